@@ -1,0 +1,19 @@
+//! Online classifiers, the contract that they keep, and the registry that names them.
+
+mod baseline;
+mod contract;
+mod external;
+mod method;
+mod registry;
+mod state;
+
+pub(crate) use contract::Generation;
+pub use contract::{Learner, predicted_class};
+pub(crate) use external::EXTERNAL;
+pub use method::{Method, Setup};
+pub use registry::Registry;
+pub use state::{StateReader, StateWriter};
+
+/// Part of every job's id. Raise it when a change alters any built-in method's predictions, so
+/// that stored results are computed again.
+pub(crate) const BEHAVIOUR_VERSION: u32 = 1;

@@ -1,0 +1,11 @@
+//! A fast, parallel benchmarking harness for data-stream classifiers.
+
+mod learner;
+mod parallel;
+mod random;
+mod schema;
+mod spec;
+
+pub use learner::{Learner, Method, Registry, Setup, StateReader, StateWriter, predicted_class};
+pub use schema::{Block, Feature, Row, Schema};
+pub use spec::{Param, Spec, SpecError};

@@ -1,0 +1,3 @@
+//! The `smile` command.
+
+fn main() {}

@@ -1,0 +1,143 @@
+//! Checks a spec's text against the declared signatures and fills in the defaults.
+
+use std::ops::{Range, RangeBounds};
+
+use super::param::Kind;
+use super::syntax::{self, Argument, Form, Node};
+use super::{Param, Signature, Spec, SpecError, Value, did_you_mean};
+
+/// The names that a spec may use.
+pub(crate) struct Vocabulary<'a> {
+    /// What the names are, for messages: "method" or "generator".
+    pub noun: &'static str,
+    pub signatures: Vec<&'a Signature>,
+}
+
+impl Vocabulary<'_> {
+    pub(crate) fn parse(&self, text: &str) -> Result<Spec, SpecError> {
+        self.spec(&syntax::parse(text)?)
+    }
+
+    /// `spec` with the parameter at `path`, such as `size` or `base.grace_period`, set from
+    /// `text`. An error's span lies in `text`, and is empty when the path is at fault.
+    pub(crate) fn set(&self, spec: &Spec, path: &str, text: &str) -> Result<Spec, SpecError> {
+        let (name, rest) = path.split_once('.').map_or((path, None), |(a, b)| (a, Some(b)));
+        let signature = self.signature(spec.name, 0..0)?;
+        let index = param_index(signature, name, 0..0)?;
+        let mut changed = spec.clone();
+        changed.values[index].1 = match (rest, &spec.values[index].1) {
+            (None, _) => self.param(&signature.params[index], &syntax::parse(text)?)?,
+            (Some(rest), Value::Spec(inner)) => Value::Spec(self.set(inner, rest, text)?),
+            (Some(_), _) => {
+                let message = format!("`{name}` has no parameters inside it; set it as a whole");
+                return Err(SpecError::new(message, 0..0));
+            }
+        };
+        checked(signature, changed, 0..text.len())
+    }
+
+    fn signature(&self, name: &str, span: Range<usize>) -> Result<&Signature, SpecError> {
+        self.signatures.iter().copied().find(|known| known.name == name).ok_or_else(|| {
+            let cure = did_you_mean(name, self.signatures.iter().map(|known| known.name));
+            SpecError::new(format!("unknown {} `{name}`; {cure}", self.noun), span)
+        })
+    }
+
+    fn spec(&self, node: &Node) -> Result<Spec, SpecError> {
+        let (name, arguments): (&str, &[Argument]) = match &node.form {
+            Form::Word(name) => (name, &[]),
+            Form::Call(name, arguments) => (name, arguments),
+            Form::Quoted(_) | Form::List(_) => {
+                let message =
+                    format!("expected a {}'s name, with no quotes or brackets", self.noun);
+                return Err(SpecError::new(message, node.span.clone()));
+            }
+        };
+        let signature = self.signature(name, node.span.start..node.span.start + name.len())?;
+        let mut given = vec![None; signature.params.len()];
+        for argument in arguments {
+            let index = param_index(signature, &argument.name, argument.name_span.clone())?;
+            let value = self.param(&signature.params[index], &argument.value)?;
+            if given[index].replace(value).is_some() {
+                let message = format!("`{}` is given twice; keep one", argument.name);
+                return Err(SpecError::new(message, argument.name_span.clone()));
+            }
+        }
+        let mut values = Vec::new();
+        for (param, value) in signature.params.iter().zip(given) {
+            let value = value.map_or_else(|| self.default(param), Ok);
+            let located =
+                |error| SpecError::new(format!("in `{name}`, {error}"), node.span.clone());
+            values.push((param.name, value.map_err(located)?));
+        }
+        checked(signature, Spec { name: signature.name, values }, node.span.clone())
+    }
+
+    fn default(&self, param: &Param) -> Result<Value, SpecError> {
+        let Some(default) = &param.default else {
+            let message = format!("`{}` is required: give {}", param.name, param.allowed());
+            return Err(SpecError::new(message, 0..0));
+        };
+        self.param(param, &syntax::parse(default)?)
+    }
+
+    fn param(&self, param: &Param, node: &Node) -> Result<Value, SpecError> {
+        self.value(param.name, &param.kind, node)
+    }
+
+    fn value(&self, name: &str, kind: &Kind, node: &Node) -> Result<Value, SpecError> {
+        let refuse = |found: String| {
+            let message = format!("`{name}` must be {}, not {found}", kind.describe());
+            SpecError::new(message, node.span.clone())
+        };
+        match (kind, &node.form) {
+            (Kind::Nested, _) => self.spec(node).map(Value::Spec),
+            (Kind::List(item, length), Form::List(items)) if length.contains(&items.len()) => {
+                let items = items.iter().map(|node| self.value(name, item, node));
+                items.collect::<Result<_, _>>().map(Value::List)
+            }
+            (_, Form::Word(word) | Form::Quoted(word)) => {
+                scalar(kind, word).ok_or_else(|| refuse(format!("`{word}`")))
+            }
+            (_, Form::List(items)) => Err(refuse(format!("a list of {}", items.len()))),
+            (_, Form::Call(called, _)) => Err(refuse(format!("`{called}(…)`"))),
+        }
+    }
+}
+
+fn scalar(kind: &Kind, word: &str) -> Option<Value> {
+    let digits = || word.replace('_', "");
+    let real = || digits().parse::<f64>().ok().filter(|real| real.is_finite());
+    match kind {
+        Kind::Integer(range) => {
+            // `1e6` is a natural way to write a number of rows.
+            let whole = |real: &f64| real.fract() == 0.0 && (0.0..9e15).contains(real);
+            let integer = digits().parse().ok().or_else(|| Some(real().filter(whole)? as u64));
+            integer.filter(|integer| range.contains(integer)).map(Value::Integer)
+        }
+        // Adding 0 turns -0 into 0, so that equal values have one spelling.
+        Kind::Real(low, high) => {
+            real().filter(|real| (*low, *high).contains(real)).map(|real| Value::Real(real + 0.0))
+        }
+        Kind::Flag => word.to_lowercase().parse().ok().map(Value::Flag),
+        Kind::Choice(words) => {
+            words.iter().find(|known| **known == word).map(|&w| Value::Choice(w))
+        }
+        Kind::Text => Some(Value::Text(word.to_owned())),
+        Kind::Nested | Kind::List(..) => None,
+    }
+}
+
+fn param_index(signature: &Signature, name: &str, span: Range<usize>) -> Result<usize, SpecError> {
+    signature.params.iter().position(|param| param.name == name).ok_or_else(|| {
+        let cure = did_you_mean(name, signature.params.iter().map(|param| param.name));
+        SpecError::new(format!("`{}` has no parameter `{name}`; {cure}", signature.name), span)
+    })
+}
+
+fn checked(signature: &Signature, spec: Spec, span: Range<usize>) -> Result<Spec, SpecError> {
+    match (signature.check)(&spec) {
+        Ok(()) => Ok(spec),
+        Err(reason) => Err(SpecError::new(format!("in `{}`, {reason}", signature.name), span)),
+    }
+}
