@@ -3,8 +3,10 @@
 mod learner;
 mod parallel;
 mod random;
+mod report;
 mod schema;
 mod spec;
+mod store;
 
 pub use learner::{Learner, Method, Registry, Setup, StateReader, StateWriter, predicted_class};
 pub use schema::{Block, Feature, Row, Schema};
