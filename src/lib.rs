@@ -1,5 +1,6 @@
 //! A fast, parallel benchmarking harness for data-stream classifiers.
 
+pub mod cli;
 mod learner;
 mod parallel;
 mod random;

@@ -1,3 +1,5 @@
 //! The `smile` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    smile_bench::cli::main(smile_bench::Registry::builtin())
+}

@@ -1,0 +1,46 @@
+//! How a command ends.
+
+use std::fmt::Display;
+
+use super::print;
+
+pub(super) type Outcome = Result<Status, Failure>;
+
+/// The exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Status {
+    Done = 0,
+    /// A job failed, or the grid has gaps.
+    Incomplete = 1,
+    BadInput = 2,
+    Interrupted = 130,
+}
+
+/// An error on its way to the user. `?` makes one of any error, as bad input.
+#[derive(Debug)]
+pub(super) struct Failure {
+    message: String,
+    status: Status,
+}
+
+impl Failure {
+    pub(super) fn new(message: impl Display) -> Self {
+        Self { message: message.to_string(), status: Status::BadInput }
+    }
+
+    pub(super) fn with_status(self, status: Status) -> Self {
+        Self { status, ..self }
+    }
+
+    pub(super) fn report(self) -> Status {
+        print::error(&self.message);
+        self.status
+    }
+}
+
+/// Only the error's own message is shown, so that must include its cause.
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::new(error)
+    }
+}

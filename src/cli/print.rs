@@ -1,0 +1,58 @@
+//! The only way to the terminal. It survives a closed pipe, honours `NO_COLOR`, and shows the
+//! control characters in users' text instead of sending them.
+
+use std::fmt::{Display, Write as _};
+use std::io::{self, Write};
+
+use clap::builder::styling::{AnsiColor, Style};
+
+use super::Failure;
+
+/// Prints a result to standard output, and ends its last line.
+pub(super) fn out(text: impl Display) -> Result<(), Failure> {
+    let text = harmless(text);
+    let end = if text.ends_with('\n') { "" } else { "\n" };
+    let mut stdout = io::stdout().lock();
+    match write!(stdout, "{text}{end}").and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::new(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints a line of progress or advice to standard error.
+pub(super) fn note(text: impl Display) {
+    to_stderr(&harmless(text));
+}
+
+pub(super) fn warning(text: impl Display) {
+    labelled("warning", AnsiColor::Yellow, text);
+}
+
+pub(super) fn error(text: impl Display) {
+    labelled("error", AnsiColor::Red, text);
+}
+
+fn labelled(label: &str, colour: AnsiColor, text: impl Display) {
+    let style = Style::new().bold().fg_color(Some(colour.into()));
+    to_stderr(&format!("{style}{label}:{style:#} {}", harmless(text)));
+}
+
+fn to_stderr(line: &str) {
+    // With standard error gone, there is nowhere left to complain.
+    let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// Spells control characters as JSON does, so that JSON stays valid and means the same.
+pub(super) fn harmless(text: impl Display) -> String {
+    let mut shown = String::new();
+    for symbol in text.to_string().chars() {
+        if symbol.is_control() && !matches!(symbol, '\n' | '\t') {
+            let _ = write!(shown, "\\u{:04x}", u32::from(symbol));
+        } else {
+            shown.push(symbol);
+        }
+    }
+    shown
+}

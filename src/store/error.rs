@@ -1,0 +1,35 @@
+//! What can go wrong with a results folder.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StoreError {
+    #[error("cannot write {}: {cause}{}", path.display(), cure(cause))]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+}
+
+impl StoreError {
+    pub(super) fn write(path: &Path, cause: io::Error) -> Self {
+        Self::Write { path: path.to_owned(), cause }
+    }
+
+    pub(super) fn read(path: &Path, cause: io::Error) -> Self {
+        Self::Read { path: path.to_owned(), cause }
+    }
+}
+
+fn cure(cause: &io::Error) -> &'static str {
+    use io::ErrorKind::*;
+    match cause.kind() {
+        StorageFull | QuotaExceeded | FileTooLarge => {
+            "; free some space and run the same command again, as every stored result is safe"
+        }
+        PermissionDenied | ReadOnlyFilesystem | NotADirectory | AlreadyExists | NotFound => {
+            "; choose a place that you can write to"
+        }
+        _ => "",
+    }
+}

@@ -1,0 +1,91 @@
+//! Typed columns, written as Parquet with the format's version.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
+use parquet::arrow::ArrowWriter;
+use parquet::basic::Compression;
+use parquet::errors::ParquetError;
+use parquet::file::metadata::KeyValue;
+use parquet::file::properties::WriterProperties;
+
+use super::{FORMAT_VERSION, StoreError, atomic};
+
+/// The key of the format's version in a Parquet file's metadata.
+pub(super) const FORMAT_KEY: &str = "smile_format_version";
+
+/// A value that a column can hold. `None` is a null.
+pub(crate) trait Cell: Sized {
+    fn array(cells: impl Iterator<Item = Option<Self>>) -> ArrayRef;
+}
+
+macro_rules! cell {
+    ($($cell:ty => $array:ty),*) => {$(
+        impl Cell for $cell {
+            fn array(cells: impl Iterator<Item = Option<Self>>) -> ArrayRef {
+                Arc::new(cells.collect::<$array>())
+            }
+        }
+    )*};
+}
+cell!(f64 => Float64Array, i64 => Int64Array, bool => BooleanArray);
+cell!(&str => StringArray, &String => StringArray, String => StringArray);
+
+/// Counts are signed in the file, as R has no other kind and a difference must not wrap in pandas.
+impl Cell for u64 {
+    fn array(cells: impl Iterator<Item = Option<Self>>) -> ArrayRef {
+        i64::array(cells.map(|cell| cell.and_then(|count| count.try_into().ok())))
+    }
+}
+
+impl<T: Cell> Cell for Option<T> {
+    fn array(cells: impl Iterator<Item = Option<Self>>) -> ArrayRef {
+        T::array(cells.map(Option::flatten))
+    }
+}
+
+/// Columns of one length.
+#[derive(Default)]
+pub(crate) struct Table {
+    columns: Vec<(String, ArrayRef)>,
+}
+
+impl Table {
+    pub(crate) fn column<T: Cell>(
+        mut self,
+        name: &str,
+        cells: impl IntoIterator<Item = T>,
+    ) -> Self {
+        self.columns.push((name.to_owned(), T::array(cells.into_iter().map(Some))));
+        self
+    }
+
+    pub(crate) fn write(self, path: &Path) -> Result<(), StoreError> {
+        atomic::write_with(path, |out| self.encode(out).map_err(into_io))
+    }
+
+    fn encode(self, out: impl io::Write + Send) -> Result<(), ParquetError> {
+        // Every column may hold nulls, so that the tables of any two runs have one schema.
+        let columns = self.columns.into_iter().map(|(name, cells)| (name, cells, true));
+        let batch = RecordBatch::try_from_iter_with_nullable(columns)?;
+        let version = (FORMAT_KEY.to_owned(), FORMAT_VERSION.to_string());
+        // Arrow readers show the schema's metadata, and the others the file's.
+        let schema = batch.schema().as_ref().clone().with_metadata([version.clone()]);
+        let properties = WriterProperties::builder()
+            .set_compression(Compression::SNAPPY)
+            .set_key_value_metadata(Some(vec![KeyValue::new(version.0, version.1)]));
+        let mut writer = ArrowWriter::try_new(out, Arc::new(schema), Some(properties.build()))?;
+        writer.write(&batch)?;
+        writer.close().map(drop)
+    }
+}
+
+/// Keeps the kind of a failed write, so that a full disk is known as one.
+fn into_io(error: ParquetError) -> io::Error {
+    match error {
+        ParquetError::External(cause) => cause.downcast().map_or_else(io::Error::other, |io| *io),
+        other => io::Error::other(other),
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests of the `smile` command as a user runs it. They share one binary, since linking is slow.
+
+mod shell;
+mod support;
