@@ -1,6 +1,8 @@
 //! A fast, parallel benchmarking harness for data-stream classifiers.
 
+mod checksum;
 pub mod cli;
+mod eval;
 mod learner;
 mod parallel;
 mod random;

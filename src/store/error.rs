@@ -3,12 +3,28 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::manifest::MANIFEST;
+use super::{FORMAT_VERSION, VERSION};
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StoreError {
     #[error("cannot write {}: {cause}{}", path.display(), cure(cause))]
     Write { path: PathBuf, cause: io::Error },
     #[error("cannot read {}: {cause}", path.display())]
     Read { path: PathBuf, cause: io::Error },
+    #[error("{} holds no {MANIFEST}; name a folder that `smile run` wrote", .0.display())]
+    NoResults(PathBuf),
+    #[error(
+        "{} is damaged ({cause}); `smile run` writes it again and keeps the stored jobs",
+        path.display()
+    )]
+    DamagedManifest { path: PathBuf, cause: String },
+    #[error(
+        "{} is in results format {format}, from smile {version}, and smile {VERSION} reads up to \
+         format {FORMAT_VERSION}; upgrade smile, or use another folder",
+        folder.display()
+    )]
+    NewerFormat { folder: PathBuf, format: u64, version: String },
 }
 
 impl StoreError {

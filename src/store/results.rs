@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::eval::CurvePoint;
 use crate::learner::Generation;
 
 /// Everything known about an experiment, finished or not.
@@ -79,15 +80,6 @@ pub(crate) struct Run {
     pub version: String,
     pub curve: Vec<CurvePoint>,
     pub generations: Vec<Generation>,
-}
-
-/// The scores at the end of one window.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct CurvePoint {
-    /// How many rows have been scored.
-    pub row: u64,
-    pub accuracy: f64,
-    pub window_accuracy: f64,
 }
 
 /// A run that the experiment asks for and that has no result yet, not even a failure.

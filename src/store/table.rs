@@ -4,6 +4,10 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float64Type, Int64Type};
+use arrow_schema::DataType;
+use serde_json::Value;
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
@@ -14,7 +18,7 @@ use parquet::file::properties::WriterProperties;
 use super::{FORMAT_VERSION, StoreError, atomic};
 
 /// The key of the format's version in a Parquet file's metadata.
-pub(super) const FORMAT_KEY: &str = "smile_format_version";
+const FORMAT_KEY: &str = "smile_format_version";
 
 /// A value that a column can hold. `None` is a null.
 pub(crate) trait Cell: Sized {
@@ -66,6 +70,22 @@ impl Table {
         atomic::write_with(path, |out| self.encode(out).map_err(into_io))
     }
 
+    /// A JSON object for each row, with the columns in order.
+    pub(crate) fn json_lines(&self) -> Vec<String> {
+        let rows = self.columns.first().map_or(0, |(_, cells)| cells.len());
+        let line = |row| {
+            let field = |(name, cells): &(String, ArrayRef)| {
+                format!("{}:{}", Value::from(name.as_str()), json(cells, row))
+            };
+            format!("{{{}}}", self.columns.iter().map(field).collect::<Vec<_>>().join(","))
+        };
+        (0..rows).map(line).collect()
+    }
+
+    pub(super) fn has_column(&self, name: &str) -> bool {
+        self.columns.iter().any(|(known, _)| known == name)
+    }
+
     fn encode(self, out: impl io::Write + Send) -> Result<(), ParquetError> {
         // Every column may hold nulls, so that the tables of any two runs have one schema.
         let columns = self.columns.into_iter().map(|(name, cells)| (name, cells, true));
@@ -79,6 +99,16 @@ impl Table {
         let mut writer = ArrowWriter::try_new(out, Arc::new(schema), Some(properties.build()))?;
         writer.write(&batch)?;
         writer.close().map(drop)
+    }
+}
+
+fn json(cells: &ArrayRef, row: usize) -> Value {
+    match cells.data_type() {
+        _ if cells.is_null(row) => Value::Null,
+        DataType::Float64 => cells.as_primitive::<Float64Type>().value(row).into(),
+        DataType::Int64 => cells.as_primitive::<Int64Type>().value(row).into(),
+        DataType::Boolean => cells.as_boolean().value(row).into(),
+        _ => cells.as_string::<i32>().value(row).into(),
     }
 }
 

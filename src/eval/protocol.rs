@@ -1,0 +1,47 @@
+//! The settings of an evaluation, and when each label arrives under them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::random::derive_seed;
+
+/// How a stream is put to a method.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Protocol {
+    /// Rows for each point of a curve.
+    pub window: u64,
+    /// How many more rows are predicted before a row's label arrives.
+    pub delay: u64,
+    /// The chance that a row's label ever arrives.
+    pub labelled: f64,
+}
+
+impl Default for Protocol {
+    fn default() -> Self {
+        Self { window: 1000, delay: 0, labelled: 1.0 }
+    }
+}
+
+impl Protocol {
+    /// Whether every label comes straight after its prediction.
+    pub(crate) fn is_immediate(&self) -> bool {
+        self.delay == 0 && !self.is_random()
+    }
+
+    /// Whether the seed has a say in which labels arrive.
+    pub(crate) fn is_random(&self) -> bool {
+        self.labelled < 1.0
+    }
+
+    /// The row whose label arrives once `row` has been predicted. Every method with one seed gets
+    /// the same labels.
+    #[inline]
+    pub(super) fn arrival(&self, row: usize, seed: u64) -> Option<usize> {
+        let earlier = (row as u64).checked_sub(self.delay)?;
+        let draw = || {
+            // No ensemble has a member at this position, so no learner shares these numbers.
+            let bits = derive_seed(derive_seed(seed, u64::MAX - 1), earlier);
+            (bits >> 11) as f64 / (1_u64 << 53) as f64
+        };
+        (!self.is_random() || draw() < self.labelled).then_some(earlier as usize)
+    }
+}
