@@ -1,6 +1,5 @@
 //! Prequential evaluation: every row is predicted and scored before its label is learned.
 
-// EXT
 mod prequential;
 mod protocol;
 mod score;

@@ -139,7 +139,10 @@ impl<'a> Prequential<'a> {
             return Ok(());
         }
         let at = self.probabilities.iter().take_while(|value| value.is_finite()).count();
-        Err(BadProbability { row: first_row + at / self.classes + 1, value: self.probabilities[at] })
+        Err(BadProbability {
+            row: first_row + at / self.classes + 1,
+            value: self.probabilities[at],
+        })
     }
 
     pub(crate) fn save(&self, out: &mut dyn io::Write) -> io::Result<()> {

@@ -113,7 +113,8 @@ impl Scorer {
     pub(super) fn scores(&self) -> Scores {
         let rows = self.rows as f64;
         let correct = self.correct as f64;
-        let kappa = |baseline: f64| (baseline < rows).then(|| (correct - baseline) / (rows - baseline));
+        let kappa =
+            |baseline: f64| (baseline < rows).then(|| (correct - baseline) / (rows - baseline));
         let by_chance = |class: &ClassCounts| class.actual as f64 * (class.predicted as f64 / rows);
         Scores {
             rows: self.rows as u64,

@@ -35,7 +35,8 @@ impl Checkpoint {
         &self,
         state: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<bool, StoreError> {
-        let fill = |out: &mut dyn Write| out.write_all(self.header().as_bytes()).and_then(|()| state(out));
+        let fill =
+            |out: &mut dyn Write| out.write_all(self.header().as_bytes()).and_then(|()| state(out));
         match sealed::write(&self.path, fill) {
             Err(StoreError::Write { cause, .. }) if cause.kind() == io::ErrorKind::Unsupported => {
                 Ok(false)

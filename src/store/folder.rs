@@ -97,7 +97,8 @@ impl Folder {
 
     /// A failure has a file of its own, so that it can never take the place of a result.
     pub(crate) fn store(&self, record: &JobRecord) -> Result<(), StoreError> {
-        let write = |path: PathBuf| sealed::write(&path, |out| Ok(serde_json::to_writer(out, record)?));
+        let write =
+            |path: PathBuf| sealed::write(&path, |out| Ok(serde_json::to_writer(out, record)?));
         if let JobOutcome::Failed(_) = record.outcome {
             return write(self.failure_path(&record.id));
         }
@@ -123,7 +124,8 @@ impl Folder {
         let entries = ["", JOBS, CHECKPOINTS].map(|inner| fs::read_dir(self.path.join(inner)));
         for entry in entries.into_iter().flatten().flatten().flatten() {
             let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-            let is_partial = entry.file_name().to_string_lossy().starts_with(atomic::PARTIAL_PREFIX);
+            let is_partial =
+                entry.file_name().to_string_lossy().starts_with(atomic::PARTIAL_PREFIX);
             if is_partial && age().is_some_and(|age| age > ABANDONED_AFTER) {
                 let _ = fs::remove_file(entry.path());
             }

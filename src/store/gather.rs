@@ -33,7 +33,9 @@ impl Folder {
             match self.find(id)? {
                 Found::Nothing => {}
                 Found::Record(record) => records.push(*record),
-                Found::Damaged(how) => warnings.push(format!("{how}; `smile run` computes it again")),
+                Found::Damaged(how) => {
+                    warnings.push(format!("{how}; `smile run` computes it again"))
+                }
             }
         }
         Ok(Stored { warnings, ..Stored::new(manifest, &records) })
@@ -55,7 +57,8 @@ impl Stored {
         };
         let mut entries = Vec::new();
         for entry in &manifest.runs {
-            let (dataset, method) = (&manifest.datasets[entry.dataset], &manifest.methods[entry.method]);
+            let (dataset, method) =
+                (&manifest.datasets[entry.dataset], &manifest.methods[entry.method]);
             let Some(record) = records.get(entry.stored_as.as_str()) else {
                 let (dataset, method) = (dataset.name.clone(), method.name.clone());
                 results.gaps.push(Gap { dataset, method, seed: entry.seed });

@@ -91,8 +91,11 @@ fn keys<'a>(runs: impl Iterator<Item = &'a Run> + Clone) -> Table {
 
 /// Adds a swept parameter's column, in the narrowest type that holds all its values.
 fn with_parameter(table: Table, parameter: &str, cells: &[Option<&Swept>]) -> Table {
-    let name =
-        if table.has_column(parameter) { format!("param_{parameter}") } else { parameter.to_owned() };
+    let name = if table.has_column(parameter) {
+        format!("param_{parameter}")
+    } else {
+        parameter.to_owned()
+    };
     let all = |is: fn(&Value) -> bool| cells.iter().flatten().all(|swept| is(&swept.value));
     let values = cells.iter().map(|cell| cell.map_or(&Value::Null, |swept| &swept.value));
     if all(Value::is_i64) {
