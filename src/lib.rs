@@ -9,6 +9,7 @@ mod random;
 mod report;
 mod schema;
 mod spec;
+mod stats;
 mod store;
 
 pub use learner::{Learner, Method, Registry, Setup, StateReader, StateWriter, predicted_class};

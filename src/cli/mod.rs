@@ -3,6 +3,7 @@
 mod completions;
 mod outcome;
 mod print;
+mod report;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -35,6 +36,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Report(report::Args),
     Completions(completions::Args),
 }
 
@@ -47,6 +49,7 @@ struct Context {
 impl Command {
     fn run(self, context: &Context) -> Outcome {
         match self {
+            Self::Report(args) => report::run(args),
             Self::Completions(args) => completions::run(&args),
         }
     }

@@ -1,38 +1,48 @@
 //! Tables, statistics and figures, made from stored results alone.
+//!
+//! Runs become a grid of `scores`, and its complete part a `ranking`. From those come the
+//! `findings`, the `tables` and each `figure`, which a `document` gathers and `render` writes out.
 
-use std::io;
-use std::path::{Path, PathBuf};
+mod cautions;
+mod document;
+mod experiment;
+mod export;
+mod figure;
+mod findings;
+#[cfg(test)]
+mod fixture;
+mod folder;
+mod layout;
+mod measure;
+mod ranking;
+mod render;
+mod scores;
+mod standalone;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod words;
 
-use crate::store::{Metric, Results};
+pub(crate) use experiment::Report;
+pub(crate) use scores::Scores;
+pub(crate) use standalone::TableReport;
 
-/// What a report ranks by. `smile run` uses the default.
-#[derive(Clone, Debug, Default)]
+use crate::store::Metric;
+
+/// What to rank by, and how strictly.
+#[derive(Clone, Debug)]
 pub(crate) struct Options {
     pub metric: Metric,
+    /// The method that the others are tested against. By default, the one with the best rank.
+    pub control: Option<String>,
+    pub alpha: f64,
+    /// The largest difference that is practically none, in the unit that the tables show.
+    pub rope: Option<f64>,
+    pub decimals: Option<usize>,
 }
 
-/// Why a report could not be made.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum ReportError {
-    #[error("cannot write {}: {source}", path.display())]
-    Write { path: PathBuf, source: io::Error },
-}
-
-/// Writes the ranks, tests, documents and figures into the results folder `dir`.
-pub(crate) fn write(
-    _results: &Results,
-    _dir: &Path,
-    _options: &Options,
-) -> Result<(), ReportError> {
-    Ok(())
-}
-
-/// The tables and what the tests allow, for a terminal that is `width` columns wide.
-pub(crate) fn summary(results: &Results, _options: &Options, _width: usize) -> String {
-    format!("{}: {} runs\n", results.name, results.runs.len())
-}
-
-/// What the reader should know before trusting the tables, such as a method at chance level.
-pub(crate) fn warnings(_results: &Results) -> Vec<String> {
-    Vec::new()
+impl Default for Options {
+    fn default() -> Self {
+        Self { metric: Metric::default(), control: None, alpha: 0.05, rope: None, decimals: None }
+    }
 }

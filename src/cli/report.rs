@@ -1,0 +1,111 @@
+//! `smile report`, and the report with which `smile run` ends.
+
+use std::path::{Path, PathBuf};
+
+use super::{Failure, Outcome, Status, print};
+use crate::report::{Options, Report};
+use crate::spec::did_you_mean;
+use crate::store::{self, Metric, Results};
+
+/// For a log or a pipe.
+const DEFAULT_WIDTH: usize = 120;
+
+/// Makes the tables, statistics and figures again from stored results
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A folder that `smile run` wrote
+    dir: PathBuf,
+
+    /// What to rank by
+    #[arg(long, value_name = "NAME", default_value = "accuracy", ignore_case = true)]
+    metric: Metric,
+
+    #[command(flatten)]
+    tests: TestArgs,
+}
+
+/// The flags that `report` and `rank` share.
+#[derive(clap::Args)]
+pub(super) struct TestArgs {
+    /// The method to test the others against [default: the one with the best mean rank]
+    #[arg(long, value_name = "METHOD")]
+    control: Option<String>,
+
+    /// The significance level
+    #[arg(long, default_value_t = Options::default().alpha, value_parser = alpha, allow_negative_numbers = true)]
+    alpha: f64,
+
+    /// For the Bayesian test, the largest difference that is practically none, in the unit that the
+    /// table shows [default: 1 point, or 1% of the median for other units]
+    #[arg(long, value_name = "DIFFERENCE", value_parser = rope, allow_negative_numbers = true)]
+    rope: Option<f64>,
+
+    /// The decimals of the scores in the main table
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=12))]
+    decimals: Option<u8>,
+}
+
+fn alpha(text: &str) -> Result<f64, &'static str> {
+    let alpha = text.parse().ok().filter(|alpha| (1e-9..0.5).contains(alpha));
+    alpha.ok_or("it must be at least 1e-9 and below 0.5, such as 0.05")
+}
+
+fn rope(text: &str) -> Result<f64, &'static str> {
+    let rope = text.parse().ok().filter(|rope| (0.0..1e100).contains(rope));
+    rope.ok_or("it must be a number, 0 or more")
+}
+
+impl TestArgs {
+    pub(super) fn options<'a>(
+        self,
+        methods: impl Iterator<Item = &'a str> + Clone,
+    ) -> Result<Options, Failure> {
+        let Self { control, alpha, rope, decimals } = self;
+        if let Some(name) = &control
+            && !methods.clone().any(|method| method == name)
+        {
+            let cure = did_you_mean(name, methods);
+            return Err(Failure::new(format!("--control: there is no method `{name}`; {cure}")));
+        }
+        Ok(Options {
+            control,
+            alpha,
+            rope,
+            decimals: decimals.map(usize::from),
+            ..Options::default()
+        })
+    }
+}
+
+pub(super) fn run(args: Args) -> Outcome {
+    let stored = store::load(&args.dir)?;
+    let results = &stored.results;
+    let options = args.tests.options(results.methods.iter().map(|method| &*method.name))?;
+    stored.warnings.iter().for_each(print::warning);
+    stored.write_tables(&args.dir)?;
+    publish(results, &args.dir, &Options { metric: args.metric, ..options })?;
+    let failed = results.runs.iter().any(|run| run.error.is_some());
+    Ok(if failed || !results.gaps.is_empty() { Status::Incomplete } else { Status::Done })
+}
+
+/// Prints the summary and the warnings, and writes the report into the results folder.
+pub(super) fn publish(results: &Results, dir: &Path, options: &Options) -> Result<(), Failure> {
+    let report = Report::new(results, options);
+    // Neither failure may cost the user the other's output.
+    let printed = print::out(report.summary(terminal_width()));
+    report.warnings().iter().for_each(print::warning);
+    report.write(dir)?;
+    announce(dir);
+    printed
+}
+
+pub(super) fn announce(dir: &Path) {
+    print::note(format!("The report is {}", dir.join("report.html").display()));
+}
+
+/// `COLUMNS`, or else the width of the terminal on standard output.
+pub(super) fn terminal_width() -> usize {
+    let given = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let measured = || Some(usize::from(terminal_size::terminal_size_of(std::io::stdout())?.0.0));
+    given.or_else(measured).unwrap_or(DEFAULT_WIDTH).max(40)
+}

@@ -1,0 +1,118 @@
+//! What a report holds, in what order, and the files that it becomes.
+
+use super::figure::{self, Figure};
+use super::findings::findings;
+use super::folder::{Files, Stems};
+use super::ranking::Ranking;
+use super::render::{Block, Captioned, html, latex, markdown};
+use super::{export, tables};
+use crate::parallel;
+
+/// Methods that are ranked against each other.
+pub(super) struct Section {
+    /// Empty for an experiment's only table.
+    pub name: String,
+    /// For each method of the ranking, its position in the experiment, which decides its colour.
+    pub members: Vec<usize>,
+    pub ranking: Ranking,
+}
+
+pub(super) struct Document {
+    title: String,
+    blocks: Vec<Block>,
+    files: Files,
+    table_stems: Stems,
+    figure_stems: Stems,
+}
+
+impl Document {
+    pub(super) fn new(title: &str, introduction: String) -> Self {
+        Self {
+            title: title.to_owned(),
+            blocks: vec![Block::Heading(1, title.to_owned()), Block::Paragraph(introduction)],
+            files: Files::new(),
+            table_stems: Stems::default(),
+            figure_stems: Stems::default(),
+        }
+    }
+
+    pub(super) fn push(&mut self, block: Block) {
+        self.blocks.push(block);
+    }
+
+    pub(super) fn heading(&mut self, text: &str) {
+        self.push(Block::Heading(2, text.to_owned()));
+    }
+
+    /// Nothing, not even the heading, if there are no items.
+    pub(super) fn list(&mut self, heading: &str, items: Vec<String>) {
+        if !items.is_empty() {
+            self.heading(heading);
+            self.push(Block::List(items));
+        }
+    }
+
+    /// Nothing, not even the heading, if there are no figures.
+    pub(super) fn figures(&mut self, heading: &str, figures: Vec<Figure>) {
+        if !figures.is_empty() {
+            self.heading(heading);
+            figures.into_iter().for_each(|figure| self.figure(figure));
+        }
+    }
+
+    fn figure(&mut self, figure: Figure) {
+        let name = self.figure_stems.claim(&[&figure.name]);
+        self.push(Block::Figure(Figure { name, ..figure }));
+    }
+
+    /// Adds `tables/<stem>.csv`, and returns the stem.
+    fn csv(&mut self, name: &[&str], csv: String) -> String {
+        let stem = self.table_stems.claim(name);
+        self.files.insert(format!("tables/{stem}.csv"), csv.into());
+        stem
+    }
+
+    /// Adds a table to the page, as LaTeX, and with its numbers as CSV. Returns the files' stem.
+    pub(super) fn table(&mut self, name: &[&str], table: Captioned, csv: String) -> String {
+        let stem = self.csv(name, csv);
+        self.files.insert(format!("tables/{stem}.tex"), latex::render(&stem, &table).into());
+        self.push(Block::Table(table));
+        stem
+    }
+
+    pub(super) fn section(&mut self, section: &Section) {
+        let Section { name, ranking, .. } = section;
+        let measure = &ranking.scores.measure;
+        self.heading(if name.is_empty() { &measure.label } else { name });
+        let scores = tables::scores(ranking, name);
+        let stem = self.table(&[&measure.key, name], scores, export::means_csv(ranking));
+        self.csv(&[&stem, "cells"], export::cells_csv(ranking));
+        self.push(Block::Heading(3, "What the tests allow".to_owned()));
+        self.push(Block::List(findings(ranking)));
+        if let Some(figure) = figure::standing(section) {
+            self.figure(figure);
+        }
+        if !ranking.comparison.pairs.is_empty() {
+            let tests = tables::against_control(ranking);
+            self.table(&[&stem, "tests"], tests, export::tests_csv(ranking));
+        }
+    }
+
+    pub(super) fn all_figures(&self) -> impl Iterator<Item = &Figure> {
+        self.blocks.iter().filter_map(|block| match block {
+            Block::Figure(figure) => Some(figure),
+            _ => None,
+        })
+    }
+
+    pub(super) fn into_files(mut self) -> Files {
+        let mut files = std::mem::take(&mut self.files);
+        for (figure, png) in parallel::map(self.all_figures(), |figure| (figure, figure.png())) {
+            files.insert(format!("figures/{}.svg", figure.name), figure.svg.clone().into());
+            files.extend(png.map(|png| (format!("figures/{}.png", figure.name), png)));
+        }
+        files.insert("report.html".to_owned(), html::render(&self.title, &self.blocks).into());
+        files.insert("summary.md".to_owned(), markdown::render(&self.blocks).into());
+        files
+    }
+}

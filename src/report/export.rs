@@ -1,0 +1,221 @@
+//! The numbers for other programs, unrounded: Parquet, CSV and JSON.
+
+use std::iter;
+
+use serde_json::{Map, Value, json};
+
+use super::findings::{INFINITE_F, findings, omissions, reason};
+use super::ranking::Ranking;
+use super::scores::Cell;
+use crate::stats::{Adjusted, Pair, Posterior, Test};
+use crate::store::table::Table;
+
+/// A row of `tests.parquet`.
+#[derive(Clone, Copy, Default)]
+struct TestRow<'a> {
+    metric: &'a str,
+    test: &'static str,
+    methods: [Option<&'a str>; 2],
+    statistic: Option<f64>,
+    p: Option<f64>,
+    p_adjusted: Option<f64>,
+    /// Wins, ties and losses.
+    record: [Option<u64>; 3],
+    /// Better, equivalent and worse.
+    posterior: [Option<f64>; 3],
+}
+
+const RECORD: [&str; 3] = ["wins", "ties", "losses"];
+const POSTERIOR: [&str; 3] = ["p_better", "p_equivalent", "p_worse"];
+
+fn test_rows(ranking: &Ranking) -> Vec<TestRow<'_>> {
+    let blank = TestRow { metric: &ranking.scores.measure.key, ..TestRow::default() };
+    let mut rows = Vec::new();
+    if let Ok(tests) = &ranking.comparison.rank_tests {
+        let whole = |test, Test { statistic, p }| TestRow {
+            test,
+            statistic: Some(statistic),
+            p: Some(p),
+            ..blank
+        };
+        rows.push(whole("friedman", tests.friedman));
+        rows.extend(tests.iman_davenport.map(|test| whole("iman_davenport", test)));
+        rows.push(TestRow {
+            test: "nemenyi_cd",
+            statistic: Some(tests.critical_difference),
+            ..blank
+        });
+    }
+    for pair in &ranking.comparison.pairs {
+        let methods = [pair.a, pair.b].map(|column| Some(ranking.name(column)));
+        let blank =
+            TestRow { methods, record: pair.record.map(|count| Some(count as u64)), ..blank };
+        let tests =
+            [("nemenyi", pair.nemenyi), ("holm", pair.holm), ("wilcoxon", Some(pair.wilcoxon))];
+        rows.extend(tests.into_iter().filter_map(|(test, outcome)| {
+            let Adjusted { statistic, p, p_adjusted } = outcome?;
+            let [statistic, p, p_adjusted] = [statistic, p, p_adjusted].map(Some);
+            Some(TestRow { test, statistic, p, p_adjusted, ..blank })
+        }));
+        if let Some(Posterior { better, equivalent, worse }) = ranking.posterior(pair) {
+            let posterior = [better, equivalent, worse].map(Some);
+            rows.push(TestRow {
+                test: "bayesian",
+                statistic: Some(ranking.rope),
+                posterior,
+                ..blank
+            });
+        }
+    }
+    rows
+}
+
+pub(super) fn tests_parquet(rankings: &[Ranking]) -> Table {
+    let rows: Vec<TestRow<'_>> = rankings.iter().flat_map(test_rows).collect();
+    let mut table = Table::default()
+        .column("metric", rows.iter().map(|row| row.metric))
+        .column("test", rows.iter().map(|row| row.test))
+        .column("method_a", rows.iter().map(|row| row.methods[0]))
+        .column("method_b", rows.iter().map(|row| row.methods[1]))
+        .column("statistic", rows.iter().map(|row| row.statistic))
+        .column("p", rows.iter().map(|row| row.p))
+        .column("p_adjusted", rows.iter().map(|row| row.p_adjusted));
+    for (at, name) in RECORD.iter().enumerate() {
+        table = table.column(name, rows.iter().map(|row| row.record[at]));
+    }
+    for (at, name) in POSTERIOR.iter().enumerate() {
+        table = table.column(name, rows.iter().map(|row| row.posterior[at]));
+    }
+    table
+}
+
+/// Every method under every ranking.
+fn standings(rankings: &[Ranking]) -> impl Iterator<Item = (&Ranking, usize)> {
+    rankings.iter().flat_map(|ranking| (0..ranking.scores.methods.len()).map(move |m| (ranking, m)))
+}
+
+pub(super) fn ranks_parquet(rankings: &[Ranking]) -> Table {
+    let rows = || standings(rankings);
+    Table::default()
+        .column("metric", rows().map(|(ranking, _)| &ranking.scores.measure.key))
+        .column("method", rows().map(|(ranking, m)| &ranking.scores.methods[m]))
+        .column("mean_rank", rows().map(|(ranking, m)| ranking.mean_rank(m)))
+        .column("mean_score", rows().map(|(ranking, m)| ranking.mean_score(m)))
+        .column("datasets", rows().map(|(ranking, _)| ranking.datasets.len() as u64))
+}
+
+/// A name that a spreadsheet would run as a formula gets an apostrophe, which marks it as text.
+fn text(name: &str) -> String {
+    let runs =
+        name.starts_with(['\t', '\r']) || name.trim_start().starts_with(['=', '+', '-', '@']);
+    if runs { format!("'{name}") } else { name.to_owned() }
+}
+
+fn number(value: Option<f64>) -> String {
+    value.map(super::measure::short).unwrap_or_default()
+}
+
+fn csv<'a>(
+    head: impl IntoIterator<Item = &'a str>,
+    rows: impl Iterator<Item = Vec<String>>,
+) -> String {
+    // Spreadsheets in some languages split at semicolons, which could lay a formula bare.
+    let field = |field: &String| match field.contains([',', ';', '"', '\t', '\n', '\r']) {
+        true => format!("\"{}\"", field.replace('"', "\"\"")),
+        false => field.clone(),
+    };
+    let line = |row: Vec<String>| row.iter().map(field).collect::<Vec<_>>().join(",") + "\n";
+    iter::once(head.into_iter().map(text).collect()).chain(rows).map(line).collect()
+}
+
+/// The means, a row for each dataset and a column for each method, as `smile rank` reads them.
+pub(super) fn means_csv(ranking: &Ranking) -> String {
+    let scores = &ranking.scores;
+    let row = |(dataset, cells): (&String, &Vec<Cell>)| {
+        iter::once(text(dataset)).chain(cells.iter().map(|cell| number(cell.mean()))).collect()
+    };
+    let head = iter::once("dataset").chain(scores.methods.iter().map(|method| &**method));
+    csv(head, iter::zip(&scores.datasets, &scores.cells).map(row))
+}
+
+pub(super) fn cells_csv(ranking: &Ranking) -> String {
+    let scores = &ranking.scores;
+    let row = |d: usize, m: usize| {
+        let cell = &scores.cells[d][m];
+        let names = [&*scores.datasets[d], &scores.methods[m], cell.status()].map(text);
+        let (seeds, rank) = (Some(cell.values.len() as f64), ranking.rank(d, m));
+        let numbers =
+            [seeds, cell.mean(), cell.deviation(), rank, cell.published, cell.difference()];
+        names.into_iter().chain(numbers.map(number)).collect()
+    };
+    let rows =
+        (0..scores.datasets.len()).flat_map(|d| (0..scores.methods.len()).map(move |m| row(d, m)));
+    csv("dataset method status seeds mean deviation rank published difference".split(' '), rows)
+}
+
+pub(super) fn tests_csv(ranking: &Ranking) -> String {
+    let row = |row: TestRow<'_>| {
+        let names =
+            iter::once(Some(row.test)).chain(row.methods).map(|name| text(name.unwrap_or("")));
+        let record = row.record.map(|count| count.map(|count| count as f64));
+        let numbers = [[row.statistic, row.p, row.p_adjusted], record, row.posterior];
+        names.chain(numbers.into_iter().flatten().map(number)).collect()
+    };
+    let head = "test method_a method_b statistic p p_adjusted".split(' ');
+    csv(head.chain(RECORD).chain(POSTERIOR), test_rows(ranking).into_iter().map(row))
+}
+
+pub(super) fn ranks_csv(rankings: &[Ranking]) -> String {
+    let row = |(ranking, m): (&Ranking, usize)| {
+        let names = [&*ranking.scores.measure.key, &ranking.scores.methods[m]].map(text);
+        [names, [ranking.mean_rank(m), ranking.mean_score(m)].map(number)].concat()
+    };
+    csv(["metric", "method", "mean_rank", "mean_score"], standings(rankings).map(row))
+}
+
+/// A test that cannot be run has nulls and a `reason`.
+pub(super) fn json(ranking: &Ranking) -> Value {
+    let scores = &ranking.scores;
+    let tests = ranking.comparison.rank_tests.map_err(reason);
+    let test = |test: Result<Test, &str>| match test {
+        Ok(Test { statistic, p }) => json!({ "statistic": statistic, "p": p }),
+        Err(reason) => json!({ "statistic": null, "p": null, "reason": reason }),
+    };
+    let by_method = |value: fn(&Ranking, usize) -> Option<f64>| -> Map<String, Value> {
+        ranking
+            .methods
+            .iter()
+            .map(|&m| (scores.methods[m].clone(), json!(value(ranking, m))))
+            .collect()
+    };
+    let pair = |pair: &Pair| {
+        let [wins, ties, losses] = pair.record;
+        json!({
+            "method_a": ranking.name(pair.a), "method_b": ranking.name(pair.b),
+            "wins": wins, "ties": ties, "losses": losses,
+            "nemenyi": pair.nemenyi, "holm": pair.holm, "wilcoxon": pair.wilcoxon,
+            "bayesian": ranking.posterior(pair),
+        })
+    };
+    json!({
+        "metric": scores.measure.key,
+        "lower_is_better": scores.measure.lower_is_better,
+        "alpha": ranking.alpha,
+        "rope": ranking.rope,
+        "datasets": Vec::from_iter(ranking.datasets.iter().map(|&d| &scores.datasets[d])),
+        "methods": Vec::from_iter(ranking.order.iter().map(|&column| ranking.name(column))),
+        "left_out": {
+            "datasets": Vec::from_iter(ranking.datasets_left_out().map(|d| &scores.datasets[d])),
+            "methods": Vec::from_iter(ranking.methods_left_out().map(|m| &scores.methods[m])),
+        },
+        "control": ranking.order.first().map(|_| ranking.name(ranking.control)),
+        "mean_ranks": by_method(Ranking::mean_rank),
+        "mean_scores": by_method(Ranking::mean_score),
+        "friedman": test(tests.map(|tests| tests.friedman)),
+        "iman_davenport": test(tests.and_then(|tests| tests.iman_davenport.ok_or(INFINITE_F))),
+        "nemenyi_cd": tests.ok().map(|tests| tests.critical_difference),
+        "pairs": Vec::from_iter(ranking.comparison.pairs.iter().map(pair)),
+        "notes": omissions(ranking),
+        "findings": findings(ranking),
+    })
+}

@@ -1,0 +1,154 @@
+//! Axes, their ticks, and the frame of a plot.
+
+use super::canvas::{Canvas, LINE, Pen, Point, SMALL, Text};
+use super::font;
+use super::palette::{INK, PALE};
+use crate::report::measure::{fixed, short};
+
+pub(super) const RULE: Pen = Pen::solid(INK, 0.9);
+pub(super) const GRID: Pen = Pen::solid(PALE, 0.8);
+const TICK: f64 = 4.0;
+
+#[derive(Clone)]
+pub(super) struct Axis {
+    /// The values at the two ends,
+    range: (f64, f64),
+    /// and where on the canvas those are.
+    pub ends: (f64, f64),
+    logarithmic: bool,
+    /// In rising order.
+    pub ticks: Vec<(f64, String)>,
+}
+
+pub(super) fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
+    values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+}
+
+impl Axis {
+    /// Exactly this range, which must not be empty, with a round tick about every `spacing`.
+    pub(super) fn exact((low, high): (f64, f64), ends: (f64, f64), spacing: f64) -> Self {
+        let rough = (high - low) * spacing / (ends.1 - ends.0).abs();
+        let power = libm::exp10(libm::log10(rough).floor());
+        let mut steps = [1.0, 2.0, 5.0].into_iter().map(|factor| factor * power);
+        let step = steps.find(|&step| step >= rough).unwrap_or(10.0 * power);
+        let decimals = (-libm::log10(step) - 1e-9).ceil() as usize;
+        let multiples = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
+        let tick =
+            |multiple| (multiple as f64 * step, tick_label(multiple as f64 * step, decimals));
+        Self { range: (low, high), ends, logarithmic: false, ticks: multiples.map(tick).collect() }
+    }
+
+    /// Holds the values, of which there must be one, with a little room at each end.
+    pub(super) fn around(
+        values: impl IntoIterator<Item = f64>,
+        ends: (f64, f64),
+        spacing: f64,
+    ) -> Self {
+        let (low, high) = extent(values);
+        let room = match (high - low, high.abs()) {
+            (0.0, 0.0) => 1.0,
+            (span, size) if span <= size * 1e-9 => size / 50.0,
+            (span, _) => span / 20.0,
+        };
+        Self::exact((low - room, high + room), ends, spacing)
+    }
+
+    /// Holds the positive values, with ticks at powers of ten and, if those are few, between them.
+    pub(super) fn logarithmic(values: impl IntoIterator<Item = f64>, ends: (f64, f64)) -> Self {
+        let (low, high) = extent(values);
+        let range = (low / 1.6, high * 1.6);
+        let factors: &[u8] = if high / low > 300.0 { &[1] } else { &[1, 2, 5] };
+        let powers = libm::log10(range.0).floor() as i32..=libm::log10(range.1) as i32;
+        let values =
+            powers.flat_map(|power| factors.iter().map(move |factor| format!("{factor}e{power}")));
+        let values = values.filter_map(|text| text.parse().ok());
+        let ticks = values
+            .filter(|value| (range.0..=range.1).contains(value))
+            .map(|value| (value, short(value)));
+        Self { range, ends, logarithmic: true, ticks: ticks.collect() }
+    }
+
+    /// A tick at each of two or more rising values, on the scale that keeps them furthest apart.
+    pub(super) fn at_values(ticks: Vec<(f64, String)>, ends: (f64, f64)) -> Self {
+        let (low, high) = extent(ticks.iter().map(|tick| tick.0));
+        let room = (high - low) / 16.0;
+        let linear = Self { range: (low - room, high + room), ends, logarithmic: false, ticks };
+        if low <= 0.0 || high / low < 10.0 {
+            return linear;
+        }
+        let room = libm::pow(high / low, 1.0 / 16.0);
+        let log = Self { range: (low / room, high * room), logarithmic: true, ..linear.clone() };
+        let closest = |axis: &Self| {
+            extent(axis.ticks.windows(2).map(|two| axis.at(two[1].0) - axis.at(two[0].0))).0
+        };
+        if closest(&log) > 1.5 * closest(&linear) { log } else { linear }
+    }
+
+    /// The label with a word on the scale, where that is not the usual one.
+    pub(super) fn title(&self, label: &str) -> String {
+        if self.logarithmic { format!("{label}, log scale") } else { label.to_owned() }
+    }
+
+    pub(super) fn at(&self, value: f64) -> f64 {
+        let warp = |value: f64| if self.logarithmic { libm::log(value) } else { value };
+        let share = (warp(value) - warp(self.range.0)) / (warp(self.range.1) - warp(self.range.0));
+        self.ends.0 + share * (self.ends.1 - self.ends.0)
+    }
+
+    fn positions(&self) -> impl Iterator<Item = f64> {
+        self.ticks.iter().map(|tick| self.at(tick.0))
+    }
+
+    /// Grid lines from this horizontal axis's ticks.
+    pub(super) fn draw_grid(&self, canvas: &mut Canvas, top: f64, bottom: f64) {
+        canvas.lines(self.positions().map(|x| [(x, top), (x, bottom)]), GRID);
+    }
+
+    /// The rule and its ticks, with no words.
+    pub(super) fn draw_bare(&self, canvas: &mut Canvas, y: f64) {
+        canvas.line(&[(self.ends.0, y), (self.ends.1, y)], RULE);
+        canvas.lines(self.positions().map(|x| [(x, y), (x, y + TICK)]), RULE);
+    }
+
+    /// As a horizontal axis. A label that would run into the one before it is skipped.
+    pub(super) fn draw_below(&self, canvas: &mut Canvas, y: f64, title: &str) {
+        self.draw_bare(canvas, y);
+        let mut taken = f64::NEG_INFINITY;
+        for (x, (_, label)) in self.positions().zip(&self.ticks) {
+            let half = font::width(label, SMALL) / 2.0 + 3.0;
+            if x - half >= taken {
+                canvas.text((x, y + 13.0), label, Text::MIDDLE.small());
+                taken = x + half;
+            }
+        }
+        let middle = (self.ends.0 + self.ends.1) / 2.0;
+        canvas.text((middle, y + 13.0 + LINE), &self.title(title), Text::MIDDLE);
+    }
+
+    /// As a vertical axis at the left of a plot, with grid lines across that.
+    pub(super) fn draw_beside(&self, canvas: &mut Canvas, (left, right): Point, title: &str) {
+        canvas.lines(self.positions().map(|y| [(left, y), (right, y)]), GRID);
+        canvas.line(&[(left, self.ends.0), (left, self.ends.1)], RULE);
+        canvas.lines(self.positions().map(|y| [(left - TICK, y), (left, y)]), RULE);
+        for (y, (_, label)) in self.positions().zip(&self.ticks) {
+            canvas.text((left - TICK - 3.0, y), label, Text::END.small());
+        }
+        let labels = font::widest(self.ticks.iter().map(|tick| &tick.1), SMALL).max(24.0);
+        let middle = (self.ends.0 + self.ends.1) / 2.0;
+        canvas.upright_text((left - labels - 20.0, middle), &self.title(title));
+    }
+}
+
+/// With commas between thousands and a true minus sign.
+fn tick_label(value: f64, decimals: usize) -> String {
+    if decimals > 6 || value.abs() >= 1e12 {
+        return format!("{value:.3e}");
+    }
+    let mut label = fixed(value.abs(), decimals);
+    let whole = label.find('.').unwrap_or(label.len());
+    for group in 1..=(whole - 1) / 3 {
+        label.insert(whole - 3 * group, ',');
+    }
+    if value < 0.0 { format!("−{label}") } else { label }
+}

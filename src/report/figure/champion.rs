@@ -1,0 +1,147 @@
+//! Which learners a genetic algorithm's champion uses in each layer, chunk by chunk.
+
+use super::axis::Axis;
+use super::canvas::{Canvas, Pen, Point, TEXT, Text};
+use super::palette::{Colour, GREY, PALE, Style, WHITE};
+use super::{Figure, font};
+use crate::report::scores::Grid;
+use crate::stats;
+use crate::store::{MethodInfo, Metric, Run};
+
+const WIDTH: f64 = 500.0;
+const ROW: f64 = 13.0;
+const LAYER_GAP: f64 = 7.0;
+/// More chunks than this share columns.
+const MAX_COLUMNS: usize = 100;
+const MAX_GENES: usize = 400;
+/// Shares are drawn in this many steps above none.
+const SHADES: usize = 10;
+
+/// A figure for each dataset and genetic algorithm. Of a sweep, only the best gets one.
+pub(in crate::report) fn champions(grid: &Grid<'_>) -> Vec<Figure> {
+    let (results, accuracy) = (grid.results, grid.scores(Metric::Accuracy));
+    let genes = |m: usize| results.methods[m].gene_names.iter().map(Vec::len).sum::<usize>();
+    let genetic: Vec<usize> =
+        (0..results.methods.len()).filter(|&m| (1..=MAX_GENES).contains(&genes(m))).collect();
+    let family = |m: usize| results.methods[m].sweep.as_ref().map(|sweep| &sweep.family);
+    let mut figures = Vec::new();
+    for (d, dataset) in results.datasets.iter().enumerate() {
+        for rivals in genetic.chunk_by(|&a, &b| family(a).is_some() && family(a) == family(b)) {
+            let Some(&best) = accuracy.best_first(d, rivals).first() else { continue };
+            let method = &results.methods[best];
+            let Some(usage) = Usage::new(grid.runs(d, best), genes(best)) else { continue };
+            let title = format!("{} on {}", font::label(&method.name), font::label(&dataset.name));
+            let caption = format!(
+                "The learners that the champion of {} uses in each layer on {}. The darker, the \
+                 more seeds and chunks use one; at the right, its share over the whole stream.{}",
+                method.name,
+                dataset.name,
+                if rivals.len() > 1 {
+                    " This is the most accurate method of its sweep."
+                } else {
+                    ""
+                },
+            );
+            let canvas = draw(&usage, method, Style::of(best).colour, &title);
+            let name = ["champion", family(best).unwrap_or(&method.name), &dataset.name];
+            figures.push(Figure::new(&name, caption, canvas));
+        }
+    }
+    figures
+}
+
+/// For each gene and chunk, the share of the seeds whose champion has the gene on.
+struct Usage(Vec<Vec<f64>>);
+
+impl Usage {
+    fn new(runs: &[&Run], genes: usize) -> Option<Self> {
+        let runs: Vec<&&Run> = runs.iter().filter(|run| !run.generations.is_empty()).collect();
+        let chunks = runs.iter().map(|run| run.generations.len()).min()?;
+        let share = |gene: usize, chunk: usize| {
+            let on = runs
+                .iter()
+                .filter(|run| run.generations[chunk].mask.as_bytes().get(gene) == Some(&b'1'));
+            on.count() as f64 / runs.len() as f64
+        };
+        Some(Self(
+            (0..genes).map(|gene| (0..chunks).map(|chunk| share(gene, chunk)).collect()).collect(),
+        ))
+    }
+}
+
+fn tint(colour: Colour, shade: usize) -> Colour {
+    WHITE.mix(PALE, 0.5).mix(colour, shade as f64 / SHADES as f64)
+}
+
+fn draw(usage: &Usage, method: &MethodInfo, colour: Colour, title: &str) -> Canvas {
+    let chunks = usage.0[0].len();
+    let mut across = Axis::exact((0.0, chunks as f64), (0.0, WIDTH), 50.0);
+    across.ticks.retain(|(chunk, _)| chunk.fract() == 0.0);
+    let names = method.gene_names.iter().flatten().map(|name| font::label(name));
+    let layer_edge = -font::widest(names, TEXT) - 14.0;
+    let mut canvas = Canvas::default();
+    let mut strokes: [Vec<[Point; 2]>; SHADES + 1] = Default::default();
+    let (mut genes, mut top) = (usage.0.iter(), 0.0);
+    for (layer, names) in method.gene_names.iter().enumerate() {
+        let height = ROW * names.len() as f64;
+        canvas.text(
+            (layer_edge - 6.0, top + height / 2.0),
+            &format!("Layer {}", layer + 1),
+            Text::END,
+        );
+        canvas.line(
+            &[(layer_edge, top + 1.0), (layer_edge, top + height - 1.0)],
+            Pen::solid(GREY, 0.8),
+        );
+        for (at, (name, shares)) in names.iter().zip(&mut genes).enumerate() {
+            let y = top + ROW * (at as f64 + 0.5);
+            canvas.text((-6.0, y), &font::label(name), Text::END.small());
+            let overall = 100.0 * stats::mean(shares.iter().copied()).unwrap_or(0.0);
+            canvas.text(
+                (WIDTH + 36.0, y),
+                &format!("{overall:.0}%"),
+                Text::END.small().coloured(GREY),
+            );
+            strokes[0].push([(0.0, y), (WIDTH, y)]);
+            for (shade, span) in stretches(shares).into_iter().filter(|&(shade, _)| shade > 0) {
+                strokes[shade].push(span.map(|chunk| (across.at(chunk as f64).round(), y)));
+            }
+        }
+        top += height + LAYER_GAP;
+    }
+    for (shade, strokes) in strokes.iter().enumerate() {
+        canvas.lines(strokes, Pen::solid(tint(colour, shade), ROW - 1.5));
+    }
+    canvas.text((WIDTH / 2.0, -14.0), title, Text::MIDDLE);
+    across.draw_below(&mut canvas, top - LAYER_GAP + 3.0, "Chunks");
+    draw_key(&mut canvas, colour);
+    canvas
+}
+
+/// The runs of one shade, each with the chunks at which it starts and ends.
+fn stretches(shares: &[f64]) -> Vec<(usize, [usize; 2])> {
+    let mut stretches: Vec<(usize, [usize; 2])> = Vec::new();
+    let mut start = 0;
+    for column in shares.chunks(shares.len().div_ceil(MAX_COLUMNS)) {
+        let shade =
+            (column.iter().sum::<f64>() / column.len() as f64 * SHADES as f64).round() as usize;
+        let end = start + column.len();
+        match stretches.last_mut() {
+            Some((last, span)) if *last == shade => span[1] = end,
+            _ => stretches.push((shade, [start, end])),
+        }
+        start = end;
+    }
+    stretches
+}
+
+fn draw_key(canvas: &mut Canvas, colour: Colour) {
+    const STEP: f64 = 7.0;
+    let (left, y) = (WIDTH - STEP * (SHADES + 1) as f64 - 8.0, canvas.bottom() - TEXT / 2.0);
+    for shade in 0..=SHADES {
+        let x = left + STEP * shade as f64;
+        canvas.rectangle((x, y - 5.0), (x + STEP, y + 5.0), tint(colour, shade));
+    }
+    canvas.text((left - 5.0, y), "never used", Text::END.small());
+    canvas.text((WIDTH - 3.0, y), "always", Text::START.small());
+}

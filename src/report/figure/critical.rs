@@ -1,0 +1,113 @@
+//! The critical-difference diagram (Demšar, JMLR 7, 2006).
+
+use std::ops::RangeInclusive;
+
+use super::axis::RULE;
+use super::canvas::{Canvas, LINE, Pen, Text};
+use super::palette::{GREY, INK, Style};
+use super::{Figure, font};
+use crate::report::document::Section;
+use crate::report::findings::rejections;
+use crate::stats::RankTests;
+
+const BAR_SPACING: f64 = 7.0;
+/// How far a method's line runs past the end of the axis, with its mean rank written on it.
+const OVERHANG: f64 = 38.0;
+
+pub(super) fn diagram(section: &Section, tests: &RankTests) -> Figure {
+    let ranking = &section.ranking;
+    let means: Vec<f64> = ranking.order.iter().map(|&column| ranking.ranks.mean(column)).collect();
+    let (methods, critical) = (means.len(), tests.critical_difference);
+    let width = (260.0 + 10.0 * methods as f64).min(520.0);
+    let unit = width / critical.max(methods as f64 - 1.0);
+    let x = |rank: f64| (rank - 1.0) * unit;
+    let mut canvas = Canvas::default();
+    draw_ruler(&mut canvas, critical, unit);
+    draw_axis(&mut canvas, methods, unit);
+
+    let groups = groups(&means, critical);
+    let first_line = 26.0 + BAR_SPACING * groups.len() as f64;
+    for (place, (&column, &mean)) in ranking.order.iter().zip(&means).enumerate() {
+        // The better half goes left, and the outermost line of each half is the highest.
+        let (line, end, outwards, [name, rank]) = match place < methods.div_ceil(2) {
+            true => (place, -OVERHANG, -1.0, [Text::END, Text::START]),
+            false => {
+                (methods - 1 - place, x(methods as f64) + OVERHANG, 1.0, [Text::START, Text::END])
+            }
+        };
+        let y = first_line + (LINE + 2.0) * line as f64;
+        let style = Style::of(section.members[ranking.methods[column]]);
+        canvas.line(&[(x(mean), 0.0), (x(mean), y), (end, y)], Pen::solid(style.colour, 1.2));
+        canvas.marker((end, y), style);
+        canvas.text((end + 9.0 * outwards, y), &font::label(ranking.name(column)), name);
+        let rank = rank.small().coloured(GREY);
+        canvas.text((end - 6.0 * outwards, y - 7.0), &format!("{mean:.2}"), rank);
+    }
+    let bars = groups.iter().enumerate().map(|(at, group)| {
+        let y = 11.0 + BAR_SPACING * at as f64;
+        [(x(means[*group.start()]) - 3.0, y), (x(means[*group.end()]) + 3.0, y)]
+    });
+    canvas.lines(bars, Pen::solid(INK, 3.0));
+    let name = ["critical-difference", &ranking.scores.measure.key, &section.name];
+    Figure::new(&name, caption(section, tests), canvas)
+}
+
+fn caption(section: &Section, tests: &RankTests) -> String {
+    let ranking = &section.ranking;
+    let caveat = match rejections(ranking, tests) {
+        [false, false] => " The Friedman test finds no difference, so no gap here is significant.",
+        _ => "",
+    };
+    format!(
+        "{}: mean ranks over {} datasets, the best at the left. A bar joins methods that Nemenyi's \
+         test does not separate at α = {}, being within the critical difference (CD).{caveat}",
+        ranking.scores.measure.label,
+        ranking.datasets.len(),
+        ranking.alpha,
+    )
+}
+
+fn draw_ruler(canvas: &mut Canvas, critical: f64, unit: f64) {
+    let (end, y) = (critical * unit, -34.0);
+    let caps = [0.0, end].map(|x| [(x, y - 4.0), (x, y + 4.0)]);
+    canvas.lines([[(0.0, y), (end, y)], caps[0], caps[1]], Pen::solid(INK, 1.3));
+    canvas.text((end / 2.0, y - 13.0), &format!("CD = {critical:.2}"), Text::MIDDLE);
+}
+
+fn draw_axis(canvas: &mut Canvas, methods: usize, unit: f64) {
+    let every =
+        [1, 2, 5, 10, 20].into_iter().find(|&every| every as f64 * unit >= 21.0).unwrap_or(50);
+    let mut strokes = vec![[(0.0, 0.0), ((methods - 1) as f64 * unit, 0.0)]];
+    for rank in 1..=methods {
+        let x = (rank - 1) as f64 * unit;
+        let named = rank == 1 || (rank % every == 0 && (every == 1 || x >= 14.0));
+        strokes.push([(x, 0.0), (x, if named { -6.0 } else { -3.0 })]);
+        if named {
+            canvas.text((x, -15.0), &rank.to_string(), Text::MIDDLE);
+        }
+    }
+    canvas.lines(strokes, RULE);
+}
+
+/// The longest runs of two or more of the rising `means` that span no more than `critical`.
+fn groups(means: &[f64], critical: f64) -> Vec<RangeInclusive<usize>> {
+    let mut groups: Vec<RangeInclusive<usize>> = Vec::new();
+    for (first, mean) in means.iter().enumerate() {
+        let last = means.partition_point(|other| other - mean <= critical) - 1;
+        if last > first && groups.last().is_none_or(|group| last > *group.end()) {
+            groups.push(first..=last);
+        }
+    }
+    groups
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_bar_joins_each_longest_run_within_the_critical_difference() {
+        assert_eq!(
+            super::groups(&[1.0, 1.5, 2.0, 2.75, 5.0, 7.0, 7.0], 1.0),
+            [0..=2, 2..=3, 5..=6]
+        );
+    }
+}

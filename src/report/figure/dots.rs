@@ -1,0 +1,91 @@
+//! Scores as dots with error bars.
+
+use super::axis::{Axis, GRID};
+use super::canvas::{Canvas, LINE, Pen, Point, Text};
+use super::palette::{GREY, Style};
+use super::{Figure, font};
+use crate::report::document::Section;
+use crate::report::measure::Measure;
+use crate::report::scores::Cell;
+
+pub(super) const ERROR_BARS: &str = "Bars span one standard deviation over seeds to each side.";
+
+/// A cell's score in the unit shown.
+pub(super) struct Dot {
+    pub label: String,
+    pub style: Style,
+    pub mean: f64,
+    pub deviation: f64,
+    shown: String,
+}
+
+impl Dot {
+    /// `method` is a position in the experiment.
+    pub(super) fn new(label: &str, method: usize, cell: &Cell, measure: &Measure) -> Option<Self> {
+        let mean = cell.mean()?;
+        Some(Self {
+            label: font::label(label),
+            style: Style::of(method),
+            mean: mean * measure.factor,
+            deviation: cell.deviation().unwrap_or(0.0) * measure.factor,
+            shown: measure.show(mean),
+        })
+    }
+
+    pub(super) fn reach(&self) -> [f64; 2] {
+        [self.mean - self.deviation, self.mean + self.deviation]
+    }
+
+    /// `place` turns a score and a sideways offset into a point.
+    pub(super) fn draw(&self, canvas: &mut Canvas, place: impl Fn(f64, f64) -> Point) {
+        if self.deviation > 0.0 {
+            let [low, high] = self.reach().map(|score| [place(score, -3.0), place(score, 3.0)]);
+            let bar = self.reach().map(|score| place(score, 0.0));
+            canvas.lines([low, bar, high], Pen::solid(self.style.colour, 1.3));
+        }
+        canvas.marker(place(self.mean, 0.0), self.style);
+    }
+}
+
+/// The sentence on error bars, if there are any.
+pub(super) fn bars_note(dots: &[Dot]) -> String {
+    if dots.iter().any(|dot| dot.deviation > 0.0) {
+        format!(" {ERROR_BARS}")
+    } else {
+        String::new()
+    }
+}
+
+/// A line for each dot, of which there must be one.
+pub(super) fn rows(dots: &[Dot], title: &str, measure: &Measure) -> Canvas {
+    const WIDTH: f64 = 340.0;
+    let mut canvas = Canvas::default();
+    let axis = Axis::around(dots.iter().flat_map(Dot::reach), (0.0, WIDTH), 50.0);
+    let y = |at: usize| LINE * (at as f64 + 0.5);
+    let bottom = LINE * dots.len() as f64 + 3.0;
+    canvas.text((WIDTH / 2.0, -14.0), &font::label(title), Text::MIDDLE);
+    axis.draw_grid(&mut canvas, 0.0, bottom);
+    canvas.lines((0..dots.len()).map(|at| [(0.0, y(at)), (WIDTH, y(at))]), GRID);
+    axis.draw_below(&mut canvas, bottom, &font::label(&measure.title()));
+    for (at, dot) in dots.iter().enumerate() {
+        canvas.text((-8.0, y(at)), &dot.label, Text::END);
+        dot.draw(&mut canvas, |score, offset| (axis.at(score), y(at) + offset));
+        canvas.text((WIDTH + 8.0, y(at)), &dot.shown, Text::START.small().coloured(GREY));
+    }
+    canvas
+}
+
+/// The methods on the only ranked dataset, the best first.
+pub(super) fn scores(section: &Section) -> Figure {
+    let ranking = &section.ranking;
+    let (scores, dataset) = (&ranking.scores, ranking.datasets[0]);
+    let dot = |&column: &usize| {
+        let m = ranking.methods[column];
+        Dot::new(&scores.methods[m], section.members[m], &scores.cells[dataset][m], &scores.measure)
+    };
+    let dots: Vec<Dot> = ranking.order.iter().filter_map(dot).collect();
+    let (label, name) = (&scores.measure.label, &scores.datasets[dataset]);
+    let caption = format!("{label} on {name}, the best first.{}", bars_note(&dots));
+    let canvas = rows(&dots, name, &scores.measure);
+    Figure::new(&["scores", &scores.measure.key, &section.name], caption, canvas)
+}

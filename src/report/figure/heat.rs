@@ -1,0 +1,136 @@
+//! A heat map of a sweep over two or more parameters.
+
+use std::collections::BTreeSet;
+
+use super::axis::{Axis, RULE, extent};
+use super::canvas::{Canvas, LINE, Pen, Point, SMALL, TEXT, Text};
+use super::palette::{Colour, GREY, PALE, WHITE};
+use super::sweep::{Parameter, Sweep};
+use super::{MAX_LABELS, font};
+use crate::report::measure::Measure;
+use crate::report::scores::{Cell, Scores};
+
+const ROW: f64 = 34.0;
+const MAX_CELLS: usize = 2500;
+
+/// One parameter runs across, and each combination of the others has a row.
+pub(super) fn map(
+    sweep: &Sweep<'_>,
+    scores: &Scores,
+    dataset: usize,
+    title: &str,
+) -> Option<(Canvas, String)> {
+    let parameters = sweep.parameters.iter().enumerate();
+    let (across, columns) = parameters.max_by_key(|(_, p)| (p.is_numeric, p.values.len()))?;
+    let row_of = |place: &[usize]| [&place[..across], &place[across + 1..]].concat();
+    let rows =
+        Vec::from_iter(BTreeSet::from_iter(sweep.members.iter().map(|(place, _)| row_of(place))));
+    let cells = || sweep.members.iter().map(|(place, m)| (place, &scores.cells[dataset][*m]));
+    let (measure, range) = (&scores.measure, extent(cells().filter_map(|(_, cell)| cell.mean())));
+    if range.0 > range.1 || rows.len() > MAX_LABELS || sweep.members.len() > MAX_CELLS {
+        return None;
+    }
+    let heads: Vec<String> = columns.values.iter().map(|value| font::label(value)).collect();
+    let texts = cells().map(|(_, cell)| cell_text(cell, measure).0);
+    let width = font::widest(texts.chain(heads.iter().cloned()), TEXT).max(46.0) + 16.0;
+    let size = (width * heads.len() as f64, ROW * rows.len() as f64);
+
+    let mut canvas = Canvas::default();
+    for (place, cell) in cells() {
+        let row = rows.binary_search(&row_of(place)).ok()?;
+        let corner = (width * place[across] as f64, ROW * row as f64);
+        let colour = cell.mean().map_or(PALE, |mean| shade(mean, range, measure));
+        draw_cell(&mut canvas, corner, width, colour, cell_text(cell, measure));
+    }
+    for (at, head) in heads.iter().enumerate() {
+        canvas.text((width * (at as f64 + 0.5), size.1 + 12.0), head, Text::MIDDLE);
+    }
+    canvas.text((size.0 / 2.0, size.1 + 12.0 + LINE), &font::label(columns.name), Text::MIDDLE);
+    let down = sweep.parameters.iter().filter(|parameter| parameter.name != columns.name);
+    draw_row_heads(&mut canvas, &down.collect::<Vec<_>>(), &rows, size.0);
+    canvas.text((0.0, -14.0), &font::label(title), Text::START);
+    draw_key(&mut canvas, size, range, measure);
+    let spread = cells().any(|(_, cell)| cell.deviation().is_some());
+    let note = if spread { " Cells give the mean ± standard deviation over seeds." } else { "" };
+    Some((canvas, format!(" Brighter is better.{note}")))
+}
+
+fn shade(score: f64, (low, high): (f64, f64), measure: &Measure) -> Colour {
+    let share = if high > low { (score - low) / (high - low) } else { 0.5 };
+    Colour::ramp(if measure.lower_is_better { 1.0 - share } else { share })
+}
+
+/// The mean, and the deviation to go under it.
+fn cell_text(cell: &Cell, measure: &Measure) -> (String, Option<String>) {
+    let mark = if cell.is_partial() { "†" } else { "" };
+    let mean = cell.mean().map_or(cell.status().to_owned(), |mean| measure.show(mean) + mark);
+    (mean, cell.deviation().map(|deviation| format!("±{}", measure.show(deviation))))
+}
+
+fn draw_cell(
+    canvas: &mut Canvas,
+    (left, top): Point,
+    width: f64,
+    colour: Colour,
+    text: (String, Option<String>),
+) {
+    canvas.rectangle((left + 0.5, top + 0.5), (left + width - 0.5, top + ROW - 0.5), colour);
+    let (x, y, ink) =
+        (left + width / 2.0, top + ROW / 2.0, Text::MIDDLE.coloured(colour.contrast()));
+    match text {
+        (mean, None) => canvas.text((x, y), &mean, ink),
+        (mean, Some(deviation)) => {
+            canvas.text((x, y - 6.5), &mean, ink);
+            canvas.text((x, y + 7.5), &deviation, ink.small());
+        }
+    }
+}
+
+/// A column of values for each parameter, under its name. An outer value is written once.
+fn draw_row_heads(
+    canvas: &mut Canvas,
+    parameters: &[&Parameter<'_>],
+    rows: &[Vec<usize>],
+    right: f64,
+) {
+    let mut edge = -8.0;
+    for (depth, parameter) in parameters.iter().enumerate().rev() {
+        let name = font::label(parameter.name);
+        let values: Vec<String> = parameter.values.iter().map(|value| font::label(value)).collect();
+        canvas.text((edge, -14.0), &name, Text::END.coloured(GREY));
+        let mut top = 0.0;
+        let mut borders = Vec::new();
+        for group in rows.chunk_by(|a, b| a[..=depth] == b[..=depth]) {
+            let height = ROW * group.len() as f64;
+            canvas.text((edge, top + height / 2.0), &values[group[0][depth]], Text::END);
+            borders.extend((top > 0.0 && depth + 1 < parameters.len()).then_some(top));
+            top += height;
+        }
+        edge -= font::widest(values.iter().chain([&name]), TEXT) + 16.0;
+        canvas.lines(borders.iter().map(|&y| [(0.0, y), (right, y)]), Pen::solid(WHITE, 4.0));
+        canvas.lines(borders.iter().map(|&y| [(edge + 16.0, y), (-4.0, y)]), Pen::solid(GREY, 0.6));
+    }
+}
+
+fn draw_key(canvas: &mut Canvas, (right, bottom): Point, range: (f64, f64), measure: &Measure) {
+    const STEPS: u32 = 32;
+    if range.1 - range.0 <= range.1.abs() * 1e-9 {
+        return;
+    }
+    // It starts level with the map's top, and is tall enough for its title.
+    let (left, height) = (right + 14.0, bottom.clamp(100.0, 220.0));
+    let axis =
+        Axis::exact((range.0 * measure.factor, range.1 * measure.factor), (height, 0.0), 20.0);
+    for step in 0..STEPS {
+        let [from, to] = [step, step + 1].map(|step| f64::from(step) / f64::from(STEPS));
+        let colour = shade((from + to) / 2.0, (0.0, 1.0), measure);
+        canvas.rectangle((left, height * (1.0 - to)), (left + 12.0, height * (1.0 - from)), colour);
+    }
+    for (value, label) in &axis.ticks {
+        let y = axis.at(*value);
+        canvas.line(&[(left + 12.0, y), (left + 15.0, y)], RULE);
+        canvas.text((left + 18.0, y), label, Text::START.small());
+    }
+    let labels = font::widest(axis.ticks.iter().map(|tick| &tick.1), SMALL);
+    canvas.upright_text((left + labels + 32.0, height / 2.0), &measure.title());
+}

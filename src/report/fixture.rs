@@ -1,0 +1,114 @@
+//! Made-up results, for tests.
+
+use crate::learner::Generation;
+use crate::random::Rng;
+use crate::store::{CurvePoint, DatasetInfo, MethodInfo, Results, Run, SweepPoint};
+
+const WINDOW: u64 = 1000;
+
+pub(super) fn method(name: &str) -> MethodInfo {
+    MethodInfo { name: name.to_owned(), spec: "ht".to_owned(), ..MethodInfo::default() }
+}
+
+/// A genetic algorithm for every combination of the values.
+pub(super) fn sweep(family: &str, parameters: &[(&str, &[&str])]) -> Vec<MethodInfo> {
+    let mut points = vec![Vec::new()];
+    for (name, values) in parameters {
+        let extend = |point: Vec<(String, String)>| {
+            values.iter().map(move |value| {
+                [point.clone(), vec![(name.to_string(), value.to_string())]].concat()
+            })
+        };
+        points = points.into_iter().flat_map(extend).collect();
+    }
+    let pool = ["nb", "perceptron", "sgd", "ht", "rht", "hot", "hat"].map(str::to_owned);
+    let member = |values: Vec<(String, String)>| {
+        let settings = Vec::from_iter(values.iter().map(|(name, value)| format!("{name}={value}")));
+        MethodInfo {
+            sweep: Some(SweepPoint { family: family.to_owned(), values }),
+            gene_names: vec![pool.to_vec(); 4],
+            ..method(&format!("{family}({})", settings.join(", ")))
+        }
+    };
+    points.into_iter().map(member).collect()
+}
+
+/// Every run is there. The earlier a method is listed, the better it tends to be.
+pub(super) fn results(
+    datasets: &[&str],
+    methods: Vec<MethodInfo>,
+    seeds: u64,
+    windows: u64,
+) -> Results {
+    let rows = windows * WINDOW;
+    let dataset = |name: &&str| DatasetInfo {
+        name: name.to_string(),
+        rows,
+        classes: 6,
+        change_points: vec![rows / 2],
+    };
+    let mut rng = Rng::new(1);
+    let mut runs = Vec::new();
+    for dataset in datasets {
+        for (at, method) in methods.iter().enumerate() {
+            let level = 0.75 - 0.2 * at as f64 / methods.len() as f64 + 0.02 * rng.normal();
+            let (dataset, name) = (dataset.to_string(), method.name.clone());
+            let named =
+                Run { dataset, method: name, version: "0.1.0".to_owned(), ..Run::default() };
+            for seed in 1..=seeds {
+                let generations = generations(method, 2 * windows, &mut rng);
+                runs.push(scored(
+                    Run { seed, generations, ..named.clone() },
+                    level,
+                    windows,
+                    &mut rng,
+                ));
+            }
+        }
+    }
+    Results {
+        name: "Made up".to_owned(),
+        datasets: datasets.iter().map(dataset).collect(),
+        methods,
+        seeds: (1..=seeds).collect(),
+        runs,
+        ..Results::default()
+    }
+}
+
+fn scored(run: Run, level: f64, windows: u64, rng: &mut Rng) -> Run {
+    let mut sum = 0.0;
+    let point = |window: u64| {
+        let since_change = (window % windows.div_ceil(2)) as f64;
+        let window_accuracy = level - 0.2 / (1.0 + since_change) + 0.02 * rng.normal();
+        sum += window_accuracy;
+        CurvePoint {
+            row: (window + 1) * WINDOW,
+            accuracy: sum / (window + 1) as f64,
+            window_accuracy,
+        }
+    };
+    let curve: Vec<CurvePoint> = (0..windows).map(point).collect();
+    let accuracy = curve.last().map(|point| point.accuracy);
+    let kappa = accuracy.map(|accuracy| (accuracy - 0.2) / 0.8);
+    let seconds = Some(libm::exp(30.0 * (level - 0.7) + rng.normal()));
+    let run =
+        Run { accuracy, kappa, kappa_t: kappa, kappa_m: kappa, macro_f1: accuracy, curve, ..run };
+    Run { cpu_seconds: seconds, wall_seconds: seconds, model_bytes: Some(20_000), ..run }
+}
+
+fn generations(method: &MethodInfo, chunks: u64, rng: &mut Rng) -> Vec<Generation> {
+    let genes = method.gene_names.concat().len();
+    let generation = |chunk| {
+        let mask =
+            (0..genes).map(|gene| if rng.chance((gene % 7) as f64 / 6.0) { '1' } else { '0' });
+        Generation {
+            chunk,
+            best_fitness: 0.7,
+            mean_fitness: 0.6,
+            diversity: 0.3,
+            mask: mask.collect(),
+        }
+    };
+    (0..chunks).filter(|_| genes > 0).map(generation).collect()
+}

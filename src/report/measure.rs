@@ -1,0 +1,117 @@
+//! What a table's numbers are, and how people see them.
+
+use crate::store::Metric;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Measure {
+    /// Names files and rows.
+    pub(super) key: String,
+    pub(super) label: String,
+    pub(super) lower_is_better: bool,
+    unit: &'static str,
+    /// From the stored number to the unit shown.
+    pub(super) factor: f64,
+    /// `None` for three significant digits, which suit numbers of any size.
+    pub(super) decimals: Option<usize>,
+}
+
+impl From<Metric> for Measure {
+    fn from(metric: Metric) -> Self {
+        let percent = |label| (label, "%", 100.0, Some(2));
+        let (label, unit, factor, decimals) = match metric {
+            Metric::Accuracy => percent("Accuracy"),
+            Metric::Kappa => percent("Kappa"),
+            Metric::KappaT => percent("Temporal kappa"),
+            Metric::KappaM => percent("Kappa-M"),
+            Metric::MacroF1 => percent("Macro F1"),
+            Metric::CpuSeconds => ("CPU time", "s", 1.0, None),
+            Metric::WallSeconds => ("Wall time", "s", 1.0, None),
+            Metric::ModelBytes => ("Model size", "kB", 1e-3, None),
+        };
+        let (key, label) = (metric.name().to_owned(), label.to_owned());
+        Self { key, label, lower_is_better: metric.lower_is_better(), unit, factor, decimals }
+    }
+}
+
+impl Measure {
+    /// For someone else's numbers, which are shown as they came, to four decimals at most.
+    pub(super) fn plain(label: &str, values: &[f64]) -> Self {
+        let exact = |decimals: usize| {
+            values.iter().all(|value| format!("{value:.decimals$}").parse() == Ok(*value))
+        };
+        let largest = values.iter().fold(0.0, |largest, value| value.abs().max(largest));
+        let decimals = (0..4).find(|&decimals| exact(decimals)).unwrap_or(4);
+        Self {
+            key: label.to_lowercase(),
+            label: label.to_owned(),
+            lower_is_better: false,
+            unit: "",
+            factor: 1.0,
+            decimals: (0.01..1e9).contains(&largest).then_some(decimals),
+        }
+    }
+
+    /// The label with its unit.
+    pub(super) fn title(&self) -> String {
+        match self.unit {
+            "" => self.label.clone(),
+            unit => format!("{} ({unit})", self.label),
+        }
+    }
+
+    pub(super) fn is_percent(&self) -> bool {
+        self.unit == "%"
+    }
+
+    pub(super) fn show(&self, value: f64) -> String {
+        let shown = value * self.factor;
+        self.decimals.map_or_else(|| significant(shown), |decimals| fixed(shown, decimals))
+    }
+
+    /// A mean, which may need more decimals than the numbers that it came from.
+    pub(super) fn show_mean(&self, value: f64) -> String {
+        Self { decimals: self.decimals.map(|decimals| decimals.max(2)), ..self.clone() }.show(value)
+    }
+
+    pub(super) fn show_signed(&self, value: f64) -> String {
+        let shown = self.show(value);
+        let positive = shown.parse().is_ok_and(|number: f64| number > 0.0);
+        if positive { format!("+{shown}") } else { shown }
+    }
+
+    /// A difference with its unit, for a sentence.
+    pub(super) fn amount(&self, difference: f64) -> String {
+        let number = significant(difference * self.factor);
+        let number = number.parse().map_or(number, |rounded: f64| short(rounded));
+        match self.unit {
+            "" => number,
+            "%" if number == "1" => "1 point".to_owned(),
+            "%" => format!("{number} points"),
+            unit => format!("{number} {unit}"),
+        }
+    }
+}
+
+/// Never `-0.00`.
+pub(super) fn fixed(value: f64, decimals: usize) -> String {
+    let shown = format!("{value:.decimals$}");
+    if shown.parse() == Ok(0.0) { shown.replace('-', "") } else { shown }
+}
+
+fn is_plain(value: f64) -> bool {
+    value == 0.0 || (1e-4..1e9).contains(&value.abs())
+}
+
+/// Three significant digits, and every digit of a large whole part.
+pub(super) fn significant(value: f64) -> String {
+    match value {
+        0.0 => "0".to_owned(),
+        _ if is_plain(value) => fixed(value, (2.0 - libm::log10(value.abs()).floor()) as usize),
+        _ => format!("{value:.2e}"),
+    }
+}
+
+/// As few digits as read back the same.
+pub(super) fn short(value: f64) -> String {
+    if is_plain(value) { format!("{value}") } else { format!("{value:e}") }
+}

@@ -1,0 +1,86 @@
+//! One page that needs no other file, no script and no network.
+
+use super::{Block, Captioned, PAGE_WIDTH};
+use crate::report::layout::{Column, Entry, Table};
+use crate::report::words::markup;
+
+pub(in crate::report) fn render(title: &str, blocks: &[Block]) -> String {
+    let body: String = blocks.iter().enumerate().map(|(at, block)| element(at, block)).collect();
+    format!(
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>{}</title>\n<link rel=\"icon\" href=\"data:,\">\n<style>\n{}</style>\n</head>\n\
+         <body>\n<nav>{}</nav>\n<main>\n{body}</main>\n</body>\n</html>\n",
+        markup(title),
+        include_str!("style.css"),
+        links(blocks),
+    )
+}
+
+fn links(blocks: &[Block]) -> String {
+    let link = |(at, block): (usize, &Block)| match block {
+        Block::Heading(2, text) => Some(format!("<a href=\"#s{at}\">{}</a>", markup(text))),
+        _ => None,
+    };
+    blocks.iter().enumerate().filter_map(link).collect()
+}
+
+fn element(at: usize, block: &Block) -> String {
+    match block {
+        Block::Heading(level, text) => {
+            format!("<h{level} id=\"s{at}\">{}</h{level}>\n", markup(text))
+        }
+        Block::Paragraph(text) => format!("<p>{}</p>\n", markup(text)),
+        Block::List(items) => list(items),
+        Block::Table(Captioned { caption, table, notes }) => format!(
+            "<figure>\n<figcaption>{}</figcaption>\n<div class=\"scroll\">{}</div>\n{}</figure>\n",
+            markup(caption),
+            grid(&table.narrowed(PAGE_WIDTH)),
+            list(notes),
+        ),
+        Block::Figure(figure) => format!(
+            "<figure>\n{}<figcaption>{} <code>figures/{}</code></figcaption>\n</figure>\n",
+            figure.svg,
+            markup(&figure.caption),
+            figure.name,
+        ),
+        Block::Definitions(terms) => {
+            let pair = |(term, line): &(String, String)| {
+                format!("<dt>{}</dt><dd><code>{}</code></dd>\n", markup(term), markup(line))
+            };
+            format!("<dl>\n{}</dl>\n", terms.iter().map(pair).collect::<String>())
+        }
+    }
+}
+
+fn list(items: &[String]) -> String {
+    let items: String = items.iter().map(|item| format!("<li>{}</li>\n", markup(item))).collect();
+    if items.is_empty() { items } else { format!("<ul>\n{items}</ul>\n") }
+}
+
+fn grid(table: &Table) -> String {
+    let columns = table.columns();
+    let mut html = "<table>\n".to_owned();
+    for (down, row) in table.rows.iter().enumerate() {
+        html += if table.has_rule_above(down) { "<tr class=\"ruled\">" } else { "<tr>" };
+        for (across, (entry, &column)) in row.iter().zip(&columns).enumerate() {
+            html += &cell(if down == 0 || across == 0 { "th" } else { "td" }, entry, column);
+        }
+        html += "</tr>\n";
+    }
+    html + "</table>"
+}
+
+fn cell(tag: &str, entry: &Entry, column: Column) -> String {
+    let class = if entry.aside { " class=\"aside\"" } else { "" };
+    // A figure space is as wide as a digit.
+    let indent = "\u{2007}".repeat(column.indent(entry));
+    let text = markup(&entry.text);
+    let text = if entry.bold { format!("<strong>{text}</strong>") } else { text };
+    let tail = if entry.tail.is_empty() {
+        String::new()
+    } else {
+        format!("<small>{}</small>", entry.tail)
+    };
+    format!("<{tag}{class}>{indent}{text}{tail}</{tag}>")
+}

@@ -1,0 +1,117 @@
+//! Tables for pdfLaTeX, which need only booktabs.
+
+use super::Captioned;
+use crate::report::layout::{Column, Entry, Table};
+use crate::report::words::printable;
+
+/// In characters: what can shrink to a two-column page and be read, and what fits one as it is.
+const MAX_WIDTH: usize = 170;
+const PANEL_WIDTH: usize = 125;
+const PAGE_ROWS: usize = 42;
+
+const PREAMBLE: &str = r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to the page.
+\providecommand{\smilefit}[1]{\ifdefined\resizebox
+  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}\else#1\fi}
+";
+
+const GREEK: &str = r"α\alpha β\beta γ\gamma δ\delta ε\varepsilon ζ\zeta η\eta θ\theta ι\iota κ\kappa
+    λ\lambda μ\mu ν\nu ξ\xi π\pi ρ\rho σ\sigma τ\tau υ\upsilon φ\varphi χ\chi ψ\psi ω\omega Γ\Gamma
+    Δ\Delta Θ\Theta Λ\Lambda Ξ\Xi Π\Pi Σ\Sigma Φ\Phi Ψ\Psi Ω\Omega";
+const SIGNS: &str = r"±\pm ×\times †^\dagger ≤\le ≥\ge →\to −- ²^2 ³^3 °^\circ µ\mu << >> ||";
+/// The Latin letters that LaTeX's default font encoding lacks.
+const NEEDS_T1: &str = "ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ";
+
+/// A float, or several where the table is too large for one page.
+pub(in crate::report) fn render(label: &str, captioned: &Captioned) -> String {
+    let Captioned { caption, table, notes } = captioned;
+    let panels =
+        if table.width() <= MAX_WIDTH { vec![table.clone()] } else { table.panels(PANEL_WIDTH) };
+    let mut latex = PREAMBLE.to_owned();
+    for (at, page) in panels.iter().flat_map(|panel| panel.pages(PAGE_ROWS)).enumerate() {
+        let caption = match at {
+            0 => format!("{}}}\n\\label{{tab:{label}", caption_text(caption, notes)),
+            _ => format!("Table~\\ref{{tab:{label}}}, continued."),
+        };
+        latex += &format!(
+            "\\begin{{table*}}[tp]\n\\centering\n\\caption{{{caption}}}\n\
+             \\footnotesize\\setlength{{\\tabcolsep}}{{4pt}}\n\\smilefit{{%\n{}}}\n\\end{{table*}}\n",
+            tabular(&page),
+        );
+    }
+    latex
+}
+
+/// A caption is set in one line first, and TeX has a limit on how long a line can be.
+fn caption_text(caption: &str, notes: &[String]) -> String {
+    const MAX_CHARACTERS: usize = 1200;
+    let mut text = caption.to_owned();
+    for note in notes {
+        if text.len() + note.len() > MAX_CHARACTERS {
+            return escape(&text) + " The report lists more omissions.";
+        }
+        text = format!("{text} {note}");
+    }
+    escape(&text)
+}
+
+fn tabular(table: &Table) -> String {
+    let columns = table.columns();
+    let mut latex = format!("\\begin{{tabular}}{{{}}}\n\\toprule\n", "l".repeat(columns.len()));
+    for (at, row) in table.rows.iter().enumerate() {
+        if table.has_rule_above(at) {
+            latex += "\\midrule\n";
+        }
+        let cells: Vec<String> = row.iter().zip(&columns).map(cell).collect();
+        let indent = if row[0].aside { "\\quad " } else { "" };
+        // A rule takes a following ( as an option of its own.
+        let guard = if cells[0].starts_with('(') { "{}" } else { "" };
+        latex += &format!("{indent}{guard}{} \\\\\n", cells.join(" & "));
+    }
+    latex + "\\bottomrule\n\\end{tabular}"
+}
+
+fn cell((entry, column): (&Entry, &Column)) -> String {
+    let mut text = escape(&entry.text);
+    if entry.whole_digits.is_some() {
+        text = text.replace('-', "$-$");
+    }
+    if entry.bold {
+        text = format!("\\textbf{{{text}}}");
+    }
+    let indent = "0".repeat(column.indent(entry));
+    let indent = if indent.is_empty() { indent } else { format!("\\phantom{{{indent}}}") };
+    format!("{indent}{text}{}", escape(&entry.tail))
+}
+
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for symbol in printable(text).chars() {
+        match symbol {
+            '&' | '%' | '$' | '#' | '_' | '{' | '}' => escaped.extend(['\\', symbol]),
+            '\\' => escaped += r"\textbackslash{}",
+            '~' => escaped += r"\textasciitilde{}",
+            '^' => escaped += r"\textasciicircum{}",
+            '"' => escaped += r"\texttt{\char34}",
+            '`' => escaped += r"\textasciigrave{}",
+            // After \\ these would be read as its options.
+            '[' | '*' => escaped.extend(['{', symbol, '}']),
+            '-' | '\'' if escaped.ends_with(symbol) => escaped.extend(['{', '}', symbol]),
+            _ => escaped += &letter(symbol),
+        }
+    }
+    escaped
+}
+
+/// A character that pdfLaTeX cannot set is named by its code point, so that the file compiles.
+fn letter(symbol: char) -> String {
+    let mut maths = GREEK.split_whitespace().chain(SIGNS.split_whitespace());
+    match (maths.find_map(|pair| pair.strip_prefix(symbol)), symbol) {
+        (Some(command), _) => format!("${command}$"),
+        (_, ' '..='~' | 'À'..='ſ' | '–' | '—' | '‘' | '’' | '“' | '”')
+            if !NEEDS_T1.contains(symbol) =>
+        {
+            symbol.to_string()
+        }
+        _ => format!("{{[}}U+{:04X}]", u32::from(symbol)),
+    }
+}

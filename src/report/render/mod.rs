@@ -1,0 +1,35 @@
+//! One document, written out for each medium. Whatever text it holds stays text in all of them.
+
+pub(super) mod html;
+pub(super) mod latex;
+pub(super) mod markdown;
+pub(super) mod terminal;
+
+use super::figure::Figure;
+use super::layout::Table;
+
+/// A table on a page that scrolls is turned round when it has more characters across than this.
+const PAGE_WIDTH: usize = 140;
+
+pub(super) enum Block {
+    /// Level 1 is the title.
+    Heading(usize, String),
+    Paragraph(String),
+    List(Vec<String>),
+    Table(Captioned),
+    Figure(Figure),
+    /// Terms, each with a line of code.
+    Definitions(Vec<(String, String)>),
+}
+
+pub(super) struct Captioned {
+    pub caption: String,
+    pub table: Table,
+    pub notes: Vec<String>,
+}
+
+impl Captioned {
+    pub(super) fn new(caption: impl Into<String>, table: Table) -> Self {
+        Self { caption: caption.into(), table, notes: Vec::new() }
+    }
+}

@@ -1,0 +1,150 @@
+//! A datasets × methods grid of one measure, with each cell's seeds.
+
+use std::collections::BTreeMap;
+
+use super::measure::Measure;
+use crate::stats;
+use crate::store::{Metric, Results, Run};
+
+/// One method on one dataset.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Cell {
+    /// One for each seed that gave a score.
+    pub values: Vec<f64>,
+    /// How many seeds failed, have not run, and ran without giving this measure a value.
+    pub failed: usize,
+    pub absent: usize,
+    pub undefined: usize,
+    pub published: Option<f64>,
+}
+
+impl Cell {
+    pub(super) fn mean(&self) -> Option<f64> {
+        stats::mean(self.values.iter().copied())
+    }
+
+    pub(super) fn deviation(&self) -> Option<f64> {
+        stats::deviation(&self.values)
+    }
+
+    pub(super) fn difference(&self) -> Option<f64> {
+        Some(self.mean()? - self.published?)
+    }
+
+    pub(super) fn seeds_wanted(&self) -> usize {
+        self.values.len() + self.failed + self.absent + self.undefined
+    }
+
+    /// The mean rests on only some of the seeds.
+    pub(super) fn is_partial(&self) -> bool {
+        (1..self.seeds_wanted()).contains(&self.values.len())
+    }
+
+    pub(super) fn status(&self) -> &'static str {
+        match self {
+            _ if self.is_partial() => "partial",
+            _ if !self.values.is_empty() => "ok",
+            Self { failed: 1.., .. } => "failed",
+            Self { undefined: 1.., .. } => "undefined",
+            _ => "absent",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Scores {
+    pub(super) measure: Measure,
+    pub(super) datasets: Vec<String>,
+    pub(crate) methods: Vec<String>,
+    /// By dataset and then by method.
+    pub(super) cells: Vec<Vec<Cell>>,
+}
+
+impl Scores {
+    /// Only these methods, in this order.
+    pub(super) fn select(&self, methods: &[usize]) -> Self {
+        let pick = |row: &Vec<Cell>| methods.iter().map(|&method| row[method].clone()).collect();
+        Self {
+            measure: self.measure.clone(),
+            datasets: self.datasets.clone(),
+            methods: methods.iter().map(|&method| self.methods[method].clone()).collect(),
+            cells: self.cells.iter().map(pick).collect(),
+        }
+    }
+
+    pub(super) fn any(&self, test: impl Fn(&Cell) -> bool) -> bool {
+        self.cells.iter().flatten().any(test)
+    }
+
+    /// Those of `methods` that have a score on the dataset, the best first.
+    pub(super) fn best_first(&self, dataset: usize, methods: &[usize]) -> Vec<usize> {
+        let scored = |&method: &usize| Some((self.merit(dataset, method)?, method));
+        let mut scored: Vec<(f64, usize)> = methods.iter().filter_map(scored).collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        scored.into_iter().map(|(_, method)| method).collect()
+    }
+
+    /// The mean over seeds, with its sign turned where less is better.
+    pub(super) fn merit(&self, dataset: usize, method: usize) -> Option<f64> {
+        let mean = self.cells[dataset][method].mean()?;
+        Some(if self.measure.lower_is_better { -mean } else { mean })
+    }
+}
+
+/// An experiment's runs, sorted into cells.
+pub(super) struct Grid<'a> {
+    pub results: &'a Results,
+    runs: BTreeMap<(&'a str, &'a str), Vec<&'a Run>>,
+}
+
+impl<'a> Grid<'a> {
+    pub(super) fn new(results: &'a Results) -> Self {
+        let mut runs: BTreeMap<_, Vec<&Run>> = BTreeMap::new();
+        for run in &results.runs {
+            let cell = runs.entry((&*run.dataset, &*run.method)).or_default();
+            if !run.deterministic || cell.is_empty() {
+                cell.push(run);
+            }
+        }
+        Self { results, runs }
+    }
+
+    /// A deterministic method has one run here, however many seeds it stands for.
+    pub(super) fn runs(&self, dataset: usize, method: usize) -> &[&'a Run] {
+        let key = (&*self.results.datasets[dataset].name, &*self.results.methods[method].name);
+        self.runs.get(&key).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn scores(&self, metric: Metric) -> Scores {
+        let Results { datasets, methods, gaps, published, .. } = self.results;
+        let row = |d| (0..methods.len()).map(|m| cell(self.runs(d, m), metric)).collect();
+        let mut scores = Scores {
+            measure: metric.into(),
+            datasets: datasets.iter().map(|dataset| dataset.name.clone()).collect(),
+            methods: methods.iter().map(|method| method.name.clone()).collect(),
+            cells: (0..datasets.len()).map(row).collect(),
+        };
+        let (rows, columns) = (positions(&scores.datasets), positions(&scores.methods));
+        let place =
+            |dataset: &str, method: &str| Some((*rows.get(dataset)?, *columns.get(method)?));
+        for (d, m) in gaps.iter().filter_map(|gap| place(&gap.dataset, &gap.method)) {
+            scores.cells[d][m].absent += 1;
+        }
+        for figure in published.iter().filter(|_| metric == Metric::Accuracy) {
+            if let Some((d, m)) = place(&figure.dataset, &figure.method) {
+                scores.cells[d][m].published = Some(figure.accuracy);
+            }
+        }
+        scores
+    }
+}
+
+fn positions(names: &[String]) -> BTreeMap<&str, usize> {
+    names.iter().enumerate().map(|(position, name)| (&**name, position)).collect()
+}
+
+fn cell(runs: &[&Run], metric: Metric) -> Cell {
+    let values: Vec<f64> = runs.iter().filter_map(|run| metric.of(run)).collect();
+    let failed = runs.iter().filter(|run| run.error.is_some()).count();
+    Cell { undefined: runs.len() - values.len() - failed, values, failed, ..Cell::default() }
+}

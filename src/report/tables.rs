@@ -1,0 +1,192 @@
+//! The tables that people read.
+
+use std::iter;
+
+use super::findings::omissions;
+use super::layout::{Entry, Table};
+use super::ranking::Ranking;
+use super::render::Captioned;
+use super::scores::Cell;
+use crate::stats::{Adjusted, Pair};
+use crate::store::Results;
+
+/// A score and a rank in each cell, with the means below, as in the paper's Table III.
+pub(super) fn scores(ranking: &Ranking, name: &str) -> Captioned {
+    let scores = &ranking.scores;
+    let mut rows = Vec::new();
+    for (d, dataset) in scores.datasets.iter().enumerate() {
+        let best = (0..scores.methods.len()).filter_map(|m| ranking.rank(d, m)).reduce(f64::min);
+        rows.push(row(ranking, dataset, |m| Some(score(ranking, d, m, best))));
+        rows.extend(published_rows(ranking, |m, value| value(&scores.cells[d][m])));
+    }
+    let body = rows.len();
+    if scores.datasets.len() > 1 && !ranking.datasets.is_empty() {
+        rows.extend(mean_rows(ranking));
+    }
+    let head: Vec<&str> =
+        iter::once("Dataset").chain(scores.methods.iter().map(|m| &**m)).collect();
+    let foot = rows.len() - body;
+    let table = Table { foot, turned_corner: Some("Method"), ..Table::new(&head, rows) };
+    Captioned { caption: scores_caption(ranking, name), table, notes: omissions(ranking) }
+}
+
+fn scores_caption(ranking: &Ranking, name: &str) -> String {
+    let scores = &ranking.scores;
+    let mut caption = if name.is_empty() { String::new() } else { format!("{name}. ") };
+    caption += &scores.measure.title();
+    if scores.any(|cell| cell.deviation().is_some()) {
+        caption += ": mean ± standard deviation over seeds";
+    }
+    caption += ", with the rank in brackets.";
+    if scores.measure.lower_is_better {
+        caption += " Lower is better.";
+    }
+    if scores.any(|cell| cell.published.is_some()) {
+        caption += " A difference is ours minus the published figure.";
+    }
+    caption
+}
+
+fn row(ranking: &Ranking, label: &str, entry: impl Fn(usize) -> Option<Entry>) -> Vec<Entry> {
+    let entries = (0..ranking.scores.methods.len()).map(|m| entry(m).unwrap_or_default());
+    iter::once(Entry::label(label)).chain(entries).collect()
+}
+
+fn score(ranking: &Ranking, dataset: usize, method: usize, best_rank: Option<f64>) -> Entry {
+    let (cell, measure) = (&ranking.scores.cells[dataset][method], &ranking.scores.measure);
+    let Some(mean) = cell.mean() else { return Entry::label(cell.status()) };
+    let rank = ranking.rank(dataset, method);
+    let tail = [
+        cell.deviation().map(|deviation| format!(" ± {}", measure.show_mean(deviation))),
+        cell.is_partial().then(|| "†".to_owned()),
+        rank.map(|rank| format!(" ({rank})")),
+    ];
+    let text = if cell.values.len() > 1 { measure.show_mean(mean) } else { measure.show(mean) };
+    let entry = Entry { tail: tail.into_iter().flatten().collect(), ..Entry::number(text) };
+    entry.bold_if(rank.is_some() && rank == best_rank)
+}
+
+/// The published figures and our differences from them, if there are any. `look_up` finds a
+/// method's number, given how to take one from a cell.
+fn published_rows(
+    ranking: &Ranking,
+    look_up: impl Fn(usize, fn(&Cell) -> Option<f64>) -> Option<f64>,
+) -> Vec<Vec<Entry>> {
+    let measure = &ranking.scores.measure;
+    let published = |m| look_up(m, |cell| cell.published);
+    if !(0..ranking.scores.methods.len()).any(|m| published(m).is_some()) {
+        return Vec::new();
+    }
+    let difference = |m| Some(Entry::number(measure.show_signed(look_up(m, Cell::difference)?)));
+    let mut rows = vec![
+        row(ranking, "published", |m| Some(Entry::number(measure.show(published(m)?)))),
+        row(ranking, "difference", difference),
+    ];
+    rows.iter_mut().flatten().for_each(|entry| entry.aside = true);
+    rows
+}
+
+/// The best mean score and the best mean rank.
+fn best_means(ranking: &Ranking) -> (Option<f64>, Option<f64>) {
+    let better = if ranking.scores.measure.lower_is_better { f64::min } else { f64::max };
+    let score = ranking.methods.iter().filter_map(|&m| ranking.mean_score(m)).reduce(better);
+    (score, ranking.order.first().map(|&column| ranking.ranks.mean(column)))
+}
+
+fn mean_rows(ranking: &Ranking) -> Vec<Vec<Entry>> {
+    let (best_score, best_rank) = best_means(ranking);
+    let score = |m| {
+        let mean = ranking.mean_score(m)?;
+        Some(
+            Entry::number(ranking.scores.measure.show_mean(mean)).bold_if(Some(mean) == best_score),
+        )
+    };
+    let rank = |m| {
+        Some(ranking.mean_rank(m).map_or(Entry::label("left out"), |rank| {
+            Entry::number(format!("{rank:.2}")).bold_if(Some(rank) == best_rank)
+        }))
+    };
+    let mut rows = vec![row(ranking, "Mean", score)];
+    rows.extend(published_rows(ranking, |m, value| ranking.mean_of(m, value)));
+    rows.push(row(ranking, "Mean rank", rank));
+    rows
+}
+
+/// The control against each other method, under every test.
+pub(super) fn against_control(ranking: &Ranking) -> Captioned {
+    let p = |p: f64| Entry::number(if p < 1e-4 { "<0.0001".into() } else { format!("{p:.4}") });
+    let adjusted = |test: Adjusted| p(test.p_adjusted).bold_if(test.p_adjusted <= ranking.alpha);
+    let chance =
+        |share: f64| Entry::number(format!("{share:.2}")).bold_if(share >= 1.0 - ranking.alpha);
+    let named_entries = |pair: &Pair| {
+        let posterior = ranking.posterior(pair);
+        let entries = [
+            ("Method", Some(Entry::label(ranking.name(pair.b)))),
+            ("Mean rank", Some(Entry::number(format!("{:.2}", ranking.ranks.mean(pair.b))))),
+            ("W/T/L", Some(Entry::label(&pair.record.map(|count| count.to_string()).join("/")))),
+            ("Nemenyi", pair.nemenyi.map(adjusted)),
+            ("Holm", pair.holm.map(adjusted)),
+            ("Wilcoxon", Some(p(pair.wilcoxon.p))),
+            ("with Holm", Some(adjusted(pair.wilcoxon))),
+            ("Better", posterior.map(|posterior| chance(posterior.better))),
+            ("Equivalent", posterior.map(|posterior| chance(posterior.equivalent))),
+            ("Worse", posterior.map(|posterior| chance(posterior.worse))),
+        ];
+        entries.into_iter().filter_map(|(name, entry)| Some((name, entry?))).unzip()
+    };
+    let (heads, body): (Vec<Vec<&str>>, Vec<Vec<Entry>>) =
+        ranking.against_control().into_iter().map(named_entries).unzip();
+    Captioned::new(against_control_caption(ranking), Table::new(&heads[0], body))
+}
+
+fn against_control_caption(ranking: &Ranking) -> String {
+    format!(
+        "{} (mean rank {:.2}) against each other method: its wins, ties and losses; two-sided \
+         p-values, to be read at α = {} after correction; and the Bayesian probability that it is \
+         better, equivalent (within {}) or worse.",
+        ranking.name(ranking.control),
+        ranking.ranks.mean(ranking.control),
+        ranking.alpha,
+        ranking.scores.measure.amount(ranking.rope),
+    )
+}
+
+/// Each method's mean and mean rank under each of several measures.
+pub(super) fn overview(rankings: &[Ranking]) -> Captioned {
+    let best: Vec<Option<f64>> = rankings.iter().map(|ranking| best_means(ranking).0).collect();
+    let entry = |ranking: &Ranking, best: Option<f64>, m: usize| {
+        let (mean, rank) = (ranking.mean_score(m)?, ranking.mean_rank(m)?);
+        let tail =
+            if ranking.datasets.len() > 1 { format!(" ({rank:.2})") } else { format!(" ({rank})") };
+        let entry = Entry { tail, ..Entry::number(ranking.scores.measure.show(mean)) };
+        Some(entry.bold_if(Some(mean) == best))
+    };
+    let row = |(m, method): (usize, &String)| {
+        let entries = iter::zip(rankings, &best).map(|(ranking, &best)| entry(ranking, best, m));
+        let entries = entries.map(|entry| entry.unwrap_or_else(|| Entry::label("left out")));
+        iter::once(Entry::label(method)).chain(entries).collect()
+    };
+    let titles = rankings.iter().map(|ranking| ranking.scores.measure.title());
+    let head: Vec<String> = iter::once("Method".to_owned()).chain(titles).collect();
+    Captioned::new(
+        "Each metric's mean over the datasets, with the mean rank among all methods in brackets.",
+        Table::new(&head, rankings[0].scores.methods.iter().enumerate().map(row)),
+    )
+}
+
+pub(super) fn datasets(results: &Results) -> Captioned {
+    // A dataset that no job has read yet has no known size.
+    let known =
+        |number: u64| if number > 0 { Entry::number(number.to_string()) } else { Entry::default() };
+    let rows = results.datasets.iter().map(|dataset| {
+        let changes = Entry::label(&super::words::list(&dataset.change_points));
+        vec![
+            Entry::label(&dataset.name),
+            known(dataset.rows),
+            known(dataset.classes as u64),
+            changes,
+        ]
+    });
+    let head = ["Dataset", "Rows", "Classes", "Known change points"];
+    Captioned::new("The streams.", Table::new(&head, rows))
+}

@@ -1,0 +1,260 @@
+use std::fs;
+use std::path::Path;
+
+use resvg::usvg::{self, roxmltree};
+use tempfile::TempDir;
+use unicode_width::UnicodeWidthStr;
+
+use super::fixture::{method, results, sweep};
+use super::*;
+use crate::store::{Gap, MethodInfo, MethodSubset, Published, Results};
+
+const HOSTILE: [&str; 4] = ["R&D_5%", "<b>", "=SUM(A1)", "a|b\u{1b}[31m\n*c*"];
+
+fn methods(names: &[&str]) -> Vec<MethodInfo> {
+    names.iter().map(|name| method(name)).collect()
+}
+
+fn long_named(count: usize) -> Vec<MethodInfo> {
+    (0..count)
+        .map(|at| method(&format!("online_bagging(size={at}, base=ht(grace_period=50))")))
+        .collect()
+}
+
+fn summary(results: &Results) -> String {
+    Report::new(results, &Options::default())
+        .summary(1000)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+fn written(results: &Results) -> TempDir {
+    let dir = TempDir::new().unwrap();
+    Report::new(results, &Options::default()).write(dir.path()).unwrap();
+    dir
+}
+
+fn read(dir: &TempDir, name: &str) -> String {
+    fs::read_to_string(dir.path().join(name)).unwrap()
+}
+
+fn listing(dir: &Path) -> Vec<String> {
+    let names =
+        fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    Vec::from_iter(std::collections::BTreeSet::from_iter(names))
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no `{part}` in:\n{text}");
+    }
+}
+
+/// Sets the accuracies of all the runs, in the order dataset, method, seed.
+fn with_accuracies(mut results: Results, accuracies: &[f64]) -> Results {
+    assert_eq!(results.runs.len(), accuracies.len());
+    results
+        .runs
+        .iter_mut()
+        .zip(accuracies)
+        .for_each(|(run, &accuracy)| run.accuracy = Some(accuracy));
+    results
+}
+
+#[test]
+fn seeds_are_averaged_before_ranking_and_a_deterministic_run_counts_once() {
+    let results = results(&["d"], methods(&["a", "b"]), 3, 2);
+    let mut results = with_accuracies(results, &[0.5, 0.5, 0.8, 0.55, 0.55, 0.55]);
+    results.runs[3..].iter_mut().for_each(|run| run.deterministic = true);
+    assert_has(&summary(&results), &["d 60.00 ± 17.32 (1) 55.00 (2)", "less than the deviation"]);
+}
+
+#[test]
+fn time_is_ranked_with_the_least_first() {
+    let mut results = results(&["d"], methods(&["slow", "fast"]), 1, 2);
+    (results.runs[0].cpu_seconds, results.runs[1].cpu_seconds) = (Some(20.0), Some(0.5));
+    let options = Options { metric: Metric::CpuSeconds, ..Options::default() };
+    assert_has(&Report::new(&results, &options).summary(100), &["20.0 (2)  0.500 (1)"]);
+}
+
+#[test]
+fn each_named_table_is_ranked_alone_with_the_published_figures_beside_ours() {
+    let mut results =
+        with_accuracies(results(&["d"], methods(&["a", "b", "c"]), 1, 2), &[0.7, 0.6, 0.5]);
+    let table = |name: &str, methods: [&str; 2]| MethodSubset {
+        name: name.into(),
+        methods: methods.map(Into::into).into(),
+    };
+    results.tables = vec![table("Table III", ["a", "b"]), table("Table IV", ["c", "b"])];
+    results.published =
+        vec![Published { dataset: "d".into(), method: "c".into(), accuracy: 0.51234 }];
+    let parts = [
+        "d 70.0000 (1) 60.0000 (2)",
+        "d 50.0000 (2) 60.0000 (1) published 51.2340 difference -1.2340",
+    ];
+    assert_has(&summary(&results), &parts);
+    let dir = written(&results);
+    assert_has(
+        &read(&dir, "tables/accuracy-table-iv.tex"),
+        &[r"\textbf{60.0000} (1)", "$-$1.2340"],
+    );
+    assert_has(
+        &read(&dir, "tables/accuracy-table-iv-cells.csv"),
+        &["d,c,ok,1,0.5,,2,0.51234,-0.0123"],
+    );
+    for page in ["summary.md", "report.html"] {
+        assert_has(&read(&dir, page), &["Table III", "51.2340", "-1.2340"]);
+    }
+}
+
+#[test]
+fn failed_and_absent_cells_are_shown_and_what_is_left_out_is_named() {
+    let mut results = results(&["d1", "d2", "d3"], methods(&["a", "b", "c", "broken"]), 2, 2);
+    for run in &mut results.runs {
+        if run.method == "broken" || (&*run.method, &*run.dataset, run.seed) == ("a", "d1", 2) {
+            run.error = Some("out of memory".to_owned());
+        }
+    }
+    let absent = results.runs.extract_if(.., |run| run.method == "b" && run.dataset == "d3");
+    results.gaps = absent
+        .map(|run| Gap { dataset: run.dataset, method: run.method, seed: run.seed })
+        .collect();
+    let parts = [
+        "† (1)",
+        " absent ",
+        " failed d2",
+        "broken is left out of the ranking: it has no score on d1, d2 and d3.",
+        "d3 is left out of the ranking: it has no score from b.",
+        "a on d1 (1 of 2)",
+        "among 3 methods on 2 datasets",
+        "b on d3, seeds 1 and 2: not run",
+        "a on d1, seed 2: failed: out of memory",
+    ];
+    assert_has(&summary(&results), &parts);
+}
+
+#[test]
+fn a_grid_with_no_results_yet_has_a_report_that_says_so() {
+    let mut results =
+        results(&["d1", "d2"], sweep("s", &[("x", &["1", "2"]), ("y", &["1", "2"])]), 1, 2);
+    results.runs.clear();
+    assert_has(&read(&written(&results), "summary.md"), &["| d1 | absent |", "nothing to rank"]);
+}
+
+#[test]
+fn a_method_at_chance_or_below_no_change_gets_a_warning_unless_it_is_a_baseline() {
+    let mut results = results(&["d"], methods(&["good", "guess", "lags", "base"]), 1, 2);
+    results.methods[3].spec = "majority".to_owned();
+    (results.runs[1].kappa, results.runs[2].kappa_t, results.runs[3].kappa) =
+        (Some(0.001), Some(-0.2), Some(0.0));
+    let warnings = Report::new(&results, &Options::default()).warnings();
+    assert_eq!(warnings.len(), 2);
+    assert_has(
+        &warnings.concat(),
+        &["On d, guess is at chance level", "On d, lags is below no_change"],
+    );
+}
+
+#[test]
+fn forty_methods_fit_an_ordinary_terminal_with_every_cell_shown() {
+    let results = results(&["d1", "d2", "d3"], long_named(40), 2, 2);
+    let summary = Report::new(&results, &Options::default()).summary(80);
+    assert!(summary.lines().all(|line| line.width() <= 80), "{summary}");
+    assert_eq!(summary.matches('±').count(), 3 * 40 + 1);
+}
+
+#[test]
+fn names_stay_text_in_every_document() {
+    let dir = written(&results(&["../<i>", "@x"], methods(&HOSTILE), 1, 2));
+    let page = read(&dir, "report.html");
+    assert_has(&page, &["R&amp;D_5%", "&lt;b&gt;"]);
+    assert!(!page.contains("<b>") && !page.contains("<i>") && !page.contains('\u{1b}'));
+    assert_has(
+        &read(&dir, "summary.md"),
+        &[r"| R&amp;D_5% | &lt;b&gt; | =SUM(A1) | a\|b\\u001b\[31m \*c\* |"],
+    );
+    assert_has(&read(&dir, "tables/accuracy.tex"), &[r"R\&D\_5\% & $<$b$>$ & =SUM(A1)"]);
+    assert_has(
+        &read(&dir, "tables/accuracy.csv"),
+        &["dataset,R&D_5%,<b>,'=SUM(A1),\"a|b", "\n'@x,"],
+    );
+    let svg = read(&dir, "figures/curves-i.svg");
+    let svg = roxmltree::Document::parse(&svg).unwrap();
+    assert!(
+        HOSTILE[..3].iter().all(|name| svg.descendants().any(|node| node.text() == Some(name)))
+    );
+}
+
+#[test]
+fn a_rebuilt_report_removes_its_stale_files_and_none_of_the_users() {
+    let dir = written(&results(&["old", "kept"], methods(&["a"]), 1, 2));
+    let figures = dir.path().join("figures");
+    fs::copy(figures.join("curves-old.svg"), figures.join("copy.svg")).unwrap();
+    fs::write(figures.join("curves-old.svg"), "edited").unwrap();
+    Report::new(&results(&["kept"], methods(&["a"]), 1, 2), &Options::default())
+        .write(dir.path())
+        .unwrap();
+    assert_eq!(
+        listing(&figures),
+        ["copy.svg", "curves-kept.png", "curves-kept.svg", "curves-old.svg"]
+    );
+}
+
+#[test]
+fn datasets_whose_names_make_the_same_file_name_each_get_a_figure() {
+    let dir = written(&results(&["a b", "A/B"], methods(&["a"]), 1, 2));
+    assert_has(&read(&dir, "figures/curves-a-b-2.svg"), &[">A/B<"]);
+}
+
+/// Where the rasteriser puts each text, which it works out without the figures' own measuring.
+fn text_boxes(group: &usvg::Group) -> Vec<usvg::Rect> {
+    let boxes = |node: &usvg::Node| match node {
+        usvg::Node::Group(inner) => text_boxes(inner),
+        usvg::Node::Text(text) => vec![text.abs_stroke_bounding_box()],
+        _ => Vec::new(),
+    };
+    group.children().iter().flat_map(boxes).collect()
+}
+
+#[test]
+fn no_text_in_any_kind_of_figure_overlaps_or_is_cut_off() {
+    let iterations: (&str, &[&str]) = ("max_iter", &["0", "1", "10"]);
+    let sweeps = [
+        sweep("line", &[("chunk", &["100", "101", "2000"])]),
+        sweep("dots", &[("base", &["nb", &"ht(grace_period=50)".repeat(9)])]),
+        sweep(
+            "heat",
+            &[iterations, ("replace", &["worst", "parent"]), ("combine", &["vote", "sum"])],
+        ),
+    ];
+    let mut kinds = std::collections::BTreeSet::new();
+    for results in
+        [results(&["d1", "d2"], long_named(20), 2, 300), results(&["d"], sweeps.concat(), 2, 4)]
+    {
+        let options = Options::default();
+        let report = Report::new(&results, &options);
+        for figure in report.document(&report.rankings()).all_figures() {
+            let tree = figure.tree().unwrap();
+            let (boxes, size) = (text_boxes(tree.root()), tree.size());
+            assert_eq!(boxes.len(), figure.svg.matches("<text").count());
+            for (at, a) in boxes.iter().enumerate() {
+                let inside = a.left() >= 0.0
+                    && a.top() >= 0.0
+                    && a.right() <= size.width()
+                    && a.bottom() <= size.height();
+                assert!(
+                    inside && boxes[..at].iter().all(|b| a.intersect(b).is_none()),
+                    "{}: {a:?}",
+                    figure.name
+                );
+            }
+            kinds.insert(figure.name.split('-').next().unwrap().to_owned());
+        }
+    }
+    assert_eq!(
+        Vec::from_iter(kinds),
+        ["accuracy", "champion", "critical", "curves", "scores", "sweep"]
+    );
+}
