@@ -1,7 +1,7 @@
 //! SHA-256, as the hexadecimal text that `sha256sum` prints.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
@@ -20,7 +20,7 @@ pub(crate) fn of_file(path: &Path) -> io::Result<String> {
     Ok(hex(content.into_hasher()))
 }
 
-/// A writer that hashes what passes through it.
+/// A reader or writer that hashes what passes through it.
 pub(crate) struct Hashing<W> {
     inner: W,
     hasher: Sha256,
@@ -33,6 +33,14 @@ impl<W> Hashing<W> {
 
     pub(crate) fn into_hasher(self) -> Sha256 {
         self.hasher
+    }
+}
+
+impl<R: Read> Read for Hashing<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        self.hasher.update(&buffer[..count]);
+        Ok(count)
     }
 }
 

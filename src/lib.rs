@@ -11,6 +11,7 @@ mod schema;
 mod spec;
 mod stats;
 mod store;
+mod stream;
 
 pub use learner::{Learner, Method, Registry, Setup, StateReader, StateWriter, predicted_class};
 pub use schema::{Block, Feature, Row, Schema};

@@ -1,8 +1,13 @@
 //! The command line: it parses, calls and prints.
 
+mod columns;
 mod completions;
+mod data;
+mod generate;
+mod inspect;
 mod outcome;
 mod print;
+mod read_options;
 mod report;
 
 use std::path::PathBuf;
@@ -37,6 +42,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Report(report::Args),
+    Inspect(inspect::Args),
+    Data(data::Args),
+    Generate(generate::Args),
     Completions(completions::Args),
 }
 
@@ -50,6 +58,9 @@ impl Command {
     fn run(self, context: &Context) -> Outcome {
         match self {
             Self::Report(args) => report::run(args),
+            Self::Inspect(args) => inspect::run(&args, context),
+            Self::Data(args) => data::run(&args, context),
+            Self::Generate(args) => generate::run(&args),
             Self::Completions(args) => completions::run(&args),
         }
     }

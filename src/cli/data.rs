@@ -1,0 +1,156 @@
+//! `smile data`: the catalogue of published streams.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::columns::aligned;
+use super::read_options::DownloadOptions;
+use super::{Context, Outcome, Status, print};
+use crate::stream::{CATALOGUE, DataError, Entry, Library, Progress, Source};
+
+const EXAMPLES: &str = "\
+Examples:
+  smile data list
+  smile data fetch insects-gradual electricity
+  smile data import insects-abrupt INSECTS-abrupt_balanced_norm.arff";
+
+/// List, download or import the published streams
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Show each stream's shape, and whether it is on this machine
+    List {
+        /// Print a line of JSON for each stream, with its checksum and citation
+        #[arg(long)]
+        json: bool,
+    },
+    /// Download streams into the user's cache
+    Fetch {
+        #[arg(required_unless_present = "all", value_name = "NAME")]
+        names: Vec<String>,
+
+        /// Fetch every stream that has an address
+        #[arg(long, conflicts_with = "names")]
+        all: bool,
+
+        #[command(flatten)]
+        download: DownloadOptions,
+    },
+    /// Copy a stream that you already have into the cache, after checking its shape
+    Import { name: String, file: PathBuf },
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Outcome {
+    let local = Library::new(context.data_dir.clone(), None, true);
+    match &args.action {
+        Action::List { json: false } => print::out(listing(&local))?,
+        Action::List { json: true } => {
+            CATALOGUE.iter().try_for_each(|entry| print::out(as_json(entry, &local)))?;
+        }
+        Action::Fetch { names, all, download } => {
+            let mut entries =
+                names.iter().map(|name| Entry::find(name)).collect::<Result<Vec<_>, _>>()?;
+            entries.extend(CATALOGUE.iter().filter(|entry| *all && entry.download.is_some()));
+            return fetch_all(&entries, &download.library(context.data_dir.clone()));
+        }
+        Action::Import { name, file } => {
+            let imported = local.import(Entry::find(name)?, file)?;
+            let verdict = match imported.is_pinned {
+                true => "it is the pinned file",
+                false => "it has the right shape, but is not a pinned file",
+            };
+            print::out(format!("imported {name} as {}: {verdict}", imported.path.display()))?;
+            if let Some(first) = local.find(name).filter(|first| *first != imported.path) {
+                print::warning(format!("runs will use {}, which is found first", first.display()));
+            }
+        }
+    }
+    Ok(Status::Done)
+}
+
+fn listing(library: &Library) -> String {
+    let row = |entry: &Entry| {
+        let absent = if entry.download.is_some() { "to fetch" } else { "to import" };
+        let points: Vec<String> = entry.change_points.iter().map(usize::to_string).collect();
+        [
+            entry.name.to_owned(),
+            entry.rows.to_string(),
+            entry.features.to_string(),
+            entry.classes.to_string(),
+            points.join(" "),
+            library.find(entry.name).map_or(absent.to_owned(), |path| path.display().to_string()),
+        ]
+    };
+    let headings = ["name", ">rows", ">features", ">classes", "change points", "file"];
+    let mut text = aligned(headings, CATALOGUE.iter().map(row)) + "\n";
+    let mut cited = BTreeSet::new();
+    for entry in CATALOGUE.iter().filter(|entry| cited.insert(entry.citation)) {
+        let family = entry.name.split('-').next().unwrap_or_default();
+        text += &format!("\nFor {family}, cite {}", entry.citation);
+    }
+    text + &format!("\nThe cache is {}", library.cache().display())
+}
+
+fn as_json(entry: &Entry, library: &Library) -> serde_json::Value {
+    serde_json::json!({
+        "name": entry.name,
+        "rows": entry.rows,
+        "features": entry.features,
+        "classes": entry.classes,
+        "change_points": entry.change_points,
+        "scale": entry.scale,
+        "citation": entry.citation,
+        "url": entry.download.as_ref().map(|download| download.url),
+        "sha256": entry.download.as_ref().map(|download| download.sha256),
+        "file": library.find(entry.name).map(|path| path.display().to_string()),
+    })
+}
+
+/// One stream that fails does not stop the others.
+fn fetch_all(entries: &[&Entry], library: &Library) -> Outcome {
+    let mut status = Status::Done;
+    for entry in entries {
+        match library.find(entry.name).map_or_else(|| download(library, entry), Ok) {
+            Ok(path) => print::out(format!("{} is at {}", entry.name, path.display()))?,
+            Err(error) => {
+                print::error(error);
+                status = Status::BadInput;
+            }
+        }
+    }
+    Ok(status)
+}
+
+/// Downloads the source if it is a missing catalogue stream that can be fetched.
+pub(super) fn fetch_with_progress(library: &Library, source: &Source) -> Result<(), DataError> {
+    match source.entry() {
+        Some(entry) if library.can_fetch(source) => download(library, entry).map(drop),
+        _ => Ok(()),
+    }
+}
+
+fn download(library: &Library, entry: &Entry) -> Result<PathBuf, DataError> {
+    let template = "{wide_bar} {decimal_bytes}/{decimal_total_bytes} {decimal_bytes_per_sec} {eta}";
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    let bar = ProgressBar::no_length().with_style(style);
+    let fetched = library.fetch(entry, &mut |progress| match progress {
+        Progress::Starting => print::note(format!("fetching {}", entry.name)),
+        Progress::Received { bytes, total } => bar.update(|state| {
+            state.set_len(total);
+            state.set_pos(bytes);
+        }),
+        Progress::Retrying { reason } => {
+            bar.suspend(|| print::warning(format!("{reason}; retrying")))
+        }
+    });
+    bar.finish_and_clear();
+    fetched
+}

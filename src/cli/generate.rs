@@ -1,0 +1,91 @@
+//! `smile generate`: a synthetic stream as a file.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use super::columns::aligned;
+use super::{Failure, Outcome, Status, print};
+use crate::spec::Signature;
+use crate::store::atomic;
+use crate::stream::{Dataset, DatasetOptions, Format, Library, Source, generators};
+
+const EXAMPLES: &str = "\
+Examples:
+  smile generate --list
+  smile generate 'sea(rows=50000, seed=2)' -o sea.csv
+  smile generate 'chain(parts=[led, led(shift=3)], drift=gradual, cycles=2)' -o led.parquet";
+
+/// Write a synthetic stream as CSV, ARFF or Parquet
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A generator, such as 'rbf(rows=10000, classes=5)'
+    #[arg(required_unless_present = "list")]
+    spec: Option<String>,
+
+    /// The file to write, or - for standard output
+    #[arg(
+        short,
+        long,
+        value_name = "FILE",
+        required_unless_present = "list",
+        visible_alias = "out"
+    )]
+    output: Option<PathBuf>,
+
+    /// [default: by the file's extension, or csv for standard output]
+    #[arg(long)]
+    format: Option<Format>,
+
+    /// Show the generators and their parameters
+    #[arg(long, conflicts_with_all = ["spec", "output"])]
+    list: bool,
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    let (Some(spec), Some(path)) = (&args.spec, &args.output) else {
+        print::out(generators().map(describe).collect::<Vec<_>>().join("\n\n"))?;
+        return Ok(Status::Done);
+    };
+    // A pipe or a device is written to; only a regular file can be replaced whole.
+    let is_stream = path == Path::new("-") || (path.exists() && !path.is_file() && !path.is_dir());
+    let format = args.format.or(Format::of_path(path)).or(is_stream.then_some(Format::Csv));
+    let format = format.ok_or_else(|| {
+        let path = path.display();
+        Failure::new(format!("{path}: end the name in .csv, .arff or .parquet, or give --format"))
+    })?;
+    let options = DatasetOptions::new(Source::generator(spec)?);
+    let dataset = Dataset::load(&options, &Library::new(None, None, true))?;
+    if is_stream {
+        pour(&dataset, format, path).or_else(|error| match error.kind() {
+            io::ErrorKind::BrokenPipe => Ok(()),
+            _ => Err(Failure::new(format!("cannot write to {}: {error}", path.display()))),
+        })?;
+    } else {
+        atomic::write_with(path, |out| format.write(&dataset, out))?;
+        print::note(format!("wrote {} rows to {}", dataset.rows(), path.display()));
+    }
+    if !dataset.change_points().is_empty() {
+        print::note(format!("change points: {:?}", dataset.change_points()));
+    }
+    Ok(Status::Done)
+}
+
+fn pour(dataset: &Dataset, format: Format, path: &Path) -> io::Result<()> {
+    let out: Box<dyn Write + Send> = match path.to_str() {
+        Some("-") => Box::new(io::stdout()),
+        _ => Box::new(std::fs::File::create(path)?),
+    };
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    format.write(dataset, &mut out)?;
+    out.flush()
+}
+
+fn describe(generator: &Signature) -> String {
+    let params = generator.params.iter().map(|param| {
+        let default = param.default.clone().unwrap_or_else(|| "required".to_owned());
+        [format!("  {}", param.name), default, format!("{} ({})", param.help, param.allowed())]
+    });
+    let params = aligned(["  parameter", "default", "meaning"], params);
+    format!("{}: {}\n{params}", generator.name, generator.summary)
+}

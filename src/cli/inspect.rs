@@ -1,0 +1,115 @@
+//! `smile inspect`: how a source is read.
+
+use super::columns::aligned;
+use super::read_options::{DownloadOptions, ReadOptions};
+use super::{Context, Outcome, Status, data, print};
+use crate::stream::{ColumnFacts, Dataset, Facts};
+
+const EXAMPLES: &str = "\
+Examples:
+  smile inspect traps.csv
+  smile inspect traps.csv.gz --target species --ignore id,seen --json
+  smile inspect 'sea(rows=10000)'";
+
+/// Show how a file is read: its dialect, target, columns, classes and gaps
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A file, - for standard input, a catalogue name or a generator
+    data: String,
+
+    /// Print the facts as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    download: DownloadOptions,
+
+    #[command(flatten)]
+    read: ReadOptions,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Outcome {
+    let options = args.read.dataset(&args.data)?;
+    let library = args.download.library(context.data_dir.clone());
+    data::fetch_with_progress(&library, &options.source)?;
+    let dataset = Dataset::load(&options, &library)?;
+    let facts = dataset.facts();
+    print::out(if args.json { serde_json::to_string(facts)? } else { describe(facts) })?;
+    dataset.warnings().iter().for_each(print::warning);
+    if dataset.is_unscaled() && !args.json {
+        print::note(
+            "note: the features are unscaled; linear learners need --scale minmax or standard",
+        );
+    }
+    Ok(Status::Done)
+}
+
+fn describe(facts: &Facts) -> String {
+    let columns = facts.columns.iter().map(|column| {
+        [column.name.clone(), column.kind.to_owned(), column.missing.to_string(), values(column)]
+    });
+    let classes = facts.classes.iter().zip(&facts.class_counts).map(|(class, &count)| {
+        let share = 100.0 * count as f64 / facts.rows as f64;
+        [class.clone(), count.to_string(), format!("{share:.1}%")]
+    });
+    let mut sections = vec![
+        aligned(["source", &facts.source], overview(facts)),
+        aligned(["feature", "type", ">gaps", "values"], columns),
+        aligned(["class", ">rows", ">share"], classes),
+    ];
+    if !facts.left_out.is_empty() {
+        let columns =
+            facts.left_out.iter().map(|column| [column.name.clone(), column.reason.into()]);
+        sections.push(aligned(["left out", "why"], columns));
+    }
+    sections.join("\n\n")
+}
+
+fn overview(facts: &Facts) -> Vec<[String; 2]> {
+    let form = &facts.form;
+    let layers =
+        [form.format].into_iter().chain(form.compression.iter().copied()).chain(form.encoding);
+    let dialect = form.dialect.as_ref().map(|dialect| {
+        let header = if dialect.header { "header" } else { "no header" };
+        let skipped = match dialect.skipped_lines {
+            0 => String::new(),
+            lines => format!(", from line {}", lines + 1),
+        };
+        format!("separator {}, decimal {}, {header}{skipped}", dialect.separator, dialect.decimal)
+    });
+    let points: Vec<String> = facts.change_points.iter().map(usize::to_string).collect();
+    let lines = [
+        ("format", Some(layers.collect::<Vec<_>>().join(", "))),
+        ("dialect", dialect),
+        ("rows", Some(facts.rows.to_string())),
+        (
+            "unlabelled",
+            (facts.unlabelled_rows > 0).then(|| format!("{}, left out", facts.unlabelled_rows)),
+        ),
+        ("features", Some(facts.features.to_string())),
+        ("gaps", Some(facts.missing.to_string())),
+        ("target", Some(facts.target.clone())),
+        ("classes", Some(facts.classes.len().to_string())),
+        ("scale", Some(facts.scale.to_string())),
+        ("shuffle", facts.shuffle.map(|seed| format!("seed {seed}"))),
+        ("change points", (!points.is_empty()).then(|| points.join(", "))),
+        ("sha256", Some(facts.sha256.clone())),
+    ];
+    lines.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])).collect()
+}
+
+fn values(column: &ColumnFacts) -> String {
+    let short = |number: f64| {
+        let rounded: f64 = format!("{number:.5e}").parse().unwrap_or(number);
+        format!("{rounded:?}").trim_end_matches(".0").to_owned()
+    };
+    match (column.min, column.max, column.categories.as_slice()) {
+        (Some(min), Some(max), _) => format!("{} to {}", short(min), short(max)),
+        (_, _, []) => "none".to_owned(),
+        (_, _, all) if all.len() > 6 => {
+            format!("{}, … ({} in all)", all[..5].join(", "), all.len())
+        }
+        (_, _, all) => all.join(", "),
+    }
+}

@@ -1,0 +1,150 @@
+//! Downloads a pinned file into the cache. It gets its name only once its checksum holds.
+
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+
+use super::entries::Download;
+use super::library::by_hand;
+use super::{Entry, Library};
+use crate::checksum;
+use crate::stream::DataError;
+
+const ATTEMPTS: u32 = 3;
+
+/// What a download reports as it goes.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Progress {
+    Starting,
+    Received { bytes: u64, total: u64 },
+    Retrying { reason: String },
+}
+
+/// Why an attempt failed.
+enum Setback {
+    /// Another attempt may do better.
+    Passing(String),
+    Lasting(String),
+    Cache(DataError),
+}
+
+impl Library {
+    /// Downloads the stream, whether or not there is a copy already.
+    pub(crate) fn fetch(
+        &self,
+        entry: &Entry,
+        report: &mut dyn FnMut(Progress),
+    ) -> Result<PathBuf, DataError> {
+        let Some(download) = entry.download.as_ref().filter(|_| !self.offline) else {
+            return Err(self.missing(entry.name));
+        };
+        let url = match &self.mirror {
+            Some(mirror) => format!("{}/{}.csv", mirror.trim_end_matches('/'), entry.name),
+            None => download.url.to_owned(),
+        };
+        report(Progress::Starting);
+        let mut attempt = 1;
+        let reason = loop {
+            match self.attempt(entry, download, &url, report) {
+                Ok(path) => return Ok(path),
+                Err(Setback::Cache(error)) => return Err(error),
+                Err(Setback::Lasting(reason)) => break reason,
+                Err(Setback::Passing(reason)) if attempt == ATTEMPTS => {
+                    break format!(
+                        "{reason}, {ATTEMPTS} times; check the connection and HTTPS_PROXY"
+                    );
+                }
+                Err(Setback::Passing(reason)) => report(Progress::Retrying { reason }),
+            }
+            std::thread::sleep(self.pause * (1 << (attempt - 1)));
+            attempt += 1;
+        };
+        let (name, cure) = (entry.name, by_hand(entry));
+        Err(DataError::Missing(format!("cannot download {name} from {url}: {reason}, or {cure}")))
+    }
+
+    fn attempt(
+        &self,
+        entry: &Entry,
+        download: &Download,
+        url: &str,
+        report: &mut dyn FnMut(Progress),
+    ) -> Result<PathBuf, Setback> {
+        let mut received = self.draft().map_err(Setback::Cache)?;
+        let mut response = self.agent().get(url).call().map_err(refusal)?;
+        let total = response.body().content_length().unwrap_or(download.bytes);
+        // Neither the table nor any packing of it is much larger than the table.
+        let mut body = response.body_mut().as_reader().take(2 * download.bytes + 4096);
+        let (mut buffer, mut bytes, mut head) = (vec![0; 1 << 16], 0, Vec::new());
+        loop {
+            let count = body.read(&mut buffer).map_err(|error| cut_off(bytes, total, error))?;
+            if count == 0 {
+                break;
+            }
+            head.extend(buffer[..count].iter().take(100 - head.len()));
+            if head.trim_ascii_start().starts_with(b"<") {
+                return Err(Setback::Lasting(
+                    "the server sent a web page instead of the data, as it does when a download \
+                     quota is used up; try again tomorrow"
+                        .to_owned(),
+                ));
+            }
+            let written = received.write_all(&buffer[..count]);
+            written.map_err(|error| Setback::Cache(self.unwritable(&error)))?;
+            bytes += count as u64;
+            report(Progress::Received { bytes, total });
+        }
+        let unpacked = self.unpack(received.path(), download.bytes + 1);
+        let table = unpacked.map_err(|error| cut_off(bytes, total, error))?;
+        match checksum::of_file(table.path()) {
+            Ok(found) if found == download.sha256 => {
+                self.publish(table, &format!("{}.csv", entry.name)).map_err(Setback::Cache)
+            }
+            // Without a declared length, a broken connection looks like the end of the file.
+            Ok(_) if bytes < total => Err(cut_off(bytes, total, "the connection closed")),
+            Ok(found) => Err(Setback::Lasting(format!(
+                "its checksum is {found} and not {}, so the file has changed or is damaged, and \
+                 nothing was kept; try a --mirror",
+                download.sha256
+            ))),
+            Err(error) => Err(Setback::Cache(self.unwritable(&error))),
+        }
+    }
+
+    /// Proxies come from `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
+    fn agent(&self) -> ureq::Agent {
+        let patience = Some(self.patience);
+        let config = ureq::Agent::config_builder()
+            .https_only(self.mirror.is_none())
+            .user_agent(concat!("smile-bench/", env!("CARGO_PKG_VERSION")))
+            .timeout_resolve(patience)
+            .timeout_connect(patience)
+            .timeout_per_write(patience)
+            .timeout_per_read(patience);
+        config.build().new_agent()
+    }
+}
+
+fn cut_off(bytes: u64, total: u64, cause: impl std::fmt::Display) -> Setback {
+    Setback::Passing(format!("the transfer was cut off after {bytes} of {total} bytes ({cause})"))
+}
+
+fn refusal(error: ureq::Error) -> Setback {
+    use ureq::Error::{ConnectProxyFailed, ConnectionFailed, HostNotFound, Io, Protocol, Timeout};
+    match error {
+        ureq::Error::StatusCode(status @ (408 | 429 | 500..)) => {
+            Setback::Passing(format!("the server answered with status {status}"))
+        }
+        ureq::Error::StatusCode(status) => {
+            Setback::Lasting(format!("the server answered with status {status}; try a --mirror"))
+        }
+        // A certificate that is refused arrives as invalid data, and will be refused again.
+        Io(error) if error.kind() == io::ErrorKind::InvalidData => {
+            Setback::Lasting(format!("{error}; try a --mirror"))
+        }
+        Timeout(_) => Setback::Passing("the server did not answer in time".to_owned()),
+        Io(_) | Protocol(_) | HostNotFound | ConnectionFailed | ConnectProxyFailed(_) => {
+            Setback::Passing(format!("the connection failed ({error})"))
+        }
+        _ => Setback::Lasting(format!("{error}; check the address and the proxy")),
+    }
+}

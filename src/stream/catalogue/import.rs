@@ -1,0 +1,64 @@
+//! Takes a copy of a catalogue stream that the user already has into the cache.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::{Entry, Library};
+use crate::checksum;
+use crate::stream::error::Fault;
+use crate::stream::read::{self, Content};
+use crate::stream::{DataError, Reading, Source};
+
+#[derive(Debug)]
+pub(crate) struct Imported {
+    pub path: PathBuf,
+    pub is_pinned: bool,
+}
+
+impl Library {
+    /// Checks the file's shape, and copies it, unpacked, into the cache.
+    pub(crate) fn import(&self, entry: &Entry, file: &Path) -> Result<Imported, DataError> {
+        let source = Source::File(file.to_owned());
+        self.check(&source)?;
+        let refuse = |message: String| Err(Fault::new(message).of(&source));
+        let copy = self.unpack(file, u64::MAX)?;
+        let table = read::table(copy.path(), &Reading::default(), usize::MAX);
+        let table = table.map_err(|error| error.renamed(&source))?;
+        let Entry { name, rows, features, classes, .. } = *entry;
+        let found = (table.labels.len(), table.columns.len(), table.classes.len());
+        if found != (rows, features, classes) {
+            return refuse(format!(
+                "it has {} rows, {} features and {} classes, but {name} has {rows}, {features} and \
+                 {classes}; `smile data list` shows the shape of each stream",
+                found.0, found.1, found.2
+            ));
+        }
+        let sha256 = table.notes.sha256.unwrap_or_default();
+        if let Some(other) = Entry::pinned_to(&sha256).filter(|other| other.name != name) {
+            return refuse(format!("this is {}, not {name}; import it by that name", other.name));
+        }
+        let is_pinned = entry.is_pinned_to(&sha256);
+        let file_name = format!("{name}.{}", table.notes.form.format);
+        let earlier = self.cache.join(&file_name);
+        if !is_pinned && checksum::of_file(&earlier).is_ok_and(|kept| kept != sha256) {
+            return refuse(format!("another copy is at {}; remove it first", earlier.display()));
+        }
+        Ok(Imported { path: self.publish(copy, &file_name)?, is_pinned })
+    }
+
+    /// The first `most` bytes of the table in `file`, as a draft in the cache.
+    pub(super) fn unpack(&self, file: &Path, most: u64) -> Result<NamedTempFile, DataError> {
+        let mut draft = self.draft()?;
+        let copy = |content: Content| {
+            let copied = match content {
+                Content::Text(bytes) => io::copy(&mut bytes.take(most), &mut draft),
+                Content::Parquet(table) => io::copy(&mut table.take(most), &mut draft),
+            };
+            Ok(copied?)
+        };
+        read::open(file, false, copy)?;
+        Ok(draft)
+    }
+}

@@ -1,0 +1,148 @@
+//! Finds the file behind a source, in the data folder or the user's cache.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs, io};
+
+use tempfile::NamedTempFile;
+
+use super::{CATALOGUE, Entry};
+use crate::spec::did_you_mean;
+use crate::stream::error::{Fault, quote};
+use crate::stream::{DataError, Source, generators};
+
+const EXTENSIONS: [&str; 3] = ["csv", "arff", "parquet"];
+
+/// Where named streams are looked for, and how the missing ones are downloaded.
+#[derive(Clone, Debug)]
+pub(crate) struct Library {
+    pub(super) data_dir: Option<PathBuf>,
+    pub(super) cache: PathBuf,
+    /// An address under which each stream is `NAME.csv`.
+    pub(super) mirror: Option<String>,
+    pub(super) offline: bool,
+    /// How long a server may stay silent.
+    pub(super) patience: Duration,
+    /// Before the first retry; it doubles for each further one.
+    pub(super) pause: Duration,
+}
+
+impl Library {
+    pub(crate) fn new(data_dir: Option<PathBuf>, mirror: Option<String>, offline: bool) -> Self {
+        let (patience, pause) = (Duration::from_secs(30), Duration::from_secs(1));
+        Self { data_dir, cache: cache_dir(), mirror, offline, patience, pause }
+    }
+
+    pub(crate) fn cache(&self) -> &Path {
+        &self.cache
+    }
+
+    /// The file that a name stands for.
+    pub(crate) fn find(&self, name: &str) -> Option<PathBuf> {
+        let files = |folder: &PathBuf| EXTENSIONS.map(|end| folder.join(format!("{name}.{end}")));
+        self.data_dir.iter().chain([&self.cache]).flat_map(files).find(|path| path.is_file())
+    }
+
+    /// Says, without reading it, whether the source is there, and else how to get it.
+    pub(crate) fn check(&self, source: &Source) -> Result<(), DataError> {
+        self.locate(source).map(drop)
+    }
+
+    /// Whether the source is missing and [`Library::fetch`] could get it.
+    pub(crate) fn can_fetch(&self, source: &Source) -> bool {
+        let is_wanted = |entry: &Entry| entry.download.is_some() && self.find(entry.name).is_none();
+        !self.offline && source.entry().is_some_and(is_wanted)
+    }
+
+    /// The path to read, which is `-` for a source that is no file.
+    pub(in crate::stream) fn locate(&self, source: &Source) -> Result<PathBuf, DataError> {
+        match source {
+            Source::Stdin | Source::Generator(_) => Ok("-".into()),
+            Source::Named(name) => self.find(name).ok_or_else(|| self.missing(name)),
+            Source::File(path) => match fs::metadata(path) {
+                Ok(found) if found.is_dir() => {
+                    Err(Fault::new("this is a folder; name a file in it").of(source))
+                }
+                Ok(_) => Ok(path.clone()),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                    Err(DataError::Missing(format!("{source}: no such file; {}", near(path))))
+                }
+                Err(error) => Err(Fault::from(error).of(source)),
+            },
+        }
+    }
+
+    pub(super) fn missing(&self, name: &str) -> DataError {
+        let folders = match &self.data_dir {
+            Some(folder) => format!("{} or the cache", folder.display()),
+            None => "the cache, and no --data-dir is set".to_owned(),
+        };
+        let Some(entry) = Entry::named(name) else {
+            let names = CATALOGUE.iter().map(|entry| entry.name);
+            let cure = did_you_mean(name, names.chain(generators().map(|known| known.name)));
+            let name = quote(name);
+            return DataError::Missing(format!(
+                "{name} is no file, generator or catalogue stream, and is not in {folders}; {cure}"
+            ));
+        };
+        let download = match entry.download {
+            Some(_) if self.offline => format!("go online and run `smile data fetch {name}`, or "),
+            Some(_) => format!("run `smile data fetch {name}`, or "),
+            None => "it cannot be downloaded automatically, so ".to_owned(),
+        };
+        DataError::Missing(format!("{name} is not in {folders}; {download}{}", by_hand(entry)))
+    }
+
+    /// A file in the cache that no lookup finds, and that is removed unless it is published.
+    pub(super) fn draft(&self) -> Result<NamedTempFile, DataError> {
+        let create = |path: &Path| fs::File::create_new(path);
+        fs::create_dir_all(&self.cache)
+            .and_then(|()| {
+                tempfile::Builder::new().prefix(".partial-").make_in(&self.cache, create)
+            })
+            .map_err(|error| self.unwritable(&error))
+    }
+
+    pub(super) fn publish(
+        &self,
+        draft: NamedTempFile,
+        file_name: &str,
+    ) -> Result<PathBuf, DataError> {
+        let path = self.cache.join(file_name);
+        draft.as_file().sync_data().map_err(|error| self.unwritable(&error))?;
+        draft.persist(&path).map_err(|failed| self.unwritable(&failed.error))?;
+        Ok(path)
+    }
+
+    pub(super) fn unwritable(&self, error: &io::Error) -> DataError {
+        let message = format!("the cache cannot be written ({error}); set SMILE_CACHE_DIR");
+        Fault::new(message).of(self.cache.display())
+    }
+}
+
+pub(super) fn by_hand(entry: &Entry) -> String {
+    format!("get it from {} and run `smile data import {} FILE`", entry.home, entry.name)
+}
+
+/// The cure for a path that does not exist.
+fn near(path: &Path) -> String {
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let files = fs::read_dir(folder).into_iter().flatten().flatten().take(10_000);
+    let mut names: Vec<String> =
+        files.filter_map(|file| file.file_name().into_string().ok()).collect();
+    names.sort();
+    let wanted = path.file_name().unwrap_or_default().to_string_lossy();
+    let cure = did_you_mean(&wanted, names.iter().map(String::as_str));
+    if cure.ends_with("`?") { cure } else { "check the path".to_owned() }
+}
+
+fn cache_dir() -> PathBuf {
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+    variable("SMILE_CACHE_DIR").unwrap_or_else(|| {
+        let caches = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
+        caches
+            .unwrap_or_else(|| env::home_dir().unwrap_or_default().join(in_home))
+            .join("smile-bench")
+    })
+}

@@ -1,0 +1,36 @@
+//! The published streams that are known by name, and the folders in which they are kept.
+
+mod download;
+mod entries;
+mod import;
+mod library;
+
+pub(crate) use download::Progress;
+pub(crate) use entries::{CATALOGUE, Entry};
+pub(crate) use library::Library;
+
+use super::Source;
+use super::table::Table;
+
+/// Adds the change points of a catalogue stream, unless the file is plainly not that stream.
+pub(super) fn annotate(table: &mut Table, source: &Source, limit: usize) {
+    let pinned = table.notes.sha256.as_deref().and_then(Entry::pinned_to);
+    let Some(entry) = source.entry().or(pinned) else { return };
+    if source.entry().is_some() && pinned != Some(entry) {
+        let rows = table.labels.len();
+        let name = entry.name;
+        if rows != entry.rows.min(limit) {
+            table.notes.warnings.push(format!(
+                "this file has {rows} rows, but the published {name} has {}; see which file is \
+                 used with `smile data list`",
+                entry.rows
+            ));
+            return;
+        } else if entry.download.is_some() {
+            table.notes.warnings.push(format!(
+                "this is not the pinned file of {name}, so results may differ from published ones"
+            ));
+        }
+    }
+    table.notes.change_points = entry.change_points.to_vec();
+}

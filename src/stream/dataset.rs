@@ -1,0 +1,152 @@
+//! A stream that is read once, and then shared by every job.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use sha2::{Digest, Sha256};
+
+use super::error::Fault;
+use super::spool::Array;
+use super::table::Table;
+use super::{DataError, DatasetOptions, Facts, Library, Reading, Scale, Source};
+use super::{catalogue, generate, read, scale};
+use crate::checksum;
+use crate::schema::{Block, Feature, Schema};
+
+/// Numbered, scaled rows, on the heap or in a memory-mapped file.
+#[derive(Debug)]
+pub(crate) struct Dataset {
+    schema: Schema,
+    values: Array<f64>,
+    labels: Array<u32>,
+    facts: Facts,
+    fingerprint: OnceLock<String>,
+}
+
+impl Dataset {
+    /// Reads or generates the stream. It downloads nothing: see [`Library::fetch`].
+    pub(crate) fn load(options: &DatasetOptions, library: &Library) -> Result<Self, DataError> {
+        let DatasetOptions { source, reading, limit, .. } = options;
+        if *limit == Some(0) {
+            return Err(Fault::new("a limit of 0 leaves no rows; give 1 or more").of(source));
+        }
+        let most = limit.unwrap_or(usize::MAX);
+        let mut table = match source {
+            Source::Generator(_) if *reading != Reading::default() => {
+                let message = "a generator takes only the options scale, limit and shuffle";
+                return Err(Fault::new(message).of(source.name()));
+            }
+            Source::Generator(spec) => {
+                generate::table(spec, most).map_err(|fault| fault.of(source.name()))?
+            }
+            _ => read::table(&library.locate(source)?, reading, most)?,
+        };
+        catalogue::annotate(&mut table, source, most);
+        Ok(Self::prepare(table, options))
+    }
+
+    fn prepare(mut table: Table, options: &DatasetOptions) -> Self {
+        let default = options.source.entry().map_or(Scale::None, |entry| entry.scale);
+        let scale = options.scale.unwrap_or(default);
+        let rows = table.labels.len();
+        table.notes.change_points.retain(|&point| point < rows);
+        if let Some(seed) = options.shuffle {
+            table.shuffle(seed);
+        }
+        table.survey();
+        scale::rescale(scale, &mut table.values, &table.columns);
+
+        let class_counts = table.class_counts();
+        let Table { values, labels, columns, target, classes, notes } = table;
+        let features = columns.iter().map(|column| match column.categories.len() {
+            0 => Feature::Numeric,
+            categories => Feature::Nominal(categories),
+        });
+        let schema = Schema::new(features.collect(), classes.len());
+        let facts = Facts {
+            source: options.source.to_string(),
+            sha256: notes.sha256.unwrap_or_default(),
+            form: notes.form,
+            rows,
+            features: columns.len(),
+            target,
+            classes,
+            class_counts,
+            missing: columns.iter().map(|column| column.missing).sum(),
+            columns,
+            left_out: notes.left_out,
+            unlabelled_rows: notes.unlabelled_rows,
+            scale,
+            limit: options.limit,
+            shuffle: options.shuffle,
+            change_points: notes.change_points,
+            warnings: notes.warnings,
+        };
+        let mut dataset = Self { schema, values, labels, facts, fingerprint: OnceLock::new() };
+        if dataset.facts.sha256.is_empty() {
+            dataset.facts.sha256 = dataset.fingerprint().to_owned();
+        }
+        dataset
+    }
+
+    pub(crate) fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.labels.len()
+    }
+
+    pub(crate) fn block(&self, rows: Range<usize>) -> Block<'_> {
+        Block::new(&self.values, self.schema.width(), &self.labels).slice(rows)
+    }
+
+    /// The checksum of the source's bytes. A generator, and a pipe that was not read to its end,
+    /// have the fingerprint instead.
+    pub(crate) fn sha256(&self) -> &str {
+        &self.facts.sha256
+    }
+
+    /// A hash of all that learners see: the schema, the values and the labels.
+    pub(crate) fn fingerprint(&self) -> &str {
+        self.fingerprint.get_or_init(|| {
+            let mut hasher = Sha256::new();
+            let shape = [self.rows(), self.schema.width(), self.schema.classes()];
+            let categories = self.facts.columns.iter().map(|column| column.categories.len());
+            for count in shape.into_iter().chain(categories) {
+                hasher.update((count as u64).to_le_bytes());
+            }
+            hasher.update(bytemuck::cast_slice::<f64, u8>(&self.values));
+            hasher.update(bytemuck::cast_slice::<u32, u8>(&self.labels));
+            checksum::hex(hasher)
+        })
+    }
+
+    pub(crate) fn facts(&self) -> &Facts {
+        &self.facts
+    }
+
+    /// The labels as the data spell them, by class number.
+    pub(crate) fn classes(&self) -> &[String] {
+        &self.facts.classes
+    }
+
+    pub(crate) fn feature_names(&self) -> impl Iterator<Item = &str> {
+        self.facts.columns.iter().map(|column| column.name.as_str())
+    }
+
+    pub(crate) fn change_points(&self) -> &[usize] {
+        &self.facts.change_points
+    }
+
+    pub(crate) fn warnings(&self) -> &[String] {
+        &self.facts.warnings
+    }
+
+    /// Whether the numeric features are too far from unit size for a fixed learning rate.
+    pub(crate) fn is_unscaled(&self) -> bool {
+        let ends = self.facts.columns.iter().flat_map(|column| [column.min, column.max]);
+        let largest = ends.flatten().map(f64::abs).fold(0.0, f64::max);
+        self.facts.scale == Scale::None && largest > 0.0 && !(0.01..=10.0).contains(&largest)
+    }
+}

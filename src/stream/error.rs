@@ -1,0 +1,131 @@
+//! Why a stream cannot be used.
+
+use std::fmt::{self, Write as _};
+use std::io;
+
+use crate::spec::SpecError;
+
+/// A stream that cannot be had or read. Each message names the place and the cure.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum DataError {
+    /// The source is not on this machine.
+    #[error("{0}")]
+    Missing(String),
+    #[error("{name}{fault}")]
+    Unusable { name: String, fault: Fault },
+    #[error(transparent)]
+    Generator(#[from] SpecError),
+}
+
+impl DataError {
+    /// Whether the stream is absent, as opposed to present and wrong.
+    pub(crate) fn is_missing(&self) -> bool {
+        matches!(self, Self::Missing(_))
+    }
+
+    /// Blames the user's file for a fault in a copy of it.
+    pub(super) fn renamed(self, source: impl fmt::Display) -> Self {
+        match self {
+            Self::Unusable { fault, .. } => fault.of(source),
+            other => other,
+        }
+    }
+}
+
+/// Where in a file something stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Place {
+    Line(u64),
+    /// In a format that has no lines.
+    Row(u64),
+}
+
+/// What is wrong inside a source whose name the reader does not know.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    place: Option<Place>,
+    column: Option<String>,
+    message: String,
+}
+
+impl Fault {
+    pub(super) fn new(message: impl Into<String>) -> Self {
+        Self { place: None, column: None, message: message.into() }
+    }
+
+    pub(super) fn on_line(line: u64, message: impl Into<String>) -> Self {
+        Self::new(message).at_line(line)
+    }
+
+    pub(super) fn at_line(self, line: u64) -> Self {
+        self.at(Place::Line(line))
+    }
+
+    /// A place that is already known stands.
+    pub(super) fn at(self, place: Place) -> Self {
+        Self { place: self.place.or(Some(place)), ..self }
+    }
+
+    pub(super) fn in_column(self, name: &str) -> Self {
+        Self { column: Some(quote(name)), ..self }
+    }
+
+    pub(super) fn of(self, source: impl fmt::Display) -> DataError {
+        DataError::Unusable { name: source.to_string(), fault: self }
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        Self::new(match error.raw_os_error() {
+            Some(_) => error.to_string(),
+            // Only a decoder makes an error that the system did not.
+            None => format!("the file is cut off or damaged ({error}); copy or download it again"),
+        })
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.place {
+            Some(Place::Line(line)) => write!(out, ", line {line}")?,
+            Some(Place::Row(row)) => write!(out, ", row {row}")?,
+            None => {}
+        }
+        if let Some(column) = &self.column {
+            write!(out, ", column {column}")?;
+        }
+        write!(out, ": {}", self.message)
+    }
+}
+
+/// A user's text in backticks, short and free of control characters.
+pub(super) fn quote(text: &str) -> String {
+    let mut quoted = String::from("`");
+    for (index, symbol) in text.chars().enumerate() {
+        if index == 60 {
+            quoted.push('…');
+            break;
+        } else if symbol.is_control() {
+            let _ = write!(quoted, "{}", symbol.escape_debug());
+        } else {
+            quoted.push(symbol);
+        }
+    }
+    quoted + "`"
+}
+
+/// The first few of some texts, quoted.
+pub(super) fn quote_some<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+    let mut texts = texts.into_iter();
+    let shown = texts.by_ref().take(8).map(quote).collect::<Vec<_>>().join(", ");
+    match texts.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// `1 row` or `2 rows`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,83 @@
+//! What was understood of a source: shown by `smile inspect`, and stored with every run.
+
+use serde::Serialize;
+
+use super::{Decimal, Scale};
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Facts {
+    pub source: String,
+    pub sha256: String,
+    #[serde(flatten)]
+    pub form: Form,
+    pub rows: usize,
+    pub features: usize,
+    pub target: String,
+    /// The labels, in the order of their class numbers.
+    pub classes: Vec<String>,
+    pub class_counts: Vec<usize>,
+    /// Feature cells with no value.
+    pub missing: usize,
+    /// The features, as they were before scaling.
+    pub columns: Vec<ColumnFacts>,
+    pub left_out: Vec<LeftOut>,
+    pub unlabelled_rows: usize,
+    pub scale: Scale,
+    pub limit: Option<usize>,
+    pub shuffle: Option<u64>,
+    /// The numbers of rows after which the concept is known to change.
+    pub change_points: Vec<usize>,
+    pub warnings: Vec<String>,
+}
+
+/// How the table was written down.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Form {
+    /// `csv`, `arff`, `parquet` or `generator`.
+    pub format: &'static str,
+    /// Outermost first.
+    pub compression: Vec<&'static str>,
+    pub encoding: Option<&'static str>,
+    pub dialect: Option<DialectFacts>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct DialectFacts {
+    pub separator: String,
+    pub decimal: Decimal,
+    pub header: bool,
+    /// Lines above the table.
+    pub skipped_lines: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct ColumnFacts {
+    pub name: String,
+    /// `numeric` or `nominal`.
+    #[serde(rename = "type")]
+    pub kind: &'static str,
+    /// In the order of their numbers. A numeric column has none.
+    pub categories: Vec<String>,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub missing: usize,
+}
+
+impl ColumnFacts {
+    /// A column whose values are yet to be surveyed.
+    pub(super) fn new(name: impl Into<String>, categories: Vec<String>) -> Self {
+        let kind = if categories.is_empty() { "numeric" } else { "nominal" };
+        Self { name: name.into(), kind, categories, min: None, max: None, missing: 0 }
+    }
+
+    pub(crate) fn is_numeric(&self) -> bool {
+        self.categories.is_empty()
+    }
+}
+
+/// A column that is neither a feature nor the target.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct LeftOut {
+    pub name: String,
+    pub reason: &'static str,
+}

@@ -1,0 +1,44 @@
+//! A faulty seven-segment display (Breiman, Friedman, Olshen and Stone, 1984).
+
+use super::{Stream, nominal_column};
+use crate::spec::{Param, Signature, Spec};
+
+/// Top, upper left, upper right, middle, lower left, lower right and bottom, from the highest bit.
+const DIGITS: [u8; 10] = [
+    0b1110111, 0b0010010, 0b1011101, 0b1011011, 0b0111010, 0b1101011, 0b1101111, 0b1010010,
+    0b1111111, 0b1111011,
+];
+const SEGMENTS: usize = 7;
+
+pub(super) fn signature() -> Signature {
+    super::signature(
+        "led",
+        "The seven segments that show a digit, as nominal features; the class is the digit.",
+        vec![
+            Param::real("noise", 0.1, 0.0..=1.0, "The chance that a segment is inverted."),
+            Param::integer("irrelevant", 17, 0..=10_000, "Further features of pure noise."),
+            Param::integer(
+                "shift",
+                0,
+                0..=10_000,
+                "Rotates the features by so many places, for another concept.",
+            ),
+        ],
+    )
+}
+
+pub(super) fn build(spec: &Spec) -> Stream {
+    let width = SEGMENTS + spec.integer("irrelevant");
+    let (noise, shift) = (spec.real("noise"), spec.integer("shift") % width);
+    let columns = (1..=width).map(|number| nominal_column(format!("n{number}"), 2)).collect();
+    Stream::new(spec, columns, DIGITS.len(), move |_, rng, features| {
+        let digit = rng.below(DIGITS.len());
+        let (segments, irrelevant) = features.split_at_mut(SEGMENTS);
+        for (bit, segment) in segments.iter_mut().rev().enumerate() {
+            *segment = f64::from((DIGITS[digit] >> bit & 1 == 1) != rng.chance(noise));
+        }
+        irrelevant.fill_with(|| f64::from(rng.chance(0.5)));
+        features.rotate_right(shift);
+        digit
+    })
+}

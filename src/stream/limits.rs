@@ -1,0 +1,38 @@
+//! Bounds far above real use, so that a wrong file is refused before it exhausts the machine.
+
+use super::error::Fault;
+
+/// Bytes in a line, or in a quoted cell or a declaration that runs over lines.
+pub(super) const LINE_BYTES: usize = 16 << 20;
+pub(super) const COLUMNS: usize = 100_000;
+pub(super) const CLASSES: usize = 10_000;
+/// Different texts in one column.
+pub(super) const CATEGORIES: usize = 65_536;
+/// Memory for the different texts of all columns together.
+pub(super) const TEXT_BYTES: usize = 128 << 20;
+/// The squares of such numbers can still be summed over any stream without overflow.
+pub(super) const MAGNITUDE: f64 = 1e120;
+/// Rows times features: 80 GB in the store.
+pub(super) const VALUES: u64 = 10_000_000_000;
+/// Archives inside archives.
+pub(super) const PACKING: usize = 3;
+/// Cells of a table that is held as text.
+pub(super) const TEXT_CELLS: usize = 2_000_000;
+
+pub(super) fn too_many(limit: impl std::fmt::Display, what: &str, cure: &str) -> Fault {
+    Fault::new(format!("there are more than {limit} {what}, which is the limit; {cure}"))
+}
+
+pub(super) fn check_columns(columns: usize) -> Result<(), Fault> {
+    if columns > COLUMNS {
+        return Err(too_many(COLUMNS, "columns", "is each row on a line of its own?"));
+    }
+    Ok(())
+}
+
+pub(super) fn check_values(rows: usize, width: usize) -> Result<(), Fault> {
+    if (rows as u64).saturating_mul(width as u64) > VALUES {
+        return Err(too_many(VALUES, "values (rows × features)", "use fewer rows"));
+    }
+    Ok(())
+}

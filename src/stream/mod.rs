@@ -1,0 +1,25 @@
+//! Streams of labelled rows: where they come from, how they are read, and the store that holds them.
+
+mod catalogue;
+mod dataset;
+mod error;
+mod facts;
+mod generate;
+mod limits;
+mod options;
+mod read;
+mod scale;
+mod source;
+mod spool;
+mod table;
+mod write;
+
+pub(crate) use catalogue::{CATALOGUE, Entry, Library, Progress};
+pub(crate) use dataset::Dataset;
+pub(crate) use error::DataError;
+pub(crate) use facts::{ColumnFacts, Facts};
+pub(crate) use generate::generators;
+pub(crate) use options::{DatasetOptions, Decimal, Encoding, Reading, Scale, Separator};
+pub(crate) use read::{TextTable, decode_text};
+pub(crate) use source::Source;
+pub(crate) use write::Format;

@@ -1,0 +1,216 @@
+//! Collects rows of cells, from any format, into a table.
+
+use super::cell::{Cell, Notation};
+use super::column::{Column, Context, unboxed};
+use super::dictionary::Categories;
+use super::roles::{self, Declaration, IGNORED, Kind};
+use super::verdict::{self, Verdict};
+use crate::stream::error::{Fault, Place, counted, quote};
+use crate::stream::facts::{ColumnFacts, LeftOut};
+use crate::stream::spool::{Array, Spool};
+use crate::stream::table::{Notes, Table};
+use crate::stream::{Reading, limits};
+
+pub(super) struct Builder<'a> {
+    pub notes: Notes,
+    context: Context<'a>,
+    features: Vec<Column>,
+    target: Column,
+    row: Vec<f64>,
+    values: Spool<f64>,
+    labels: Spool<u32>,
+    rows: usize,
+    limit: usize,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn new(
+        mut columns: Vec<Declaration>,
+        reading: &'a Reading,
+        notation: Notation,
+        limit: usize,
+    ) -> Result<Self, Fault> {
+        let mut notes = Notes::default();
+        let position = roles::assign(&mut columns, reading, &mut notes.warnings)?;
+        let context = Context { reading, notation, place: Place::Row(0), text_bytes: 0 };
+        let target = Column::new(columns[position].clone(), position, true, &context);
+        if target.dictionary.words.len() > limits::CLASSES {
+            let fault = limits::too_many(limits::CLASSES, "classes", "check --target");
+            return Err(fault.in_column(&target.name));
+        }
+        let mut features = Vec::new();
+        for (at, column) in columns.into_iter().enumerate().filter(|(at, _)| *at != position) {
+            let column = Column::new(column, at, false, &context);
+            match column.kind {
+                Kind::Unwanted(reason) | Kind::Unusable(reason) => {
+                    notes.left_out.push(LeftOut { name: column.name, reason });
+                }
+                _ => features.push(column),
+            }
+        }
+        if features.is_empty() {
+            return Err(no_features(&notes));
+        }
+        let (row, values, labels) = (vec![0.0; features.len()], Spool::new(), Spool::new());
+        Ok(Self { notes, context, features, target, row, values, labels, rows: 0, limit })
+    }
+
+    /// The positions of the columns that [`Builder::push`] asks for.
+    pub(super) fn positions(&self) -> impl Iterator<Item = usize> {
+        self.features.iter().chain([&self.target]).map(|column| column.position)
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.rows == self.limit
+    }
+
+    /// Adds the row whose cells `cell` gives by position, unless it has no label.
+    #[inline]
+    pub(super) fn push<'c>(
+        &mut self,
+        place: Place,
+        cell: impl Fn(usize) -> Cell<'c>,
+    ) -> Result<(), Fault> {
+        self.context.place = place;
+        let label = self.target.read(cell(self.target.position), &mut self.context)?;
+        let Some(label) = unboxed(label) else {
+            self.notes.unlabelled_rows += 1;
+            return Ok(());
+        };
+        for (value, column) in self.row.iter_mut().zip(&mut self.features) {
+            *value = column.read(cell(column.position), &mut self.context)?;
+        }
+        self.rows += 1;
+        limits::check_values(self.rows, self.row.len())?;
+        self.values.extend(&self.row)?;
+        self.labels.extend(&[label])
+    }
+
+    pub(super) fn finish(self) -> Result<Table, Fault> {
+        let Self { mut notes, context, mut features, target, values, labels, rows, .. } = self;
+        if rows == 0 {
+            return Err(no_rows(&target, notes.unlabelled_rows));
+        }
+        let classes = verdict::classes(&target, &context)?;
+        notes.warnings.extend(merger_warning(&target, &classes));
+        let mut labels = labels.finish()?;
+        labels.iter_mut().for_each(|label| *label = classes.numbers[*label as usize]);
+
+        let (mut values, width) = (values.finish()?, features.len());
+        let mut kept = Vec::new();
+        for (slot, column) in features.iter_mut().enumerate() {
+            let cells = values[slot..].iter().step_by(width).copied();
+            let verdict = verdict::of_feature(column, cells.clone(), &context)?;
+            notes.warnings.extend(warning(column, &verdict, cells));
+            match verdict {
+                Verdict::Numeric => kept.push((slot, None)),
+                Verdict::Nominal(categories) => kept.push((slot, Some(categories))),
+                Verdict::LeftOut(reason) => {
+                    notes.left_out.push(LeftOut { name: column.name.clone(), reason });
+                }
+            }
+        }
+        if kept.is_empty() {
+            return Err(no_features(&notes));
+        }
+        if kept.len() < width || features.iter().any(|column| !column.dictionary.words.is_empty()) {
+            renumber(&mut values, &features, &kept);
+        }
+        let columns = kept.into_iter().map(|(slot, categories)| {
+            ColumnFacts::new(&features[slot].name, categories.map_or(Vec::new(), |c| c.names))
+        });
+        let (columns, classes) = (columns.collect(), classes.names);
+        let mut table = Table { values, labels, columns, target: target.name, classes, notes };
+        add_warnings(&mut table);
+        Ok(table)
+    }
+}
+
+/// Replaces codes by category numbers and closes up the columns that were left out, in place.
+fn renumber(values: &mut Array<f64>, features: &[Column], kept: &[(usize, Option<Categories>)]) {
+    let (cells, mut written) = (&mut **values, 0);
+    for start in (0..cells.len()).step_by(features.len()) {
+        for (slot, categories) in kept {
+            let value = cells[start + slot];
+            cells[written] = match categories {
+                None if value.is_nan() => f64::NAN,
+                None => value,
+                Some(categories) => {
+                    let code = unboxed(value).or_else(|| features[*slot].code_of_number(value));
+                    code.map_or(f64::NAN, |code| f64::from(categories.numbers[code as usize]))
+                }
+            };
+            written += 1;
+        }
+    }
+    values.truncate(written);
+}
+
+fn warning(
+    column: &Column,
+    verdict: &Verdict,
+    cells: impl Iterator<Item = f64> + Clone,
+) -> Option<String> {
+    let name = quote(&column.name);
+    match (verdict, &column.grouped) {
+        (Verdict::Numeric, Some(text)) => Some(format!(
+            "in column {name}, {} is read as grouped thousands; if it is a fraction, see --decimal",
+            quote(text)
+        )),
+        (Verdict::Numeric, None) => verdict::suspicion(&column.name, cells),
+        (Verdict::Nominal(_), _) if column.numbers > 0 => Some(format!(
+            "column {name} mixes texts and numbers, and is read as categories; confirm it with \
+             --nominal"
+        )),
+        (Verdict::Nominal(categories), _) => merger_warning(column, categories),
+        (Verdict::LeftOut(_), _) => None,
+    }
+}
+
+fn merger_warning(column: &Column, categories: &Categories) -> Option<String> {
+    let pair = categories.merged.as_ref()?;
+    Some(format!(
+        "in column {}, spellings such as {pair} are read as one value; --keep-case keeps them apart",
+        quote(&column.name)
+    ))
+}
+
+fn add_warnings(table: &mut Table) {
+    let misspelt = verdict::misspelt_class(&table.classes, &table.class_counts());
+    let Notes { warnings, left_out, unlabelled_rows, .. } = &mut table.notes;
+    for LeftOut { name, reason } in left_out.iter().filter(|column| column.reason != IGNORED) {
+        warnings.push(format!("column {} is left out: {reason}", quote(name)));
+    }
+    if *unlabelled_rows > 0 {
+        warnings.push(format!("left out {} with no label", counted(*unlabelled_rows, "row")));
+    }
+    warnings.extend(misspelt);
+    if let [only] = &table.classes[..] {
+        warnings.push(format!(
+            "every row has the class {}; is {} the right --target?",
+            quote(only),
+            quote(&table.target)
+        ));
+    }
+}
+
+fn no_rows(target: &Column, unlabelled: usize) -> Fault {
+    if unlabelled == 0 {
+        return Fault::new("there are no rows, only a header");
+    }
+    Fault::new("no row has a label; name the column of classes with --target")
+        .in_column(&target.name)
+}
+
+fn no_features(notes: &Notes) -> Fault {
+    Fault::new(match notes.left_out.first() {
+        Some(LeftOut { name, reason }) => format!(
+            "no feature is left beside the target (column {} is {reason}); --nominal or --numeric \
+             keeps a column",
+            quote(name)
+        ),
+        None => "this is not a table of features and a target: it has one column; if it has more, \
+                 give the --separator"
+            .to_owned(),
+    })
+}

@@ -1,0 +1,144 @@
+//! The different texts of a column, and the order in which they become categories.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::cell::Notation;
+use crate::stream::error::{Place, quote};
+
+/// One spelling that a column holds.
+#[derive(Debug)]
+pub(super) struct Word {
+    pub text: String,
+    pub count: usize,
+    pub first: Place,
+}
+
+/// Words by their code, which is the order of first appearance.
+#[derive(Debug, Default)]
+pub(super) struct Dictionary {
+    /// `None` is a spelling of a gap.
+    codes: HashMap<Box<[u8]>, Option<u32>>,
+    pub words: Vec<Word>,
+}
+
+impl Dictionary {
+    /// Counts a spelling that has been seen before.
+    #[inline]
+    pub(super) fn recall(&mut self, spelling: &[u8]) -> Option<Option<u32>> {
+        let code = *self.codes.get(spelling)?;
+        if let Some(code) = code {
+            self.words[code as usize].count += 1;
+        }
+        Some(code)
+    }
+
+    pub(super) fn add(&mut self, spelling: &[u8], text: String, first: Place) -> u32 {
+        let code = self.words.len() as u32;
+        self.words.push(Word { text, count: 1, first });
+        self.alias(spelling, Some(code));
+        code
+    }
+
+    pub(super) fn alias(&mut self, spelling: &[u8], code: Option<u32>) {
+        self.codes.insert(spelling.into(), code);
+    }
+
+    /// The number of cells that hold a word.
+    pub(super) fn cells(&self) -> usize {
+        self.words.iter().map(|word| word.count).sum()
+    }
+
+    /// Whether at least nine words in ten are like this.
+    pub(super) fn mostly(&self, test: impl Fn(&str) -> bool) -> bool {
+        let sample = &self.words[..self.words.len().min(1000)];
+        let passed = sample.iter().filter(|word| test(&word.text)).count();
+        passed > 0 && passed * 10 >= sample.len() * 9
+    }
+
+    /// The categories in the order of their declaration.
+    pub(super) fn as_declared(&self) -> Categories {
+        Categories {
+            names: self.words.iter().map(|word| word.text.clone()).collect(),
+            numbers: (0..self.words.len() as u32).collect(),
+            merged: None,
+        }
+    }
+
+    /// The categories in ascending order, as numbers if all are, with the spellings of each merged.
+    pub(super) fn ascending(&self, notation: Notation, keep_case: bool) -> Categories {
+        let mut groups: BTreeMap<Identity, Vec<usize>> = BTreeMap::new();
+        for (code, word) in self.words.iter().enumerate() {
+            groups.entry(Identity::of(&word.text, notation, keep_case)).or_default().push(code);
+        }
+        let all_numbers = groups.keys().all(|key| matches!(key, Identity::Number(..)));
+        let mut groups: Vec<(String, Vec<usize>)> =
+            groups.into_iter().map(|(key, codes)| (self.name(&key, &codes), codes)).collect();
+        let merged = groups.iter().find_map(|(name, codes)| self.other_spelling(name, codes));
+        // Where letter case is sloppy, it must not decide the order either.
+        if !all_numbers && merged.is_none() {
+            groups.sort();
+        }
+        let mut numbers = vec![0; self.words.len()];
+        for (number, (_, codes)) in groups.iter().enumerate() {
+            codes.iter().for_each(|&code| numbers[code] = number as u32);
+        }
+        Categories { names: groups.into_iter().map(|(name, _)| name).collect(), numbers, merged }
+    }
+
+    /// The shortest spelling of a number, and the commonest of a text.
+    fn name(&self, identity: &Identity, codes: &[usize]) -> String {
+        let words = codes.iter().map(|&code| &self.words[code]);
+        let chosen = match identity {
+            Identity::Number(..) => words.min_by_key(|word| word.text.len()),
+            Identity::Text(_) => words.min_by_key(|word| std::cmp::Reverse(word.count)),
+        };
+        chosen.map(|word| word.text.clone()).unwrap_or_default()
+    }
+
+    /// Describes a merger that the user may not have meant. `1.0` for `1` is beyond doubt.
+    fn other_spelling(&self, name: &str, codes: &[usize]) -> Option<String> {
+        let is_same = |text: &str| {
+            let rest = text.strip_prefix(name);
+            rest.is_some_and(|rest| {
+                matches!(rest.trim_end_matches('0'), "." | ",") || rest.is_empty()
+            })
+        };
+        let mut spellings = codes.iter().map(|&code| &self.words[code].text);
+        let other = spellings.find(|text| !is_same(text))?;
+        Some(format!("{} and {}", quote(name), quote(other)))
+    }
+}
+
+/// What two spellings of one category share.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Identity {
+    /// Bits that sort as the number does, and the text of one too long for them to tell apart.
+    Number(i64, String),
+    Text(String),
+}
+
+impl Identity {
+    pub(super) fn of(text: &str, notation: Notation, keep_case: bool) -> Self {
+        match notation.number(text) {
+            Some(number) => {
+                let bits = (number + 0.0).to_bits() as i64;
+                let digits = if number.abs() < 9e15 { "" } else { text };
+                Self::Number(if bits < 0 { bits ^ i64::MAX } else { bits }, digits.to_owned())
+            }
+            // Single letters are codes, in which `a` and `A` differ on purpose.
+            None if keep_case || text.chars().count() == 1 => Self::Text(text.to_owned()),
+            None => {
+                Self::Text(text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase())
+            }
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Categories {
+    pub names: Vec<String>,
+    /// The category of each word, by its code.
+    pub numbers: Vec<u32>,
+    /// Two spellings that were taken as one.
+    pub merged: Option<String>,
+}

@@ -1,0 +1,63 @@
+//! A small CSV-like file as text, for tables that are not streams.
+
+use std::path::Path;
+
+use super::cell::{self, Notation};
+use super::text::{Lines, Rows};
+use super::{Content, open};
+use crate::stream::error::Fault;
+use crate::stream::{DataError, Reading, limits};
+
+/// A header and rows of trimmed cells, each row as wide as the header.
+#[derive(Debug)]
+pub(crate) struct TextTable {
+    pub header: Vec<String>,
+    pub rows: Vec<TextRow>,
+    pub warnings: Vec<String>,
+    notation: Notation,
+}
+
+#[derive(Debug)]
+pub(crate) struct TextRow {
+    pub line: u64,
+    pub cells: Vec<String>,
+}
+
+impl TextTable {
+    /// Reads `path`, or standard input for `-`. The table's first row is its header.
+    pub(crate) fn read(path: &Path, reading: &Reading) -> Result<Self, DataError> {
+        let reading = Reading { header: Some(true), ..reading.clone() };
+        let read = |content: Content| match content {
+            Content::Text(bytes) => Self::parse(Lines::decode(bytes, reading.encoding)?, &reading),
+            Content::Parquet(_) => Err(Fault::new("this is Parquet; give the table as CSV")),
+        };
+        Ok(open(path, true, read)?.0)
+    }
+
+    fn parse(mut lines: Lines, reading: &Reading) -> Result<Self, Fault> {
+        let mut source = Rows::open(&mut lines, reading)?;
+        let (names, blank) = (source.names.clone(), source.blank_columns.clone());
+        let kept: Vec<usize> =
+            (0..names.len()).filter(|at| blank.binary_search(at).is_err()).collect();
+        let mut rows = Vec::new();
+        while let Some(record) = source.next()? {
+            if rows.len() * kept.len() > limits::TEXT_CELLS {
+                return Err(limits::too_many(limits::TEXT_CELLS, "cells", "is it the right file?"));
+            }
+            let cells = kept.iter().map(|&at| cell::clean(record.cell(at))).collect();
+            rows.push(TextRow { line: record.line, cells });
+        }
+        let header = kept.iter().map(|&at| names[at].clone()).collect();
+        Ok(Self { header, rows, notation: source.notation, warnings: source.into_warnings() })
+    }
+
+    /// The finite number in a cell, written with this file's decimal mark.
+    pub(crate) fn number(&self, text: &str) -> Option<f64> {
+        self.notation.number(text)
+    }
+
+    /// Whether a cell that should hold a number says that it has none.
+    pub(crate) fn is_gap(text: &str) -> bool {
+        cell::is_gap_among_numbers(text)
+    }
+}

@@ -1,0 +1,158 @@
+//! Opens a file and peels off gzip, zstd and zip. Contents decide, never the file's name.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::Path;
+
+use crate::checksum::{self, Hashing};
+use crate::stream::error::{Fault, quote_some};
+use crate::stream::{DataError, Source, limits, spool};
+
+/// What is left when the compression is gone.
+pub(in crate::stream) enum Content<'a> {
+    Text(&'a mut dyn Read),
+    Parquet(File),
+}
+
+pub(in crate::stream) struct Packaging {
+    pub compression: Vec<&'static str>,
+    pub sha256: Option<String>,
+}
+
+const SPREADSHEET: &str = "this is a spreadsheet, not a text table; save the sheet as CSV";
+const FOREIGN: [(&[u8], &str); 10] = [
+    (b"\xd0\xcf\x11\xe0", SPREADSHEET),
+    (b"BZh91AY", "bzip2 is not supported; unpack the file, or pipe it in with `bzcat FILE |`"),
+    (b"\xfd7zXZ", "xz is not supported; unpack the file, or pipe it in with `xzcat FILE |`"),
+    (b"7z\xbc\xaf", "7z is not supported; unpack the archive first"),
+    (b"Rar!\x1a", "RAR is not supported; unpack the archive first"),
+    (b"%PDF-", "this is a PDF, not a table; give a CSV, ARFF or Parquet file"),
+    (b"ARROW1\0", "Arrow and Feather files are not supported; save the table as Parquet"),
+    (b"\x93NUMPY", "NumPy files are not supported; save the table as CSV or Parquet"),
+    (b"\xff\xfe\0\0", "UTF-32 is not supported; save the file as UTF-8"),
+    (b"\0\0\xfe\xff", "UTF-32 is not supported; save the file as UTF-8"),
+];
+
+/// Gives `read` the contents of `path`, or of standard input for `-`.
+///
+/// If `read` may stop early, a pipe gets no checksum, since it may never end.
+pub(in crate::stream) fn open<T>(
+    path: &Path,
+    may_stop_early: bool,
+    read: impl FnOnce(Content) -> Result<T, Fault>,
+) -> Result<(T, Packaging), DataError> {
+    let is_stdin = path == Path::new("-");
+    let source = if is_stdin { Source::Stdin } else { Source::File(path.to_owned()) };
+    let attempt = || -> Result<_, Fault> {
+        let raw: Box<dyn Read> =
+            if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let regular = (!is_stdin && path.is_file()).then_some(path);
+        let (mut raw, mut compression) = (Hashing::new(raw), Vec::new());
+        let value = unpack(&mut raw, regular, &mut compression, read)?;
+        let mut sha256 = None;
+        if regular.is_some() || !may_stop_early {
+            io::copy(&mut raw, &mut io::sink())?;
+            sha256 = Some(checksum::hex(raw.into_hasher()));
+        }
+        Ok((value, Packaging { compression, sha256 }))
+    };
+    attempt().map_err(|fault| fault.of(source))
+}
+
+/// `on_disk` is where the same bytes can be read again, by a format that needs to seek.
+fn unpack<T>(
+    bytes: &mut dyn Read,
+    on_disk: Option<&Path>,
+    layers: &mut Vec<&'static str>,
+    read: impl FnOnce(Content) -> Result<T, Fault>,
+) -> Result<T, Fault> {
+    if layers.len() > limits::PACKING {
+        let message = format!("it is packed more than {} times; unpack it", limits::PACKING);
+        return Err(Fault::new(message));
+    }
+    let mut head = Vec::new();
+    (&mut *bytes).take(512).read_to_end(&mut head)?;
+    let mut bytes = head.as_slice().chain(bytes);
+    match head.as_slice() {
+        [0x1f, 0x8b, ..] => {
+            layers.push("gzip");
+            unpack(&mut flate2::read::MultiGzDecoder::new(bytes), None, layers, read)
+        }
+        // The second form is a skippable frame, with which parallel compressors begin.
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            layers.push("zstd");
+            unpack(&mut zstd::Decoder::new(bytes)?, None, layers, read)
+        }
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
+            layers.push("zip");
+            let file = seekable(&mut bytes, on_disk)?;
+            let mut archive = zip::ZipArchive::new(file).map_err(zip_fault)?;
+            let index = only_table(&archive)?;
+            unpack(&mut archive.by_index(index).map_err(zip_fault)?, None, layers, read)
+        }
+        // A CSV file may well begin with a column called PAR1.
+        [b'P', b'A', b'R', b'1', next, ..]
+            if !next.is_ascii_graphic() && !b" \t".contains(next) =>
+        {
+            read(Content::Parquet(seekable(&mut bytes, on_disk)?))
+        }
+        _ if head.get(257..262) == Some(b"ustar") && head.contains(&0) => {
+            Err(Fault::new("tar is not supported; unpack the archive first"))
+        }
+        _ => match FOREIGN.iter().find(|(magic, _)| head.starts_with(magic)) {
+            Some((_, message)) => Err(Fault::new(*message)),
+            None => read(Content::Text(&mut bytes)),
+        },
+    }
+}
+
+fn seekable(bytes: &mut dyn Read, on_disk: Option<&Path>) -> Result<File, Fault> {
+    if let Some(path) = on_disk {
+        return Ok(File::open(path)?);
+    }
+    let mut file = spool::scratch_file().map_err(spool::no_room)?;
+    io::copy(bytes, &mut file).map_err(|error| match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => spool::no_room(error),
+        _ => error.into(),
+    })?;
+    file.rewind()?;
+    Ok(file)
+}
+
+/// The archive's one table, among folders, hidden files and whatever documents come with it.
+fn only_table(archive: &zip::ZipArchive<File>) -> Result<usize, Fault> {
+    let mut files = Vec::new();
+    for index in 0..archive.len() {
+        let Some(Ok(name)) = archive.name_for_index(index) else { continue };
+        if ["[Content_Types].xml", "content.xml"].contains(&&*name) {
+            return Err(Fault::new(SPREADSHEET));
+        }
+        let base = name.rsplit('/').next().unwrap_or_default();
+        if !base.is_empty() && !base.starts_with('.') && !name.starts_with("__MACOSX/") {
+            files.push((index, name.into_owned()));
+        }
+    }
+    let is_table = |name: &str| {
+        let ends = [".csv", ".tsv", ".arff", ".parquet", ".data", ".dat", ".gz", ".zst"];
+        ends.iter().any(|end| name.to_lowercase().ends_with(end))
+    };
+    if files.iter().any(|(_, name)| is_table(name)) {
+        files.retain(|(_, name)| is_table(name));
+    }
+    match files.as_slice() {
+        [(index, _)] => Ok(*index),
+        [] => Err(Fault::new("the archive is empty")),
+        _ => Err(Fault::new(format!(
+            "the archive holds several tables ({}); unpack it and name one",
+            quote_some(files.iter().map(|(_, name)| name.as_str()))
+        ))),
+    }
+}
+
+fn zip_fault(error: zip::result::ZipError) -> Fault {
+    match error {
+        zip::result::ZipError::Io(error) => error.into(),
+        zip::result::ZipError::InvalidArchive(_) => io::Error::other(error).into(),
+        _ => Fault::new(format!("the archive cannot be opened ({error}); unpack it first")),
+    }
+}

@@ -1,0 +1,213 @@
+//! Decides what a column was, once all of its cells have been seen.
+
+use std::collections::BTreeSet;
+
+use super::cell;
+use super::column::{Column, Context};
+use super::dictionary::{Categories, Dictionary};
+use super::roles::{DATES, INDEX, Kind};
+use crate::stream::error::{Fault, quote};
+use crate::stream::limits::{self, too_many};
+
+/// Fewer rows than this say nothing about whether values repeat.
+const ENOUGH_ROWS: usize = 20;
+/// More different numbers than this are measurements, not codes.
+const FEW_VALUES: usize = 20;
+
+pub(super) enum Verdict {
+    Numeric,
+    Nominal(Categories),
+    LeftOut(&'static str),
+}
+
+/// `values` are the column's cells as stored. Numbers among categories join the dictionary.
+pub(super) fn of_feature(
+    column: &mut Column,
+    values: impl Iterator<Item = f64> + Clone,
+    context: &Context,
+) -> Result<Verdict, Fault> {
+    let words = &column.dictionary.words;
+    let stray = words.iter().find(|word| !context.is_gap_among_numbers(&word.text));
+    let has_text = if column.numbers > 0 { stray.is_some() } else { !words.is_empty() };
+    let is_index = column.kind == Kind::MaybeIndex;
+    let is_whole = |value: f64| value.fract() == 0.0;
+    match column.kind {
+        Kind::Unusable(reason) => return Ok(Verdict::LeftOut(reason)),
+        Kind::Listed(_) if words.is_empty() => return Ok(Verdict::Numeric),
+        Kind::Listed(_) => return Ok(Verdict::Nominal(column.dictionary.as_declared())),
+        _ if !has_text && is_index && values.clone().all(is_whole) => {
+            return Ok(Verdict::LeftOut(INDEX));
+        }
+        _ if !has_text => return Ok(Verdict::Numeric),
+        Kind::Nominal => {}
+        _ if is_index && column.numbers == 0 && words.iter().all(|word| word.count == 1) => {
+            return Ok(Verdict::LeftOut(INDEX));
+        }
+        _ => {
+            if let Some(reason) = reason_to_leave_out(column)? {
+                return Ok(Verdict::LeftOut(reason));
+            }
+        }
+    }
+    if let Some(stray) = stray.filter(|_| column.numbers > 0) {
+        // Only a few whole numbers among mostly texts are categories beyond doubt.
+        let numbers = values.filter(|value| !value.is_nan());
+        let mut codes = BTreeSet::new();
+        let are_codes = |number: f64| {
+            codes.insert(number as i64);
+            is_whole(number) && number.abs() < 1e15 && codes.len() <= FEW_VALUES
+        };
+        if column.numbers >= column.dictionary.cells()
+            || words.len() < 2
+            || !{ numbers }.all(are_codes)
+        {
+            let fault = not_a_number(&stray.text, Some(column));
+            return Err(fault.at(stray.first).in_column(&column.name));
+        }
+        for code in codes.into_iter().map(|code| code.to_string()) {
+            column.dictionary.add(code.as_bytes(), code.clone(), context.place);
+        }
+    }
+    Ok(Verdict::Nominal(column.dictionary.ascending(context.notation, context.reading.keep_case)))
+}
+
+/// Why a column of mostly texts is no feature. Numbers in disguise are an error.
+fn reason_to_leave_out(column: &Column) -> Result<Option<&'static str>, Fault> {
+    let dictionary = &column.dictionary;
+    let words = &dictionary.words;
+    if column.numbers >= dictionary.cells() {
+        return Ok(None);
+    }
+    if dictionary.mostly(cell::is_date) {
+        return Ok(Some(DATES));
+    }
+    let is_measured = |text: &str| {
+        cell::number_within(text).is_some_and(|number| number.fract() != 0.0 || number.abs() > 1e15)
+            || text.contains(['%', '$', '€', '£'])
+    };
+    let is_varied =
+        words.len() > FEW_VALUES && !dictionary.mostly(|text| text.parse::<i64>().is_ok());
+    if dictionary.mostly(|text| cell::number_within(text).is_some())
+        && (is_varied || words.iter().any(|word| is_measured(&word.text)))
+    {
+        let fault = not_a_number(&words[0].text, Some(column));
+        return Err(fault.at(words[0].first).in_column(&column.name));
+    }
+    Ok(hardly_repeats(dictionary).then_some("an identifier or free text: its values hardly repeat"))
+}
+
+fn hardly_repeats(dictionary: &Dictionary) -> bool {
+    let cells = dictionary.cells();
+    cells >= ENOUGH_ROWS && dictionary.words.len() * 10 >= cells * 9
+}
+
+/// Why a column with too many different texts is left out, or else the refusal.
+pub(super) fn past_the_limit(column: &Column, context: &Context) -> Result<&'static str, Fault> {
+    if column.is_target {
+        classes(column, context)?;
+        return Err(too_many(limits::CLASSES, "classes", "name the right column with --target"));
+    }
+    let reason = if column.kind == Kind::Nominal { None } else { reason_to_leave_out(column)? };
+    reason.ok_or_else(|| too_many(limits::CATEGORIES, "categories", "leave it out with --ignore"))
+}
+
+/// The classes of the target, unless it does not look like one.
+pub(super) fn classes(target: &Column, context: &Context) -> Result<Categories, Fault> {
+    let dictionary = &target.dictionary;
+    if matches!(target.kind, Kind::Listed(_)) {
+        return Ok(dictionary.as_declared());
+    }
+    let classes = dictionary.ascending(context.notation, context.reading.keep_case);
+    let (count, rows) = (classes.names.len(), dictionary.cells());
+    let number = |text: &str| context.notation.number(text);
+    let has_fractions =
+        classes.names.iter().filter_map(|name| number(name)).any(|n| n.fract() != 0.0);
+    let is_continuous = dictionary.mostly(|text| number(text).is_some())
+        && if has_fractions {
+            count > FEW_VALUES || (count > 3 && count * 2 > rows)
+        } else {
+            count > 2 * FEW_VALUES && count * 4 > rows
+        };
+    let looks = if target.kind == Kind::Nominal {
+        return Ok(classes);
+    } else if is_continuous {
+        "continuous"
+    } else if dictionary.mostly(cell::is_date) {
+        "like dates"
+    } else if count > 2 * FEW_VALUES && hardly_repeats(dictionary) {
+        "like an identifier"
+    } else {
+        return Ok(classes);
+    };
+    let message = format!(
+        "the target looks {looks}, with {count} different values in {rows} rows; name the column \
+         of classes with --target or, if these are classes, say --nominal {}",
+        target.position + 1
+    );
+    Err(Fault::new(message).in_column(&target.name))
+}
+
+/// Explains a text where a number belongs. `guessed` is the column, if nobody declared it numeric.
+pub(super) fn not_a_number(text: &str, guessed: Option<&Column>) -> Fault {
+    let parsed = text.parse::<f64>().ok().or_else(|| text.replace(',', ".").parse().ok());
+    let problem = match parsed {
+        Some(number) if number.is_infinite() && !text.contains(|c: char| c.is_ascii_digit()) => {
+            "is infinite; correct it, or make it a gap with --missing".to_owned()
+        }
+        Some(number) if number.abs() > limits::MAGNITUDE => format!(
+            "is beyond ±{:e}, which is the limit; use larger units, or make it a gap with --missing",
+            limits::MAGNITUDE
+        ),
+        _ if guessed.is_some_and(|column| column.kind == Kind::Text) && cell::is_number(text) => {
+            "is a number stored as text; say which the column is with --numeric or --nominal"
+                .to_owned()
+        }
+        _ if cell::is_number(text) => "is not written with this file's decimal mark; correct it, \
+             or give the mark with --decimal"
+            .to_owned(),
+        _ if guessed.is_some_and(|column| column.numbers == 0) => {
+            "is a number with a unit or sign; remove that, or use --nominal or --ignore".to_owned()
+        }
+        _ => "is not a number; correct it, make it a gap with --missing, or read the column as \
+              categories with --nominal"
+            .to_owned(),
+    };
+    Fault::new(format!("{} {problem}", quote(text)))
+}
+
+/// A warning about a numeric feature that seems only to number or date the rows.
+pub(super) fn suspicion(name: &str, values: impl Iterator<Item = f64> + Clone) -> Option<String> {
+    let lower = name.to_lowercase();
+    let last_word = lower.rsplit(['_', ' ', '.', '-']).next().unwrap_or_default();
+    let is_named = ["id", "date", "timestamp"].contains(&last_word) || lower == "index";
+    let rises =
+        || values.clone().is_sorted_by(|a, b| a < b) && values.clone().count() >= ENOUGH_ROWS;
+    (values.clone().all(|value| value.fract() == 0.0) && (is_named || rises())).then(|| {
+        format!(
+            "column {} looks like an identifier or a date, and is used as a feature; leave it out \
+             with --ignore",
+            quote(name)
+        )
+    })
+}
+
+/// A warning about a class of one row that is nearly the name of a common one.
+pub(super) fn misspelt_class(names: &[String], counts: &[usize]) -> Option<String> {
+    let is_word = |name: &&String| name.len() < 60 && !name.contains(|c: char| c.is_ascii_digit());
+    let with = |test: fn(usize) -> bool| {
+        let counted = names.iter().zip(counts).filter(move |(_, count)| test(**count));
+        counted.map(|(name, _)| name).filter(is_word).take(100)
+    };
+    with(|count| count == 1).find_map(|rare| {
+        let is_near = |common: &&String| {
+            common.starts_with(rare.as_str())
+                || (rare.len() > 2 && strsim::damerau_levenshtein(rare, common) == 1)
+        };
+        let common = with(|count| count >= 5).find(is_near)?;
+        Some(format!(
+            "class {} has one row; is it {}, mistyped or cut off?",
+            quote(rare),
+            quote(common)
+        ))
+    })
+}

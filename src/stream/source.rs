@@ -1,0 +1,123 @@
+//! What the text that names a stream stands for.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::error::{Fault, quote};
+use super::{DataError, Entry, generate};
+use crate::spec::Spec;
+
+/// Where a stream comes from.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Source {
+    File(PathBuf),
+    Stdin,
+    /// A catalogue stream, or any other `NAME.csv` or `NAME.arff` in the data folder.
+    Named(String),
+    Generator(Spec),
+}
+
+impl Source {
+    /// Reads no data. A path is relative to `base`, and an existing file wins over other meanings.
+    pub(crate) fn parse(text: &str, base: &Path) -> Result<Self, DataError> {
+        let path = resolve(text, base);
+        let is_word = |word: &str| {
+            !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
+        };
+        let trimmed = text.trim();
+        let (head, arguments) = trimmed.split_once('(').unwrap_or((trimmed, ""));
+        let is_call = is_word(head.trim_end()) && arguments.ends_with(')');
+        let has_extension = path.extension().and_then(|extension| extension.to_str());
+        let has_extension = has_extension.is_some_and(|end| end.chars().all(char::is_alphabetic));
+        let is_generator = generate::generators().any(|known| known.name == head.trim_end());
+        if text == "-" {
+            Ok(Self::Stdin)
+        } else if trimmed.is_empty() {
+            let message = "the source is empty; give a path, a catalogue name or a generator";
+            Err(Fault::new(message).of("``"))
+        } else if path.exists() && !path.is_dir() {
+            Ok(Self::File(path))
+        } else if is_call || (is_generator && !has_extension) {
+            Self::generator(text)
+        } else if Entry::named(trimmed).is_some() || (is_word(trimmed) && !path.is_dir()) {
+            Ok(Self::Named(trimmed.to_owned()))
+        } else if text.contains("://") {
+            let message = "an address is not a source; download the file and give its path";
+            Err(Fault::new(message).of(quote(text)))
+        } else {
+            Ok(Self::File(path))
+        }
+    }
+
+    pub(crate) fn generator(spec: &str) -> Result<Self, DataError> {
+        Ok(Self::Generator(generate::parse(spec)?))
+    }
+
+    /// [`Source::parse`], with a glob standing for each file that it matches, in name order.
+    pub(crate) fn expand(text: &str, base: &Path) -> Result<Vec<Self>, DataError> {
+        let source = Self::parse(text, base)?;
+        if !matches!(&source, Self::File(path) if !path.exists() && text.contains(['*', '?', '[']))
+        {
+            return Ok(vec![source]);
+        }
+        let escaped = glob::Pattern::escape(&base.to_string_lossy());
+        let pattern = resolve(text, Path::new(&escaped));
+        let options =
+            glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        let unusable = |reason: String| Fault::new(reason).of(quote(text));
+        let mut files = Vec::new();
+        let matches = glob::glob_with(&pattern.to_string_lossy(), options)
+            .map_err(|error| unusable(format!("not a valid glob: {}", error.msg)))?;
+        for path in matches {
+            let path = path.map_err(|error| unusable(error.to_string()))?;
+            files.extend((!path.is_dir()).then_some(Self::File(path)));
+        }
+        if files.is_empty() {
+            return Err(DataError::Missing(format!("no file matches {source}; check the pattern")));
+        }
+        Ok(files)
+    }
+
+    /// The name in tables and figures, unless the user gives another.
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::File(path) => {
+                let packed = |end: &str| path.extension().is_some_and(|found| found == end);
+                let packed = ["gz", "zst", "zip"].into_iter().any(packed);
+                let path = if packed { path.with_extension("") } else { path.clone() };
+                path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+            }
+            Self::Stdin => "stdin".to_owned(),
+            Self::Named(name) => name.clone(),
+            Self::Generator(spec) => spec.name().to_owned(),
+        }
+    }
+
+    pub(crate) fn is_stdin(&self) -> bool {
+        *self == Self::Stdin
+    }
+
+    pub(crate) fn entry(&self) -> Option<&'static Entry> {
+        if let Self::Named(name) = self { Entry::named(name) } else { None }
+    }
+}
+
+/// No shell has expanded the `~` in an experiment file.
+fn resolve(text: &str, base: &Path) -> PathBuf {
+    match (text.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ if base == Path::new(".") => text.into(),
+        _ => base.join(text),
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(out),
+            Self::Stdin => out.write_str("standard input"),
+            Self::Named(name) => out.write_str(name),
+            Self::Generator(spec) => spec.fmt(out),
+        }
+    }
+}
