@@ -3,6 +3,7 @@
 mod checksum;
 pub mod cli;
 mod eval;
+mod grid;
 mod learner;
 mod parallel;
 mod random;

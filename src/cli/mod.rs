@@ -3,12 +3,19 @@
 mod columns;
 mod completions;
 mod data;
+mod dry_run;
+mod eval;
 mod generate;
+mod grid_options;
 mod inspect;
 mod outcome;
 mod print;
+mod progress;
 mod read_options;
 mod report;
+mod run;
+mod signals;
+mod slurm;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -41,10 +48,13 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Args),
+    Eval(eval::Args),
     Report(report::Args),
     Inspect(inspect::Args),
     Data(data::Args),
     Generate(generate::Args),
+    Slurm(slurm::Args),
     Completions(completions::Args),
 }
 
@@ -57,10 +67,13 @@ struct Context {
 impl Command {
     fn run(self, context: &Context) -> Outcome {
         match self {
+            Self::Run(args) => run::run(&args, context),
+            Self::Eval(args) => eval::run(&args, context),
             Self::Report(args) => report::run(args),
             Self::Inspect(args) => inspect::run(&args, context),
             Self::Data(args) => data::run(&args, context),
             Self::Generate(args) => generate::run(&args),
+            Self::Slurm(args) => slurm::run(&args, context),
             Self::Completions(args) => completions::run(&args),
         }
     }

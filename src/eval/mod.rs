@@ -1,5 +1,6 @@
 //! Prequential evaluation: every row is predicted and scored before its label is learned.
 
+pub(crate) mod external;
 mod prequential;
 mod protocol;
 mod score;

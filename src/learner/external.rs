@@ -10,6 +10,9 @@ pub(super) fn method() -> Method {
         .params([
             Param::text("command", "The program and its arguments. No shell reads them.")
                 .list(1..=1000),
+            Param::text("depends", "More files or folders whose edits make its results stale.")
+                .list(0..=1000)
+                .default("[]"),
             Param::real("timeout", 0.0, 0.0..=1e9, "Seconds until the job fails; 0 is no limit."),
         ])
         .footprint(|setup| setup.per_cell(500.0, 16.0))

@@ -22,6 +22,10 @@ pub(crate) fn write_with(
     fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
 ) -> Result<(), StoreError> {
     let attempt = || {
+        // A device or a pipe must be written to and never replaced.
+        if is_special(path) {
+            return fill(&mut fs::File::create(path)?);
+        }
         let partial = partial_file(path.parent().unwrap_or(Path::new("")))?;
         let mut out = BufWriter::with_capacity(1 << 16, partial.as_file());
         fill(&mut out)?;
@@ -32,9 +36,31 @@ pub(crate) fn write_with(
     attempt().map_err(|cause| StoreError::write(path, cause))
 }
 
+/// Finds out before long work whether `path` could be written, and leaves nothing behind.
+pub(crate) fn check_writable(path: &Path) -> Result<(), StoreError> {
+    let probe = || {
+        if is_special(path) {
+            return Ok(());
+        } else if path.is_dir() {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        let nearest = path.ancestors().skip(1).find(|folder| folder.exists());
+        partial_file(nearest.unwrap_or(".".as_ref())).map(drop)
+    };
+    probe().map_err(|cause| StoreError::write(path, cause))
+}
+
+fn is_special(path: &Path) -> bool {
+    // /dev/stdout is a link, and leads to a plain file when the output is redirected.
+    (path.starts_with("/dev") && path.is_symlink())
+        || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
 /// A new file in `folder`, which is removed when dropped.
-pub(super) fn partial_file(folder: &Path) -> io::Result<NamedTempFile> {
-    fs::create_dir_all(folder)?;
+fn partial_file(folder: &Path) -> io::Result<NamedTempFile> {
+    if !folder.exists() {
+        fs::create_dir_all(folder)?;
+    }
     // Opened as any other file is, so that the umask decides who may read it.
     let create = |path: &Path| fs::File::create_new(path);
     tempfile::Builder::new().prefix(PARTIAL_PREFIX).rand_bytes(12).make_in(folder, create)

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
+use super::manifest::MANIFEST;
 use super::{Checkpoint, JobOutcome, JobRecord, Manifest, StoreError, atomic, sealed};
 
 const JOBS: &str = "jobs";
@@ -40,11 +41,8 @@ impl Folder {
     /// Refuses a folder of a newer format, and one that cannot be written.
     pub(crate) fn check_usable(&self) -> Result<(), StoreError> {
         self.check_format()?;
-        // The nearest folder that exists decides, and a run that fails later leaves no new one.
-        let jobs = self.path.join(JOBS);
-        let nearest = jobs.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."));
-        let probe = atomic::partial_file(nearest);
-        probe.map(drop).map_err(|cause| StoreError::write(&self.path, cause))
+        atomic::check_writable(&self.path.join(MANIFEST))?;
+        atomic::check_writable(&self.result_path("any"))
     }
 
     pub(crate) fn check_format(&self) -> Result<(), StoreError> {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Source;
 
 /// All that decides which rows the learners see.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct DatasetOptions {
     pub source: Source,
     /// `None` is the source's default.

@@ -1,0 +1,102 @@
+//! The two files through which a program gets a stream and gives its predictions.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch};
+use arrow_schema::{DataType, Field, Schema};
+use parquet::arrow::ArrowWriter;
+use parquet::file::properties::WriterProperties;
+
+use super::Fault;
+use crate::stream::Dataset;
+use crate::{Block, Feature};
+
+const LABEL: &str = "label";
+/// The values of one row group, all of which the writer holds in memory.
+const GROUP_VALUES: usize = 1 << 22;
+const MAX_LINE_BYTES: u64 = 100;
+
+/// The features as doubles with a null for a gap, and then the class number.
+pub(super) fn write_stream(dataset: &Dataset, file: File) -> io::Result<()> {
+    let schema = Arc::new(arrow_schema(dataset));
+    let properties = WriterProperties::builder().set_dictionary_enabled(false).build();
+    let mut writer = ArrowWriter::try_new(file, Arc::clone(&schema), Some(properties))?;
+    let stream = dataset.block(0..dataset.rows());
+    for block in stream.pieces(GROUP_VALUES.div_ceil(stream.width())) {
+        let batch = RecordBatch::try_new(Arc::clone(&schema), columns(block));
+        writer.write(&batch.map_err(io::Error::other)?)?;
+        writer.flush()?;
+    }
+    writer.close()?;
+    Ok(())
+}
+
+/// The metadata say what every learner knows before the first row: how many classes there are,
+/// and how many categories each nominal feature has.
+fn arrow_schema(dataset: &Dataset) -> Schema {
+    let mut taken = BTreeSet::from([LABEL.to_owned()]);
+    let count = |key: &str, count: usize| [(key.to_owned(), count.to_string())];
+    let feature = |(name, feature): (&str, &Feature)| {
+        let mut name = name.to_owned();
+        while !taken.insert(name.clone()) {
+            name.push('_');
+        }
+        let field = Field::new(name, DataType::Float64, true);
+        match feature {
+            Feature::Numeric => field,
+            Feature::Nominal(categories) => field.with_metadata(count("categories", *categories)),
+        }
+    };
+    let features = dataset.feature_names().zip(dataset.schema().features()).map(feature);
+    let classes = count("categories", dataset.schema().classes());
+    let label = Field::new(LABEL, DataType::Int64, false).with_metadata(classes);
+    Schema::new(features.chain([label]).collect::<Vec<_>>())
+}
+
+fn columns(block: Block<'_>) -> Vec<ArrayRef> {
+    let feature = |index: usize| -> ArrayRef {
+        let values =
+            block.rows().map(|row| Some(row.features[index]).filter(|value| !value.is_nan()));
+        Arc::new(values.collect::<Float64Array>())
+    };
+    let labels = Int64Array::from_iter_values(block.labels().iter().map(|&label| label.into()));
+    (0..block.width()).map(feature).chain([Arc::new(labels) as ArrayRef]).collect()
+}
+
+/// One class number on each line. Only the end of the file may be blank.
+pub(super) fn read_predictions(dataset: &Dataset, path: &Path) -> Result<Vec<u32>, Fault> {
+    let (rows, classes) = (dataset.rows(), dataset.schema().classes());
+    let mut lines = BufReader::new(File::open(path)?);
+    let (mut predictions, mut bytes, mut after_blank) = (Vec::new(), Vec::new(), false);
+    while lines.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? > 0 {
+        let line = String::from_utf8_lossy(&bytes);
+        let text = line.trim_start_matches('\u{feff}').trim();
+        let malformed = |text: &str| Fault::Malformed {
+            line: predictions.len() + 1,
+            text: text.escape_debug().to_string(),
+            last: classes - 1,
+        };
+        if text.is_empty() {
+            after_blank = true;
+        } else if after_blank {
+            return Err(malformed(""));
+        } else {
+            predictions.push(class_number(text, classes).ok_or_else(|| malformed(text))?);
+        }
+        bytes.clear();
+    }
+    match predictions.len() {
+        found if found == rows => Ok(predictions),
+        found => Err(Fault::Miscounted { found, rows }),
+    }
+}
+
+/// NumPy and R write a whole number as `2.0` or `2e+00`.
+fn class_number(text: &str, classes: usize) -> Option<u32> {
+    let number: f64 = text.parse().ok()?;
+    (number.fract() == 0.0 && (0.0..classes as f64).contains(&number)).then_some(number as u32)
+}
