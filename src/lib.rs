@@ -4,6 +4,7 @@ mod checksum;
 pub mod cli;
 mod eval;
 mod grid;
+mod kernel;
 mod learner;
 mod parallel;
 mod random;

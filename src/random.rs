@@ -72,6 +72,11 @@ impl Rng {
         }
     }
 
+    /// A new generator, seeded from this one.
+    pub(crate) fn fork(&mut self) -> Self {
+        Self::new(self.uniform().to_bits())
+    }
+
     /// True with the given probability.
     pub(crate) fn chance(&mut self, probability: f64) -> bool {
         self.uniform() < probability

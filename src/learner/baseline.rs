@@ -19,8 +19,8 @@ pub(super) fn majority() -> Method {
     .footprint(|setup| setup.per_cell(0.0, 0.0))
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-struct NoChange(Option<usize>);
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct NoChange(Option<usize>);
 
 impl Learner for NoChange {
     fn predict(&self, _features: &[f64], probabilities: &mut [f64]) {

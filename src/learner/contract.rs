@@ -93,29 +93,3 @@ pub fn predicted_class(probabilities: &[f64]) -> usize {
     }
     best.0
 }
-
-/// The population of a genetic algorithm after one chunk.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Generation {
-    /// Counted from 0.
-    pub chunk: u64,
-    pub best_fitness: f64,
-    pub mean_fitness: f64,
-    /// The mean share of genes on which two individuals differ.
-    pub diversity: f64,
-    /// The champion's genes as `0` and `1`, layer by layer.
-    pub mask: String,
-}
-
-/// What the harness records about a model beside its scores.
-impl dyn Learner {
-    /// Every chunk so far, a last short one included. Empty unless this is a genetic algorithm.
-    pub(crate) fn generations(&self) -> Vec<Generation> {
-        Vec::new()
-    }
-
-    /// The name of the learner behind each gene of a mask, layer by layer. Empty likewise.
-    pub(crate) fn gene_names(&self) -> Vec<Vec<String>> {
-        Vec::new()
-    }
-}

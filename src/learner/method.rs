@@ -40,6 +40,11 @@ impl Footprint {
         Self { nanoseconds: 20.0 + nanoseconds * cells, bytes: 200.0 + bytes * cells }
     }
 
+    /// The same with room for so many rows.
+    pub(super) fn holding(self, rows: usize, width: usize) -> Self {
+        Self { bytes: self.bytes + 8.0 * rows as f64 * (width + 2) as f64, ..self }
+    }
+
     pub(super) fn times(self, copies: f64) -> Self {
         Self { nanoseconds: self.nanoseconds * copies, bytes: self.bytes * copies }
     }
@@ -142,6 +147,25 @@ impl<'a> Setup<'a> {
     }
 
     pub(super) fn per_cell(&self, nanoseconds: f64, bytes: f64) -> Footprint {
-        Footprint::per_cell(self.schema.width(), self.schema.classes(), nanoseconds, bytes)
+        self.per_input(self.schema.width(), nanoseconds, bytes)
+    }
+
+    pub(super) fn per_input(&self, inputs: usize, nanoseconds: f64, bytes: f64) -> Footprint {
+        Footprint::per_cell(inputs, self.schema.classes(), nanoseconds, bytes)
+    }
+
+    pub(super) fn recipe(&self, spec: &Spec) -> Recipe {
+        Recipe(Arc::new((self.registry.clone(), spec.clone(), self.schema.clone(), self.seed)))
+    }
+}
+
+/// Builds members later on, for an ensemble that keeps growing.
+#[derive(Clone)]
+pub(super) struct Recipe(Arc<(Registry, Spec, Schema, u64)>);
+
+impl Recipe {
+    pub(super) fn member(&self, position: usize) -> Box<dyn Learner> {
+        let (registry, spec, schema, seed) = &*self.0;
+        Setup { spec, schema, seed: *seed, registry }.member(spec, schema, position)
     }
 }

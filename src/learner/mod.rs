@@ -1,17 +1,29 @@
 //! Online classifiers, the contract that they keep, and the registry that names them.
 
 mod baseline;
+mod bayes;
+mod boosting;
+mod buffer;
+#[cfg(test)]
+mod conformance;
 mod contract;
+mod drift;
+mod ensemble;
 mod external;
+mod generator;
+mod knn;
+mod linear;
 mod method;
 mod registry;
+mod smile;
 mod state;
+mod tree;
 
-pub(crate) use contract::Generation;
 pub use contract::{Learner, predicted_class};
 pub(crate) use external::EXTERNAL;
 pub use method::{Method, Setup};
 pub use registry::Registry;
+pub(crate) use smile::Generation;
 pub use state::{StateReader, StateWriter};
 
 /// Part of every job's id. Raise it when a change alters any built-in method's predictions, so

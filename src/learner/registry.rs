@@ -1,7 +1,9 @@
 //! The methods that specs can name.
 
 use super::method::Footprint;
-use super::{Learner, Method, Setup, baseline, external};
+use super::{
+    Learner, Method, Setup, baseline, bayes, boosting, ensemble, external, knn, linear, smile, tree,
+};
 use crate::spec::Vocabulary;
 use crate::{Schema, Spec, SpecError};
 
@@ -25,7 +27,33 @@ pub struct Registry {
 impl Registry {
     /// Every method that comes with the library.
     pub fn builtin() -> Self {
-        let methods = vec![baseline::no_change(), baseline::majority(), external::method()];
+        let methods = vec![
+            bayes::method(),
+            linear::perceptron::method(),
+            linear::sgd::method(),
+            tree::hoeffding::method(),
+            tree::hoeffding::random_method(),
+            tree::option::method(),
+            tree::adaptive::method(),
+            smile::plain::method(),
+            smile::genetic::method(),
+            ensemble::bagging::method(),
+            ensemble::smooth_boost::method(),
+            ensemble::nse::method(),
+            ensemble::last_block::method(),
+            boosting::method(),
+            baseline::no_change(),
+            baseline::majority(),
+            ensemble::forest::random_forest(),
+            ensemble::forest::random_patches(),
+            ensemble::leveraging::method(),
+            knn::method(),
+            tree::fast::method(),
+            linear::softmax::method(),
+            linear::mlp::method(),
+            smile::plain::plus_method(),
+            external::method(),
+        ];
         Self { methods }
     }
 

@@ -20,6 +20,8 @@ pub struct Param {
     pub(crate) default: Option<String>,
     pub(crate) help: &'static str,
     pub(super) kind: Kind,
+    /// Another default, where the parameters declared before this one call for it.
+    pub(super) special_default: fn(&Spec) -> Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -30,12 +32,13 @@ pub(super) enum Kind {
     Choice(&'static [&'static str]),
     Text,
     Nested,
+    Part(&'static str, fn() -> Vec<Signature>),
     List(Box<Kind>, RangeInclusive<usize>),
 }
 
 impl Param {
     fn new(name: &'static str, default: impl ToString, kind: Kind, help: &'static str) -> Self {
-        Self { name, default: Some(default.to_string()), help, kind }
+        Self { name, default: Some(default.to_string()), help, kind, special_default: |_| None }
     }
 
     /// A whole number, read with [`Spec::integer`].
@@ -91,7 +94,22 @@ impl Param {
 
     /// Any text. It has no default.
     pub(crate) fn text(name: &'static str, help: &'static str) -> Self {
-        Self { name, default: None, help, kind: Kind::Text }
+        Self { default: None, ..Self::new(name, "", Kind::Text, help) }
+    }
+
+    /// A spec from a vocabulary of its own, whose names are each a `noun`.
+    pub(crate) fn part(
+        name: &'static str,
+        default: &str,
+        (noun, signatures): (&'static str, fn() -> Vec<Signature>),
+        help: &'static str,
+    ) -> Self {
+        Self::new(name, default, Kind::Part(noun, signatures), help)
+    }
+
+    /// Lets the default depend on the parameters that are declared before this one.
+    pub(crate) fn special_default(self, special_default: fn(&Spec) -> Option<String>) -> Self {
+        Self { special_default, ..self }
     }
 
     /// A list of such values, which has no default until it is given one.
@@ -130,6 +148,7 @@ impl Kind {
             Self::Choice(words) => words.join(" or "),
             Self::Text => "a text".to_owned(),
             Self::Nested => "a spec".to_owned(),
+            Self::Part(noun, _) => format!("a {noun}"),
             Self::List(item, length) => {
                 format!(
                     "a list of {} to {}, each {}",

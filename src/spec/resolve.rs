@@ -24,16 +24,22 @@ impl Vocabulary<'_> {
         let (name, rest) = path.split_once('.').map_or((path, None), |(a, b)| (a, Some(b)));
         let signature = self.signature(spec.name, 0..0)?;
         let index = param_index(signature, name, 0..0)?;
-        let mut changed = spec.clone();
-        changed.values[index].1 = match (rest, &spec.values[index].1) {
-            (None, _) => self.param(&signature.params[index], &syntax::parse(text)?)?,
-            (Some(rest), Value::Spec(inner)) => Value::Spec(self.set(inner, rest, text)?),
-            (Some(_), _) => {
+        let param = &signature.params[index];
+        let value = match (rest, &param.kind, &spec.values[index].1) {
+            (None, ..) => self.param(param, &syntax::parse(text)?)?,
+            (Some(rest), _, Value::Spec(inner)) => Value::Spec(self.set(inner, rest, text)?),
+            (Some(rest), &Kind::Part(noun, signatures), Value::Part(inner)) => {
+                part(noun, signatures, |parts| parts.set(inner, rest, text))?
+            }
+            (Some(_), ..) => {
                 let message = format!("`{name}` has no parameters inside it; set it as a whole");
                 return Err(SpecError::new(message, 0..0));
             }
         };
-        checked(signature, changed, 0..text.len())
+        let keep = |(name, value): &(_, Value)| spec.given.contains(name).then(|| value.clone());
+        let mut given: Vec<_> = spec.values.iter().map(keep).collect();
+        given[index] = Some(value);
+        self.complete(signature, given, 0..text.len())
     }
 
     fn signature(&self, name: &str, span: Range<usize>) -> Result<&Signature, SpecError> {
@@ -63,22 +69,34 @@ impl Vocabulary<'_> {
                 return Err(SpecError::new(message, argument.name_span.clone()));
             }
         }
-        let mut values = Vec::new();
-        for (param, value) in signature.params.iter().zip(given) {
-            let value = value.map_or_else(|| self.default(param), Ok);
-            let located =
-                |error| SpecError::new(format!("in `{name}`, {error}"), node.span.clone());
-            values.push((param.name, value.map_err(located)?));
-        }
-        checked(signature, Spec { name: signature.name, values }, node.span.clone())
+        self.complete(signature, given, node.span.clone())
     }
 
-    fn default(&self, param: &Param) -> Result<Value, SpecError> {
-        let Some(default) = &param.default else {
-            let message = format!("`{}` is required: give {}", param.name, param.allowed());
-            return Err(SpecError::new(message, 0..0));
-        };
-        self.param(param, &syntax::parse(default)?)
+    /// Fills in the defaults, and checks the rules that span several parameters.
+    fn complete(
+        &self,
+        signature: &Signature,
+        given: Vec<Option<Value>>,
+        span: Range<usize>,
+    ) -> Result<Spec, SpecError> {
+        let name = signature.name;
+        let refuse =
+            |reason: String| SpecError::new(format!("in `{name}`, {reason}"), span.clone());
+        let mut spec = Spec { name, values: Vec::new(), given: Vec::new() };
+        for (param, value) in signature.params.iter().zip(given) {
+            spec.given.extend(value.is_some().then_some(param.name));
+            let value = value.map_or_else(|| self.default(param, &spec), Ok).map_err(refuse)?;
+            spec.values.push((param.name, value));
+        }
+        (signature.check)(&spec).map_err(refuse)?;
+        Ok(spec)
+    }
+
+    fn default(&self, param: &Param, earlier: &Spec) -> Result<Value, String> {
+        let default = (param.special_default)(earlier).or_else(|| param.default.clone());
+        let required = || format!("`{}` is required: give {}", param.name, param.allowed());
+        let node = syntax::parse(&default.ok_or_else(required)?);
+        node.and_then(|node| self.param(param, &node)).map_err(|error| error.to_string())
     }
 
     fn param(&self, param: &Param, node: &Node) -> Result<Value, SpecError> {
@@ -92,6 +110,7 @@ impl Vocabulary<'_> {
         };
         match (kind, &node.form) {
             (Kind::Nested, _) => self.spec(node).map(Value::Spec),
+            (&Kind::Part(noun, signatures), _) => part(noun, signatures, |parts| parts.spec(node)),
             (Kind::List(item, length), Form::List(items)) if length.contains(&items.len()) => {
                 let items = items.iter().map(|node| self.value(name, item, node));
                 items.collect::<Result<_, _>>().map(Value::List)
@@ -124,7 +143,7 @@ fn scalar(kind: &Kind, word: &str) -> Option<Value> {
             words.iter().find(|known| **known == word).map(|&w| Value::Choice(w))
         }
         Kind::Text => Some(Value::Text(word.to_owned())),
-        Kind::Nested | Kind::List(..) => None,
+        Kind::Nested | Kind::Part(..) | Kind::List(..) => None,
     }
 }
 
@@ -135,9 +154,10 @@ fn param_index(signature: &Signature, name: &str, span: Range<usize>) -> Result<
     })
 }
 
-fn checked(signature: &Signature, spec: Spec, span: Range<usize>) -> Result<Spec, SpecError> {
-    match (signature.check)(&spec) {
-        Ok(()) => Ok(spec),
-        Err(reason) => Err(SpecError::new(format!("in `{}`, {reason}", signature.name), span)),
-    }
+fn part(
+    noun: &'static str,
+    signatures: fn() -> Vec<Signature>,
+    resolve: impl FnOnce(&Vocabulary<'_>) -> Result<Spec, SpecError>,
+) -> Result<Value, SpecError> {
+    resolve(&Vocabulary { noun, signatures: signatures().iter().collect() }).map(Value::Part)
 }

@@ -10,6 +10,8 @@ pub(crate) enum Value {
     Choice(&'static str),
     Text(String),
     Spec(Spec),
+    /// A spec in a vocabulary of its own, such as a drift detector.
+    Part(Spec),
     List(Vec<Value>),
 }
 
@@ -18,10 +20,18 @@ pub(crate) enum Value {
 /// It prints as the canonical spec, which spells out the defaults too. Each getter takes the name
 /// of a [`Param`](crate::Param) of its own kind, and panics on any other, since that is a bug in
 /// the method and not in its user's input.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Spec {
     pub(super) name: &'static str,
     pub(super) values: Vec<(&'static str, Value)>,
+    /// The parameters that the user wrote. The others follow their defaults.
+    pub(super) given: Vec<&'static str>,
+}
+
+impl PartialEq for Spec {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.values == other.values
+    }
 }
 
 impl Spec {
@@ -79,7 +89,7 @@ impl Spec {
         }
     }
 
-    /// The specs directly inside this one.
+    /// The specs of the same vocabulary directly inside this one.
     pub(crate) fn children(&self) -> Vec<&Spec> {
         fn collect<'a>(value: &'a Value, specs: &mut Vec<&'a Spec>) {
             match value {
@@ -110,7 +120,7 @@ impl Value {
     }
 
     fn as_spec(&self) -> Option<&Spec> {
-        if let Self::Spec(spec) = self { Some(spec) } else { None }
+        if let Self::Spec(spec) | Self::Part(spec) = self { Some(spec) } else { None }
     }
 
     fn as_list<'a, T>(&'a self, item: impl Fn(&'a Value) -> Option<T>) -> Option<Vec<T>> {
@@ -134,7 +144,7 @@ impl fmt::Display for Value {
             Self::Text(text) => {
                 write!(out, "\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
             }
-            Self::Spec(spec) => write!(out, "{spec}"),
+            Self::Spec(spec) | Self::Part(spec) => write!(out, "{spec}"),
             Self::List(items) => {
                 let items: Vec<String> = items.iter().map(Self::to_string).collect();
                 write!(out, "[{}]", items.join(", "))

@@ -1,0 +1,158 @@
+//! A layer of linear units: a row of weights and a bias for each.
+
+use fearless_simd::f64x4;
+use fearless_simd::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::lanes::{LANES, Padded, Quad, for_lanes, kernel, store_last};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Matrix {
+    /// Unit by unit, each padded with zeros to whole vectors.
+    weights: Vec<Quad>,
+    biases: Vec<f64>,
+}
+
+impl Matrix {
+    /// Draws the starting values unit by unit: the weights, then the bias.
+    pub(crate) fn new(units: usize, inputs: usize, mut draw: impl FnMut() -> f64) -> Self {
+        let stride = inputs.div_ceil(LANES);
+        let mut weights = vec![Quad::default(); units * stride];
+        let draw_unit = |unit: &mut [Quad]| {
+            (0..inputs).for_each(|input| unit[input / LANES].0[input % LANES] = draw());
+            draw()
+        };
+        let biases = weights.chunks_exact_mut(stride).map(draw_unit).collect();
+        Self { weights, biases }
+    }
+
+    pub(crate) fn units(&self) -> usize {
+        self.biases.len()
+    }
+
+    /// `outputs = weights × inputs + biases`.
+    #[inline]
+    pub(crate) fn apply(&self, inputs: &[f64], outputs: &mut [f64]) {
+        apply(self, inputs, outputs);
+    }
+
+    /// Scales the weights by `keep`, then adds each unit's step times the inputs. A bias takes the
+    /// step alone.
+    #[inline]
+    pub(crate) fn update(&mut self, inputs: &[f64], steps: &[f64], keep: f64) {
+        update(self, inputs, steps, keep);
+    }
+
+    /// `inputs = weightsᵀ × outputs`, which carries a gradient back through the layer.
+    #[inline]
+    pub(crate) fn apply_transposed(&self, outputs: &[f64], inputs: &mut [f64]) {
+        apply_transposed(self, outputs, inputs);
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        size_of_val(&*self.weights) + size_of_val(&*self.biases)
+    }
+}
+
+kernel! {
+    fn apply(simd, matrix: &Matrix, inputs: &[f64], outputs: &mut [f64]) {
+        let inputs = Padded::new(simd, inputs, 0.0);
+        let mut first = 0;
+        while first < outputs.len() {
+            first += match outputs.len() - first {
+                1 => apply_units::<S, 1>(matrix, first, inputs, outputs),
+                2 => apply_units::<S, 2>(matrix, first, inputs, outputs),
+                3 => apply_units::<S, 3>(matrix, first, inputs, outputs),
+                _ => apply_units::<S, 4>(matrix, first, inputs, outputs),
+            };
+        }
+    }
+}
+
+/// Several units at once share the inputs' loads and hide each other's latency. Returns `N`.
+#[inline(always)]
+fn apply_units<S: Simd, const N: usize>(
+    matrix: &Matrix,
+    first: usize,
+    inputs: Padded<'_, S>,
+    outputs: &mut [f64],
+) -> usize {
+    let (simd, stride) = (inputs.last.simd, inputs.body.len() + 1);
+    let mut units: [&[Quad]; N] = [&[]; N];
+    for (offset, unit) in units.iter_mut().enumerate() {
+        *unit = &matrix.weights[(first + offset) * stride..][..stride];
+    }
+    let mut sums = [f64x4::splat(simd, 0.0); LANES];
+    for_lanes!(simd, (at, x) in inputs => {
+        for (sum, unit) in sums.iter_mut().zip(units) {
+            *sum = unit[at].load(simd).mul_add_precise(x, *sum);
+        }
+    });
+    let biases = Padded::new(simd, &matrix.biases[first..first + N], 0.0).last;
+    store_last(sum_each(sums) + biases, &mut outputs[first..first + N]);
+    N
+}
+
+/// The sum of each vector's lanes, as one vector.
+#[inline(always)]
+fn sum_each<S: Simd>([a, b, c, d]: [f64x4<S>; LANES]) -> f64x4<S> {
+    let ((ab_even, ab_odd), (cd_even, cd_odd)) = (a.deinterleave(b), c.deinterleave(d));
+    let (even, odd) = (ab_even + ab_odd).deinterleave(cd_even + cd_odd);
+    even + odd
+}
+
+kernel! {
+    fn update(simd, matrix: &mut Matrix, inputs: &[f64], steps: &[f64], keep: f64) {
+        let inputs = Padded::new(simd, inputs, 0.0);
+        let units = matrix.weights.chunks_exact_mut(inputs.body.len() + 1);
+        for ((unit, bias), &step) in units.zip(&mut matrix.biases).zip(steps) {
+            *bias += step;
+            for_lanes!(simd, (at, x) in inputs => {
+                let kept = unit[at].load(simd) * keep;
+                unit[at].store(x.mul_add_precise(step, kept));
+            });
+        }
+    }
+}
+
+kernel! {
+    fn apply_transposed(simd, matrix: &Matrix, outputs: &[f64], inputs: &mut [f64]) {
+        let stride = inputs.len().div_ceil(LANES);
+        for (at, inputs) in inputs.chunks_mut(LANES).enumerate() {
+            let mut sum = f64x4::splat(simd, 0.0);
+            for (unit, &output) in outputs.iter().enumerate() {
+                sum = matrix.weights[unit * stride + at].load(simd).mul_add_precise(output, sum);
+            }
+            store_last(sum, inputs);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_shape_agrees_with_plain_loops() {
+        for (units, width) in (1..10).flat_map(|units| (1..10).map(move |width| (units, width))) {
+            let mut next = (0..).map(f64::from);
+            let mut matrix = Matrix::new(units, width, || next.next().unwrap());
+            let inputs: Vec<f64> = (0..width).map(|input| input as f64 - 2.0).collect();
+            let steps: Vec<f64> = (0..units).map(|unit| 3.0 - unit as f64).collect();
+            matrix.update(&inputs, &steps, 0.5);
+            let start = |unit: usize, input: usize| (unit * (width + 1) + input) as f64;
+            let weight = |unit, input| 0.5 * start(unit, input) + steps[unit] * inputs[input];
+
+            let (mut forward, mut back) = (vec![0.0; units], vec![0.0; width]);
+            matrix.apply(&inputs, &mut forward);
+            matrix.apply_transposed(&steps, &mut back);
+            for (unit, found) in forward.into_iter().enumerate() {
+                let dot: f64 = (0..width).map(|input| weight(unit, input) * inputs[input]).sum();
+                assert_eq!(found, dot + start(unit, width) + steps[unit]);
+            }
+            for (input, found) in back.into_iter().enumerate() {
+                assert_eq!(found, (0..units).map(|unit| weight(unit, input) * steps[unit]).sum::<f64>());
+            }
+        }
+    }
+}

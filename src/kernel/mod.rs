@@ -1,0 +1,25 @@
+//! The numeric loops under every learner, compiled for several instruction sets and chosen at run
+//! time.
+//!
+//! Every kernel works on exactly four lanes, whatever the CPU's width, and uses only operations
+//! that IEEE 754 defines to the bit. So every CPU gives the same result.
+
+mod distance;
+mod gaussian;
+mod lanes;
+mod math;
+mod matrix;
+mod moments;
+mod scratch;
+mod screen;
+
+pub(crate) use distance::Points;
+pub(crate) use gaussian::{Gaussians, log_joints};
+#[cfg(test)]
+pub(crate) use lanes::with_portable_kernels;
+pub(crate) use lanes::{LANES, add_scaled, gather, has_gap};
+pub(crate) use math::{exp_each, normalise, sigmoid_each, softmax, tanh_each};
+pub(crate) use matrix::Matrix;
+pub(crate) use moments::Moments;
+pub(crate) use scratch::with_scratch;
+pub(crate) use screen::{SCREEN_ERROR, screen_thresholds, threshold};

@@ -1,0 +1,27 @@
+//! Working memory for `predict`, which takes `&self` and must not allocate for every row.
+
+use std::cell::RefCell;
+
+thread_local!(static SPARE: RefCell<Vec<Vec<f64>>> = const { RefCell::new(Vec::new()) });
+
+/// Lends `work` a buffer of `len` values, whose contents mean nothing.
+#[inline(always)]
+pub(crate) fn with_scratch<R>(len: usize, work: impl FnOnce(&mut [f64]) -> R) -> R {
+    const ON_STACK: usize = 24;
+    let (mut small, mut large) = ([0.0; ON_STACK], None);
+    let buffer =
+        if len <= ON_STACK { &mut small[..len] } else { &mut large.insert(borrow(len))[..len] };
+    let result = work(buffer);
+    if let Some(large) = large {
+        SPARE.with_borrow_mut(|spare| spare.push(large));
+    }
+    result
+}
+
+fn borrow(len: usize) -> Vec<f64> {
+    let mut buffer = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
+    if buffer.len() < len {
+        buffer.resize(len, 0.0);
+    }
+    buffer
+}

@@ -1,0 +1,11 @@
+//! Naive Bayes, and the class-conditional statistics that the trees' leaves share with it.
+
+mod categories;
+mod columns;
+mod naive_bayes;
+mod statistics;
+
+pub(super) use categories::Categories;
+pub(super) use columns::Columns;
+pub(super) use naive_bayes::{NaiveBayes, method};
+pub(super) use statistics::Statistics;

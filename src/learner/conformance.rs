@@ -1,0 +1,283 @@
+//! One suite over every registered learner: the contract, clause by clause.
+
+use crate::kernel::with_portable_kernels;
+use crate::learner::EXTERNAL;
+use crate::random::Rng;
+use crate::{Block, Feature, Learner, Registry, Schema, StateReader, StateWriter, predicted_class};
+
+/// Settings that reach, in a short stream, what the defaults do not.
+const VARIANTS: &[&str] = &[
+    "sgd(multiclass=binary)",
+    "sgd(loss=log)",
+    "perceptron(rng=java)",
+    "ht(grace_period=20, tie_threshold=0.5)",
+    "ht(grace_period=20, leaf=majority)",
+    "rht(grace_period=20, tie_threshold=0.5, leaf=nb, features=3, rng=java)",
+    "hot(grace_period=10, tie_threshold=0.6, option_delta=0.9, max_paths=3)",
+    "hat(grace_period=20, tie_threshold=0.4, switch_rows=30, detector=adwin(delta=0.5))",
+    "hat(grace_period=20, tie_threshold=0.4, detector=ddm, rng=java)",
+    "efdt(grace_period=20, review_period=40, delta=0.1)",
+    "ob(size=3, base=osb(size=2, base=perceptron), rng=java)",
+    "lb(size=3, base=rht, detector=page_hinkley(threshold=3))",
+    "arf(size=3, warning=ddm(level=1), drift=ddm(level=2))",
+    "lnse(base=mlp(hidden=3), block_size=40, size=3)",
+    "axgb(size=3, max_window=50, update=push, combine=first_positive)",
+    "axgb(size=3, max_window=50, detector=ddm)",
+    "knn(k=3, window=50, weights=distance)",
+    "mlp(activation=tanh, l2=0.01)",
+    "mlp(learning_rate=10)",
+    "smile(pools=[[nb, knn(window=20)], [softmax]], layers=3, pass_features=true, combine=sum)",
+    "smile_ga(layers=2, population=4, chunk_size=70, max_iter=2)",
+];
+
+pub(super) struct Sample {
+    pub schema: Schema,
+    features: Vec<f64>,
+    labels: Vec<u32>,
+    weights: Vec<f64>,
+}
+
+impl Sample {
+    /// Numeric and nominal features with gaps, a late category, and an abrupt drift halfway.
+    pub(super) fn mixed(rows: usize) -> Self {
+        let mut features = vec![Feature::Numeric; 5];
+        features.extend([Feature::Nominal(2), Feature::Nominal(5)]);
+        Self::new(Schema::new(features, 3), rows, |rng, row, label, feature| {
+            let concept = (label + usize::from(row > rows / 2)) % 3;
+            match feature {
+                _ if rng.chance(0.03) => f64::NAN,
+                0..5 => 0.15 * rng.normal() + 0.4 * f64::from(feature % 3 == concept),
+                5 => rng.below(2) as f64,
+                _ => (concept + rng.below(if row > 300 { 3 } else { 2 })) as f64,
+            }
+        })
+    }
+
+    fn new(
+        schema: Schema,
+        rows: usize,
+        value: impl Fn(&mut Rng, usize, usize, usize) -> f64,
+    ) -> Self {
+        let (mut rng, mut features) = (Rng::new(7), Vec::new());
+        let labels: Vec<u32> = (0..rows).map(|_| rng.below(schema.classes()) as u32).collect();
+        for (row, &label) in labels.iter().enumerate() {
+            features.extend((0..schema.width()).map(|at| value(&mut rng, row, label as usize, at)));
+        }
+        Self { schema, features, labels, weights: vec![1.0; rows] }
+    }
+
+    fn weighted(mut self) -> Self {
+        let mut rng = Rng::new(3);
+        self.weights.fill_with(|| [0.0, 0.5, 1.0, 1.0, 1.0, 1.0, 1.0, 3.0][rng.below(8)]);
+        self
+    }
+
+    pub(super) fn block(&self) -> Block<'_> {
+        Block::new(&self.features, self.schema.width(), &self.labels).with_weights(&self.weights)
+    }
+
+    pub(super) fn run(&self, learner: &mut dyn Learner) -> Vec<f64> {
+        self.run_part(learner, self.block())
+    }
+
+    fn run_part(&self, learner: &mut dyn Learner, part: Block<'_>) -> Vec<f64> {
+        // NaN shows up any value that a learner fails to overwrite.
+        let mut probabilities = vec![f64::NAN; part.len() * self.schema.classes()];
+        learner.step_block(part, &mut probabilities);
+        probabilities
+    }
+
+    fn learner(&self, spec: &str, seed: u64) -> Box<dyn Learner> {
+        Registry::builtin().learner(spec, &self.schema, seed).unwrap()
+    }
+
+    fn outcome(&self, spec: &str) -> Vec<f64> {
+        self.run(&mut *self.learner(spec, 1))
+    }
+}
+
+fn defaults() -> Vec<&'static str> {
+    Registry::builtin().names().filter(|&name| name != EXTERNAL).collect()
+}
+
+fn specs() -> Vec<&'static str> {
+    [&defaults(), VARIANTS].concat()
+}
+
+fn assert_valid(spec: &str, classes: usize, probabilities: &[f64]) {
+    for row in probabilities.chunks(classes) {
+        let sum: f64 = row.iter().sum();
+        let in_range = row.iter().all(|probability| (0.0..=1.0).contains(probability));
+        assert!(in_range && (sum == 0.0 || (sum - 1.0).abs() < 1e-9), "{spec}: {row:?}");
+    }
+}
+
+const ROWS: usize = 1100;
+
+#[test]
+fn probabilities_are_finite_and_sum_to_one_or_there_is_no_vote() {
+    let sample = Sample::mixed(ROWS).weighted();
+    for spec in specs() {
+        let outcome = sample.outcome(spec);
+        assert_eq!(outcome[..3], [0.0; 3], "{spec} votes untrained");
+        assert_valid(spec, 3, &outcome);
+        assert!(outcome.iter().any(|&probability| probability > 0.0), "{spec} never votes");
+    }
+}
+
+#[test]
+fn every_method_that_reads_features_learns_an_easy_stream() {
+    let sample = Sample::new(Schema::numeric(8, 3), ROWS, |rng, _, label, feature| {
+        0.15 * rng.normal() + 0.4 * f64::from(feature % 3 == label)
+    });
+    for spec in defaults().into_iter().filter(|spec| !["no_change", "majority"].contains(spec)) {
+        let outcome = sample.outcome(spec);
+        let late = outcome.chunks(3).zip(&sample.labels).skip(ROWS - 100);
+        let right = late.filter(|&(vote, &label)| predicted_class(vote) == label as usize).count();
+        assert!(right > 60, "{spec}: {right} of 100");
+    }
+}
+
+#[test]
+fn blocks_steps_and_separate_calls_agree_and_predicting_changes_nothing() {
+    let sample = Sample::mixed(ROWS).weighted();
+    for spec in specs() {
+        let expected = sample.outcome(spec);
+        let [mut apart, mut fused, mut blocks] = [(); 3].map(|()| sample.learner(spec, 1));
+        let mut vote = [f64::NAN; 3];
+        for (row, expected) in sample.block().rows().zip(expected.chunks(3)) {
+            apart.predict(row.features, &mut vote);
+            assert_eq!(vote, expected, "{spec}: predict");
+            apart.predict(&sample.features[..7], &mut vote);
+            apart.learn(row.features, row.label, row.weight);
+            fused.step(row.features, row.label, row.weight, &mut vote);
+            assert_eq!(vote, expected, "{spec}: step");
+        }
+        let pieces =
+            sample.block().pieces(37).flat_map(|piece| sample.run_part(&mut *blocks, piece));
+        assert!(pieces.eq(expected), "{spec}: short blocks");
+        assert_eq!(apart.model_bytes(), blocks.model_bytes(), "{spec}");
+    }
+}
+
+#[test]
+fn a_row_of_weight_zero_leaves_no_trace() {
+    let sample = Sample::mixed(ROWS);
+    for spec in specs() {
+        let (mut learner, mut vote) = (sample.learner(spec, 1), [0.0; 3]);
+        for (row, expected) in sample.block().rows().zip(sample.outcome(spec).chunks(3)) {
+            learner.learn(row.features, 2 - row.label, 0.0);
+            learner.step(row.features, row.label, 1.0, &mut vote);
+            assert_eq!(vote, expected, "{spec}");
+        }
+    }
+}
+
+#[test]
+fn a_seed_repeats_and_another_differs_exactly_where_the_method_is_random() {
+    let (sample, registry) = (Sample::mixed(ROWS), Registry::builtin());
+    for spec in specs() {
+        let outcome = sample.outcome(spec);
+        assert!(outcome == sample.outcome(spec), "{spec}");
+        let differs = outcome != sample.run(&mut *sample.learner(spec, 2));
+        assert_eq!(differs, registry.is_random(&registry.parse(spec).unwrap()), "{spec}");
+    }
+}
+
+#[test]
+fn neither_threads_nor_the_instruction_set_change_a_bit() {
+    let sample = Sample::mixed(ROWS).weighted();
+    let pools = [1, 2, 7]
+        .map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    for spec in specs() {
+        let portable = with_portable_kernels(|| sample.outcome(spec));
+        for pool in &pools {
+            assert!(pool.install(|| sample.outcome(spec)) == portable, "{spec}");
+        }
+    }
+}
+
+#[test]
+fn later_labels_change_no_prediction_up_to_and_including_their_first_row() {
+    let sample = Sample::mixed(ROWS);
+    for spec in specs() {
+        let outcome = sample.outcome(spec);
+        for first in [499, 700] {
+            let mut changed = Sample::mixed(ROWS);
+            changed.labels[first..].iter_mut().for_each(|label| *label = (*label + 1) % 3);
+            let (changed, same) = (changed.outcome(spec), 3 * (first + 1));
+            assert!(changed[..same] == outcome[..same] && changed != outcome, "{spec}");
+        }
+    }
+}
+
+#[test]
+fn a_clone_and_a_restored_learner_go_on_like_the_original() {
+    let sample = Sample::mixed(ROWS).weighted();
+    let (before, after) = (sample.block().slice(0..730), sample.block().slice(730..ROWS));
+    for spec in specs() {
+        let (mut original, mut restored, mut bytes) =
+            (sample.learner(spec, 1), sample.learner(spec, 1), Vec::new());
+        sample.run_part(&mut *original, before);
+        original.save(&mut StateWriter::new(&mut bytes)).unwrap();
+        let cut_off =
+            sample.learner(spec, 1).restore(&mut StateReader::new(&mut &bytes[..bytes.len() - 1]));
+        assert!(cut_off.is_err(), "{spec}");
+        restored.restore(&mut StateReader::new(&mut bytes.as_slice())).unwrap();
+        let mut clone = original.clone();
+        let expected = sample.run_part(&mut *original, after);
+        assert!(sample.run_part(&mut *clone, after) == expected, "{spec}: clone");
+        assert!(sample.run_part(&mut *restored, after) == expected, "{spec}: restored");
+        assert_eq!(restored.model_bytes(), original.model_bytes(), "{spec}");
+    }
+}
+
+#[test]
+fn awkward_streams_give_valid_probabilities() {
+    let noisy = |rng: &mut Rng, label: usize| rng.normal() + label as f64;
+    let units = [1e-100, 1e-30, 1.0, 1e30, 1e100];
+    let nominal = Schema::new(vec![Feature::Nominal(1), Feature::Nominal(4)], 3);
+    let samples = [
+        Sample::new(Schema::numeric(3, 2), 520, |_, _, _, feature| feature as f64),
+        Sample::new(Schema::numeric(3, 2), 520, |_, _, _, _| f64::NAN),
+        Sample::new(Schema::numeric(1, 2), 520, |rng, _, label, _| noisy(rng, label)),
+        Sample::new(nominal, 520, |rng, _, label, feature| {
+            (feature * (label + rng.below(2))) as f64
+        }),
+        Sample::new(Schema::numeric(2, 1), 520, |rng, _, _, _| rng.normal()),
+        Sample::new(Schema::numeric(500, 2), 260, |rng, _, label, _| noisy(rng, label)),
+        Sample::new(Schema::numeric(5, 2), 520, |rng, _, label, at| units[at] * noisy(rng, label)),
+        Sample::new(Schema::numeric(2, 2), 520, |rng, row, label, _| {
+            units[row / 104] * noisy(rng, label)
+        }),
+    ];
+    for sample in &samples {
+        specs()
+            .into_iter()
+            .for_each(|spec| assert_valid(spec, sample.schema.classes(), &sample.outcome(spec)));
+    }
+}
+
+#[test]
+fn rescaling_a_column_does_not_change_naive_bayes() {
+    let in_units = |unit: f64| {
+        let value =
+            |rng: &mut Rng, _, label: usize, at| [unit, 1.0][at] * (rng.normal() + label as f64);
+        Sample::new(Schema::numeric(2, 3), 300, value).outcome("nb")
+    };
+    let plain = in_units(1.0);
+    for unit in [1e-100, 1e-7, 1e100] {
+        // By the thirtieth row every class has a variance.
+        let mut pairs = in_units(unit).into_iter().zip(&plain).skip(3 * 30);
+        assert!(pairs.all(|(scaled, plain)| (scaled - plain).abs() < 1e-9), "{unit}");
+    }
+}
+
+#[test]
+fn a_canonical_spec_reads_back_as_itself() {
+    let registry = Registry::builtin();
+    for spec in specs() {
+        let parsed = registry.parse(spec).unwrap();
+        assert_eq!(registry.parse(&parsed.to_string()), Ok(parsed));
+    }
+}

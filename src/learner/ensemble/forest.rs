@@ -1,0 +1,192 @@
+//! The Adaptive Random Forest and Streaming Random Patches. In both, a tree that gets a warning
+//! grows a replacement in the background, which takes over on a drift. They differ in whether each
+//! leaf or each tree draws its features.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::bagging::{Resampler, lambda_param};
+use super::members::size_param;
+use super::voting::{pieces, sum_block_votes, sum_votes};
+use crate::kernel::with_scratch;
+use crate::learner::drift::{self, Detector, Window};
+use crate::learner::state::save_with_serde;
+use crate::learner::tree::{Growth, HoeffdingTree, Watch, tree_params};
+use crate::random::{Rng, derive_seed};
+use crate::{Block, Learner, Method, Param, Row, Schema, Setup, predicted_class};
+
+pub(crate) fn random_forest() -> Method {
+    let summary = "The Adaptive Random Forest: each leaf watches its own random features.";
+    let method = Method::new("arf", summary, |setup| Forest::new(setup, Subspace::PerLeaf));
+    with_params(method, "adwin(delta=0.01)", "adwin(delta=0.001)").reference("Gomes et al., 2017")
+}
+
+pub(crate) fn random_patches() -> Method {
+    let summary = "Streaming Random Patches: each tree watches its own random features.";
+    let method = Method::new("srp", summary, |setup| Forest::new(setup, Subspace::PerTree));
+    with_params(method, "adwin(delta=1e-4)", "adwin(delta=1e-5)")
+        .reference("Gomes, Read and Bifet, 2019")
+}
+
+fn with_params(method: Method, warning: &str, drift: &str) -> Method {
+    method
+        .params([
+            size_param(),
+            Param::positive("feature_share", 0.6, 1.0, "The share of the features that is drawn."),
+            lambda_param(6.0),
+            drift::param("warning", warning, "Starts a tree in the background."),
+            drift::param("drift", drift, "Replaces a tree by the one in the background."),
+        ])
+        .params(tree_params(50, 0.01))
+        .footprint(|setup| setup.per_cell(2.0, 50.0).times(setup.spec.integer("size") as f64))
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum Subspace {
+    PerLeaf,
+    PerTree,
+}
+
+/// What every member makes its new trees and detectors from.
+#[derive(Clone, Serialize, Deserialize)]
+struct Nursery {
+    schema: Arc<Schema>,
+    growth: Growth,
+    subspace: Subspace,
+    features: usize,
+    warning: Detector,
+    drift: Detector,
+}
+
+impl Nursery {
+    fn plant(&self, rng: &mut Rng) -> HoeffdingTree {
+        let mut watch = Watch::per_leaf(Arc::clone(&self.schema), self.features, rng.fork());
+        if let Subspace::PerTree = self.subspace {
+            watch = Watch::Same(watch.next());
+        }
+        HoeffdingTree::new(self.growth, watch, self.schema.classes())
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Member {
+    tree: HoeffdingTree,
+    background: Option<HoeffdingTree>,
+    warning: Detector,
+    drift: Detector,
+    /// Since the tree took over. Its accuracy weighs its vote.
+    record: Window,
+    weights: Resampler,
+}
+
+impl Member {
+    fn weigh(&self, vote: &mut [f64]) {
+        // A tree with no right answer yet still votes, so that a young forest is never silent.
+        let accuracy = (1.0 - self.record.error_rate()).max(1e-6);
+        vote.iter_mut().for_each(|probability| *probability *= accuracy);
+    }
+
+    fn step(&mut self, nursery: &Nursery, row: Row<'_>, vote: &mut [f64]) {
+        let weight = self.weights.draw(row.weight);
+        self.tree.step(row.features, row.label, weight, vote);
+        let wrong = predicted_class(vote) != row.label;
+        self.weigh(vote);
+        if row.weight <= 0.0 {
+            return;
+        }
+        self.record.push(wrong);
+        if let Some(background) = &mut self.background {
+            background.learn(row.features, row.label, weight);
+        }
+        if self.warning.error_rose(wrong) {
+            self.background = Some(nursery.plant(&mut self.weights.rng));
+            self.warning = nursery.warning.clone();
+        }
+        if self.drift.error_rose(wrong) {
+            self.tree =
+                self.background.take().unwrap_or_else(|| nursery.plant(&mut self.weights.rng));
+            (self.warning, self.drift) = (nursery.warning.clone(), nursery.drift.clone());
+            self.record = Window::default();
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        let trees = self.background.iter().chain([&self.tree]).map(Learner::model_bytes);
+        size_of::<Self>()
+            + trees.sum::<usize>()
+            + self.warning.heap_bytes()
+            + self.drift.heap_bytes()
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Forest {
+    nursery: Nursery,
+    members: Vec<Member>,
+}
+
+impl Forest {
+    fn new(setup: &Setup<'_>, subspace: Subspace) -> Self {
+        let (spec, width) = (setup.spec, setup.schema.width());
+        let nursery = Nursery {
+            schema: Arc::new(setup.schema.clone()),
+            growth: Growth::new(spec),
+            subspace,
+            features: ((spec.real("feature_share") * width as f64).round() as usize).max(1),
+            warning: Detector::new(spec.nested("warning")),
+            drift: Detector::new(spec.nested("drift")),
+        };
+        let member = |position: usize| {
+            let mut rng = Rng::new(derive_seed(setup.seed, position as u64));
+            Member {
+                tree: nursery.plant(&mut rng),
+                background: None,
+                warning: nursery.warning.clone(),
+                drift: nursery.drift.clone(),
+                record: Window::default(),
+                weights: Resampler::new(spec.real("lambda"), rng),
+            }
+        };
+        Self { members: (0..spec.integer("size")).map(member).collect(), nursery }
+    }
+}
+
+impl Learner for Forest {
+    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
+        sum_votes(&self.members, probabilities, |member, vote| {
+            member.tree.predict(features, vote);
+            member.weigh(vote);
+        });
+    }
+
+    fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
+        with_scratch(self.nursery.schema.classes(), |scratch| {
+            self.step(features, label, weight, scratch)
+        });
+    }
+
+    fn step(&mut self, features: &[f64], label: usize, weight: f64, probabilities: &mut [f64]) {
+        let row = Row { features, label, weight };
+        sum_votes(&mut self.members, probabilities, |member, vote| {
+            member.step(&self.nursery, row, vote)
+        });
+    }
+
+    fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
+        let Self { nursery, members } = self;
+        for (piece, probabilities) in pieces(block, members.len(), probabilities) {
+            sum_block_votes(members.iter_mut(), piece.len(), probabilities, |member, votes| {
+                for (row, vote) in piece.rows().zip(votes.chunks_mut(nursery.schema.classes())) {
+                    member.step(nursery, row, vote);
+                }
+            });
+        }
+    }
+
+    fn model_bytes(&self) -> usize {
+        size_of::<Self>() + self.members.iter().map(Member::bytes).sum::<usize>()
+    }
+
+    save_with_serde!();
+}

@@ -1,0 +1,16 @@
+//! The `rng` parameter of the methods whose published figures can be matched to the row.
+
+use crate::random::Rng;
+use crate::{Param, Setup, Spec};
+
+pub(super) fn param() -> Param {
+    Param::choice("rng", &["xoshiro", "java"], "The random generator; java repeats MOA's draws.")
+}
+
+pub(super) fn is_java(spec: &Spec) -> bool {
+    spec.choice("rng") == "java"
+}
+
+pub(super) fn seeded(setup: &Setup<'_>) -> Rng {
+    if is_java(setup.spec) { Rng::java(setup.seed) } else { Rng::new(setup.seed) }
+}

@@ -1,0 +1,10 @@
+//! Models trained by gradient steps, and the encoding that gives them a row of plain numbers.
+
+mod encoder;
+pub(super) mod mlp;
+pub(super) mod perceptron;
+pub(super) mod sgd;
+pub(super) mod softmax;
+mod standardised;
+
+pub(super) use encoder::{Dense, Encoded, encoded_width};

@@ -1,0 +1,225 @@
+//! The Hoeffding adaptive tree: each split watches its own error, and grows a replacement when
+//! that rises.
+
+use serde::{Deserialize, Serialize};
+
+use super::arena::{ROOT, Route, Stop, Tree, learn_and_step_by_advance};
+use super::leaf::Leaf;
+use super::search::{Bar, Verdict, search};
+use super::{Watch, tree_params};
+use crate::kernel::with_scratch;
+use crate::learner::drift::{self, Detector, Window};
+use crate::learner::generator;
+use crate::learner::state::save_with_serde;
+use crate::random::{Poisson, Rng};
+use crate::{Learner, Method, Param, Row, Setup};
+
+pub(crate) fn method() -> Method {
+    let summary = "The Hoeffding adaptive tree: a split whose error rises grows a replacement.";
+    Method::new("hat", summary, AdaptiveTree::new)
+        .reference("Bifet and Gavaldà, 2009")
+        .params(tree_params(200, 1e-7))
+        .params([
+            drift::param("detector", "adwin", "Watches the error of each split."),
+            Param::integer(
+                "switch_rows",
+                300,
+                0..=1_000_000_000,
+                "Rows that a split and its alternate must exceed to be compared.",
+            ),
+            Param::fraction(
+                "switch_delta",
+                0.05,
+                "The chance of a wrong outcome in that comparison.",
+            ),
+            generator::param(),
+        ])
+        .random_when(|spec| !generator::is_java(spec))
+        .footprint(|setup| setup.per_cell(0.7, 40.0))
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Monitor {
+    /// Fed at splits only: a leaf's would never be read, since a new split starts afresh.
+    detector: Detector,
+    alternate: Option<Box<Alternate>>,
+    /// With `rng=java`, each leaf draws from a generator of its own.
+    rng: Option<Rng>,
+}
+
+/// Always a single leaf, because it takes over as soon as it splits.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Alternate {
+    leaf: Leaf,
+    detector: Detector,
+    rng: Option<Rng>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Weights {
+    poisson: Poisson,
+    rng: Rng,
+}
+
+impl Weights {
+    #[inline]
+    fn teach(
+        &mut self,
+        leaf: &mut Leaf,
+        own: &mut Option<Rng>,
+        watch: &mut Watch,
+        row: Row<'_>,
+        bayes_class: usize,
+    ) {
+        let copies = self.poisson.draw(own.as_mut().unwrap_or(&mut self.rng)).max(1.0);
+        leaf.learn(watch, Row { weight: copies * row.weight, ..row }, bayes_class);
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct AdaptiveTree {
+    tree: Tree<Monitor>,
+    weights: Weights,
+    switch_rows: i64,
+    /// ln(2/δ) for the comparison of a split with its alternate.
+    switch_confidence: f64,
+}
+
+impl AdaptiveTree {
+    fn new(setup: &Setup<'_>) -> Self {
+        let spec = setup.spec;
+        let rng = generator::is_java(spec).then(|| Rng::java(1));
+        let blank =
+            Monitor { detector: Detector::new(spec.nested("detector")), alternate: None, rng };
+        Self {
+            tree: Tree::from_setup(setup, blank),
+            weights: Weights { poisson: Poisson::new(1.0), rng: Rng::new(setup.seed) },
+            switch_rows: spec.integer("switch_rows") as i64,
+            switch_confidence: libm::log(2.0 / spec.real("switch_delta")),
+        }
+    }
+
+    #[inline]
+    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, scores: &mut [f64]) {
+        let tree = &self.tree;
+        let (mut bayes_class, mut predicted) = (0, 0);
+        match tree.descend(row.features) {
+            Stop::Leaf(node) => {
+                let leaf = &tree[node].leaf;
+                bayes_class = leaf.consult(&tree.growth, row.features, scores);
+                predicted = leaf.choose(&tree.growth, bayes_class);
+                if VOTE {
+                    leaf.finish_vote(&tree.growth, scores);
+                }
+            }
+            Stop::Gap(node) => {
+                scores.fill(0.0);
+                predicted = tree[node].leaf.majority();
+            }
+            Stop::Vacant { parent, .. } => _ = tree[parent].leaf.counts.vote(scores),
+        }
+
+        let mut node = ROOT;
+        while let Route::Fork(fork) = &self.tree.routes[node] {
+            let child = fork.child(row.features);
+            if self.monitor(node, row, predicted != row.label) {
+                return self.tree.sweep();
+            }
+            let Some(child) = child else { return };
+            node = child;
+        }
+        let tree = &mut self.tree;
+        if let Route::Leaf = tree.routes[node] {
+            let place = &mut tree.nodes[node];
+            self.weights.teach(
+                &mut place.leaf,
+                &mut place.extra.rng,
+                &mut tree.watch,
+                row,
+                bayes_class,
+            );
+            if place.leaf.is_due(tree.growth.grace_period) {
+                tree.try_split(node);
+            }
+        }
+    }
+
+    /// Shows a split one outcome, and tells whether its alternate has taken its place.
+    #[inline]
+    fn monitor(&mut self, node: usize, row: Row<'_>, wrong: bool) -> bool {
+        let rose = self.tree[node].extra.detector.error_rose(wrong);
+        if rose {
+            let Monitor { detector, rng, .. } = self.tree.blank.clone();
+            let leaf = Leaf::empty(self.tree.classes());
+            self.tree[node].extra.alternate = Some(Box::new(Alternate { leaf, detector, rng }));
+        }
+        self.tree[node].extra.alternate.take().is_some_and(|rival| self.contest(node, rival, row))
+    }
+
+    fn contest(&mut self, node: usize, mut rival: Box<Alternate>, row: Row<'_>) -> bool {
+        let outcome =
+            self.rival_is_better(self.tree[node].extra.detector.window(), rival.detector.window());
+        if outcome == Some(false) {
+            return false;
+        }
+        let (tree, Alternate { leaf, detector, rng }) = (&mut self.tree, &mut *rival);
+        let growth = tree.growth;
+        let bayes_class =
+            with_scratch(tree.classes(), |scores| leaf.consult(&growth, row.features, scores));
+        detector.error_rose(leaf.choose(&growth, bayes_class) != row.label);
+        self.weights.teach(leaf, rng, &mut tree.watch, row, bayes_class);
+
+        let mut route = (outcome == Some(true)).then_some(Route::Leaf);
+        if leaf.is_due(growth.grace_period) {
+            match search(leaf, &growth, Bar::hoeffding(leaf, &growth)) {
+                Verdict::Wait => {}
+                Verdict::NoCandidate => *leaf = Leaf::new(leaf.counts.clone()),
+                Verdict::Split(split) => {
+                    route = Some(Route::Fork(tree.add_branches(split)));
+                    leaf.statistics = None;
+                }
+            }
+        }
+        let Some(route) = route else {
+            tree[node].extra.alternate = Some(rival);
+            return false;
+        };
+        tree.routes[node] = route;
+        tree.replace(node, rival.leaf);
+        tree[node].extra.rng = rival.rng;
+        true
+    }
+
+    /// `None` while neither is surely better.
+    fn rival_is_better(&self, own: Window, rival: Window) -> Option<bool> {
+        if own.rows.min(rival.rows) <= self.switch_rows {
+            return None;
+        }
+        let (error, lead) = (own.error_rate(), own.error_rate() - rival.error_rate());
+        let inverse_rows = 1.0 / own.rows as f64 + 1.0 / rival.rows as f64;
+        let bound = (2.0 * error * (1.0 - error) * self.switch_confidence * inverse_rows).sqrt();
+        (lead.abs() > bound).then_some(lead > 0.0)
+    }
+}
+
+impl Learner for AdaptiveTree {
+    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
+        match self.tree.descend(features) {
+            Stop::Gap(_) => probabilities.fill(0.0),
+            _ => self.tree.predict(features, probabilities),
+        }
+    }
+
+    learn_and_step_by_advance!();
+
+    fn model_bytes(&self) -> usize {
+        self.tree.bytes(|monitor| {
+            let alternate = monitor.alternate.as_ref().map_or(0, |rival| {
+                size_of::<Alternate>() + rival.leaf.heap_bytes() + rival.detector.heap_bytes()
+            });
+            monitor.detector.heap_bytes() + alternate
+        })
+    }
+
+    save_with_serde!();
+}
