@@ -11,6 +11,7 @@ mod inspect;
 mod outcome;
 mod print;
 mod progress;
+mod rank;
 mod read_options;
 mod report;
 mod run;
@@ -51,6 +52,7 @@ enum Command {
     Run(run::Args),
     Eval(eval::Args),
     Report(report::Args),
+    Rank(rank::Args),
     Inspect(inspect::Args),
     Data(data::Args),
     Generate(generate::Args),
@@ -70,6 +72,7 @@ impl Command {
             Self::Run(args) => run::run(&args, context),
             Self::Eval(args) => eval::run(&args, context),
             Self::Report(args) => report::run(args),
+            Self::Rank(args) => rank::run(args),
             Self::Inspect(args) => inspect::run(&args, context),
             Self::Data(args) => data::run(&args, context),
             Self::Generate(args) => generate::run(&args),

@@ -153,7 +153,9 @@ fn holm(ranking: &Ranking) -> String {
     if ranking.control_is_named {
         return holm;
     }
-    format!("{holm} That holds for a control chosen beforehand; this one was chosen for its rank.")
+    format!(
+        "{holm} It flatters a control that is picked for its rank, as here, and not beforehand."
+    )
 }
 
 fn wilcoxon(ranking: &Ranking) -> String {

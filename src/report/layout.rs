@@ -53,13 +53,15 @@ pub(super) struct Table {
 #[derive(Clone, Copy)]
 pub(super) struct Column {
     whole_digits: usize,
+    names_rows: bool,
     pub width: usize,
 }
 
 impl Column {
     /// The blank digits that go before the entry.
     pub(super) fn indent(self, entry: &Entry) -> usize {
-        entry.whole_digits.map_or(0, |digits| self.whole_digits - digits)
+        let of_text = if self.names_rows && entry.aside { 2 } else { 0 };
+        entry.whole_digits.map_or(of_text, |digits| self.whole_digits - digits)
     }
 }
 
@@ -81,7 +83,7 @@ impl Table {
         let measure = |at: usize| {
             let entries = || self.rows.iter().map(|row| &row[at]);
             let whole_digits = entries().filter_map(|entry| entry.whole_digits).max().unwrap_or(0);
-            let column = Column { whole_digits, width: 0 };
+            let column = Column { whole_digits, names_rows: at == 0, width: 0 };
             let widths = entries().map(|entry| column.indent(entry) + entry.width());
             Column { width: widths.max().unwrap_or(0), ..column }
         };

@@ -1,5 +1,6 @@
 //! What a table's numbers are, and how people see them.
 
+use super::scores::Cell;
 use crate::store::Metric;
 
 #[derive(Clone, Debug)]
@@ -35,7 +36,9 @@ impl From<Metric> for Measure {
 
 impl Measure {
     /// For someone else's numbers, which are shown as they came, to four decimals at most.
-    pub(super) fn plain(label: &str, values: &[f64]) -> Self {
+    pub(super) fn plain(label: &str, cells: &[Vec<Cell>]) -> Self {
+        let values: Vec<f64> =
+            cells.iter().flatten().flat_map(|cell| cell.values.clone()).collect();
         let exact = |decimals: usize| {
             values.iter().all(|value| format!("{value:.decimals$}").parse() == Ok(*value))
         };
@@ -92,9 +95,9 @@ impl Measure {
     }
 }
 
-/// Never `-0.00`.
+/// Never `-0.00`. A half rounds outwards as it does on paper, though binary may hold a hair less.
 pub(super) fn fixed(value: f64, decimals: usize) -> String {
-    let shown = format!("{value:.decimals$}");
+    let shown = format!("{:.decimals$}", value * (1.0 + 4.0 * f64::EPSILON));
     if shown.parse() == Ok(0.0) { shown.replace('-', "") } else { shown }
 }
 

@@ -12,6 +12,7 @@ mod findings;
 #[cfg(test)]
 mod fixture;
 mod folder;
+mod import;
 mod layout;
 mod measure;
 mod ranking;
@@ -24,6 +25,7 @@ mod tests;
 mod words;
 
 pub(crate) use experiment::Report;
+pub(crate) use import::{TableOptions, read_table};
 pub(crate) use scores::Scores;
 pub(crate) use standalone::TableReport;
 

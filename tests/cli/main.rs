@@ -1,4 +1,5 @@
 //! Tests of the `smile` command as a user runs it. They share one binary, since linking is slow.
 
+mod rank;
 mod shell;
 mod support;

@@ -11,8 +11,10 @@ use crate::report::findings::rejections;
 use crate::stats::RankTests;
 
 const BAR_SPACING: f64 = 7.0;
+/// From the first line of a long name to its second.
+const FOLD: f64 = 13.5;
 /// How far a method's line runs past the end of the axis, with its mean rank written on it.
-const OVERHANG: f64 = 38.0;
+const OVERHANG: f64 = 44.0;
 
 pub(super) fn diagram(section: &Section, tests: &RankTests) -> Figure {
     let ranking = &section.ranking;
@@ -26,6 +28,10 @@ pub(super) fn diagram(section: &Section, tests: &RankTests) -> Figure {
     draw_axis(&mut canvas, methods, unit);
 
     let groups = groups(&means, critical);
+    let labels: Vec<String> =
+        ranking.order.iter().map(|&column| font::label(ranking.name(column))).collect();
+    let folds = labels.iter().any(|label| font::folded(label).len() > 1);
+    let pitch = LINE + 2.0 + if folds { FOLD } else { 0.0 };
     let first_line = 26.0 + BAR_SPACING * groups.len() as f64;
     for (place, (&column, &mean)) in ranking.order.iter().zip(&means).enumerate() {
         // The better half goes left, and the outermost line of each half is the highest.
@@ -35,17 +41,21 @@ pub(super) fn diagram(section: &Section, tests: &RankTests) -> Figure {
                 (methods - 1 - place, x(methods as f64) + OVERHANG, 1.0, [Text::START, Text::END])
             }
         };
-        let y = first_line + (LINE + 2.0) * line as f64;
+        let y = first_line + pitch * line as f64;
         let style = Style::of(section.members[ranking.methods[column]]);
         canvas.line(&[(x(mean), 0.0), (x(mean), y), (end, y)], Pen::solid(style.colour, 1.2));
         canvas.marker((end, y), style);
-        canvas.text((end + 9.0 * outwards, y), &font::label(ranking.name(column)), name);
+        let parts = font::folded(&labels[place]);
+        for (at, part) in parts.iter().enumerate() {
+            let below = at as f64 - (parts.len() - 1) as f64 / 2.0;
+            canvas.text((end + 9.0 * outwards, y + FOLD * below), part, name);
+        }
         let rank = rank.small().coloured(GREY);
-        canvas.text((end - 6.0 * outwards, y - 7.0), &format!("{mean:.2}"), rank);
+        canvas.text((end - 8.0 * outwards, y - 7.0), &format!("{mean:.2}"), rank);
     }
     let bars = groups.iter().enumerate().map(|(at, group)| {
         let y = 11.0 + BAR_SPACING * at as f64;
-        [(x(means[*group.start()]) - 3.0, y), (x(means[*group.end()]) + 3.0, y)]
+        [(x(means[*group.start()]) - 2.0, y), (x(means[*group.end()]) + 2.0, y)]
     });
     canvas.lines(bars, Pen::solid(INK, 3.0));
     let name = ["critical-difference", &ranking.scores.measure.key, &section.name];

@@ -8,8 +8,6 @@ use crate::report::document::Section;
 use crate::report::measure::Measure;
 use crate::report::scores::Cell;
 
-pub(super) const ERROR_BARS: &str = "Bars span one standard deviation over seeds to each side.";
-
 /// A cell's score in the unit shown.
 pub(super) struct Dot {
     pub label: String,
@@ -39,7 +37,7 @@ impl Dot {
     /// `place` turns a score and a sideways offset into a point.
     pub(super) fn draw(&self, canvas: &mut Canvas, place: impl Fn(f64, f64) -> Point) {
         if self.deviation > 0.0 {
-            let [low, high] = self.reach().map(|score| [place(score, -3.0), place(score, 3.0)]);
+            let [low, high] = self.reach().map(|score| [place(score, -4.5), place(score, 4.5)]);
             let bar = self.reach().map(|score| place(score, 0.0));
             canvas.lines([low, bar, high], Pen::solid(self.style.colour, 1.3));
         }
@@ -48,12 +46,9 @@ impl Dot {
 }
 
 /// The sentence on error bars, if there are any.
-pub(super) fn bars_note(dots: &[Dot]) -> String {
-    if dots.iter().any(|dot| dot.deviation > 0.0) {
-        format!(" {ERROR_BARS}")
-    } else {
-        String::new()
-    }
+pub(super) fn bars_note(dots: &[Dot]) -> &'static str {
+    let any = dots.iter().any(|dot| dot.deviation > 0.0);
+    if any { " Bars span one standard deviation over seeds to each side." } else { "" }
 }
 
 /// A line for each dot, of which there must be one.

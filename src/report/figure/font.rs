@@ -49,6 +49,18 @@ pub(super) fn widest(texts: impl IntoIterator<Item = impl AsRef<str>>, size: f64
     texts.into_iter().map(|text| width(text.as_ref(), size)).fold(0.0, f64::max)
 }
 
+/// A long label as two lines, broken after the space or bracket that is nearest its middle.
+pub(super) fn folded(label: &str) -> Vec<&str> {
+    let breaks =
+        label.match_indices([' ', '(']).map(|(at, _)| at + 1).filter(|&at| at < label.len());
+    match breaks.min_by_key(|at| at.abs_diff(label.len() / 2)) {
+        Some(at) if width(label, 1.0) > MAX_LABEL / 2.5 => {
+            vec![label[..at].trim_end(), &label[at..]]
+        }
+        _ => vec![label],
+    }
+}
+
 /// A user's name, fit to draw. A very long one loses its middle, as names differ most at the ends.
 pub(super) fn label(name: &str) -> String {
     let name = printable(name);

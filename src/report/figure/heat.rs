@@ -48,7 +48,10 @@ pub(super) fn map(
     canvas.text((size.0 / 2.0, size.1 + 12.0 + LINE), &font::label(columns.name), Text::MIDDLE);
     let down = sweep.parameters.iter().filter(|parameter| parameter.name != columns.name);
     draw_row_heads(&mut canvas, &down.collect::<Vec<_>>(), &rows, size.0);
-    canvas.text((0.0, -14.0), &font::label(title), Text::START);
+    let title = font::label(title);
+    // Centred over the map, but clear of the parameters' names at its left.
+    let left = ((size.0 - font::width(&title, TEXT)) / 2.0).max(8.0);
+    canvas.text((left, -14.0), &title, Text::START);
     draw_key(&mut canvas, size, range, measure);
     let spread = cells().any(|(_, cell)| cell.deviation().is_some());
     let note = if spread { " Cells give the mean ± standard deviation over seeds." } else { "" };

@@ -117,7 +117,7 @@ fn one_parameter(
         1..=MAX_LABELS => dots::rows(&dots, title, &scores.measure),
         _ => return None,
     };
-    Some((canvas, dots::bars_note(&dots)))
+    Some((canvas, dots::bars_note(&dots).to_owned()))
 }
 
 fn line(dots: &[Dot], parameter: &Parameter<'_>, title: &str, score: &str) -> Canvas {

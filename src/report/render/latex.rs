@@ -62,10 +62,10 @@ fn tabular(table: &Table) -> String {
             latex += "\\midrule\n";
         }
         let cells: Vec<String> = row.iter().zip(&columns).map(cell).collect();
-        let indent = if row[0].aside { "\\quad " } else { "" };
+
         // A rule takes a following ( as an option of its own.
         let guard = if cells[0].starts_with('(') { "{}" } else { "" };
-        latex += &format!("{indent}{guard}{} \\\\\n", cells.join(" & "));
+        latex += &format!("{guard}{} \\\\\n", cells.join(" & "));
     }
     latex + "\\bottomrule\n\\end{tabular}"
 }

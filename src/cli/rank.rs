@@ -1,0 +1,67 @@
+//! `smile rank`.
+
+use std::path::PathBuf;
+
+use super::read_options::DialectOptions;
+use super::report::{TestArgs, announce, terminal_width};
+use super::{Failure, Outcome, Status, print};
+use crate::report::{TableOptions, TableReport, read_table};
+
+/// Ranks the methods in any table of scores, and tests the differences
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// CSV or Parquet, with a row for each dataset (its name first) and a column for each method,
+    /// or with a row for each run, as runs.parquet; - is standard input
+    table: PathBuf,
+
+    /// The scores are errors, times or other costs
+    #[arg(long)]
+    lower_is_better: bool,
+
+    /// The column of scores, where there is a row for each run [default: accuracy, or the only one]
+    #[arg(long, value_name = "COLUMN")]
+    metric: Option<String>,
+
+    /// The rows are methods, and the columns are datasets
+    #[arg(long)]
+    transpose: bool,
+
+    /// Leave out a method, a dataset or a column; give it once for each
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    ignore: Vec<String>,
+
+    #[command(flatten)]
+    tests: TestArgs,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Also write report.html, summary.md, LaTeX, CSV and the critical-difference diagram here
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    #[command(flatten)]
+    dialect: DialectOptions,
+}
+
+pub(super) fn run(args: Args) -> Outcome {
+    let Args { table, lower_is_better, metric, transpose, ignore, tests, json, out, dialect } =
+        args;
+    if let Some(dir) = out.as_ref().filter(|dir| dir.join("runs.parquet").exists()) {
+        let problem = "holds an experiment, whose report this would replace; choose another folder";
+        return Err(Failure::new(format!("--out: {} {problem}", dir.display())));
+    }
+    let options =
+        TableOptions { reading: dialect.reading(), metric, lower_is_better, transpose, ignore };
+    let (scores, warnings) = read_table(&table, &options)?;
+    warnings.iter().for_each(print::warning);
+    let options = tests.options(scores.methods.iter().map(String::as_str))?;
+    let report = TableReport::new(scores, &options);
+    print::out(if json { report.json().to_string() } else { report.summary(terminal_width()) })?;
+    if let Some(dir) = out {
+        report.write(&table.file_stem().unwrap_or_default().to_string_lossy(), &dir)?;
+        announce(&dir);
+    }
+    Ok(Status::Done)
+}

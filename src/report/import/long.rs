@@ -1,0 +1,149 @@
+//! A table with a row for each run, as `runs.parquet` is.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::sheet::{Row, Score, Sheet, quote};
+use super::{TableError, TableOptions, check_ignored, check_size};
+use crate::report::measure::Measure;
+use crate::report::scores::{Cell, Scores};
+use crate::spec::did_you_mean;
+use crate::store::Metric;
+
+/// The columns that tell apart the runs of one cell.
+const REPEATS: [&str; 5] = ["seed", "fold", "run", "repeat", "repetition"];
+
+/// `keys` are the columns of the dataset and of the method.
+pub(super) fn scores(
+    sheet: &Sheet,
+    keys: [usize; 2],
+    options: &TableOptions,
+    warnings: &mut Vec<String>,
+) -> Result<Scores, TableError> {
+    if options.transpose {
+        return Err(sheet
+            .error("--transpose does not apply to a table with `dataset` and `method` columns"));
+    }
+    let column = score_column(sheet, keys, options)?;
+    check_ignored(
+        sheet,
+        options,
+        sheet.rows.iter().flat_map(|row| keys.map(|key| &*row.cells[key])),
+    )?;
+    let wanted = |row: &&Row| !keys.iter().any(|&key| options.ignore.contains(&row.cells[key]));
+    let rows: Vec<&Row> = sheet.rows.iter().filter(wanted).collect();
+    let (datasets, downs) = number_names(sheet, &rows, keys[0])?;
+    let (methods, acrosses) = number_names(sheet, &rows, keys[1])?;
+    check_size(sheet, datasets.len(), methods.len())?;
+    let mut runs = vec![vec![Vec::new(); methods.len()]; datasets.len()];
+    for ((row, down), across) in rows.into_iter().zip(downs).zip(acrosses) {
+        runs[down][across].push(row);
+    }
+    let repeats: Vec<usize> = REPEATS.iter().filter_map(|name| sheet.column(name)).collect();
+    if repeats.is_empty() && runs.iter().flatten().any(|runs| runs.len() > 1) {
+        warnings.push(
+            "rows with the same dataset and method are averaged, as if they were seeds".to_owned(),
+        );
+    }
+    let reader = CellReader { sheet, column, repeats };
+    let cells = runs.iter().map(|row| row.iter().map(|runs| reader.cell(runs)).collect());
+    let cells: Vec<Vec<Cell>> = cells.collect::<Result<_, _>>()?;
+    Ok(Scores { measure: measure(&sheet.header[column], &cells), datasets, methods, cells })
+}
+
+/// The column that the user names, or else `accuracy`, or else the only one that can be meant.
+fn score_column(
+    sheet: &Sheet,
+    keys: [usize; 2],
+    options: &TableOptions,
+) -> Result<usize, TableError> {
+    let can_be = |&column: &usize| {
+        let head = sheet.header[column].to_lowercase();
+        let mut cells = sheet.rows.iter().map(|row| &row.cells[column]);
+        let is_about_run = keys.contains(&column)
+            || head.is_empty()
+            || head == "status"
+            || REPEATS.contains(&&*head);
+        !is_about_run && cells.any(|text| !text.is_empty() && sheet.is_score(text))
+    };
+    let candidates: Vec<usize> = (0..sheet.header.len()).filter(can_be).collect();
+    let wanted = options.metric.as_deref().unwrap_or(Metric::Accuracy.name());
+    let named: Vec<usize> = (0..sheet.header.len())
+        .filter(|&at| sheet.header[at].eq_ignore_ascii_case(wanted))
+        .collect();
+    let cure = || did_you_mean(wanted, candidates.iter().map(|&column| &*sheet.header[column]));
+    match (&named[..], &options.metric, &candidates[..]) {
+        (&[column], ..) | ([], None, &[column]) => Ok(column),
+        ([], None, _) => {
+            Err(sheet.error(format!("name the column of scores with --metric; {}", cure())))
+        }
+        ([], Some(_), _) => {
+            Err(sheet.error(format!("--metric: there is no column {}; {}", quote(wanted), cure())))
+        }
+        _ => Err(sheet.error(format!("two columns are named {}; rename one", quote(wanted)))),
+    }
+}
+
+/// A column's different names as they first appear, and each row's position among them.
+fn number_names(
+    sheet: &Sheet,
+    rows: &[&Row],
+    column: usize,
+) -> Result<(Vec<String>, Vec<usize>), TableError> {
+    let (mut names, mut known, mut positions) = (Vec::new(), BTreeMap::new(), Vec::new());
+    for row in rows {
+        let name = &row.cells[column];
+        if name.is_empty() {
+            return Err(sheet.error_at(row, column, "the name is missing; every row needs one"));
+        }
+        positions.push(*known.entry(name).or_insert_with(|| {
+            names.push(name.clone());
+            names.len() - 1
+        }));
+    }
+    Ok((names, positions))
+}
+
+struct CellReader<'a> {
+    sheet: &'a Sheet,
+    /// Of the scores.
+    column: usize,
+    repeats: Vec<usize>,
+}
+
+impl CellReader<'_> {
+    fn cell(&self, runs: &[&Row]) -> Result<Cell, TableError> {
+        let sheet = self.sheet;
+        let says = |row: &Row, column: &str, word: &str| {
+            sheet.column(column).is_some_and(|at| row.cells[at].eq_ignore_ascii_case(word))
+        };
+        let (mut cell, mut seen) = (Cell::default(), BTreeSet::new());
+        for (at, row) in runs.iter().enumerate() {
+            let repeat: Vec<&String> =
+                self.repeats.iter().map(|&column| &row.cells[column]).collect();
+            if !repeat.is_empty() && !seen.insert(repeat) {
+                let problem =
+                    "an earlier row has the same dataset, method and seed; remove or rename one";
+                return Err(sheet.error_at(row, self.repeats[0], problem));
+            }
+            match sheet.score(row, self.column)? {
+                _ if at > 0 && says(row, "deterministic", "true") => {}
+                _ if says(row, "status", "failed") => cell.failed += 1,
+                Score::Number(score) => cell.values.push(score),
+                Score::Failed => cell.failed += 1,
+                Score::Absent if says(row, "status", "ok") => cell.undefined += 1,
+                Score::Absent => cell.absent += 1,
+            }
+        }
+        Ok(cell)
+    }
+}
+
+/// One of our metrics keeps its unit and direction, unless its fractions are plainly percentages.
+fn measure(head: &str, cells: &[Vec<Cell>]) -> Measure {
+    let metric = Metric::ALL.into_iter().find(|metric| metric.name().eq_ignore_ascii_case(head));
+    let fractions = cells.iter().flatten().flat_map(|cell| &cell.values).all(|&value| value <= 1.0);
+    match metric {
+        Some(metric) if fractions || metric.lower_is_better() => metric.into(),
+        _ => Measure::plain(head, cells),
+    }
+}

@@ -1,0 +1,178 @@
+//! A CSV or Parquet file as rows of text, and the score in a cell.
+
+use std::cell::OnceCell;
+use std::fs::File;
+use std::io::Read;
+use std::panic::catch_unwind;
+use std::path::Path;
+
+use parquet::errors::ParquetError;
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::Field;
+
+use super::TableError;
+use crate::stream::{Reading, TextTable};
+
+const MAX_PARQUET_CELLS: usize = 40_000_000;
+/// Larger scores could overflow when squared.
+const MAX_SCORE: f64 = 1e100;
+const FAILURES: [&str; 7] = ["failed", "fail", "error", "crashed", "timeout", "oom", "dnf"];
+
+pub(super) struct Row {
+    /// Its line in a text file, and otherwise its position from 1.
+    pub number: u64,
+    pub cells: Vec<String>,
+}
+
+pub(super) enum Score {
+    Number(f64),
+    Failed,
+    Absent,
+}
+
+pub(super) struct Sheet {
+    name: String,
+    pub header: Vec<String>,
+    pub rows: Vec<Row>,
+    pub warnings: Vec<String>,
+    /// Knows a text file's decimal mark. `None` for Parquet.
+    text: Option<TextTable>,
+    /// Whether the first score had a percent sign, as all the others then must.
+    percent_signs: OnceCell<bool>,
+}
+
+impl Sheet {
+    pub(super) fn read(path: &Path, reading: &Reading) -> Result<Self, TableError> {
+        let name =
+            if path == "-" { "standard input".to_owned() } else { path.display().to_string() };
+        let (header, rows, warnings) = Default::default();
+        let mut sheet =
+            Self { name, header, rows, warnings, text: None, percent_signs: OnceCell::new() };
+        if let Some(file) = open_parquet(path) {
+            // The decoder trusts its input in places.
+            let contradiction =
+                |_| Err(ParquetError::General("its pages contradict each other".into()));
+            (sheet.header, sheet.rows) = catch_unwind(|| parquet_rows(file))
+                .unwrap_or_else(contradiction)
+                .map_err(|cause| {
+                    sheet.error(format!("cannot be read ({cause}); write it again, or as CSV"))
+                })?;
+        } else {
+            let mut text = TextTable::read(path, reading)?;
+            (sheet.header, sheet.warnings) = (text.header.clone(), text.warnings.clone());
+            sheet.rows =
+                text.rows.drain(..).map(|row| Row { number: row.line, cells: row.cells }).collect();
+            sheet.text = Some(text);
+        }
+        if sheet.rows.is_empty() || sheet.header.len() < 2 {
+            return Err(
+                sheet.error("a table needs a header, and below it rows of a name and scores")
+            );
+        }
+        Ok(sheet)
+    }
+
+    pub(super) fn column(&self, name: &str) -> Option<usize> {
+        self.header.iter().position(|head| head.eq_ignore_ascii_case(name))
+    }
+
+    pub(super) fn error(&self, problem: impl Into<String>) -> TableError {
+        TableError::Unusable { place: self.name.clone(), problem: problem.into() }
+    }
+
+    /// "line 3" or "row 3".
+    pub(super) fn place(&self, row: &Row) -> String {
+        format!("{} {}", if self.text.is_some() { "line" } else { "row" }, row.number)
+    }
+
+    pub(super) fn error_at(
+        &self,
+        row: &Row,
+        column: usize,
+        problem: impl Into<String>,
+    ) -> TableError {
+        let column = match &*self.header[column] {
+            "" => (column + 1).to_string(),
+            name => quote(name),
+        };
+        let place = format!("{}, {}, column {column}", self.name, self.place(row));
+        TableError::Unusable { place, problem: problem.into() }
+    }
+
+    pub(super) fn number(&self, text: &str) -> Option<f64> {
+        match &self.text {
+            Some(table) => table.number(text),
+            None => text.parse().ok().filter(|number: &f64| number.is_finite()),
+        }
+    }
+
+    /// What a cell says, if it is a score at all, and whether it has a percent sign.
+    fn parse(&self, text: &str) -> Option<(Score, bool)> {
+        if TextTable::is_gap(text) || text.eq_ignore_ascii_case("absent") {
+            return Some((Score::Absent, false));
+        }
+        if FAILURES.iter().any(|word| word.eq_ignore_ascii_case(text)) {
+            return Some((Score::Failed, false));
+        }
+        // A table from a paper has deviations, ranks and footnote marks after its scores.
+        let end = ["±", "+/-", "+-", "(", "*", "†"].iter().filter_map(|mark| text.find(mark)).min();
+        let number = text[..end.unwrap_or(text.len())].trim_end();
+        let score = self.number(number.strip_suffix('%').unwrap_or(number).trim_end())?;
+        Some((Score::Number(score), text.contains('%')))
+    }
+
+    pub(super) fn is_score(&self, text: &str) -> bool {
+        self.parse(text).is_some()
+    }
+
+    pub(super) fn score(&self, row: &Row, column: usize) -> Result<Score, TableError> {
+        let text = &row.cells[column];
+        let problem = match self.parse(text) {
+            None => {
+                "is not a score; write a finite number, leave the cell empty, or leave the column out with --ignore"
+            }
+            Some((Score::Number(number), _)) if number.abs() > MAX_SCORE => {
+                "is past the limit of 1e100"
+            }
+            Some((Score::Number(_), sign)) if *self.percent_signs.get_or_init(|| sign) != sign => {
+                "differs from the scores before it in having a % sign or not; give all in one unit"
+            }
+            Some((score, _)) => return Ok(score),
+        };
+        Err(self.error_at(row, column, format!("{} {problem}", quote(text))))
+    }
+}
+
+/// A user's text in backticks, cut short.
+pub(super) fn quote(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("`{}…`", &text[..end]),
+        None => format!("`{text}`"),
+    }
+}
+
+/// A pipe is left alone, since what is read from it is gone.
+fn open_parquet(path: &Path) -> Option<File> {
+    let mut file = path.is_file().then(|| File::open(path))?.ok()?;
+    let mut magic = [0; 4];
+    file.read_exact(&mut magic).ok().filter(|()| magic == *b"PAR1").map(|()| file)
+}
+
+fn parquet_rows(file: File) -> Result<(Vec<String>, Vec<Row>), ParquetError> {
+    let reader = SerializedFileReader::new(file)?;
+    let fields = reader.metadata().file_metadata().schema().get_fields();
+    let header: Vec<String> = fields.iter().map(|field| field.name().trim().to_owned()).collect();
+    let text = |(_, field): (&String, &Field)| match field {
+        Field::Null => String::new(),
+        Field::Str(text) => text.trim().to_owned(),
+        other => other.to_string(),
+    };
+    let mut rows = Vec::new();
+    for (record, number) in reader.get_row_iter(None)?.zip(1..) {
+        if rows.len() * header.len() > MAX_PARQUET_CELLS {
+            return Err(ParquetError::General(format!("it has over {MAX_PARQUET_CELLS} cells")));
+        }
+        rows.push(Row { number, cells: record?.get_column_iter().map(text).collect() });
+    }
+    Ok((header, rows))
+}

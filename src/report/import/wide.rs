@@ -1,0 +1,193 @@
+//! A table with a row for each dataset and a column for each method.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::sheet::{Row, Score, Sheet, quote};
+use super::{TableError, TableOptions, check_ignored, check_size};
+use crate::report::measure::Measure;
+use crate::report::scores::{Cell, Scores};
+
+const DATASET_HEADS: [&str; 7] =
+    ["dataset", "data set", "data", "stream", "name", "problem", "task"];
+const METHOD_HEADS: [&str; 5] = ["method", "algorithm", "model", "classifier", "learner"];
+const SUMMARY_WORDS: [&str; 12] = [
+    "mean", "average", "avg", "median", "total", "overall", "sum", "std", "sd", "rank", "ranking",
+    "wins",
+];
+const FILLER_WORDS: [&str; 7] = ["of", "grand", "accuracy", "acc", "score", "error", "dev"];
+
+pub(super) fn scores(
+    sheet: &Sheet,
+    options: &TableOptions,
+    warnings: &mut Vec<String>,
+) -> Result<Scores, TableError> {
+    if options.metric.is_some() {
+        return Err(sheet.error(
+            "--metric needs a row for each run, with `dataset` and `method` columns; this table has a column for each method",
+        ));
+    }
+    let names = name_column(sheet, warnings)?;
+    check_size(sheet, sheet.rows.len(), sheet.header.len() - 1)?;
+    let all_names = sheet.header.iter().chain(sheet.rows.iter().map(|row| &row.cells[names]));
+    check_ignored(sheet, options, all_names.map(String::as_str))?;
+    let columns = score_columns(sheet, names, options, warnings)?;
+    let rows = score_rows(sheet, names, options, warnings)?;
+    let cell = |row: &Row, column: usize| {
+        Ok(match sheet.score(row, column)? {
+            Score::Number(score) => Cell { values: vec![score], ..Cell::default() },
+            Score::Failed => Cell { failed: 1, ..Cell::default() },
+            Score::Absent => Cell { absent: 1, ..Cell::default() },
+        })
+    };
+    let cells = rows.iter().map(|row| columns.iter().map(|&column| cell(row, column)).collect());
+    let mut cells: Vec<Vec<Cell>> = cells.collect::<Result<_, TableError>>()?;
+    let mut datasets: Vec<String> = rows.iter().map(|row| row.cells[names].clone()).collect();
+    let mut methods: Vec<String> =
+        columns.iter().map(|&column| sheet.header[column].clone()).collect();
+    if options.transpose {
+        cells = (0..methods.len())
+            .map(|at| cells.iter().map(|row| row[at].clone()).collect())
+            .collect();
+        std::mem::swap(&mut datasets, &mut methods);
+    } else if is_one_of(&sheet.header[names], &METHOD_HEADS) {
+        let head = quote(&sheet.header[names]);
+        warnings.push(format!(
+            "the rows under {head} are taken as datasets; if they are methods, say --transpose"
+        ));
+    }
+    Ok(Scores { measure: Measure::plain("Score", &cells), datasets, methods, cells })
+}
+
+/// In any letter case, and in the plural too.
+fn is_one_of(text: &str, words: &[&str]) -> bool {
+    let text = text.to_lowercase();
+    words.iter().any(|&word| text == word || text.strip_suffix('s') == Some(word))
+}
+
+/// "Mean", "Avg. rank", "Average of accuracy".
+fn is_summary(name: &str) -> bool {
+    let words =
+        || name.split(|symbol: char| !symbol.is_alphanumeric()).filter(|word| !word.is_empty());
+    let sums_up = |word| is_one_of(word, &SUMMARY_WORDS);
+    words().any(sums_up) && words().all(|word| sums_up(word) || is_one_of(word, &FILLER_WORDS))
+}
+
+/// The row numbers that pandas or R write along with a table.
+fn is_index(sheet: &Sheet, column: usize) -> bool {
+    let head = &sheet.header[column];
+    let is_unnamed = matches!(&**head, "" | "index" | "#")
+        || head.starts_with("Unnamed: ")
+        || head.starts_with("__index_level_");
+    is_unnamed && sheet.rows.iter().all(|row| row.cells[column].parse::<u64>().is_ok())
+}
+
+/// The first column, unless it is an index or, as pandas has it in Parquet, the names come last.
+fn name_column(sheet: &Sheet, warnings: &mut Vec<String>) -> Result<usize, TableError> {
+    let cells = |column: usize| sheet.rows.iter().map(move |row| &row.cells[column]);
+    let is_text = |column: usize| {
+        cells(column).filter(|text| !sheet.is_score(text)).count() * 2 > sheet.rows.len()
+    };
+    let is_titled = |column: usize| is_one_of(&sheet.header[column], &DATASET_HEADS);
+    if let Some(column) =
+        (0..sheet.header.len()).find(|&column| is_titled(column) || is_text(column))
+    {
+        return Ok(column);
+    }
+    let cure = "put the datasets' names first, under the head `dataset`";
+    if let Some(row) =
+        sheet.rows.iter().find(|row| sheet.number(&row.cells[0]).is_some_and(|n| n.fract() != 0.0))
+    {
+        return Err(sheet.error_at(
+            row,
+            0,
+            format!("{} is a score, not a name; {cure}", quote(&row.cells[0])),
+        ));
+    }
+    if !is_index(sheet, 0) {
+        let head = quote(&sheet.header[0]);
+        warnings.push(format!(
+            "the numbers under {head} are taken as names; if they are scores, {cure}"
+        ));
+    }
+    Ok(0)
+}
+
+fn score_columns(
+    sheet: &Sheet,
+    names: usize,
+    options: &TableOptions,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<usize>, TableError> {
+    let header = &sheet.header;
+    let wanted = |&column: &usize| {
+        column != names && !is_index(sheet, column) && !options.ignore.contains(&header[column])
+    };
+    let columns: Vec<usize> = (0..header.len()).filter(wanted).collect();
+    let is_corner = header[names].is_empty()
+        || is_one_of(&header[names], &[&DATASET_HEADS[..], &METHOD_HEADS].concat());
+    if !is_corner
+        && !columns.is_empty()
+        && columns.iter().all(|&column| sheet.is_score(&header[column]))
+    {
+        return Err(sheet.error(
+            "the first row holds scores; add a header with `dataset` and the methods' names",
+        ));
+    }
+    let mut seen = BTreeSet::new();
+    for &column in &columns {
+        let name = &header[column];
+        if name.is_empty() {
+            return Err(sheet
+                .error(format!("column {} has no name in the header; give it one", column + 1)));
+        }
+        if !seen.insert(name) {
+            return Err(sheet.error(format!("two columns are named {}; rename one", quote(name))));
+        }
+        // A method may well be called Mean or Sum, so such a column stays.
+        if is_summary(name)
+            || is_one_of(name, &["seed", "fold", "run", "row", "instance", "feature", "classe"])
+        {
+            warnings.push(format!(
+                "the column {} is taken as scores; if it is not, leave it out with --ignore",
+                quote(name)
+            ));
+        }
+    }
+    Ok(columns)
+}
+
+fn score_rows<'a>(
+    sheet: &'a Sheet,
+    names: usize,
+    options: &TableOptions,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<&'a Row>, TableError> {
+    let (mut rows, mut seen) = (Vec::new(), BTreeMap::new());
+    for row in sheet.rows.iter().filter(|row| !options.ignore.contains(&row.cells[names])) {
+        let name = &row.cells[names];
+        if name.is_empty() {
+            return Err(sheet.error_at(
+                row,
+                names,
+                "this row has no name; give it one, or remove the row",
+            ));
+        }
+        if let Some(first) = seen.insert(name, row) {
+            let problem = format!(
+                "{} is on {} too; to average seeds, give a row for each run, with the columns dataset, method, seed and score",
+                quote(name),
+                sheet.place(first),
+            );
+            return Err(sheet.error_at(row, names, problem));
+        }
+        if is_summary(name) {
+            let (place, name) = (sheet.place(row), quote(name));
+            warnings.push(format!(
+                "{place}, {name}, is left out as a summary of the others; if it is not, rename it"
+            ));
+        } else {
+            rows.push(row);
+        }
+    }
+    Ok(rows)
+}

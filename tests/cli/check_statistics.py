@@ -1,0 +1,99 @@
+"""Compares `smile rank` with SciPy on random tables. The argument is the path of `smile`."""
+
+import json
+import subprocess
+import sys
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.testing import assert_allclose
+from scipy import stats
+
+ROPE = 1.0
+# Datasets, methods, and how many different scores there are: few of them make ties.
+SHAPES = [(3, 3, 999), (9, 4, 6), (12, 5, 9), (7, 25, 40), (40, 4, 10**7), (90, 3, 10**8), (250, 3, 30)]
+
+
+def rank(path: str) -> Any:
+    command = [sys.argv[1], "rank", path, "--json", "--rope", str(ROPE)]
+    return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+
+def holm(p: list[float]) -> list[float]:
+    steps = [(value, (len(p) - at) * value) for at, value in enumerate(sorted(p))]
+    return [min(1.0, max(step for value, step in steps if value <= own)) for own in p]
+
+
+def wilcoxon(differences: Any) -> Any:
+    nonzero = differences[differences != 0]
+    if len(nonzero) > 200:
+        return stats.wilcoxon(nonzero, method="approx")
+    if len(set(abs(nonzero))) == len(nonzero):
+        return stats.wilcoxon(nonzero, method="exact")
+    return stats.wilcoxon(nonzero, method=stats.PermutationMethod(n_resamples=2**12))
+
+
+def posterior(differences: Any) -> Any:
+    """Straight from the definition, with NumPy's Dirichlet draws."""
+    z = np.append(differences, 0.0)
+    weights = np.random.default_rng(1).dirichlet([1.0] * len(differences) + [0.5], 40_000)
+    means = (z[:, None] + z[None, :]) / 2
+    regions = [means > ROPE, abs(means) <= ROPE, means < -ROPE]
+    masses = [((weights @ region) * weights).sum(axis=1) for region in regions]
+    return np.bincount(np.argmax(masses, axis=0), minlength=3) / len(weights)
+
+
+def check_pairs(table: pd.DataFrame, found: Any, ranks: Any) -> None:
+    n, k = table.shape
+    error = np.sqrt(k * (k + 1) / (6 * n))
+    critical = stats.studentized_range.ppf(0.95, k, np.inf) / np.sqrt(2) * error
+    assert_allclose(found["nemenyi_cd"], critical, rtol=1e-7)
+    assert len(found["pairs"]) == k * (k - 1) // 2
+    for pair in found["pairs"][:40]:
+        a, b = pair["method_a"], pair["method_b"]
+        differences = (table[a] - table[b]).to_numpy()
+        assert [pair["wins"], pair["losses"]] == [sum(differences > 0), sum(differences < 0)]
+        test = wilcoxon(differences)
+        assert_allclose([pair["wilcoxon"]["statistic"], pair["wilcoxon"]["p"]], list(test))
+        z = abs(ranks[a] - ranks[b]) / error
+        tail = stats.studentized_range.sf(z * np.sqrt(2), k, np.inf)
+        assert_allclose(pair["nemenyi"]["p"], tail, rtol=1e-6, atol=1e-12)
+        if a == found["control"]:
+            assert_allclose(pair["holm"]["p"], 2 * stats.norm.sf(z))
+            chances = [pair["bayesian"][key] for key in ("better", "equivalent", "worse")]
+            assert_allclose(chances, posterior(differences), atol=0.015)
+    for name in ("wilcoxon", "holm"):
+        family = [pair[name] for pair in found["pairs"] if pair[name]]
+        assert_allclose([t["p_adjusted"] for t in family], holm([t["p"] for t in family]))
+
+
+def check(table: pd.DataFrame) -> None:
+    table.to_csv("table.csv")
+    table.to_parquet("table.parquet")
+    table.reset_index().melt("dataset", var_name="method").to_parquet("long.parquet")
+    found = rank("table.csv")
+    assert found == rank("table.parquet")
+    assert found["pairs"] == rank("long.parquet")["pairs"]
+    n, k = table.shape
+    ranks = table.rank(axis=1, ascending=False).mean()
+    assert_allclose([found["mean_ranks"][method] for method in table], ranks)
+    chi2, p = stats.friedmanchisquare(*table.to_numpy().T)
+    assert_allclose([found["friedman"]["statistic"], found["friedman"]["p"]], [chi2, p])
+    f = (n - 1) * chi2 / (n * (k - 1) - chi2)
+    expected = [f, stats.f.sf(f, k - 1, (k - 1) * (n - 1))]
+    assert_allclose([found["iman_davenport"][key] for key in ("statistic", "p")], expected)
+    check_pairs(table, found, ranks)
+
+
+def main() -> None:
+    rng = np.random.default_rng(1)
+    for n, k, levels in SHAPES:
+        scores = rng.integers(levels, size=(n, k)) + np.arange(k) * (levels // 20)
+        names = pd.Index([f"d{at}" for at in range(n)], name="dataset")
+        check(pd.DataFrame(scores, index=names, columns=[f"m{at}" for at in range(k)]))
+    print(len(SHAPES), "tables agree")
+
+
+if __name__ == "__main__":
+    main()

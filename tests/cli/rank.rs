@@ -1,0 +1,235 @@
+//! `smile rank`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Ran, Sandbox, data_dir, repository};
+
+/// The accuracies that the SMiLE paper publishes in its Table IV.
+const TABLE_IV: &str = "\
+dataset,SMiLE_GA,SMiLE,AXGB,OSB,LNSE,OB
+abrupt,70.8882,64.3033,58.8100,55.8299,61.5104,57.5008
+gradual,70.8033,60.1656,56.8500,60.4017,61.6398,62.2774
+incremental,59.0480,53.7567,61.7500,55.6544,56.2314,54.6985
+abrupt-reoccurring,71.5950,69.1296,57.8900,60.1105,55.5822,60.9494
+reoccurring,74.4630,70.1910,60.3300,55.1697,60.6994,55.1672
+out-of-control,67.0174,64.0208,66.8400,58.2923,52.1297,59.3976
+";
+const PLAIN: &str = "dataset,a,b,c\nx,70.5,60.5,50.5\ny,71.5,61.5,62.5\n";
+
+fn rank(table: &str, flags: &[&str]) -> Ran {
+    let sandbox = Sandbox::new();
+    sandbox.write("scores.csv", table);
+    let ran = Ran::of(sandbox.command(&["rank", "scores.csv"]).args(flags).env("COLUMNS", "400"));
+    Ran { stdout: ran.stdout.split_whitespace().collect::<Vec<_>>().join(" "), ..ran }
+}
+
+fn mean_ranks(table: &str, flags: &[&str]) -> Value {
+    rank(table, &[flags, &["--json"]].concat()).succeeds().json()["mean_ranks"].take()
+}
+
+#[track_caller]
+fn assert_six_digits(found: &Value, expected: &Value) {
+    let (found, expected) = (found.as_f64().unwrap(), expected.as_f64().unwrap());
+    assert!((found / expected - 1.0).abs() < 5e-7, "{found} is not {expected}");
+}
+
+#[test]
+fn the_papers_table_gets_scipys_statistics_and_honest_words() {
+    let json = rank(TABLE_IV, &["--json"]).succeeds().json();
+    assert_six_digits(&json["friedman"]["p"], &json!(0.02382912007887444));
+    assert_six_digits(&json["iman_davenport"]["p"], &json!(0.010713965749253467));
+    assert_six_digits(&json["nemenyi_cd"], &json!(3.0780336485566644));
+    rank(TABLE_IV, &[])
+        .prints("gradual 70.8033 (1) 60.1656 (5)")
+        .prints("Mean 68.9692 63.5945")
+        .prints("separates SMiLE_GA only from OSB.")
+        .prints("Holm's test against a control separates SMiLE_GA from all 5 other methods.")
+        .prints("With 6 datasets, Wilcoxon's signed-rank test with Holm's correction for 15 pairs can never reject");
+}
+
+#[test]
+fn the_control_and_the_level_can_be_chosen() {
+    rank(TABLE_IV, &["--control", "OSB"]).prints("a control separates OSB only from SMiLE_GA. -");
+    rank(TABLE_IV, &["--alpha", "0.02"]).prints("only one of the two finds a difference");
+    rank(TABLE_IV, &["--alpha", "0.001"]).prints("Nemenyi and Holm tests are not warranted");
+    rank(TABLE_IV, &["--rope", "30"]).prints("SMiLE_GA is practically equivalent to SMiLE, AXGB");
+    rank(TABLE_IV, &["--control", "smile-ga"]).exits_with(2).says("did you mean `SMiLE_GA`?");
+}
+
+#[test]
+fn a_table_too_small_or_too_even_to_test_gets_a_reason() {
+    for (table, reason) in [
+        ("dataset,a,b,c\nx,1,2,3\n", "With one dataset"),
+        ("dataset,a\nx,1\ny,2\n", "Only one method"),
+        ("dataset,a,b\nx,1,2\ny,1,3\n", "With two methods"),
+        ("dataset,a,b,c\nx,1,1,1\ny,2,2,2\n", "All methods tie"),
+        ("dataset,a,b,c\nx,1,2,3\ny,1,2,3\n", "F is infinite"),
+        ("dataset,a,b\nx,1,\ny,,2\n", "nothing to rank"),
+    ] {
+        assert!(!rank(table, &[]).succeeds().prints(reason).stdout.contains("NaN"));
+        let test = &rank(table, &["--json"]).json()["iman_davenport"];
+        assert!(test["p"].is_null() && test["reason"].as_str().unwrap().contains(reason), "{test}");
+    }
+}
+
+#[test]
+fn negative_scores_and_costs_are_ranked_in_their_own_direction() {
+    let table = "dataset,a,b\nx,-0.5,-0.1\n";
+    assert_eq!(mean_ranks(table, &[]), json!({"a": 2.0, "b": 1.0}));
+    assert_eq!(mean_ranks(table, &["--lower-is-better"]), json!({"a": 1.0, "b": 2.0}));
+    let runs = "dataset,method,accuracy,cpu_seconds\nx,a,0.9,20\nx,b,0.8,3\n";
+    assert_eq!(mean_ranks(runs, &["--metric", "cpu_seconds"]), json!({"a": 2.0, "b": 1.0}));
+}
+
+#[test]
+fn a_table_as_people_save_it_reads_as_the_plain_one() {
+    let long = "Method,Dataset,Seed,F1\na,x,1,90\na,x,2,51\nb,x,1,60.5\nc,x,1,50.5\na,y,1,71.5\nb,y,1,61.5\nc,y,1,62.5\n";
+    let expected = rank(PLAIN, &["--json"]).json();
+    for (table, flags) in [
+        ("\u{feff}dataset;a;b;c\r\nx;70,5;60,5;50,5\r\n\r\ny;71,5;61,5;62,5\r\n", &[][..]),
+        (",dataset,a,b,c\n0,x,70.5,60.5,50.5\n1,y,71.5,61.5,62.5\n", &[]),
+        (
+            "\ta\tb\tc\nx\t70.5 ± 1 (1)\t60.5 (2)\t50.5*\ny\t71.5\t61.5\t62.5\nAvg. rank\t1\t2.5\t2.5\n",
+            &[],
+        ),
+        ("dataset,a,b,c\nx,70.5%,60.5%,50.5%\ny,71.5 %,61.5%,62.5%\n", &[]),
+        ("method,x,y\na,70.5,71.5\nb,60.5,61.5\nc,50.5,62.5\n", &["--transpose"]),
+        ("dataset,a,b,c,note\nx,70.5,60.5,50.5,hm\ny,71.5,61.5,62.5,\n", &["--ignore", "note"]),
+        (long, &[]),
+    ] {
+        let json = rank(table, &[flags, &["--json"]].concat()).succeeds().json();
+        for key in ["datasets", "mean_scores", "pairs"] {
+            assert_eq!(json[key], expected[key], "{table}");
+        }
+    }
+}
+
+#[test]
+fn a_table_that_could_be_misread_is_refused_with_the_place() {
+    for (table, message) in [
+        ("dataset,a,b\nx,1,2\ny,1,2.o\n", "scores.csv, line 3, column `b`: `2.o` is not a score"),
+        ("dataset,a,b\nx,1,inf\n", "`inf` is not a score"),
+        ("dataset,a,b\nx,1,1e200\n", "past the limit"),
+        ("dataset,a,b\nx,0.7,80%\n", "one unit"),
+        ("dataset,a,a\nx,1,2\n", "two columns are named `a`"),
+        ("dataset,a,b\nx,1,2\nx,3,4\n", "line 3, column `dataset`: `x` is on line 2 too"),
+        ("dataset,a,b\nx,1,2\n,3,4\n", "this row has no name"),
+        ("x,0.5,0.6\ny,0.7,0.8\n", "the first row holds scores"),
+        ("a,b,c\n0.5,0.6,0.7\n", "`0.5` is a score, not a name"),
+        ("dataset,a,b\nx,,\n", "no scores"),
+        ("dataset,method,f1,auc\nx,a,1,2\n", "--metric; choose from f1, auc"),
+        ("dataset,method,seed,f1\nx,a,1,2\nx,a,1,3\n", "line 3, column `seed`: an earlier row"),
+    ] {
+        rank(table, &[]).exits_with(2).says(message);
+    }
+}
+
+#[test]
+fn what_may_be_a_mistake_gets_a_warning() {
+    for (table, warning) in [
+        ("dataset,a,b\nx,0.7,80\n", "`a` looks like fractions"),
+        ("dataset,a,b,Mean\nx,1,2,1.5\n", "the column `Mean` is taken as scores"),
+        ("dataset,a,b\nx,1,2\nAverage,1,2\n", "line 3, `Average`, is left out"),
+        ("method,x,y\na,1,2\n", "--transpose"),
+        ("a,b,c\n70,80,90\n", "the numbers under `a` are taken as names"),
+    ] {
+        rank(table, &[]).succeeds().says(warning);
+    }
+    assert_eq!(rank(PLAIN, &[]).stderr, "");
+}
+
+#[test]
+fn gaps_are_shown_and_named() {
+    let table = format!("{PLAIN}z,1,failed,NA\n");
+    rank(&table, &[]).prints("z 1.0 failed absent").prints("z is left out of the ranking");
+    assert_eq!(mean_ranks(&table, &[]), mean_ranks(PLAIN, &[]));
+}
+
+#[test]
+fn the_documents_can_be_written_but_not_over_an_experiments() {
+    let sandbox = Sandbox::new();
+    sandbox.write("iv.csv", TABLE_IV);
+    sandbox.smile(&["rank", "iv.csv", "--out", "out"]).succeeds();
+    assert!(sandbox.read("out/figures/critical-difference-score.svg").contains("CD = 3.08"));
+    assert!(
+        sandbox
+            .read("out/tables/score.tex")
+            .contains(r"abrupt & \textbf{70.8882} (1) & 64.3033 (2)")
+    );
+    sandbox.write("out/runs.parquet", "PAR1 cut off");
+    sandbox.smile(&["rank", "iv.csv", "--out", "out"]).exits_with(2).says("holds an experiment");
+    sandbox.smile(&["rank", "out/runs.parquet"]).exits_with(2).says("cannot be read");
+}
+
+#[test]
+#[ignore = "needs the reference tables beside SMILE_DATA_DIR"]
+fn both_published_tables_match_the_reference_to_six_digits() {
+    let folder = data_dir().join("../reference");
+    let reference = std::fs::read_to_string(folder.join("paper-statistics.json")).unwrap();
+    let reference: Value = serde_json::from_str(&reference).unwrap();
+    for name in ["paper-table3.csv", "paper-table4.csv"] {
+        let (expected, table) =
+            (&reference[name], std::fs::read_to_string(folder.join(name)).unwrap());
+        let found = rank(&table, &["--json"]).succeeds().json();
+        for group in ["mean_ranks", "friedman", "iman_davenport"] {
+            for (key, value) in expected[group].as_object().unwrap() {
+                assert_six_digits(&found[group][key], value);
+            }
+        }
+        assert_six_digits(&found["nemenyi_cd"], &expected["nemenyi_cd"]);
+        for test in ["nemenyi", "wilcoxon"] {
+            for (other, p) in expected[format!("{test}_p_against_SMiLE_GA")].as_object().unwrap() {
+                let mut pairs = found["pairs"].as_array().unwrap().iter();
+                let pair = pairs
+                    .find(|pair| pair["method_a"] == "SMiLE_GA" && pair["method_b"] == **other);
+                assert_six_digits(&pair.unwrap()[test]["p"], p);
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Python with SciPy, pandas and pyarrow"]
+fn random_tables_in_csv_and_parquet_agree_with_scipy() {
+    let sandbox = Sandbox::new();
+    let mut python = sandbox.program("python3");
+    python.arg(repository("tests/cli/check_statistics.py")).arg(env!("CARGO_BIN_EXE_smile"));
+    Ran::of(&mut python).succeeds().prints("7 tables agree");
+}
+
+#[test]
+#[ignore = "needs pdflatex"]
+fn latex_compiles_whatever_the_names_and_however_large_the_table() {
+    let symbols: Vec<char> = ('\u{1}'..='\u{3d0}').chain("–—“”†≤→中🙂".chars()).collect();
+    let mut names: Vec<String> =
+        symbols.chunks(16).map(|chunk| format!("m{}m", String::from_iter(chunk))).collect();
+    names.extend(["[x]", "*", "(y)", "R&D_5%", "\\input{missing}", "^^5c"].map(str::to_owned));
+    let quoted: Vec<String> =
+        names.iter().map(|name| format!("\"{}\"", name.replace('"', "\"\""))).collect();
+    let mut table = format!("dataset,{}\n", quoted.join(","));
+    for (at, name) in quoted.iter().rev().take(8).enumerate() {
+        let scores = Vec::from_iter(
+            (0..names.len()).map(|m| format!("{}", (m * (at + 3) % 17) as f64 - 4.5)),
+        );
+        table += &format!("{name},{}\n", scores.join(","));
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("scores.csv", table);
+    sandbox.smile(&["rank", "scores.csv", "--out", "."]).succeeds();
+    for packages in ["booktabs", "booktabs,graphicx"] {
+        let body = r"\begin{document}\input{tables/score}\clearpage\input{tables/score-tests}\end{document}";
+        sandbox.write(
+            "paper.tex",
+            format!("\\documentclass{{article}}\\usepackage{{{packages}}}{body}"),
+        );
+        Ran::of(sandbox.program("pdflatex").args([
+            "-halt-on-error",
+            "-interaction=nonstopmode",
+            "paper",
+        ]))
+        .succeeds();
+    }
+    let log =
+        String::from_utf8_lossy(&std::fs::read(sandbox.path("paper.log")).unwrap()).into_owned();
+    assert!(!log.contains("Overfull") && !log.contains("too large"), "{log}");
+}
