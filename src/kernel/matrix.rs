@@ -151,7 +151,10 @@ mod tests {
                 assert_eq!(found, dot + start(unit, width) + steps[unit]);
             }
             for (input, found) in back.into_iter().enumerate() {
-                assert_eq!(found, (0..units).map(|unit| weight(unit, input) * steps[unit]).sum::<f64>());
+                assert_eq!(
+                    found,
+                    (0..units).map(|unit| weight(unit, input) * steps[unit]).sum::<f64>()
+                );
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The numbers for other programs, unrounded: Parquet, CSV and JSON.
 
+use std::collections::BTreeSet;
 use std::iter;
 
 use serde_json::{Map, Value, json};
@@ -202,7 +203,7 @@ pub(super) fn json(ranking: &Ranking) -> Value {
         "lower_is_better": scores.measure.lower_is_better,
         "alpha": ranking.alpha,
         "rope": ranking.rope,
-        "datasets": Vec::from_iter(ranking.datasets.iter().map(|&d| &scores.datasets[d])),
+        "datasets": BTreeSet::from_iter(ranking.datasets.iter().map(|&d| &scores.datasets[d])),
         "methods": Vec::from_iter(ranking.order.iter().map(|&column| ranking.name(column))),
         "left_out": {
             "datasets": Vec::from_iter(ranking.datasets_left_out().map(|d| &scores.datasets[d])),

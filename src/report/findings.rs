@@ -117,7 +117,7 @@ fn omnibus(ranking: &Ranking, tests: &RankTests) -> String {
 /// "separates A only from B".
 fn separation(ranking: &Ranking, test: fn(&Pair) -> Option<Adjusted>) -> String {
     let (apart, together): (Vec<&Pair>, Vec<&Pair>) =
-        ranking.against_control().into_iter().partition(|pair| rejects(ranking, test(pair)));
+        ranking.against_control().partition(|pair| rejects(ranking, test(pair)));
     let names = |pairs: &[&Pair]| list(pairs.iter().map(|pair| ranking.name(pair.b)));
     let from = match (apart.len(), together.len()) {
         (0, _) => "from no other method".to_owned(),
@@ -153,9 +153,7 @@ fn holm(ranking: &Ranking) -> String {
     if ranking.control_is_named {
         return holm;
     }
-    format!(
-        "{holm} It flatters a control that is picked for its rank, as here, and not beforehand."
-    )
+    format!("{holm} The control was picked for its rank, not beforehand, which flatters it.")
 }
 
 fn wilcoxon(ranking: &Ranking) -> String {
@@ -200,8 +198,12 @@ fn bayes(ranking: &Ranking) -> Option<String> {
         (made, _) => format!("is {sure} that {control} is {made}. It leaves {open} undecided"),
     };
     let rope = ranking.scores.measure.amount(ranking.rope);
+    // Two wins out of two are enough for 95%, where a coin would do that one time in four.
+    let is_thin = ranking.datasets.len() < stats::datasets_to_reject(1, ranking.alpha);
+    let caveat =
+        if is_thin { " On so few datasets it is too readily sure: do not lean on it." } else { "" };
     Some(format!(
-        "Counting differences of up to {rope} as none, the Bayesian signed-rank test {outcome}."
+        "Counting differences of up to {rope} as none, the Bayesian signed-rank test {outcome}.{caveat}"
     ))
 }
 

@@ -39,9 +39,11 @@ impl Ranking {
         });
         let named = order.iter().find(|&&column| Some(name(column)) == options.control.as_ref());
         let control = named.or(order.first()).copied().unwrap_or(0);
+        let mut control_first = order.clone();
+        control_first.sort_by_key(|&column| column != control);
         let rope = options.rope.map(|rope| rope / scores.measure.factor);
         Self {
-            comparison: Comparison::new(&table, &ranks, control, options.alpha),
+            comparison: Comparison::new(&table, &ranks, &control_first, options.alpha),
             control_is_named: named.is_some(),
             alpha: options.alpha,
             rope: rope.unwrap_or_else(|| default_rope(&scores, &table)),
@@ -88,11 +90,8 @@ impl Ranking {
     }
 
     /// The control against each other method, the best of those first.
-    pub(super) fn against_control(&self) -> Vec<&Pair> {
-        let pairs = self.comparison.pairs.iter().filter(|pair| pair.a == self.control);
-        let mut pairs: Vec<&Pair> = pairs.collect();
-        pairs.sort_by_cached_key(|pair| self.order.iter().position(|&column| column == pair.b));
-        pairs
+    pub(super) fn against_control(&self) -> impl Iterator<Item = &Pair> {
+        self.comparison.pairs.iter().filter(|pair| pair.a == self.control)
     }
 
     pub(super) fn posterior(&self, pair: &Pair) -> Option<Posterior> {

@@ -135,7 +135,7 @@ pub(super) fn against_control(ranking: &Ranking) -> Captioned {
         entries.into_iter().filter_map(|(name, entry)| Some((name, entry?))).unzip()
     };
     let (heads, body): (Vec<Vec<&str>>, Vec<Vec<Entry>>) =
-        ranking.against_control().into_iter().map(named_entries).unzip();
+        ranking.against_control().map(named_entries).unzip();
     Captioned::new(against_control_caption(ranking), Table::new(&heads[0], body))
 }
 

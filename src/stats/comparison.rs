@@ -19,7 +19,7 @@ pub(crate) struct Adjusted {
     pub p_adjusted: f64,
 }
 
-/// Method `a` against method `b`. In a pair that holds the control, the control is `a`.
+/// Method `a` against method `b`.
 #[derive(Clone, Debug)]
 pub(crate) struct Pair {
     pub a: usize,
@@ -42,15 +42,13 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
-    pub(crate) fn new(table: &[Vec<f64>], ranks: &Ranks, control: usize, alpha: f64) -> Self {
-        let methods = if table.len() < 2 { 0 } else { ranks.sums.len() };
-        let others = || (0..methods).filter(|&method| method != control);
-        let mut chosen: Vec<(usize, usize)> = others().map(|b| (control, b)).collect();
-        let with_control = chosen.len();
-        if methods <= MAX_ALL_PAIRS {
-            let later = |a| others().filter(move |&b| b > a).map(move |b| (a, b));
-            chosen.extend(others().flat_map(later));
-        }
+    /// `order` lists the methods, the control first. The pairs, and each pair's two, follow it.
+    pub(crate) fn new(table: &[Vec<f64>], ranks: &Ranks, order: &[usize], alpha: f64) -> Self {
+        let order = if table.len() < 2 { &[] } else { order };
+        let firsts = if order.len() <= MAX_ALL_PAIRS { order.len() } else { 1 };
+        let with_later = |at: usize| order[at + 1..].iter().map(move |&b| (order[at], b));
+        let chosen: Vec<(usize, usize)> = (0..firsts).flat_map(with_later).collect();
+        let with_control = order.len().saturating_sub(1);
         let mut pairs = signed_rank_pairs(table, &chosen);
         let rank_tests = RankTests::new(ranks, alpha);
         if let Ok(tests) = &rank_tests {

@@ -11,7 +11,9 @@ fn assert_close(found: f64, expected: f64) {
 }
 
 fn compare(table: &[Vec<f64>], control: usize) -> Comparison {
-    Comparison::new(table, &Ranks::new(table), control, 0.05)
+    let mut order = Vec::from_iter(0..table.first().map_or(0, Vec::len));
+    order.rotate_left(control);
+    Comparison::new(table, &Ranks::new(table), &order, 0.05)
 }
 
 fn wilcoxon(differences: impl IntoIterator<Item = f64>) -> Test {

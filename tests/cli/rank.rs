@@ -73,6 +73,12 @@ fn a_table_too_small_or_too_even_to_test_gets_a_reason() {
 }
 
 #[test]
+fn the_bayesian_test_comes_with_a_caveat_on_very_few_datasets() {
+    rank(PLAIN, &[]).prints("too readily sure");
+    assert!(!rank(TABLE_IV, &[]).stdout.contains("too readily sure"));
+}
+
+#[test]
 fn negative_scores_and_costs_are_ranked_in_their_own_direction() {
     let table = "dataset,a,b\nx,-0.5,-0.1\n";
     assert_eq!(mean_ranks(table, &[]), json!({"a": 2.0, "b": 1.0}));
@@ -94,7 +100,8 @@ fn a_table_as_people_save_it_reads_as_the_plain_one() {
         ),
         ("dataset,a,b,c\nx,70.5%,60.5%,50.5%\ny,71.5 %,61.5%,62.5%\n", &[]),
         ("method,x,y\na,70.5,71.5\nb,60.5,61.5\nc,50.5,62.5\n", &["--transpose"]),
-        ("dataset,a,b,c,note\nx,70.5,60.5,50.5,hm\ny,71.5,61.5,62.5,\n", &["--ignore", "note"]),
+        ("dataset,a,b,c,d\nx,70.5,60.5,50.5,1\ny,71.5,61.5,62.5,\n", &["--ignore", "d"]),
+        ("note,dataset,c,a,b\nhm,y,62.5,71.5,61.5\nwell,x,50.5,70.5,60.5\n", &[]),
         (long, &[]),
     ] {
         let json = rank(table, &[flags, &["--json"]].concat()).succeeds().json();
@@ -143,6 +150,9 @@ fn gaps_are_shown_and_named() {
     let table = format!("{PLAIN}z,1,failed,NA\n");
     rank(&table, &[]).prints("z 1.0 failed absent").prints("z is left out of the ranking");
     assert_eq!(mean_ranks(&table, &[]), mean_ranks(PLAIN, &[]));
+    rank("dataset,method,seed,f1\nx,a,1,5\nx,a,2,7\nx,b,1,4\n", &[])
+        .prints("6.00 ± 1.41 (1) 4† (2)")
+        .prints("b on x (1 of 2)");
 }
 
 #[test]

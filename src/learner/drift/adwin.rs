@@ -176,8 +176,14 @@ mod tests {
             let wrong = rng.chance([0.1, 0.3, 0.0, 0.9, 0.7][row / 1500 % 5]);
             adwin.error_rose(wrong);
             plain_step(&mut buckets, wrong, row % 32 == 0);
-            assert_eq!(adwin.window.rows as f64, buckets.iter().map(|bucket| bucket.0).sum::<f64>());
-            assert_eq!(adwin.window.errors as f64, buckets.iter().map(|bucket| bucket.1).sum::<f64>());
+            assert_eq!(
+                adwin.window.rows as f64,
+                buckets.iter().map(|bucket| bucket.0).sum::<f64>()
+            );
+            assert_eq!(
+                adwin.window.errors as f64,
+                buckets.iter().map(|bucket| bucket.1).sum::<f64>()
+            );
         }
         assert!(adwin.window.rows < 3000);
     }

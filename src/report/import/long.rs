@@ -45,7 +45,10 @@ pub(super) fn scores(
         );
     }
     let reader = CellReader { sheet, column, repeats };
-    let cells = runs.iter().map(|row| row.iter().map(|runs| reader.cell(runs)).collect());
+    let cells = runs.iter().map(|row| {
+        let wanted = row.iter().map(Vec::len).max().unwrap_or(0);
+        row.iter().map(|runs| reader.cell(runs, wanted)).collect()
+    });
     let cells: Vec<Vec<Cell>> = cells.collect::<Result<_, _>>()?;
     Ok(Scores { measure: measure(&sheet.header[column], &cells), datasets, methods, cells })
 }
@@ -111,12 +114,15 @@ struct CellReader<'a> {
 }
 
 impl CellReader<'_> {
-    fn cell(&self, runs: &[&Row]) -> Result<Cell, TableError> {
+    /// `wanted` is how many runs the fullest cell of the dataset has.
+    fn cell(&self, runs: &[&Row], wanted: usize) -> Result<Cell, TableError> {
         let sheet = self.sheet;
         let says = |row: &Row, column: &str, word: &str| {
             sheet.column(column).is_some_and(|at| row.cells[at].eq_ignore_ascii_case(word))
         };
-        let (mut cell, mut seen) = (Cell::default(), BTreeSet::new());
+        let stands_for_all = runs.iter().any(|row| says(row, "deterministic", "true"));
+        let absent = if stands_for_all { 0 } else { wanted - runs.len() };
+        let (mut cell, mut seen) = (Cell { absent, ..Cell::default() }, BTreeSet::new());
         for (at, row) in runs.iter().enumerate() {
             let repeat: Vec<&String> =
                 self.repeats.iter().map(|&column| &row.cells[column]).collect();
@@ -126,7 +132,7 @@ impl CellReader<'_> {
                 return Err(sheet.error_at(row, self.repeats[0], problem));
             }
             match sheet.score(row, self.column)? {
-                _ if at > 0 && says(row, "deterministic", "true") => {}
+                _ if at > 0 && stands_for_all => {}
                 _ if says(row, "status", "failed") => cell.failed += 1,
                 Score::Number(score) => cell.values.push(score),
                 Score::Failed => cell.failed += 1,

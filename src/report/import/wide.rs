@@ -10,6 +10,7 @@ use crate::report::scores::{Cell, Scores};
 const DATASET_HEADS: [&str; 7] =
     ["dataset", "data set", "data", "stream", "name", "problem", "task"];
 const METHOD_HEADS: [&str; 5] = ["method", "algorithm", "model", "classifier", "learner"];
+const FACT_HEADS: [&str; 7] = ["seed", "fold", "run", "row", "instance", "feature", "classes"];
 const SUMMARY_WORDS: [&str; 12] = [
     "mean", "average", "avg", "median", "total", "overall", "sum", "std", "sd", "rank", "ranking",
     "wins",
@@ -81,6 +82,13 @@ fn is_index(sheet: &Sheet, column: usize) -> bool {
     is_unnamed && sheet.rows.iter().all(|row| row.cells[column].parse::<u64>().is_ok())
 }
 
+/// A digit anywhere may be a mistyped score, which must not pass for a remark.
+fn holds_words(sheet: &Sheet, column: usize) -> bool {
+    let cells = || sheet.rows.iter().map(|row| &row.cells[column]);
+    cells().any(|text| !sheet.is_score(text))
+        && !cells().any(|text| text.contains(char::is_numeric))
+}
+
 /// The first column, unless it is an index or, as pandas has it in Parquet, the names come last.
 fn name_column(sheet: &Sheet, warnings: &mut Vec<String>) -> Result<usize, TableError> {
     let cells = |column: usize| sheet.rows.iter().map(move |row| &row.cells[column]);
@@ -88,9 +96,8 @@ fn name_column(sheet: &Sheet, warnings: &mut Vec<String>) -> Result<usize, Table
         cells(column).filter(|text| !sheet.is_score(text)).count() * 2 > sheet.rows.len()
     };
     let is_titled = |column: usize| is_one_of(&sheet.header[column], &DATASET_HEADS);
-    if let Some(column) =
-        (0..sheet.header.len()).find(|&column| is_titled(column) || is_text(column))
-    {
+    let guess = || (0..sheet.header.len()).find(|&column| is_titled(column) || is_text(column));
+    if let Some(column) = sheet.column("dataset").or_else(guess) {
         return Ok(column);
     }
     let cure = "put the datasets' names first, under the head `dataset`";
@@ -122,7 +129,11 @@ fn score_columns(
     let wanted = |&column: &usize| {
         column != names && !is_index(sheet, column) && !options.ignore.contains(&header[column])
     };
-    let columns: Vec<usize> = (0..header.len()).filter(wanted).collect();
+    let (remarks, columns): (Vec<usize>, Vec<usize>) =
+        (0..header.len()).filter(wanted).partition(|&column| holds_words(sheet, column));
+    warnings.extend(remarks.iter().map(|&column| {
+        format!("the column {} holds words, not scores, and is left out", quote(&header[column]))
+    }));
     let is_corner = header[names].is_empty()
         || is_one_of(&header[names], &[&DATASET_HEADS[..], &METHOD_HEADS].concat());
     if !is_corner
@@ -144,9 +155,7 @@ fn score_columns(
             return Err(sheet.error(format!("two columns are named {}; rename one", quote(name))));
         }
         // A method may well be called Mean or Sum, so such a column stays.
-        if is_summary(name)
-            || is_one_of(name, &["seed", "fold", "run", "row", "instance", "feature", "classe"])
-        {
+        if is_summary(name) || is_one_of(name, &FACT_HEADS) {
             warnings.push(format!(
                 "the column {} is taken as scores; if it is not, leave it out with --ignore",
                 quote(name)
