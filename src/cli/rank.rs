@@ -11,7 +11,7 @@ use crate::report::{TableOptions, TableReport, read_table};
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// CSV or Parquet, with a row for each dataset (its name first) and a column for each method,
-    /// or with a row for each run, as runs.parquet; - is standard input
+    /// or with a row for each run, as runs.parquet; or a results folder; or - for standard input
     table: PathBuf,
 
     /// The scores are errors, times or other costs
@@ -48,6 +48,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Outcome {
     let Args { table, lower_is_better, metric, transpose, ignore, tests, json, out, dialect } =
         args;
+    let table = if table.is_dir() { table.join("runs.parquet") } else { table };
     if let Some(dir) = out.as_ref().filter(|dir| dir.join("runs.parquet").exists()) {
         let problem = "holds an experiment, whose report this would replace; choose another folder";
         return Err(Failure::new(format!("--out: {} {problem}", dir.display())));

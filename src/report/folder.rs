@@ -4,10 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use sha2::{Digest, Sha256};
-
-use crate::parallel;
 use crate::store::{StoreError, atomic};
+use crate::{checksum, parallel};
 
 /// Lines of a SHA-256 and a path, as `sha256sum` writes them.
 const MANIFEST: &str = ".report-files";
@@ -43,12 +41,13 @@ pub(super) fn replace(dir: &Path, files: &Files) -> Result<(), StoreError> {
     let earlier = fs::read_to_string(dir.join(MANIFEST)).unwrap_or_default();
     for (hash, name) in earlier.lines().filter_map(|line| line.split_once("  ")) {
         let (path, is_stale) = (dir.join(name), is_ours(name) && !files.contains_key(name));
-        if is_stale && fs::read(&path).is_ok_and(|bytes| sha256(&bytes) == hash) {
+        if is_stale && checksum::of_file(&path).is_ok_and(|found| found == hash) {
             // If it cannot go, the folder cannot be written either, and the next step says so.
             let _ = fs::remove_file(path);
         }
     }
-    let line = |(name, bytes): (&String, &Vec<u8>)| format!("{}  {name}\n", sha256(bytes));
+    let line =
+        |(name, bytes): (&String, &Vec<u8>)| format!("{}  {name}\n", checksum::of_bytes(bytes));
     atomic::write(&dir.join(MANIFEST), files.iter().map(line).collect::<String>())?;
     parallel::map(files, |(name, bytes)| atomic::write(&dir.join(name), bytes))
         .into_iter()
@@ -58,8 +57,4 @@ pub(super) fn replace(dir: &Path, files: &Files) -> Result<(), StoreError> {
 /// The list is a file like any other, so it is trusted only inside the report's two folders.
 fn is_ours(name: &str) -> bool {
     matches!(name.split_once('/'), Some(("figures" | "tables", file)) if !file.contains(['/', '\\']))
-}
-
-fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }

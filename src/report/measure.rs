@@ -35,7 +35,7 @@ impl From<Metric> for Measure {
 }
 
 impl Measure {
-    /// For someone else's numbers, which are shown as they came, to four decimals at most.
+    /// For someone else's numbers, which are shown as they came or, if those are long, to four decimals.
     pub(super) fn plain(label: &str, cells: &[Vec<Cell>]) -> Self {
         let values: Vec<f64> =
             cells.iter().flatten().flat_map(|cell| cell.values.clone()).collect();
@@ -43,7 +43,7 @@ impl Measure {
             values.iter().all(|value| format!("{value:.decimals$}").parse() == Ok(*value))
         };
         let largest = values.iter().fold(0.0, |largest, value| value.abs().max(largest));
-        let decimals = (0..4).find(|&decimals| exact(decimals)).unwrap_or(4);
+        let decimals = (0..=6).find(|&decimals| exact(decimals)).unwrap_or(4);
         Self {
             key: label.to_lowercase(),
             label: label.to_owned(),

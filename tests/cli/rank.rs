@@ -102,6 +102,14 @@ fn a_table_as_people_save_it_reads_as_the_plain_one() {
         ("method,x,y\na,70.5,71.5\nb,60.5,61.5\nc,50.5,62.5\n", &["--transpose"]),
         ("dataset,a,b,c,d\nx,70.5,60.5,50.5,1\ny,71.5,61.5,62.5,\n", &["--ignore", "d"]),
         ("note,dataset,c,a,b\nhm,y,62.5,71.5,61.5\nwell,x,50.5,70.5,60.5\n", &[]),
+        (
+            "| dataset | a | b | c |\n|---|---|---|---|\n| x | 70.5 | 60.5 | 50.5 |\n| y | 71.5 | 61.5 | 62.5 |\n",
+            &[],
+        ),
+        (
+            "dataset;a;b;c\nx;70,5 (1);60,5 (2);50,5 (3)\ny;71,5 (1);61,5 (3);62,5 (2)\n",
+            &["--decimal", "comma"],
+        ),
         (long, &[]),
     ] {
         let json = rank(table, &[flags, &["--json"]].concat()).succeeds().json();
@@ -118,6 +126,8 @@ fn a_table_that_could_be_misread_is_refused_with_the_place() {
         ("dataset,a,b\nx,1,inf\n", "`inf` is not a score"),
         ("dataset,a,b\nx,1,1e200\n", "past the limit"),
         ("dataset,a,b\nx,0.7,80%\n", "one unit"),
+        ("dataset,a,b\nx,0,5e-324\n", "past the limit"),
+        ("dataset;a;b\nx;70,5 (1);60,5 (2)\n", "--decimal comma"),
         ("dataset,a,a\nx,1,2\n", "two columns are named `a`"),
         ("dataset,a,b\nx,1,2\nx,3,4\n", "line 3, column `dataset`: `x` is on line 2 too"),
         ("dataset,a,b\nx,1,2\n,3,4\n", "this row has no name"),

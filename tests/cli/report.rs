@@ -66,7 +66,7 @@ fn an_unfinished_grid_gets_a_report_with_its_gaps() {
 #[test]
 fn rank_finds_the_reports_table_in_runs_parquet_and_its_tests_in_the_csv() {
     let (sandbox, printed) = finished();
-    let ranked = sandbox.smile(&["rank", "out/runs.parquet"]).succeeds().stdout;
+    let ranked = sandbox.smile(&["rank", "out"]).succeeds().stdout;
     assert!(ranked.starts_with(&printed), "{ranked}\n{printed}");
     let pairs = |table| sandbox.smile(&["rank", table, "--json"]).json()["pairs"].take();
     assert_eq!(pairs("out/runs.parquet"), pairs("out/tables/accuracy.csv"));

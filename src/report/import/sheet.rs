@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::fs::File;
 use std::io::Read;
+use std::ops::RangeInclusive;
 use std::panic::catch_unwind;
 use std::path::Path;
 
@@ -14,8 +15,8 @@ use super::TableError;
 use crate::stream::{Reading, TextTable};
 
 const MAX_PARQUET_CELLS: usize = 40_000_000;
-/// Larger scores could overflow when squared.
-const MAX_SCORE: f64 = 1e100;
+/// Of any score but 0. Others could overflow or vanish when squared.
+const SIZES: RangeInclusive<f64> = 1e-100..=1e100;
 const FAILURES: [&str; 7] = ["failed", "fail", "error", "crashed", "timeout", "oom", "dnf"];
 
 pub(super) struct Row {
@@ -64,6 +65,10 @@ impl Sheet {
                 text.rows.drain(..).map(|row| Row { number: row.line, cells: row.cells }).collect();
             sheet.text = Some(text);
         }
+        // Markdown and plain-text tables have a rule under their header.
+        let is_rule =
+            |text: &String| text.len() > 2 && text.bytes().all(|byte| b"-=:".contains(&byte));
+        sheet.rows.retain(|row| !row.cells.iter().all(is_rule));
         if sheet.rows.is_empty() || sheet.header.len() < 2 {
             return Err(
                 sheet.error("a table needs a header, and below it rows of a name and scores")
@@ -128,11 +133,14 @@ impl Sheet {
     pub(super) fn score(&self, row: &Row, column: usize) -> Result<Score, TableError> {
         let text = &row.cells[column];
         let problem = match self.parse(text) {
+            None if text.contains(',') => {
+                "is not a score; if its comma is the decimal mark, say --decimal comma"
+            }
             None => {
                 "is not a score; write a finite number, leave the cell empty, or leave the column out with --ignore"
             }
-            Some((Score::Number(number), _)) if number.abs() > MAX_SCORE => {
-                "is past the limit of 1e100"
+            Some((Score::Number(number), _)) if number != 0.0 && !SIZES.contains(&number.abs()) => {
+                "is past the limits of 1e-100 and 1e100; give the scores in another unit"
             }
             Some((Score::Number(_), sign)) if *self.percent_signs.get_or_init(|| sign) != sign => {
                 "differs from the scores before it in having a % sign or not; give all in one unit"

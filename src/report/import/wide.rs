@@ -85,8 +85,10 @@ fn is_index(sheet: &Sheet, column: usize) -> bool {
 /// A digit anywhere may be a mistyped score, which must not pass for a remark.
 fn holds_words(sheet: &Sheet, column: usize) -> bool {
     let cells = || sheet.rows.iter().map(|row| &row.cells[column]);
-    cells().any(|text| !sheet.is_score(text))
-        && !cells().any(|text| text.contains(char::is_numeric))
+    let is_numeric = |text: &String| {
+        text.contains(char::is_numeric) || text.parse::<f64>().is_ok_and(f64::is_infinite)
+    };
+    cells().any(|text| !sheet.is_score(text)) && !cells().any(is_numeric)
 }
 
 /// The first column, unless it is an index or, as pandas has it in Parquet, the names come last.

@@ -24,8 +24,10 @@ const NEEDS_T1: &str = "ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ";
 /// A float, or several where the table is too large for one page.
 pub(in crate::report) fn render(label: &str, captioned: &Captioned) -> String {
     let Captioned { caption, table, notes } = captioned;
-    let panels =
-        if table.width() <= MAX_WIDTH { vec![table.clone()] } else { table.panels(PANEL_WIDTH) };
+    let mut panels = table.panels(PANEL_WIDTH);
+    if panels.len() > 1 && table.width() <= MAX_WIDTH {
+        panels = vec![table.clone()];
+    }
     let mut latex = PREAMBLE.to_owned();
     for (at, page) in panels.iter().flat_map(|panel| panel.pages(PAGE_ROWS)).enumerate() {
         let caption = match at {
@@ -33,7 +35,7 @@ pub(in crate::report) fn render(label: &str, captioned: &Captioned) -> String {
             _ => format!("Table~\\ref{{tab:{label}}}, continued."),
         };
         latex += &format!(
-            "\\begin{{table*}}[tp]\n\\centering\n\\caption{{{caption}}}\n\
+            "\\begin{{table*}}[tp]\n\\centering\n\\caption{{{caption}}}\n\\smallskip\n\
              \\footnotesize\\setlength{{\\tabcolsep}}{{4pt}}\n\\smilefit{{%\n{}}}\n\\end{{table*}}\n",
             tabular(&page),
         );
