@@ -45,6 +45,13 @@ pub(super) fn level() -> Level {
     *LEVEL
 }
 
+/// Keeps the portable kernel's large stack frame off the way to the fast one.
+#[cfg(target_arch = "x86_64")]
+#[inline(never)]
+pub(super) fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
 /// Defines a function whose body is compiled once for each instruction set. The first parameter
 /// names the set's token inside the body; callers leave it out.
 macro_rules! kernel {
@@ -54,11 +61,23 @@ macro_rules! kernel {
             $(-> $output:ty)? $body:block
     ) => {
         $(#[$meta])*
-        #[inline]
         $visibility fn $name($($arg: $kind),*) $(-> $output)? {
             #[inline(always)]
             fn body<S: fearless_simd::Simd>($simd: S $(, $arg: $kind)*) $(-> $output)? $body
 
+            // Four lanes gain nothing from the other x86 levels, and each one costs build time.
+            #[cfg(target_arch = "x86_64")]
+            {
+                use fearless_simd::{Level, Simd};
+                match $crate::kernel::lanes::level().as_avx2() {
+                    Some(simd) => simd.vectorize(#[inline(always)] || body(simd $(, $arg)*)),
+                    None => {
+                        let simd = Level::baseline().as_sse2().expect("x86-64 has SSE2");
+                        $crate::kernel::lanes::out_of_line(|| body(simd $(, $arg)*))
+                    }
+                }
+            }
+            #[cfg(not(target_arch = "x86_64"))]
             fearless_simd::dispatch!($crate::kernel::lanes::level(), simd => body(simd $(, $arg)*))
         }
     };

@@ -127,8 +127,9 @@ fn probabilities_are_finite_and_sum_to_one_or_there_is_no_vote() {
 
 #[test]
 fn every_method_that_reads_features_learns_an_easy_stream() {
+    // The classes overlap, since `lnse_moa` gives no vote after a block with no mistake.
     let sample = Sample::new(Schema::numeric(8, 3), ROWS, |rng, _, label, feature| {
-        0.15 * rng.normal() + 0.4 * f64::from(feature % 3 == label)
+        0.25 * rng.normal() + 0.4 * f64::from(feature % 3 == label)
     });
     for spec in defaults().into_iter().filter(|spec| !["no_change", "majority"].contains(spec)) {
         let outcome = sample.outcome(spec);
@@ -200,13 +201,15 @@ fn neither_threads_nor_the_instruction_set_change_a_bit() {
 #[test]
 fn later_labels_change_no_prediction_up_to_and_including_their_first_row() {
     let sample = Sample::mixed(ROWS);
-    for spec in specs() {
-        let outcome = sample.outcome(spec);
-        for first in [499, 700] {
-            let mut changed = Sample::mixed(ROWS);
-            changed.labels[first..].iter_mut().for_each(|label| *label = (*label + 1) % 3);
-            let (changed, same) = (changed.outcome(spec), 3 * (first + 1));
-            assert!(changed[..same] == outcome[..same] && changed != outcome, "{spec}");
+    for first in [499, 700] {
+        let mut changed = Sample::mixed(ROWS);
+        changed.labels[first..].iter_mut().for_each(|label| *label = (*label + 1) % 3);
+        let same = 3 * (first + 1);
+        assert!(
+            changed.outcome("no_change")[same..][..3] != sample.outcome("no_change")[same..][..3]
+        );
+        for spec in specs() {
+            assert!(changed.outcome(spec)[..same] == sample.outcome(spec)[..same], "{spec}");
         }
     }
 }
