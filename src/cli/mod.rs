@@ -8,6 +8,7 @@ mod eval;
 mod generate;
 mod grid_options;
 mod inspect;
+mod methods;
 mod outcome;
 mod print;
 mod progress;
@@ -54,6 +55,7 @@ enum Command {
     Report(report::Args),
     Rank(rank::Args),
     Inspect(inspect::Args),
+    Methods(methods::Args),
     Data(data::Args),
     Generate(generate::Args),
     Slurm(slurm::Args),
@@ -74,6 +76,7 @@ impl Command {
             Self::Report(args) => report::run(args),
             Self::Rank(args) => rank::run(args),
             Self::Inspect(args) => inspect::run(&args, context),
+            Self::Methods(args) => methods::run(&args, context),
             Self::Data(args) => data::run(&args, context),
             Self::Generate(args) => generate::run(&args),
             Self::Slurm(args) => slurm::run(&args, context),

@@ -13,8 +13,6 @@ type Build = dyn Fn(&Setup<'_>) -> Box<dyn Learner> + Send + Sync;
 #[derive(Clone)]
 pub struct Method {
     pub(crate) signature: Signature,
-    /// Where the method was published, for help and the docs.
-    pub(crate) reference: &'static str,
     pub(super) revision: u32,
     /// `None` for `external`, which is a program and no learner.
     pub(super) build: Option<Arc<Build>>,
@@ -73,7 +71,6 @@ impl Method {
     pub(super) fn without_learner(name: &'static str, summary: &'static str) -> Self {
         Self {
             signature: Signature::new(name, summary, Vec::new()),
-            reference: "",
             revision: 0,
             build: None,
             is_random: |_| true,
@@ -107,7 +104,7 @@ impl Method {
     }
 
     pub(super) fn reference(self, reference: &'static str) -> Self {
-        Self { reference, ..self }
+        Self { signature: Signature { reference: Some(reference), ..self.signature }, ..self }
     }
 
     pub(super) fn needs_scaling(self) -> Self {

@@ -20,6 +20,7 @@ mod state;
 mod tree;
 
 pub use contract::{Learner, predicted_class};
+pub(crate) use drift::signatures as detectors;
 pub(crate) use external::EXTERNAL;
 pub use method::{Method, Setup};
 pub use registry::Registry;

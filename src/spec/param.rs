@@ -169,13 +169,22 @@ pub(crate) type Check = fn(&Spec) -> Result<(), String>;
 pub(crate) struct Signature {
     pub name: &'static str,
     pub summary: &'static str,
+    /// Where it was published.
+    pub reference: Option<&'static str>,
     pub params: Vec<Param>,
     pub check: Check,
 }
 
 impl Signature {
     pub(crate) fn new(name: &'static str, summary: &'static str, params: Vec<Param>) -> Self {
-        Self { name, summary, params, check: |_| Ok(()) }
+        Self { name, summary, reference: None, params, check: |_| Ok(()) }
+    }
+
+    pub(crate) fn description(&self) -> String {
+        self.reference.map_or_else(
+            || self.summary.to_owned(),
+            |source| format!("{} From {source}.", self.summary),
+        )
     }
 
     pub(crate) fn with_check(self, check: Check) -> Self {

@@ -9,7 +9,6 @@ use crate::{Method, Param, Row, Setup};
 
 pub(crate) fn method() -> Method {
     Method::new("perceptron", "One sigmoid unit for each class, trained on squared error.", build)
-        .reference("Bifet et al., 2010")
         .params([
             Param::positive("learning_rate", 1.0, 1e6, "The size of a step."),
             Param::real("initial_range", 0.1, 0.0..=1e6, "Weights start uniform within ± this."),

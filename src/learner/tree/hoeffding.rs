@@ -24,7 +24,6 @@ pub(crate) fn random_method() -> Method {
     let summary = "A Hoeffding tree whose leaves each watch a few random features.";
     let help = "Features for each leaf; 0 means floor(sqrt(d + 1)) - 1 of the stream's d.";
     Method::new("rht", summary, random_tree)
-        .reference("Bifet et al., 2010")
         .params(tree_params(200, 1e-7))
         .params([Param::integer("features", 0, 0..=1_000_000, help), generator::param()])
         .footprint(|setup| setup.per_cell(0.3, 10.0))

@@ -1,0 +1,103 @@
+//! The methods against MOA's results and the paper's, on real streams.
+
+use std::collections::BTreeMap;
+
+use crate::support::{Sandbox, data_dir};
+
+/// The accuracy, in percent, of each spec on a stream of the data folder.
+fn accuracies(dataset: &str, scale: &str, specs: &[&str], seed: u32) -> Vec<f64> {
+    let mut paths =
+        ["csv", "arff"].into_iter().map(|end| data_dir().join(format!("{dataset}.{end}")));
+    let path = paths.find(|path| path.exists()).unwrap_or_else(|| panic!("no {dataset}"));
+    let seed = seed.to_string();
+    let mut args =
+        vec!["eval", path.to_str().unwrap(), "--scale", scale, "--seed", &seed, "--json"];
+    args.extend(specs.iter().flat_map(|spec| ["-m", spec]));
+    let runs = Sandbox::new().smile(&args).succeeds().json_lines();
+    assert_eq!(runs.len(), specs.len());
+    runs.iter().map(|run| 100.0 * run["accuracy"].as_f64().unwrap()).collect()
+}
+
+fn on_insects(specs: &[&str], seed: u32) -> Vec<f64> {
+    accuracies("insects-gradual", "minmax", specs, seed)
+}
+
+fn mean_on_insects(spec: &str, seeds: u32) -> f64 {
+    (1..=seeds).map(|seed| on_insects(&[spec], seed)[0]).sum::<f64>() / f64::from(seeds)
+}
+
+#[derive(serde::Deserialize)]
+struct Reference {
+    dataset: String,
+    scale: String,
+    spec: String,
+    accuracy: f64,
+    tolerance: f64,
+}
+
+fn assert_every_row_holds(file: &str) {
+    let mut by_stream: BTreeMap<_, Vec<Reference>> = BTreeMap::new();
+    let mut table = csv::Reader::from_path(data_dir().join("../reference").join(file)).unwrap();
+    for row in table.deserialize::<Reference>().map(Result::unwrap) {
+        by_stream.entry((row.dataset.clone(), row.scale.clone())).or_default().push(row);
+    }
+    assert!(by_stream.len() >= 8);
+    let mut misses = Vec::new();
+    for ((dataset, scale), rows) in &by_stream {
+        let specs: Vec<&str> = rows.iter().map(|row| &*row.spec).collect();
+        for (row, ours) in rows.iter().zip(accuracies(dataset, scale, &specs, 1)) {
+            if (ours - row.accuracy).abs() > row.tolerance {
+                misses.push(format!("{dataset}, {}: {ours:.4} against {}", row.spec, row.accuracy));
+            }
+        }
+    }
+    assert!(misses.is_empty(), "{misses:#?}");
+}
+
+#[test]
+#[ignore = "needs the real streams and MOA's results"]
+fn the_papers_learners_are_within_tolerance_of_moa() {
+    assert_every_row_holds("moa.csv");
+}
+
+#[test]
+#[ignore = "needs the real streams and MOA's results"]
+fn the_modern_rivals_are_within_tolerance_of_moa() {
+    assert_every_row_holds("moa-rivals.csv");
+}
+
+#[test]
+#[ignore = "needs insects-gradual"]
+fn the_base_learners_and_axgb_give_the_published_figures() {
+    let published = [
+        ("nb", 53.6273, 0.1),
+        ("perceptron(rng=java)", 70.1946, 0.1),
+        ("sgd(multiclass=binary)", 16.6708, 0.1),
+        ("ht", 60.6087, 0.1),
+        ("rht(rng=java)", 46.3354, 0.1),
+        ("hot", 60.6087, 0.1),
+        ("hat(rng=java)", 61.7019, 0.1),
+        ("axgb(combine=first_positive)", 56.85, 1.0),
+        // Not in the paper: the same algorithm with the xgboost package fitting the trees.
+        ("axgb", 65.04, 1.0),
+    ];
+    let ours = on_insects(&published.map(|(spec, ..)| spec), 1);
+    for ((spec, accuracy, tolerance), ours) in published.into_iter().zip(ours) {
+        assert!((ours - accuracy).abs() <= tolerance, "{spec}: {ours} against {accuracy}");
+    }
+}
+
+#[test]
+#[ignore = "needs insects-gradual"]
+fn smile_and_smile_ga_average_near_the_published_figures() {
+    let (smile, smile_ga) = (mean_on_insects("smile", 10), mean_on_insects("smile_ga", 5));
+    assert!((smile - 60.17).abs() <= 2.0, "{smile}");
+    assert!((smile_ga - 70.80).abs() <= 1.5, "{smile_ga}");
+}
+
+#[test]
+#[ignore = "needs insects-gradual"]
+fn smile_plus_averages_eighty() {
+    let accuracy = mean_on_insects("smile_plus", 5);
+    assert!(accuracy >= 80.0, "{accuracy}");
+}
