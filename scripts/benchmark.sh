@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Installs the peers, builds `smile`, and prints the tables of docs/performance.md.
+#
+#   scripts/benchmark.sh                                  everything
+#   scripts/benchmark.sh peers --methods ht nb            one part (peers, scaling or reading)
+#
+# It needs Python 3.11 or later, a JDK, and SMILE_DATA_DIR naming a folder with insects-gradual.csv,
+# electricity.csv and gas.csv.
+set -euo pipefail
+: "${SMILE_DATA_DIR:?name the folder that holds the real streams}"
+root=$(cd "$(dirname "$0")/.." && pwd)
+venv=$root/target/benchmark-venv
+
+[ -d "$venv" ] || python3 -m venv "$venv"
+"$venv/bin/pip" install --quiet --disable-pip-version-check pandas river
+# Only MOA's jar is used, and none of CapyMOA's large dependencies.
+"$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps capymoa==0.15.1
+cargo build --quiet --release --locked --manifest-path "$root/Cargo.toml"
+export SMILE=$root/target/release/smile
+
+if [ $# -gt 0 ]; then
+    exec "$venv/bin/python" "$root/scripts/benchmark/$1.py" "${@:2}"
+fi
+for part in peers scaling reading; do
+    "$venv/bin/python" "$root/scripts/benchmark/$part.py"
+done

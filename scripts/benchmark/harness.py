@@ -1,0 +1,64 @@
+"""What the benchmarks share: running `smile`, timing it, and printing a table."""
+
+import json
+import os
+import subprocess
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+SMILE = os.environ.get("SMILE", "smile")
+
+
+@dataclass(frozen=True)
+class Timing:
+    """One test-then-train run over a stream's first `rows`, reading left out."""
+
+    seconds: float
+    rows: int
+    correct: int
+
+    @property
+    def microseconds(self) -> float:
+        return 1e6 * self.seconds / self.rows
+
+    def __str__(self) -> str:
+        return f"{significant(self.microseconds)} ({100 * self.correct / self.rows:.1f})"
+
+
+def smile(*arguments: object) -> str:
+    command = [SMILE, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr}")
+    return done.stdout
+
+
+def evaluate(data: Path | str, spec: str, *options: object, threads: int = 1) -> Timing:
+    run = json.loads(smile("eval", data, "-m", spec, "--threads", threads, "--json", *options))
+    return Timing(run["wall_seconds"], run["rows"], run["correct"])
+
+
+def best(timings: Iterable[Timing]) -> Timing:
+    return min(timings, key=lambda timing: timing.microseconds)
+
+
+def wall_seconds(*arguments: object) -> float:
+    start = time.perf_counter()
+    smile(*arguments)
+    return time.perf_counter() - start
+
+
+def significant(number: float) -> str:
+    return f"{number:,.0f}" if number >= 100 else f"{number:#.3g}"
+
+
+def print_row(cells: Sequence[object]) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_heading(*cells: str) -> None:
+    print()
+    print_row(cells)
+    print("|" + "---|" * len(cells))

@@ -1,0 +1,153 @@
+"""Times each method beside MOA's and River's, on one thread, and prints the table."""
+
+import argparse
+import importlib.metadata
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import streams
+from harness import Timing, best, evaluate, print_heading, print_row
+from river import (
+    dummy,
+    ensemble,
+    forest,
+    linear_model,
+    multiclass,
+    naive_bayes,
+    neighbors,
+    optim,
+    preprocessing,
+    tree,
+)
+from streams import Stream
+
+# Our spec and MOA's command line for the same method.
+MOA = {
+    "nb": "bayes.NaiveBayes",
+    "perceptron(rng=java)": "functions.Perceptron",
+    "sgd(multiclass=binary)": "functions.SGD",
+    "ht": "trees.HoeffdingTree",
+    "rht(rng=java)": "trees.RandomHoeffdingTree",
+    "hot": "trees.HoeffdingOptionTree",
+    "hat(rng=java)": "trees.HoeffdingAdaptiveTree",
+    "efdt": "trees.EFDT",
+    "ob(rng=java)": "meta.OzaBag -s 30",
+    "osb": "meta.OnlineSmoothBoost -s 30",
+    "lnse_moa": "meta.LearnNSE",
+    "lb": "meta.LeveragingBag -s 30",
+    "arf": "meta.AdaptiveRandomForest -s 30",
+    "srp": "meta.StreamingRandomPatches -s 30",
+    "knn": "lazy.kNN",
+    "no_change": "functions.NoChange",
+    "majority": "functions.MajorityClass",
+}
+FOREST: dict[str, Any] = {"grace_period": 50, "delta": 0.01}
+RIVER: dict[str, Callable[[], Any]] = {
+    "nb": naive_bayes.GaussianNB,
+    "sgd(loss=log)": lambda: multiclass.OneVsRestClassifier(
+        linear_model.LogisticRegression(optim.SGD(0.1), intercept_lr=0.1)
+    ),
+    "softmax": lambda: (
+        preprocessing.StandardScaler() | linear_model.SoftmaxRegression(optim.SGD(0.02))
+    ),
+    "ht": tree.HoeffdingTreeClassifier,
+    "hat(rng=java)": lambda: tree.HoeffdingAdaptiveTreeClassifier(seed=1),
+    "efdt": lambda: tree.ExtremelyFastDecisionTreeClassifier(min_samples_reevaluate=2000),
+    "ob(rng=java)": lambda: ensemble.BaggingClassifier(tree.HoeffdingTreeClassifier(), 30, seed=1),
+    "lb": lambda: ensemble.LeveragingBaggingClassifier(tree.HoeffdingTreeClassifier(), 30, seed=1),
+    "arf": lambda: forest.ARFClassifier(n_models=30, max_features=0.6, seed=1, **FOREST),
+    "srp": lambda: ensemble.SRPClassifier(tree.HoeffdingTreeClassifier(**FOREST), 30, seed=1),
+    "knn": lambda: neighbors.KNNClassifier(10, neighbors.LazySearch(1000), weighted=False),
+    "no_change": dummy.NoChangeClassifier,
+    "majority": dummy.PriorClassifier,
+}
+HEADLINE = ["ht", "hot", "hat(rng=java)", "ob(rng=java)", "osb"]
+# MOA needs up to a minute for one run of these, which evens out the noise by itself.
+SLOW = {"ob(rng=java)", "osb", "lnse_moa", "lb", "arf", "srp", "knn"}
+
+
+def time_moa(command: str, stream: Stream, runs: int) -> Timing:
+    jar = importlib.metadata.distribution("capymoa").locate_file("capymoa/jar/moa.jar")
+    timer = Path(__file__).with_name("MoaTimer.java")
+    java = ["java", "-Xmx8g", "-cp", str(jar), str(timer), str(stream.arff), command, str(runs)]
+    done = subprocess.run(java, capture_output=True, text=True, check=True)
+    seconds, correct = done.stdout.splitlines()[-1].split()
+    return Timing(float(seconds), len(stream.labels), int(correct))
+
+
+def time_river(model: Any, stream: Stream, patience: float) -> Timing:
+    """Stops early once `patience` seconds have passed."""
+    rows = stream.features.to_dict("records")
+    done, correct, start = 0, 0, time.perf_counter()
+    for row, label in zip(rows, stream.labels, strict=True):
+        correct += model.predict_one(row) == label
+        model.learn_one(row, label)
+        done += 1
+        if done % 50 == 0 and time.perf_counter() - start > patience:
+            break
+    return Timing(time.perf_counter() - start, done, correct)
+
+
+def best_of_river(spec: str, stream: Stream, options: argparse.Namespace) -> Timing:
+    first = time_river(RIVER[spec](), stream, options.patience)
+    more = options.runs - 1 if first.rows == len(stream.labels) else 0
+    return best([first, *(time_river(RIVER[spec](), stream, options.patience) for _ in range(more))])
+
+
+def compare(spec: str, stream: Stream, options: argparse.Namespace) -> tuple[Timing, Timing | None]:
+    """Prints a method's row, and returns our timing and MOA's."""
+
+    def ours(rows: int) -> Timing:
+        return best(evaluate(stream.arff, spec, "--limit", rows) for _ in range(options.runs))
+
+    whole, moa = ours(len(stream.labels)), None
+    cells = [f"`{spec}`", str(whole), "", "", "", ""]
+    if spec in MOA:
+        moa = time_moa(MOA[spec], stream, options.slow_runs if spec in SLOW else options.runs)
+        cells[2:4] = str(moa), f"{moa.seconds / whole.seconds:.1f}"
+    if spec in RIVER:
+        river = best_of_river(spec, stream, options)
+        same_rows = whole if river.rows == whole.rows else ours(river.rows)
+        cut = "" if river.rows == whole.rows else f", {river.rows:,} rows"
+        cells[4:6] = f"{river}{cut}", f"{river.seconds / same_rows.seconds:,.0f}"
+    print_row(cells)
+    return whole, moa
+
+
+def report(name: str, stream: Stream, options: argparse.Namespace) -> None:
+    print(f"\n### {name}")
+    print_heading("Method", "smile-bench", "MOA", "×", "River", "×")
+    timings = {spec: compare(spec, stream, options) for spec in options.methods}
+    theirs = {spec: moa for spec, (_, moa) in timings.items() if moa}
+    if all(spec in theirs for spec in HEADLINE):
+        ratios = [theirs[spec].seconds / timings[spec][0].seconds for spec in HEADLINE]
+        mean = statistics.geometric_mean(ratios)
+        print(f"\nGeometric mean of `ht`, `hot`, `hat`, `ob` and `osb`: {mean:.1f}× MOA.")
+    if name == "insects-gradual" and (hat := theirs.get("hat(rng=java)")):
+        genetic = best(evaluate(stream.arff, "smile_ga") for _ in range(options.runs))
+        runs = genetic.seconds / hat.seconds
+        print(f"`smile_ga` takes {genetic}, or {runs:.2f} runs of MOA's `HoeffdingAdaptiveTree`.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--streams", nargs="+", default=streams.NAMES, choices=streams.NAMES)
+    parser.add_argument("--methods", nargs="+", default=list(MOA | RIVER), metavar="SPEC")
+    parser.add_argument("--runs", type=int, default=3, help="the best of these counts")
+    parser.add_argument("--slow-runs", type=int, default=2, help="for MOA's ensembles and kNN")
+    parser.add_argument("--patience", type=float, default=3.0, help="seconds for a run of River")
+    options = parser.parse_args()
+    versions = (f"{name} {importlib.metadata.version(name)}" for name in ["capymoa", "river"])
+    print(f"Microseconds a row (accuracy in percent); {', '.join(versions)}.")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in options.streams:
+            report(name, streams.prepare(name, Path(folder)), options)
+
+
+if __name__ == "__main__":
+    main()
