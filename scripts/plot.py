@@ -9,8 +9,8 @@ import math
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-import pandas as pd
-import seaborn as sns
+import pandas as pd  # type: ignore[import-untyped, unused-ignore]
+import seaborn as sns  # type: ignore[import-untyped, unused-ignore]
 from matplotlib.figure import Figure
 
 PANELS_ACROSS = 3
@@ -32,7 +32,10 @@ def draw(curves: pd.DataFrame, column: str, methods: list[str]) -> Figure:
             runs = curves[(curves["dataset"] == dataset) & (curves["method"] == method)]
             scores = (100 * runs[column]).groupby(runs["row"])
             mean, deviation = scores.mean(), scores.std().fillna(0)
-            colour, dashes = colours[at % len(colours)], DASHES[at // len(colours) % len(DASHES)]
+            colour, dashes = (
+                colours[at % len(colours)],
+                DASHES[at // len(colours) % len(DASHES)],
+            )
             (lines[method],) = panel.plot(mean.index, mean, color=colour, dashes=dashes)
             band = (mean - deviation, mean + deviation)
             panel.fill_between(mean.index, *band, color=colour, alpha=0.2, linewidth=0)
@@ -46,8 +49,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="a folder that `smile run` wrote")
     parser.add_argument("-o", "--out", type=Path, help="default: RESULTS/figure4.pdf")
-    parser.add_argument("-m", "--method", action="append", help="draw only these; one flag each")
-    parser.add_argument("--windowed", action="store_true", help="each window's accuracy")
+    parser.add_argument(
+        "-m", "--method", action="append", help="draw only these; one flag each"
+    )
+    parser.add_argument(
+        "--windowed", action="store_true", help="each window's accuracy"
+    )
     args = parser.parse_args()
 
     path = args.results / "curves.parquet"
@@ -59,12 +66,16 @@ def main() -> None:
         parser.error(f"{path} holds no curves, as no run has finished")
     for method in args.method or []:
         if method not in known:
-            parser.error(f"there is no method {method!r}; choose from {', '.join(known)}")
+            parser.error(
+                f"there is no method {method!r}; choose from {', '.join(known)}"
+            )
 
     # A dollar sign in a name is a dollar sign. Type 42 fonts are what publishers accept.
     style = {"text.parse_math": False, "pdf.fonttype": 42, "legend.frameon": False}
     sns.set_theme(context="paper", style="whitegrid", rc=style)
-    figure = draw(curves, "window_accuracy" if args.windowed else "accuracy", args.method or known)
+    figure = draw(
+        curves, "window_accuracy" if args.windowed else "accuracy", args.method or known
+    )
     out = args.out or args.results / "figure4.pdf"
     figure.savefig(out, dpi=200, bbox_inches="tight")
     print(out)
