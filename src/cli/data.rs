@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::columns::aligned;
 use super::read_options::DownloadOptions;
 use super::{Context, Outcome, Status, print};
+use crate::checksum;
 use crate::stream::{CATALOGUE, DataError, Entry, Library, Progress, Source};
 
 const EXAMPLES: &str = "\
@@ -41,6 +42,10 @@ enum Action {
         #[arg(long, conflicts_with = "names")]
         all: bool,
 
+        /// Download even if there is a copy, and replace the one in the cache
+        #[arg(long)]
+        force: bool,
+
         #[command(flatten)]
         download: DownloadOptions,
     },
@@ -55,11 +60,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
         Action::List { json: true } => {
             CATALOGUE.iter().try_for_each(|entry| print::out(as_json(entry, &local)))?;
         }
-        Action::Fetch { names, all, download } => {
+        Action::Fetch { names, all, force, download } => {
             let mut entries =
                 names.iter().map(|name| Entry::find(name)).collect::<Result<Vec<_>, _>>()?;
             entries.extend(CATALOGUE.iter().filter(|entry| *all && entry.download.is_some()));
-            return fetch_all(&entries, &download.library(context.data_dir.clone()));
+            return fetch_all(&entries, &download.library(context.data_dir.clone()), *force);
         }
         Action::Import { name, file } => {
             let imported = local.import(Entry::find(name)?, file)?;
@@ -115,11 +120,17 @@ fn as_json(entry: &Entry, library: &Library) -> serde_json::Value {
 }
 
 /// One stream that fails does not stop the others.
-fn fetch_all(entries: &[&Entry], library: &Library) -> Outcome {
+fn fetch_all(entries: &[&Entry], library: &Library, force: bool) -> Outcome {
     let mut status = Status::Done;
     for entry in entries {
-        match library.find(entry.name).map_or_else(|| download(library, entry), Ok) {
-            Ok(path) => print::out(format!("{} is at {}", entry.name, path.display()))?,
+        let copy = library.find(entry.name).filter(|_| !force);
+        match copy.map_or_else(|| download(library, entry), Ok) {
+            Ok(path) => {
+                print::out(format!("{} is at {}", entry.name, path.display()))?;
+                if entry.download.is_some() && !entry.is_pinned_to(&checksum::of_file(&path)?) {
+                    print::warning("that is not the pinned file; --force downloads it");
+                }
+            }
             Err(error) => {
                 print::error(error);
                 status = Status::BadInput;

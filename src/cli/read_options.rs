@@ -56,11 +56,11 @@ pub(super) struct ReadOptions {
     #[arg(long, conflicts_with = "header", help_heading = READING)]
     no_header: bool,
 
-    /// A spelling of a gap, in place of the usual ones; give it once for each
+    /// One more spelling of a gap; with --missing '' the usual ones no longer count
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = READING)]
     missing: Option<Vec<String>>,
 
-    /// Keep labels and categories apart that differ only in letter case
+    /// Keep labels and categories apart that differ only in spelling, as Ant and ant or 01 and 1
     #[arg(long, help_heading = READING)]
     keep_case: bool,
 

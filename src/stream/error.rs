@@ -67,7 +67,7 @@ impl Fault {
     }
 
     pub(super) fn in_column(self, name: &str) -> Self {
-        Self { column: Some(quote(name)), ..self }
+        Self { column: Some(column(name)), ..self }
     }
 
     pub(super) fn of(self, source: impl fmt::Display) -> DataError {
@@ -93,7 +93,7 @@ impl fmt::Display for Fault {
             None => {}
         }
         if let Some(column) = &self.column {
-            write!(out, ", column {column}")?;
+            write!(out, ", {column}")?;
         }
         write!(out, ": {}", self.message)
     }
@@ -113,6 +113,14 @@ pub(super) fn quote(text: &str) -> String {
         }
     }
     quoted + "`"
+}
+
+/// How a message names a column. One with no name of its own is already called `column 3`.
+pub(super) fn column(name: &str) -> String {
+    match name.strip_prefix("column ").map(str::parse::<usize>) {
+        Some(Ok(_)) => name.to_owned(),
+        _ => format!("column {}", quote(name)),
+    }
 }
 
 /// The first few of some texts, quoted.

@@ -36,12 +36,12 @@ pub(crate) struct Reading {
     pub encoding: Option<Encoding>,
     /// Lines above the table.
     pub skip_lines: Option<u64>,
-    /// The spellings of a gap, in place of the usual ones.
+    /// More spellings of a gap. With the empty text among them, they are the only ones.
     pub missing: Option<Vec<String>>,
     pub ignore: Vec<String>,
     pub nominal: Vec<String>,
     pub numeric: Vec<String>,
-    /// Keeps `Ant` and `ant` apart.
+    /// Keeps `Ant` and `ant` apart, and `01` and `1`.
     pub keep_case: bool,
 }
 

@@ -121,3 +121,24 @@ impl fmt::Display for Source {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_glob_is_its_files_in_order_even_under_a_folder_with_brackets() {
+        let folder = tempfile::Builder::new().prefix("[run]").tempdir().unwrap();
+        for name in ["b.csv.gz", "a.csv", ".hidden.csv", "c[1].arff", "sea"] {
+            std::fs::write(folder.path().join(name), "").unwrap();
+        }
+        let expand = |text| Source::expand(text, folder.path());
+        let names = |text| expand(text).unwrap().iter().map(Source::name).collect::<Vec<_>>();
+        assert_eq!(names("*.csv*"), ["a", "b"]);
+        assert_eq!(names("c[1].arff"), ["c[1]"]);
+        assert_eq!(names("sine(functions=[1])"), ["sine"]);
+        assert!(expand("*.parquet").unwrap_err().is_missing());
+        assert!(matches!(expand("sea").unwrap()[..], [Source::File(_)]));
+        assert!(matches!(expand("sine(2).csv").unwrap()[..], [Source::File(_)]));
+    }
+}

@@ -110,10 +110,10 @@ impl Library {
         }
     }
 
-    /// Proxies come from `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
     fn agent(&self) -> ureq::Agent {
         let patience = Some(self.patience);
         let config = ureq::Agent::config_builder()
+            .proxy(self.proxy.clone())
             .https_only(self.mirror.is_none())
             .user_agent(concat!("smile-bench/", env!("CARGO_PKG_VERSION")))
             .timeout_resolve(patience)

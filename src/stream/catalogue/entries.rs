@@ -45,7 +45,7 @@ impl Entry {
         CATALOGUE.iter().find(|entry| entry.is_pinned_to(sha256))
     }
 
-    pub(super) fn is_pinned_to(&self, sha256: &str) -> bool {
+    pub(crate) fn is_pinned_to(&self, sha256: &str) -> bool {
         self.download.as_ref().is_some_and(|download| download.sha256 == sha256)
     }
 }

@@ -21,6 +21,7 @@ pub(crate) struct Library {
     /// An address under which each stream is `NAME.csv`.
     pub(super) mirror: Option<String>,
     pub(super) offline: bool,
+    pub(super) proxy: Option<ureq::Proxy>,
     /// How long a server may stay silent.
     pub(super) patience: Duration,
     /// Before the first retry; it doubles for each further one.
@@ -30,7 +31,9 @@ pub(crate) struct Library {
 impl Library {
     pub(crate) fn new(data_dir: Option<PathBuf>, mirror: Option<String>, offline: bool) -> Self {
         let (patience, pause) = (Duration::from_secs(30), Duration::from_secs(1));
-        Self { data_dir, cache: cache_dir(), mirror, offline, patience, pause }
+        // From HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY.
+        let proxy = ureq::Proxy::try_from_env();
+        Self { data_dir, cache: cache_dir(), mirror, offline, proxy, patience, pause }
     }
 
     pub(crate) fn cache(&self) -> &Path {
@@ -86,7 +89,9 @@ impl Library {
             ));
         };
         let download = match entry.download {
-            Some(_) if self.offline => format!("go online and run `smile data fetch {name}`, or "),
+            Some(_) if self.offline => {
+                format!("run `smile data fetch {name}` without --offline or SMILE_OFFLINE, or ")
+            }
             Some(_) => format!("run `smile data fetch {name}`, or "),
             None => "it cannot be downloaded automatically, so ".to_owned(),
         };

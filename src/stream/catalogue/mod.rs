@@ -4,6 +4,8 @@ mod download;
 mod entries;
 mod import;
 mod library;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use download::Progress;
 pub(crate) use entries::{CATALOGUE, Entry};

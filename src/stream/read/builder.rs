@@ -3,9 +3,10 @@
 use super::cell::{Cell, Notation};
 use super::column::{Column, Context, unboxed};
 use super::dictionary::Categories;
-use super::roles::{self, Declaration, IGNORED, Kind};
+use super::doubts;
+use super::roles::{self, Declaration, Kind};
 use super::verdict::{self, Verdict};
-use crate::stream::error::{Fault, Place, counted, quote};
+use crate::stream::error::{self, Fault, Place};
 use crate::stream::facts::{ColumnFacts, LeftOut};
 use crate::stream::spool::{Array, Spool};
 use crate::stream::table::{Notes, Table};
@@ -92,42 +93,56 @@ impl<'a> Builder<'a> {
             return Err(no_rows(&target, notes.unlabelled_rows));
         }
         let classes = verdict::classes(&target, &context)?;
-        notes.warnings.extend(merger_warning(&target, &classes));
+        notes.warnings.extend(doubts::about_classes(&target, &classes));
         let mut labels = labels.finish()?;
         labels.iter_mut().for_each(|label| *label = classes.numbers[*label as usize]);
 
-        let (mut values, width) = (values.finish()?, features.len());
-        let mut kept = Vec::new();
-        for (slot, column) in features.iter_mut().enumerate() {
-            let cells = values[slot..].iter().step_by(width).copied();
-            let verdict = verdict::of_feature(column, cells.clone(), &context)?;
-            notes.warnings.extend(warning(column, &verdict, cells));
-            match verdict {
-                Verdict::Numeric => kept.push((slot, None)),
-                Verdict::Nominal(categories) => kept.push((slot, Some(categories))),
-                Verdict::LeftOut(reason) => {
-                    notes.left_out.push(LeftOut { name: column.name.clone(), reason });
-                }
-            }
-        }
-        if kept.is_empty() {
-            return Err(no_features(&notes));
-        }
-        if kept.len() < width || features.iter().any(|column| !column.dictionary.words.is_empty()) {
+        let mut values = values.finish()?;
+        let kept = judge(&mut features, &values, &context, &mut notes)?;
+        let has_texts = features.iter().any(|column| !column.dictionary.words.is_empty());
+        if has_texts || kept.len() < features.len() {
             renumber(&mut values, &features, &kept);
         }
         let columns = kept.into_iter().map(|(slot, categories)| {
             ColumnFacts::new(&features[slot].name, categories.map_or(Vec::new(), |c| c.names))
         });
+        notes.warnings.extend(doubts::about_losses(&notes));
         let (columns, classes) = (columns.collect(), classes.names);
-        let mut table = Table { values, labels, columns, target: target.name, classes, notes };
-        add_warnings(&mut table);
-        Ok(table)
+        Ok(Table { values, labels, columns, target: target.name, classes, notes })
     }
 }
 
+/// A feature that stays: its place in a stored row, and its categories if it is nominal.
+type Kept = (usize, Option<Categories>);
+
+fn judge(
+    features: &mut [Column],
+    values: &[f64],
+    context: &Context,
+    notes: &mut Notes,
+) -> Result<Vec<Kept>, Fault> {
+    let (mut kept, width) = (Vec::new(), features.len());
+    for (slot, column) in features.iter_mut().enumerate() {
+        let cells = values[slot..].iter().step_by(width).copied();
+        match verdict::of_feature(column, cells.clone(), context)? {
+            Verdict::Numeric => {
+                notes.warnings.extend(doubts::about_numbers(column, cells));
+                kept.push((slot, None));
+            }
+            Verdict::Nominal(categories) => {
+                notes.warnings.extend(doubts::about_categories(column, &categories));
+                kept.push((slot, Some(categories)));
+            }
+            Verdict::LeftOut(reason) => {
+                notes.left_out.push(LeftOut { name: column.name.clone(), reason });
+            }
+        }
+    }
+    if kept.is_empty() { Err(no_features(notes)) } else { Ok(kept) }
+}
+
 /// Replaces codes by category numbers and closes up the columns that were left out, in place.
-fn renumber(values: &mut Array<f64>, features: &[Column], kept: &[(usize, Option<Categories>)]) {
+fn renumber(values: &mut Array<f64>, features: &[Column], kept: &[Kept]) {
     let (cells, mut written) = (&mut **values, 0);
     for start in (0..cells.len()).step_by(features.len()) {
         for (slot, categories) in kept {
@@ -146,54 +161,6 @@ fn renumber(values: &mut Array<f64>, features: &[Column], kept: &[(usize, Option
     values.truncate(written);
 }
 
-fn warning(
-    column: &Column,
-    verdict: &Verdict,
-    cells: impl Iterator<Item = f64> + Clone,
-) -> Option<String> {
-    let name = quote(&column.name);
-    match (verdict, &column.grouped) {
-        (Verdict::Numeric, Some(text)) => Some(format!(
-            "in column {name}, {} is read as grouped thousands; if it is a fraction, see --decimal",
-            quote(text)
-        )),
-        (Verdict::Numeric, None) => verdict::suspicion(&column.name, cells),
-        (Verdict::Nominal(_), _) if column.numbers > 0 => Some(format!(
-            "column {name} mixes texts and numbers, and is read as categories; confirm it with \
-             --nominal"
-        )),
-        (Verdict::Nominal(categories), _) => merger_warning(column, categories),
-        (Verdict::LeftOut(_), _) => None,
-    }
-}
-
-fn merger_warning(column: &Column, categories: &Categories) -> Option<String> {
-    let pair = categories.merged.as_ref()?;
-    Some(format!(
-        "in column {}, spellings such as {pair} are read as one value; --keep-case keeps them apart",
-        quote(&column.name)
-    ))
-}
-
-fn add_warnings(table: &mut Table) {
-    let misspelt = verdict::misspelt_class(&table.classes, &table.class_counts());
-    let Notes { warnings, left_out, unlabelled_rows, .. } = &mut table.notes;
-    for LeftOut { name, reason } in left_out.iter().filter(|column| column.reason != IGNORED) {
-        warnings.push(format!("column {} is left out: {reason}", quote(name)));
-    }
-    if *unlabelled_rows > 0 {
-        warnings.push(format!("left out {} with no label", counted(*unlabelled_rows, "row")));
-    }
-    warnings.extend(misspelt);
-    if let [only] = &table.classes[..] {
-        warnings.push(format!(
-            "every row has the class {}; is {} the right --target?",
-            quote(only),
-            quote(&table.target)
-        ));
-    }
-}
-
 fn no_rows(target: &Column, unlabelled: usize) -> Fault {
     if unlabelled == 0 {
         return Fault::new("there are no rows, only a header");
@@ -205,9 +172,8 @@ fn no_rows(target: &Column, unlabelled: usize) -> Fault {
 fn no_features(notes: &Notes) -> Fault {
     Fault::new(match notes.left_out.first() {
         Some(LeftOut { name, reason }) => format!(
-            "no feature is left beside the target (column {} is {reason}); --nominal or --numeric \
-             keeps a column",
-            quote(name)
+            "no feature is left beside the target ({} is left out: {reason}); see --nominal",
+            error::column(name)
         ),
         None => "this is not a table of features and a target: it has one column; if it has more, \
                  give the --separator"

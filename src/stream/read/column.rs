@@ -30,12 +30,11 @@ pub(super) struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// The user's spellings add to the usual ones, unless the empty text is among them.
     fn is_gap(&self, text: &str, among_numbers: bool) -> bool {
-        match &self.reading.missing {
-            Some(spellings) => text.is_empty() || spellings.iter().any(|gap| gap.trim() == text),
-            None if among_numbers => cell::is_gap_among_numbers(text),
-            None => cell::is_gap(text),
-        }
+        let is_listed = |text| self.reading.missing.iter().flatten().any(|gap| gap.trim() == text);
+        let is_usual = if among_numbers { cell::is_gap_among_numbers } else { cell::is_gap };
+        is_listed(text) || (is_usual(text) && !is_listed(""))
     }
 
     pub(super) fn is_gap_among_numbers(&self, text: &str) -> bool {
@@ -76,7 +75,10 @@ impl Column {
             name: if name.is_empty() { format!("column {}", position + 1) } else { name },
             position,
             takes_numbers: !is_target
-                && matches!(kind, Kind::Unknown | Kind::MaybeIndex | Kind::Numeric),
+                && matches!(
+                    kind,
+                    Kind::Unknown | Kind::MaybeIndex | Kind::MaybeBlank | Kind::Numeric
+                ),
             kind,
             dictionary,
             numbers: 0,
@@ -125,7 +127,9 @@ impl Column {
             _ if matches!(self.kind, Kind::Unusable(_)) => return Ok(f64::NAN),
             Cell::Gap => return Ok(f64::NAN),
             Cell::Number(number) if number.is_nan() => return Ok(f64::NAN),
-            Cell::Omitted if matches!(self.kind, Kind::Listed(_)) => return Ok(boxed(Some(0))),
+            Cell::Omitted if matches!(self.kind, Kind::Listed(_)) => {
+                return Ok(boxed(self.dictionary.words.first().map(|_| 0)));
+            }
             Cell::Omitted => b"0",
             Cell::Text(text) => text,
             Cell::Number(number) => {
@@ -143,6 +147,9 @@ impl Column {
     }
 
     fn read_new(&mut self, spelling: &[u8], context: &mut Context) -> Result<f64, Fault> {
+        if spelling.contains(&0) {
+            return Err(Fault::new("found a zero byte, so the file is damaged; copy it again"));
+        }
         let text = cell::clean(spelling);
         let number = context.notation.number(&text).filter(|n| n.abs() <= limits::MAGNITUDE);
         if let Some(number) = number.filter(|_| self.takes_numbers) {

@@ -28,12 +28,10 @@ fn declarations(rows: &Rows) -> Vec<Declaration> {
         |name: &str| name.is_empty() || name.starts_with("Unnamed: ") || name == "...1";
     let leading = rows.names.iter().take_while(|name| is_unnamed(name)).count();
     let declare = |(position, name): (usize, &String)| {
-        let kind = if rows.blank_columns.binary_search(&position).is_ok() {
-            Kind::Unwanted("it has no name and no values")
-        } else if position < leading && leading < rows.names.len() {
-            Kind::MaybeIndex
-        } else {
-            Kind::Unknown
+        let kind = match is_unnamed(name) && leading < rows.names.len() {
+            true if position < leading => Kind::MaybeIndex,
+            true => Kind::MaybeBlank,
+            false => Kind::Unknown,
         };
         Declaration { name: name.clone(), kind }
     };

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::cell::Notation;
 use crate::stream::error::{Place, quote};
 
@@ -60,6 +62,8 @@ impl Dictionary {
         Categories {
             names: self.words.iter().map(|word| word.text.clone()).collect(),
             numbers: (0..self.words.len() as u32).collect(),
+            // What was declared is no typo, however rare.
+            counts: Vec::new(),
             merged: None,
         }
     }
@@ -78,11 +82,19 @@ impl Dictionary {
         if !all_numbers && merged.is_none() {
             groups.sort();
         }
-        let mut numbers = vec![0; self.words.len()];
+        let (mut numbers, mut counts) = (vec![0; self.words.len()], vec![0; groups.len()]);
         for (number, (_, codes)) in groups.iter().enumerate() {
-            codes.iter().for_each(|&code| numbers[code] = number as u32);
+            for &code in codes {
+                numbers[code] = number as u32;
+                counts[number] += self.words[code].count;
+            }
         }
-        Categories { names: groups.into_iter().map(|(name, _)| name).collect(), numbers, merged }
+        Categories {
+            names: groups.into_iter().map(|(name, _)| name).collect(),
+            numbers,
+            counts,
+            merged,
+        }
     }
 
     /// The shortest spelling of a number, and the commonest of a text.
@@ -122,13 +134,14 @@ impl Identity {
         match notation.number(text) {
             Some(number) => {
                 let bits = (number + 0.0).to_bits() as i64;
-                let digits = if number.abs() < 9e15 { "" } else { text };
+                let digits = if number.abs() < 9e15 && !keep_case { "" } else { text };
                 Self::Number(if bits < 0 { bits ^ i64::MAX } else { bits }, digits.to_owned())
             }
             // Single letters are codes, in which `a` and `A` differ on purpose.
             None if keep_case || text.chars().count() == 1 => Self::Text(text.to_owned()),
             None => {
-                Self::Text(text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase())
+                let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+                Self::Text(text.nfkc().collect::<String>().to_lowercase())
             }
         }
     }
@@ -139,6 +152,7 @@ pub(super) struct Categories {
     pub names: Vec<String>,
     /// The category of each word, by its code.
     pub numbers: Vec<u32>,
+    pub counts: Vec<usize>,
     /// Two spellings that were taken as one.
     pub merged: Option<String>,
 }

@@ -9,12 +9,16 @@ mod cell;
 mod column;
 mod delimited;
 mod dictionary;
+mod doubts;
 mod parquet;
 mod roles;
 mod text;
 mod text_table;
 mod unpack;
 mod verdict;
+
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

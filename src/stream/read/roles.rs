@@ -18,6 +18,8 @@ pub(super) enum Kind {
     Unknown,
     /// The cells decide, and they may be no more than the row's name or number.
     MaybeIndex,
+    /// The cells decide, and there may be none, as between two blocks of a spreadsheet.
+    MaybeBlank,
     Numeric,
     /// Texts, which may turn out to be identifiers or dates.
     Text,
@@ -37,6 +39,12 @@ pub(super) const DATES: &str = "dates or times";
 
 pub(super) fn is_target_name(name: &str) -> bool {
     ["class", "target", "label"].iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+pub(super) fn is_identifier_name(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let last_word = name.rsplit(['_', ' ', '.', '-']).next().unwrap_or_default();
+    ["id", "date", "timestamp"].contains(&last_word) || name == "index"
 }
 
 /// Applies the user's overrides to `columns`, and returns the target's position.

@@ -36,18 +36,21 @@ impl TextTable {
 
     fn parse(mut lines: Lines, reading: &Reading) -> Result<Self, Fault> {
         let mut source = Rows::open(&mut lines, reading)?;
-        let (names, blank) = (source.names.clone(), source.blank_columns.clone());
-        let kept: Vec<usize> =
-            (0..names.len()).filter(|at| blank.binary_search(at).is_err()).collect();
-        let mut rows = Vec::new();
+        let (mut header, mut rows) = (source.names.clone(), Vec::new());
         while let Some(record) = source.next()? {
-            if rows.len() * kept.len() > limits::TEXT_CELLS {
+            if rows.len() * header.len() > limits::TEXT_CELLS {
                 return Err(limits::too_many(limits::TEXT_CELLS, "cells", "is it the right file?"));
             }
-            let cells = kept.iter().map(|&at| cell::clean(record.cell(at))).collect();
+            let cells = record.cells().take(header.len()).map(cell::clean).collect();
             rows.push(TextRow { line: record.line, cells });
         }
-        let header = kept.iter().map(|&at| names[at].clone()).collect();
+        // A spreadsheet may have blank columns beside its table or within it.
+        for at in (0..header.len()).rev() {
+            if header[at].is_empty() && rows.iter().all(|row| row.cells[at].is_empty()) {
+                header.remove(at);
+                rows.iter_mut().for_each(|row| drop(row.cells.remove(at)));
+            }
+        }
         Ok(Self { header, rows, notation: source.notation, warnings: source.into_warnings() })
     }
 

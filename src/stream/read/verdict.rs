@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use super::cell;
 use super::column::{Column, Context};
 use super::dictionary::{Categories, Dictionary};
-use super::roles::{DATES, INDEX, Kind};
+use super::roles::{self, DATES, INDEX, Kind};
 use crate::stream::error::{Fault, quote};
 use crate::stream::limits::{self, too_many};
 
 /// Fewer rows than this say nothing about whether values repeat.
-const ENOUGH_ROWS: usize = 20;
+pub(super) const ENOUGH_ROWS: usize = 20;
 /// More different numbers than this are measurements, not codes.
 const FEW_VALUES: usize = 20;
 
@@ -29,46 +29,50 @@ pub(super) fn of_feature(
     let words = &column.dictionary.words;
     let stray = words.iter().find(|word| !context.is_gap_among_numbers(&word.text));
     let has_text = if column.numbers > 0 { stray.is_some() } else { !words.is_empty() };
-    let is_index = column.kind == Kind::MaybeIndex;
-    let is_whole = |value: f64| value.fract() == 0.0;
-    match column.kind {
-        Kind::Unusable(reason) => return Ok(Verdict::LeftOut(reason)),
-        Kind::Listed(_) if words.is_empty() => return Ok(Verdict::Numeric),
-        Kind::Listed(_) => return Ok(Verdict::Nominal(column.dictionary.as_declared())),
-        _ if !has_text && is_index && values.clone().all(is_whole) => {
-            return Ok(Verdict::LeftOut(INDEX));
+    let is_index = || match column.numbers {
+        0 => words.iter().all(|word| word.count == 1),
+        _ => values.clone().all(|value| value.fract() == 0.0),
+    };
+    let left_out = match column.kind {
+        Kind::Unusable(reason) => Some(reason),
+        Kind::MaybeIndex | Kind::MaybeBlank if column.numbers == 0 && words.is_empty() => {
+            Some("it has no name and no values")
         }
+        Kind::MaybeIndex if is_index() => Some(INDEX),
         _ if !has_text => return Ok(Verdict::Numeric),
-        Kind::Nominal => {}
-        _ if is_index && column.numbers == 0 && words.iter().all(|word| word.count == 1) => {
-            return Ok(Verdict::LeftOut(INDEX));
-        }
-        _ => {
-            if let Some(reason) = reason_to_leave_out(column)? {
-                return Ok(Verdict::LeftOut(reason));
-            }
-        }
+        Kind::Listed(_) => return Ok(Verdict::Nominal(column.dictionary.as_declared())),
+        Kind::Nominal => None,
+        _ => reason_to_leave_out(column)?,
+    };
+    if let Some(reason) = left_out {
+        return Ok(Verdict::LeftOut(reason));
     }
     if let Some(stray) = stray.filter(|_| column.numbers > 0) {
-        // Only a few whole numbers among mostly texts are categories beyond doubt.
-        let numbers = values.filter(|value| !value.is_nan());
-        let mut codes = BTreeSet::new();
-        let are_codes = |number: f64| {
-            codes.insert(number as i64);
-            is_whole(number) && number.abs() < 1e15 && codes.len() <= FEW_VALUES
-        };
-        if column.numbers >= column.dictionary.cells()
-            || words.len() < 2
-            || !{ numbers }.all(are_codes)
-        {
-            let fault = not_a_number(&stray.text, Some(column));
-            return Err(fault.at(stray.first).in_column(&column.name));
-        }
-        for code in codes.into_iter().map(|code| code.to_string()) {
-            column.dictionary.add(code.as_bytes(), code.clone(), context.place);
+        let refusal =
+            || not_a_number(&stray.text, Some(column)).at(stray.first).in_column(&column.name);
+        for code in numbers_as_categories(column, values).ok_or_else(refusal)? {
+            column.dictionary.add(code.to_string().as_bytes(), code.to_string(), context.place);
         }
     }
     Ok(Verdict::Nominal(column.dictionary.ascending(context.notation, context.reading.keep_case)))
+}
+
+/// Only a few whole numbers among a majority of texts, of several kinds, are surely categories.
+fn numbers_as_categories(
+    column: &Column,
+    values: impl Iterator<Item = f64>,
+) -> Option<BTreeSet<i64>> {
+    if column.numbers >= column.dictionary.cells() || column.dictionary.words.len() < 2 {
+        return None;
+    }
+    let mut codes = BTreeSet::new();
+    for number in values.filter(|value| !value.is_nan()) {
+        codes.insert(number as i64);
+        if number.fract() != 0.0 || number.abs() > 1e15 || codes.len() > FEW_VALUES {
+            return None;
+        }
+    }
+    Some(codes)
 }
 
 /// Why a column of mostly texts is no feature. Numbers in disguise are an error.
@@ -93,7 +97,9 @@ fn reason_to_leave_out(column: &Column) -> Result<Option<&'static str>, Fault> {
         let fault = not_a_number(&words[0].text, Some(column));
         return Err(fault.at(words[0].first).in_column(&column.name));
     }
-    Ok(hardly_repeats(dictionary).then_some("an identifier or free text: its values hardly repeat"))
+    let is_named_so = roles::is_identifier_name(&column.name) && words.len() == dictionary.cells();
+    Ok((is_named_so || hardly_repeats(dictionary))
+        .then_some("an identifier or free text: its values hardly repeat"))
 }
 
 fn hardly_repeats(dictionary: &Dictionary) -> bool {
@@ -173,41 +179,4 @@ pub(super) fn not_a_number(text: &str, guessed: Option<&Column>) -> Fault {
             .to_owned(),
     };
     Fault::new(format!("{} {problem}", quote(text)))
-}
-
-/// A warning about a numeric feature that seems only to number or date the rows.
-pub(super) fn suspicion(name: &str, values: impl Iterator<Item = f64> + Clone) -> Option<String> {
-    let lower = name.to_lowercase();
-    let last_word = lower.rsplit(['_', ' ', '.', '-']).next().unwrap_or_default();
-    let is_named = ["id", "date", "timestamp"].contains(&last_word) || lower == "index";
-    let rises =
-        || values.clone().is_sorted_by(|a, b| a < b) && values.clone().count() >= ENOUGH_ROWS;
-    (values.clone().all(|value| value.fract() == 0.0) && (is_named || rises())).then(|| {
-        format!(
-            "column {} looks like an identifier or a date, and is used as a feature; leave it out \
-             with --ignore",
-            quote(name)
-        )
-    })
-}
-
-/// A warning about a class of one row that is nearly the name of a common one.
-pub(super) fn misspelt_class(names: &[String], counts: &[usize]) -> Option<String> {
-    let is_word = |name: &&String| name.len() < 60 && !name.contains(|c: char| c.is_ascii_digit());
-    let with = |test: fn(usize) -> bool| {
-        let counted = names.iter().zip(counts).filter(move |(_, count)| test(**count));
-        counted.map(|(name, _)| name).filter(is_word).take(100)
-    };
-    with(|count| count == 1).find_map(|rare| {
-        let is_near = |common: &&String| {
-            common.starts_with(rare.as_str())
-                || (rare.len() > 2 && strsim::damerau_levenshtein(rare, common) == 1)
-        };
-        let common = with(|count| count >= 5).find(is_near)?;
-        Some(format!(
-            "class {} has one row; is it {}, mistyped or cut off?",
-            quote(rare),
-            quote(common)
-        ))
-    })
 }

@@ -69,12 +69,12 @@ impl Tokens {
         let (after, is_quoted) = if let [quote @ (b'\'' | b'"'), inside @ ..] = rest {
             (self.unquote(inside, *quote)?, true)
         } else {
-            let ends = |byte: &u8| match byte {
-                b',' | b'{' | b'}' | b'%' => true,
-                b' ' | b'\t' => split == Split::CommasAndSpaces,
+            let ends = |at: &usize| match rest[*at..] {
+                [b',' | b'{' | b'}' | b'%', ..] | [b' ' | b'\t', b'\'' | b'"', ..] => true,
+                [b' ' | b'\t', ..] => split == Split::CommasAndSpaces,
                 _ => false,
             };
-            let (value, after) = rest.split_at(rest.iter().position(ends).unwrap_or(rest.len()));
+            let (value, after) = rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
             self.text.extend_from_slice(value.trim_ascii_end());
             (after, false)
         };

@@ -87,38 +87,54 @@ fn tidiness(rows: &[SampleRow]) -> f64 {
     let agreeing =
         |width: fn(&&SampleRow) -> usize| usual(rows.iter().map(width).filter(|&w| w > 1)).1;
     let agreeing = agreeing(|row| row.cells.len()).max(agreeing(|row| row.filled));
-    let is_tidy = |text: &str, quoted: bool| {
-        let holds_cells = text.bytes().any(|byte| SEPARATORS.contains(&byte))
-            || text.split_once(' ').is_some_and(|(first, _)| cell::is_number(first));
-        let has_stray_quote = quoted && text.matches('"').count() % 2 == 1;
-        !has_stray_quote && (!holds_cells || cell::is_number(text))
+    let split = rows.iter().filter(|row| row.cells.len() > 1);
+    let cells = split.flat_map(|row| row.cells.iter().take(100).map(|text| (text, row.has_quotes)));
+    let scores: Vec<f64> = cells.map(|(text, has_quotes)| wholeness(text, has_quotes)).collect();
+    let wholeness = scores.iter().sum::<f64>() / scores.len().max(1) as f64;
+    agreeing as f64 / rows.len().max(1) as f64 * (0.1 + wholeness)
+}
+
+/// From 0 to 1, how much the text looks like one cell and not like pieces of several.
+fn wholeness(text: &str, has_quotes: bool) -> f64 {
+    let separates = |symbol: char| SEPARATORS.map(char::from).contains(&symbol);
+    let holds_number = || {
+        text.split(separates).any(cell::is_number)
+            || text.split_once(' ').is_some_and(|(first, _)| cell::is_number(first))
     };
-    let (mut tidy, mut cells) = (0, 0);
-    for row in rows.iter().filter(|row| row.cells.len() > 1) {
-        tidy += row.cells.iter().take(100).filter(|text| is_tidy(text, row.has_quotes)).count();
-        cells += row.cells.len().min(100);
+    if cell::is_number(text) {
+        1.0
+    } else if holds_number() || (has_quotes && text.matches('"').count() % 2 == 1) {
+        0.0
+    } else if text.contains(separates) {
+        0.7
+    } else {
+        1.0
     }
-    agreeing as f64 / rows.len().max(1) as f64 * (0.1 + tidy as f64 / cells.max(1) as f64)
 }
 
 /// The mark that most numbers agree on. A file whose only commas are like `1,234` cannot tell.
-pub(super) fn notation(rows: &[SampleRow]) -> Result<Notation, Fault> {
+pub(super) fn notation(rows: &[SampleRow], offset: u64) -> Result<Notation, Fault> {
     let (mut points, mut commas, mut doubtful) = (0, 0, None);
     for row in rows {
         for text in row.cells.iter().filter(|text| text.contains(['.', ','])) {
             match cell::both_readings(text) {
                 [Some(_), None] => points += 1,
                 [None, Some(_)] => commas += 1,
-                [Some(_), Some(_)] if text.contains(',') => doubtful = doubtful.or(Some(text)),
+                [Some(_), Some(_)] if text.contains(',') => {
+                    doubtful = doubtful.or(Some((row.line, text)))
+                }
                 _ => {}
             }
         }
     }
     match doubtful {
-        Some(text) if points + commas == 0 => Err(Fault::new(format!(
-            "{} may be a fraction or grouped thousands; say --decimal comma or --decimal point",
-            quote(text)
-        ))),
+        Some((line, text)) if points + commas == 0 => Err(Fault::on_line(
+            offset + line,
+            format!(
+                "{} may be a fraction or grouped thousands; say --decimal comma or --decimal point",
+                quote(text)
+            ),
+        )),
         _ => Ok(Notation {
             decimal: if commas > points { Decimal::Comma } else { Decimal::Point },
             certain: points + commas > 0,

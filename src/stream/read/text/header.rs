@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::dialect::{SampleRow, usual};
-use crate::stream::error::quote;
+use crate::stream::error::{Fault, quote};
 use crate::stream::read::cell::{self, is_number};
 use crate::stream::read::roles::is_target_name;
 
@@ -20,7 +20,7 @@ pub(super) fn first_row(rows: &[SampleRow], header: Option<bool>) -> usize {
         is_full(&rows[at]) && !is_title()
     };
     let Some(first) = (0..rows.len().min(100)).find(|&at| starts_table(at)) else { return 0 };
-    if header != Some(false) && has_header(&rows[first..]).0 {
+    if header != Some(false) && guess(&rows[first..]).0 {
         return first;
     }
     // With no header below them, a comment as wide as the table is one, and rows with gaps count.
@@ -38,9 +38,7 @@ pub(super) fn first_row(rows: &[SampleRow], header: Option<bool>) -> usize {
 
 fn has_header_below(rows: &[SampleRow], width: usize) -> bool {
     let full = rows.iter().take(20).position(|row| row.filled >= width);
-    full.is_some_and(|at| {
-        Evidence::of(&rows[at..]).names_over_numbers > 0 && has_header(&rows[at..]).0
-    })
+    full.is_some_and(|at| Evidence::of(&rows[at..]).names_over_numbers > 0 && guess(&rows[at..]).0)
 }
 
 /// How the first row compares with those below it, counted in columns.
@@ -67,6 +65,7 @@ impl Evidence {
             if cells.iter().filter(|text| is_number(text)).count() * 2 > cells.len() {
                 let is_typo = top.starts_with(|c: char| c.is_ascii_digit()) && top.contains('.');
                 let is_value = is_number(top) || top.parse::<f64>().is_ok() || is_typo;
+                evidence.has_target_name |= is_target_name(top);
                 evidence.numbers_over_numbers += usize::from(is_value);
                 evidence.names_over_numbers +=
                     usize::from(!is_value && !cell::is_gap_among_numbers(top));
@@ -82,36 +81,59 @@ impl Evidence {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Confidence {
+    Sure,
+    Likely,
+    /// Either reading is as good as the other.
+    Torn,
+}
+
 /// Whether the first row is a header, and a warning if that is a close call.
-pub(super) fn has_header(rows: &[SampleRow]) -> (bool, Option<String>) {
-    let Some(first) = rows.first() else { return (false, None) };
-    let seen = Evidence::of(rows);
-    let (header, sure) = if rows.len() == 1 {
-        (!first.cells.iter().any(|text| is_number(text)) || seen.has_target_name, true)
+pub(super) fn decide(rows: &[SampleRow]) -> Result<(bool, Option<String>), Fault> {
+    let (header, confidence) = guess(rows);
+    let first = quote(&rows[0].cells.join(", "));
+    let (taken, other) = if header { ("the header", "--no-header") } else { ("data", "--header") };
+    match confidence {
+        Confidence::Sure => Ok((header, None)),
+        Confidence::Likely => {
+            let doubt = format!("the first row, {first}, is taken as {taken}; if not, say {other}");
+            Ok((header, Some(doubt)))
+        }
+        Confidence::Torn => Err(Fault::new(format!(
+            "{first} may be a header, or data with a text among its numbers; say --header or \
+             --no-header"
+        ))),
+    }
+}
+
+fn guess(rows: &[SampleRow]) -> (bool, Confidence) {
+    let sure_if = |sure| if sure { Confidence::Sure } else { Confidence::Likely };
+    let (first, seen) = (&rows[0], Evidence::of(rows));
+    if seen.has_target_name || first.cell(0).starts_with("# ") {
+        (true, Confidence::Sure)
+    } else if rows.len() == 1 {
+        (!first.cells.iter().any(|text| is_number(text)), Confidence::Sure)
     } else if seen.names_over_numbers > 0 {
-        let is_mixed = seen.numbers_over_numbers > 0 && !is_numbered(first);
-        let is_data = is_mixed && seen.recurring_texts > 0;
-        let outnumbered = is_mixed && seen.numbers_over_numbers > seen.names_over_numbers;
-        (!is_data, is_data || !outnumbered || first.cells.iter().any(|text| is_target_name(text)))
-    } else if seen.has_target_name {
-        (true, true)
+        match seen.numbers_over_numbers {
+            numbers if numbers == 0 || is_numbered(first) => (true, Confidence::Sure),
+            _ if seen.recurring_texts > 0 || first.filled < rows[1].filled => {
+                (false, Confidence::Sure)
+            }
+            numbers if numbers < seen.names_over_numbers => (true, Confidence::Sure),
+            _ => (true, Confidence::Torn),
+        }
     } else if seen.numbers_over_numbers == 0 {
         let texts = first.cells.iter().filter(|text| !cell::is_gap(text)).count();
         let header = seen.recurring_texts * 2 < texts;
-        (header, !header || seen.recurring_texts == 0)
+        (header, sure_if(!header || seen.recurring_texts == 0))
     } else if is_numbered(first) && seen.recurring_texts == 0 {
         let has_fractions = rows[1].cells.iter().any(|text| text.contains(['.', ',']));
-        let header = seen.numbers_over_numbers > 3 || seen.lone_texts > 0 || has_fractions;
-        (header, seen.numbers_over_numbers > 3)
+        let is_long = seen.numbers_over_numbers > 3;
+        (is_long || seen.lone_texts > 0 || has_fractions, sure_if(is_long))
     } else {
-        (false, seen.lone_texts == 0)
-    };
-    let (taken, other) = if header { ("the header", "--no-header") } else { ("data", "--header") };
-    let warning = format!(
-        "the first row, {}, is taken as {taken}; if that is wrong, say {other}",
-        quote(&first.cells.join(", "))
-    );
-    (header, (!sure).then_some(warning))
+        (false, sure_if(seen.lone_texts == 0))
+    }
 }
 
 /// Whether the row's numbers run 0, 1, 2, … or 1, 2, 3, …, as in a frame saved without names.

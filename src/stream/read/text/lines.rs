@@ -116,6 +116,12 @@ impl<'a> Lines<'a> {
         Ok(Some(line.strip_suffix(b"\x1a").unwrap_or(line)))
     }
 
+    /// Passes over the lines up to and including this one.
+    pub(super) fn skip_to(&mut self, number: u64) -> Result<(), Fault> {
+        while self.number < number && self.next()?.is_some() {}
+        Ok(())
+    }
+
     fn unread(&self) -> &[u8] {
         &self.buffer[self.start..self.end]
     }
@@ -149,9 +155,10 @@ fn why_no_table(sample: &[u8]) -> Option<&'static str> {
     let packed = text.iter().filter(|byte| !byte.is_ascii_whitespace()).take(40);
     let start: Vec<u8> = packed.map(u8::to_ascii_lowercase).collect();
     let begins = |starts: &[&str]| starts.iter().any(|known| start.starts_with(known.as_bytes()));
+    let zeros = memchr::memchr_iter(0, text).count();
     if text.is_empty() {
         Some("the file is empty")
-    } else if text.contains(&0) {
+    } else if zeros * 200 > text.len() || (zeros > 0 && std::str::from_utf8(text).is_err()) {
         Some("this is binary data, not a table; give a CSV, ARFF or Parquet file")
     } else if begins(&["<!doctype", "<html", "<?xml", "<head", "<table"]) {
         Some("this is a web page or XML, not a table; download the raw file")

@@ -15,8 +15,6 @@ pub(in crate::stream::read) struct Rows<'l, 'a> {
     pub names: Vec<String>,
     pub notation: Notation,
     pub dialect: DialectFacts,
-    /// Columns that have no name and, in the sample, no value.
-    pub blank_columns: Vec<usize>,
     /// The header's cells, if they could not be a row of data.
     repeatable: Vec<Vec<u8>>,
     passed_over: usize,
@@ -29,68 +27,47 @@ impl<'l, 'a> Rows<'l, 'a> {
         lines: &'l mut Lines<'a>,
         reading: &Reading,
     ) -> Result<Self, Fault> {
-        while lines.number() < reading.skip_lines.unwrap_or(0) && lines.next()?.is_some() {}
-        let announced = Lines::new(lines.sample()?).next()?.and_then(dialect::announced);
-        if announced.is_some() {
-            lines.next()?;
-        }
-        let offset = lines.number();
-        let sample = lines.sample()?;
-        let separator =
-            reading.separator.or(announced).unwrap_or_else(|| dialect::separator(sample));
-        let sample = dialect::rows(sample, separator, 1000);
-        let first = match reading.skip_lines {
-            Some(_) => 0,
-            None => header::first_row(&sample, reading.header),
-        };
+        let separator = read_preamble(lines, reading)?;
+        let (offset, mut record) = (lines.number(), Record::default());
+        let sample = dialect::rows(lines.sample()?, separator, 1000);
+        let first =
+            reading.skip_lines.map_or_else(|| header::first_row(&sample, reading.header), |_| 0);
         let (titles, sample) = sample.split_at(first);
-        let mut record = Record::default();
         let Some(top) = sample.first() else {
             while record.read(lines, separator)? && record.filled_len() == 0 {}
             return Err(Fault::new("there are no rows"));
         };
-        refuse_libsvm(top, offset)?;
-        let (has_header, doubt) = match reading.header {
+        let located = |fault: Fault| fault.at_line(offset + top.line);
+        refuse_libsvm(top).map_err(located)?;
+        let (header, doubt) = match reading.header {
             Some(given) => (given, None),
-            None if top.is_comment() && first > 0 => (true, None),
-            None => header::has_header(sample),
+            None => header::decide(sample).map_err(located)?,
         };
-        let body = &sample[usize::from(has_header)..];
         let notation = match reading.decimal {
             Some(decimal) => Notation { decimal, certain: true },
-            None => dialect::notation(body)?,
+            None => dialect::notation(&sample[usize::from(header)..], offset)?,
         };
         let skipped_lines = offset + top.line - 1;
-        while lines.number() < skipped_lines && lines.next()?.is_some() {}
-        let mut repeatable = Vec::new();
-        if has_header
+        lines.skip_to(skipped_lines)?;
+        let has_names = header
             && record.read(lines, separator)?
-            && !top.cells.iter().all(|name| cell::is_number(name))
-        {
-            repeatable = record.cells().map(<[u8]>::to_vec).collect();
-        }
-        let names = names(sample, has_header);
-        let is_blank =
-            |&at: &usize| names[at].is_empty() && body.iter().all(|row| row.cell(at).is_empty());
-        let blank_columns = (0..names.len()).filter(|_| has_header).filter(is_blank).collect();
-        let dialect = DialectFacts {
-            separator: separator.to_string(),
-            decimal: notation.decimal,
-            header: has_header,
-            skipped_lines,
-        };
-        let warnings = title_warning(titles).into_iter().chain(doubt).collect();
+            && !top.cells.iter().all(|name| cell::is_number(name));
+        let decimal = notation.decimal;
         Ok(Self {
+            repeatable: record.cells().filter(|_| has_names).map(<[u8]>::to_vec).collect(),
             lines,
             record,
             separator,
-            names,
+            names: names(sample, header),
             notation,
-            dialect,
-            blank_columns,
-            repeatable,
+            dialect: DialectFacts {
+                separator: separator.to_string(),
+                decimal,
+                header,
+                skipped_lines,
+            },
             passed_over: 0,
-            warnings,
+            warnings: title_warning(titles).into_iter().chain(doubt).collect(),
         })
     }
 
@@ -128,6 +105,17 @@ impl<'l, 'a> Rows<'l, 'a> {
     }
 }
 
+/// Reads the lines to skip and any `sep=` line, and returns the separator.
+fn read_preamble(lines: &mut Lines, reading: &Reading) -> Result<Separator, Fault> {
+    lines.skip_to(reading.skip_lines.unwrap_or(0))?;
+    let announced = Lines::new(lines.sample()?).next()?.and_then(dialect::announced);
+    if announced.is_some() {
+        lines.next()?;
+    }
+    let sample = lines.sample()?;
+    Ok(reading.separator.or(announced).unwrap_or_else(|| dialect::separator(sample)))
+}
+
 fn names(sample: &[SampleRow], has_header: bool) -> Vec<String> {
     let mut names = if has_header { sample[0].cells.clone() } else { Vec::new() };
     if has_header && header::has_row_names(sample) {
@@ -151,14 +139,14 @@ fn title_warning(titles: &[SampleRow]) -> Option<String> {
     ))
 }
 
-fn refuse_libsvm(top: &SampleRow, offset: u64) -> Result<(), Fault> {
+fn refuse_libsvm(top: &SampleRow) -> Result<(), Fault> {
     let is_pair = |text: &String| {
         text.split_once(':')
             .is_some_and(|(index, value)| index.parse::<u32>().is_ok() && cell::is_number(value))
     };
     if top.filled > 2 && top.cells[1..top.filled].iter().all(is_pair) {
         let message = "this is the LibSVM format, not a table; convert it to CSV or sparse ARFF";
-        return Err(Fault::on_line(offset + top.line, message));
+        return Err(Fault::new(message));
     }
     Ok(())
 }

@@ -1,0 +1,152 @@
+//! Downloads from a server on loopback, of a made-up stream that is pinned like a real one.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::time::Duration;
+use std::{fs, thread};
+
+use tempfile::TempDir;
+
+use super::entries::Download;
+use super::*;
+use crate::checksum;
+
+const TABLE: &[u8] = b"0.5,1,a\n1.5,2,b\n2.5,3,a\n";
+
+fn entry() -> Entry {
+    let sha256 = checksum::of_bytes(TABLE).leak();
+    let download = Some(Download { url: "unused", bytes: TABLE.len() as u64, sha256 });
+    Entry { name: "tiny", rows: 3, features: 2, classes: 2, download, ..CATALOGUE[0] }
+}
+
+fn library(cache: &TempDir, mirror: &str) -> Library {
+    Library {
+        data_dir: None,
+        cache: cache.path().to_owned(),
+        mirror: Some(mirror.to_owned()),
+        offline: false,
+        proxy: None,
+        patience: Duration::from_secs(20),
+        pause: Duration::ZERO,
+    }
+}
+
+fn reply(status: &str, length: usize, body: &[u8]) -> Vec<u8> {
+    let head =
+        format!("HTTP/1.1 {status}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n");
+    [head.as_bytes(), body].concat()
+}
+
+fn whole(body: &[u8]) -> Vec<u8> {
+    reply("200 OK", body.len(), body)
+}
+
+fn request_line(connection: &TcpStream) -> String {
+    let lines = BufReader::new(connection).lines().map(Result::unwrap);
+    lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().remove(0)
+}
+
+fn listen() -> (TcpListener, String) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    (listener, address)
+}
+
+/// Fetches from a server that gives these replies in turn. Returns the retries, or the error.
+fn fetch(replies: Vec<Vec<u8>>) -> Result<usize, String> {
+    let ((listener, address), cache) = (listen(), TempDir::new().unwrap());
+    let server = thread::spawn(move || {
+        for reply in replies {
+            let mut connection = listener.accept().unwrap().0;
+            assert_eq!(request_line(&connection), "GET /tiny.csv HTTP/1.1");
+            connection.write_all(&reply).unwrap();
+        }
+    });
+    let mut retries = 0;
+    let mut count =
+        |progress| retries += usize::from(matches!(progress, Progress::Retrying { .. }));
+    let fetched = library(&cache, &address).fetch(&entry(), &mut count);
+    server.join().unwrap();
+    let kept = fs::read_dir(&cache).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
+    assert_eq!(kept.collect::<Vec<_>>(), vec![TABLE; usize::from(fetched.is_ok())]);
+    fetched.map(|_| retries).map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn assert_fails(replies: Vec<Vec<u8>>, text: &str) {
+    let message = fetch(replies).unwrap_err();
+    assert!(message.contains(text) && message.contains("smile data import tiny"), "{message}");
+}
+
+#[test]
+fn a_download_is_kept_once_its_checksum_holds_even_if_it_came_packed() {
+    assert_eq!(fetch(vec![whole(TABLE)]), Ok(0));
+    assert_eq!(fetch(vec![whole(&zstd::encode_all(TABLE, 1).unwrap())]), Ok(0));
+    assert_eq!(fetch(vec![reply("302 Found\r\nLocation: /tiny.csv", 0, b""), whole(TABLE)]), Ok(0));
+}
+
+#[test]
+fn passing_faults_are_retried_but_not_for_ever() {
+    let cut = reply("200 OK", TABLE.len(), &TABLE[..9]);
+    assert_eq!(fetch(vec![reply("503 Busy", 0, b""), cut.clone(), whole(TABLE)]), Ok(2));
+    assert_fails(vec![cut; 3], "cut off after 9 of 24 bytes");
+    assert_fails(vec![[b"HTTP/1.0 200 OK\r\n\r\n", &TABLE[..9]].concat(); 3], "cut off after 9");
+}
+
+#[test]
+fn lasting_faults_are_explained_at_once_and_leave_no_file() {
+    assert_fails(vec![whole(b"\n<!DOCTYPE html><title>Quota exceeded</title>")], "quota");
+    assert_fails(vec![whole(&TABLE.to_ascii_uppercase())], "its checksum is");
+    assert_fails(vec![reply("404 Not Found", 0, b"")], "status 404");
+}
+
+#[test]
+fn a_silent_server_times_out() {
+    let ((_listener, address), cache) = (listen(), TempDir::new().unwrap());
+    let impatient = Library { patience: Duration::from_millis(50), ..library(&cache, &address) };
+    let message = impatient.fetch(&entry(), &mut drop).unwrap_err().to_string();
+    assert!(message.contains("did not answer in time, 3 times"), "{message}");
+}
+
+#[test]
+fn a_download_goes_through_the_proxy() {
+    let ((proxy, proxy_address), (_origin, address)) = (listen(), listen());
+    let server = thread::spawn(move || {
+        let mut connection = proxy.accept().unwrap().0;
+        let request = request_line(&connection);
+        if request.starts_with("CONNECT") {
+            connection.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
+            request_line(&connection);
+        }
+        connection.write_all(&whole(TABLE)).unwrap();
+        request
+    });
+    let (cache, proxy) = (TempDir::new().unwrap(), ureq::Proxy::new(&proxy_address).ok());
+    Library { proxy, ..library(&cache, &address) }.fetch(&entry(), &mut drop).unwrap();
+    assert!(server.join().unwrap().contains(address.trim_start_matches("http://")));
+}
+
+#[test]
+fn an_import_checks_the_shape_and_tells_the_pinned_file_from_another_form() {
+    let (cache, own) = (TempDir::new().unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let import = |bytes: &[u8]| {
+        fs::write(&own, bytes).unwrap();
+        let imported = library(&cache, "").import(&entry(), own.path());
+        imported.map(|copy| (copy.path, copy.is_pinned)).map_err(|error| error.to_string())
+    };
+    assert!(
+        import(&TABLE[..16])
+            .unwrap_err()
+            .contains("2 rows, 2 features and 2 classes, but tiny has 3")
+    );
+    assert_eq!(
+        import(&zstd::encode_all(TABLE, 1).unwrap()),
+        Ok((cache.path().join("tiny.csv"), true))
+    );
+    let arff =
+        [b"@attribute x real\n@attribute y real\n@attribute z {b,a}\n@data\n", TABLE].concat();
+    assert_eq!(import(&arff), Ok((cache.path().join("tiny.arff"), false)));
+    assert!(import(&TABLE.to_ascii_uppercase()).unwrap_err().contains("remove it first"));
+    assert_eq!(fs::read(cache.path().join("tiny.csv")).unwrap(), TABLE);
+    assert_eq!(fs::read_dir(&cache).unwrap().count(), 2);
+}

@@ -1,0 +1,98 @@
+//! Each test writes a file as some tool or person would, and reads it as a user's run does.
+
+mod arff;
+mod columns;
+mod dialects;
+mod limits;
+mod packing;
+mod properties;
+
+use std::io::Write;
+
+use crate::stream::{Dataset, DatasetOptions, Library, Reading, Source};
+
+const CLEAN: &str = "\
+mass,legs,sky,kind
+0.5,6,clear,moth
+12.25,8,low cloud,spider
+-3.75,6,clear,moth
+1500.5,100,clear,centipede
+2.5,8,low cloud,spider
+";
+
+fn load_with(
+    bytes: impl AsRef<[u8]>,
+    change: impl FnOnce(&mut DatasetOptions),
+) -> Result<Dataset, String> {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(bytes.as_ref()).unwrap();
+    let mut options = DatasetOptions::new(Source::File(file.path().to_owned()));
+    change(&mut options);
+    Dataset::load(&options, &Library::new(None, None, true)).map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn load(bytes: impl AsRef<[u8]>) -> Dataset {
+    load_as(bytes, Reading::default())
+}
+
+#[track_caller]
+fn load_as(bytes: impl AsRef<[u8]>, reading: Reading) -> Dataset {
+    load_with(bytes, |options| options.reading = reading).unwrap()
+}
+
+fn texts(list: &[&str]) -> Vec<String> {
+    list.iter().map(|&text| text.to_owned()).collect()
+}
+
+/// The rows as `value value … > label`, in which gaps compare equal.
+fn cells(dataset: &Dataset) -> Vec<String> {
+    let rows = dataset.block(0..dataset.rows()).rows();
+    rows.map(|row| {
+        let values: Vec<String> = row.features.iter().map(f64::to_string).collect();
+        format!("{} > {}", values.join(" "), row.label)
+    })
+    .collect()
+}
+
+#[track_caller]
+fn assert_clean(bytes: impl AsRef<[u8]>) -> Dataset {
+    let shown = String::from_utf8_lossy(bytes.as_ref()).into_owned();
+    let dataset = load_with(bytes, |_| {}).unwrap_or_else(|error| panic!("{error}\n{shown}"));
+    assert_eq!(cells(&dataset), cells(&load(CLEAN)), "{shown}");
+    assert_eq!(dataset.fingerprint(), load(CLEAN).fingerprint(), "{shown}");
+    dataset
+}
+
+#[track_caller]
+fn assert_refused(bytes: impl AsRef<[u8]>, parts: &[&str]) {
+    let Err(message) = load_with(bytes, |_| {}) else { panic!("read, not refused with {parts:?}") };
+    assert!(parts.iter().all(|part| message.contains(part)), "no {parts:?} in: {message}");
+}
+
+#[track_caller]
+fn assert_warns(dataset: &Dataset, text: &str) {
+    let warnings = dataset.warnings();
+    assert!(warnings.iter().any(|warning| warning.contains(text)), "no `{text}` in {warnings:?}");
+}
+
+/// A header and `rows` lines made from their numbers.
+fn table(header: &str, rows: usize, line: impl Fn(usize) -> String) -> String {
+    (0..rows).fold(format!("{header}\n"), |text, row| text + &line(row) + "\n")
+}
+
+/// [`CLEAN`] with each line changed; the header is line 0.
+fn each_line(change: impl Fn(usize, &str) -> String) -> String {
+    CLEAN.lines().enumerate().map(|(number, line)| change(number, line) + "\n").collect()
+}
+
+#[test]
+fn a_clean_file_is_numbered_in_ascending_order_with_no_warning() {
+    let dataset = load(CLEAN);
+    let expected =
+        ["0.5 6 0 > 1", "12.25 8 1 > 2", "-3.75 6 0 > 1", "1500.5 100 0 > 0", "2.5 8 1 > 2"];
+    assert_eq!(cells(&dataset), expected);
+    assert_eq!(dataset.classes(), ["centipede", "moth", "spider"]);
+    assert_eq!(dataset.warnings(), [""; 0]);
+    assert_eq!(dataset.sha256(), crate::checksum::of_bytes(CLEAN));
+}

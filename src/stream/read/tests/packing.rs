@@ -1,0 +1,61 @@
+use std::io::Cursor;
+
+use super::*;
+use crate::stream::Format;
+
+fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(bytes.as_ref()).unwrap();
+    packer.finish().unwrap()
+}
+
+fn zstd(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    zstd::encode_all(bytes.as_ref(), 1).unwrap()
+}
+
+fn zip(names: &[&str]) -> Vec<u8> {
+    let mut packer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for name in names {
+        packer.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        packer
+            .write_all(if name.ends_with("/t.csv") { CLEAN } else { "other" }.as_bytes())
+            .unwrap();
+    }
+    packer.finish().unwrap().into_inner()
+}
+
+fn parquet() -> Vec<u8> {
+    let mut bytes = Vec::new();
+    Format::Parquet.write(&load(CLEAN), &mut bytes).unwrap();
+    bytes
+}
+
+#[test]
+fn packed_files_are_told_by_their_contents() {
+    let (top, bottom) = CLEAN.split_at(30);
+    let archive = zip(&["README.txt", "__MACOSX/data/._t.csv", "data/t.csv"]);
+    assert_eq!(assert_clean(gzip(&archive)).facts().form.compression, ["gzip", "zip"]);
+    for file in
+        [[gzip(top), gzip(bottom)].concat(), zstd(CLEAN), archive, parquet(), zstd(parquet())]
+    {
+        assert_eq!(assert_clean(&file).sha256(), crate::checksum::of_bytes(&file));
+    }
+    assert_clean(CLEAN.replace("mass", "PAR1"));
+}
+
+#[test]
+fn a_packed_file_that_is_cut_off_anywhere_is_refused() {
+    for file in [gzip(CLEAN), zstd(CLEAN), zip(&["a/t.csv"]), parquet()] {
+        for length in (5..file.len()).step_by(7).chain([file.len() - 1]) {
+            assert_refused(&file[..length], &["cut off"]);
+        }
+    }
+}
+
+#[test]
+fn an_archive_must_hold_one_table() {
+    assert_refused(zip(&["a/t.csv", "b/t.csv"]), &["several tables", "`b/t.csv`"]);
+    assert_refused(zip(&[]), &["empty"]);
+    assert_refused(zip(&["[Content_Types].xml"]), &["spreadsheet"]);
+    assert_refused(gzip(gzip(gzip(gzip(CLEAN)))), &["packed more than 3 times"]);
+}

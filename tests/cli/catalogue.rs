@@ -1,0 +1,106 @@
+//! `smile data`. Every download goes to a mirror on loopback.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+
+use serde_json::json;
+
+use crate::support::{Ran, Sandbox, data_dir};
+
+/// Runs `smile` online, with a mirror that answers one request with `body`.
+fn with_mirror(sandbox: &Sandbox, body: Vec<u8>, args: &[&str]) -> Ran {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let mut connection = listener.accept().unwrap().0;
+        BufReader::new(&connection).lines().find(|line| line.as_ref().unwrap().is_empty());
+        write!(connection, "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n", body.len()).unwrap();
+        connection.write_all(&body).unwrap();
+    });
+    let mut command = sandbox.command(args);
+    for proxy in ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"] {
+        command.env_remove(proxy).env_remove(proxy.to_lowercase());
+    }
+    Ran::of(command.env("SMILE_MIRROR", address).env("SMILE_OFFLINE", "0"))
+}
+
+/// A table with the shape of Electricity.
+fn lookalike() -> String {
+    "0.5,1,0.25,0,0,0,0,0,UP\n0.5,2,0.75,0,0,0,0,0,DOWN\n".repeat(45_312 / 2)
+}
+
+#[test]
+fn the_list_shows_each_stream_and_where_it_is() {
+    let sandbox = Sandbox::new();
+    sandbox.write("streams/insects-abrupt.arff", "");
+    let list = ["data", "list", "--data-dir", "streams"];
+    let shown = sandbox.smile(&list).succeeds().prints("streams/insects-abrupt.arff");
+    shown.prints("905145").prints("to import").prints("doi:10.1007/s10618-020-00698-5");
+    assert_eq!(sandbox.smile(&["data", "list", "--json"]).json_lines().len(), 7);
+}
+
+#[test]
+fn a_stream_that_cannot_be_had_comes_with_instructions() {
+    let sandbox = Sandbox::new();
+    let fetch = |name| sandbox.smile(&["data", "fetch", name]).exits_with(2);
+    fetch("electricity").says("SMILE_OFFLINE").says("smile data import electricity FILE");
+    fetch("insects-out-of-control").says("uspdsrepository");
+    fetch("electricty").says("did you mean `electricity`?");
+    let quota = b"<html>Too many users have downloaded this file</html>".to_vec();
+    with_mirror(&sandbox, quota, &["data", "fetch", "insects-abrupt"]).exits_with(2).says("quota");
+    with_mirror(&sandbox, lookalike().into(), &["inspect", "electricity"])
+        .exits_with(2)
+        .says("checksum");
+    assert!(
+        sandbox
+            .smile(&["data", "list", "--json"])
+            .json_lines()
+            .iter()
+            .all(|entry| entry["file"].is_null())
+    );
+}
+
+#[test]
+fn an_imported_copy_is_found_by_name_and_known_not_to_be_the_pinned_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine.csv", lookalike());
+    sandbox.smile(&["data", "import", "insects-gradual", "mine.csv"]).exits_with(2).says("24150");
+    sandbox
+        .smile(&["data", "import", "electricity", "mine.csv"])
+        .succeeds()
+        .prints("not a pinned file");
+    sandbox
+        .smile(&["inspect", "electricity"])
+        .succeeds()
+        .prints("45312")
+        .says("not the pinned file");
+}
+
+#[test]
+fn the_data_folder_serves_any_name_and_a_wrong_file_gets_no_change_points() {
+    let sandbox = Sandbox::new();
+    for name in ["streams/garden.csv", "streams/insects-gradual.csv"] {
+        sandbox.write(name, "x,y\n10,a\n30,b\n");
+    }
+    let inspect =
+        |name| sandbox.smile(&["inspect", name, "--json", "--data-dir", "streams"]).succeeds();
+    assert_eq!(inspect("garden").json()["scale"], "none");
+    let facts = inspect("insects-gradual").says("has 2 rows").json();
+    assert_eq!(json!([facts["scale"], facts["change_points"]]), json!(["minmax", []]));
+}
+
+#[test]
+#[ignore = "needs the real streams in SMILE_DATA_DIR"]
+fn the_real_files_are_the_pinned_ones() {
+    let sandbox = Sandbox::new();
+    let real = |name: &str| data_dir().join(name);
+    let insects = fs::read(real("insects-gradual.csv")).unwrap();
+    let fetched = with_mirror(&sandbox, insects, &["inspect", "insects-gradual", "--json"]);
+    assert_eq!(fetched.succeeds().says("fetching").json()["change_points"], json!([14_028]));
+    sandbox.smile(&["data", "fetch", "insects-gradual"]).succeeds().prints("insects-gradual.csv");
+    let import =
+        |name| sandbox.smile(&["data", "import", "electricity", real(name).to_str().unwrap()]);
+    import("electricity-nominal.arff").succeeds().prints("not a pinned file");
+    import("electricity.csv").succeeds().prints("it is the pinned file");
+}

@@ -1,0 +1,208 @@
+//! `smile inspect`, and through it the reading of files.
+
+use std::fs;
+use std::io::Write;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::support::{Ran, Sandbox, data_dir};
+
+const GARDEN: &str = "\
+tag;mass;sky;kind
+7;0,5;clear;moth
+9;;fog;spider
+8;12,25;clear;
+4;3;clear;moth
+";
+
+fn facts(sandbox: &Sandbox, args: &[&str]) -> Value {
+    sandbox.smile(&[&["inspect", "--json"], args].concat()).succeeds().json()
+}
+
+#[test]
+fn inspect_shows_what_was_understood() {
+    let sandbox = Sandbox::new();
+    sandbox.write("garden.csv", GARDEN);
+    let args = ["garden.csv", "--ignore", "tag"];
+    let facts = facts(&sandbox, &args);
+    let shape = ["rows", "features", "classes", "target", "missing"].map(|key| &facts[key]);
+    assert_eq!(json!(shape), json!([3, 2, ["moth", "spider"], "kind", 1]));
+    let shown = sandbox.smile(&[&["inspect"], &args[..]].concat()).says("1 row with no label");
+    let words = shown.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    for part in [
+        "semicolon, decimal comma, header",
+        "mass numeric 1 0.5 to 3",
+        "moth 2 66.7%",
+        "tag ignored",
+    ] {
+        assert!(words.contains(part), "no `{part}` in {words}");
+    }
+}
+
+#[test]
+fn each_guess_has_a_flag() {
+    let sandbox = Sandbox::new();
+    sandbox.write("odd.txt", "junk~junk~junk\n1~2,5~b\n2~-9~a\n1~3~A\n");
+    let flags = "odd.txt --separator ~ --decimal comma --skip-lines 1 --no-header --target 1 \
+                 --numeric 2 --nominal -1 --missing -9 --encoding latin1 --keep-case";
+    let facts = facts(&sandbox, &flags.split_whitespace().collect::<Vec<_>>());
+    assert_eq!(json!([facts["classes"], facts["missing"]]), json!([["1", "2"], 1]));
+    assert_eq!(facts["columns"][0]["min"], 2.5);
+    assert_eq!(facts["columns"][1]["categories"], json!(["A", "a", "b"]));
+}
+
+#[test]
+fn bad_sources_exit_with_2_and_name_the_place() {
+    let sandbox = Sandbox::new();
+    sandbox.write("garden.csv", GARDEN.replace(";3;", ";3 g;"));
+    let refused = |data| sandbox.smile(&["inspect", data]).exits_with(2);
+    refused("garden.csv").says("garden.csv, line 5, column `mass`: `3 g`");
+    refused("gardn.csv").says("did you mean `garden.csv`?");
+    refused("insects-gradul").says("did you mean `insects-gradual`?");
+    refused("sea(row=5)").says("did you mean `rows`?");
+    refused(".").says("folder");
+}
+
+#[test]
+fn an_endless_pipe_is_read_up_to_the_limit() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&["inspect", "-", "--json", "--limit", "1000"]);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    while input.write_all(b"0.5,a\n1.5,b\n").is_ok() {}
+    let facts = Ran::from(child.wait_with_output().unwrap()).succeeds().json();
+    assert_eq!(facts["class_counts"], json!([500, 500]));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_stream_larger_than_the_heap_allows_is_still_read() {
+    let sandbox = Sandbox::new();
+    // 160 MB of values from a pipe, with 100 MB of heap.
+    let script = format!(
+        "ulimit -d 100000; yes '{}a' | head -n 200000 | \"$0\" inspect - --json --scale minmax",
+        "1,".repeat(100)
+    );
+    let mut shell = sandbox.program("sh");
+    let facts = Ran::of(shell.args(["-c", &script, env!("CARGO_BIN_EXE_smile")])).succeeds().json();
+    assert_eq!(json!([facts["rows"], facts["features"]]), json!([200_000, 100]));
+}
+
+#[test]
+#[ignore = "needs pandas, Polars and DuckDB"]
+fn what_pandas_polars_and_duckdb_write_is_read_as_the_clean_file() {
+    let sandbox = Sandbox::new();
+    let clean =
+        "mass,legs,wet,sky,kind\n0.5,6,true,clear,moth\n,8,false,,spider\n2.25,,true,fog,moth\n";
+    sandbox.write("clean.csv", clean);
+    sandbox.python(
+        r#"
+import duckdb, os, pandas as pd, polars as pl
+os.mkdir("out")
+frame = pd.read_csv("clean.csv")
+frame.to_parquet("out/pandas.parquet")
+frame.to_parquet("out/pandas-gzip.parquet", compression="gzip")
+frame.set_axis([9, 2, 4]).to_parquet("out/pandas-index.parquet")
+frame.set_axis(pd.Index(list("abc"), name="key")).to_parquet("out/pandas-named-index.parquet")
+types = {"mass": "float32", "legs": "Int8", "sky": "category", "kind": "category"}
+frame.astype(types).to_parquet("out/pandas-types.parquet")
+lower = frame.assign(wet=frame.wet.map({True: "true", False: "false"}))
+lower.to_csv("out/pandas.csv.zip")
+lower.to_csv("out/pandas.csv.gz", sep=";", decimal=",", na_rep="NA", encoding="utf-16")
+table = pl.read_csv("clean.csv")
+table.write_parquet("out/polars.parquet")
+extra = table.with_columns(pl.col("sky").cast(pl.Categorical), seen=pl.date(2031, 1, 1), more=[1, 2])
+extra.select("seen", "more", *table.columns).write_parquet("out/polars-types.parquet")
+duckdb.sql("copy (from 'clean.csv') to 'out/duckdb.parquet'")
+duckdb.sql("copy (select * replace (mass::decimal(5, 2) as mass) from 'clean.csv') to 'out/duckdb-decimal.parquet'")
+duckdb.sql("copy (from 'clean.csv') to 'out/duckdb.csv.zst'")
+"#,
+    );
+    let contents = |path: &str| {
+        let facts = facts(&sandbox, &[path]);
+        ["columns", "classes", "class_counts", "target"].map(|key| facts[key].clone())
+    };
+    let files: Vec<_> =
+        fs::read_dir(sandbox.path("out")).unwrap().map(|file| file.unwrap().path()).collect();
+    assert_eq!(files.len(), 12);
+    for file in files {
+        assert_eq!(contents(file.to_str().unwrap()), contents("clean.csv"), "{file:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the sample inputs beside SMILE_DATA_DIR"]
+fn every_sample_input_has_its_expected_outcome() {
+    let (sandbox, inputs) = (Sandbox::new(), data_dir().join("../inputs"));
+    let path = |name: &str| inputs.join(name).to_str().unwrap().to_owned();
+    let predictions = |name: &str| {
+        sandbox.smile(&["eval", &path(name), "-m", "nb", "--predictions", "p.csv"]).succeeds();
+        (sandbox.read("p.csv"), facts(&sandbox, &[&path(name)])["columns"].clone())
+    };
+    let mut cases = csv::Reader::from_path(path("expected.csv")).unwrap();
+    let cases: Vec<[String; 7]> = cases.deserialize().map(Result::unwrap).collect();
+    assert!(cases.len() >= 20);
+    for [file, outcome, rows, features, classes, missing, note] in cases {
+        let ran = sandbox.smile(&["inspect", "--json", &path(&file)]);
+        let ran = required_words(&file).iter().fold(ran, |ran, words| ran.says(words));
+        if outcome == "error" {
+            ran.exits_with(2).says(&file);
+            continue;
+        }
+        let facts = ran.succeeds().json();
+        assert_eq!(
+            ["rows", "features", "missing"].map(|key| facts[key].to_string()),
+            [rows, features, missing],
+            "{file}"
+        );
+        assert_eq!(facts["classes"], json!(classes.split('|').collect::<Vec<_>>()), "{file}");
+        if note.contains("same result as plain.csv") {
+            assert_eq!(predictions(&file), predictions("plain.csv"), "{file}");
+        }
+    }
+    let gaps = facts(&sandbox, &[&path("gaps.csv")]);
+    assert_eq!([0, 1].map(|at| &gaps["columns"][at]["type"]), ["numeric"; 2]);
+}
+
+/// What the notes of `expected.csv` ask of the messages.
+fn required_words(file: &str) -> &[&str] {
+    match file {
+        "unlabelled-row.arff" => &["1 row with no label"],
+        "text-and-date.arff" => &["`note` is left out", "`seen` is left out"],
+        "undeclared-class.arff" => &["line 9", "`moth`"],
+        "short-row.csv" => &["line 4", "3 fields"],
+        "typo.csv" => &["line 42", "`size`", "`2.5o`"],
+        "infinite.csv" => &["line 6", "`size`"],
+        "measured-target.csv" => &["`weight`", "looks continuous", "--target"],
+        "header-only.csv" => &["no rows"],
+        _ => &[],
+    }
+}
+
+#[test]
+#[ignore = "needs the real streams in SMILE_DATA_DIR"]
+fn every_real_stream_loads_with_no_options_and_no_warning() {
+    let shapes = [
+        ("insects-gradual.csv", [24_150, 33, 6]),
+        ("electricity.csv", [45_312, 8, 2]),
+        ("electricity-nominal.arff", [45_312, 8, 2]),
+        ("noaa.csv", [18_159, 8, 2]),
+        ("phishing.csv", [11_055, 46, 2]),
+        ("outdoor.csv", [4000, 21, 40]),
+        ("gas.csv", [5933, 128, 6]),
+        ("keystroke.arff", [1600, 10, 4]),
+        ("ozone.arff", [2534, 72, 2]),
+        ("hypothyroid.arff", [3772, 29, 4]),
+        ("vote.arff", [435, 16, 2]),
+        ("credit-g.arff", [1000, 20, 2]),
+        ("synthetic-nominal.arff", [60_000, 8, 6]),
+        ("synthetic-gaps.arff", [60_000, 11, 6]),
+    ];
+    for (file, shape) in shapes {
+        let facts = facts(&Sandbox::new(), &[data_dir().join(file).to_str().unwrap()]);
+        let classes = facts["classes"].as_array().unwrap().len();
+        assert_eq!(json!([facts["rows"], facts["features"], classes]), json!(shape), "{file}");
+        assert_eq!(facts["warnings"], json!([]), "{file}");
+    }
+}
