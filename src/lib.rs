@@ -6,6 +6,7 @@ mod eval;
 mod grid;
 mod kernel;
 mod learner;
+mod panics;
 mod parallel;
 mod random;
 mod report;

@@ -1,7 +1,6 @@
 //! Parquet, as pandas, Polars and DuckDB write it.
 
 use std::fs::File;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{self, ArrowPrimitiveType};
@@ -14,6 +13,7 @@ use parquet::file::metadata::FileMetaData;
 use super::builder::Builder;
 use super::cell::{Cell, Notation};
 use super::roles::{DATES, Declaration, INDEX, Kind};
+use crate::panics;
 use crate::stream::Reading;
 use crate::stream::error::{Fault, Place};
 use crate::stream::table::Table;
@@ -22,8 +22,8 @@ const BATCH_CELLS: usize = 1 << 17;
 
 pub(super) fn read(file: File, reading: &Reading, limit: usize) -> Result<Table, Fault> {
     // The decoder trusts its input in places, and a damaged file must not take the run down.
-    catch_unwind(AssertUnwindSafe(|| read_batches(file, reading, limit)))
-        .unwrap_or_else(|_| Err(damaged("its pages contradict each other")))
+    panics::contain(|| read_batches(file, reading, limit))
+        .unwrap_or_else(|| Err(damaged("its pages contradict each other")))
 }
 
 fn read_batches(file: File, reading: &Reading, limit: usize) -> Result<Table, Fault> {

@@ -53,6 +53,17 @@ fn a_packed_file_that_is_cut_off_anywhere_is_refused() {
 }
 
 #[test]
+fn a_parquet_file_with_any_one_byte_damaged_is_no_panic() {
+    let intact = parquet();
+    let is_refused = |&at: &usize| {
+        let mut file = intact.clone();
+        file[at] ^= 1;
+        load_with(file, |_| {}).is_err()
+    };
+    assert!((0..intact.len()).filter(is_refused).count() > 100);
+}
+
+#[test]
 fn an_archive_must_hold_one_table() {
     assert_refused(zip(&["a/t.csv", "b/t.csv"]), &["several tables", "`b/t.csv`"]);
     assert_refused(zip(&[]), &["empty"]);
