@@ -36,9 +36,10 @@ fn the_list_shows_each_generator_with_its_parameters() {
 
 #[test]
 #[ignore = "needs pandas and River"]
-fn river_gives_agrawals_applicants_the_same_classes() {
+fn river_gives_agrawals_applicants_the_same_groups() {
     let sandbox = Sandbox::new();
-    let spec = "agrawal(rows=30000, perturbation=0, functions=[1, 2, 3, 4, 5, 6, 7, 8, 9, 10])";
+    // River's fifth rule compares the salary with the bounds of the loan, so it is no reference.
+    let spec = "agrawal(rows=27000, perturbation=0, functions=[1, 2, 3, 4, 6, 7, 8, 9, 10])";
     sandbox.smile(&["generate", spec, "-o", "loans.parquet"]).succeeds();
     let disagreements = sandbox.python(
         r#"
@@ -48,11 +49,13 @@ frame = pd.read_parquet("loans.parquet")
 for name in ["elevel", "car", "zipcode"]:
     frame[name] = frame[name].str[1:].astype(int)
 rules = synth.Agrawal()._classification_functions
-wrong = [0] * 10
+wrong = [0] * 9
 for index, (*applicant, label) in enumerate(frame.itertuples(index=False)):
-    wrong[index // 3000] += rules[index // 3000](*applicant) != label
+    rule = [1, 2, 3, 4, 6, 7, 8, 9, 10][index // 3000]
+    group_a_in_river = 1 if rule <= 6 else 0
+    wrong[index // 3000] += (rules[rule - 1](*applicant) == group_a_in_river) != (label == 0)
 print(wrong)
 "#,
     );
-    assert_eq!(disagreements.trim(), format!("{:?}", [0; 10]));
+    assert_eq!(disagreements.trim(), format!("{:?}", [0; 9]));
 }

@@ -92,3 +92,26 @@ fn is_in_group_a(function: usize, applicant: [f64; 9]) -> bool {
         _ => disposable - 5e3 * elevel + equity / 5.0 > 10e3,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fifth_rule_takes_the_band_of_loans_from_age_and_salary() {
+        let bands = [
+            (30.0, 60e3, 100e3),
+            (30.0, 140e3, 200e3),
+            (50.0, 100e3, 200e3),
+            (50.0, 60e3, 300e3),
+            (70.0, 60e3, 300e3),
+            (70.0, 100e3, 100e3),
+        ];
+        for (age, salary, from) in bands {
+            let accepts =
+                |loan| is_in_group_a(5, [salary, 0.0, age, 0.0, 0.0, 0.0, 0.0, 0.0, loan]);
+            let loans = [from - 1.0, from, from + 200e3, from + 200_001.0];
+            assert_eq!(loans.map(accepts), [false, true, true, false], "{age} {salary}");
+        }
+    }
+}

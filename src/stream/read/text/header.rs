@@ -62,7 +62,8 @@ impl Evidence {
         for (index, top) in first.cells.iter().enumerate().filter(|(_, top)| !cell::is_gap(top)) {
             let cells = below.iter().map(|row| row.cell(index + shift));
             let cells: Vec<&str> = cells.filter(|text| !cell::is_gap_among_numbers(text)).collect();
-            if cells.iter().filter(|text| is_number(text)).count() * 2 > cells.len() {
+            let numbers = cells.iter().filter(|text| is_number(text)).count();
+            if numbers * 2 > cells.len() || (cells.is_empty() && is_number(top)) {
                 let is_typo = top.starts_with(|c: char| c.is_ascii_digit()) && top.contains('.');
                 let is_value = is_number(top) || top.parse::<f64>().is_ok() || is_typo;
                 evidence.has_target_name |= is_target_name(top);
@@ -130,7 +131,8 @@ fn guess(rows: &[SampleRow]) -> (bool, Confidence) {
     } else if is_numbered(first) && seen.recurring_texts == 0 {
         let has_fractions = rows[1].cells.iter().any(|text| text.contains(['.', ',']));
         let is_long = seen.numbers_over_numbers > 3;
-        (is_long || seen.lone_texts > 0 || has_fractions, sure_if(is_long))
+        let is_sure = is_long && (has_fractions || seen.numbers_over_numbers > 8);
+        (is_long || seen.lone_texts > 0 || has_fractions, sure_if(is_sure))
     } else {
         (false, sure_if(seen.lone_texts == 0))
     }
