@@ -75,6 +75,11 @@ impl Notation {
     /// The common case, with no allocation. It may be infinite or NaN.
     #[inline]
     pub(super) fn plain(self, text: &[u8]) -> Option<f64> {
+        short_decimal(text, if self.decimal == Decimal::Point { b'.' } else { b',' })
+            .or_else(|| self.long(text))
+    }
+
+    fn long(self, text: &[u8]) -> Option<f64> {
         if self.decimal == Decimal::Point {
             return fast_float2::parse(text).ok();
         }
@@ -94,6 +99,11 @@ impl Notation {
     pub(super) fn number(self, text: &str) -> Option<f64> {
         let (mark, other) = if self.decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
         let unusual = || {
+            let digits_after =
+                |at: usize| text[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
+            if text.rfind(other).is_some_and(|at| digits_after(at) != 3) {
+                return None;
+            }
             let text = text.replace('−', "-");
             let (whole, rest) = text.split_at(text.find(mark).unwrap_or(text.len()));
             let (sign, digits) = whole.split_at(usize::from(whole.starts_with(['-', '+'])));
@@ -112,6 +122,31 @@ impl Notation {
         let might_be = text.bytes().any(|byte| byte.is_ascii_digit());
         might_be.then(|| self.plain(text.as_bytes()).or_else(unusual))?.filter(|n| n.is_finite())
     }
+}
+
+/// Most cells are a few digits and a mark. Up to 15 digits and their power of ten are both exact
+/// doubles, so one division rounds correctly.
+#[inline]
+fn short_decimal(text: &[u8], mark: u8) -> Option<f64> {
+    const POWERS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    let (sign, digits) = match text {
+        [b'-', digits @ ..] => (-1.0, digits),
+        digits => (1.0, digits),
+    };
+    if digits.len() > POWERS.len() || !matches!(digits, [b'0'..=b'9', ..]) {
+        return None;
+    }
+    let (mut whole, mut places, mut rest) = (0_i64, None, digits);
+    while let [byte, after @ ..] = rest {
+        match *byte {
+            digit @ b'0'..=b'9' => whole = whole * 10 + i64::from(digit - b'0'),
+            byte if byte == mark && places.is_none() => places = Some(after.len()),
+            _ => return None,
+        }
+        rest = after;
+    }
+    Some(sign * whole as f64 / POWERS[places.unwrap_or(0)])
 }
 
 /// The text as a number with a decimal point, and with a decimal comma.
@@ -154,4 +189,35 @@ pub(super) fn is_date(text: &str) -> bool {
     let is_short_date = shape == "2-2-2" && text.len() > 5;
     let is_short_date_and_time = shape == "2-2-2-2" && text.contains(':');
     is_short_date || is_short_date_and_time || dates.iter().any(|date| shape.starts_with(date))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Rng;
+
+    #[test]
+    fn a_plain_number_has_the_bits_that_the_standard_library_gives() {
+        let mut rng = Rng::new(1);
+        for _ in 0..100_000 {
+            let mut text: Vec<u8> =
+                (0..rng.below(19)).map(|_| b'0' + rng.below(10) as u8).collect();
+            for _ in 0..rng.below(3) {
+                text.insert(rng.below(text.len() + 1), b"...-e"[rng.below(5)]);
+            }
+            let text = String::from_utf8(text).unwrap();
+            let expected = text.parse().ok().map(f64::to_bits);
+            let comma = Notation { decimal: Decimal::Comma, certain: true };
+            assert_eq!(
+                Notation::POINT.plain(text.as_bytes()).map(f64::to_bits),
+                expected,
+                "{text}"
+            );
+            assert_eq!(
+                comma.plain(text.replace('.', ",").as_bytes()).map(f64::to_bits),
+                expected,
+                "{text}"
+            );
+        }
+    }
 }

@@ -19,7 +19,7 @@ pub(super) struct Word {
 #[derive(Debug, Default)]
 pub(super) struct Dictionary {
     /// `None` is a spelling of a gap.
-    codes: HashMap<Box<[u8]>, Option<u32>>,
+    codes: HashMap<Box<[u8]>, Option<u32>, foldhash::fast::RandomState>,
     pub words: Vec<Word>,
 }
 

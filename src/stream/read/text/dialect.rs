@@ -9,7 +9,7 @@ use crate::stream::{Decimal, Separator};
 
 /// In order of preference: a file with tabs or semicolons often has commas too, but not the reverse.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
-const SAMPLE_CELLS: usize = 20_000;
+const SAMPLE_CELLS: usize = 10_000;
 
 /// A row of the sample.
 #[derive(Debug, PartialEq)]
@@ -37,7 +37,7 @@ pub(super) fn rows(sample: &[u8], separator: Separator, most: usize) -> Vec<Samp
     let (mut lines, mut record) = (Lines::new(sample), Record::default());
     let (mut rows, mut cells) = (Vec::new(), 0);
     while rows.len() < most
-        && (cells < SAMPLE_CELLS || (rows.len() < 30 && cells < 25 * SAMPLE_CELLS))
+        && (cells < SAMPLE_CELLS || (rows.len() < 30 && cells < 50 * SAMPLE_CELLS))
         && record.read(&mut lines, separator).unwrap_or(false)
     {
         let Record { line, has_quotes, .. } = record;
@@ -73,7 +73,7 @@ pub(super) fn separator(sample: &[u8]) -> Separator {
     for candidate in present.map(Separator::Byte).chain([Separator::Spaces]) {
         // Spaces also occur in titles and texts, so they need a clear lead.
         let weight = if candidate == Separator::Spaces { 0.7 } else { 1.0 };
-        let score = weight * tidiness(&rows(sample, candidate, 200));
+        let score = weight * tidiness(&rows(sample, candidate, 100));
         if score > best.1 {
             best = (candidate, score);
         }

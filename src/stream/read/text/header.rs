@@ -62,8 +62,8 @@ impl Evidence {
         for (index, top) in first.cells.iter().enumerate().filter(|(_, top)| !cell::is_gap(top)) {
             let cells = below.iter().map(|row| row.cell(index + shift));
             let cells: Vec<&str> = cells.filter(|text| !cell::is_gap_among_numbers(text)).collect();
-            let numbers = cells.iter().filter(|text| is_number(text)).count();
-            if numbers * 2 > cells.len() || (cells.is_empty() && is_number(top)) {
+            let numbers = cells.iter().take(20).filter(|text| is_number(text)).count();
+            if numbers * 2 > cells.len().min(20) || (cells.is_empty() && is_number(top)) {
                 let is_typo = top.starts_with(|c: char| c.is_ascii_digit()) && top.contains('.');
                 let is_value = is_number(top) || top.parse::<f64>().is_ok() || is_typo;
                 evidence.has_target_name |= is_target_name(top);

@@ -62,13 +62,24 @@ impl Record {
         Ok(true)
     }
 
+    /// Looks at eight bytes at a time, since most cells are too short to be worth a search each.
     #[inline]
     fn split_plain(&mut self, line: &[u8], separator: u8) {
+        const LOW_BITS: u64 = u64::from_ne_bytes([0x7f; 8]);
         self.text.extend_from_slice(line);
-        let mut start = 0;
-        for end in memchr::memchr_iter(separator, line).take(limits::COLUMNS) {
-            self.cells.push(start..end);
-            start = end + 1;
+        self.text.extend_from_slice(&[!separator; 7]);
+        let (mut start, mut offset) = (0, 0);
+        for &word in self.text.as_chunks::<8>().0 {
+            let differences = u64::from_le_bytes(word) ^ u64::from_ne_bytes([separator; 8]);
+            // The high bit of each byte that is zero, and no other.
+            let mut matches = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
+            while matches != 0 && self.cells.len() < limits::COLUMNS {
+                let end = offset + matches.trailing_zeros() as usize / 8;
+                self.cells.push(start..end);
+                start = end + 1;
+                matches &= matches - 1;
+            }
+            offset += 8;
         }
         self.cells.push(start..line.len());
     }
