@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::scores::Grid;
-use super::words::list;
+use super::words::{list, list_within};
 use crate::store::{Metric, Results};
 
 /// Up to this kappa, predictions tell next to nothing about the labels.
 const CHANCE_KAPPA: f64 = 0.01;
+/// In characters. A warning is the only place that names these methods, so it may be long.
+const MAX_NAMES: usize = 2500;
 
 /// Names the methods that are at chance level or below `no_change`, but for the baselines.
 pub(super) fn warnings(grid: &Grid<'_>) -> Vec<String> {
@@ -29,7 +31,11 @@ pub(super) fn warnings(grid: &Grid<'_>) -> Vec<String> {
                 learners().filter(|(m, _)| has_it(*m)).map(|(_, m)| &m.name).collect();
             if !names.is_empty() {
                 let verb = if names.len() == 1 { "is" } else { "are" };
-                warnings.push(format!("On {}, {} {verb} {fault}.", dataset.name, list(names)));
+                warnings.push(format!(
+                    "On {}, {} {verb} {fault}.",
+                    dataset.name,
+                    list_within(MAX_NAMES, names)
+                ));
             }
         }
     }

@@ -166,6 +166,12 @@ fn forty_methods_fit_an_ordinary_terminal_with_every_cell_shown() {
 }
 
 #[test]
+fn a_long_list_in_a_sentence_ends_in_a_count() {
+    assert_eq!(words::list_within(6, ["a", "b", "c"]), "a, b and c");
+    assert_eq!(words::list_within(6, ["a", "b", "c", "d"]), "a, b and 2 more");
+}
+
+#[test]
 fn names_stay_text_in_every_document() {
     let dir = written(&results(&["../<i>", "@x"], methods(&HOSTILE), 1, 2));
     let page = read(&dir, "report.html");

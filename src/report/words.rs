@@ -1,7 +1,7 @@
 //! Small pieces of English.
 
-/// A longer list ends in "and 5 more".
-const MAX_LISTED: usize = 8;
+/// The characters of a list that a sentence can carry.
+const SHORT_LIST: usize = 160;
 
 /// "1 dataset", "6 datasets".
 pub(super) fn count(number: usize, noun: &str) -> String {
@@ -10,9 +10,20 @@ pub(super) fn count(number: usize, noun: &str) -> String {
 
 /// "a", "a and b", "a, b and c".
 pub(super) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+    list_within(SHORT_LIST, items)
+}
+
+/// A list that would be longer than about `characters` ends in "and 5 more".
+pub(super) fn list_within(
+    characters: usize,
+    items: impl IntoIterator<Item = impl ToString>,
+) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    if items.len() > MAX_LISTED + 1 {
-        let more = items.split_off(MAX_LISTED).len();
+    let starts =
+        items.iter().scan(0, |used, item| Some(std::mem::replace(used, *used + item.len() + 2)));
+    let shown = starts.take_while(|&start| start < characters).count();
+    if items.len() > shown + 1 {
+        let more = items.split_off(shown).len();
         items.push(format!("{more} more"));
     }
     match items.split_last() {

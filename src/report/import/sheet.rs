@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::fs::File;
 use std::io::Read;
 use std::ops::RangeInclusive;
-use std::panic::catch_unwind;
+
 use std::path::Path;
 
 use parquet::errors::ParquetError;
@@ -12,6 +12,7 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
 use super::TableError;
+use crate::panics::contain;
 use crate::stream::{Reading, TextTable};
 
 const MAX_PARQUET_CELLS: usize = 40_000_000;
@@ -52,10 +53,9 @@ impl Sheet {
         if let Some(file) = open_parquet(path) {
             // The decoder trusts its input in places.
             let contradiction =
-                |_| Err(ParquetError::General("its pages contradict each other".into()));
-            (sheet.header, sheet.rows) = catch_unwind(|| parquet_rows(file))
-                .unwrap_or_else(contradiction)
-                .map_err(|cause| {
+                || Err(ParquetError::General("its pages contradict each other".into()));
+            (sheet.header, sheet.rows) =
+                contain(|| parquet_rows(file)).unwrap_or_else(contradiction).map_err(|cause| {
                     sheet.error(format!("cannot be read ({cause}); write it again, or as CSV"))
                 })?;
         } else {

@@ -35,7 +35,7 @@ fn element(at: usize, block: &Block) -> String {
         Block::Table(Captioned { caption, table, notes }) => format!(
             "<figure>\n<figcaption>{}</figcaption>\n<div class=\"scroll\">{}</div>\n{}</figure>\n",
             markup(caption),
-            grid(&table.narrowed(PAGE_WIDTH)),
+            table.panels(PAGE_WIDTH).iter().map(grid).collect::<String>(),
             list(notes),
         ),
         Block::Figure(figure) => format!(

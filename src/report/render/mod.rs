@@ -8,7 +8,7 @@ pub(super) mod terminal;
 use super::figure::Figure;
 use super::layout::Table;
 
-/// A table on a page that scrolls is turned round when it has more characters across than this.
+/// The characters of a table that fit across a browser's window.
 const PAGE_WIDTH: usize = 140;
 
 pub(super) enum Block {
