@@ -15,6 +15,7 @@ mod spec;
 mod stats;
 mod store;
 mod stream;
+mod words;
 
 pub use learner::{Learner, Method, Registry, Setup, StateReader, StateWriter, predicted_class};
 pub use schema::{Block, Feature, Row, Schema};

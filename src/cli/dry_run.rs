@@ -4,6 +4,7 @@ use super::columns::aligned;
 use super::{Outcome, Status, print};
 use crate::Registry;
 use crate::grid::{Experiment, Job, NamedDataset};
+use crate::words::counted;
 
 /// Prints a line for each job, in the order in which they would start.
 pub(super) fn list(
@@ -40,6 +41,6 @@ pub(super) fn list(
     }
     let (all, done) = (lines.len(), lines.iter().filter(|line| line[0] == "done").count());
     print::out(aligned(["state", "dataset", "method", ">seed", "job"], lines))?;
-    print::note(format_args!("{all} jobs, {done} already done. Nothing was run."));
+    print::note(format_args!("{}, {done} already done. Nothing was run.", counted(all, "job")));
     Ok(Status::Done)
 }

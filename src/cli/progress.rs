@@ -26,6 +26,7 @@ pub(super) struct Progress<'a> {
     began: Instant,
     logged: Instant,
     finished: usize,
+    failed: usize,
     /// What has been done since the start, and what is left, in rows and in estimated cost.
     rows_done: u64,
     cost_done: f64,
@@ -50,6 +51,7 @@ impl<'a> Progress<'a> {
             began: Instant::now(),
             logged: Instant::now(),
             finished: 0,
+            failed: 0,
             rows_done: 0,
             cost_done: 0.0,
             cost_left: jobs.iter().map(|job| job.nanoseconds).sum(),
@@ -78,6 +80,11 @@ impl<'a> Progress<'a> {
             self.logged = Instant::now();
             print::note(self.status());
         }
+    }
+
+    /// Clears the bars, and returns how many jobs succeeded and how many failed.
+    pub(super) fn end(self) -> (usize, usize) {
+        (self.finished - self.failed, self.failed)
     }
 
     fn start(&mut self, index: usize, row: usize) {
@@ -128,6 +135,7 @@ impl<'a> Progress<'a> {
                 }
             }
             JobOutcome::Failed(reason) => {
+                self.failed += 1;
                 let row = self.running.get(&index).map_or(0, |running| running.row);
                 self.cost_left -= job.nanoseconds * (1.0 - row as f64 / job.dataset.rows() as f64);
                 self.bars.suspend(|| print::error(format_args!("{job} failed: {reason}")));

@@ -7,8 +7,9 @@ use super::progress::Progress;
 use super::signals::Signals;
 use super::{Context, Failure, Outcome, Status, dry_run, print, report};
 use crate::grid::slurm::quoted;
-use crate::grid::{Budget, Event, Experiment, Job, Plan, Scheduler, Shard, units};
-use crate::store::{Folder, JobOutcome, Manifest};
+use crate::grid::{Budget, Experiment, Job, Plan, Scheduler, Shard, units};
+use crate::store::{Folder, Manifest};
+use crate::words::counted;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,68 +69,40 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     let registry = &context.registry;
     let mut experiment = Experiment::read(&args.grid.experiment, registry)?;
     let library = args.grid.download.library(context.data_dir.clone());
-    let (folder, pool) = (args.grid.folder(&experiment), args.threads.pool()?);
+    let (folder, pool) = (args.grid.folder(&experiment), &args.threads.pool()?);
     if args.dry_run {
         folder.check_format()?;
         let absent = args.grid.preview_data(&mut experiment, &library)?;
-        let jobs = args.share(plan(&experiment, registry, &library, &pool)?.jobs)?;
+        let jobs = args.share(plan(&experiment, registry, &library, pool)?.jobs)?;
         let is_done = |job: &Job| !args.recompute && folder.has_result(&job.id);
         return dry_run::list(&jobs, is_done, &absent, &experiment, registry);
     }
 
     folder.check_usable()?;
     args.grid.gather_data(&mut experiment, &library)?;
-    let Plan { manifest, jobs, .. } = plan(&experiment, registry, &library, &pool)?;
+    let Plan { manifest, jobs, .. } = plan(&experiment, registry, &library, pool)?;
     let jobs = args.share(jobs)?;
-    folder.adopt(&manifest)?.inspect(|warning| print::warning(warning));
+    folder.adopt(&manifest, print::warning)?;
     let (total, jobs) = (jobs.len(), args.pending(jobs, &folder)?);
-    print::note(format_args!(
-        "{}{}: {total} jobs, {} already done, {} to run on {} threads",
-        experiment.name,
-        args.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default(),
-        total - jobs.len(),
-        jobs.len(),
-        pool.current_num_threads(),
-    ));
-
-    let began = Instant::now();
-    let tally = signals.gently(|stop| {
+    args.announce(&experiment.name, total, jobs.len(), pool.current_num_threads());
+    let status = signals.gently(|stop| {
         let (budget, base) = (args.budget().or(experiment.budget), experiment.base());
-        let folder = Some(&folder);
-        let scheduler = Scheduler {
-            registry,
-            pool: &pool,
-            budget,
-            folder,
-            base,
-            keep_predictions: false,
-            stop,
-        };
+        let (folder, keep_predictions) = (Some(&folder), false);
+        let scheduler = Scheduler { registry, pool, budget, folder, base, keep_predictions, stop };
         execute(&scheduler, &jobs)
     })?;
-    let left = jobs.len() - tally.succeeded;
-    if signals.was_raised() {
-        print::note(format_args!(
-            "Interrupted, with {left} jobs left. Run the same command to go on."
-        ));
-        return Ok(Status::Interrupted);
-    }
     drop(jobs);
-    let took = units::show_seconds(began.elapsed().as_secs_f64());
-    print::note(format_args!("Ran {} jobs in {took}.", tally.succeeded + tally.failed));
-    let complete = match args.shard {
-        Some(_) => point_to_report(&folder),
-        None => {
-            publish(manifest, &folder).map_err(|error| error.with_status(Status::Incomplete))?
-        }
-    };
-    if tally.failed > 0 {
-        print::error(format_args!(
-            "{} of {total} jobs failed; the next run tries them again",
-            tally.failed
-        ));
+    if status == Status::Interrupted {
+        return Ok(status);
     }
-    Ok(if complete && left == 0 { Status::Done } else { Status::Incomplete })
+    if args.shard.is_some() {
+        let path = quoted(&folder.path().to_string_lossy());
+        print::note(format_args!("Once every shard is done, `smile report {path}` gathers them."));
+        return Ok(status);
+    }
+    let published = pool.install(|| publish(manifest, &folder));
+    let whole = published.map_err(|failure| failure.with_status(Status::Incomplete))?;
+    Ok(if status == Status::Done { whole } else { status })
 }
 
 impl Args {
@@ -160,41 +133,46 @@ impl Args {
         }
         Ok(pending)
     }
+
+    fn announce(&self, name: &str, total: usize, pending: usize, threads: usize) {
+        print::note(format_args!(
+            "{name}{}: {}, {} already done, {pending} to run on {}",
+            self.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default(),
+            counted(total, "job"),
+            total - pending,
+            counted(threads, "thread"),
+        ));
+    }
 }
 
-#[derive(Default)]
-struct Tally {
-    succeeded: usize,
-    failed: usize,
+fn execute(scheduler: &Scheduler<'_>, jobs: &[Job]) -> Outcome {
+    let (began, mut progress) = (Instant::now(), Progress::new(jobs, true));
+    let ran = scheduler.run(jobs, |job, event| progress.observe(job, &event));
+    let (succeeded, failed) = progress.end();
+    ran.map_err(|error| Failure::new(error).with_status(Status::Incomplete))?;
+    if scheduler.is_stopping() {
+        let left = counted(jobs.len() - succeeded, "job");
+        print::note(format_args!("Interrupted, with {left} left. Run the same command to go on."));
+        return Ok(Status::Interrupted);
+    }
+    let (all, took) =
+        (counted(jobs.len(), "job"), units::show_seconds(began.elapsed().as_secs_f64()));
+    if failed > 0 {
+        print::error(format_args!("{failed} of {all} failed, and the next run will try again"));
+        return Ok(Status::Incomplete);
+    }
+    if succeeded > 0 {
+        print::note(format_args!("Ran {all} in {took}."));
+    }
+    Ok(Status::Done)
 }
 
-fn execute(scheduler: &Scheduler<'_>, jobs: &[Job]) -> Result<Tally, Failure> {
-    let (mut progress, mut tally) = (Progress::new(jobs, true), Tally::default());
-    let ran = scheduler.run(jobs, |job, event| {
-        progress.observe(job, &event);
-        if let Event::Finished { record, .. } = event {
-            match record.outcome {
-                JobOutcome::Ok(_) => tally.succeeded += 1,
-                JobOutcome::Failed(_) => tally.failed += 1,
-            }
-        }
-    });
-    ran.map(|()| tally).map_err(|error| Failure::new(error).with_status(Status::Incomplete))
-}
-
-fn point_to_report(folder: &Folder) -> bool {
-    let path = quoted(&folder.path().to_string_lossy());
-    print::note(format_args!("Once every shard is done, `smile report {path}` gathers them."));
-    true
-}
-
-/// Writes the tables and the report, and returns whether the grid has no gaps.
-fn publish(manifest: Manifest, folder: &Folder) -> Result<bool, Failure> {
+fn publish(manifest: Manifest, folder: &Folder) -> Outcome {
     // Another run may have put its own grid here in the meantime.
-    folder.adopt(&manifest)?;
+    folder.adopt(&manifest, print::warning)?;
     let stored = folder.gather(manifest)?;
     stored.warnings.iter().for_each(print::warning);
     stored.write_tables(folder.path())?;
     report::publish(&stored.results, folder.path(), &Default::default())?;
-    Ok(stored.results.gaps.is_empty())
+    Ok(if stored.results.gaps.is_empty() { Status::Done } else { Status::Incomplete })
 }

@@ -41,16 +41,12 @@ impl Signals {
         let still_works = |wait| ended.recv_timeout(wait).is_err_and(|error| error.is_timeout());
         std::thread::scope(|scope| {
             scope.spawn(|| {
-                while still_works(POLL) && !self.was_raised() {}
+                while still_works(POLL) && !self.stop.load(Ordering::SeqCst) {}
                 still_works(ECHO);
                 self.exit_at_once.store(true, Ordering::SeqCst);
             });
             let _end_by_dropping = working;
             work(&self.stop)
         })
-    }
-
-    pub(super) fn was_raised(&self) -> bool {
-        self.stop.load(Ordering::SeqCst)
     }
 }

@@ -7,6 +7,7 @@ use super::grid_options::{GridOptions, plan};
 use super::{Context, Failure, Outcome, Status, print};
 use crate::grid::slurm::{Submission, quoted};
 use crate::grid::{Experiment, thread_pool};
+use crate::words::counted;
 
 /// The data is read here only to check it, perhaps on a login node that many share.
 const PLANNING_THREADS: usize = 2;
@@ -74,11 +75,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     args.grid.gather_data(&mut experiment, &library)?;
     let plan =
         plan(&experiment, &context.registry, &library, &thread_pool(Some(PLANNING_THREADS))?)?;
-    folder.adopt(&plan.manifest)?.inspect(|warning| print::warning(warning));
+    folder.adopt(&plan.manifest, print::warning)?;
     let (jobs, shards) = (plan.jobs.len(), args.shards);
     if shards as usize > jobs {
         print::warning(format_args!(
-            "{shards} shards for {jobs} jobs: some will have nothing to do"
+            "there are more shards than jobs, so some will have nothing to do"
         ));
     }
 
@@ -86,9 +87,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     if args.submit {
         return submit(&script);
     }
-    print::note(format_args!(
-        "Wrote the scripts for {jobs} jobs in {shards} shards. Submit them with:"
-    ));
+    print::note(format_args!("Wrote the scripts for {}. Submit them with:", counted(jobs, "job")));
     print::out(format_args!("sh {}", quoted(&script.to_string_lossy())))?;
     Ok(Status::Done)
 }
@@ -101,6 +100,11 @@ impl Args {
             program.extend(["--data-dir".to_owned(), absolute(data_dir)?]);
         }
         let out = absolute(out)?;
+        if out.contains('\\') {
+            return Err(Failure::new(
+                "Slurm cannot log to a path with a backslash; give another --out",
+            ));
+        }
         let mut run_arguments =
             vec![absolute(&self.grid.experiment)?, "--out".into(), out.clone(), "--offline".into()];
         run_arguments.extend(self.grid.skip_missing.then(|| "--skip-missing".to_owned()));

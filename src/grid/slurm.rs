@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::store::{StoreError, atomic};
 
+const SHARD_LOG: &str = "shard-%A-%a.log";
+const REPORT_LOG: &str = "report-%j.log";
+
 /// What to ask of Slurm. The paths are absolute, since the jobs start elsewhere.
 pub(crate) struct Submission {
     /// The program with its global options.
@@ -38,7 +41,7 @@ impl Submission {
              #SBATCH --array=0-{last}\n\
              #SBATCH --nodes=1\n\
              #SBATCH --ntasks=1\n\
-             #SBATCH --output=shard-%A-%a.log\n\
+             #SBATCH --output={SHARD_LOG}\n\
              {directives}\
              # With exec, the signal at the time limit reaches smile, which saves its checkpoints.\n\
              exec {program} run {arguments} --shard \"$SLURM_ARRAY_TASK_ID/{count}\"\n",
@@ -50,8 +53,9 @@ impl Submission {
         format!(
             "#!/bin/sh\n\
              #SBATCH --job-name=smile-report\n\
-             #SBATCH --output=report-%j.log\n\
+             #SBATCH --output={REPORT_LOG}\n\
              {}\
+             export RAYON_NUM_THREADS=\"${{SLURM_CPUS_PER_TASK:-1}}\"\n\
              exec {} report {}\n",
             directives(self.options.iter()),
             words(&self.program),
@@ -60,14 +64,19 @@ impl Submission {
     }
 
     fn submit_script(&self) -> String {
+        // Slurm expands a % in the working folder's path as it does in a log's name.
+        let [shard_log, report_log] = [SHARD_LOG, REPORT_LOG].map(|log| {
+            let escaped = format!("--output={}/slurm/{log}", self.out.replace('%', "%%"));
+            if self.out.contains('%') { quoted(&escaped) + " " } else { String::new() }
+        });
         format!(
             "#!/bin/sh\n\
              # Submits the grid. Run it again to finish one that was cut short.\n\
              set -eu\n\
              cd {}/slurm\n\
-             shards=$(sbatch --parsable shards.sbatch)\n\
+             shards=$(sbatch --parsable {shard_log}shards.sbatch)\n\
              shards=${{shards%%;*}}\n\
-             report=$(sbatch --parsable --dependency=\"afterany:$shards\" report.sbatch)\n\
+             report=$(sbatch --parsable {report_log}--dependency=\"afterany:$shards\" report.sbatch)\n\
              echo \"Submitted the shards as job $shards and the report as job ${{report%%;*}}.\"\n",
             quoted(&self.out),
         )

@@ -52,26 +52,22 @@ impl Folder {
         }
     }
 
-    /// Makes `manifest` the folder's present grid. Returns a warning if the last was damaged.
-    pub(crate) fn adopt(&self, manifest: &Manifest) -> Result<Option<String>, StoreError> {
-        let warning = match Manifest::read(&self.path) {
-            Ok(_) | Err(StoreError::NoResults(_)) => None,
+    /// Makes `manifest` the folder's present grid. A damaged one before it is set aside.
+    pub(crate) fn adopt(&self, manifest: &Manifest, warn: fn(String)) -> Result<(), StoreError> {
+        match Manifest::read(&self.path) {
+            Ok(_) | Err(StoreError::NoResults(_)) => {}
             Err(StoreError::DamagedManifest { path, cause }) => {
-                Some(format!("{} is damaged ({cause}); {}", path.display(), set_aside(&path)))
+                warn(format!("{} is damaged ({cause}); {}", path.display(), set_aside(&path)));
             }
             Err(error) => return Err(error),
-        };
+        }
         manifest.write(&self.path)?;
         self.remove_abandoned_files();
-        Ok(warning)
+        Ok(())
     }
 
     /// Whether a job has a result. A damaged one is set aside, with a word to `warn`.
-    pub(crate) fn claim_result(
-        &self,
-        id: &str,
-        mut warn: impl FnMut(String),
-    ) -> Result<bool, StoreError> {
+    pub(crate) fn claim_result(&self, id: &str, warn: fn(String)) -> Result<bool, StoreError> {
         let path = self.result_path(id);
         let found = read(&path, id)?;
         if let Found::Damaged(how) = &found {
