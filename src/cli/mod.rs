@@ -7,6 +7,7 @@ mod dry_run;
 mod eval;
 mod generate;
 mod grid_options;
+mod init;
 mod inspect;
 mod methods;
 mod outcome;
@@ -50,6 +51,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
     Run(run::Args),
     Eval(eval::Args),
     Report(report::Args),
@@ -71,6 +73,7 @@ struct Context {
 impl Command {
     fn run(self, context: &Context) -> Outcome {
         match self {
+            Self::Init(args) => init::run(&args),
             Self::Run(args) => run::run(&args, context),
             Self::Eval(args) => eval::run(&args, context),
             Self::Report(args) => report::run(args),

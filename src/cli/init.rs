@@ -1,0 +1,104 @@
+//! `smile init`.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use super::columns::aligned;
+use super::{Failure, Outcome, Status, print};
+use crate::grid::slurm::quoted;
+use crate::spec::did_you_mean;
+
+macro_rules! shipped {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../../experiments/", $name, ".toml")))),*]
+    };
+}
+
+/// Each experiment's name and text. The first line of the text is a comment that sums it up.
+const SHIPPED: &[(&str, &str)] = shipped![
+    "quickstart",
+    "paper",
+    "paper-corrected",
+    "ablation-layers",
+    "ablation-chunk-size",
+    "ablation-p-transform",
+    "ablation-evolution",
+    "full-size",
+];
+
+const EXAMPLES: &str = "\
+Examples:
+  smile init                    write quickstart.toml
+  smile init --list             show the experiments to choose from
+  smile init paper -o mine.toml";
+
+/// Write out one of the shipped experiments, to run or to start from
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The experiment
+    #[arg(default_value = "quickstart")]
+    name: String,
+
+    /// The file to write, which must not exist yet [default: NAME.toml]
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+
+    /// Only list the experiments
+    #[arg(long)]
+    list: bool,
+}
+
+pub(super) fn run(args: &Args) -> Outcome {
+    if args.list {
+        let line = |(name, text): &(&str, &str)| {
+            let summary = text.lines().next().unwrap_or_default().trim_start_matches(['#', ' ']);
+            [*name, summary].map(str::to_owned)
+        };
+        print::out(aligned(["name", "what it runs"], SHIPPED.iter().map(line)))?;
+        return Ok(Status::Done);
+    }
+    let name = args.name.trim_end_matches(".toml");
+    let Some((_, text)) = SHIPPED.iter().find(|(known, _)| *known == name) else {
+        let cure = did_you_mean(name, SHIPPED.iter().map(|(known, _)| *known));
+        return Err(Failure::new(format!("no experiment is named `{name}`; {cure}")));
+    };
+    let path = args.out.clone().unwrap_or_else(|| format!("{name}.toml").into());
+    let shown = quoted(&path.to_string_lossy());
+    File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
+        |error| {
+            Failure::new(match error.kind() {
+                io::ErrorKind::AlreadyExists => {
+                    format!("{shown} already exists; name a new file with -o")
+                }
+                _ => format!("cannot write {shown}: {error}"),
+            })
+        },
+    )?;
+    print::out(format_args!("Wrote {shown}. Run it with: smile run {shown}"))?;
+    Ok(Status::Done)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::Registry;
+    use crate::grid::Experiment;
+
+    #[test]
+    fn every_experiment_of_the_repository_is_shipped_and_valid() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("experiments");
+        for entry in folder.read_dir().unwrap() {
+            let path = entry.unwrap().path();
+            if path.extension().is_some_and(|extension| extension == "toml") {
+                let experiment = Experiment::read(&path, &Registry::builtin());
+                let stem = experiment.unwrap_or_else(|error| panic!("{error}")).stem().to_owned();
+                let (_, text) = SHIPPED.iter().find(|(name, _)| stem == Path::new(name)).unwrap();
+                assert!(text.starts_with("# "), "{stem:?} has no summary");
+            }
+        }
+    }
+}
