@@ -8,6 +8,8 @@ mod queue;
 mod scheduler;
 mod shard;
 pub(crate) mod slurm;
+#[cfg(test)]
+mod tests;
 pub(crate) mod units;
 
 pub(crate) use budget::Budget;

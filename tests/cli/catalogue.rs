@@ -92,6 +92,17 @@ fn the_data_folder_serves_any_name_and_a_wrong_file_gets_no_change_points() {
 
 #[test]
 #[ignore = "needs the real streams in SMILE_DATA_DIR"]
+fn a_run_fetches_what_is_missing() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("grid.toml", crate::support::experiment("", &["insects-gradual"], &["no_change"]));
+    let insects = fs::read(data_dir().join("insects-gradual.csv")).unwrap();
+    with_mirror(&sandbox, insects, &["run", "grid.toml"]).succeeds().says("fetching");
+    assert_eq!(sandbox.table("results/grid/runs.parquet")[0]["rows"], 24_150);
+}
+
+#[test]
+#[ignore = "needs the real streams in SMILE_DATA_DIR"]
 fn the_real_files_are_the_pinned_ones() {
     let sandbox = Sandbox::new();
     let real = |name: &str| data_dir().join(name);

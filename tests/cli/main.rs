@@ -1,10 +1,16 @@
 //! Tests of the `smile` command as a user runs it. They share one binary, since linking is slow.
 
 mod catalogue;
+mod eval;
+mod experiment;
+mod external;
 mod generate;
 mod inspect;
 mod rank;
 mod reference;
 mod report;
+mod resume;
+mod run;
 mod shell;
+mod slurm;
 mod support;

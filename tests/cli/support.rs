@@ -4,6 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use parquet::file::reader::SerializedFileReader;
+use parquet::record::Field;
+use serde_json::Value;
 use tempfile::TempDir;
 
 /// A temporary working folder. Commands run in it offline, with a cache of their own.
@@ -30,6 +33,42 @@ impl Sandbox {
 
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// The rows of a Parquet file, each as a JSON object.
+    pub fn table(&self, name: &str) -> Vec<Value> {
+        let reader = SerializedFileReader::try_from(self.path(name).as_path()).unwrap();
+        let cell = |(column, field): (String, Field)| match field {
+            Field::Null => (column, Value::Null),
+            Field::Bool(flag) => (column, flag.into()),
+            Field::Long(integer) => (column, integer.into()),
+            Field::Double(real) => (column, real.into()),
+            Field::Str(text) => (column, text.into()),
+            other => panic!("{name} holds {other:?}"),
+        };
+        reader
+            .into_iter()
+            .map(|row| row.unwrap().into_columns().into_iter().map(cell).collect())
+            .collect()
+    }
+
+    /// All that a results folder's tidy tables hold, but for the timings.
+    pub fn scores(&self, folder: &str) -> [Vec<Value>; 3] {
+        ["runs", "curves", "ga"].map(|table| {
+            let mut rows = self.table(&format!("{folder}/{table}.parquet"));
+            for row in rows.iter_mut().filter_map(Value::as_object_mut) {
+                row.retain(|column, _| !column.ends_with("_seconds"));
+            }
+            rows
+        })
+    }
+
+    /// The files in a folder, in name order.
+    pub fn files(&self, folder: &str) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.path(folder)).into_iter().flatten();
+        let mut files: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+        files.sort();
+        files
     }
 
     /// Any program, set to run here.
@@ -114,13 +153,13 @@ impl Ran {
 
     /// Standard output as one JSON value.
     #[track_caller]
-    pub fn json(&self) -> serde_json::Value {
+    pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap()
     }
 
     /// Standard output as a JSON value on each line.
     #[track_caller]
-    pub fn json_lines(&self) -> Vec<serde_json::Value> {
+    pub fn json_lines(&self) -> Vec<Value> {
         self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 }
@@ -134,4 +173,16 @@ pub fn repository(path: &str) -> PathBuf {
 pub fn data_dir() -> PathBuf {
     let named = std::env::var_os("SMILE_DATA_DIR");
     fs::canonicalize(named.expect("set SMILE_DATA_DIR to the folder of real streams")).unwrap()
+}
+
+/// An experiment with `top` above a section for each source and each spec.
+pub fn experiment(top: &str, sources: &[&str], specs: &[&str]) -> String {
+    let datasets = sources.iter().map(|source| format!("[[datasets]]\nsource = '{source}'\n"));
+    let methods = specs.iter().map(|spec| format!("[[methods]]\nspec = '{spec}'\n"));
+    format!("{top}\n{}", datasets.chain(methods).collect::<String>())
+}
+
+/// One column of a table's rows.
+pub fn column(rows: &[Value], name: &str) -> Vec<Value> {
+    rows.iter().map(|row| row.get(name).unwrap_or_else(|| panic!("no `{name}`")).clone()).collect()
 }

@@ -1,0 +1,152 @@
+//! The experiment file: what it can say, and how a bad one is refused.
+
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, column, experiment};
+
+const DATA: &str = "x,class\n0.1,a\n0.9,b\n0.2,a\n0.8,b\n";
+
+/// Runs one shard, which writes no report, and returns the manifest.
+fn manifest(sandbox: &Sandbox, file: &str) -> Value {
+    sandbox.smile(&["run", file, "--out", "out", "--shard", "0/1"]).succeeds();
+    serde_json::from_str(&sandbox.read("out/manifest.json")).unwrap()
+}
+
+fn names(manifest: &Value, of: &str) -> Vec<Value> {
+    column(manifest[of].as_array().unwrap(), "name")
+}
+
+#[test]
+fn a_bad_experiment_is_refused_at_its_line_and_column_before_any_work() {
+    let plain = |top: &str| experiment(top, &["sea"], &["nb"]);
+    let method = |lines: &str| experiment("", &["sea"], &["ob"]) + lines;
+    let dataset = |lines: &str| experiment("", &[], &["nb"]) + "[[datasets]]\n" + lines;
+    let many = |count: usize| format!("{:?}", (1..=count).collect::<Vec<_>>());
+    let cases = [
+        (plain("seed = [1]"), "1:1", "did you mean `seeds`?"),
+        (plain("seeds = 10"), "1:9", "a list, such as [1, 2, 3]"),
+        (plain("seeds = [1, -2]"), "1:13", "a whole number from 0"),
+        (plain("seeds = [1, 1]"), "1:13", "listed twice"),
+        (plain("window = 0"), "1:10", "a whole number from 1"),
+        (plain("labelled = nan"), "1:12", "a share from 0 to 1"),
+        (plain("time_limit = 'soon'"), "1:14", "such as 90s"),
+        (plain("name = “mine”"), "1:8", "straight quotes"),
+        (plain("published.see.nb = 80"), "1:11", "did you mean `sea`?"),
+        (plain("published.sea.nb = 0.8"), "1:20", "in percent"),
+        (plain("tables = [{ name = 'a', methods = ['mb'] }]"), "1:36", "did you mean `nb`?"),
+        (experiment("", &["sea"], &[]), "1:1", "`methods` is missing"),
+        (experiment("", &["sea"], &["smile_gaa"]), "5:9", "did you mean `smile_ga`?"),
+        (experiment("", &["sea"], &["ht(grace_period=0)"]), "5:25", "from 1 to"),
+        (experiment("", &["sea"], &["nb", "nb"]), "7:8", "listed twice"),
+        (experiment("", &["sea(row=5)"], &["nb"]), "3:15", "did you mean `rows`?"),
+        (experiment("", &["sea", "sea"], &["nb"]), "5:10", "give it a `name`"),
+        (experiment("", &["gone.csv"], &["nb"]), "3:10", "no such file"),
+        (experiment("", &["*.arff"], &["nb"]), "3:10", "no file matches"),
+        (method("seeds = [1]"), "6:1", "move it above the first heading"),
+        (method("sweep = { sise = [1] }"), "6:11", "did you mean `size`?"),
+        (method("sweep = { size = [1, 0] }"), "6:22", "from 1 to"),
+        (method("sweep = { size = [2, 2.0] }"), "6:22", "listed twice"),
+        (method("sweep = { size = [] }"), "6:18", "a list, such as"),
+        (
+            method(&format!("sweep = {{ size = {0}, lambda = {0} }}", many(101))),
+            "6:9",
+            "10000 methods",
+        ),
+        (
+            plain(&format!("seeds = {}", many(10_001)))
+                + "[[methods]]\nspec = 'ht'\n"
+                + &format!("sweep.grace_period = {}", many(100)),
+            "4:1",
+            "1000000 runs",
+        ),
+        (dataset("source = 'sea'\nscale = 'unit'"), "6:9", "none, minmax or standard"),
+        (dataset("source = \"data\\traps.csv\""), "5:10", "single quotes"),
+        (dataset("name = 'x'"), "4:1", "`source` is missing"),
+    ];
+    for (text, place, cure) in cases {
+        let sandbox = Sandbox::new();
+        sandbox.write("bad.toml", text);
+        sandbox
+            .smile(&["run", "bad.toml"])
+            .exits_with(2)
+            .says(cure)
+            .says(&format!("bad.toml:{place}\n"));
+        assert!(!sandbox.path("results").exists());
+    }
+}
+
+#[test]
+fn an_experiment_reads_the_same_however_it_was_saved() {
+    let text = experiment("name = 'café'", &["sea(rows=50)"], &["nb"]);
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(bytes).collect()
+    };
+    let saved: [Vec<u8>; 5] = [
+        format!("\u{feff}{text}").into(),
+        text.replace('\n', "\r").into(),
+        text.chars().map(|symbol| symbol as u8).collect(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ];
+    let sandbox = Sandbox::new();
+    sandbox.write("grid.toml", &text);
+    let clean = manifest(&sandbox, "grid.toml");
+    assert_eq!(clean["name"], "café");
+    for bytes in saved {
+        sandbox.write("grid.toml", bytes);
+        assert_eq!(manifest(&sandbox, "grid.toml"), clean);
+    }
+}
+
+#[test]
+fn default_names_are_short_and_distinct() {
+    let sandbox = Sandbox::new();
+    for file in ["one/a.csv", "one/b.csv", "two/a.csv"] {
+        sandbox.write(&format!("project/{file}"), DATA);
+    }
+    let long = |size| format!("ob(size={size}, base=ht(grace_period=50, tie_threshold=0.1))");
+    let text = experiment(
+        "",
+        &["*/*.csv", "sea(rows=9)"],
+        &["ht(grace_period=50)", &long(2), &long(3), "ht"],
+    ) + "[[methods]]\nspec = 'ht'\nsweep.grace_period = [10, 20]\n"
+        + "[[datasets]]\nsource = 'sea(rows=9)'\ndelay = 2\nshuffle = 1\n"
+        + "[[datasets]]\nsource = 'one/*.csv'\nname = 'lab'\n";
+    sandbox.write("project/grid.toml", text);
+    let manifest = manifest(&sandbox, "project/grid.toml");
+    let datasets =
+        ["one/a.csv", "b", "two/a.csv", "sea", "sea (delay=2, shuffle=1)", "lab/a", "lab/b"];
+    assert_eq!(names(&manifest, "datasets"), datasets);
+    let methods =
+        ["ht(grace_period=50)", "ob", "ob #2", "ht", "ht(grace_period=10)", "ht(grace_period=20)"];
+    assert_eq!(names(&manifest, "methods"), methods);
+}
+
+#[test]
+fn the_reading_options_are_dataset_keys_and_the_facts_are_those_of_inspect() {
+    let sandbox = Sandbox::new();
+    sandbox.write("odd.txt", "my traps\nAnt:7:1,5:1\nant:8:-9:2\nAnt:9:2,5:1\nant:10:3,5:2\n");
+    let keys = "[[datasets]]\nsource = 'odd.txt'\ntarget = 1\nheader = false\nseparator = ':'\n\
+        decimal = 'comma'\nencoding = 'latin1'\nskip_lines = 1\nmissing = [-9]\nignore = 2\n\
+        nominal = [4]\nnumeric = [3]\nkeep_case = true\nscale = 'minmax'\nlimit = 3\nshuffle = 4\n";
+    sandbox.write("grid.toml", experiment("", &[], &["nb"]) + keys);
+    let flags = "inspect odd.txt --json --target 1 --no-header --separator : --decimal comma \
+        --encoding latin1 --skip-lines 1 --missing -9 --ignore 2 --nominal 4 --numeric 3 \
+        --keep-case --scale minmax --limit 3 --shuffle 4";
+    let inspected = sandbox.smile(&flags.split_whitespace().collect::<Vec<_>>()).succeeds().json();
+    assert_eq!((&inspected["classes"], &inspected["missing"]), (&json!(["Ant", "ant"]), &json!(1)));
+    assert_eq!(manifest(&sandbox, "grid.toml")["datasets"][0]["facts"], inspected);
+}
+
+#[test]
+fn missing_data_is_all_listed_before_any_work_unless_it_may_be_skipped() {
+    let sandbox = Sandbox::new();
+    let sources = ["insects-abrupt", "sea(rows=50)", "electricity"];
+    sandbox.write("grid.toml", experiment("published.electricity.nb = 73.4", &sources, &["nb"]));
+    let refused = sandbox.smile(&["run", "grid.toml"]).exits_with(2).says("--skip-missing");
+    refused.says("data import insects-abrupt").says("data import electricity");
+    sandbox.smile(&["run", "grid.toml", "--dry-run"]).succeeds().prints("needs data  electricity");
+    assert!(!sandbox.path("results").exists());
+    sandbox.smile(&["run", "grid.toml", "--skip-missing"]).succeeds().says("insects-abrupt");
+    assert_eq!(column(&sandbox.table("results/grid/runs.parquet"), "dataset"), ["sea"]);
+}

@@ -1,0 +1,123 @@
+//! However a grid is cut up, killed or shared, it ends as a plain run does.
+
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::time::Instant;
+
+use serde_json::Value;
+
+use crate::support::{Ran, Sandbox, experiment};
+
+/// A sandbox with a mixed grid, and the scores of a plain run of it.
+fn plain_run() -> (Sandbox, [Vec<Value>; 3]) {
+    let specs = ["nb", "hat", "ob(size=5)", "smile_ga(chunk_size=300, population=6)"];
+    let text = experiment("seeds = [1, 2]", &["rbf(rows=12000, features=4, classes=3)"], &specs)
+        + "[[datasets]]\nsource = 'sea(rows=12000)'\ndelay = 50\nlabelled = 0.5";
+    let sandbox = Sandbox::new();
+    sandbox.write("grid.toml", text);
+    sandbox.smile(&["run", "grid.toml", "--out", "plain"]).succeeds();
+    let scores = sandbox.scores("plain");
+    (sandbox, scores)
+}
+
+fn start(sandbox: &Sandbox, out: &str, flags: &[&str]) -> Child {
+    let mut command = sandbox.command(&[&["run", "grid.toml", "--out", out], flags].concat());
+    command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn finish(child: Child) -> Ran {
+    child.wait_with_output().unwrap().into()
+}
+
+#[test]
+fn a_grid_killed_at_twenty_random_moments_ends_as_a_plain_run() {
+    let (sandbox, plain) = plain_run();
+    let flags = ["--checkpoint-every", "5ms", "--threads", "2"];
+    let began = Instant::now();
+    finish(start(&sandbox, "timed", &[&flags[..], &["--shard", "0/1"]].concat())).succeeds();
+    let (whole, mut kills) = (began.elapsed(), 0);
+    // A grid that ends before its twenty kills is checked, and another takes the rest.
+    for out in (0..).map(|number| format!("killed-{number}")) {
+        while kills < 20 {
+            let mut child = start(&sandbox, &out, &flags);
+            let share = (RandomState::new().hash_one(kills) % 1000) as u32;
+            std::thread::sleep(whole * share / 4000);
+            child.kill().unwrap();
+            let ran = finish(child);
+            assert!(!ran.stderr.contains("set-aside"), "{}", ran.stderr);
+            if ran.status == Some(0) {
+                break;
+            }
+            kills += 1;
+        }
+        finish(start(&sandbox, &out, &flags)).succeeds();
+        assert!(sandbox.scores(&out) == plain);
+        if kills == 20 {
+            return;
+        }
+    }
+}
+
+#[test]
+fn three_shards_end_as_a_plain_run_and_a_missing_one_leaves_gaps() {
+    let (sandbox, plain) = plain_run();
+    let shard = |share| start(&sandbox, "out", &["--shard", share]);
+    let mut ran =
+        [shard("0/3"), shard("2/3")].map(|child| finish(child).succeeds().stderr).concat();
+    sandbox.smile(&["report", "out"]).exits_with(1);
+    assert!(sandbox.scores("out")[0].len() < plain[0].len());
+    ran += &finish(shard("1/3")).succeeds().stderr;
+    assert_eq!(
+        ran.matches("% in ").count(),
+        sandbox.files("plain/jobs").len(),
+        "no job runs twice"
+    );
+    sandbox.smile(&["report", "out"]).succeeds();
+    assert!(sandbox.scores("out") == plain);
+    finish(shard("3/3")).exits_with(2).says("from 0 to N-1");
+}
+
+#[test]
+fn two_runs_at_once_on_one_folder_end_as_a_plain_run() {
+    let (sandbox, plain) = plain_run();
+    for child in [(); 2].map(|()| start(&sandbox, "out", &["--checkpoint-every", "20ms"])) {
+        assert!(!finish(child).succeeds().stderr.contains("set-aside"));
+    }
+    assert!(sandbox.scores("out") == plain);
+}
+
+/// Sends `signal` once the quick job is done, and so while the slow one runs.
+#[cfg(unix)]
+fn interrupt(sandbox: &Sandbox, out: &str, signal: rustix::process::Signal) {
+    let mut child = start(sandbox, out, &["--threads", "2"]);
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    lines.find(|line| line.starts_with("[1/2]")).unwrap();
+    rustix::process::kill_process(rustix::process::Pid::from_child(&child), signal).unwrap();
+    let stderr = lines.collect();
+    Ran { stderr, ..finish(child) }.exits_with(130).says("checkpoint saved").says("1 job left");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_saves_a_checkpoint_and_a_damaged_one_is_set_aside() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "grid.toml",
+        experiment("", &["rbf(rows=80000)"], &["no_change", "smile_ga(population=8)"]),
+    );
+    let resume = |out| finish(start(&sandbox, out, &[])).succeeds();
+
+    interrupt(&sandbox, "resumed", rustix::process::Signal::TERM);
+    resume("resumed").says("going on from its checkpoint");
+    assert!(sandbox.files("resumed/checkpoints").is_empty());
+
+    interrupt(&sandbox, "restarted", rustix::process::Signal::INT);
+    let checkpoint = sandbox.files("restarted/checkpoints").remove(0);
+    let mut bytes = fs::read(&checkpoint).unwrap();
+    bytes[1000] ^= 1;
+    fs::write(&checkpoint, bytes).unwrap();
+    assert!(!resume("restarted").says("the job starts again").stderr.contains("going on"));
+    assert!(sandbox.scores("resumed") == sandbox.scores("restarted"));
+}
