@@ -78,8 +78,7 @@ impl Dictionary {
         let mut groups: Vec<(String, Vec<usize>)> =
             groups.into_iter().map(|(key, codes)| (self.name(&key, &codes), codes)).collect();
         let merged = groups.iter().find_map(|(name, codes)| self.other_spelling(name, codes));
-        // Where letter case is sloppy, it must not decide the order either.
-        if !all_numbers && merged.is_none() {
+        if !all_numbers {
             groups.sort();
         }
         let (mut numbers, mut counts) = (vec![0; self.words.len()], vec![0; groups.len()]);
@@ -102,7 +101,7 @@ impl Dictionary {
         let words = codes.iter().map(|&code| &self.words[code]);
         let chosen = match identity {
             Identity::Number(..) => words.min_by_key(|word| word.text.len()),
-            Identity::Text(_) => words.min_by_key(|word| std::cmp::Reverse(word.count)),
+            Identity::Text(_) => words.max_by_key(|word| (word.count, &word.text)),
         };
         chosen.map(|word| word.text.clone()).unwrap_or_default()
     }

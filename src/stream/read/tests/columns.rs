@@ -75,6 +75,7 @@ fn spellings_of_one_label_are_one_class() {
         4
     );
     assert_eq!(load("x,y\n1,caf\u{e9}\n2,cafe\u{301}\n3,a\n4,A\n").classes().len(), 3);
+    assert_eq!(load("x,y\n1,ant\n2,Bee\n3,BEE\n4,Bee\n").classes(), ["Bee", "ant"]);
     assert_eq!(load("x,y\n1,9007199254740992\n2,9007199254740993\n").classes().len(), 2);
 }
 

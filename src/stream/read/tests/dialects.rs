@@ -116,6 +116,7 @@ fn a_header_is_told_from_data() {
     assert_eq!(rows("400,410,class\n7,1,a\n1,1,b\n"), 2);
     assert_eq!(rows("1,2,a\n3,4,b\n5,6,a\n"), 3);
     assert_eq!(rows("1,1,a\n1,1,a\n1,1,a\n"), 3);
+    assert_eq!(rows("red,yes\ngreen,no\nred,yes\ngreen,no\n"), 4);
     assert_eq!(rows("?,NA,a\n3,4,b\n5,6,a\n"), 3);
     assert_eq!(rows(",,a\n3,4,b\n5,6,a\n"), 3);
     assert_eq!(rows("red,round,yes\ngreen,round,no\nred,long,yes\n"), 3);

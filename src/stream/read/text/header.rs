@@ -56,7 +56,10 @@ impl Evidence {
     fn of(rows: &[SampleRow]) -> Self {
         let mut evidence = Self::default();
         let [first, below @ ..] = rows else { return evidence };
-        let below: Vec<_> = below.iter().filter(|row| row.cells != first.cells).take(200).collect();
+        // Joined files repeat their header now and then, but a row that repeats often is data.
+        let repeats = below.iter().filter(|row| row.cells == first.cells).count();
+        let is_data = |row: &&SampleRow| repeats * 5 > below.len() || row.cells != first.cells;
+        let below: Vec<_> = below.iter().filter(is_data).take(200).collect();
         // R leaves out the name of its column of row names.
         let shift = usize::from(has_row_names(rows));
         for (index, top) in first.cells.iter().enumerate().filter(|(_, top)| !cell::is_gap(top)) {
