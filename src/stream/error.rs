@@ -132,8 +132,3 @@ pub(super) fn quote_some<'a>(texts: impl IntoIterator<Item = &'a str>) -> String
         more => format!("{shown} and {more} more"),
     }
 }
-
-/// `1 row` or `2 rows`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -5,9 +5,10 @@ use super::column::Column;
 use super::dictionary::Categories;
 use super::roles::{self, IGNORED};
 use super::verdict::ENOUGH_ROWS;
-use crate::stream::error::{self, counted, quote};
+use crate::stream::error::{self, quote};
 use crate::stream::facts::LeftOut;
 use crate::stream::table::Notes;
+use crate::words::counted;
 
 pub(super) fn about_numbers(
     column: &Column,
