@@ -40,7 +40,7 @@ fn kernels(criterion: &mut Criterion) {
         };
         time("bayes_vote", &mut || log_joints(&fitted, &ones, row, &mut scores));
         time("bayes_learn", &mut || class.learn(row, 1.0, 1.0));
-        time("softmax", &mut || _ = softmax(&mut scores));
+        time("softmax", &mut || softmax(&mut scores));
         time("split_screen", &mut || screen_thresholds(&fitted, 1.0, 0.01, 10, &mut merits));
         time("matrix_apply", &mut || matrix.apply(row, &mut scores));
         time("matrix_update", &mut || matrix.update(row, &ones[..classes], 1.0));

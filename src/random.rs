@@ -87,13 +87,6 @@ impl Rng {
         let radius = (-2.0 * libm::log(1.0 - self.uniform())).sqrt();
         radius * libm::cos(std::f64::consts::TAU * self.uniform())
     }
-
-    /// Puts the items in a uniformly random order.
-    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
-        for last in (1..items.len()).rev() {
-            items.swap(last, self.below(last + 1));
-        }
-    }
 }
 
 /// Poisson counts by inversion of one uniform number.
@@ -120,8 +113,8 @@ impl Poisson {
     #[inline]
     pub(crate) fn draw(&self, rng: &mut Rng) -> f64 {
         let threshold = rng.uniform() * self.total;
-        // Counting all of the short table is faster than a search that the CPU cannot predict.
-        self.sums.iter().filter(|&&sum| sum <= threshold).count() as f64
+        // The table is short, and a search with no branches is one that the CPU cannot mispredict.
+        self.sums.partition_point(|&sum| sum <= threshold) as u32 as f64
     }
 }
 

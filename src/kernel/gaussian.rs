@@ -8,7 +8,7 @@ use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::lanes::{LANES, Padded, Quad, any_nan, for_lanes, kernel};
+use super::lanes::{LANES, Padded, Quad, any_nan, for_lanes, kernel, store_last, sum_each};
 use super::math::LogProduct;
 
 /// The inverse variance that stands for a variance of 0. It is finite, so that a value at the mean
@@ -122,7 +122,7 @@ fn precision_of<S: Simd>(squares: f64x4<S>, freedom: f64x4<S>) -> (f64x4<S>, f64
 kernel! {
     fn learn(simd, class: &mut Gaussians, row: &[f64], weight: f64, prior: f64) {
         let row = Padded::new(simd, row, 0.0);
-        let stride = row.body.len() + 1;
+        let stride = row.vectors();
         if class.quads.len() == 5 * stride && any_nan(simd, row) {
             class.keep_weights_apart();
         }
@@ -222,50 +222,55 @@ pub(crate) fn log_joints(
 }
 
 #[inline(always)]
-fn log_joint(log_scale: f64, distance: f64) -> f64 {
-    let impossible = distance >= IMPOSSIBLE_DISTANCE;
-    std::hint::select_unpredictable(impossible, f64::NEG_INFINITY, log_scale - 0.5 * distance)
+fn log_joint<S: Simd>(log_scale: f64x4<S>, distance: f64x4<S>) -> f64x4<S> {
+    let never = f64x4::splat(distance.simd, f64::NEG_INFINITY);
+    distance.simd_lt(IMPOSSIBLE_DISTANCE).select(distance.mul_add_precise(-0.5, log_scale), never)
 }
 
 kernel! {
     /// False if a gap, in the row or in what a class has seen, has spoiled the result.
-    fn log_joints_without_gaps(simd, classes: &[Option<Gaussians>], row: &[f64], out: &mut [f64]) -> bool {
+    fn log_joints_without_gaps(
+        simd,
+        classes: &[Option<Gaussians>],
+        row: &[f64],
+        out: &mut [f64],
+    ) -> bool {
         let row = Padded::new(simd, row, 0.0);
-        let (mut total, mut waiting) = (0.0, None);
-        // Two classes at a time share the row's loads and hide each other's latency.
-        for (class, out) in classes.iter().zip(out) {
-            match (class, waiting.take()) {
-                (None, first) => (*out, waiting) = (f64::NEG_INFINITY, first),
-                (Some(class), None) => waiting = Some((class, out)),
-                (Some(second), Some((first, first_out))) => {
-                    let [a, b] = distances(simd, [first, second], row);
-                    *first_out = log_joint(first.log_scale, a);
-                    *out = log_joint(second.log_scale, b);
-                    total += a + b;
+        let mut total = f64x4::splat(simd, 0.0);
+        for (classes, out) in classes.chunks(LANES).zip(out.chunks_mut(LANES)) {
+            match classes {
+                [Some(a), Some(b), Some(c), Some(d)] => total += score([a, b, c, d], row, out),
+                [Some(a), Some(b), Some(c)] => total += score([a, b, c], row, out),
+                [Some(a), Some(b)] => total += score([a, b], row, out),
+                _ => {
+                    for (class, out) in classes.iter().zip(out.chunks_mut(1)) {
+                        match class {
+                            Some(class) => total += score([class], row, out),
+                            None => out[0] = f64::NEG_INFINITY,
+                        }
+                    }
                 }
             }
         }
-        if let Some((class, out)) = waiting {
-            let [distance] = distances(simd, [class], row);
-            *out = log_joint(class.log_scale, distance);
-            total += distance;
-        }
-        !total.is_nan()
+        !total.is_nan().any_true()
     }
 }
 
-/// The squared distance from the row to each class's mean, in deviations.
+/// Scores up to four classes at once, which share the row's loads and hide each other's latency.
+/// Returns their squared distances from the row, in deviations.
 #[inline(always)]
-fn distances<S: Simd, const N: usize>(
-    simd: S,
+fn score<S: Simd, const N: usize>(
     classes: [&Gaussians; N],
     row: Padded<'_, S>,
-) -> [f64; N] {
-    let mut shapes: [&[[Quad; 2]]; N] = [&[]; N];
-    for (shapes, class) in shapes.iter_mut().zip(classes) {
-        *shapes = &class.quads.as_chunks().0[..=row.body.len()];
+    out: &mut [f64],
+) -> f64x4<S> {
+    let simd = row.last.simd;
+    let (mut shapes, mut log_scales): ([&[[Quad; 2]]; N], _) = ([&[]; N], [0.0; LANES]);
+    for lane in 0..N {
+        shapes[lane] = &classes[lane].quads.as_chunks().0[..row.vectors()];
+        log_scales[lane] = classes[lane].log_scale;
     }
-    let mut sums = [f64x4::splat(simd, 0.0); N];
+    let mut sums = [f64x4::splat(simd, 0.0); LANES];
     for_lanes!(simd, (at, x) in row => {
         for (sum, shapes) in sums.iter_mut().zip(shapes) {
             let [mean, precision] = &shapes[at];
@@ -273,10 +278,8 @@ fn distances<S: Simd, const N: usize>(
             *sum = (offset * precision.load(simd)).mul_add_precise(offset, *sum);
         }
     });
-    let mut distances = [0.0; N];
-    for (distance, sum) in distances.iter_mut().zip(sums) {
-        *distance = sum.reduce_sum();
-    }
+    let distances = sum_each(sums);
+    store_last(log_joint(f64x4::load_array(simd, log_scales), distances), &mut out[..N]);
     distances
 }
 
@@ -299,8 +302,8 @@ kernel! {
                 let constant = precision.simd_lt(POINT_PRECISION).select(precision * (1.0 / TAU), one);
                 scale.multiply(x.is_nan().select(one, constant));
             });
-            let distance = sum.reduce_sum();
-            *out = if distance.is_nan() { f64::NEG_INFINITY } else { log_joint(0.5 * scale.ln(), distance) };
+            let distance = f64x4::splat(simd, sum.reduce_sum());
+            *out = log_joint(f64x4::splat(simd, 0.5 * scale.ln()), distance)[0];
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f64x4};
+use fearless_simd::{Level, f64x2, f64x4};
 use serde::{Deserialize, Serialize};
 
 pub(crate) const LANES: usize = 4;
@@ -106,6 +106,11 @@ impl<'a, S: Simd> Padded<'a, S> {
         };
         Self { body: body.as_chunks().0, last: f64x4::load_array(simd, last) }
     }
+
+    #[inline(always)]
+    pub(super) fn vectors(&self) -> usize {
+        self.body.len() + 1
+    }
 }
 
 /// Runs a block on each vector of a [`Padded`], with its index. A macro, because a closure would
@@ -149,6 +154,22 @@ pub(super) fn store_last<S: Simd>(vector: f64x4<S>, out: &mut [f64]) {
         3 => out.copy_from_slice(&lanes[..3]),
         _ => out.copy_from_slice(&lanes),
     }
+}
+
+/// The sum of each vector's lanes, as one vector.
+#[inline(always)]
+pub(super) fn sum_each<S: Simd>([a, b, c, d]: [f64x4<S>; LANES]) -> f64x4<S> {
+    // Folding the halves first leaves only shuffles within a half, which are the cheap ones.
+    let (ac, bd) = (fold_halves(a).combine(fold_halves(c)), fold_halves(b).combine(fold_halves(d)));
+    let (ac, bd) = (ac.to_array(), bd.to_array());
+    let even = f64x4::load_array(a.simd, [ac[0], bd[0], ac[2], bd[2]]);
+    even + f64x4::load_array(a.simd, [ac[1], bd[1], ac[3], bd[3]])
+}
+
+#[inline(always)]
+fn fold_halves<S: Simd>(vector: f64x4<S>) -> f64x2<S> {
+    let (low, high) = vector.split();
+    low + high
 }
 
 #[inline(always)]

@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, u64x4};
 
 use super::lanes::{LANES, Padded, for_lanes, kernel, map_lanes};
+use super::with_scratch;
 
 const MANTISSA_BITS: u32 = 52;
 const MANTISSA_MASK: u64 = (1 << MANTISSA_BITS) - 1;
@@ -133,27 +134,63 @@ kernel! {
 }
 
 kernel! {
-    /// Turns logarithms of votes into probabilities, or into zeros if all are -∞. Returns the
-    /// largest logarithm and the sum of the votes over the largest, whose product is their mass.
-    pub(crate) fn softmax(simd, scores: &mut [f64]) -> (f64, f64) {
-        let mut highest = f64x4::splat(simd, f64::NEG_INFINITY);
+    /// Replaces each value, of which there must be one, by its logarithm. That of 0 is -∞.
+    pub(crate) fn ln_each(simd, values: &mut [f64]) {
+        map_lanes!(simd, x in values, 1.0 => {
+            x.simd_ge(f64::MIN_POSITIVE).select(ln(x), f64x4::splat(simd, f64::NEG_INFINITY))
+        });
+    }
+}
+
+kernel! {
+    /// Turns logarithms of votes into probabilities, or into zeros if all are -∞.
+    pub(crate) fn softmax(simd, scores: &mut [f64]) {
+        let mut highest = f64x4::splat(simd, f64::MIN);
         for_lanes!(simd, (_index, x) in Padded::new(simd, scores, f64::NEG_INFINITY) => {
             highest = highest.max(x);
         });
-        let highest = highest.reduce_max();
-        if highest == f64::NEG_INFINITY {
-            scores.fill(0.0);
-            return (highest, 0.0);
-        }
-        let mut sums = f64x4::splat(simd, 0.0);
+        let (highest, mut sums) = (highest.reduce_max(), f64x4::splat(simd, 0.0));
         map_lanes!(simd, x in scores, f64::NEG_INFINITY => {
             let vote = exp(x - highest);
             sums += vote;
             vote
         });
-        let sum = sums.reduce_sum();
-        map_lanes!(simd, vote in scores, 0.0 => { vote / sum });
-        (highest, sum)
+        let unit = 1.0 / ((sums[0] + sums[2]) + (sums[1] + sums[3])).max(1.0);
+        map_lanes!(simd, vote in scores, 0.0 => { vote * unit });
+    }
+}
+
+kernel! {
+    /// [`softmax`] of the rows that begin at `starts`, to the same bits. It takes four rows at a
+    /// time, one in each lane, so that no lane is idle and no step waits for the one before.
+    pub(crate) fn softmax_rows(simd, scores: &mut [f64], classes: usize, starts: &[usize]) {
+        let (groups, rest) = starts.as_chunks::<LANES>();
+        with_scratch(classes * LANES, #[inline(always)] |columns| {
+            let columns = &mut columns.as_chunks_mut::<LANES>().0[..classes];
+            for starts in groups {
+                let rows = starts.map(|start| start..start + classes);
+                let [a, b, c, d] = scores.get_disjoint_mut(rows).expect("the rows are distinct");
+                let mut highest = f64x4::splat(simd, f64::MIN);
+                for (class, column) in columns.iter_mut().enumerate() {
+                    let x = f64x4::load_array(simd, [a[class], b[class], c[class], d[class]]);
+                    highest = highest.max(x);
+                    x.store_array(column);
+                }
+                let mut sums = [f64x4::splat(simd, 0.0); LANES];
+                for (class, column) in columns.iter_mut().enumerate() {
+                    let vote = exp(f64x4::load_array_ref(simd, column) - highest);
+                    sums[class % LANES] += vote;
+                    vote.store_array(column);
+                }
+                let sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+                let unit = f64x4::splat(simd, 1.0) / sum.max(1.0);
+                for (class, column) in columns.iter().enumerate() {
+                    let shares = f64x4::load_array_ref(simd, column) * unit;
+                    [a[class], b[class], c[class], d[class]] = shares.to_array();
+                }
+            }
+        });
+        rest.iter().for_each(|&start| softmax(&mut scores[start..start + classes]));
     }
 }
 

@@ -4,7 +4,7 @@ use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::lanes::{LANES, Padded, Quad, for_lanes, kernel, store_last};
+use super::lanes::{LANES, Padded, Quad, for_lanes, kernel, store_last, sum_each};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Matrix {
@@ -77,7 +77,7 @@ fn apply_units<S: Simd, const N: usize>(
     inputs: Padded<'_, S>,
     outputs: &mut [f64],
 ) -> usize {
-    let (simd, stride) = (inputs.last.simd, inputs.body.len() + 1);
+    let (simd, stride) = (inputs.last.simd, inputs.vectors());
     let mut units: [&[Quad]; N] = [&[]; N];
     for (offset, unit) in units.iter_mut().enumerate() {
         *unit = &matrix.weights[(first + offset) * stride..][..stride];
@@ -93,18 +93,10 @@ fn apply_units<S: Simd, const N: usize>(
     N
 }
 
-/// The sum of each vector's lanes, as one vector.
-#[inline(always)]
-fn sum_each<S: Simd>([a, b, c, d]: [f64x4<S>; LANES]) -> f64x4<S> {
-    let ((ab_even, ab_odd), (cd_even, cd_odd)) = (a.deinterleave(b), c.deinterleave(d));
-    let (even, odd) = (ab_even + ab_odd).deinterleave(cd_even + cd_odd);
-    even + odd
-}
-
 kernel! {
     fn update(simd, matrix: &mut Matrix, inputs: &[f64], steps: &[f64], keep: f64) {
         let inputs = Padded::new(simd, inputs, 0.0);
-        let units = matrix.weights.chunks_exact_mut(inputs.body.len() + 1);
+        let units = matrix.weights.chunks_exact_mut(inputs.vectors());
         for ((unit, bias), &step) in units.zip(&mut matrix.biases).zip(steps) {
             *bias += step;
             for_lanes!(simd, (at, x) in inputs => {

@@ -18,7 +18,9 @@ pub(crate) use gaussian::{Gaussians, log_joints};
 #[cfg(test)]
 pub(crate) use lanes::with_portable_kernels;
 pub(crate) use lanes::{LANES, add_scaled, gather, has_gap};
-pub(crate) use math::{exp_each, normalise, sigmoid_each, softmax, tanh_each};
+pub(crate) use math::{
+    exp_each, ln_each, normalise, sigmoid_each, softmax, softmax_rows, tanh_each,
+};
 pub(crate) use matrix::Matrix;
 pub(crate) use moments::Moments;
 pub(crate) use scratch::with_scratch;

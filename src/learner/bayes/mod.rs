@@ -4,8 +4,10 @@ mod categories;
 mod columns;
 mod naive_bayes;
 mod statistics;
+mod votes;
 
 pub(super) use categories::Categories;
 pub(super) use columns::Columns;
 pub(super) use naive_bayes::{NaiveBayes, method};
 pub(super) use statistics::Statistics;
+pub(super) use votes::{Vote, step_rows};

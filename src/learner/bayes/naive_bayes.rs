@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Columns, Statistics};
+use super::{Columns, Statistics, Vote, step_rows};
 use crate::kernel::softmax;
 use crate::learner::state::save_with_serde;
-use crate::{Learner, Method, Schema};
+use crate::{Block, Learner, Method, Schema};
 
 pub(crate) fn method() -> Method {
     let summary =
@@ -43,6 +43,14 @@ impl Learner for NaiveBayes {
             self.counts[label] += weight;
             self.statistics.learn(features, label, weight, self.counts[label]);
         }
+    }
+
+    fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
+        step_rows(block, self.counts.len(), probabilities, |row, scores| {
+            self.statistics.log_joints(&self.counts, row.features, scores);
+            self.learn(row.features, row.label, row.weight);
+            Vote::Logarithms
+        });
     }
 
     fn model_bytes(&self) -> usize {

@@ -3,20 +3,21 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::arena::{ROOT, Route, Stop, Tree, learn_and_step_by_advance};
+use super::arena::{ROOT, Route, Stop, Tree};
 use super::leaf::Leaf;
 use super::search::{Bar, Verdict, search};
-use super::{Watch, tree_params};
+use super::tree_params;
+use super::variant::{TreeLearner, Variant};
 use crate::kernel::with_scratch;
+use crate::learner::bayes::Vote;
 use crate::learner::drift::{self, Detector, Window};
 use crate::learner::generator;
-use crate::learner::state::save_with_serde;
 use crate::random::{Poisson, Rng};
-use crate::{Learner, Method, Param, Row, Setup};
+use crate::{Method, Param, Row, Setup};
 
 pub(crate) fn method() -> Method {
     let summary = "The Hoeffding adaptive tree: a split whose error rises grows a replacement.";
-    Method::new("hat", summary, AdaptiveTree::new)
+    Method::new("hat", summary, |setup| TreeLearner(AdaptiveTree::new(setup)))
         .reference("Bifet and Gavaldà, 2009")
         .params(tree_params(200, 1e-7))
         .params([
@@ -47,6 +48,11 @@ struct Monitor {
     rng: Option<Rng>,
 }
 
+fn no_vote(scores: &mut [f64]) -> Vote {
+    scores.fill(0.0);
+    Vote::Probabilities
+}
+
 /// Always a single leaf, because it takes over as soon as it splits.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Alternate {
@@ -63,16 +69,9 @@ struct Weights {
 
 impl Weights {
     #[inline]
-    fn teach(
-        &mut self,
-        leaf: &mut Leaf,
-        own: &mut Option<Rng>,
-        watch: &mut Watch,
-        row: Row<'_>,
-        bayes_class: usize,
-    ) {
+    fn resample<'a>(&mut self, row: Row<'a>, own: &mut Option<Rng>) -> Row<'a> {
         let copies = self.poisson.draw(own.as_mut().unwrap_or(&mut self.rng)).max(1.0);
-        leaf.learn(watch, Row { weight: copies * row.weight, ..row }, bayes_class);
+        Row { weight: copies * row.weight, ..row }
     }
 }
 
@@ -99,26 +98,9 @@ impl AdaptiveTree {
         }
     }
 
+    /// Shows the outcome to each split on the way down, and lets the leaf learn the row.
     #[inline]
-    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, scores: &mut [f64]) {
-        let tree = &self.tree;
-        let (mut bayes_class, mut predicted) = (0, 0);
-        match tree.descend(row.features) {
-            Stop::Leaf(node) => {
-                let leaf = &tree[node].leaf;
-                bayes_class = leaf.consult(&tree.growth, row.features, scores);
-                predicted = leaf.choose(&tree.growth, bayes_class);
-                if VOTE {
-                    leaf.finish_vote(&tree.growth, scores);
-                }
-            }
-            Stop::Gap(node) => {
-                scores.fill(0.0);
-                predicted = tree[node].leaf.majority();
-            }
-            Stop::Vacant { parent, .. } => _ = tree[parent].leaf.counts.vote(scores),
-        }
-
+    fn learn(&mut self, row: Row<'_>, predicted: usize, bayes_class: usize) {
         let mut node = ROOT;
         while let Route::Fork(fork) = &self.tree.routes[node] {
             let child = fork.child(row.features);
@@ -128,19 +110,9 @@ impl AdaptiveTree {
             let Some(child) = child else { return };
             node = child;
         }
-        let tree = &mut self.tree;
-        if let Route::Leaf = tree.routes[node] {
-            let place = &mut tree.nodes[node];
-            self.weights.teach(
-                &mut place.leaf,
-                &mut place.extra.rng,
-                &mut tree.watch,
-                row,
-                bayes_class,
-            );
-            if place.leaf.is_due(tree.growth.grace_period) {
-                tree.try_split(node);
-            }
+        if let Route::Leaf = self.tree.routes[node] {
+            let row = self.weights.resample(row, &mut self.tree[node].extra.rng);
+            self.tree.teach(node, row, bayes_class);
         }
     }
 
@@ -164,10 +136,10 @@ impl AdaptiveTree {
         }
         let (tree, Alternate { leaf, detector, rng }) = (&mut self.tree, &mut *rival);
         let growth = tree.growth;
-        let bayes_class =
+        let verdict =
             with_scratch(tree.classes(), |scores| leaf.consult(&growth, row.features, scores));
-        detector.error_rose(leaf.choose(&growth, bayes_class) != row.label);
-        self.weights.teach(leaf, rng, &mut tree.watch, row, bayes_class);
+        detector.error_rose(leaf.predicted(verdict) != row.label);
+        leaf.learn(&mut tree.watch, self.weights.resample(row, rng), verdict.1);
 
         let mut route = (outcome == Some(true)).then_some(Route::Leaf);
         if leaf.is_due(growth.grace_period) {
@@ -202,17 +174,36 @@ impl AdaptiveTree {
     }
 }
 
-impl Learner for AdaptiveTree {
-    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
+impl Variant for AdaptiveTree {
+    fn classes(&self) -> usize {
+        self.tree.classes()
+    }
+
+    #[inline]
+    fn vote(&self, features: &[f64], scores: &mut [f64]) -> Vote {
         match self.tree.descend(features) {
-            Stop::Gap(_) => probabilities.fill(0.0),
-            _ => self.tree.predict(features, probabilities),
+            Stop::Gap(_) => no_vote(scores),
+            _ => self.tree.vote(features, scores),
         }
     }
 
-    learn_and_step_by_advance!();
+    #[inline]
+    fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
+        let tree = &self.tree;
+        let (vote, predicted, bayes_class) = match tree.descend(row.features) {
+            Stop::Leaf(node) => {
+                let verdict = tree[node].leaf.consult(&tree.growth, row.features, scores);
+                (verdict.0, tree[node].leaf.predicted(verdict), verdict.1)
+            }
+            // Off the leaves, what the detectors score is not what the tree votes; so it is in MOA.
+            Stop::Gap(node) => (no_vote(scores), tree[node].leaf.majority(), 0),
+            Stop::Vacant { parent, .. } => (tree[parent].leaf.counts.vote(scores), 0, 0),
+        };
+        self.learn(row, predicted, bayes_class);
+        vote
+    }
 
-    fn model_bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         self.tree.bytes(|monitor| {
             let alternate = monitor.alternate.as_ref().map_or(0, |rival| {
                 size_of::<Alternate>() + rival.leaf.heap_bytes() + rival.detector.heap_bytes()
@@ -220,6 +211,4 @@ impl Learner for AdaptiveTree {
             monitor.detector.heap_bytes() + alternate
         })
     }
-
-    save_with_serde!();
 }

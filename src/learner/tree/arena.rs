@@ -8,7 +8,8 @@ use super::growth::{Growth, Watch};
 use super::leaf::Leaf;
 use super::search::{Bar, Verdict, search};
 use super::split::{Split, Test};
-use crate::Setup;
+use crate::learner::bayes::Vote;
+use crate::{Row, Setup};
 
 pub(super) const ROOT: usize = 0;
 
@@ -101,17 +102,26 @@ impl<X: Clone> Tree<X> {
 
     /// The vote of the leaf that the row reaches, or the class counts of the split where it stops.
     #[inline]
-    pub(super) fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
+    pub(super) fn vote(&self, features: &[f64], scores: &mut [f64]) -> Vote {
         match self.descend(features) {
-            Stop::Leaf(node) => _ = self[node].leaf.predict(&self.growth, features, probabilities),
+            Stop::Leaf(node) => self[node].leaf.vote(&self.growth, features, scores),
             Stop::Gap(node) | Stop::Vacant { parent: node, .. } => {
-                self[node].leaf.counts.vote(probabilities);
+                self[node].leaf.counts.vote(scores)
             }
         }
     }
 
-    /// Splits a leaf that is due, if the Hoeffding bound allows it.
-    pub(super) fn try_split(&mut self, node: usize) {
+    /// Lets a leaf learn a row, and split if it is due and the Hoeffding bound allows it.
+    #[inline]
+    pub(super) fn teach(&mut self, node: usize, row: Row<'_>, bayes_class: usize) {
+        let leaf = &mut self.nodes[node].leaf;
+        leaf.learn(&mut self.watch, row, bayes_class);
+        if leaf.is_due(self.growth.grace_period) {
+            self.try_split(node);
+        }
+    }
+
+    fn try_split(&mut self, node: usize) {
         let leaf = &self[node].leaf;
         match search(leaf, &self.growth, Bar::hoeffding(leaf, &self.growth)) {
             Verdict::Wait => {}
@@ -183,27 +193,3 @@ impl<X> IndexMut<usize> for Tree<X> {
         &mut self.nodes[node]
     }
 }
-
-/// `learn` and `step` for a learner whose `advance::<VOTE>` does both in one pass. With `VOTE`
-/// false, its buffer is only scratch.
-macro_rules! learn_and_step_by_advance {
-    () => {
-        fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
-            if weight > 0.0 {
-                $crate::kernel::with_scratch(self.tree.classes(), |scores| {
-                    self.advance::<false>($crate::Row { features, label, weight }, scores);
-                });
-            }
-        }
-
-        #[inline]
-        fn step(&mut self, features: &[f64], label: usize, weight: f64, probabilities: &mut [f64]) {
-            if weight > 0.0 {
-                self.advance::<true>($crate::Row { features, label, weight }, probabilities);
-            } else {
-                self.predict(features, probabilities);
-            }
-        }
-    };
-}
-pub(super) use learn_and_step_by_advance;

@@ -3,16 +3,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::arena::{ROOT, Route, Stop, Tree, learn_and_step_by_advance};
+use super::arena::{ROOT, Route, Stop, Tree};
 use super::search::{Bar, Verdict, feature_merit, search};
 use super::tree_params;
-use crate::learner::state::save_with_serde;
-use crate::{Learner, Method, Param, Row, Setup};
+use super::variant::{TreeLearner, Variant};
+use crate::learner::bayes::Vote;
+use crate::{Method, Param, Row, Setup};
 
 pub(crate) fn method() -> Method {
     let summary = "The Extremely Fast Decision Tree: it splits early, and revises its splits.";
     let help = "Rows that a split learns between re-examinations.";
-    Method::new("efdt", summary, FastTree::new)
+    Method::new("efdt", summary, |setup| TreeLearner(FastTree::new(setup)))
         .reference("Manapragada, Webb and Salehi, 2018")
         .params(tree_params(200, 1e-7))
         .params([Param::integer("review_period", 2000, 1..=1_000_000_000, help)])
@@ -32,22 +33,8 @@ impl FastTree {
         Self { tree: Tree::from_setup(setup, ()), review_period }
     }
 
-    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, scores: &mut [f64]) {
-        let tree = &mut self.tree;
-        let mut bayes_class = 0;
-        match tree.descend(row.features) {
-            Stop::Leaf(node) => {
-                bayes_class = tree[node].leaf.consult(&tree.growth, row.features, scores);
-                if VOTE {
-                    tree[node].leaf.finish_vote(&tree.growth, scores);
-                }
-            }
-            Stop::Gap(node) => _ = tree[node].leaf.counts.vote(scores),
-            Stop::Vacant { parent, place } => {
-                tree[parent].leaf.counts.vote(scores);
-                tree.routes[place] = Route::Leaf;
-            }
-        }
+    /// Every node on the way down learns the row, unless one above it has just been replaced.
+    fn learn(&mut self, row: Row<'_>, bayes_class: usize) {
         let mut next = Some(ROOT);
         while let Some(node) = next {
             let tree = &mut self.tree;
@@ -85,16 +72,32 @@ impl FastTree {
     }
 }
 
-impl Learner for FastTree {
-    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
-        self.tree.predict(features, probabilities);
+impl Variant for FastTree {
+    fn classes(&self) -> usize {
+        self.tree.classes()
     }
 
-    learn_and_step_by_advance!();
+    #[inline]
+    fn vote(&self, features: &[f64], scores: &mut [f64]) -> Vote {
+        self.tree.vote(features, scores)
+    }
 
-    fn model_bytes(&self) -> usize {
+    #[inline]
+    fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
+        let tree = &mut self.tree;
+        let (vote, bayes_class) = match tree.descend(row.features) {
+            Stop::Leaf(node) => tree[node].leaf.consult(&tree.growth, row.features, scores),
+            Stop::Gap(node) => (tree[node].leaf.counts.vote(scores), 0),
+            Stop::Vacant { parent, place } => {
+                tree.routes[place] = Route::Leaf;
+                (tree[parent].leaf.counts.vote(scores), 0)
+            }
+        };
+        self.learn(row, bayes_class);
+        vote
+    }
+
+    fn bytes(&self) -> usize {
         self.tree.bytes(|()| 0)
     }
-
-    save_with_serde!();
 }

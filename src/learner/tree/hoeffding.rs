@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::arena::{Route, Stop, Tree, learn_and_step_by_advance};
+use super::arena::{Route, Stop, Tree};
+use super::variant::{TreeLearner, Variant};
 use super::{Growth, Watch, tree_params};
+use crate::learner::bayes::Vote;
 use crate::learner::generator;
-use crate::learner::state::save_with_serde;
-use crate::{Learner, Method, Param, Row, Setup};
+use crate::{Method, Param, Row, Setup};
 
 pub(crate) fn method() -> Method {
     let summary = "The Hoeffding tree: a leaf splits once its best feature is surely the best.";
-    Method::new("ht", summary, |setup| HoeffdingTree { tree: Tree::from_setup(setup, ()) })
+    Method::new("ht", summary, |setup| TreeLearner(Hoeffding { tree: Tree::from_setup(setup, ()) }))
         .reference("Domingos and Hulten, 2000")
         .params(tree_params(200, 1e-7))
         .deterministic()
@@ -41,53 +42,47 @@ fn random_tree(setup: &Setup<'_>) -> HoeffdingTree {
     HoeffdingTree::new(Growth::new(setup.spec), watch, setup.schema.classes())
 }
 
+pub(crate) type HoeffdingTree = TreeLearner<Hoeffding>;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct HoeffdingTree {
+pub(crate) struct Hoeffding {
     tree: Tree<()>,
 }
 
 impl HoeffdingTree {
     pub(crate) fn new(growth: Growth, watch: Watch, classes: usize) -> Self {
-        Self { tree: Tree::new(growth, watch, classes, ()) }
-    }
-
-    #[inline]
-    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, scores: &mut [f64]) {
-        let tree = &mut self.tree;
-        let node = match tree.descend(row.features) {
-            Stop::Leaf(node) => node,
-            Stop::Gap(node) => {
-                tree[node].leaf.counts.vote(scores);
-                return;
-            }
-            Stop::Vacant { parent, place } => {
-                tree[parent].leaf.counts.vote(scores);
-                tree.routes[place] = Route::Leaf;
-                return self.learn(row.features, row.label, row.weight);
-            }
-        };
-        let leaf = &mut tree.nodes[node].leaf;
-        let bayes_class = leaf.consult(&tree.growth, row.features, scores);
-        if VOTE {
-            leaf.finish_vote(&tree.growth, scores);
-        }
-        leaf.learn(&mut tree.watch, row, bayes_class);
-        if leaf.is_due(tree.growth.grace_period) {
-            tree.try_split(node);
-        }
+        Self(Hoeffding { tree: Tree::new(growth, watch, classes, ()) })
     }
 }
 
-impl Learner for HoeffdingTree {
-    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
-        self.tree.predict(features, probabilities);
+impl Variant for Hoeffding {
+    fn classes(&self) -> usize {
+        self.tree.classes()
     }
 
-    learn_and_step_by_advance!();
+    #[inline]
+    fn vote(&self, features: &[f64], scores: &mut [f64]) -> Vote {
+        self.tree.vote(features, scores)
+    }
 
-    fn model_bytes(&self) -> usize {
+    #[inline]
+    fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
+        let tree = &mut self.tree;
+        let node = match tree.descend(row.features) {
+            Stop::Leaf(node) => node,
+            Stop::Gap(node) => return tree[node].leaf.counts.vote(scores),
+            Stop::Vacant { parent, place } => {
+                tree.routes[place] = Route::Leaf;
+                tree.teach(place, row, 0);
+                return tree[parent].leaf.counts.vote(scores);
+            }
+        };
+        let (vote, bayes_class) = tree[node].leaf.consult(&tree.growth, row.features, scores);
+        tree.teach(node, row, bayes_class);
+        vote
+    }
+
+    fn bytes(&self) -> usize {
         self.tree.bytes(|()| 0)
     }
-
-    save_with_serde!();
 }

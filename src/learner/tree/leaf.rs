@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::growth::{Growth, LeafVote, Watch};
-use crate::kernel::{normalise, softmax};
-use crate::learner::bayes::Statistics;
+use crate::kernel::{ln_each, normalise};
+use crate::learner::bayes::{Statistics, Vote};
 use crate::{Row, predicted_class};
 
 /// The weight of each class at a node.
@@ -30,11 +30,11 @@ impl Counts {
         self.weights.iter().sum()
     }
 
-    /// Writes the classes' shares, and returns the total.
     #[inline]
-    pub(super) fn vote(&self, probabilities: &mut [f64]) -> f64 {
+    pub(super) fn vote(&self, probabilities: &mut [f64]) -> Vote {
         probabilities.copy_from_slice(&self.weights);
-        normalise(probabilities)
+        normalise(probabilities);
+        Vote::Probabilities
     }
 
     /// The Hoeffding bound on the information gain, where `confidence` is ln(1/δ).
@@ -42,13 +42,6 @@ impl Counts {
         let range = libm::log2(self.span.max(2) as f64);
         (range * range * confidence / (2.0 * self.total())).sqrt()
     }
-}
-
-/// The sum of a vote before it was normalised, as `sum × e^exponent`.
-#[derive(Clone, Copy)]
-pub(super) struct Mass {
-    pub exponent: f64,
-    pub sum: f64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -89,50 +82,56 @@ impl Leaf {
     }
 
     #[inline]
-    pub(super) fn predict(
+    pub(super) fn vote(&self, growth: &Growth, features: &[f64], scores: &mut [f64]) -> Vote {
+        match &self.statistics {
+            Some(statistics) if self.trusts_bayes(growth) => {
+                statistics.log_joints(&self.counts.weights, features, scores);
+                Vote::Logarithms
+            }
+            _ => self.counts.vote(scores),
+        }
+    }
+
+    /// Votes, and also returns naive Bayes' class, which [`learn`](Self::learn) needs.
+    #[inline]
+    pub(super) fn consult(
         &self,
         growth: &Growth,
         features: &[f64],
-        probabilities: &mut [f64],
-    ) -> Mass {
-        if self.votes_by_bayes(growth) {
-            self.bayes_scores(features, probabilities);
+        scores: &mut [f64],
+    ) -> (Vote, usize) {
+        let statistics =
+            self.statistics.as_ref().filter(|_| growth.leaf_vote != LeafVote::Majority);
+        let Some(statistics) = statistics else { return (self.counts.vote(scores), self.majority) };
+        statistics.log_joints(&self.counts.weights, features, scores);
+        let bayes_class = predicted_class(scores);
+        (
+            if self.trusts_bayes(growth) { Vote::Logarithms } else { self.counts.vote(scores) },
+            bayes_class,
+        )
+    }
+
+    /// Turns a vote into the logarithms of the raw one: the class counts, or the classes' shares
+    /// times their likelihoods.
+    pub(super) fn raw_logarithms(&self, growth: &Growth, vote: Vote, scores: &mut [f64]) {
+        let total = self.total_at_try + self.since_try;
+        if vote == Vote::Logarithms {
+            let log_total = libm::log(total);
+            return scores.iter_mut().for_each(|score| *score -= log_total);
         }
-        self.finish_vote(growth, probabilities)
-    }
-
-    /// The first half of learning, and of a vote: leaves naive Bayes' log scores in `scores`, and
-    /// returns its class.
-    #[inline]
-    pub(super) fn consult(&self, growth: &Growth, features: &[f64], scores: &mut [f64]) -> usize {
-        if self.statistics.is_none() || growth.leaf_vote == LeafVote::Majority {
-            return self.majority;
+        // Until its first row, a leaf's vote is that of naive Bayes with the prior alone.
+        if self.statistics.is_some() || growth.leaf_vote == LeafVote::Majority {
+            scores.copy_from_slice(&self.counts.weights);
         }
-        self.bayes_scores(features, scores);
-        predicted_class(scores)
+        ln_each(scores);
     }
 
-    /// Turns what [`consult`](Self::consult) left into the leaf's probabilities.
+    /// The class that the leaf predicts, given what [`consult`](Self::consult) returned.
     #[inline]
-    pub(super) fn finish_vote(&self, growth: &Growth, scores: &mut [f64]) -> Mass {
-        if self.votes_by_bayes(growth) {
-            let (exponent, sum) = softmax(scores);
-            Mass { exponent, sum: sum / (self.total_at_try + self.since_try) }
-        } else {
-            let total = self.counts.vote(scores);
-            // A prior alone is a naive Bayes vote, of mass 1.
-            let as_prior = self.statistics.is_none() && growth.leaf_vote != LeafVote::Majority;
-            Mass { exponent: 0.0, sum: if as_prior && total > 0.0 { 1.0 } else { total } }
-        }
+    pub(super) fn predicted(&self, (vote, bayes_class): (Vote, usize)) -> usize {
+        if vote == Vote::Logarithms { bayes_class } else { self.majority }
     }
 
-    /// The class that the leaf predicts, given the one that [`consult`](Self::consult) returned.
-    #[inline]
-    pub(super) fn choose(&self, growth: &Growth, bayes_class: usize) -> usize {
-        if self.votes_by_bayes(growth) { bayes_class } else { self.majority }
-    }
-
-    /// The second half of learning.
     #[inline]
     pub(super) fn learn(&mut self, watch: &mut Watch, row: Row<'_>, bayes_class: usize) {
         let majority_is_right = self.counts.span > 0 && self.majority == row.label;
@@ -177,19 +176,11 @@ impl Leaf {
     }
 
     #[inline]
-    fn votes_by_bayes(&self, growth: &Growth) -> bool {
-        self.statistics.is_some()
-            && match growth.leaf_vote {
-                LeafVote::Adaptive => self.majority_right <= self.bayes_right,
-                LeafVote::NaiveBayes => true,
-                LeafVote::Majority => false,
-            }
-    }
-
-    #[inline]
-    fn bayes_scores(&self, features: &[f64], scores: &mut [f64]) {
-        if let Some(statistics) = &self.statistics {
-            statistics.log_joints(&self.counts.weights, features, scores);
+    fn trusts_bayes(&self, growth: &Growth) -> bool {
+        match growth.leaf_vote {
+            LeafVote::Adaptive => self.majority_right <= self.bayes_right,
+            LeafVote::NaiveBayes => true,
+            LeafVote::Majority => false,
         }
     }
 }

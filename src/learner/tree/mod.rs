@@ -10,6 +10,7 @@ mod leaf;
 pub(super) mod option;
 mod search;
 mod split;
+mod variant;
 
 pub(super) use growth::{Growth, Watch, tree_params};
 pub(super) use hoeffding::HoeffdingTree;

@@ -4,20 +4,21 @@
 //! waiting option, from which those come, for as long as it keeps its statistics.
 
 use serde::{Deserialize, Serialize};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use super::arena::{Fork, ROOT, Route, Tree, learn_and_step_by_advance};
-use super::leaf::{Leaf, Mass};
+use super::arena::{Fork, ROOT, Route, Tree};
+use super::leaf::Leaf;
 use super::search::{Bar, Verdict, search};
 use super::split::Criterion;
 use super::tree_params;
-use crate::kernel::{normalise, with_scratch};
-use crate::learner::state::save_with_serde;
-use crate::{Learner, Method, Param, Row, Setup};
+use super::variant::{TreeLearner, Variant};
+use crate::kernel::{ln_each, normalise, softmax, with_scratch};
+use crate::learner::bayes::Vote;
+use crate::{Method, Param, Row, Setup};
 
 pub(crate) fn method() -> Method {
     let summary = "The Hoeffding option tree: a node may hold several splits, which all vote.";
-    Method::new("hot", summary, OptionTree::new)
+    Method::new("hot", summary, |setup| TreeLearner(OptionTree::new(setup)))
         .reference("Pfahringer, Holmes and Kirkby, 2007")
         .params(tree_params(200, 1e-7))
         .params([
@@ -42,61 +43,34 @@ struct Chain {
 /// One stop on a row's ways down, in the order in which they learn.
 #[derive(Clone, Copy)]
 enum Visit {
-    Leaf(usize),
+    Leaf {
+        node: u32,
+        bayes_class: u32,
+    },
     Vacant {
-        parent: usize,
-        place: usize,
+        parent: u32,
+        node: u32,
     },
     /// The end of a node's chain, where its waiting option learns if it was there at the start.
     ChainEnd {
-        node: usize,
+        node: u32,
         waiting: bool,
     },
 }
 
 type Visits = SmallVec<[Visit; 32]>;
 
-/// The sum of the leaves' raw votes, held as `probabilities × mass` so that it cannot underflow.
-struct Tally<'a> {
-    probabilities: &'a mut [f64],
-    mass: Mass,
-    merged: bool,
-}
-
-impl<'a> Tally<'a> {
-    fn new(probabilities: &'a mut [f64]) -> Self {
-        probabilities.fill(0.0);
-        Self { probabilities, mass: Mass { exponent: 0.0, sum: 0.0 }, merged: false }
-    }
-
-    fn add(&mut self, vote: &[f64], mass: Mass) {
-        if mass.sum == 0.0 {
-            return;
+/// The sum of several leaves' raw votes, from their logarithms, one leaf after another.
+fn merge(logarithms: &mut [f64], probabilities: &mut [f64]) -> Vote {
+    probabilities.fill(0.0);
+    if !logarithms.is_empty() {
+        softmax(logarithms);
+        for vote in logarithms.chunks_exact(probabilities.len()) {
+            probabilities.iter_mut().zip(vote).for_each(|(sum, vote)| *sum += vote);
         }
-        if self.mass.sum == 0.0 {
-            self.probabilities.copy_from_slice(vote);
-            self.mass = mass;
-            return;
-        }
-        let exponent = self.mass.exponent.max(mass.exponent);
-        let scale = |mass: Mass| mass.sum * libm::exp((mass.exponent - exponent).max(-690.0));
-        let (old, new) = (scale(self.mass), scale(mass));
-        for (sum, vote) in self.probabilities.iter_mut().zip(vote) {
-            *sum = *sum * old + vote * new;
-        }
-        (self.mass, self.merged) = (Mass { exponent, sum: 1.0 }, true);
+        normalise(probabilities);
     }
-
-    fn add_shares(&mut self, leaf: &Leaf, scratch: &mut [f64]) {
-        let sum = f64::from(leaf.counts.vote(scratch) > 0.0);
-        self.add(scratch, Mass { exponent: 0.0, sum });
-    }
-
-    fn finish(self) {
-        if self.merged {
-            normalise(self.probabilities);
-        }
-    }
+    Vote::Probabilities
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -118,7 +92,7 @@ impl OptionTree {
 
     /// Every split of a node; none for a leaf.
     #[inline]
-    fn forks(&self, node: usize) -> impl DoubleEndedIterator<Item = &Fork> {
+    fn forks(&self, node: usize) -> impl Iterator<Item = &Fork> {
         let first = if let Route::Fork(fork) = &self.tree.routes[node] { Some(fork) } else { None };
         first.into_iter().chain(&self.tree[node].extra.options)
     }
@@ -126,60 +100,87 @@ impl OptionTree {
     /// Lists the stops last to first, which a walk that meets each node before its children gives.
     #[inline]
     fn find_visits(&self, features: &[f64], visits: &mut Visits) {
-        let mut pending: SmallVec<[(usize, usize); 16]> = smallvec![(ROOT, ROOT)];
-        while let Some((parent, node)) = pending.pop() {
-            visits.push(match self.tree.routes[node] {
-                Route::Leaf => Visit::Leaf(node),
-                Route::Vacant => Visit::Vacant { parent, place: node },
-                Route::Fork(_) => {
-                    let children = self.forks(node).filter_map(|fork| fork.child(features));
-                    children.for_each(|child| pending.push((node, child)));
-                    Visit::ChainEnd { node, waiting: self.tree[node].leaf.statistics.is_some() }
+        let mut pending = SmallVec::<[(usize, usize); 16]>::new();
+        let mut next = Some((ROOT, ROOT));
+        while let Some((parent, node)) = next.take().or_else(|| pending.pop()) {
+            let (place, waiting) = (node as u32, self.tree[node].leaf.statistics.is_some());
+            visits.push(match &self.tree.routes[node] {
+                Route::Leaf => Visit::Leaf { node: place, bayes_class: 0 },
+                Route::Vacant => Visit::Vacant { parent: parent as u32, node: place },
+                Route::Fork(fork) => {
+                    next = fork.child(features).map(|child| (node, child));
+                    for option in &self.tree[node].extra.options {
+                        if let Some(child) = option.child(features) {
+                            pending.extend(next.replace((node, child)));
+                        }
+                    }
+                    Visit::ChainEnd { node: place, waiting }
                 }
             });
         }
     }
 
+    /// The tree's vote. It notes naive Bayes' class in each visit to a leaf.
     #[inline]
-    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) {
-        let mut visits = Visits::new();
-        self.find_visits(row.features, &mut visits);
-        let mut dropped = false;
-        with_scratch(probabilities.len(), |scores| {
-            let mut tally = Tally::new(probabilities);
-            for &visit in visits.iter().rev() {
-                let tree = &mut self.tree;
-                let node = match visit {
-                    Visit::ChainEnd { node, waiting: false } => {
-                        tree[node].leaf.count(row);
-                        continue;
+    fn consult(&self, features: &[f64], visits: &mut [Visit], scores: &mut [f64]) -> Vote {
+        let (tree, growth) = (&self.tree, &self.tree.growth);
+        let votes = |visit: &Visit| !matches!(visit, Visit::ChainEnd { .. });
+        let voters = visits.iter().filter(|visit| votes(visit)).count();
+        let vote = |visit: &mut Visit, scores: &mut [f64]| match visit {
+            Visit::Leaf { node, bayes_class } => {
+                let (vote, class) = tree[*node as usize].leaf.consult(growth, features, scores);
+                *bayes_class = class as u32;
+                vote
+            }
+            Visit::Vacant { parent: node, .. } | Visit::ChainEnd { node, .. } => {
+                tree[*node as usize].leaf.counts.vote(scores)
+            }
+        };
+        let mut visits = visits.iter_mut().filter(|visit| votes(visit));
+        if voters == 1
+            && let Some(only) = visits.next()
+        {
+            return vote(only, scores);
+        }
+        with_scratch(voters * scores.len(), |logarithms| {
+            for (visit, out) in visits.zip(logarithms.chunks_exact_mut(scores.len())) {
+                match (vote(visit, out), *visit) {
+                    (vote, Visit::Leaf { node, .. }) => {
+                        tree[node as usize].leaf.raw_logarithms(growth, vote, out)
                     }
-                    Visit::Leaf(node) | Visit::ChainEnd { node, .. } => node,
-                    Visit::Vacant { parent, place } => {
-                        tally.add_shares(&tree[parent].leaf, scores);
-                        tree.routes[place] = Route::Leaf;
-                        place
-                    }
-                };
-                let leaf = &mut tree.nodes[node].leaf;
-                // A waiting option never votes, so it keeps no tallies.
-                let mut bayes_class = 0;
-                if !matches!(visit, Visit::ChainEnd { .. }) {
-                    bayes_class = leaf.consult(&tree.growth, row.features, scores);
-                    if VOTE {
-                        let mass = leaf.finish_vote(&tree.growth, scores);
-                        tally.add(scores, mass);
-                    }
-                }
-                leaf.learn(&mut tree.watch, row, bayes_class);
-                if leaf.is_due(tree.growth.grace_period) {
-                    dropped |= self.try_split(node);
+                    _ => ln_each(out),
                 }
             }
-            tally.finish();
-        });
+            merge(logarithms, scores)
+        })
+    }
+
+    #[inline]
+    fn learn(&mut self, row: Row<'_>, visits: &[Visit]) {
+        let mut has_split = false;
+        for &visit in visits.iter().rev() {
+            let tree = &mut self.tree;
+            let (node, bayes_class) = match visit {
+                Visit::Leaf { node, bayes_class } => (node as usize, bayes_class as usize),
+                Visit::Vacant { node, .. } => {
+                    tree.routes[node as usize] = Route::Leaf;
+                    (node as usize, 0)
+                }
+                // A waiting option never votes, so its tallies do not matter.
+                Visit::ChainEnd { node, waiting: true } => (node as usize, 0),
+                Visit::ChainEnd { node, waiting: false } => {
+                    tree[node as usize].leaf.count(row);
+                    continue;
+                }
+            };
+            let leaf = &mut tree.nodes[node].leaf;
+            leaf.learn(&mut tree.watch, row, bayes_class);
+            if leaf.is_due(tree.growth.grace_period) {
+                has_split |= self.try_split(node);
+            }
+        }
         // Only now, because a waiting option that is dropped during a row still learns that row.
-        if dropped {
+        if has_split {
             let full = self.tree.nodes.iter_mut().filter(|node| node.extra.paths >= self.max_paths);
             full.for_each(|node| node.leaf.statistics = None);
         }
@@ -247,31 +248,28 @@ impl OptionTree {
     }
 }
 
-impl Learner for OptionTree {
-    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
+impl Variant for OptionTree {
+    fn classes(&self) -> usize {
+        self.tree.classes()
+    }
+
+    #[inline]
+    fn vote(&self, features: &[f64], scores: &mut [f64]) -> Vote {
         let mut visits = Visits::new();
         self.find_visits(features, &mut visits);
-        with_scratch(probabilities.len(), |vote| {
-            let mut tally = Tally::new(probabilities);
-            for &visit in visits.iter().rev() {
-                match visit {
-                    Visit::Leaf(node) => {
-                        let mass = self.tree[node].leaf.predict(&self.tree.growth, features, vote);
-                        tally.add(vote, mass);
-                    }
-                    Visit::Vacant { parent, .. } => tally.add_shares(&self.tree[parent].leaf, vote),
-                    Visit::ChainEnd { .. } => {}
-                }
-            }
-            tally.finish();
-        });
+        self.consult(features, &mut visits, scores)
     }
 
-    learn_and_step_by_advance!();
+    #[inline]
+    fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
+        let mut visits = Visits::new();
+        self.find_visits(row.features, &mut visits);
+        let vote = self.consult(row.features, &mut visits, scores);
+        self.learn(row, &visits);
+        vote
+    }
 
-    fn model_bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         self.tree.bytes(|chain| size_of_val(&*chain.options))
     }
-
-    save_with_serde!();
 }
