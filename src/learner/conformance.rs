@@ -19,7 +19,7 @@ const VARIANTS: &[&str] = &[
     "efdt(grace_period=20, review_period=40, delta=0.1)",
     "ob(size=3, base=osb(size=2, base=perceptron), rng=java)",
     "lb(size=3, base=rht, detector=page_hinkley(threshold=3))",
-    "arf(size=3, warning=ddm(level=1), drift=ddm(level=2))",
+    "arf(size=3, feature_draws=own, warning=ddm(level=1), drift=ddm(level=2))",
     "lnse(base=mlp(hidden=3), block_size=40, size=3)",
     "axgb(size=3, max_window=50, update=push, combine=first_positive)",
     "axgb(size=3, max_window=50, detector=ddm)",

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::bagging::{Resampler, lambda_param};
-use super::members::size_param;
+use super::members::{detect_param, detects_after, size_param, still_errs};
 use super::voting::{pieces, sum_block_votes, sum_votes};
 use crate::kernel::with_scratch;
 use crate::learner::drift::{self, Detector, Window};
@@ -18,18 +18,25 @@ use crate::{Block, Learner, Method, Param, Row, Schema, Setup, predicted_class};
 
 pub(crate) fn random_forest() -> Method {
     let summary = "The Adaptive Random Forest: each leaf watches its own random features.";
-    let method = Method::new("arf", summary, |setup| Forest::new(setup, Subspace::PerLeaf));
-    with_params(method, "adwin(delta=0.01)", "adwin(delta=0.001)").reference("Gomes et al., 2017")
+    let draws =
+        "Every tree draws the same series of feature sets, as in MOA, or its own, as in the paper.";
+    let method = Method::new("arf", summary, |setup| {
+        let shared = setup.spec.choice("feature_draws") == "shared";
+        Forest::new(setup, if shared { Subspace::PerLeafAsInMoa } else { Subspace::PerLeaf })
+    });
+    with_params(method, "adwin(delta=0.01)", "adwin(delta=0.001)", "after")
+        .params([Param::choice("feature_draws", &["shared", "own"], draws)])
+        .reference("Gomes et al., 2017")
 }
 
 pub(crate) fn random_patches() -> Method {
     let summary = "Streaming Random Patches: each tree watches its own random features.";
     let method = Method::new("srp", summary, |setup| Forest::new(setup, Subspace::PerTree));
-    with_params(method, "adwin(delta=1e-4)", "adwin(delta=1e-5)")
+    with_params(method, "adwin(delta=1e-4)", "adwin(delta=1e-5)", "before")
         .reference("Gomes, Read and Bifet, 2019")
 }
 
-fn with_params(method: Method, warning: &str, drift: &str) -> Method {
+fn with_params(method: Method, warning: &str, drift: &str, detect: &str) -> Method {
     method
         .params([
             size_param(),
@@ -37,6 +44,7 @@ fn with_params(method: Method, warning: &str, drift: &str) -> Method {
             lambda_param(6.0),
             drift::param("warning", warning, "Starts a tree in the background."),
             drift::param("drift", drift, "Replaces a tree by the one in the background."),
+            detect_param().default(detect),
         ])
         .params(tree_params(50, 0.01))
         .footprint(|setup| setup.per_cell(2.0, 50.0).times(setup.spec.integer("size") as f64))
@@ -45,6 +53,8 @@ fn with_params(method: Method, warning: &str, drift: &str) -> Method {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Subspace {
     PerLeaf,
+    /// In MOA all trees draw one series of sets, whatever the run's seed, so they differ less.
+    PerLeafAsInMoa,
     PerTree,
 }
 
@@ -55,13 +65,16 @@ struct Nursery {
     growth: Growth,
     subspace: Subspace,
     features: usize,
+    detect_after: bool,
     warning: Detector,
     drift: Detector,
 }
 
 impl Nursery {
     fn plant(&self, rng: &mut Rng) -> HoeffdingTree {
-        let mut watch = Watch::per_leaf(Arc::clone(&self.schema), self.features, rng.fork());
+        let rng =
+            if let Subspace::PerLeafAsInMoa = self.subspace { Rng::java(1) } else { rng.fork() };
+        let mut watch = Watch::per_leaf(Arc::clone(&self.schema), self.features, rng);
         if let Subspace::PerTree = self.subspace {
             watch = Watch::Same(watch.next());
         }
@@ -90,12 +103,15 @@ impl Member {
     fn step(&mut self, nursery: &Nursery, row: Row<'_>, vote: &mut [f64]) {
         let weight = self.weights.draw(row.weight);
         self.tree.step(row.features, row.label, weight, vote);
-        let wrong = predicted_class(vote) != row.label;
+        let mut wrong = predicted_class(vote) != row.label;
         self.weigh(vote);
         if row.weight <= 0.0 {
             return;
         }
         self.record.push(wrong);
+        if nursery.detect_after {
+            wrong = still_errs(&self.tree, row, vote.len());
+        }
         if let Some(background) = &mut self.background {
             background.learn(row.features, row.label, weight);
         }
@@ -134,6 +150,7 @@ impl Forest {
             growth: Growth::new(spec),
             subspace,
             features: ((spec.real("feature_share") * width as f64).round() as usize).max(1),
+            detect_after: detects_after(spec),
             warning: Detector::new(spec.nested("warning")),
             drift: Detector::new(spec.nested("drift")),
         };

@@ -4,12 +4,12 @@ use std::io;
 use std::sync::Arc;
 
 use super::bagging::{Resampler, lambda_param};
-use super::members::Members;
+use super::members::{Members, detect_param, detects_after, still_errs};
 use super::voting::sum_votes;
 use crate::kernel::with_scratch;
 use crate::learner::drift::{self, Detector};
 use crate::random::Rng;
-use crate::{Learner, Method, Setup, StateReader, StateWriter, predicted_class};
+use crate::{Learner, Method, Row, Setup, StateReader, StateWriter, predicted_class};
 
 pub(crate) fn method() -> Method {
     let summary = "Leveraging Bagging: when a member's error rises, the worst one starts afresh.";
@@ -19,6 +19,7 @@ pub(crate) fn method() -> Method {
         .params([
             lambda_param(6.0),
             drift::param("detector", "adwin", "Watches each member's error."),
+            detect_param().default("after"),
         ])
         .footprint(|setup| Members::footprint(setup).times(1.5))
 }
@@ -31,6 +32,7 @@ struct Leveraging {
     /// The members and a detector as they began.
     untrained: Arc<(Members, Detector)>,
     classes: usize,
+    detect_after: bool,
 }
 
 impl Leveraging {
@@ -43,6 +45,7 @@ impl Leveraging {
             weights: Resampler::new(setup.spec.real("lambda"), Rng::new(setup.seed)),
             untrained: Arc::new((members, detector)),
             classes: setup.schema.classes(),
+            detect_after: detects_after(setup.spec),
         }
     }
 
@@ -69,7 +72,13 @@ impl Learner for Leveraging {
         let members = self.members.0.iter_mut().zip(&mut self.detectors);
         sum_votes(members, probabilities, |(member, detector), vote| {
             member.step(features, label, self.weights.draw(weight), vote);
-            rose |= weight > 0.0 && detector.error_rose(predicted_class(vote) != label);
+            if weight > 0.0 {
+                rose |= detector.error_rose(if self.detect_after {
+                    still_errs(&**member, Row { features, label, weight }, self.classes)
+                } else {
+                    predicted_class(vote) != label
+                });
+            }
         });
         if rose {
             self.restart_worst();

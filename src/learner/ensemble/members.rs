@@ -6,8 +6,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::voting::sum_votes;
+use crate::kernel::with_scratch;
 use crate::learner::method::Footprint;
-use crate::{Learner, Param, Setup, StateReader, StateWriter};
+use crate::{Learner, Param, Row, Setup, Spec, StateReader, StateWriter, predicted_class};
 
 pub(super) fn size_param() -> Param {
     Param::integer("size", 30, 1..=10_000, "The number of members.")
@@ -15,6 +16,23 @@ pub(super) fn size_param() -> Param {
 
 pub(super) fn base_param(default: &str) -> Param {
     Param::nested("base", default, "The members' method.")
+}
+
+pub(super) fn detect_param() -> Param {
+    let help = "Whether the detectors see a member's error before or after it has learned the row.";
+    Param::choice("detect", &["before", "after"], help)
+}
+
+pub(super) fn detects_after(spec: &Spec) -> bool {
+    spec.choice("detect") == "after"
+}
+
+/// Whether a member gets wrong a row that it has just learned.
+pub(super) fn still_errs(member: &dyn Learner, row: Row<'_>, classes: usize) -> bool {
+    with_scratch(classes, |vote| {
+        member.predict(row.features, vote);
+        predicted_class(vote) != row.label
+    })
 }
 
 #[derive(Clone)]
