@@ -51,6 +51,7 @@ impl Registry {
             tree::fast::method(),
             linear::softmax::method(),
             linear::mlp::method(),
+            linear::blend::method(),
             smile::plain::plus_method(),
             external::method(),
         ];
@@ -149,3 +150,6 @@ impl Registry {
 fn parts(spec: &Spec) -> Vec<&Spec> {
     std::iter::once(spec).chain(spec.children().into_iter().flat_map(parts)).collect()
 }
+
+#[cfg(test)]
+mod tests;

@@ -4,6 +4,8 @@
 //! help and the canonical text of a [`Spec`] all follow from that.
 
 mod error;
+#[cfg(test)]
+mod manual;
 mod param;
 mod resolve;
 mod syntax;
@@ -11,6 +13,8 @@ mod value;
 
 pub use error::SpecError;
 pub(crate) use error::did_you_mean;
+#[cfg(test)]
+pub(crate) use manual::assert_page_is_current;
 pub use param::Param;
 pub(crate) use param::Signature;
 pub(crate) use resolve::Vocabulary;

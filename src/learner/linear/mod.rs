@@ -1,5 +1,6 @@
 //! Models trained by gradient steps, and the encoding that gives them a row of plain numbers.
 
+pub(super) mod blend;
 mod encoder;
 pub(super) mod mlp;
 pub(super) mod perceptron;

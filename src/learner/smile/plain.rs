@@ -13,7 +13,13 @@ pub(crate) fn method() -> Method {
     stacking("smile", summary, layout::params()).reference("Luong, Nguyen and Liew, 2021")
 }
 
-const PLUS_POOLS: &str = "[[nb, perceptron], [softmax]]";
+/// Members that differ in kind and in how fast they forget, under a quick and a slow combiner.
+const PLUS_POOLS: &str = "[\
+    [nb, softmax(learning_rate=0.2), mlp(learning_rate=0.005), mlp, mlp(learning_rate=0.1), \
+    knn(k=5, window=300, weights=distance), efdt, srp(size=3, grace_period=100), \
+    arf(size=4, feature_share=0.35, grace_period=100, detect=before, feature_draws=own), \
+    arf(size=4, feature_share=0.8, grace_period=100, detect=before, feature_draws=own)], \
+    [blend(learning_rate=0.05, floor=0.3), blend]]";
 
 pub(crate) fn plus_method() -> Method {
     let [pools, pool, layers, pass_features, combine] = layout::params();
