@@ -24,6 +24,10 @@ const SHIPPED: &[(&str, &str)] = shipped![
     "ablation-chunk-size",
     "ablation-p-transform",
     "ablation-evolution",
+    "real-streams",
+    "state-of-the-art",
+    "state-of-the-art-shuffled",
+    "state-of-the-art-delayed",
     "full-size",
 ];
 

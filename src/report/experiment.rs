@@ -8,10 +8,11 @@ use super::findings::findings;
 use super::ranking::Ranking;
 use super::render::{Block, terminal};
 use super::scores::Grid;
-use super::words::{count, list};
+use super::words::list;
 use super::{Options, cautions, export, figure, folder, tables};
 use crate::parallel;
 use crate::store::{MethodInfo, MethodSubset, Metric, Results, StoreError};
+use crate::words::counted;
 
 /// The paper prints this many, and a difference from it should show in any of them.
 const PUBLISHED_DECIMALS: usize = 4;
@@ -118,7 +119,7 @@ fn introduction(results: &Results) -> String {
         (results.datasets.len(), "dataset"),
         (results.seeds.len(), "seed"),
     ];
-    let [methods, datasets, seeds] = sizes.map(|(number, noun)| count(number, noun));
+    let [methods, datasets, seeds] = sizes.map(|(number, noun)| counted(number, noun));
     let versions: BTreeSet<&str> = results.runs.iter().map(|run| &*run.version).collect();
     let maker = if versions.is_empty() {
         String::new()

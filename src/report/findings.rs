@@ -2,8 +2,9 @@
 
 use super::measure::significant;
 use super::ranking::Ranking;
-use super::words::{count, list};
+use super::words::list;
 use crate::stats::{self, Adjusted, Pair, Posterior, RankTests, Untestable};
+use crate::words::counted;
 
 pub(super) const INFINITE_F: &str = "Every dataset ranks the methods alike, so Iman and Davenport's F is infinite and has no p-value.";
 
@@ -94,7 +95,7 @@ fn lead(ranking: &Ranking) -> String {
 
 fn duel(ranking: &Ranking) -> String {
     let Pair { a, b, record: [wins, ties, losses], .. } = ranking.comparison.pairs[0];
-    let (a, b, wins) = (ranking.name(a), ranking.name(b), count(wins, "dataset"));
+    let (a, b, wins) = (ranking.name(a), ranking.name(b), counted(wins, "dataset"));
     format!("Against {b}, {a} wins on {wins}, ties on {ties} and loses on {losses}.")
 }
 

@@ -1,8 +1,7 @@
 //! Made-up results, for tests.
 
-use crate::learner::Generation;
 use crate::random::Rng;
-use crate::store::{CurvePoint, DatasetInfo, MethodInfo, Results, Run, SweepPoint};
+use crate::store::{CurvePoint, DatasetInfo, Generation, MethodInfo, Results, Run, SweepPoint};
 
 const WINDOW: u64 = 1000;
 

@@ -6,9 +6,9 @@ use super::document::{Document, Section};
 use super::findings::findings;
 use super::ranking::Ranking;
 use super::render::{Block, terminal};
-use super::words::count;
 use super::{Options, Scores, export, folder, tables};
 use crate::store::StoreError;
+use crate::words::counted;
 
 pub(crate) struct TableReport(Section);
 
@@ -38,8 +38,11 @@ impl TableReport {
     /// Writes the documents, the tables and the figure into a folder.
     pub(crate) fn write(&self, title: &str, dir: &Path) -> Result<(), StoreError> {
         let Scores { methods, datasets, .. } = &self.0.ranking.scores;
-        let sizes =
-            format!("{} on {}.", count(methods.len(), "method"), count(datasets.len(), "dataset"));
+        let sizes = format!(
+            "{} on {}.",
+            counted(methods.len(), "method"),
+            counted(datasets.len(), "dataset")
+        );
         let mut document = Document::new(title, sizes);
         document.section(&self.0);
         folder::replace(dir, &document.into_files())

@@ -3,11 +3,6 @@
 /// The characters of a list that a sentence can carry.
 const SHORT_LIST: usize = 160;
 
-/// "1 dataset", "6 datasets".
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// "a", "a and b", "a, b and c".
 pub(super) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     list_within(SHORT_LIST, items)

@@ -13,6 +13,8 @@ pub(crate) mod table;
 mod tidy;
 
 pub(crate) use crate::eval::CurvePoint;
+#[cfg(test)]
+pub(crate) use crate::learner::Generation;
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use error::StoreError;
 pub(crate) use folder::Folder;

@@ -1,9 +1,10 @@
 //! Why a stream cannot be used.
 
-use std::fmt::{self, Write as _};
+use std::fmt;
 use std::io;
 
 use crate::spec::SpecError;
+use crate::words::quote;
 
 /// A stream that cannot be had or read. Each message names the place and the cure.
 #[derive(Debug, thiserror::Error)]
@@ -97,22 +98,6 @@ impl fmt::Display for Fault {
         }
         write!(out, ": {}", self.message)
     }
-}
-
-/// A user's text in backticks, short and free of control characters.
-pub(super) fn quote(text: &str) -> String {
-    let mut quoted = String::from("`");
-    for (index, symbol) in text.chars().enumerate() {
-        if index == 60 {
-            quoted.push('…');
-            break;
-        } else if symbol.is_control() {
-            let _ = write!(quoted, "{}", symbol.escape_debug());
-        } else {
-            quoted.push(symbol);
-        }
-    }
-    quoted + "`"
 }
 
 /// How a message names a column. One with no name of its own is already called `column 3`.

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::error::{Fault, quote};
+use super::error::Fault;
 use super::{DataError, Entry, generate};
 use crate::spec::Spec;
+use crate::words::quote;
 
 /// Where a stream comes from.
 #[derive(Clone, Debug, PartialEq)]

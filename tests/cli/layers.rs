@@ -22,7 +22,10 @@ const MAY_USE: &[(&str, &[&str])] = &[
 fn imports_point_one_way() {
     let mut breaches = Vec::new();
     for (module, allowed) in MAY_USE {
-        let pattern = format!("{}/**/*.rs", glob::Pattern::escape(repository(&format!("src/{module}")).to_str().unwrap()));
+        let pattern = format!(
+            "{}/**/*.rs",
+            glob::Pattern::escape(repository(&format!("src/{module}")).to_str().unwrap())
+        );
         let files: Vec<_> = glob::glob(&pattern).unwrap().map(Result::unwrap).collect();
         assert!(!files.is_empty(), "{module}");
         for file in files {

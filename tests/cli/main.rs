@@ -6,6 +6,7 @@ mod experiment;
 mod external;
 mod generate;
 mod inspect;
+mod layers;
 mod rank;
 mod reference;
 mod report;

@@ -22,7 +22,7 @@ pub(crate) fn random_forest() -> Method {
         "Every tree draws the same series of feature sets, as in MOA, or its own, as in the paper.";
     let method = Method::new("arf", summary, |setup| {
         let shared = setup.spec.choice("feature_draws") == "shared";
-        Forest::new(setup, if shared { Subspace::PerLeafAsInMoa } else { Subspace::PerLeaf })
+        Forest::new(setup, if shared { Subspace::SharedSeries } else { Subspace::PerLeaf })
     });
     with_params(method, "adwin(delta=0.01)", "adwin(delta=0.001)", "after")
         .params([Param::choice("feature_draws", &["shared", "own"], draws)])
@@ -54,7 +54,7 @@ fn with_params(method: Method, warning: &str, drift: &str, detect: &str) -> Meth
 enum Subspace {
     PerLeaf,
     /// In MOA all trees draw one series of sets, whatever the run's seed, so they differ less.
-    PerLeafAsInMoa,
+    SharedSeries,
     PerTree,
 }
 
@@ -73,7 +73,7 @@ struct Nursery {
 impl Nursery {
     fn plant(&self, rng: &mut Rng) -> HoeffdingTree {
         let rng =
-            if let Subspace::PerLeafAsInMoa = self.subspace { Rng::java(1) } else { rng.fork() };
+            if let Subspace::SharedSeries = self.subspace { Rng::java(1) } else { rng.fork() };
         let mut watch = Watch::per_leaf(Arc::clone(&self.schema), self.features, rng);
         if let Subspace::PerTree = self.subspace {
             watch = Watch::Same(watch.next());

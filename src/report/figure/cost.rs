@@ -7,9 +7,9 @@ use super::{Figure, MAX_LABELS, font};
 use crate::report::Options;
 use crate::report::ranking::Ranking;
 use crate::report::scores::Grid;
-use crate::report::words::count;
 use crate::stats;
 use crate::store::Metric;
+use crate::words::counted;
 
 const WIDTH: f64 = 400.0;
 const LABEL_HEIGHT: f64 = 15.0;
@@ -55,7 +55,7 @@ pub(in crate::report) fn cost(grid: &Grid<'_>, options: &Options) -> Option<Figu
     let caption = format!(
         "Accuracy against the CPU time of one run, each a mean over {}. The dashed line joins the \
          methods that no other beats on both.",
-        count(ranking.datasets.len(), "dataset"),
+        counted(ranking.datasets.len(), "dataset"),
     );
     Some(Figure::new(&["accuracy-cpu-time"], caption, canvas))
 }

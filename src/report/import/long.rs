@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::sheet::{Row, Score, Sheet, quote};
+use super::sheet::{Row, Score, Sheet};
 use super::{TableError, TableOptions, check_ignored, check_size};
 use crate::report::measure::Measure;
 use crate::report::scores::{Cell, Scores};
 use crate::spec::did_you_mean;
 use crate::store::Metric;
+use crate::words::quote;
 
 /// The columns that tell apart the runs of one cell.
 const REPEATS: [&str; 5] = ["seed", "fold", "run", "repeat", "repetition"];

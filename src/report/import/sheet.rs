@@ -14,6 +14,7 @@ use parquet::record::Field;
 use super::TableError;
 use crate::panics::contain;
 use crate::stream::{Reading, TextTable};
+use crate::words::quote;
 
 const MAX_PARQUET_CELLS: usize = 40_000_000;
 /// Of any score but 0. Others could overflow or vanish when squared.
@@ -148,14 +149,6 @@ impl Sheet {
             Some((score, _)) => return Ok(score),
         };
         Err(self.error_at(row, column, format!("{} {problem}", quote(text))))
-    }
-}
-
-/// A user's text in backticks, cut short.
-pub(super) fn quote(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("`{}…`", &text[..end]),
-        None => format!("`{text}`"),
     }
 }
 

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::sheet::{Row, Score, Sheet, quote};
+use super::sheet::{Row, Score, Sheet};
 use super::{TableError, TableOptions, check_ignored, check_size};
 use crate::report::measure::Measure;
 use crate::report::scores::{Cell, Scores};
+use crate::words::quote;
 
 const DATASET_HEADS: [&str; 7] =
     ["dataset", "data set", "data", "stream", "name", "problem", "task"];

@@ -1,8 +1,9 @@
 //! The facts about each catalogue stream.
 
 use crate::spec::did_you_mean;
-use crate::stream::error::{Fault, quote};
+use crate::stream::error::Fault;
 use crate::stream::{DataError, Scale};
+use crate::words::quote;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Entry {

@@ -8,8 +8,9 @@ use tempfile::NamedTempFile;
 
 use super::{CATALOGUE, Entry};
 use crate::spec::did_you_mean;
-use crate::stream::error::{Fault, quote};
+use crate::stream::error::Fault;
 use crate::stream::{DataError, Source, generators};
+use crate::words::quote;
 
 const EXTENSIONS: [&str; 3] = ["csv", "arff", "parquet"];
 

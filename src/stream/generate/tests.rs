@@ -1,5 +1,3 @@
-use std::fmt::Write as _;
-
 use super::*;
 use crate::schema::Row;
 use crate::stream::{Dataset, DatasetOptions, Format, Library, Source};
@@ -165,32 +163,7 @@ fn a_stream_too_large_to_hold_is_refused_before_any_work() {
     assert!(fault.to_string().contains("limit"));
 }
 
-/// `SMILE_UPDATE_DOCS=1` writes the tables instead of checking them.
 #[test]
 fn the_manual_lists_every_parameter() {
-    let mut tables = String::from("## Parameters\n");
-    for generator in generators() {
-        let (name, summary) = (generator.name, generator.summary);
-        write!(tables, "\n### {name}\n\n{summary}\n\n| Parameter | Default | Allowed | Meaning |\n|---|---|---|---|\n").unwrap();
-        for param in &generator.params {
-            let default =
-                param.default.as_ref().map_or("required".to_owned(), |text| format!("`{text}`"));
-            writeln!(
-                tables,
-                "| `{}` | {default} | {} | {} |",
-                param.name,
-                param.allowed(),
-                param.help
-            )
-            .unwrap();
-        }
-    }
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/generators.md");
-    let page = std::fs::read_to_string(path).unwrap();
-    let current = format!("{}{tables}", page.split("## Parameters").next().unwrap());
-    if std::env::var_os("SMILE_UPDATE_DOCS").is_some() {
-        std::fs::write(path, &current).unwrap();
-    } else {
-        assert_eq!(page, current, "run this test with SMILE_UPDATE_DOCS=1");
-    }
+    crate::spec::assert_page_is_current("generators.md", generators());
 }

@@ -9,8 +9,9 @@ use super::cell::{self, Cell, Notation};
 use super::dictionary::{Dictionary, Identity, Word};
 use super::roles::{Declaration, Kind};
 use super::verdict;
-use crate::stream::error::{Fault, Place, quote, quote_some};
+use crate::stream::error::{Fault, Place, quote_some};
 use crate::stream::{Reading, limits};
+use crate::words::quote;
 
 pub(super) fn boxed(code: Option<u32>) -> f64 {
     f64::from_bits(f64::NAN.to_bits() + code.map_or(0, |code| u64::from(code) + 1))

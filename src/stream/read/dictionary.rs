@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use unicode_normalization::UnicodeNormalization;
 
 use super::cell::Notation;
-use crate::stream::error::{Place, quote};
+use crate::stream::error::Place;
+use crate::words::quote;
 
 /// One spelling that a column holds.
 #[derive(Debug)]

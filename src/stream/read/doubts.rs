@@ -5,10 +5,10 @@ use super::column::Column;
 use super::dictionary::Categories;
 use super::roles::{self, IGNORED};
 use super::verdict::ENOUGH_ROWS;
-use crate::stream::error::{self, quote};
+use crate::stream::error::{self};
 use crate::stream::facts::LeftOut;
 use crate::stream::table::Notes;
-use crate::words::counted;
+use crate::words::{counted, quote};
 
 pub(super) fn about_numbers(
     column: &Column,

@@ -1,8 +1,9 @@
 //! Which column is the target, and how each of the others is to be read.
 
 use crate::spec::did_you_mean;
-use crate::stream::error::{Fault, quote, quote_some};
+use crate::stream::error::{Fault, quote_some};
 use crate::stream::{Reading, limits};
+use crate::words::quote;
 
 /// A column as its format declares it.
 #[derive(Clone, Debug, PartialEq)]

@@ -6,8 +6,9 @@ use super::cell;
 use super::column::{Column, Context};
 use super::dictionary::{Categories, Dictionary};
 use super::roles::{self, DATES, INDEX, Kind};
-use crate::stream::error::{Fault, quote};
+use crate::stream::error::Fault;
 use crate::stream::limits::{self, too_many};
+use crate::words::quote;
 
 /// Fewer rows than this say nothing about whether values repeat.
 pub(super) const ENOUGH_ROWS: usize = 20;

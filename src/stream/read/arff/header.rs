@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use super::tokens::{Split, Tokens};
-use crate::stream::error::{Fault, quote};
+use crate::stream::error::Fault;
 use crate::stream::limits;
 use crate::stream::read::cell;
 use crate::stream::read::roles::{DATES, Declaration, Kind};
 use crate::stream::read::text::{Lines, too_long};
+use crate::words::quote;
 
 const BAG: Kind = Kind::Unusable("a relational attribute");
 

@@ -6,10 +6,10 @@ mod tokens;
 use super::builder::Builder;
 use super::cell::{self, Cell, Notation};
 use super::text::{Lines, wrong_width};
-use crate::stream::error::{Fault, Place, quote};
+use crate::stream::error::{Fault, Place};
 use crate::stream::table::Table;
 use crate::stream::{Decimal, Reading};
-use crate::words::counted;
+use crate::words::{counted, quote};
 use tokens::{Split, Tokens};
 
 /// Whether the first line that is no comment is a declaration.

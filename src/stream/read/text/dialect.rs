@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Lines, Record};
-use crate::stream::error::{Fault, quote};
+use crate::stream::error::Fault;
 use crate::stream::read::cell::{self, Notation};
 use crate::stream::{Decimal, Separator};
+use crate::words::quote;
 
 /// In order of preference: a file with tabs or semicolons often has commas too, but not the reverse.
 const SEPARATORS: [u8; 4] = *b"\t;|,";

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::dialect::{SampleRow, usual};
-use crate::stream::error::{Fault, quote};
+use crate::stream::error::Fault;
 use crate::stream::read::cell::{self, is_number};
 use crate::stream::read::roles::is_target_name;
+use crate::words::quote;
 
 /// The position of the table's first row, below any titles and comments.
 pub(super) fn first_row(rows: &[SampleRow], header: Option<bool>) -> usize {

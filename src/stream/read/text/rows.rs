@@ -2,11 +2,11 @@
 
 use super::dialect::{self, SampleRow};
 use super::{Lines, Record, header};
-use crate::stream::error::{Fault, quote};
+use crate::stream::error::Fault;
 use crate::stream::facts::DialectFacts;
 use crate::stream::read::cell::{self, Notation};
 use crate::stream::{Reading, Separator};
-use crate::words::counted;
+use crate::words::{counted, quote};
 
 pub(in crate::stream::read) struct Rows<'l, 'a> {
     lines: &'l mut Lines<'a>,
