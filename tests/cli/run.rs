@@ -22,7 +22,7 @@ fn sweeps() -> String {
 #[test]
 fn a_grid_gives_a_row_for_each_run_window_and_chunk() {
     let sandbox = Sandbox::new();
-    run(&sandbox, &sweeps(), &[]).succeeds().says("7 jobs").prints("Mean rank");
+    run(&sandbox, &sweeps(), &[]).succeeds().says("7 jobs").prints("Accuracy (%)");
     let [runs, curves, ga] = sandbox.scores("out");
     assert_eq!(column(&runs, "seed"), [1, 2, 1, 2, 1, 2, 1, 2]);
     assert_eq!(column(&runs, "deterministic")[..3], [true, true, false]);
