@@ -33,21 +33,13 @@ class Stream:
                 yield [math.nan if value is None else value for value in values], label
 
 
-def build(
-    expression: str, names: Mapping[str, Any], defaults: Mapping[str, Any]
-) -> Any:
+def build(expression: str, names: Mapping[str, Any], defaults: Mapping[str, Any]) -> Any:
     """Evaluates `expression`, and gives each class that it calls the `defaults` that it takes."""
 
     def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         is_class = inspect.isclass(function) and inspect.isfunction(function.__init__)
-        takes = (
-            list(inspect.signature(function).parameters)[len(args) :]
-            if is_class
-            else []
-        )
-        return function(
-            *args, **{k: v for k, v in defaults.items() if k in takes} | kwargs
-        )
+        takes = list(inspect.signature(function).parameters)[len(args) :] if is_class else []
+        return function(*args, **{k: v for k, v in defaults.items() if k in takes} | kwargs)
 
     tree = ast.parse(expression, mode="eval")
     for node in [node for node in ast.walk(tree) if isinstance(node, ast.Call)]:
@@ -57,9 +49,7 @@ def build(
     return call(model) if inspect.isclass(model) else model
 
 
-def main(
-    about: str | None, run: Callable[[str, Stream, int], Iterable[int | None]]
-) -> None:
+def main(about: str | None, run: Callable[[str, Stream, int], Iterable[int | None]]) -> None:
     """Reads smile's arguments and writes the predictions. No vote is class 0, as for any method."""
     parser = argparse.ArgumentParser(
         description=about, formatter_class=argparse.RawDescriptionHelpFormatter

@@ -16,9 +16,7 @@ from capymoa.stream import Schema  # type: ignore[import-untyped, unused-ignore]
 
 
 def predictions(expression: str, stream: Stream, seed: int) -> Iterator[int | None]:
-    categories = {
-        name: [str(at) for at in range(n)] for name, n in stream.categories.items()
-    }
+    categories = {name: [str(at) for at in range(n)] for name, n in stream.categories.items()}
     schema = Schema.from_custom([*stream.features, "label"], "label", dict(categories))
     names = {**vars(capymoa.classifier), "capymoa": capymoa}
     # Java's seeds have 31 bits.

@@ -49,12 +49,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="a folder that `smile run` wrote")
     parser.add_argument("-o", "--out", type=Path, help="default: RESULTS/figure4.pdf")
-    parser.add_argument(
-        "-m", "--method", action="append", help="draw only these; one flag each"
-    )
-    parser.add_argument(
-        "--windowed", action="store_true", help="each window's accuracy"
-    )
+    parser.add_argument("-m", "--method", action="append", help="draw only these; one flag each")
+    parser.add_argument("--windowed", action="store_true", help="each window's accuracy")
     args = parser.parse_args()
 
     path = args.results / "curves.parquet"
@@ -66,16 +62,12 @@ def main() -> None:
         parser.error(f"{path} holds no curves, as no run has finished")
     for method in args.method or []:
         if method not in known:
-            parser.error(
-                f"there is no method {method!r}; choose from {', '.join(known)}"
-            )
+            parser.error(f"there is no method {method!r}; choose from {', '.join(known)}")
 
     # A dollar sign in a name is a dollar sign. Type 42 fonts are what publishers accept.
     style = {"text.parse_math": False, "pdf.fonttype": 42, "legend.frameon": False}
     sns.set_theme(context="paper", style="whitegrid", rc=style)
-    figure = draw(
-        curves, "window_accuracy" if args.windowed else "accuracy", args.method or known
-    )
+    figure = draw(curves, "window_accuracy" if args.windowed else "accuracy", args.method or known)
     out = args.out or args.results / "figure4.pdf"
     figure.savefig(out, dpi=200, bbox_inches="tight")
     print(out)

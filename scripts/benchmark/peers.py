@@ -47,6 +47,7 @@ MOA = {
     "majority": "functions.MajorityClass",
 }
 FOREST: dict[str, Any] = {"grace_period": 50, "delta": 0.01}
+ARF: dict[str, Any] = {**FOREST, "max_features": 0.6}
 RIVER: dict[str, Callable[[], Any]] = {
     "nb": naive_bayes.GaussianNB,
     "sgd(loss=log)": lambda: multiclass.OneVsRestClassifier(
@@ -60,7 +61,7 @@ RIVER: dict[str, Callable[[], Any]] = {
     "efdt": lambda: tree.ExtremelyFastDecisionTreeClassifier(min_samples_reevaluate=2000),
     "ob(rng=java)": lambda: ensemble.BaggingClassifier(tree.HoeffdingTreeClassifier(), 30, seed=1),
     "lb": lambda: ensemble.LeveragingBaggingClassifier(tree.HoeffdingTreeClassifier(), 30, seed=1),
-    "arf": lambda: forest.ARFClassifier(n_models=30, max_features=0.6, seed=1, **FOREST),
+    "arf": lambda: forest.ARFClassifier(n_models=30, seed=1, **ARF),
     "srp": lambda: ensemble.SRPClassifier(tree.HoeffdingTreeClassifier(**FOREST), 30, seed=1),
     "knn": lambda: neighbors.KNNClassifier(10, neighbors.LazySearch(1000), weighted=False),
     "no_change": dummy.NoChangeClassifier,
@@ -96,7 +97,9 @@ def time_river(model: Any, stream: Stream, patience: float) -> Timing:
 def best_of_river(spec: str, stream: Stream, options: argparse.Namespace) -> Timing:
     first = time_river(RIVER[spec](), stream, options.patience)
     more = options.runs - 1 if first.rows == len(stream.labels) else 0
-    return best([first, *(time_river(RIVER[spec](), stream, options.patience) for _ in range(more))])
+    return best(
+        [first, *(time_river(RIVER[spec](), stream, options.patience) for _ in range(more))]
+    )
 
 
 def compare(spec: str, stream: Stream, options: argparse.Namespace) -> tuple[Timing, Timing | None]:

@@ -45,9 +45,7 @@ def wilcoxon(differences: Any) -> Any:
 def posterior(differences: Any) -> Any:
     """Straight from the definition, with NumPy's Dirichlet draws."""
     z = np.append(differences, 0.0)
-    weights = np.random.default_rng(1).dirichlet(
-        [1.0] * len(differences) + [0.5], 40_000
-    )
+    weights = np.random.default_rng(1).dirichlet([1.0] * len(differences) + [0.5], 40_000)
     means = (z[:, None] + z[None, :]) / 2
     regions = [means > ROPE, abs(means) <= ROPE, means < -ROPE]
     masses = [((weights @ region) * weights).sum(axis=1) for region in regions]
@@ -68,23 +66,17 @@ def check_pairs(table: pd.DataFrame, found: Any, ranks: Any) -> None:
             sum(differences < 0),
         ]
         test = wilcoxon(differences)
-        assert_allclose(
-            [pair["wilcoxon"]["statistic"], pair["wilcoxon"]["p"]], list(test)
-        )
+        assert_allclose([pair["wilcoxon"]["statistic"], pair["wilcoxon"]["p"]], list(test))
         z = abs(ranks[a] - ranks[b]) / error
         tail = stats.studentized_range.sf(z * np.sqrt(2), k, np.inf)
         assert_allclose(pair["nemenyi"]["p"], tail, rtol=1e-6, atol=1e-12)
         if a == found["control"]:
             assert_allclose(pair["holm"]["p"], 2 * stats.norm.sf(z))
-            chances = [
-                pair["bayesian"][key] for key in ("better", "equivalent", "worse")
-            ]
+            chances = [pair["bayesian"][key] for key in ("better", "equivalent", "worse")]
             assert_allclose(chances, posterior(differences), atol=0.015)
     for name in ("wilcoxon", "holm"):
         family = [pair[name] for pair in found["pairs"] if pair[name]]
-        assert_allclose(
-            [t["p_adjusted"] for t in family], holm([t["p"] for t in family])
-        )
+        assert_allclose([t["p_adjusted"] for t in family], holm([t["p"] for t in family]))
 
 
 def check(table: pd.DataFrame) -> None:
@@ -101,9 +93,7 @@ def check(table: pd.DataFrame) -> None:
     assert_allclose([found["friedman"]["statistic"], found["friedman"]["p"]], [chi2, p])
     f = (n - 1) * chi2 / (n * (k - 1) - chi2)
     expected = [f, stats.f.sf(f, k - 1, (k - 1) * (n - 1))]
-    assert_allclose(
-        [found["iman_davenport"][key] for key in ("statistic", "p")], expected
-    )
+    assert_allclose([found["iman_davenport"][key] for key in ("statistic", "p")], expected)
     check_pairs(table, found, ranks)
 
 
