@@ -61,6 +61,18 @@ impl<'a> Builder<'a> {
         self.features.iter().chain([&self.target]).map(|column| column.position)
     }
 
+    /// For each of a row's `width` cells, whether a number may stand in for its text.
+    pub(super) fn takes_numbers(&self, width: usize) -> Vec<bool> {
+        let mut takes = vec![false; width];
+        self.features.iter().for_each(|column| takes[column.position] = column.takes_numbers);
+        takes
+    }
+
+    /// How many more rows the limit allows.
+    pub(super) fn room(&self) -> usize {
+        self.limit - self.rows
+    }
+
     pub(super) fn is_full(&self) -> bool {
         self.rows == self.limit
     }

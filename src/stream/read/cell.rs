@@ -73,12 +73,13 @@ impl Notation {
     pub(super) const POINT: Self = Self { decimal: Decimal::Point, certain: false };
 
     /// The common case, with no allocation. It may be infinite or NaN.
-    #[inline]
+    #[inline(always)]
     pub(super) fn plain(self, text: &[u8]) -> Option<f64> {
         short_decimal(text, if self.decimal == Decimal::Point { b'.' } else { b',' })
             .or_else(|| self.long(text))
     }
 
+    #[inline(never)]
     fn long(self, text: &[u8]) -> Option<f64> {
         if self.decimal == Decimal::Point {
             return fast_float2::parse(text).ok();
@@ -126,8 +127,8 @@ impl Notation {
 
 /// Most cells are a few digits and a mark. Up to 15 digits and their power of ten are both exact
 /// doubles, so one division rounds correctly.
-#[inline]
-fn short_decimal(text: &[u8], mark: u8) -> Option<f64> {
+#[inline(always)]
+fn short_decimal<'a>(text: &'a [u8], mark: u8) -> Option<f64> {
     const POWERS: [f64; 15] =
         [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
     let (sign, digits) = match text {
@@ -137,16 +138,20 @@ fn short_decimal(text: &[u8], mark: u8) -> Option<f64> {
     if digits.len() > POWERS.len() || !matches!(digits, [b'0'..=b'9', ..]) {
         return None;
     }
-    let (mut whole, mut places, mut rest) = (0_i64, None, digits);
-    while let [byte, after @ ..] = rest {
-        match *byte {
-            digit @ b'0'..=b'9' => whole = whole * 10 + i64::from(digit - b'0'),
-            byte if byte == mark && places.is_none() => places = Some(after.len()),
-            _ => return None,
+    let mut whole = 0_i64;
+    let mut take_digits = |mut rest: &'a [u8]| {
+        while let [digit @ b'0'..=b'9', after @ ..] = rest {
+            (whole, rest) = (whole * 10 + i64::from(digit - b'0'), after);
         }
-        rest = after;
+        rest
+    };
+    match take_digits(digits) {
+        [] => Some(sign * whole as f64),
+        [found, fraction @ ..] if *found == mark && take_digits(fraction).is_empty() => {
+            Some(sign * whole as f64 / POWERS[fraction.len()])
+        }
+        _ => None,
     }
-    Some(sign * whole as f64 / POWERS[places.unwrap_or(0)])
 }
 
 /// The text as a number with a decimal point, and with a decimal comma.

@@ -53,7 +53,7 @@ pub(super) struct Column {
     /// A number such as `1.234` that was read as grouped thousands.
     pub grouped: Option<String>,
     pub is_target: bool,
-    takes_numbers: bool,
+    pub takes_numbers: bool,
     /// Numbers such as -999 that stand for a gap.
     sentinels: Vec<f64>,
 }
@@ -89,7 +89,7 @@ impl Column {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(&mut self, cell: Cell, context: &mut Context) -> Result<f64, Fault> {
         if self.takes_numbers {
             let number = match cell {
@@ -114,7 +114,7 @@ impl Column {
 
     #[inline]
     fn accept(&mut self, number: f64) -> f64 {
-        if self.sentinels.contains(&number) {
+        if !self.sentinels.is_empty() && self.sentinels.contains(&number) {
             return f64::NAN;
         }
         self.numbers += 1;
@@ -122,6 +122,7 @@ impl Column {
         number + 0.0
     }
 
+    #[inline(never)]
     fn read_other(&mut self, cell: Cell, context: &mut Context) -> Result<f64, Fault> {
         let mut digits = Cursor::new([0; 32]);
         let spelling = match cell {
@@ -147,6 +148,7 @@ impl Column {
         }
     }
 
+    #[cold]
     fn read_new(&mut self, spelling: &[u8], context: &mut Context) -> Result<f64, Fault> {
         if spelling.contains(&0) {
             return Err(Fault::new("found a zero byte, so the file is damaged; copy it again"));

@@ -4,6 +4,7 @@
 //! `Builder`, so that targets, gaps, categories and limits mean the same in all of them.
 
 mod arff;
+mod batch;
 mod builder;
 mod cell;
 mod column;

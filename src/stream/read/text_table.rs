@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::cell::{self, Notation};
-use super::text::{Lines, Rows};
+use super::text::{Lines, Record, Rows};
 use super::{Content, open};
 use crate::stream::error::Fault;
 use crate::stream::{DataError, Reading, limits};
@@ -37,7 +37,8 @@ impl TextTable {
     fn parse(mut lines: Lines, reading: &Reading) -> Result<Self, Fault> {
         let mut source = Rows::open(&mut lines, reading)?;
         let (mut header, mut rows) = (source.names.clone(), Vec::new());
-        while let Some(record) = source.next()? {
+        let mut record = Record::default();
+        while source.read_into(&mut record)? {
             if rows.len() * header.len() > limits::TEXT_CELLS {
                 return Err(limits::too_many(limits::TEXT_CELLS, "cells", "is it the right file?"));
             }

@@ -21,7 +21,11 @@ impl Record {
         self.cells.len()
     }
 
-    #[inline]
+    pub(in crate::stream::read) fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    #[inline(always)]
     pub(in crate::stream::read) fn cell(&self, index: usize) -> &[u8] {
         self.text[self.cells[index].clone()].trim_ascii()
     }

@@ -10,7 +10,7 @@ use crate::words::{counted, quote};
 
 pub(in crate::stream::read) struct Rows<'l, 'a> {
     lines: &'l mut Lines<'a>,
-    record: Record,
+
     separator: Separator,
     /// One for each column; empty where the file gives none.
     pub names: Vec<String>,
@@ -57,7 +57,6 @@ impl<'l, 'a> Rows<'l, 'a> {
         Ok(Self {
             repeatable: record.cells().filter(|_| has_names).map(<[u8]>::to_vec).collect(),
             lines,
-            record,
             separator,
             names: names(sample, header),
             notation,
@@ -72,10 +71,14 @@ impl<'l, 'a> Rows<'l, 'a> {
         })
     }
 
+    /// Reads the next row of data, and says whether there was one.
     #[inline]
-    pub(in crate::stream::read) fn next(&mut self) -> Result<Option<&Record>, Fault> {
-        while self.record.read(self.lines, self.separator)? {
-            let (record, width) = (&self.record, self.names.len());
+    pub(in crate::stream::read) fn read_into(
+        &mut self,
+        record: &mut Record,
+    ) -> Result<bool, Fault> {
+        while record.read(self.lines, self.separator)? {
+            let width = self.names.len();
             let filled = record.filled_len();
             let fits = record.len() >= width && filled <= width;
             if filled == 0 {
@@ -86,7 +89,7 @@ impl<'l, 'a> Rows<'l, 'a> {
             if is_comment || record.cells().eq(self.repeatable.iter().map(Vec::as_slice)) {
                 self.passed_over += 1;
             } else if fits {
-                return Ok(Some(&self.record));
+                return Ok(true);
             } else {
                 let cure = "mend the row, or check --separator and --skip-lines";
                 return Err(
@@ -94,7 +97,7 @@ impl<'l, 'a> Rows<'l, 'a> {
                 );
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
     pub(in crate::stream::read) fn into_warnings(mut self) -> Vec<String> {
