@@ -12,7 +12,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 venv=$root/target/benchmark-venv
 
 [ -d "$venv" ] || python3 -m venv "$venv"
-"$venv/bin/pip" install --quiet --disable-pip-version-check pandas river
+"$venv/bin/pip" install --quiet --disable-pip-version-check pandas pyarrow river
 # Only MOA's jar is used, and none of CapyMOA's large dependencies.
 "$venv/bin/pip" install --quiet --disable-pip-version-check --no-deps capymoa==0.15.1
 cargo build --quiet --release --locked --manifest-path "$root/Cargo.toml"

@@ -35,8 +35,8 @@ def smile(*arguments: object) -> str:
     return done.stdout
 
 
-def evaluate(data: Path | str, spec: str, *options: object, threads: int = 1) -> Timing:
-    run = json.loads(smile("eval", data, "-m", spec, "--threads", threads, "--json", *options))
+def evaluate(data: Path | str, spec: str, *options: object) -> Timing:
+    run = json.loads(smile("eval", data, "-m", spec, "--threads", 1, "--json", *options))
     return Timing(run["wall_seconds"], run["rows"], run["correct"])
 
 

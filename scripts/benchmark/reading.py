@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 from harness import SMILE, print_heading, print_row, smile, wall_seconds
+from streams import source
 
 
 def generate(spec: str, folder: Path) -> Path:
@@ -18,12 +19,22 @@ def generate(spec: str, folder: Path) -> Path:
     return path
 
 
-def against_pandas(spec: str, folder: Path) -> None:
-    path = generate(spec, folder)
-    ours = min(wall_seconds("eval", path, "-m", "no_change", "--threads", 1) for _ in range(3))
-    theirs = min(timeit.repeat(partial(pd.read_csv, path), number=1, repeat=3))
+def repeated(name: str, times: int, folder: Path) -> Path:
+    """A real stream, many times over, since starting a process outweighs reading a small file."""
+    first, *rows = [line + "\n" for line in source(name, folder).read_text().splitlines()]
+    path = folder / "stream.csv"
+    path.write_text(first + "".join(rows) * times)
+    return path
+
+
+def against_pandas(name: str, path: Path) -> None:
+    turns = [
+        (wall_seconds("inspect", path), timeit.timeit(partial(pd.read_csv, path), number=1))
+        for _ in range(5)
+    ]
+    ours, theirs = map(min, zip(*turns, strict=True))
     size = f"{path.stat().st_size / 1e6:.0f} MB"
-    print_row([f"`{spec}`", size, f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.1f}"])
+    print_row([name, size, f"{ours:.3f} s", f"{theirs:.3f} s", f"{theirs / ours:.2f}"])
 
 
 def heap_megabytes(process: int) -> float:
@@ -48,9 +59,16 @@ def long_stream(rows: int, folder: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        print_heading("File", "Size", "`smile eval -m no_change`", "`pandas.read_csv`", "×")
-        for spec in ["rbf(rows=300000, features=33)", "agrawal(rows=1000000)"]:
-            against_pandas(spec, Path(folder))
+        print_heading("File", "Size", "`smile inspect`", "`pandas.read_csv`", "×")
+        for name, times in [
+            ("insects-gradual", 10),
+            ("gas", 10),
+            ("electricity", 20),
+            ("electricity", 1),
+        ]:
+            against_pandas(f"{name} × {times}", repeated(name, times, Path(folder)))
+        for spec in ["sea(rows=1000000)", "led(rows=500000)"]:
+            against_pandas(f"`{spec}`", generate(spec, Path(folder)))
         print_heading("Rows", "`smile eval -m nb`", "µs a row", "Peak heap")
         for rows in [1_000_000, 3_000_000, 10_000_000]:
             long_stream(rows, Path(folder))
