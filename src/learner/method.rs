@@ -10,6 +10,34 @@ use crate::{Param, Schema, Spec};
 type Build = dyn Fn(&Setup<'_>) -> Box<dyn Learner> + Send + Sync;
 
 /// A method that specs can name, once it is in a [`Registry`].
+///
+/// ```
+/// use smile_bench::{Learner, Method, Param, Registry, Schema};
+///
+/// #[derive(Clone)]
+/// struct Always(usize);
+///
+/// impl Learner for Always {
+///     fn predict(&self, _features: &[f64], probabilities: &mut [f64]) {
+///         probabilities.fill(0.0);
+///         probabilities[self.0] = 1.0;
+///     }
+///
+///     fn learn(&mut self, _features: &[f64], _label: usize, _weight: f64) {}
+/// }
+///
+/// let always = Method::new("always", "Predicts one class.", |setup| {
+///     Always(setup.spec.integer("class").min(setup.schema.classes() - 1))
+/// });
+/// let mut registry = Registry::builtin();
+/// registry.register(always.params([Param::integer("class", 0, 0..=99, "Which.")]).deterministic());
+///
+/// let bag = registry.learner("ob(size=3, base=always(class=1))", &Schema::numeric(1, 2), 1)?;
+/// let mut probabilities = [0.0; 2];
+/// bag.predict(&[0.5], &mut probabilities);
+/// assert_eq!(probabilities, [0.0, 1.0]);
+/// # Ok::<(), smile_bench::SpecError>(())
+/// ```
 #[derive(Clone)]
 pub struct Method {
     pub(crate) signature: Signature,

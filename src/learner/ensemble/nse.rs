@@ -232,15 +232,12 @@ impl Learner for Nse {
 mod tests {
     use crate::{Registry, Schema};
 
-    /// The vote after two blocks of five rows, with members that each predict their block's
-    /// majority: first class 0, then class 1.
-    fn vote_after_two_blocks(more: &str) -> [f64; 2] {
+    /// The vote after some blocks of five rows, with members that predict their block's majority.
+    fn vote_after(more: &str, labels: &[usize]) -> [f64; 3] {
         let spec = format!("lnse(base=majority, block_size=5, slope=1, crossing=0{more})");
-        let mut learner = Registry::builtin().learner(&spec, &Schema::numeric(1, 2), 1).unwrap();
-        [0, 0, 0, 0, 1, 1, 1, 1, 0, 0]
-            .into_iter()
-            .for_each(|label| learner.learn(&[0.0], label, 1.0));
-        let mut vote = [0.0; 2];
+        let mut learner = Registry::builtin().learner(&spec, &Schema::numeric(1, 3), 1).unwrap();
+        labels.iter().for_each(|&label| learner.learn(&[0.0], label, 1.0));
+        let mut vote = [0.0; 3];
         learner.predict(&[0.0], &mut vote);
         vote
     }
@@ -253,13 +250,17 @@ mod tests {
         let (age_0, age_1) = (0.5, 1.0 / (1.0 + (-1.0_f64).exp()));
         let first = -((age_0 * 0.25 + age_1 * 1.0) / (age_0 + age_1)).ln();
         let second = -0.4_f64.ln();
-        assert!((vote_after_two_blocks("")[0] - first / (first + second)).abs() < 1e-12);
+        let vote = vote_after("", &[0, 0, 0, 0, 1, 1, 1, 1, 0, 0]);
+        assert!((vote[0] - first / (first + second)).abs() < 1e-12);
     }
 
     #[test]
     fn pruning_drops_the_old_or_the_wrong_member() {
-        assert_eq!(vote_after_two_blocks(", size=1, pruning=age"), [0.0, 1.0]);
-        assert_eq!(vote_after_two_blocks(", size=1, pruning=error"), [0.0, 1.0]);
-        assert!(vote_after_two_blocks(", size=2")[0] > 0.0);
+        // The members for classes 0, 1 and 2 err on 3, 5 and 2 rows of the third block.
+        let labels = [0, 0, 0, 0, 0, 1, 1, 1, 0, 0, 2, 2, 2, 0, 0];
+        let voters = |more| vote_after(more, &labels).map(|probability| probability > 0.0);
+        assert_eq!(voters(""), [true, true, true]);
+        assert_eq!(voters(", size=2, pruning=age"), [false, true, true]);
+        assert_eq!(voters(", size=2, pruning=error"), [true, false, true]);
     }
 }

@@ -83,6 +83,14 @@ fn a_registered_method_replaces_its_namesake_inside_ensembles_too() {
     assert_eq!(vote, [0.0, 0.0, 1.0]);
 }
 
+#[test]
+fn stacks_within_stacks_are_estimated_without_counting_every_member() {
+    let spec = format!("{}nb{}", "smile(layers=100, pool=[".repeat(8), "])".repeat(8));
+    let (registry, schema) = (Registry::builtin(), Schema::numeric(2, 2));
+    let bytes = |spec| registry.footprint(&registry.parse(spec).unwrap(), &schema).bytes;
+    assert!((bytes(&spec) / bytes("nb") / 1e16 - 1.0).abs() < 1e-9);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: proptest::test_runner::RngSeed::Fixed(1),

@@ -13,7 +13,8 @@ use crate::kernel::with_scratch;
 use crate::learner::buffer::Buffer;
 use crate::learner::method::Footprint;
 use crate::{
-    Block, Learner, Method, Param, Row, Setup, StateReader, StateWriter, parallel, predicted_class,
+    Block, Learner, Method, Param, Row, Setup, Spec, StateReader, StateWriter, parallel,
+    predicted_class,
 };
 
 pub(crate) fn method() -> Method {
@@ -146,15 +147,14 @@ impl SmileGa {
             .map(|_| Stack { mask: evolution.random_mask(layout.members()), ..untrained.clone() })
             .collect();
         evolution.rebuild_segments(&masks(&stacks));
-        let names = |(_, pool): (_, Vec<&crate::Spec>)| {
-            pool.iter().map(|spec| spec.name().to_owned()).collect()
-        };
+        let names =
+            |(_, pool): (_, Vec<&Spec>)| pool.iter().map(|spec| spec.name().to_owned()).collect();
         Self {
             population: Population { layout, stacks, champion: 0, evolution, history: Vec::new() },
             chunk: Buffer::new(setup.schema.width()),
             live: None,
             chunk_size: setup.spec.integer("chunk_size"),
-            gene_names: layout::layers(setup).into_iter().map(names).collect(),
+            gene_names: layout::layers(setup).map(names).collect(),
         }
     }
 

@@ -44,20 +44,21 @@ pub(super) fn check(spec: &Spec) -> Result<(), String> {
     match (spec.nested_list("pool").is_empty(), spec.nested_lists("pools").is_empty()) {
         (true, true) => Err("there are no members; give some in `pool`".to_owned()),
         (false, false) => {
-            Err("`pools` takes the place of `pool`; give only one of them".to_owned())
+            Err("`pools` takes the place of `pool`; give only one of them, or set pools=[]"
+                .to_owned())
         }
         _ => Ok(()),
     }
 }
 
 /// Each member of each layer, with the schema that it sees.
-pub(super) fn layers<'a>(setup: &Setup<'a>) -> Vec<(Schema, Vec<&'a Spec>)> {
+pub(super) fn layers<'a>(&setup: &Setup<'a>) -> impl Iterator<Item = (Schema, Vec<&'a Spec>)> {
     let mut pools = setup.spec.nested_lists("pools");
     if pools.is_empty() {
         pools.push(setup.spec.nested_list("pool"));
     }
     let (mut schema, classes) = (setup.schema.clone(), setup.schema.classes());
-    let layer = |layer: usize| {
+    let layer = move |layer: usize| {
         let pool = pools[layer.min(pools.len() - 1)].clone();
         let mut next = vec![Feature::Numeric; pool.len() * classes];
         if setup.spec.flag("pass_features") {
@@ -65,14 +66,20 @@ pub(super) fn layers<'a>(setup: &Setup<'a>) -> Vec<(Schema, Vec<&'a Spec>)> {
         }
         (std::mem::replace(&mut schema, Schema::new(next, classes)), pool)
     };
-    (0..setup.spec.integer("layers")).map(layer).collect()
+    (0..setup.spec.integer("layers")).map(layer)
 }
 
 pub(super) fn footprint(setup: &Setup<'_>) -> Footprint {
-    let layers = layers(setup);
-    let members =
-        layers.iter().flat_map(|(schema, pool)| pool.iter().map(move |spec| (schema, spec)));
-    members.map(|(schema, spec)| setup.member_footprint(spec, schema)).sum()
+    // Past the last pool, the layers are all alike. Counting each would make nested stacks so slow
+    // to estimate that one too large to run could not be refused.
+    let count = setup.spec.integer("layers");
+    let distinct = count.min(setup.spec.nested_lists("pools").len().max(1) + 1);
+    let layer = |(at, (schema, pool)): (usize, (Schema, Vec<&Spec>))| {
+        let members: Footprint =
+            pool.into_iter().map(|spec| setup.member_footprint(spec, &schema)).sum();
+        members.times(if at + 1 == distinct { (count - at) as f64 } else { 1.0 })
+    };
+    layers(setup).take(distinct).enumerate().map(layer).sum()
 }
 
 #[derive(Clone, Debug)]
@@ -93,7 +100,7 @@ impl Layout {
             end - pool.len()..end
         };
         Self {
-            layers: layers(setup).into_iter().map(places).collect(),
+            layers: layers(setup).map(places).collect(),
             classes: setup.schema.classes(),
             passed: if setup.spec.flag("pass_features") { setup.schema.width() } else { 0 },
             by_sum: setup.spec.choice("combine") == "sum",

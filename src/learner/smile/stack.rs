@@ -29,7 +29,7 @@ impl Stack {
         // Seeds go by layer and slot, so a longer pool or another layer leaves the others alone.
         const SLOTS: usize = 1 << 16;
         let mut members = Vec::new();
-        for (layer, (schema, pool)) in layout::layers(setup).into_iter().enumerate() {
+        for (layer, (schema, pool)) in layout::layers(setup).enumerate() {
             let member =
                 |(slot, spec)| Shared::from(setup.member(spec, &schema, layer * SLOTS + slot));
             members.extend(pool.into_iter().enumerate().map(member));
