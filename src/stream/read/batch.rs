@@ -7,8 +7,8 @@ use super::text::{Record, Rows};
 use crate::stream::error::{Fault, Place};
 use crate::stream::limits;
 
-/// Enough work to be worth a task, and little enough to stay in cache.
-const BATCH_BYTES: usize = 1 << 18;
+/// Enough work to be worth waking a thread for.
+const BATCH_BYTES: usize = 1 << 19;
 const BATCH_ROWS: usize = 4096;
 
 #[derive(Default)]
@@ -58,7 +58,7 @@ impl Batch {
             for (index, number) in
                 numbers.iter_mut().enumerate().filter(|(index, _)| numeric[*index])
             {
-                *number = notation.plain(record.cell(index)).unwrap_or(f64::NAN);
+                *number = notation.unless_word(record.cell(index)).unwrap_or(f64::NAN);
             }
         }
     }

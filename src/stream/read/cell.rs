@@ -79,6 +79,12 @@ impl Notation {
             .or_else(|| self.long(text))
     }
 
+    /// [`plain`](Self::plain), but a word is turned away at its first letter, `inf` and `nan` too.
+    #[inline(always)]
+    pub(super) fn unless_word(self, text: &[u8]) -> Option<f64> {
+        if text.first().is_some_and(u8::is_ascii_alphabetic) { None } else { self.plain(text) }
+    }
+
     #[inline(never)]
     fn long(self, text: &[u8]) -> Option<f64> {
         if self.decimal == Decimal::Point {

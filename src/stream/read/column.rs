@@ -93,7 +93,7 @@ impl Column {
     pub(super) fn read(&mut self, cell: Cell, context: &mut Context) -> Result<f64, Fault> {
         if self.takes_numbers {
             let number = match cell {
-                Cell::Text(text) => context.notation.plain(text),
+                Cell::Text(text) => context.notation.unless_word(text),
                 Cell::Number(number) => Some(number),
                 Cell::Omitted => Some(0.0),
                 Cell::Gap => None,

@@ -21,14 +21,23 @@ pub(super) struct Word {
 pub(super) struct Dictionary {
     /// `None` is a spelling of a gap.
     codes: HashMap<Box<[u8]>, Option<u32>, foldhash::fast::RandomState>,
+    /// The same for short spellings, which are most, and which compare faster as numbers.
+    short_codes: HashMap<u64, Option<u32>, foldhash::fast::RandomState>,
     pub words: Vec<Word>,
+}
+
+/// Up to seven bytes as a number. The leading 1 keeps the length.
+#[inline]
+fn packed(spelling: &[u8]) -> Option<u64> {
+    (spelling.len() < 8).then(|| spelling.iter().fold(1, |key, &byte| key << 8 | u64::from(byte)))
 }
 
 impl Dictionary {
     /// Counts a spelling that has been seen before.
     #[inline]
     pub(super) fn recall(&mut self, spelling: &[u8]) -> Option<Option<u32>> {
-        let code = *self.codes.get(spelling)?;
+        let code = *packed(spelling)
+            .map_or_else(|| self.codes.get(spelling), |key| self.short_codes.get(&key))?;
         if let Some(code) = code {
             self.words[code as usize].count += 1;
         }
@@ -43,7 +52,10 @@ impl Dictionary {
     }
 
     pub(super) fn alias(&mut self, spelling: &[u8], code: Option<u32>) {
-        self.codes.insert(spelling.into(), code);
+        match packed(spelling) {
+            Some(key) => self.short_codes.insert(key, code),
+            None => self.codes.insert(spelling.into(), code),
+        };
     }
 
     /// The number of cells that hold a word.
