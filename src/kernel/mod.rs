@@ -1,9 +1,11 @@
-//! The numeric loops under every learner, compiled for several instruction sets and chosen at run
-//! time.
+//! The inner loops of the learners and the reader, compiled for several instruction sets and chosen
+//! at run time.
 //!
-//! Every kernel works on exactly four lanes, whatever the CPU's width, and uses only operations
-//! that IEEE 754 defines to the bit. So every CPU gives the same result.
+//! Every numeric kernel works on exactly four lanes, whatever the CPU's width, and uses only
+//! operations that IEEE 754 defines to the bit. So every CPU gives the same result.
 
+mod decimals;
+mod delimiters;
 mod distance;
 mod gaussian;
 mod lanes;
@@ -13,6 +15,8 @@ mod moments;
 mod scratch;
 mod screen;
 
+pub(crate) use decimals::short_decimals;
+pub(crate) use delimiters::find_delimiters;
 pub(crate) use distance::Points;
 pub(crate) use gaussian::{Gaussians, log_joints};
 #[cfg(test)]

@@ -10,7 +10,7 @@ use memmap2::MmapMut;
 
 use super::error::Fault;
 
-const HEAP_BYTES: usize = 32 << 20;
+const HEAP_BYTES: usize = 8 << 20;
 const WRITE_BYTES: usize = 1 << 20;
 
 /// The array while it is being filled.

@@ -2,6 +2,7 @@
 
 use super::facts::{ColumnFacts, Form, LeftOut};
 use super::spool::Array;
+use crate::parallel;
 use crate::random::Rng;
 
 #[derive(Debug)]
@@ -30,16 +31,13 @@ pub(super) struct Notes {
 impl Table {
     /// Fills in each column's range and number of gaps.
     pub(super) fn survey(&mut self) {
-        let mut seen = vec![(f64::INFINITY, f64::NEG_INFINITY, 0); self.columns.len()];
-        for row in self.values.chunks_exact(self.columns.len()) {
-            for (&value, (min, max, gaps)) in row.iter().zip(&mut seen) {
-                *min = if value < *min { value } else { *min };
-                *max = if value > *max { value } else { *max };
-                *gaps += usize::from(value.is_nan());
-            }
-        }
-        for (column, (min, max, gaps)) in self.columns.iter_mut().zip(seen) {
-            column.missing = gaps;
+        let width = self.columns.len();
+        let parts =
+            parallel::map(self.values.chunks(task_values(width)), |rows| Extents::of(rows, width));
+        for (at, column) in self.columns.iter_mut().enumerate() {
+            column.missing = parts.iter().map(|part| part.gaps[at]).sum();
+            let min = parts.iter().map(|part| part.min[at]).fold(f64::INFINITY, lower);
+            let max = parts.iter().map(|part| part.max[at]).fold(f64::NEG_INFINITY, higher);
             if column.is_numeric() && min <= max {
                 (column.min, column.max) = (Some(min), Some(max));
             }
@@ -66,4 +64,41 @@ impl Table {
         }
         self.notes.change_points.clear();
     }
+}
+
+/// The values in the whole rows that are worth a task of their own.
+pub(super) fn task_values(width: usize) -> usize {
+    (1_usize << 18).div_ceil(width).max(1024) * width
+}
+
+/// What some rows hold in each column, in separate arrays so that the loop is vectorised.
+struct Extents {
+    min: Vec<f64>,
+    max: Vec<f64>,
+    gaps: Vec<usize>,
+}
+
+impl Extents {
+    fn of(rows: &[f64], width: usize) -> Self {
+        let (mut min, mut max) = (vec![f64::INFINITY; width], vec![f64::NEG_INFINITY; width]);
+        let mut gaps = vec![0; width];
+        for row in rows.chunks_exact(width) {
+            for (((&value, min), max), gaps) in
+                row.iter().zip(&mut min).zip(&mut max).zip(&mut gaps)
+            {
+                (*min, *max) = (lower(*min, value), higher(*max, value));
+                *gaps += usize::from(value.is_nan());
+            }
+        }
+        Self { min, max, gaps }
+    }
+}
+
+/// Unlike `f64::min`, this chooses between 0 and -0 alike on every CPU.
+fn lower(known: f64, value: f64) -> f64 {
+    if value < known { value } else { known }
+}
+
+fn higher(known: f64, value: f64) -> f64 {
+    if value > known { value } else { known }
 }

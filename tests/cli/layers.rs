@@ -10,7 +10,7 @@ const MAY_USE: &[(&str, &[&str])] = &[
     ("kernel", &[]),
     ("stats", &[]),
     ("learner", &["spec", "kernel"]),
-    ("stream", &["spec"]),
+    ("stream", &["spec", "kernel"]),
     ("eval", &["spec", "learner", "stream"]),
     ("store", &["spec", "learner", "stream", "eval"]),
     ("report", &["spec", "stats", "store", "stream"]),

@@ -1,15 +1,19 @@
 //! Collects rows of cells, from any format, into a table.
 
 use super::cell::{Cell, Notation};
-use super::column::{Column, Context, unboxed};
+use super::column::{Column, Context, boxed, unboxed};
 use super::dictionary::Categories;
 use super::doubts;
 use super::roles::{self, Declaration, Kind};
+use super::scan::{Layout, Role, Scan};
+use super::spans::spanned;
+use super::spellings::Spelling;
 use super::verdict::{self, Verdict};
+use crate::parallel;
 use crate::stream::error::{self, Fault, Place};
 use crate::stream::facts::{ColumnFacts, LeftOut};
 use crate::stream::spool::{Array, Spool};
-use crate::stream::table::{Notes, Table};
+use crate::stream::table::{self, Notes, Table};
 use crate::stream::{Reading, limits};
 
 pub(super) struct Builder<'a> {
@@ -61,16 +65,25 @@ impl<'a> Builder<'a> {
         self.features.iter().chain([&self.target]).map(|column| column.position)
     }
 
-    /// For each of a row's `width` cells, whether a number may stand in for its text.
-    pub(super) fn takes_numbers(&self, width: usize) -> Vec<bool> {
-        let mut takes = vec![false; width];
-        self.features.iter().for_each(|column| takes[column.position] = column.takes_numbers);
-        takes
+    pub(super) fn target_position(&self) -> usize {
+        self.target.position
     }
 
-    /// How many more rows the limit allows.
-    pub(super) fn room(&self) -> usize {
-        self.limit - self.rows
+    /// How to scan rows of `width` cells for [`Builder::push_scan`].
+    pub(super) fn layout(&self, width: usize, separator: u8) -> Layout {
+        let role = |column: &Column| match column.kind {
+            Kind::Unusable(_) => Role::Abandoned,
+            _ if column.takes_numbers => Role::NumberOrWord,
+            _ => Role::Word,
+        };
+        Layout {
+            width,
+            target: self.target.position,
+            features: self.features.iter().map(|column| (column.position, role(column))).collect(),
+            separator,
+            notation: self.context.notation,
+            sentinels: self.target.sentinels.clone(),
+        }
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -99,6 +112,46 @@ impl<'a> Builder<'a> {
         self.labels.extend(&[label])
     }
 
+    /// Adds all the scanned rows of `text` and returns true, or none of them if any needs
+    /// [`Builder::push`]: for a new word, a missing label or the limit.
+    pub(super) fn push_scan(&mut self, text: &[u8], scan: &mut Scan) -> Result<bool, Fault> {
+        let (rows, notation) = (scan.labels.len(), self.context.notation);
+        let code = |word: &Spelling| {
+            let column = self.column_at(word.position);
+            let code = column.known(spanned(text, &word.span), notation)?;
+            (code.is_some() || !column.is_target).then_some(code)
+        };
+        let codes: Option<Vec<Option<u32>>> = scan.spellings.iter().map(code).collect();
+        let Some(codes) = codes.filter(|_| rows <= self.limit - self.rows) else {
+            return Ok(false);
+        };
+        for column in self.features.iter_mut().filter(|column| column.takes_numbers) {
+            column.numbers += rows;
+        }
+        for (word, &code) in scan.spellings.iter().zip(&codes) {
+            self.column_at(word.position).count_word(code, word.count);
+        }
+        if scan.spellings.iter().any(|word| word.position != self.target.position) {
+            for value in &mut scan.values {
+                *value = unboxed(*value).map_or(*value, |index| boxed(codes[index as usize]));
+            }
+        }
+        scan.labels.iter_mut().for_each(|label| *label = codes[*label as usize].unwrap_or(0));
+        self.rows += rows;
+        limits::check_values(self.rows, self.row.len())?;
+        self.values.extend(&scan.values)?;
+        self.labels.extend(&scan.labels)?;
+        Ok(true)
+    }
+
+    /// The feature at this position in a row, or else the target.
+    fn column_at(&mut self, position: usize) -> &mut Column {
+        match self.features.binary_search_by_key(&position, |column| column.position) {
+            Ok(slot) => &mut self.features[slot],
+            Err(_) => &mut self.target,
+        }
+    }
+
     pub(super) fn finish(self) -> Result<Table, Fault> {
         let Self { mut notes, context, mut features, target, values, labels, rows, .. } = self;
         if rows == 0 {
@@ -111,9 +164,9 @@ impl<'a> Builder<'a> {
 
         let mut values = values.finish()?;
         let kept = judge(&mut features, &values, &context, &mut notes)?;
-        let has_texts = features.iter().any(|column| !column.dictionary.words.is_empty());
-        if has_texts || kept.len() < features.len() {
-            renumber(&mut values, &features, &kept);
+        renumber(&mut values, &features, &kept);
+        if kept.len() < features.len() {
+            close_up(&mut values, features.len(), &kept);
         }
         let columns = kept.into_iter().map(|(slot, categories)| {
             ColumnFacts::new(&features[slot].name, categories.map_or(Vec::new(), |c| c.names))
@@ -153,20 +206,34 @@ fn judge(
     if kept.is_empty() { Err(no_features(notes)) } else { Ok(kept) }
 }
 
-/// Replaces codes by category numbers and closes up the columns that were left out, in place.
-fn renumber(values: &mut Array<f64>, features: &[Column], kept: &[Kept]) {
+/// Replaces codes by category numbers, and the words of a numeric column by gaps.
+fn renumber(values: &mut [f64], features: &[Column], kept: &[Kept]) {
+    let has_words = |(slot, _): &&Kept| !features[*slot].dictionary.words.is_empty();
+    let with_words: Vec<&Kept> = kept.iter().filter(has_words).collect();
+    let width = features.len();
+    parallel::for_each(values.chunks_mut(table::task_values(width)), |rows| {
+        for row in rows.chunks_exact_mut(width) {
+            for (slot, categories) in &with_words {
+                let value = row[*slot];
+                row[*slot] = match categories {
+                    None if value.is_nan() => f64::NAN,
+                    None => value,
+                    Some(categories) => {
+                        let code = unboxed(value).or_else(|| features[*slot].code_of_number(value));
+                        code.map_or(f64::NAN, |code| f64::from(categories.numbers[code as usize]))
+                    }
+                };
+            }
+        }
+    });
+}
+
+/// Drops the columns that were left out, in place.
+fn close_up(values: &mut Array<f64>, width: usize, kept: &[Kept]) {
     let (cells, mut written) = (&mut **values, 0);
-    for start in (0..cells.len()).step_by(features.len()) {
-        for (slot, categories) in kept {
-            let value = cells[start + slot];
-            cells[written] = match categories {
-                None if value.is_nan() => f64::NAN,
-                None => value,
-                Some(categories) => {
-                    let code = unboxed(value).or_else(|| features[*slot].code_of_number(value));
-                    code.map_or(f64::NAN, |code| f64::from(categories.numbers[code as usize]))
-                }
-            };
+    for start in (0..cells.len()).step_by(width) {
+        for (slot, _) in kept {
+            cells[written] = cells[start + slot];
             written += 1;
         }
     }

@@ -72,11 +72,15 @@ pub(super) struct Notation {
 impl Notation {
     pub(super) const POINT: Self = Self { decimal: Decimal::Point, certain: false };
 
+    #[inline(always)]
+    pub(super) fn mark(self) -> u8 {
+        if self.decimal == Decimal::Point { b'.' } else { b',' }
+    }
+
     /// The common case, with no allocation. It may be infinite or NaN.
     #[inline(always)]
     pub(super) fn plain(self, text: &[u8]) -> Option<f64> {
-        short_decimal(text, if self.decimal == Decimal::Point { b'.' } else { b',' })
-            .or_else(|| self.long(text))
+        short_decimal(text, self.mark()).or_else(|| self.long(text))
     }
 
     /// [`plain`](Self::plain), but a word is turned away at its first letter, `inf` and `nan` too.

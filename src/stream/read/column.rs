@@ -55,7 +55,7 @@ pub(super) struct Column {
     pub is_target: bool,
     pub takes_numbers: bool,
     /// Numbers such as -999 that stand for a gap.
-    sentinels: Vec<f64>,
+    pub sentinels: Vec<f64>,
 }
 
 impl Column {
@@ -103,6 +103,22 @@ impl Column {
             }
         }
         self.read_other(cell, context)
+    }
+
+    /// The code of a word, or `Some(None)` for a gap, if reading it would add nothing new.
+    pub(super) fn known(&self, spelling: &[u8], notation: Notation) -> Option<Option<u32>> {
+        let is_taken = |number: &f64| self.takes_numbers && number.abs() <= limits::MAGNITUDE;
+        let number = notation.unless_word(spelling).filter(is_taken);
+        let is_sentinel = number.is_some_and(|number| self.sentinels.contains(&number));
+        if is_sentinel { Some(None) } else { self.dictionary.find(spelling) }
+    }
+
+    /// Counts cells with a [`known`](Self::known) word, which were first counted as numbers.
+    pub(super) fn count_word(&mut self, code: Option<u32>, cells: usize) {
+        self.numbers -= if self.takes_numbers { cells } else { 0 };
+        if let Some(code) = code {
+            self.dictionary.words[code as usize].count += cells;
+        }
     }
 
     /// The code of a number that turned out to be a category. Such codes are the last ones.

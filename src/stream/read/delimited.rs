@@ -1,43 +1,69 @@
 //! CSV and its relatives.
 
-use super::batch::Batch;
 use super::builder::Builder;
+use super::cell::Cell;
+use super::pieces::{self, Pieces};
 use super::roles::{Declaration, Kind};
-use super::text::{Lines, Rows};
-use crate::stream::Reading;
-use crate::stream::error::Fault;
+use super::scan::Scan;
+use super::spans::spanned;
+use super::spellings::Spelling;
+use super::text::{Lines, Record, Rows};
+use crate::stream::error::{Fault, Place};
 use crate::stream::table::Table;
+use crate::stream::{Reading, Separator};
+
+/// Worth waking a thread for, and small enough to stay in its cache.
+const PIECE_BYTES: usize = 1 << 17;
 
 pub(super) fn read(lines: &mut Lines, reading: &Reading, limit: usize) -> Result<Table, Fault> {
+    read_in_pieces(lines, reading, limit, PIECE_BYTES)
+}
+
+pub(super) fn read_in_pieces(
+    lines: &mut Lines,
+    reading: &Reading,
+    limit: usize,
+    piece_bytes: usize,
+) -> Result<Table, Fault> {
     let mut rows = Rows::open(lines, reading)?;
     let mut builder = Builder::new(declarations(&rows), reading, rows.notation, limit)?;
-    fill(&mut builder, &mut rows)?;
+    let ring = pieces::ring();
+    rayon::in_place_scope(|scope| {
+        fill(&mut builder, &mut rows, Pieces::new(lines, piece_bytes, scope, &ring))
+    })?;
     builder.notes.form.format = "csv";
     builder.notes.form.dialect = Some(rows.dialect.clone());
     builder.notes.warnings.splice(0..0, rows.into_warnings());
     builder.finish()
 }
 
-fn fill(builder: &mut Builder, rows: &mut Rows) -> Result<(), Fault> {
-    let (numeric, notation) = (builder.takes_numbers(rows.names.len()), rows.notation);
-    let mut batches: [Batch; 3] = Default::default();
-    let mut has_more = true;
-    loop {
-        let [fresh, split, parsed] = &mut batches;
-        // No line is read that the limit might not need.
-        let wanted = builder.room() - split.len() - parsed.len();
-        if (wanted == 0 || !has_more) && split.is_spent() && parsed.is_spent() {
-            return Ok(());
+fn fill(builder: &mut Builder, rows: &mut Rows, mut pieces: Pieces) -> Result<(), Fault> {
+    let mut record = Record::default();
+    while !builder.is_full() {
+        if pieces.is_between_pieces() {
+            pieces.read_ahead(|| match rows.separator {
+                Separator::Byte(separator) => Some(builder.layout(rows.names.len(), separator)),
+                Separator::Spaces => None,
+            });
+            let store = |text: &[u8], scan: &mut Scan| {
+                Ok(!may_repeat_header(rows, builder.target_position(), text, scan)
+                    && builder.push_scan(text, scan)?)
+            };
+            if !pieces.advance(store)? {
+                break;
+            }
+        } else if rows.read_into(&mut pieces, &mut record)? {
+            builder.push(Place::Line(record.line), |index| Cell::Text(record.cell(index)))?;
         }
-        let mut stored = Ok(());
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| split.parse(&numeric, notation));
-            scope.spawn(|_| stored = parsed.store(builder, numeric.len()));
-            has_more = has_more && fresh.fill(rows, wanted);
-        });
-        stored?;
-        batches.rotate_right(1);
     }
+    Ok(())
+}
+
+/// Whether a label is spelt as the target's name.
+fn may_repeat_header(rows: &Rows, target: usize, text: &[u8], scan: &Scan) -> bool {
+    let is_name =
+        |word: &Spelling| rows.repeatable(word.position) == Some(spanned(text, &word.span));
+    scan.spellings.iter().any(|word| word.position == target && is_name(word))
 }
 
 fn declarations(rows: &Rows) -> Vec<Declaration> {

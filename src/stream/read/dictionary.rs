@@ -33,11 +33,16 @@ fn packed(spelling: &[u8]) -> Option<u64> {
 }
 
 impl Dictionary {
+    #[inline]
+    pub(super) fn find(&self, spelling: &[u8]) -> Option<Option<u32>> {
+        let long = || self.codes.get(spelling);
+        packed(spelling).map_or_else(long, |key| self.short_codes.get(&key)).copied()
+    }
+
     /// Counts a spelling that has been seen before.
     #[inline]
     pub(super) fn recall(&mut self, spelling: &[u8]) -> Option<Option<u32>> {
-        let code = *packed(spelling)
-            .map_or_else(|| self.codes.get(spelling), |key| self.short_codes.get(&key))?;
+        let code = self.find(spelling)?;
         if let Some(code) = code {
             self.words[code as usize].count += 1;
         }

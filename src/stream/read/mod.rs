@@ -4,7 +4,6 @@
 //! `Builder`, so that targets, gaps, categories and limits mean the same in all of them.
 
 mod arff;
-mod batch;
 mod builder;
 mod cell;
 mod column;
@@ -12,7 +11,11 @@ mod delimited;
 mod dictionary;
 mod doubts;
 mod parquet;
+mod pieces;
 mod roles;
+mod scan;
+mod spans;
+mod spellings;
 mod text;
 mod text_table;
 mod unpack;

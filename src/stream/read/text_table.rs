@@ -38,7 +38,7 @@ impl TextTable {
         let mut source = Rows::open(&mut lines, reading)?;
         let (mut header, mut rows) = (source.names.clone(), Vec::new());
         let mut record = Record::default();
-        while source.read_into(&mut record)? {
+        while source.read_into(&mut lines, &mut record)? {
             if rows.len() * header.len() > limits::TEXT_CELLS {
                 return Err(limits::too_many(limits::TEXT_CELLS, "cells", "is it the right file?"));
             }

@@ -7,7 +7,7 @@ use crate::stream::error::Fault;
 use crate::stream::limits;
 use crate::stream::read::cell;
 use crate::stream::read::roles::{DATES, Declaration, Kind};
-use crate::stream::read::text::{Lines, too_long};
+use crate::stream::read::text::{LineSource, Lines, too_long};
 use crate::words::quote;
 
 const BAG: Kind = Kind::Unusable("a relational attribute");

@@ -5,7 +5,7 @@ mod tokens;
 
 use super::builder::Builder;
 use super::cell::{self, Cell, Notation};
-use super::text::{Lines, wrong_width};
+use super::text::{LineSource, Lines, wrong_width};
 use crate::stream::error::{Fault, Place};
 use crate::stream::table::Table;
 use crate::stream::{Decimal, Reading};

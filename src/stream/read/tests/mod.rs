@@ -4,6 +4,7 @@ mod arff;
 mod columns;
 mod dialects;
 mod limits;
+mod long_files;
 mod packing;
 mod properties;
 

@@ -9,6 +9,17 @@ use crate::stream::{Encoding, limits};
 const BUFFER_BYTES: usize = 1 << 18;
 const SAMPLE_LINES: usize = 30;
 
+pub(in crate::stream::read) trait LineSource {
+    /// The next line, without its end.
+    fn next(&mut self) -> Result<Option<&[u8]>, Fault>;
+
+    /// The number of the line that was read last, from 1.
+    fn number(&self) -> u64;
+
+    /// Whether the last line had no line end, as when a file is cut off.
+    fn stopped_short(&self) -> bool;
+}
+
 pub(in crate::stream::read) struct Lines<'a> {
     bytes: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
@@ -61,16 +72,6 @@ impl<'a> Lines<'a> {
         self.encoding
     }
 
-    /// The number of the line that was read last, from 1.
-    pub(in crate::stream::read) fn number(&self) -> u64 {
-        self.number
-    }
-
-    /// Whether the last line had no line end, as when a file is cut off.
-    pub(in crate::stream::read) fn stopped_short(&self) -> bool {
-        !self.terminated
-    }
-
     /// Some of the whole lines that are yet to be read.
     pub(in crate::stream::read) fn sample(&mut self) -> Result<&[u8], Fault> {
         let ends = |lines: &Self| memchr::memchr2_iter(b'\n', b'\r', lines.unread()).count();
@@ -89,31 +90,57 @@ impl<'a> Lines<'a> {
         }
     }
 
+    /// Moves the lines that begin in the next `bytes` into `piece`, without counting them. A line
+    /// past the limit is moved in part, to be refused where its number is known.
+    pub(in crate::stream::read) fn take_piece(
+        &mut self,
+        bytes: usize,
+        piece: &mut Vec<u8>,
+    ) -> Result<(), Fault> {
+        piece.clear();
+        let (length, line_end) = self.find_line_end(bytes)?;
+        piece.extend_from_slice(&self.unread()[..length + line_end]);
+        self.start += piece.len();
+        Ok(())
+    }
+
+    /// No lines yet, but those that come are numbered from after this one.
+    pub(in crate::stream::read) fn after(number: u64) -> Self {
+        Self { ended: true, number, ..Self::new(io::empty()) }
+    }
+
+    /// Takes the lines of `piece` as the next ones, and leaves it a buffer in exchange.
+    pub(in crate::stream::read) fn go_on_with(&mut self, piece: &mut Vec<u8>) {
+        std::mem::swap(&mut self.buffer, piece);
+        (self.start, self.end) = (0, self.buffer.len());
+    }
+
+    /// Counts lines that were read elsewhere.
+    pub(in crate::stream::read) fn count(&mut self, lines: u64) {
+        self.number += lines;
+    }
+
+    pub(in crate::stream::read) fn is_spent(&self) -> bool {
+        self.ended && self.start == self.end
+    }
+
+    /// The place of the first line end that is `from` or more unread bytes away, and its length.
     #[inline]
-    pub(in crate::stream::read) fn next(&mut self) -> Result<Option<&[u8]>, Fault> {
-        let (length, line_end) = loop {
+    fn find_line_end(&mut self, from: usize) -> Result<(usize, usize), Fault> {
+        loop {
             let unread = self.unread();
-            match memchr::memchr2(b'\n', b'\r', unread).map(|at| (at, &unread[at..])) {
+            let rest = unread.get(from..).unwrap_or_default();
+            match memchr::memchr2(b'\n', b'\r', rest).map(|at| (from + at, &rest[at..])) {
                 // Whether `\n` follows a `\r` at the buffer's end is not known yet.
                 Some((_, b"\r")) if !self.ended => {}
-                Some((at, rest)) => break (at, 1 + usize::from(rest.starts_with(b"\r\n"))),
-                None if self.ended && unread.is_empty() => return Ok(None),
-                None if self.ended => break (unread.len(), 0),
-                None if unread.len() > limits::LINE_BYTES => break (unread.len(), 0),
+                Some((at, rest)) => return Ok((at, 1 + usize::from(rest.starts_with(b"\r\n")))),
+                None if self.ended || rest.len() > limits::LINE_BYTES => {
+                    return Ok((unread.len(), 0));
+                }
                 None => {}
             }
             self.fill()?;
-        };
-        self.number += 1;
-        if length > limits::LINE_BYTES {
-            return Err(too_long(self.number));
         }
-        let line = &self.buffer[self.start..self.start + length];
-        self.start += length + line_end;
-        self.terminated = line_end > 0;
-        // Files that were joined have a byte-order mark each, and DOS ended a file with Ctrl-Z.
-        let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
-        Ok(Some(line.strip_suffix(b"\x1a").unwrap_or(line)))
     }
 
     /// Passes over the lines up to and including this one.
@@ -142,6 +169,34 @@ impl<'a> Lines<'a> {
             }
         }
         Ok(())
+    }
+}
+
+impl LineSource for Lines<'_> {
+    #[inline]
+    fn next(&mut self) -> Result<Option<&[u8]>, Fault> {
+        let (length, line_end) = self.find_line_end(0)?;
+        if length + line_end == 0 {
+            return Ok(None);
+        }
+        self.number += 1;
+        if length > limits::LINE_BYTES {
+            return Err(too_long(self.number));
+        }
+        let line = &self.buffer[self.start..self.start + length];
+        self.start += length + line_end;
+        self.terminated = line_end > 0;
+        // Files that were joined have a byte-order mark each, and DOS ended a file with Ctrl-Z.
+        let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
+        Ok(Some(line.strip_suffix(b"\x1a").unwrap_or(line)))
+    }
+
+    fn number(&self) -> u64 {
+        self.number
+    }
+
+    fn stopped_short(&self) -> bool {
+        !self.terminated
     }
 }
 

@@ -7,7 +7,8 @@ mod record;
 mod rows;
 mod transcode;
 
-pub(super) use lines::{Lines, too_long};
+pub(super) use lines::{LineSource, Lines, too_long};
 pub(super) use record::Record;
 pub(super) use rows::{Rows, wrong_width};
+pub(super) use transcode::BYTE_ORDER_MARK;
 pub(crate) use transcode::decode_text;

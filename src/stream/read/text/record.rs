@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Lines;
+use super::LineSource;
 use crate::stream::error::Fault;
 use crate::stream::{Separator, limits};
 
@@ -21,10 +21,6 @@ impl Record {
         self.cells.len()
     }
 
-    pub(in crate::stream::read) fn bytes(&self) -> usize {
-        self.text.len()
-    }
-
     #[inline(always)]
     pub(in crate::stream::read) fn cell(&self, index: usize) -> &[u8] {
         self.text[self.cells[index].clone()].trim_ascii()
@@ -40,7 +36,11 @@ impl Record {
     }
 
     /// Reads the next row, and says whether there was one.
-    pub(super) fn read(&mut self, lines: &mut Lines, separator: Separator) -> Result<bool, Fault> {
+    pub(super) fn read(
+        &mut self,
+        lines: &mut impl LineSource,
+        separator: Separator,
+    ) -> Result<bool, Fault> {
         self.line = lines.number() + 1;
         let Some(line) = lines.next()? else { return Ok(false) };
         self.text.clear();

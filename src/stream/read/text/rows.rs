@@ -1,17 +1,15 @@
 //! The rows of a CSV-like file in any dialect, each as wide as the table.
 
 use super::dialect::{self, SampleRow};
-use super::{Lines, Record, header};
+use super::{LineSource, Lines, Record, header};
 use crate::stream::error::Fault;
 use crate::stream::facts::DialectFacts;
 use crate::stream::read::cell::{self, Notation};
 use crate::stream::{Reading, Separator};
 use crate::words::{counted, quote};
 
-pub(in crate::stream::read) struct Rows<'l, 'a> {
-    lines: &'l mut Lines<'a>,
-
-    separator: Separator,
+pub(in crate::stream::read) struct Rows {
+    pub separator: Separator,
     /// One for each column; empty where the file gives none.
     pub names: Vec<String>,
     pub notation: Notation,
@@ -22,10 +20,10 @@ pub(in crate::stream::read) struct Rows<'l, 'a> {
     warnings: Vec<String>,
 }
 
-impl<'l, 'a> Rows<'l, 'a> {
+impl Rows {
     /// Guesses whatever `reading` leaves open, and reads up to the first row of data.
     pub(in crate::stream::read) fn open(
-        lines: &'l mut Lines<'a>,
+        lines: &mut Lines,
         reading: &Reading,
     ) -> Result<Self, Fault> {
         let separator = read_preamble(lines, reading)?;
@@ -56,7 +54,6 @@ impl<'l, 'a> Rows<'l, 'a> {
         let decimal = notation.decimal;
         Ok(Self {
             repeatable: record.cells().filter(|_| has_names).map(<[u8]>::to_vec).collect(),
-            lines,
             separator,
             names: names(sample, header),
             notation,
@@ -75,9 +72,10 @@ impl<'l, 'a> Rows<'l, 'a> {
     #[inline]
     pub(in crate::stream::read) fn read_into(
         &mut self,
+        lines: &mut impl LineSource,
         record: &mut Record,
     ) -> Result<bool, Fault> {
-        while record.read(self.lines, self.separator)? {
+        while record.read(lines, self.separator)? {
             let width = self.names.len();
             let filled = record.filled_len();
             let fits = record.len() >= width && filled <= width;
@@ -92,12 +90,15 @@ impl<'l, 'a> Rows<'l, 'a> {
                 return Ok(true);
             } else {
                 let cure = "mend the row, or check --separator and --skip-lines";
-                return Err(
-                    wrong_width(record.cells(), width, self.lines, cure).at_line(record.line)
-                );
+                return Err(wrong_width(record.cells(), width, lines, cure).at_line(record.line));
             }
         }
         Ok(false)
+    }
+
+    /// The cell at this position of a header that is left out wherever it comes again.
+    pub(in crate::stream::read) fn repeatable(&self, position: usize) -> Option<&[u8]> {
+        self.repeatable.get(position).map(Vec::as_slice)
     }
 
     pub(in crate::stream::read) fn into_warnings(mut self) -> Vec<String> {
@@ -159,7 +160,7 @@ fn refuse_libsvm(top: &SampleRow) -> Result<(), Fault> {
 pub(in crate::stream::read) fn wrong_width<'c>(
     cells: impl Iterator<Item = &'c [u8]>,
     width: usize,
-    lines: &Lines,
+    lines: &impl LineSource,
     cure: &str,
 ) -> Fault {
     let cells: Vec<String> = cells.map(cell::clean).collect();

@@ -6,7 +6,7 @@ use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_16BE, UTF_16LE};
 
 use crate::stream::read::cell;
 
-pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+pub(in crate::stream::read) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// UTF-16, by its byte-order mark or by the zero bytes of its ASCII characters.
 pub(super) fn utf16(head: &[u8]) -> Option<&'static Encoding> {
