@@ -97,7 +97,8 @@ impl Dictionary {
             groups.into_iter().map(|(key, codes)| (self.name(&key, &codes), codes)).collect();
         let merged = groups.iter().find_map(|(name, codes)| self.other_spelling(name, codes));
         if !all_numbers {
-            groups.sort();
+            // `Ö` sorts alike whether it is saved as one character or, as on macOS, as two.
+            groups.sort_by_cached_key(|(name, _)| name.nfc().collect::<String>());
         }
         let (mut numbers, mut counts) = (vec![0; self.words.len()], vec![0; groups.len()]);
         for (number, (_, codes)) in groups.iter().enumerate() {
@@ -154,8 +155,9 @@ impl Identity {
                 let digits = if number.abs() < 9e15 && !keep_case { "" } else { text };
                 Self::Number(if bits < 0 { bits ^ i64::MAX } else { bits }, digits.to_owned())
             }
+            None if keep_case => Self::Text(text.to_owned()),
             // Single letters are codes, in which `a` and `A` differ on purpose.
-            None if keep_case || text.chars().count() == 1 => Self::Text(text.to_owned()),
+            None if text.nfc().count() == 1 => Self::Text(text.nfc().collect()),
             None => {
                 let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
                 Self::Text(text.nfkc().collect::<String>().to_lowercase())

@@ -172,3 +172,12 @@ fn a_shuffle_keeps_rows_whole_and_follows_its_seed() {
     first.sort();
     assert_eq!(first, plain);
 }
+
+#[test]
+fn decomposed_accents_give_the_same_numbers_as_composed_ones() {
+    let composed = "side,kind\nÖst,é\nsouth,f\nÖst,É\nsouth,é\n";
+    let decomposed =
+        composed.replace('Ö', "O\u{308}").replace('é', "e\u{301}").replace('É', "E\u{301}");
+    assert_eq!(cells(&load(composed)), ["1 > 2", "0 > 0", "1 > 1", "0 > 2"]);
+    assert_eq!(cells(&load(decomposed)), cells(&load(composed)));
+}
