@@ -104,12 +104,17 @@ fn values(column: &ColumnFacts) -> String {
         let rounded: f64 = format!("{number:.5e}").parse().unwrap_or(number);
         format!("{rounded:?}").trim_end_matches(".0").to_owned()
     };
+    let listed = |names: &[String]| {
+        let shown =
+            |name: &String| if name.contains(',') { format!("\"{name}\"") } else { name.clone() };
+        names.iter().map(shown).collect::<Vec<_>>().join(", ")
+    };
     match (column.min, column.max, column.categories.as_slice()) {
         (Some(min), Some(max), _) => format!("{} to {}", short(min), short(max)),
         (_, _, []) => "none".to_owned(),
         (_, _, all) if all.len() > 6 => {
-            format!("{}, … ({} in all)", all[..5].join(", "), all.len())
+            format!("{}, … ({} in all)", listed(&all[..5]), all.len())
         }
-        (_, _, all) => all.join(", "),
+        (_, _, all) => listed(all),
     }
 }

@@ -11,7 +11,7 @@ use crate::support::{Ran, Sandbox, data_dir};
 const GARDEN: &str = "\
 tag;mass;sky;kind
 7;0,5;clear;moth
-9;;fog;spider
+9;;fog, low;spider
 8;12,25;clear;
 4;3;clear;moth
 ";
@@ -33,6 +33,7 @@ fn inspect_shows_what_was_understood() {
     for part in [
         "semicolon, decimal comma, header",
         "mass numeric 1 0.5 to 3",
+        "sky nominal 0 clear, \"fog, low\"",
         "moth 2 66.7%",
         "tag ignored",
     ] {
