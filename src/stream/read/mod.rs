@@ -10,6 +10,7 @@ mod column;
 mod delimited;
 mod dictionary;
 mod doubts;
+mod features;
 mod parquet;
 mod pieces;
 mod roles;
