@@ -35,7 +35,7 @@ impl<'a> Builder<'a> {
     ) -> Result<Self, Fault> {
         let mut notes = Notes::default();
         let position = roles::assign(&mut columns, reading, &mut notes.warnings)?;
-        let context = Context { reading, notation, place: Place::Row(0), text_bytes: 0 };
+        let context = Context::new(reading, notation);
         let target = Column::new(columns[position].clone(), position, true, &context);
         if target.dictionary.words.len() > limits::CLASSES {
             let fault = limits::too_many(limits::CLASSES, "classes", "check --target");
@@ -80,7 +80,7 @@ impl<'a> Builder<'a> {
             features: self.features.iter().map(|column| (column.position, role(column))).collect(),
             separator,
             notation: self.context.notation,
-            sentinels: self.target.sentinels.clone(),
+            sentinels: self.context.sentinels.clone(),
         }
     }
 
@@ -113,21 +113,21 @@ impl<'a> Builder<'a> {
     /// Adds all the scanned rows of `text` and returns true, or none of them if any needs
     /// [`Builder::push`]: for a new word, a missing label or the limit.
     pub(super) fn push_scan(&mut self, text: &[u8], scan: &mut Scan) -> Result<bool, Fault> {
-        let (rows, notation) = (scan.labels.len(), self.context.notation);
+        let rows = scan.labels.len();
         let code = |word: &Spelling| {
             let column = self.column_at(word.position);
-            let code = column.known(spanned(text, &word.span), notation)?;
+            let code = column.dictionary.find(spanned(text, &word.span))?;
             (code.is_some() || !column.is_target).then_some(code)
         };
         let codes: Option<Vec<Option<u32>>> = scan.spellings.iter().map(code).collect();
         let Some(codes) = codes.filter(|_| rows <= self.limit - self.rows) else {
             return Ok(false);
         };
-        for column in self.features.iter_mut().filter(|column| column.takes_numbers) {
-            column.numbers += rows;
+        for (column, numbers) in self.features.iter_mut().zip(&scan.numbers) {
+            column.numbers += numbers;
         }
         for (word, &code) in scan.spellings.iter().zip(&codes) {
-            self.column_at(word.position).count_word(code, word.count);
+            self.column_at(word.position).dictionary.count(code, word.count);
         }
         if scan.spellings.iter().any(|word| word.position != self.target.position) {
             for value in &mut scan.values {

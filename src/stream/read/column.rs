@@ -22,15 +22,39 @@ pub(super) fn unboxed(value: f64) -> Option<u32> {
     if value.is_nan() { (value.to_bits() as u32).checked_sub(1) } else { None }
 }
 
+#[inline(always)]
+pub(super) fn is_within_limit(number: &f64) -> bool {
+    number.abs() <= limits::MAGNITUDE
+}
+
+/// What a number is stored as. It is added to `count` unless it stands for a gap.
+#[inline(always)]
+pub(super) fn accept(number: f64, sentinels: &[f64], count: &mut usize) -> f64 {
+    if !sentinels.is_empty() && sentinels.contains(&number) {
+        return f64::NAN;
+    }
+    *count += 1;
+    // Adding 0 turns -0 into 0, so that equal streams have equal bits.
+    number + 0.0
+}
+
 /// What the columns of a file share while it is read.
 pub(super) struct Context<'a> {
     pub reading: &'a Reading,
     pub notation: Notation,
+    /// Numbers such as -999 that stand for a gap.
+    pub sentinels: Vec<f64>,
     pub place: Place,
     pub text_bytes: usize,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub(super) fn new(reading: &'a Reading, notation: Notation) -> Self {
+        let gaps = reading.missing.iter().flatten();
+        let sentinels = gaps.filter_map(|gap| notation.number(gap.trim())).collect();
+        Self { reading, notation, sentinels, place: Place::Row(0), text_bytes: 0 }
+    }
+
     /// The user's spellings add to the usual ones, unless the empty text is among them.
     fn is_gap(&self, text: &str, among_numbers: bool) -> bool {
         let is_listed = |text| self.reading.missing.iter().flatten().any(|gap| gap.trim() == text);
@@ -54,8 +78,6 @@ pub(super) struct Column {
     pub grouped: Option<String>,
     pub is_target: bool,
     pub takes_numbers: bool,
-    /// Numbers such as -999 that stand for a gap.
-    pub sentinels: Vec<f64>,
 }
 
 impl Column {
@@ -71,7 +93,6 @@ impl Column {
                 dictionary.add(value.as_bytes(), value.clone(), context.place);
             }
         }
-        let gaps = context.reading.missing.iter().flatten();
         Self {
             name: if name.is_empty() { format!("column {}", position + 1) } else { name },
             position,
@@ -85,7 +106,6 @@ impl Column {
             numbers: 0,
             grouped: None,
             is_target,
-            sentinels: gaps.filter_map(|gap| context.notation.number(gap.trim())).collect(),
         }
     }
 
@@ -98,27 +118,11 @@ impl Column {
                 Cell::Omitted => Some(0.0),
                 Cell::Gap => None,
             };
-            if let Some(number) = number.filter(|number| number.abs() <= limits::MAGNITUDE) {
-                return Ok(self.accept(number));
+            if let Some(number) = number.filter(is_within_limit) {
+                return Ok(accept(number, &context.sentinels, &mut self.numbers));
             }
         }
         self.read_other(cell, context)
-    }
-
-    /// The code of a word, or `Some(None)` for a gap, if reading it would add nothing new.
-    pub(super) fn known(&self, spelling: &[u8], notation: Notation) -> Option<Option<u32>> {
-        let is_taken = |number: &f64| self.takes_numbers && number.abs() <= limits::MAGNITUDE;
-        let number = notation.unless_word(spelling).filter(is_taken);
-        let is_sentinel = number.is_some_and(|number| self.sentinels.contains(&number));
-        if is_sentinel { Some(None) } else { self.dictionary.find(spelling) }
-    }
-
-    /// Counts cells with a [`known`](Self::known) word, which were first counted as numbers.
-    pub(super) fn count_word(&mut self, code: Option<u32>, cells: usize) {
-        self.numbers -= if self.takes_numbers { cells } else { 0 };
-        if let Some(code) = code {
-            self.dictionary.words[code as usize].count += cells;
-        }
     }
 
     /// The code of a number that turned out to be a category. Such codes are the last ones.
@@ -126,16 +130,6 @@ impl Column {
         let words = &self.dictionary.words;
         let is_it = |word: &Word| word.text.parse() == Ok(number);
         if number.is_nan() { None } else { words.iter().rposition(is_it).map(|code| code as u32) }
-    }
-
-    #[inline]
-    fn accept(&mut self, number: f64) -> f64 {
-        if !self.sentinels.is_empty() && self.sentinels.contains(&number) {
-            return f64::NAN;
-        }
-        self.numbers += 1;
-        // Adding 0 turns -0 into 0, so that equal streams have equal bits.
-        number + 0.0
     }
 
     #[inline(never)]
@@ -170,14 +164,14 @@ impl Column {
             return Err(Fault::new("found a zero byte, so the file is damaged; copy it again"));
         }
         let text = cell::clean(spelling);
-        let number = context.notation.number(&text).filter(|n| n.abs() <= limits::MAGNITUDE);
+        let number = context.notation.number(&text).filter(is_within_limit);
         if let Some(number) = number.filter(|_| self.takes_numbers) {
             if let [Some(point), Some(comma)] = cell::both_readings(&text)
                 && point != comma
             {
                 self.grouped.get_or_insert(text);
             }
-            return Ok(self.accept(number));
+            return Ok(accept(number, &context.sentinels, &mut self.numbers));
         }
         context.text_bytes += footprint(spelling.len());
         if context.text_bytes > limits::TEXT_BYTES {
@@ -188,7 +182,7 @@ impl Column {
             )));
         }
         let is_gap = context.is_gap(&text, self.kind == Kind::Numeric)
-            || number.is_some_and(|number| self.sentinels.contains(&number));
+            || number.is_some_and(|number| context.sentinels.contains(&number));
         let code = match &self.kind {
             Kind::Listed(values) => match declared_as(&text, values, context) {
                 None if !is_gap => return Err(undeclared(&text, values)),

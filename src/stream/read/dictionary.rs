@@ -43,10 +43,16 @@ impl Dictionary {
     #[inline]
     pub(super) fn recall(&mut self, spelling: &[u8]) -> Option<Option<u32>> {
         let code = self.find(spelling)?;
-        if let Some(code) = code {
-            self.words[code as usize].count += 1;
-        }
+        self.count(code, 1);
         Some(code)
+    }
+
+    /// Adds to the cells of a word. Gaps are not counted.
+    #[inline]
+    pub(super) fn count(&mut self, code: Option<u32>, cells: usize) {
+        if let Some(code) = code {
+            self.words[code as usize].count += cells;
+        }
     }
 
     pub(super) fn add(&mut self, spelling: &[u8], text: String, first: Place) -> u32 {

@@ -4,14 +4,13 @@
 //! row by row, so every rule and every message has one home.
 
 use super::cell::Notation;
-use super::column::boxed;
-use super::spans::{Span, Spans, spanned};
+use super::column::{accept, boxed, is_within_limit};
+use super::spans::{Spans, spanned};
 use super::spellings::{Spelling, Spellings};
 use crate::kernel::short_decimals;
-use crate::stream::limits;
 
 /// What becomes of a feature's cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Role {
     NumberOrWord,
     Word,
@@ -28,19 +27,7 @@ pub(super) struct Layout {
     pub features: Vec<(usize, Role)>,
     pub separator: u8,
     pub notation: Notation,
-    /// Numbers that stand for a gap, and so count as words.
     pub sentinels: Vec<f64>,
-}
-
-impl Layout {
-    /// The number that a cell is stored as, however long it is.
-    #[inline(always)]
-    fn number(&self, text: &[u8], cell: &Span) -> Option<f64> {
-        let number = self.notation.unless_word(spanned(text, cell))?;
-        let is_stored =
-            number.abs() <= limits::MAGNITUDE && self.sentinels.iter().all(|&gap| gap != number);
-        is_stored.then_some(number + 0.0)
-    }
 }
 
 /// The rows of a piece. A label or a boxed value is an index into `spellings`.
@@ -49,9 +36,11 @@ pub(super) struct Scan {
     pub values: Vec<f64>,
     pub labels: Vec<u32>,
     pub spellings: Vec<Spelling>,
+    /// For each feature, the cells that hold a number.
+    pub numbers: Vec<usize>,
     pub spans: Spans,
     /// For each cell, its number if that is a short one.
-    numbers: Vec<f64>,
+    short: Vec<f64>,
 }
 
 impl Scan {
@@ -60,17 +49,15 @@ impl Scan {
         let width = layout.width;
         self.spans.split(text, layout.separator, width)?;
         let cells = &self.spans.cells;
-        self.numbers.resize(cells.len(), 0.0);
-        short_decimals(text, cells, layout.notation.mark(), &mut self.numbers);
-        for sentinel in &layout.sentinels {
-            self.numbers.iter_mut().filter(|n| *n == sentinel).for_each(|n| *n = f64::NAN);
-        }
+        self.short.resize(cells.len(), 0.0);
+        short_decimals(text, cells, layout.notation.mark(), &mut self.short);
 
         let mut spellings = Spellings::new(text);
         let labels = cells.chunks_exact(width).map(|row| &row[layout.target]);
         self.labels.clear();
         self.labels.extend(labels.map(|cell| spellings.count(layout.target, cell)));
         self.values.resize(self.labels.len() * layout.features.len(), 0.0);
+        self.numbers.clear();
         for slot in 0..layout.features.len() {
             self.read_feature(slot, text, layout, &mut spellings);
         }
@@ -89,19 +76,26 @@ impl Scan {
         let (position, role) = layout.features[slot];
         let values = self.values.chunks_exact_mut(layout.features.len()).map(|row| &mut row[slot]);
         let cells = self.spans.cells.chunks_exact(layout.width).map(|row| &row[position]);
-        let short = self.numbers.chunks_exact(layout.width).map(|row| row[position]);
+        let short = self.short.chunks_exact(layout.width).map(|row| row[position]);
+        let mut numbers = 0;
         for ((value, cell), short) in values.zip(cells).zip(short) {
             let number = match role {
-                Role::NumberOrWord if short.is_nan() => layout.number(text, cell),
+                Role::NumberOrWord if short.is_nan() => {
+                    layout.notation.unless_word(spanned(text, cell)).filter(is_within_limit)
+                }
                 Role::NumberOrWord => Some(short),
                 Role::Word => None,
-                Role::Abandoned => Some(f64::NAN),
+                Role::Abandoned => {
+                    *value = f64::NAN;
+                    continue;
+                }
             };
             *value = match number {
-                Some(number) => number,
+                Some(number) => accept(number, &layout.sentinels, &mut numbers),
                 None => boxed(Some(spellings.count(position, cell))),
             };
         }
+        self.numbers.push(numbers);
     }
 }
 
