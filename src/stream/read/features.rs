@@ -61,6 +61,9 @@ fn judge(
 fn renumber(values: &mut [f64], features: &[Column], kept: &[Kept]) {
     let has_words = |(slot, _): &&Kept| !features[*slot].dictionary.words.is_empty();
     let with_words: Vec<&Kept> = kept.iter().filter(has_words).collect();
+    if with_words.is_empty() {
+        return;
+    }
     let width = features.len();
     parallel::for_each(values.chunks_mut(table::task_values(width)), |rows| {
         for row in rows.chunks_exact_mut(width) {

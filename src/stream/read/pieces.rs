@@ -100,8 +100,8 @@ impl<'a, 'scope, 'file> Pieces<'a, 'scope, 'file> {
         self.reads_ahead &= (1..=LONGEST_PIECE).contains(&piece.text.len());
         piece.layout = layout.filter(|_| self.reads_ahead);
         self.read += 1;
-        drop(piece);
-        if rayon::current_num_threads() > 1 {
+        if piece.layout.is_some() && rayon::current_num_threads() > 1 {
+            drop(piece);
             self.scope.spawn(|_| lock(place).scan());
         }
     }
