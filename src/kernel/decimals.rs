@@ -104,6 +104,16 @@ fn whole_numbers<S: Simd>(simd: S, digits: &[[u8; BYTES]; LANES]) -> f64x4<S> {
     (leading - offset) * 1e8 + (trailing - offset)
 }
 
+/// Fewer than `digits` digits, with up to two of the `signs` anywhere among them.
+#[cfg(test)]
+pub(crate) fn random_numeral(rng: &mut crate::random::Rng, digits: usize, signs: &[u8]) -> String {
+    let mut text: Vec<u8> = (0..rng.below(digits)).map(|_| b'0' + rng.below(10) as u8).collect();
+    for _ in 0..rng.below(3) {
+        text.insert(rng.below(text.len() + 1), signs[rng.below(signs.len())]);
+    }
+    String::from_utf8(text).unwrap()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -115,12 +125,7 @@ mod tests {
         let check = || {
             let mut rng = Rng::new(1);
             for _ in 0..100_000 {
-                let mut cell: Vec<u8> =
-                    (0..rng.below(18)).map(|_| b'0' + rng.below(10) as u8).collect();
-                for _ in 0..rng.below(3) {
-                    cell.insert(rng.below(cell.len() + 1), b"....--e:/,"[rng.below(10)]);
-                }
-                let cell = String::from_utf8(cell).unwrap();
+                let cell = random_numeral(&mut rng, 18, b"....--e:/,");
                 let is_short = cell.trim_start_matches('-').len() < 16 && !cell.contains('e');
                 let expected =
                     cell.parse().ok().filter(|_| is_short).map_or(f64::NAN, |n: f64| n + 0.0);

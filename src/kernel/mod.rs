@@ -15,6 +15,8 @@ mod moments;
 mod scratch;
 mod screen;
 
+#[cfg(test)]
+pub(crate) use decimals::random_numeral;
 pub(crate) use decimals::short_decimals;
 pub(crate) use delimiters::find_delimiters;
 pub(crate) use distance::Points;

@@ -209,18 +209,14 @@ pub(super) fn is_date(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::kernel::random_numeral;
     use crate::random::Rng;
 
     #[test]
     fn a_plain_number_has_the_bits_that_the_standard_library_gives() {
         let mut rng = Rng::new(1);
         for _ in 0..100_000 {
-            let mut text: Vec<u8> =
-                (0..rng.below(19)).map(|_| b'0' + rng.below(10) as u8).collect();
-            for _ in 0..rng.below(3) {
-                text.insert(rng.below(text.len() + 1), b"...-e"[rng.below(5)]);
-            }
-            let text = String::from_utf8(text).unwrap();
+            let text = random_numeral(&mut rng, 19, b"...-e");
             let expected = text.parse().ok().map(f64::to_bits);
             let comma = Notation { decimal: Decimal::Comma, certain: true };
             assert_eq!(
