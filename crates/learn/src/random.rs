@@ -74,16 +74,21 @@ impl Rng {
         }
     }
 
-    /// So many distinct numbers from `0..bound`, in the order in which they come up.
-    pub(crate) fn distinct(&mut self, count: usize, bound: usize) -> Vec<usize> {
-        let (mut numbers, mut is_drawn) = (Vec::new(), vec![false; bound]);
-        while numbers.len() < count {
-            let number = self.below(bound);
-            if !std::mem::replace(&mut is_drawn[number], true) {
-                numbers.push(number);
-            }
+    /// Draws so many distinct numbers from `0..bound`, and flags the first `keeps` of them.
+    pub(crate) fn distinct(&mut self, draws: usize, keeps: usize, bound: usize) -> Vec<bool> {
+        let mut is_kept = vec![false; bound];
+        self.flag_more(keeps, &mut is_kept);
+        if draws > keeps {
+            self.flag_more(draws - keeps, &mut is_kept.clone());
         }
-        numbers
+        is_kept
+    }
+
+    fn flag_more(&mut self, mut count: usize, is_drawn: &mut [bool]) {
+        while count > 0 {
+            let number = self.below(is_drawn.len());
+            count -= usize::from(!std::mem::replace(&mut is_drawn[number], true));
+        }
     }
 
     /// A new generator, seeded from this one.

@@ -146,6 +146,15 @@ impl<'a> Block<'a> {
         )
     }
 
+    #[inline]
+    pub(crate) fn row(&self, at: usize) -> Row<'a> {
+        Row {
+            features: &self.features[at * self.width..][..self.width],
+            label: self.labels[at] as usize,
+            weight: self.weights.map_or(1.0, |weights| weights[at]),
+        }
+    }
+
     #[doc(hidden)]
     #[inline]
     pub fn width(&self) -> usize {

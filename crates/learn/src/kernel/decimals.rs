@@ -5,7 +5,8 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, i16x16, i16x32, i32x8, i32x16, u8x16, u8x64, u64x4};
 
-use super::lanes::{LANES, kernel};
+use super::dispatch::kernel;
+use super::lanes::LANES;
 
 const BYTES: usize = 16;
 const BATCH: usize = 64;
@@ -116,7 +117,7 @@ pub fn random_numeral(rng: &mut crate::random::Rng, digits: usize, signs: &[u8])
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kernel::with_portable_kernels;
+    use crate::kernel::with_each_instruction_set;
     use crate::random::Rng;
 
     #[test]
@@ -135,6 +136,6 @@ mod tests {
             }
         };
         check();
-        with_portable_kernels(check);
+        with_each_instruction_set(check);
     }
 }

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
-use super::lanes::kernel;
+use super::dispatch::kernel;
 
 /// What else a text holds.
 #[derive(Debug, PartialEq, Eq)]
@@ -49,7 +49,7 @@ kernel! {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kernel::with_portable_kernels;
+    use crate::kernel::with_each_instruction_set;
     use crate::random::Rng;
 
     #[test]
@@ -67,6 +67,6 @@ mod tests {
             }
         };
         check();
-        with_portable_kernels(check);
+        with_each_instruction_set(check);
     }
 }

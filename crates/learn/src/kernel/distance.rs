@@ -4,7 +4,8 @@ use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::lanes::{LANES, Quad, kernel};
+use super::dispatch::kernel;
+use super::lanes::{LANES, Quad};
 
 /// Vectors of points that are measured side by side, so that no sum waits for another.
 const GROUP: usize = 4;

@@ -1,16 +1,39 @@
-//! Four-lane vectors, and the choice of instruction set.
+//! Slices as vectors, and the few operations whose bits need care.
 
-use std::sync::LazyLock;
-
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f64x2, f64x4};
+use fearless_simd::{f64x2, f64x4};
 use serde::{Deserialize, Serialize};
 
+use super::dispatch::kernel;
+
+/// The lanes of every sum, whose order is part of the results.
 pub(crate) const LANES: usize = 4;
+/// The lanes for work in which each value stands alone.
+pub(super) const WIDE: usize = 8;
+
+/// A vector of four or eight numbers.
+pub(super) trait Reals<S: Simd>: SimdFloat<S, Element = f64> {}
+
+impl<S: Simd, V: SimdFloat<S, Element = f64>> Reals<S> for V {}
+
+/// `b` unless `a` is less. That is x86's minimum; Arm's differs on NaN and on signed zeros.
+#[inline(always)]
+pub(super) fn lesser<S: Simd, V: SimdFloat<S>>(a: V, b: impl SimdInto<V, S>) -> V {
+    let b = b.simd_into(a.token());
+    if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) }
+}
+
+/// `b` unless `a` is greater, as for [`lesser`].
+#[inline(always)]
+pub(super) fn greater<S: Simd, V: SimdFloat<S>>(a: V, b: impl SimdInto<V, S>) -> V {
+    let b = b.simd_into(a.token());
+    if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) }
+}
 
 /// A stored vector, aligned so that no load straddles two cache lines.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[repr(align(32))]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(C, align(32))]
 pub(super) struct Quad(pub [f64; LANES]);
 
 impl Quad {
@@ -24,65 +47,6 @@ impl Quad {
         vector.store_array(&mut self.0);
     }
 }
-
-#[cfg(test)]
-thread_local!(static PORTABLE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
-
-/// Runs `work` on one thread with the kernels of the oldest CPU that the build supports.
-#[cfg(test)]
-pub(crate) fn with_portable_kernels<R: Send>(work: impl FnOnce() -> R + Send) -> R {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).start_handler(|_| PORTABLE.set(true));
-    pool.build().unwrap().install(work)
-}
-
-#[inline]
-pub(super) fn level() -> Level {
-    static LEVEL: LazyLock<Level> = LazyLock::new(Level::new);
-    #[cfg(test)]
-    if PORTABLE.get() {
-        return Level::baseline();
-    }
-    *LEVEL
-}
-
-/// Keeps the portable kernel's large stack frame off the way to the fast one.
-#[cfg(target_arch = "x86_64")]
-#[inline(never)]
-pub(super) fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
-    work()
-}
-
-/// Defines a function whose body is compiled once for each instruction set. The first parameter
-/// names the set's token inside the body; callers leave it out.
-macro_rules! kernel {
-    (
-        $(#[$meta:meta])*
-        $visibility:vis fn $name:ident($simd:ident $(, $arg:ident: $kind:ty)* $(,)?)
-            $(-> $output:ty)? $body:block
-    ) => {
-        $(#[$meta])*
-        $visibility fn $name($($arg: $kind),*) $(-> $output)? {
-            #[inline(always)]
-            fn body<S: fearless_simd::Simd>($simd: S $(, $arg: $kind)*) $(-> $output)? $body
-
-            // Four lanes gain nothing from the other x86 levels, and each one costs build time.
-            #[cfg(target_arch = "x86_64")]
-            {
-                use fearless_simd::{Level, Simd};
-                match $crate::kernel::lanes::level().as_avx2() {
-                    Some(simd) => simd.vectorize(#[inline(always)] || body(simd $(, $arg)*)),
-                    None => {
-                        let simd = Level::baseline().as_sse2().expect("x86-64 has SSE2");
-                        $crate::kernel::lanes::out_of_line(|| body(simd $(, $arg)*))
-                    }
-                }
-            }
-            #[cfg(not(target_arch = "x86_64"))]
-            fearless_simd::dispatch!($crate::kernel::lanes::level(), simd => body(simd $(, $arg)*))
-        }
-    };
-}
-pub(super) use kernel;
 
 /// A slice as whole vectors and a last one, of one to four values, filled up with padding.
 /// Treating the last vector apart, even when it is full, leaves the loops with no special case.
@@ -198,16 +162,34 @@ kernel! {
 }
 
 kernel! {
-    /// Copies some columns of a row. It stores whole vectors, which the next kernel can load
-    /// without waiting for single stores to reach the cache.
+    /// Copies some columns of a row, and fills `out` up to whole vectors with zeros. It stores
+    /// whole vectors, which the next kernel can load without waiting for them to reach the cache.
     pub(crate) fn gather(simd, row: &[f64], columns: &[u32], out: &mut [f64]) {
-        let ((columns, last_columns), (out, last_out)) = (columns.as_chunks(), out.as_chunks_mut());
-        for (&[a, b, c, d], out) in columns.iter().zip(out) {
-            let lanes = [row[a as usize], row[b as usize], row[c as usize], row[d as usize]];
-            f64x4::load_array(simd, lanes).store_array(out);
+        let ((columns, last), out) = (columns.as_chunks(), out.as_chunks_mut().0);
+        let value = |column: u32| row[column as usize];
+        for (&[a, b, c, d], out) in columns.iter().zip(&mut *out) {
+            f64x4::load_array(simd, [value(a), value(b), value(c), value(d)]).store_array(out);
         }
-        for (&column, out) in last_columns.iter().zip(last_out) {
-            *out = row[column as usize];
+        if let Some(out) = out.get_mut(columns.len()) {
+            let padded = |lane: usize| last.get(lane).map_or(0.0, |&column| value(column));
+            f64x4::load_array(simd, [padded(0), padded(1), padded(2), 0.0]).store_array(out);
         }
+    }
+}
+
+/// `copy_from_slice` for a few classes' votes, for which a call costs more than the copying.
+#[inline(always)]
+pub(crate) fn copy_short(from: &[f64], to: &mut [f64]) {
+    #[inline(always)]
+    fn from_both_ends<const N: usize>(from: &[f64], to: &mut [f64]) {
+        let last = from.len() - N;
+        to[..N].copy_from_slice(&from[..N]);
+        to[last..].copy_from_slice(&from[last..]);
+    }
+    assert_eq!(from.len(), to.len());
+    match from.len() {
+        2..=4 => from_both_ends::<2>(from, to),
+        5..=8 => from_both_ends::<4>(from, to),
+        _ => to.copy_from_slice(from),
     }
 }

@@ -3,10 +3,10 @@
 use std::f64::consts::{LN_2, LOG2_E, SQRT_2};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x4, u64x4};
+use fearless_simd::{f64x4, f64x8, u64x4};
 
-use super::lanes::{LANES, Padded, for_lanes, kernel, map_lanes};
-use super::with_scratch;
+use super::dispatch::kernel;
+use super::lanes::{LANES, Reals, greater, lesser, map_lanes};
 
 const MANTISSA_BITS: u32 = 52;
 const MANTISSA_MASK: u64 = (1 << MANTISSA_BITS) - 1;
@@ -16,8 +16,8 @@ const EXP_LIMIT: f64 = 690.0;
 
 /// A polynomial with the constant coefficient first.
 #[inline(always)]
-pub(super) fn polynomial<S: Simd, const N: usize>(x: f64x4<S>, terms: [f64; N]) -> f64x4<S> {
-    let mut sum = f64x4::splat(x.simd, terms[N - 1]);
+fn polynomial<S: Simd, V: Reals<S>, const N: usize>(x: V, terms: [f64; N]) -> V {
+    let mut sum = V::splat(x.token(), terms[N - 1]);
     for &term in terms[..N - 1].iter().rev() {
         sum = sum.mul_add_precise(x, term);
     }
@@ -25,11 +25,11 @@ pub(super) fn polynomial<S: Simd, const N: usize>(x: f64x4<S>, terms: [f64; N]) 
 }
 
 #[inline(always)]
-fn exp<S: Simd>(x: f64x4<S>) -> f64x4<S> {
+pub(super) fn exp<S: Simd, V: Reals<S>>(x: V) -> V {
     // Adding 1.5 × 2^52 rounds to an integer and leaves it in the low bits.
     const ROUND: f64 = 6_755_399_441_055_744.0 + EXPONENT_BIAS as f64;
     const LN_2_REST: f64 = 2.319_046_813_846_299_6e-17;
-    let bounded = x.max(-EXP_LIMIT).min(EXP_LIMIT);
+    let bounded = lesser(greater(x, -EXP_LIMIT), EXP_LIMIT);
     let rounded = bounded.mul_add_precise(LOG2_E, ROUND);
     let twos = rounded - ROUND;
     let rest = twos.mul_add_precise(-LN_2_REST, twos.mul_add_precise(-LN_2, bounded));
@@ -37,8 +37,14 @@ fn exp<S: Simd>(x: f64x4<S>) -> f64x4<S> {
     let square = rest * rest;
     let even = polynomial(square, const { inverse_factorials::<7>(0) });
     let odd = polynomial(square, const { inverse_factorials::<6>(1) });
-    let power = f64x4::from_bits(rounded.to_bits() << MANTISSA_BITS);
-    x.simd_lt(-EXP_LIMIT).select(f64x4::splat(x.simd, 0.0), odd.mul_add_precise(rest, even) * power)
+    let power = V::from_bits(rounded.to_bits() << MANTISSA_BITS);
+    x.simd_lt(-EXP_LIMIT).select(V::splat(x.token(), 0.0), odd.mul_add_precise(rest, even) * power)
+}
+
+#[inline(always)]
+pub(super) fn sigmoid<S: Simd>(x: f64x4<S>) -> f64x4<S> {
+    let sigmoid = f64x4::splat(x.simd, 1.0) / (exp(-x) + 1.0);
+    x.simd_lt(-EXP_LIMIT).select(f64x4::splat(x.simd, 0.0), sigmoid)
 }
 
 /// 1/n! for n = first, first + 2, ..., where `first` is 0 or 1.
@@ -68,7 +74,7 @@ fn small_to_float<S: Simd>(whole: u64x4<S>) -> f64x4<S> {
 
 /// The natural logarithm of a positive, normal `x`.
 #[inline(always)]
-pub(super) fn ln<S: Simd>(x: f64x4<S>) -> f64x4<S> {
+fn ln<S: Simd>(x: f64x4<S>) -> f64x4<S> {
     let (mantissa, exponent) = decompose(x);
     // Around √2, ln m = ln √2 + 2 atanh((m - √2) / (m + √2)), a series that falls 34-fold a term.
     let ratio = (mantissa - SQRT_2) / (mantissa + SQRT_2);
@@ -80,31 +86,68 @@ pub(super) fn ln<S: Simd>(x: f64x4<S>) -> f64x4<S> {
 }
 
 /// A product of many positive numbers that cannot overflow, for one logarithm in place of many.
+///
+/// Powers of two change no rounding. So each factor sheds its exponent before it joins, and the
+/// next has to wait for a multiplication only.
 pub(super) struct LogProduct<S: Simd> {
     mantissas: f64x4<S>,
+    /// Each less its bias, modulo 2^64.
     exponents: u64x4<S>,
-    factors: u64,
+    /// How many more times the mantissas may grow fourfold.
+    headroom: u32,
 }
 
 impl<S: Simd> LogProduct<S> {
+    const HEADROOM: u32 = 500;
+
+    /// Begins with `root` squared.
     #[inline(always)]
-    pub(super) fn new(simd: S) -> Self {
-        Self { mantissas: f64x4::splat(simd, 1.0), exponents: u64x4::splat(simd, 0), factors: 0 }
+    pub(super) fn of_square(simd: S, root: f64) -> Self {
+        let (mantissas, exponents) = decompose(f64x4::load_array(simd, [root, root, 1.0, 1.0]));
+        Self { mantissas, exponents: exponents - EXPONENT_BIAS, headroom: Self::HEADROOM }
     }
 
-    /// `factor` must lie between the least normal number and half the largest.
+    /// `factor` must be a normal number.
     #[inline(always)]
     pub(super) fn multiply(&mut self, factor: f64x4<S>) {
-        let (mantissas, exponents) = decompose(self.mantissas * factor);
-        self.mantissas = mantissas;
-        self.exponents += exponents;
-        self.factors += 1;
+        let (mantissas, exponents) = decompose(factor);
+        self.mantissas *= mantissas;
+        self.exponents += exponents - EXPONENT_BIAS;
+        self.spend_headroom();
+    }
+
+    /// By its first half and then by its second.
+    #[inline(always)]
+    pub(super) fn multiply_wide(&mut self, factor: f64x8<S>) {
+        let (first, second) = factor.split();
+        let (first, second) = (decompose(first), decompose(second));
+        self.mantissas = self.mantissas * first.0 * second.0;
+        self.exponents += first.1 + second.1 - 2 * EXPONENT_BIAS;
+        self.spend_headroom();
+    }
+
+    #[inline(always)]
+    fn spend_headroom(&mut self) {
+        self.headroom -= 1;
+        if self.headroom == 0 {
+            self.reduce();
+        }
+    }
+
+    #[inline(always)]
+    fn reduce(&mut self) {
+        let (mantissas, exponents) = decompose(self.mantissas);
+        let exponents = self.exponents + exponents - EXPONENT_BIAS;
+        *self = Self { mantissas, exponents, headroom: Self::HEADROOM };
     }
 
     /// The logarithm of the product over all lanes.
     #[inline(always)]
-    pub(super) fn ln(self) -> f64 {
-        let twos = small_to_float(self.exponents) - (self.factors * EXPONENT_BIAS) as i64 as f64;
+    pub(super) fn ln(mut self) -> f64 {
+        /// A whole number of either sign, added to its bits, is added to it.
+        const SHIFT: f64 = (3_u64 << (MANTISSA_BITS - 1)) as f64;
+        self.reduce();
+        let twos = f64x4::from_bits(self.exponents + SHIFT.to_bits()) - SHIFT;
         twos.mul_add_precise(LN_2, ln(self.mantissas)).reduce_sum()
     }
 }
@@ -119,10 +162,7 @@ kernel! {
 kernel! {
     /// Replaces each value, of which there must be one, by 1 / (1 + e^-x).
     pub(crate) fn sigmoid_each(simd, values: &mut [f64]) {
-        map_lanes!(simd, x in values, 0.0 => {
-            let sigmoid = f64x4::splat(simd, 1.0) / (exp(-x) + 1.0);
-            x.simd_lt(-EXP_LIMIT).select(f64x4::splat(simd, 0.0), sigmoid)
-        });
+        map_lanes!(simd, x in values, 0.0 => { sigmoid(x) });
     }
 }
 
@@ -142,79 +182,15 @@ kernel! {
     }
 }
 
-kernel! {
-    /// Turns logarithms of votes into probabilities, or into zeros if all are -∞.
-    pub(crate) fn softmax(simd, scores: &mut [f64]) {
-        let mut highest = f64x4::splat(simd, f64::MIN);
-        for_lanes!(simd, (_index, x) in Padded::new(simd, scores, f64::NEG_INFINITY) => {
-            highest = highest.max(x);
-        });
-        let (highest, mut sums) = (highest.reduce_max(), f64x4::splat(simd, 0.0));
-        map_lanes!(simd, x in scores, f64::NEG_INFINITY => {
-            let vote = exp(x - highest);
-            sums += vote;
-            vote
-        });
-        let unit = 1.0 / ((sums[0] + sums[2]) + (sums[1] + sums[3])).max(1.0);
-        map_lanes!(simd, vote in scores, 0.0 => { vote * unit });
-    }
-}
-
-kernel! {
-    /// [`softmax`] of the rows that begin at `starts`, to the same bits. It takes four rows at a
-    /// time, one in each lane, so that no lane is idle and no step waits for the one before.
-    pub(crate) fn softmax_rows(simd, scores: &mut [f64], classes: usize, starts: &[usize]) {
-        let (groups, rest) = starts.as_chunks::<LANES>();
-        with_scratch(classes * LANES, #[inline(always)] |columns| {
-            let columns = &mut columns.as_chunks_mut::<LANES>().0[..classes];
-            for starts in groups {
-                let rows = starts.map(|start| start..start + classes);
-                let [a, b, c, d] = scores.get_disjoint_mut(rows).expect("the rows are distinct");
-                let mut highest = f64x4::splat(simd, f64::MIN);
-                for (class, column) in columns.iter_mut().enumerate() {
-                    let x = f64x4::load_array(simd, [a[class], b[class], c[class], d[class]]);
-                    highest = highest.max(x);
-                    x.store_array(column);
-                }
-                let mut sums = [f64x4::splat(simd, 0.0); LANES];
-                for (class, column) in columns.iter_mut().enumerate() {
-                    let vote = exp(f64x4::load_array_ref(simd, column) - highest);
-                    sums[class % LANES] += vote;
-                    vote.store_array(column);
-                }
-                let sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
-                let unit = f64x4::splat(simd, 1.0) / sum.max(1.0);
-                for (class, column) in columns.iter().enumerate() {
-                    let shares = f64x4::load_array_ref(simd, column) * unit;
-                    [a[class], b[class], c[class], d[class]] = shares.to_array();
-                }
-            }
-        });
-        rest.iter().for_each(|&start| softmax(&mut scores[start..start + classes]));
-    }
-}
-
-kernel! {
-    /// Divides votes by their sum, unless all are 0, and returns the sum.
-    pub(crate) fn normalise(simd, votes: &mut [f64]) -> f64 {
-        let mut sums = f64x4::splat(simd, 0.0);
-        for_lanes!(simd, (_index, vote) in Padded::new(simd, votes, 0.0) => { sums += vote; });
-        let sum = sums.reduce_sum();
-        if sum > 0.0 {
-            map_lanes!(simd, vote in votes, 0.0 => { vote / sum });
-        }
-        sum
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::kernel::lanes::{Padded, for_lanes};
     use crate::random::Rng;
 
     kernel! {
         fn log_of_product(simd, factors: &[f64]) -> f64 {
-            let mut product = LogProduct::new(simd);
+            let mut product = LogProduct::of_square(simd, 1.0);
             for_lanes!(simd, (_index, x) in Padded::new(simd, factors, 1.0) => {
                 product.multiply(x);
             });
@@ -242,18 +218,5 @@ mod tests {
             let expected: f64 = logs.iter().sum();
             assert!((log_of_product(&factors) / expected - 1.0).abs() < 1e-13);
         }
-    }
-
-    #[test]
-    fn softmax_survives_huge_scores_and_gives_no_vote_for_impossible_ones() {
-        let mut scores = [-1e6, f64::NEG_INFINITY, -1e6 + 1.0, -2e6, -1e6];
-        softmax(&mut scores);
-        let low = 1.0 / (2.0 + std::f64::consts::E);
-        for (found, expected) in scores.into_iter().zip([low, 0.0, 1.0 - 2.0 * low, 0.0, low]) {
-            assert!((found - expected).abs() < 1e-15);
-        }
-        let mut scores = [f64::NEG_INFINITY; 3];
-        softmax(&mut scores);
-        assert_eq!(scores, [0.0; 3]);
     }
 }

@@ -4,7 +4,18 @@ use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::lanes::{LANES, Padded, Quad, for_lanes, kernel, store_last, sum_each};
+use super::dispatch::kernel;
+use super::lanes::{LANES, Padded, Quad, for_lanes, store_last, sum_each};
+use super::math::sigmoid;
+
+/// Of a unit on its own.
+#[derive(Clone, Copy)]
+pub(crate) enum Loss {
+    Hinge,
+    Log,
+    /// Of the output's sigmoid, which then takes the output's place.
+    Squared,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Matrix {
@@ -43,6 +54,20 @@ impl Matrix {
         update(self, inputs, steps, keep);
     }
 
+    /// [`apply`](Self::apply) and then [`update`](Self::update) by `rate` times each unit's slope,
+    /// in one pass. The unit numbered `target`, if there is one, should give 1, and the others 0.
+    #[inline(always)]
+    pub(crate) fn descend(
+        &mut self,
+        inputs: &[f64],
+        outputs: &mut [f64],
+        (loss, target): (Loss, usize),
+        rate: f64,
+        keep: f64,
+    ) {
+        descend(self, inputs, outputs, loss, target as i64 as f64, rate, keep);
+    }
+
     /// `inputs = weightsᵀ × outputs`, which carries a gradient back through the layer.
     #[inline]
     pub(crate) fn apply_transposed(&self, outputs: &[f64], inputs: &mut [f64]) {
@@ -57,26 +82,29 @@ impl Matrix {
 kernel! {
     fn apply(simd, matrix: &Matrix, inputs: &[f64], outputs: &mut [f64]) {
         let inputs = Padded::new(simd, inputs, 0.0);
-        let mut first = 0;
-        while first < outputs.len() {
-            first += match outputs.len() - first {
-                1 => apply_units::<S, 1>(matrix, first, inputs, outputs),
-                2 => apply_units::<S, 2>(matrix, first, inputs, outputs),
-                3 => apply_units::<S, 3>(matrix, first, inputs, outputs),
-                _ => apply_units::<S, 4>(matrix, first, inputs, outputs),
-            };
+        for (group, outputs) in outputs.chunks_mut(LANES).enumerate() {
+            store_last(apply_group(matrix, group * LANES, inputs), outputs);
         }
     }
 }
 
-/// Several units at once share the inputs' loads and hide each other's latency. Returns `N`.
+/// The outputs of up to four units, which share the inputs' loads and hide each other's latency.
+#[inline(always)]
+fn apply_group<S: Simd>(matrix: &Matrix, first: usize, inputs: Padded<'_, S>) -> f64x4<S> {
+    match matrix.units() - first {
+        1 => apply_units::<S, 1>(matrix, first, inputs),
+        2 => apply_units::<S, 2>(matrix, first, inputs),
+        3 => apply_units::<S, 3>(matrix, first, inputs),
+        _ => apply_units::<S, 4>(matrix, first, inputs),
+    }
+}
+
 #[inline(always)]
 fn apply_units<S: Simd, const N: usize>(
     matrix: &Matrix,
     first: usize,
     inputs: Padded<'_, S>,
-    outputs: &mut [f64],
-) -> usize {
+) -> f64x4<S> {
     let (simd, stride) = (inputs.last.simd, inputs.vectors());
     let mut units: [&[Quad]; N] = [&[]; N];
     for (offset, unit) in units.iter_mut().enumerate() {
@@ -88,21 +116,86 @@ fn apply_units<S: Simd, const N: usize>(
             *sum = unit[at].load(simd).mul_add_precise(x, *sum);
         }
     });
-    let biases = Padded::new(simd, &matrix.biases[first..first + N], 0.0).last;
-    store_last(sum_each(sums) + biases, &mut outputs[first..first + N]);
-    N
+    sum_each(sums) + Padded::new(simd, &matrix.biases[first..first + N], 0.0).last
 }
 
 kernel! {
     fn update(simd, matrix: &mut Matrix, inputs: &[f64], steps: &[f64], keep: f64) {
         let inputs = Padded::new(simd, inputs, 0.0);
-        let units = matrix.weights.chunks_exact_mut(inputs.vectors());
-        for ((unit, bias), &step) in units.zip(&mut matrix.biases).zip(steps) {
-            *bias += step;
-            for_lanes!(simd, (at, x) in inputs => {
-                let kept = unit[at].load(simd) * keep;
-                unit[at].store(x.mul_add_precise(step, kept));
-            });
+        for (group, steps) in steps.chunks(LANES).enumerate() {
+            update_group(matrix, group * LANES, inputs, Padded::new(simd, steps, 0.0).last, keep);
+        }
+    }
+}
+
+#[inline(always)]
+fn update_group<S: Simd>(
+    matrix: &mut Matrix,
+    first: usize,
+    inputs: Padded<'_, S>,
+    steps: f64x4<S>,
+    keep: f64,
+) {
+    match matrix.units() - first {
+        1 => update_units::<S, 1>(matrix, first, inputs, steps, keep),
+        2 => update_units::<S, 2>(matrix, first, inputs, steps, keep),
+        3 => update_units::<S, 3>(matrix, first, inputs, steps, keep),
+        _ => update_units::<S, 4>(matrix, first, inputs, steps, keep),
+    }
+}
+
+#[inline(always)]
+fn update_units<S: Simd, const N: usize>(
+    matrix: &mut Matrix,
+    first: usize,
+    inputs: Padded<'_, S>,
+    steps: f64x4<S>,
+    keep: f64,
+) {
+    let (simd, stride) = (steps.simd, inputs.vectors());
+    let biases = &mut matrix.biases[first..first + N];
+    store_last(Padded::new(simd, biases, 0.0).last + steps, biases);
+    let mut rest = &mut matrix.weights[first * stride..];
+    let mut units = [(); N].map(|()| rest.split_off_mut(..stride).expect("a row for each unit"));
+    for_lanes!(simd, (at, x) in inputs => {
+        for (unit, step) in units.iter_mut().zip(steps.to_array()) {
+            let kept = unit[at].load(simd) * keep;
+            unit[at].store(x.mul_add_precise(step, kept));
+        }
+    });
+}
+
+kernel! {
+    fn descend(
+        simd,
+        matrix: &mut Matrix,
+        inputs: &[f64],
+        outputs: &mut [f64],
+        loss: Loss,
+        target: f64,
+        rate: f64,
+        keep: f64,
+    ) {
+        let inputs = Padded::new(simd, inputs, 0.0);
+        let (zero, one) = (f64x4::splat(simd, 0.0), f64x4::splat(simd, 1.0));
+        let mut units = f64x4::load_array(simd, [0.0, 1.0, 2.0, 3.0]);
+        for (group, outputs) in outputs.chunks_mut(LANES).enumerate() {
+            let mut output = apply_group(matrix, group * LANES, inputs);
+            let wanted = units.simd_eq(target).select(one, zero);
+            let steps = match loss {
+                Loss::Hinge => {
+                    let sign = wanted * 2.0 - one;
+                    sign * (sign * output).simd_lt(one).select(one, zero) * rate
+                }
+                Loss::Log => (wanted - sigmoid(output)) * rate,
+                Loss::Squared => {
+                    output = sigmoid(output);
+                    (wanted - output) * rate * output * (one - output)
+                }
+            };
+            store_last(output, outputs);
+            update_group(matrix, group * LANES, inputs, steps, keep);
+            units += LANES as f64;
         }
     }
 }

@@ -1,31 +1,33 @@
 //! The inner loops of the learners and the reader, compiled for several instruction sets and chosen
 //! at run time.
 //!
-//! Every numeric kernel works on exactly four lanes, whatever the CPU's width, and uses only
-//! operations that IEEE 754 defines to the bit. So every CPU gives the same result.
+//! Every sum has four lanes, whatever the CPU's width; wider vectors do only the work in which each
+//! value stands alone. The operations are those that IEEE 754 defines to the bit. So every CPU
+//! gives the same result.
 
 mod decimals;
 mod delimiters;
+mod dispatch;
 mod distance;
+mod frequencies;
 mod gaussian;
 mod lanes;
 mod math;
 mod matrix;
 mod moments;
+mod probabilities;
 mod scratch;
-mod screen;
 
 pub use decimals::{random_numeral, short_decimals};
 pub use delimiters::find_delimiters;
-pub(crate) use distance::Points;
-pub(crate) use gaussian::{Gaussians, log_joints};
 #[cfg(test)]
-pub(crate) use lanes::with_portable_kernels;
-pub(crate) use lanes::{LANES, add_scaled, gather, has_missing};
-pub(crate) use math::{
-    exp_each, ln_each, normalise, sigmoid_each, softmax, softmax_rows, tanh_each,
-};
-pub(crate) use matrix::Matrix;
+pub(crate) use dispatch::with_each_instruction_set;
+pub(crate) use distance::Points;
+pub(crate) use frequencies::{Frequencies, NominalColumn, NominalRow, StoredFrequencies};
+pub(crate) use gaussian::{Estimates, Gaussians, screen_error, threshold};
+pub(crate) use lanes::{LANES, add_scaled, copy_short, gather, has_missing};
+pub(crate) use math::{exp_each, ln_each, sigmoid_each, tanh_each};
+pub(crate) use matrix::{Loss, Matrix};
 pub(crate) use moments::Moments;
+pub(crate) use probabilities::{Unfinished, normalise, normalise_rows, softmax};
 pub(crate) use scratch::with_scratch;
-pub(crate) use screen::{SCREEN_ERROR, screen_thresholds, threshold};

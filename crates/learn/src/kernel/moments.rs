@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::lanes::kernel;
+use super::dispatch::kernel;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Moments {

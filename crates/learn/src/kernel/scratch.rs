@@ -7,10 +7,20 @@ thread_local!(static SPARE: RefCell<Vec<Vec<f64>>> = const { RefCell::new(Vec::n
 /// Lends `work` a buffer of `len` values, whose contents mean nothing.
 #[inline(always)]
 pub(crate) fn with_scratch<R>(len: usize, work: impl FnOnce(&mut [f64]) -> R) -> R {
-    const ON_STACK: usize = 24;
-    let (mut small, mut large) = ([0.0; ON_STACK], None);
-    let buffer =
-        if len <= ON_STACK { &mut small[..len] } else { &mut large.insert(borrow(len))[..len] };
+    // Only the one that is used is cleared.
+    let (mut tiny, mut small, mut large);
+    large = None;
+    let buffer = match len {
+        ..=8 => {
+            tiny = [0.0; 8];
+            &mut tiny[..len]
+        }
+        9..=32 => {
+            small = [0.0; 32];
+            &mut small[..len]
+        }
+        _ => &mut large.insert(borrow(len))[..len],
+    };
     let result = work(buffer);
     if let Some(large) = large {
         SPARE.with_borrow_mut(|spare| spare.push(large));

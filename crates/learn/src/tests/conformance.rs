@@ -2,7 +2,7 @@
 
 use super::sample::{Sample, defaults, specs};
 use crate::contract::listen;
-use crate::kernel::with_portable_kernels;
+use crate::kernel::with_each_instruction_set;
 use crate::random::Rng;
 use crate::{
     Block, Feature, Registry, Row, Schema, Signal, StateReader, StateWriter, predicted_class,
@@ -115,13 +115,12 @@ fn a_seed_repeats_and_another_differs_exactly_where_the_method_is_random() {
 #[test]
 fn neither_threads_nor_the_instruction_set_change_a_bit() {
     let sample = Sample::mixed(ROWS).weighted();
-    let pools = [1, 2, 7]
-        .map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
+    let pools =
+        [2, 7].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap());
     for spec in specs() {
-        let portable = with_portable_kernels(|| sample.outcome(spec));
-        for pool in &pools {
-            assert!(pool.install(|| sample.outcome(spec)) == portable, "{spec}");
-        }
+        let mut outcomes = with_each_instruction_set(|| sample.outcome(spec));
+        outcomes.extend(pools.iter().map(|pool| pool.install(|| sample.outcome(spec))));
+        assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0]), "{spec}");
     }
 }
 

@@ -2,66 +2,66 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::kernel::{gather, with_scratch};
+use crate::kernel::{LANES, NominalColumn, NominalRow, gather, with_scratch};
 use crate::{Feature, Schema};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Columns {
     /// Positions in a row, ascending.
-    pub numeric: Vec<u32>,
-    pub nominal: Vec<NominalColumn>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct NominalColumn {
-    pub feature: usize,
-    pub values: usize,
-    /// The number of values in the nominal columns before this one.
-    pub offset: usize,
+    pub numeric: Box<[u32]>,
+    pub nominal: Box<[NominalColumn]>,
 }
 
 impl Columns {
     pub(crate) fn all(schema: &Schema) -> Self {
-        Self::of(schema, (0..schema.width()).collect())
+        Self::of(schema, &vec![true; schema.width()])
     }
 
-    pub(crate) fn of(schema: &Schema, mut features: Vec<usize>) -> Self {
-        features.sort_unstable();
-        let mut columns = Self { numeric: Vec::new(), nominal: Vec::new() };
-        for feature in features {
-            match schema.features()[feature] {
-                Feature::Numeric => columns.numeric.push(feature as u32),
-                Feature::Nominal(values) => {
-                    let offset = columns.nominal_values();
-                    columns.nominal.push(NominalColumn { feature, values, offset });
-                }
+    /// With a flag for each of the schema's features.
+    pub(crate) fn of(schema: &Schema, is_used: &[bool]) -> Self {
+        let features = || (0..).zip(schema.features()).zip(is_used);
+        let is_numeric = |kind: &Feature, used: bool| used & (*kind == Feature::Numeric);
+        let count = features().filter(|&((_, kind), &used)| is_numeric(kind, used)).count();
+        let (mut numeric, mut kept) = (vec![0; count].into_boxed_slice(), 0);
+        let (mut nominal, mut offset) = (Vec::new(), 0);
+        for ((feature, kind), &used) in features() {
+            // Writing every feature, and keeping some, leaves no branch on a random flag.
+            if let Some(next) = numeric.get_mut(kept) {
+                *next = feature;
+            }
+            kept += usize::from(is_numeric(kind, used));
+            if let Feature::Nominal(values) = *kind
+                && used
+            {
+                nominal.push(NominalColumn { feature, values: values as u32, offset });
+                offset += values as u32;
             }
         }
-        columns
-    }
-
-    pub(super) fn nominal_values(&self) -> usize {
-        self.nominal.last().map_or(0, |last| last.offset + last.values)
+        Self { numeric, nominal: nominal.into() }
     }
 
     /// Calls `work` with the row's numeric columns side by side, copying only if it must.
     #[inline(always)]
     pub(super) fn with_numeric<R>(&self, row: &[f64], work: impl FnOnce(&[f64]) -> R) -> R {
-        if self.numeric.len() == row.len() {
+        let len = self.numeric.len();
+        if len == row.len() {
             return work(row);
         }
-        with_scratch(self.numeric.len(), |values| {
-            gather(row, &self.numeric, values);
-            work(values)
-        })
+        with_scratch(
+            len.next_multiple_of(LANES),
+            #[inline(always)]
+            |values| {
+                gather(row, &self.numeric, values);
+                work(&values[..len])
+            },
+        )
     }
-}
 
-impl NominalColumn {
-    /// The row's value number. Anything that is not one of the declared values counts as missing.
-    #[inline]
-    pub(super) fn value(&self, row: &[f64]) -> Option<usize> {
-        let value = row[self.feature];
-        (value >= 0.0 && (value as usize) < self.values).then_some(value as usize)
+    /// Calls `work` if there are nominal columns.
+    #[inline(always)]
+    pub(super) fn with_nominal(&self, row: &[f64], work: impl FnOnce(NominalRow<'_>)) {
+        if !self.nominal.is_empty() {
+            NominalRow::with(&self.nominal, row, work);
+        }
     }
 }

@@ -1,14 +1,12 @@
 //! Naive Bayes, and the class-conditional statistics that the trees' leaves share with it.
 
-mod categories;
 mod columns;
 mod naive_bayes;
 mod statistics;
 mod votes;
 
-pub(super) use categories::Categories;
 pub(super) use columns::Columns;
 pub(super) use naive_bayes::NaiveBayes;
 pub(crate) use naive_bayes::method;
 pub(super) use statistics::Statistics;
-pub(super) use votes::{Vote, step_rows};
+pub(super) use votes::{Contest, Vote, vote_on_rows};

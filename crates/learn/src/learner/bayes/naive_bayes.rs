@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Columns, Statistics, Vote, step_rows};
+use super::{Columns, Statistics, Vote, vote_on_rows};
 use crate::contract::save_with_serde;
 use crate::kernel::softmax;
 use crate::method::Footprint;
-use crate::{Block, Learner, Method, Schema};
+use crate::{Block, Learner, Method, Row, Schema};
 
 pub(crate) fn method() -> Method {
     let summary =
@@ -41,15 +41,20 @@ impl Learner for NaiveBayes {
     #[inline]
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
         if weight > 0.0 {
+            self.statistics.learn(&self.counts, Row { features, label, weight });
             self.counts[label] += weight;
-            self.statistics.learn(features, label, weight, self.counts[label]);
         }
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        step_rows(block, self.counts.len(), probabilities, |row, scores| {
-            self.statistics.log_joints(&self.counts, row.features, scores);
-            self.learn(row.features, row.label, row.weight);
+        vote_on_rows(self.counts.len(), probabilities, |at, scores| {
+            let row = block.row(at);
+            if row.weight > 0.0 {
+                self.statistics.step(&self.counts, row, scores, false);
+                self.counts[row.label] += row.weight;
+            } else {
+                self.statistics.log_joints(&self.counts, row.features, scores);
+            }
             Vote::Logarithms
         });
     }

@@ -4,55 +4,105 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Categories, Columns};
-use crate::kernel::{Gaussians, log_joints};
+use super::Columns;
+use crate::Row;
+use crate::kernel::{Frequencies, Gaussians, StoredFrequencies};
 
-/// A class takes no memory until its first row. The class counts are the caller's, because a
-/// leaf inherits counts for rows that its statistics never saw.
+/// The class counts are the caller's, because a leaf inherits counts for rows that its statistics
+/// never saw.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
 pub(crate) struct Statistics {
     pub columns: Arc<Columns>,
-    pub numeric: Vec<Option<Gaussians>>,
-    /// Empty if no nominal feature is in the subset.
-    pub nominal: Vec<Option<Categories>>,
+    pub numeric: Gaussians,
+    pub nominal: Frequencies,
 }
 
 impl Statistics {
     pub(crate) fn new(columns: Arc<Columns>, classes: usize) -> Self {
-        let nominal = vec![None; if columns.nominal.is_empty() { 0 } else { classes }];
-        Self { columns, numeric: vec![None; classes], nominal }
+        let nominal = Frequencies::new(&columns.nominal, classes);
+        Self { columns, numeric: Gaussians::new(classes), nominal }
     }
 
-    /// `count` is the class's count with this row.
-    #[inline]
-    pub(crate) fn learn(&mut self, row: &[f64], label: usize, weight: f64, count: f64) {
-        let columns = &*self.columns;
-        let class =
-            self.numeric[label].get_or_insert_with(|| Gaussians::new(columns.numeric.len()));
-        columns.with_numeric(row, |values| class.learn(values, weight, count));
-        if let Some(class) = self.nominal.get_mut(label) {
-            class.get_or_insert_with(|| Categories::new(columns)).learn(columns, row, weight);
-        }
+    /// `counts` are without the row.
+    #[inline(always)]
+    pub(crate) fn learn(&mut self, counts: &[f64], row: Row<'_>) {
+        let (Self { columns, numeric, .. }, Row { features, label, weight }) = (&mut *self, row);
+        let prior = counts[label] + weight;
+        columns.with_numeric(features, |values| numeric.learn(values, label, weight, prior));
+        self.learn_nominal(row);
+    }
+
+    /// Learns a row for the search for splits alone, after which there can be no more votes.
+    #[inline(always)]
+    pub(crate) fn accumulate(&mut self, row: Row<'_>) {
+        let (Self { columns, numeric, .. }, Row { features, label, weight }) = (&mut *self, row);
+        columns.with_numeric(features, |values| numeric.accumulate(values, label, weight));
+        self.learn_nominal(row);
+    }
+
+    #[inline(always)]
+    fn learn_nominal(&mut self, row: Row<'_>) {
+        let Self { columns, nominal, .. } = self;
+        columns.with_nominal(row.features, |values| {
+            nominal.learn(&columns.nominal, values, row.label, row.weight);
+        });
     }
 
     /// The logarithm of each class's count times its likelihood. A row must have been learned.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn log_joints(&self, counts: &[f64], row: &[f64], scores: &mut [f64]) {
-        let columns = &*self.columns;
-        columns.with_numeric(row, |values| log_joints(&self.numeric, counts, values, scores));
-        for (class, score) in self.nominal.iter().zip(scores) {
-            *score += match class {
-                Some(class) => class.log_likelihood(columns, row),
-                None if columns.nominal.iter().all(|column| column.value(row).is_none()) => 0.0,
-                None => f64::NEG_INFINITY,
-            };
-        }
+        let Self { columns, numeric, nominal } = self;
+        columns.with_numeric(row, |values| numeric.log_joints(counts, values, scores));
+        columns.with_nominal(row, |values| nominal.add_log_likelihoods(values, 0, scores));
+    }
+
+    /// [`log_joints`](Self::log_joints) and then [`learn`](Self::learn). With `rescore` it gives
+    /// the label's new score, unless the others may have changed too.
+    #[inline(always)]
+    pub(crate) fn step(
+        &mut self,
+        counts: &[f64],
+        row: Row<'_>,
+        scores: &mut [f64],
+        rescore: bool,
+    ) -> Option<f64> {
+        let (Self { columns, numeric, nominal }, Row { features, label, weight }) = (self, row);
+        let mut score = columns.with_numeric(
+            features,
+            #[inline(always)]
+            |values| numeric.step(counts, values, (label, weight), scores, rescore),
+        );
+        columns.with_nominal(features, |values| {
+            nominal.add_log_likelihoods(values, 0, scores);
+            nominal.learn(&columns.nominal, values, label, weight);
+            if rescore {
+                nominal.add_log_likelihoods(values, label, score.as_mut_slice());
+            }
+        });
+        score.filter(|_| rescore)
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        size_of_val(&*self.numeric)
-            + size_of_val(&*self.nominal)
-            + self.numeric.iter().flatten().map(Gaussians::heap_bytes).sum::<usize>()
-            + self.nominal.iter().flatten().map(Categories::heap_bytes).sum::<usize>()
+        self.numeric.heap_bytes() + self.nominal.heap_bytes()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored(Arc<Columns>, Gaussians, StoredFrequencies);
+
+impl From<Statistics> for Stored {
+    fn from(Statistics { columns, numeric, nominal }: Statistics) -> Self {
+        let nominal = nominal.stored(&columns.nominal);
+        Self(columns, numeric, nominal)
+    }
+}
+
+impl TryFrom<Stored> for Statistics {
+    type Error = &'static str;
+
+    fn try_from(Stored(columns, numeric, nominal): Stored) -> Result<Self, Self::Error> {
+        let nominal = Frequencies::restored(nominal, &columns.nominal);
+        Ok(Self { columns, numeric, nominal: nominal.ok_or("the counts do not fit the columns")? })
     }
 }

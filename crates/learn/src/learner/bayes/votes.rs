@@ -1,41 +1,109 @@
-//! Votes that are left as logarithms until it is cheapest to turn them into probabilities.
+//! Votes that are left as they come until it is cheapest to turn them into probabilities.
 
-use crate::kernel::{softmax, softmax_rows};
-use crate::{Block, Row};
+use std::hint::select_unpredictable;
+
+use crate::kernel::{Unfinished, normalise, softmax, with_scratch};
+use crate::predicted_class;
 
 /// What a learner has left in the caller's buffer.
 #[derive(Clone, Copy, PartialEq)]
 #[must_use]
 pub(crate) enum Vote {
     Probabilities,
+    Counts,
     Logarithms,
 }
 
 impl Vote {
     #[inline]
     pub(crate) fn finish(self, scores: &mut [f64]) {
-        if self == Self::Logarithms {
-            softmax(scores);
+        match self {
+            Self::Probabilities => {}
+            Self::Counts => _ = normalise(scores),
+            Self::Logarithms => softmax(scores),
         }
+    }
+
+    /// Whether the finished vote would predict another class than `label`.
+    #[inline]
+    pub(crate) fn misses(self, scores: &[f64], label: usize) -> bool {
+        Contest::of(scores, label).is_lost().unwrap_or_else(|| self.finished_class(scores) != label)
+    }
+
+    #[cold]
+    fn finished_class(self, scores: &[f64]) -> usize {
+        with_scratch(scores.len(), |probabilities| {
+            probabilities.copy_from_slice(scores);
+            self.finish(probabilities);
+            predicted_class(probabilities)
+        })
     }
 }
 
-/// Steps through a block. Learning never needs the probabilities, so they are computed many rows
-/// at a time, off the path from one row to the next.
+/// A row's label against the best of the other classes.
+#[derive(Clone, Copy)]
+pub(crate) struct Contest {
+    pub own: f64,
+    pub rival: f64,
+    label: usize,
+}
+
+impl Contest {
+    #[inline]
+    pub(crate) fn of(scores: &[f64], label: usize) -> Self {
+        let mut rival = f64::NEG_INFINITY;
+        for (class, &score) in scores.iter().enumerate() {
+            let higher = if score > rival { score } else { rival };
+            rival = select_unpredictable(class == label, rival, higher);
+        }
+        Self { own: scores[label], rival, label }
+    }
+
+    /// `None` if it is so close that the rounding of probabilities could decide it.
+    #[inline]
+    pub(crate) fn is_lost(self) -> Option<bool> {
+        let lead = self.own - self.rival;
+        // With every class impossible there is no vote, which counts as class 0.
+        let is_lost = (lead < 0.0) | (lead.is_nan() & (self.label != 0));
+        let is_close = lead.abs() < 1e-9 * (1.0 + self.own.abs());
+        (!is_close).then_some(is_lost)
+    }
+}
+
+/// Lets `step` vote on each row, by its number, in its part of `probabilities`. Learning never
+/// needs the finished votes, so they are computed many rows at a time, off the path from one row to
+/// the next.
 #[inline]
-pub(crate) fn step_rows(
-    block: Block<'_>,
+pub(crate) fn vote_on_rows(
     classes: usize,
     probabilities: &mut [f64],
-    mut step: impl FnMut(Row<'_>, &mut [f64]) -> Vote,
+    mut step: impl FnMut(usize, &mut [f64]) -> Vote,
 ) {
-    const BATCH: usize = 64;
-    for (piece, scores) in block.pieces(BATCH).zip(probabilities.chunks_mut(BATCH * classes)) {
-        let (mut starts, mut waiting) = ([0; BATCH], 0);
-        for (at, (row, out)) in piece.rows().zip(scores.chunks_exact_mut(classes)).enumerate() {
-            starts[waiting] = at * classes;
-            waiting += usize::from(step(row, out) == Vote::Logarithms);
+    for (batch, scores) in probabilities.chunks_mut(Unfinished::ROWS * classes).enumerate() {
+        let mut unfinished = Unfinished::default();
+        for (at, out) in scores.chunks_exact_mut(classes).enumerate() {
+            let vote = step(batch * Unfinished::ROWS + at, out);
+            unfinished.logarithms |= u64::from(vote == Vote::Logarithms) << at;
+            unfinished.counts |= u64::from(vote == Vote::Counts) << at;
         }
-        softmax_rows(scores, classes, &starts[..waiting]);
+        unfinished.finish(scores, classes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unfinished_vote_misses_exactly_when_the_finished_one_does() {
+        let logarithms = [f64::NEG_INFINITY, -800.0, -1e-17, 0.0, 1e-17, 1e-8, 3.0];
+        let counts = [0.0, 1e-40, 2e-40, 0.3, 0.1 + 0.2, 1e9, 1e9 + 1e-7];
+        for (vote, values) in [(Vote::Logarithms, logarithms), (Vote::Counts, counts)] {
+            for (case, label) in (0..7 * 7 * 7).flat_map(|case| [0, 1, 2].map(|at| (case, at))) {
+                let scores = [case % 7, case / 7 % 7, case / 49].map(|at| values[at]);
+                let expected = vote.finished_class(&scores) != label;
+                assert_eq!(vote.misses(&scores, label), expected, "{scores:?} {label}");
+            }
+        }
     }
 }

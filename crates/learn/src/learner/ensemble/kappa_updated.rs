@@ -128,8 +128,8 @@ impl KappaUpdated {
     fn add_member(&mut self) {
         let (birth, width) = (self.births, self.block.block().width());
         let mut rng = Rng::new(derive_seed(self.seed, birth as u64));
-        let (mut mask, count) = (vec![false; width], 1 + rng.below(width));
-        rng.distinct(count, width).into_iter().for_each(|feature| mask[feature] = true);
+        let count = 1 + rng.below(width);
+        let mask = rng.distinct(count, count, width);
         let record = Record { birth, mask, kappa: 0.0, weights: Resampler::new(1.0, rng) };
         self.members.push(Member { learner: self.base.member(birth), record });
         self.births += 1;

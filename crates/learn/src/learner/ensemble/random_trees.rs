@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::bagging::{Resampler, lambda_param};
-use super::members::{size_param, still_errs};
+use super::members::size_param;
 use super::voting::{pieces, sum_votes};
 use crate::detector::ErrorMonitor;
 use crate::kernel::with_scratch;
@@ -86,11 +86,11 @@ impl Member {
 
     fn step(&mut self, settings: &Settings, row: Row<'_>, vote: &mut [f64]) {
         let weight = self.weights.draw(row.weight);
-        self.tree.step(row.features, row.label, weight, vote);
+        let (kind, wrong) = self.tree.step_and_recheck(Row { weight, ..row }, vote);
+        kind.finish(vote);
         if weight == 0.0 {
             return;
         }
-        let wrong = still_errs(&self.tree, row, vote.len());
         if self.detector.error_rose(wrong) {
             self.tree = settings.new_tree(settings.shared_count, &mut self.weights.rng);
             (self.detector, self.alarm) = (settings.detector.clone(), Signal::Drift);

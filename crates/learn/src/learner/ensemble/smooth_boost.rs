@@ -3,8 +3,8 @@
 use std::io;
 
 use super::members::Members;
-use super::voting::{normalise_rows, pieces};
-use crate::kernel::{add_scaled, exp_each, with_scratch};
+use super::voting::pieces;
+use crate::kernel::{add_scaled, exp_each, normalise_rows, with_scratch};
 use crate::{
     Block, Learner, Method, Param, Setup, Signal, StateReader, StateWriter, predicted_class,
 };
@@ -69,7 +69,7 @@ impl SmoothBoost {
                 }
             }
         });
-        normalise_rows(rows, probabilities);
+        normalise_rows(probabilities, self.classes);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Sums of votes, for a row and for a block. Both add in the members' order, so they give the same
 //! bits.
 
-use crate::kernel::{add_scaled, normalise, with_scratch};
+use crate::kernel::{add_scaled, normalise, normalise_rows, with_scratch};
 use crate::{Block, parallel, predicted_class};
 
 /// The normalised sum of what `vote` writes for each member.
@@ -56,11 +56,5 @@ pub(super) fn sum_block_votes<M: Send>(
         probabilities.fill(0.0);
         votes.chunks(len).for_each(|votes| add_scaled(probabilities, 1.0, votes));
     });
-    normalise_rows(rows, probabilities);
-}
-
-pub(super) fn normalise_rows(rows: usize, votes: &mut [f64]) {
-    for row in votes.chunks_mut(votes.len() / rows) {
-        normalise(row);
-    }
+    normalise_rows(probabilities, len / rows);
 }

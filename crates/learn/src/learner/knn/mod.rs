@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use self::ranges::Ranges;
 use super::linear::{Dense, Encoded, encoded_width};
 use crate::kernel::{Moments, Points, normalise, with_scratch};
+use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::{Method, Param, Row, Setup};
 
@@ -122,7 +123,7 @@ impl Dense for Knn {
         normalise(probabilities);
     }
 
-    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) {
+    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) -> Vote {
         if VOTE {
             self.predict(row.features, probabilities);
         }
@@ -139,6 +140,7 @@ impl Dense for Knn {
             None => self.labels.push((row.label, row.weight)),
         }
         self.next = (self.next + 1) % self.window;
+        Vote::Probabilities
     }
 
     fn heap_bytes(&self) -> usize {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::softmax::output_steps;
 use super::{Dense, Encoded, encoded_width};
 use crate::kernel::{add_scaled, ln_each, softmax, with_scratch};
+use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::{Method, Param, Row, Setup};
 
@@ -80,7 +81,7 @@ impl Dense for Blend {
         with_scratch(len, |logs| self.forward(inputs, logs, probabilities));
     }
 
-    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) {
+    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) -> Vote {
         let classes = probabilities.len();
         with_scratch((1 + self.weights.len()) * classes, |scratch| {
             let (steps, logs) = scratch.split_at_mut(classes);
@@ -90,6 +91,7 @@ impl Dense for Blend {
                 *weight += steps.iter().zip(logs).map(|(step, log)| step * log).sum::<f64>();
             }
         });
+        Vote::Probabilities
     }
 
     fn heap_bytes(&self) -> usize {

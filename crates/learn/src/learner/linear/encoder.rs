@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::contract::save_with_serde;
 use crate::kernel::{add_scaled, has_missing, with_scratch};
-use crate::{Feature, Learner, Row, Schema};
+use crate::learner::bayes::{Vote, vote_on_rows};
+use crate::{Block, Feature, Learner, Row, Schema};
 
 /// A model of rows that are all numbers, with no missing values. It sees only rows of positive
 /// weight.
@@ -15,7 +16,7 @@ pub(crate) trait Dense:
     fn predict(&self, inputs: &[f64], probabilities: &mut [f64]);
 
     /// Predicts and then learns. With `VOTE` false, `probabilities` is only scratch.
-    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]);
+    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) -> Vote;
 
     fn heap_bytes(&self) -> usize;
 }
@@ -52,15 +53,16 @@ impl Encoder {
         if self.features.is_empty() {
             return inputs.copy_from_slice(row);
         }
+        inputs.fill(0.0);
         let mut start = 0;
         for (&feature, &value) in self.features.iter().zip(row) {
-            let own = &mut inputs[start..start + inputs_of(feature)];
-            start += own.len();
-            if feature == Feature::Numeric || value.is_nan() {
-                own.fill(value);
-            } else {
-                own.iter_mut().enumerate().for_each(|(at, x)| *x = f64::from(at == value as usize));
+            match feature {
+                Feature::Numeric => inputs[start] = value,
+                _ if value.is_nan() => inputs[start..][..inputs_of(feature)].fill(value),
+                _ if (value as usize) < inputs_of(feature) => inputs[start + value as usize] = 1.0,
+                _ => {}
             }
+            start += inputs_of(feature);
         }
     }
 
@@ -75,8 +77,17 @@ impl Encoder {
         }
     }
 
+    #[inline]
+    fn learn_complete(&mut self, inputs: &[f64], weight: f64) {
+        add_scaled(&mut self.sums, weight, inputs);
+        self.weight += weight;
+    }
+
     /// Fills the missing values from the rows before, and learns the other inputs.
     fn fill_gaps_and_learn(&mut self, inputs: &mut [f64], weight: f64) {
+        if !has_missing(inputs) {
+            return self.learn_complete(inputs, weight);
+        }
         for (at, input) in inputs.iter_mut().enumerate() {
             if input.is_nan() {
                 *input = self.mean(at);
@@ -109,19 +120,34 @@ impl<M: Dense> Encoded<M> {
         Self { encoder, classes: schema.classes(), model: model(width) }
     }
 
+    /// `is_plain` spares the check of a row that needs no encoding.
     #[inline]
-    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) {
+    fn advance<const VOTE: bool>(
+        &mut self,
+        row: Row<'_>,
+        is_plain: bool,
+        scores: &mut [f64],
+    ) -> Vote {
         let Self { encoder, model, .. } = self;
-        if encoder.is_plain(row.features) {
-            add_scaled(&mut encoder.sums, row.weight, row.features);
-            encoder.weight += row.weight;
-            return model.advance::<VOTE>(row, probabilities);
+        if is_plain || encoder.is_plain(row.features) {
+            encoder.learn_complete(row.features, row.weight);
+            return model.advance::<VOTE>(row, scores);
         }
         with_scratch(encoder.sums.len(), |inputs| {
             encoder.spread(row.features, inputs);
             encoder.fill_gaps_and_learn(inputs, row.weight);
-            model.advance::<VOTE>(Row { features: inputs, ..row }, probabilities);
-        });
+            model.advance::<VOTE>(Row { features: inputs, ..row }, scores)
+        })
+    }
+
+    #[inline]
+    fn step_unfinished(&mut self, row: Row<'_>, is_plain: bool, scores: &mut [f64]) -> Vote {
+        if row.weight > 0.0 && self.encoder.weight > 0.0 {
+            return self.advance::<true>(row, is_plain, scores);
+        }
+        self.predict(row.features, scores);
+        self.learn(row.features, row.label, row.weight);
+        Vote::Probabilities
     }
 }
 
@@ -134,7 +160,9 @@ impl<M: Dense> Learner for Encoded<M> {
         } else {
             with_scratch(self.encoder.sums.len(), |inputs| {
                 self.encoder.spread(features, inputs);
-                self.encoder.fill_gaps(inputs);
+                if has_missing(features) {
+                    self.encoder.fill_gaps(inputs);
+                }
                 self.model.predict(inputs, probabilities);
             });
         }
@@ -143,18 +171,21 @@ impl<M: Dense> Learner for Encoded<M> {
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
         if weight > 0.0 {
             let row = Row { features, label, weight };
-            with_scratch(self.classes, |scratch| self.advance::<false>(row, scratch));
+            with_scratch(self.classes, |scratch| _ = self.advance::<false>(row, false, scratch));
         }
     }
 
     #[inline]
     fn step(&mut self, features: &[f64], label: usize, weight: f64, probabilities: &mut [f64]) {
-        if weight > 0.0 && self.encoder.weight > 0.0 {
-            self.advance::<true>(Row { features, label, weight }, probabilities);
-        } else {
-            self.predict(features, probabilities);
-            self.learn(features, label, weight);
-        }
+        self.step_unfinished(Row { features, label, weight }, false, probabilities)
+            .finish(probabilities);
+    }
+
+    fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
+        let is_plain = !block.is_empty() && self.encoder.is_plain(block.features());
+        vote_on_rows(self.classes, probabilities, |at, scores| {
+            self.step_unfinished(block.row(at), is_plain, scores)
+        });
     }
 
     fn model_bytes(&self) -> usize {
@@ -176,7 +207,9 @@ mod tests {
         fn predict(&self, inputs: &[f64], probabilities: &mut [f64]) {
             probabilities.copy_from_slice(inputs);
         }
-        fn advance<const VOTE: bool>(&mut self, _: Row<'_>, _: &mut [f64]) {}
+        fn advance<const VOTE: bool>(&mut self, _: Row<'_>, _: &mut [f64]) -> Vote {
+            Vote::Probabilities
+        }
         fn heap_bytes(&self) -> usize {
             0
         }

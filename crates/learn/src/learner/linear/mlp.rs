@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::softmax::{descent_params, output_steps};
 use super::{Dense, encoded_width, standardised};
 use crate::kernel::{Matrix, softmax, tanh_each, with_scratch};
+use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::random::Rng;
 use crate::{Method, Param, Row, Setup};
@@ -72,7 +73,7 @@ impl Dense for Mlp {
         with_scratch(self.hidden.units(), |hidden| self.forward(inputs, hidden, probabilities));
     }
 
-    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) {
+    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) -> Vote {
         let units = self.hidden.units();
         with_scratch(2 * units + probabilities.len(), |scratch| {
             let (activations, scratch) = scratch.split_at_mut(units);
@@ -91,6 +92,7 @@ impl Dense for Mlp {
             self.output.update(activations, steps, keep);
             self.hidden.update(row.features, hidden_steps, keep);
         });
+        Vote::Probabilities
     }
 
     fn heap_bytes(&self) -> usize {

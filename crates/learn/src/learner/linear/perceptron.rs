@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Dense, Encoded, encoded_width};
-use crate::kernel::{Matrix, normalise, sigmoid_each, with_scratch};
+use crate::kernel::{Loss, Matrix, normalise, sigmoid_each};
+use crate::learner::bayes::Vote;
 use crate::learner::generator;
 use crate::method::Footprint;
 use crate::{Method, Param, Row, Setup};
@@ -44,19 +45,10 @@ impl Dense for Perceptron {
     }
 
     #[inline]
-    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, outputs: &mut [f64]) {
-        self.units.apply(row.features, outputs);
-        sigmoid_each(outputs);
+    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, outputs: &mut [f64]) -> Vote {
         let rate = self.learning_rate * row.weight;
-        with_scratch(outputs.len(), |steps| {
-            for (class, (step, &p)) in steps.iter_mut().zip(&*outputs).enumerate() {
-                *step = rate * (f64::from(class == row.label) - p) * p * (1.0 - p);
-            }
-            self.units.update(row.features, steps, 1.0);
-        });
-        if VOTE {
-            normalise(outputs);
-        }
+        self.units.descend(row.features, outputs, (Loss::Squared, row.label), rate, 1.0);
+        Vote::Counts
     }
 
     fn heap_bytes(&self) -> usize {

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Dense, Encoded, encoded_width};
-use crate::kernel::{Matrix, normalise, sigmoid_each, softmax, with_scratch};
+use crate::kernel::{Loss, Matrix, normalise, sigmoid_each, softmax};
+use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::{Method, Param, Row, Setup, Spec};
 
@@ -89,33 +90,18 @@ impl Dense for Sgd {
     }
 
     #[inline]
-    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, scores: &mut [f64]) {
-        let outputs = &mut scores[..self.units.units()];
-        self.units.apply(row.features, outputs);
+    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
         self.steps_taken += 1.0;
-        let rate = self.learning_rate * row.weight;
-        with_scratch(outputs.len(), |steps| {
-            if self.log_loss {
-                steps.copy_from_slice(outputs);
-                sigmoid_each(steps);
-            }
-            for (unit, (step, &output)) in steps.iter_mut().zip(&*outputs).enumerate() {
-                let target =
-                    f64::from(if self.binary { row.label != 0 } else { row.label == unit });
-                let sign = 2.0 * target - 1.0;
-                let slope = if self.log_loss {
-                    target - *step
-                } else {
-                    sign * f64::from(sign * output < 1.0)
-                };
-                *step = rate * slope;
-            }
-            let keep = (1.0 - self.learning_rate * self.l2 / self.steps_taken).max(0.0);
-            self.units.update(row.features, steps, keep);
-        });
+        let keep = (1.0 - self.learning_rate * self.l2 / self.steps_taken).max(0.0);
+        let loss = if self.log_loss { Loss::Log } else { Loss::Hinge };
+        // The single unit stands for every class but the first.
+        let target = if self.binary { usize::from(row.label == 0) } else { row.label };
+        let (outputs, rate) = (&mut scores[..self.units.units()], self.learning_rate * row.weight);
+        self.units.descend(row.features, outputs, (loss, target), rate, keep);
         if VOTE {
             self.vote(scores);
         }
+        Vote::Probabilities
     }
 
     fn heap_bytes(&self) -> usize {

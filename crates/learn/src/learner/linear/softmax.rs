@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Dense, encoded_width, standardised};
 use crate::kernel::{Matrix, softmax, with_scratch};
+use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::{Method, Param, Row};
 
@@ -61,12 +62,13 @@ impl Dense for Softmax {
         softmax(probabilities);
     }
 
-    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) {
+    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) -> Vote {
         self.predict(row.features, probabilities);
         with_scratch(probabilities.len(), |steps| {
             output_steps(probabilities, row.label, self.learning_rate * row.weight, steps);
             self.units.update(row.features, steps, 1.0 - self.learning_rate * self.l2);
         });
+        Vote::Probabilities
     }
 
     fn heap_bytes(&self) -> usize {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Dense, Encoded};
 use crate::kernel::{Moments, with_scratch};
+use crate::learner::bayes::Vote;
 use crate::{Param, Row, Setup};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -43,12 +44,12 @@ impl<M: Dense> Dense for Standardised<M> {
         });
     }
 
-    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) {
+    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) -> Vote {
         with_scratch(row.features.len(), |scores| {
             self.moments.standardise(row.features, self.clip, scores);
             self.moments.learn(row.features, row.weight);
-            self.model.advance::<VOTE>(Row { features: scores, ..row }, probabilities);
-        });
+            self.model.advance::<VOTE>(Row { features: scores, ..row }, probabilities)
+        })
     }
 
     fn heap_bytes(&self) -> usize {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::layout::{Layout, drop_negligible};
 use super::stack::{Shared, Stack, address};
-use crate::kernel::with_scratch;
+use crate::kernel::{copy_short, with_scratch};
 use crate::learner::baseline::NoChange;
 use crate::{Block, parallel};
 
@@ -62,7 +62,9 @@ impl ForwardPass {
         mut stacks: Vec<StackOutput<'_>>,
     ) {
         if layer == route.layout.layers.len() {
-            return stacks.into_iter().for_each(|(_, out)| route.combine(below, out));
+            return stacks
+                .into_iter()
+                .for_each(|(_, out)| route.layout.combine(below.iter().flatten().copied(), out));
         }
         let places = route.layout.layers[layer].clone();
         let known = self.steps.len();
@@ -143,23 +145,15 @@ impl Route<'_> {
     /// Lays the votes of a layer's members side by side, row by row.
     fn assemble(self, below: &Votes<'_>, width: usize, inputs: &mut [f64]) {
         let classes = self.layout.classes;
-        for ((at, row), inputs) in self.block.rows().enumerate().zip(inputs.chunks_exact_mut(width))
-        {
-            inputs.fill(0.0);
-            for (votes, inputs) in below.iter().zip(inputs.chunks_exact_mut(classes)) {
-                if let Some(votes) = votes {
-                    inputs.copy_from_slice(&votes[at * classes..][..classes]);
-                }
+        inputs.fill(0.0);
+        for (slot, votes) in below.iter().enumerate() {
+            let votes = votes.unwrap_or_default().chunks_exact(classes);
+            for (vote, inputs) in votes.zip(inputs.chunks_exact_mut(width)) {
+                copy_short(vote, &mut inputs[slot * classes..][..classes]);
             }
-            self.layout.pass_features(row.features, inputs);
         }
-    }
-
-    fn combine(self, last: &Votes<'_>, probabilities: &mut [f64]) {
-        let classes = self.layout.classes;
-        for (at, out) in probabilities.chunks_exact_mut(classes).enumerate() {
-            self.layout
-                .combine(last.iter().flatten().map(|votes| &votes[at * classes..][..classes]), out);
+        for (row, inputs) in self.block.rows().zip(inputs.chunks_exact_mut(width)) {
+            self.layout.pass_features(row.features, inputs);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::kernel::normalise;
+use crate::kernel::{add_scaled, normalise_rows};
 use crate::method::Footprint;
 use crate::{Feature, Param, Schema, Setup, Spec, predicted_class};
 
@@ -125,23 +125,27 @@ impl Layout {
         }
     }
 
-    /// The stack's probabilities, from those of the last layer's members that are switched on.
+    /// The stack's probabilities for one row or more, from those of the last layer's members that
+    /// are switched on.
     #[inline]
     pub(super) fn combine<'a>(
         &self,
-        votes: impl Iterator<Item = &'a [f64]>,
+        members: impl Iterator<Item = &'a [f64]>,
         probabilities: &mut [f64],
     ) {
         probabilities.fill(0.0);
-        for vote in votes {
+        for votes in members {
             if self.by_sum {
-                probabilities.iter_mut().zip(vote).for_each(|(sum, vote)| *sum += vote);
-            } else {
+                add_scaled(probabilities, 1.0, votes);
+                continue;
+            }
+            let rows = probabilities.chunks_exact_mut(self.classes);
+            for (sums, vote) in rows.zip(votes.chunks_exact(self.classes)) {
                 let class = predicted_class(vote);
-                probabilities[class] += f64::from(vote[class] > 0.0);
+                sums[class] += f64::from(vote[class] > 0.0);
             }
         }
-        normalise(probabilities);
+        normalise_rows(probabilities, self.classes);
     }
 }
 

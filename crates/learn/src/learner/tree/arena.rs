@@ -119,20 +119,14 @@ impl<X: Clone> Tree<X> {
     /// Lets a leaf learn a row, and split if it is due and the Hoeffding bound allows it.
     #[inline]
     pub(super) fn teach(&mut self, node: usize, row: Row<'_>, bayes_class: usize) {
-        if self.learn(node, row, bayes_class) {
+        let leaf = &mut self.nodes[node].leaf;
+        leaf.learn(&mut self.subset, row, bayes_class);
+        if leaf.is_due(self.growth.grace_period) {
             self.try_split(node);
         }
     }
 
-    /// Lets a leaf learn a row, and tells whether it is due for a try to split.
-    #[inline]
-    pub(super) fn learn(&mut self, node: usize, row: Row<'_>, bayes_class: usize) -> bool {
-        let leaf = &mut self.nodes[node].leaf;
-        leaf.learn(&mut self.subset, row, bayes_class);
-        leaf.is_due(self.growth.grace_period)
-    }
-
-    fn try_split(&mut self, node: usize) {
+    pub(super) fn try_split(&mut self, node: usize) {
         let leaf = &self[node].leaf;
         self.follow(node, search(leaf, &self.growth, Bar::hoeffding(leaf, &self.growth)));
     }

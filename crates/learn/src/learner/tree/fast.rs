@@ -42,7 +42,10 @@ impl FastTree {
             let fork = if let Route::Fork(fork) = tree.routes[node] { Some(fork) } else { None };
             let period = if fork.is_some() { self.review_period } else { tree.growth.grace_period };
             let leaf = &mut tree.nodes[node].leaf;
-            leaf.learn(&mut tree.subset, row, bayes_class);
+            match fork {
+                Some(_) => leaf.accumulate(row),
+                None => leaf.learn(&mut tree.subset, row, bayes_class),
+            }
             if leaf.is_due(period) && self.review(node, fork.map(|fork| fork.test.feature)) {
                 return;
             }

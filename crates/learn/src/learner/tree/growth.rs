@@ -108,9 +108,7 @@ impl FeatureSubset {
         match self {
             Self::Same(columns) => Arc::clone(columns),
             Self::PerLeaf { schema, draws, keeps, rng } => {
-                let mut features = rng.distinct(*draws, schema.width());
-                features.truncate(*keeps);
-                Arc::new(Columns::of(schema, features))
+                Arc::new(Columns::of(schema, &rng.distinct(*draws, *keeps, schema.width())))
             }
         }
     }

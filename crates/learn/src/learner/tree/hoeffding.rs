@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::arena::{Route, Stop, Tree};
 use super::variant::{TreeLearner, Variant};
 use super::{FeatureSubset, Growth, random_split, tree_params};
+use crate::kernel::with_scratch;
 use crate::learner::bayes::Vote;
 use crate::learner::generator;
 use crate::method::Footprint;
@@ -55,19 +56,48 @@ pub(crate) struct Hoeffding<const RANDOM_SPLITS: bool> {
 }
 
 impl<const RANDOM_SPLITS: bool> Hoeffding<RANDOM_SPLITS> {
-    #[inline]
-    fn teach(&mut self, node: usize, row: Row<'_>, bayes_class: usize) {
-        if !RANDOM_SPLITS {
-            self.tree.teach(node, row, bayes_class);
-        } else if self.tree.learn(node, row, bayes_class) {
-            random_split::try_split(&mut self.tree, node);
+    /// Votes on a row of positive weight and learns it. With `recheck` it may also tell whether the
+    /// tree still misses that row.
+    #[inline(always)]
+    fn step(&mut self, row: Row<'_>, scores: &mut [f64], recheck: bool) -> (Vote, Option<bool>) {
+        let tree = &mut self.tree;
+        let (node, (vote, bayes)) = match tree.descend(row.features) {
+            Stop::Leaf(node) => {
+                let shared = (&tree.growth, &mut tree.subset);
+                (node, tree.nodes[node].leaf.step(shared, row, scores, recheck))
+            }
+            Stop::MissingValue(node) => return (tree[node].leaf.counts.vote(scores), None),
+            Stop::Vacant { parent, place } => {
+                tree.routes[place] = Route::Leaf;
+                tree.nodes[place].leaf.learn(&mut tree.subset, row, 0);
+                (place, (tree[parent].leaf.counts.vote(scores), None))
+            }
+        };
+        if tree.nodes[node].leaf.is_due(tree.growth.grace_period) {
+            if RANDOM_SPLITS { random_split::try_split(tree, node) } else { tree.try_split(node) }
         }
+        let leaf = recheck.then(|| &tree[node].leaf);
+        (vote, leaf.and_then(|leaf| leaf.still_misses(&tree.growth, row.label, bayes)))
     }
 }
 
 impl<const RANDOM_SPLITS: bool> TreeLearner<Hoeffding<RANDOM_SPLITS>> {
     pub(crate) fn new(growth: Growth, subset: FeatureSubset, classes: usize) -> Self {
         Self(Hoeffding { tree: Tree::new(growth, subset, classes, ()) })
+    }
+
+    /// Steps, and tells whether the tree misses the row even after learning it.
+    #[inline]
+    pub(crate) fn step_and_recheck(&mut self, row: Row<'_>, scores: &mut [f64]) -> (Vote, bool) {
+        if row.weight <= 0.0 {
+            let vote = self.0.vote(row.features, scores);
+            return (vote, vote.misses(scores, row.label));
+        }
+        let (vote, misses) = self.0.step(row, scores, true);
+        let vote_again = || {
+            with_scratch(scores.len(), |new| self.0.vote(row.features, new).misses(new, row.label))
+        };
+        (vote, misses.unwrap_or_else(vote_again))
     }
 }
 
@@ -83,19 +113,7 @@ impl<const RANDOM_SPLITS: bool> Variant for Hoeffding<RANDOM_SPLITS> {
 
     #[inline]
     fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
-        let tree = &mut self.tree;
-        let node = match tree.descend(row.features) {
-            Stop::Leaf(node) => node,
-            Stop::MissingValue(node) => return tree[node].leaf.counts.vote(scores),
-            Stop::Vacant { parent, place } => {
-                tree.routes[place] = Route::Leaf;
-                self.teach(place, row, 0);
-                return self.tree[parent].leaf.counts.vote(scores);
-            }
-        };
-        let (vote, bayes_class) = tree[node].leaf.consult(&tree.growth, row.features, scores);
-        self.teach(node, row, bayes_class);
-        vote
+        self.step(row, scores, false).0
     }
 
     fn bytes(&self) -> usize {

@@ -1,29 +1,31 @@
 //! A leaf: class counts, statistics of the features, and a vote by whichever has done better.
 
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
+use triomphe::Arc;
 
 use super::growth::{FeatureSubset, Growth, LeafVote};
-use crate::kernel::{ln_each, normalise};
-use crate::learner::bayes::{Statistics, Vote};
+use crate::kernel::{copy_short, ln_each};
+use crate::learner::bayes::{Contest, Statistics, Vote};
 use crate::{Row, predicted_class};
 
 /// The weight of each class at a node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Counts {
-    pub weights: Vec<f64>,
+    pub weights: SmallVec<[f64; 2]>,
     /// One more than the highest class that has a count, be it a count of 0.
-    span: usize,
+    span: u32,
 }
 
 impl Counts {
     pub(super) fn empty(classes: usize) -> Self {
-        Self { weights: vec![0.0; classes], span: 0 }
+        Self { weights: smallvec![0.0; classes], span: 0 }
     }
 
     #[inline]
     pub(super) fn add(&mut self, class: usize, weight: f64) {
         self.weights[class] += weight;
-        self.span = self.span.max(class + 1);
+        self.span = self.span.max(class as u32 + 1);
     }
 
     pub(super) fn total(&self) -> f64 {
@@ -32,14 +34,13 @@ impl Counts {
 
     #[inline]
     pub(super) fn vote(&self, probabilities: &mut [f64]) -> Vote {
-        probabilities.copy_from_slice(&self.weights);
-        normalise(probabilities);
-        Vote::Probabilities
+        copy_short(&self.weights, probabilities);
+        Vote::Counts
     }
 
     /// The Hoeffding bound on the information gain, where `confidence` is ln(1/δ).
     pub(super) fn bound(&self, confidence: f64) -> f64 {
-        let range = libm::log2(self.span.max(2) as f64);
+        let range = libm::log2(self.span.max(2).into());
         (range * range * confidence / (2.0 * self.total())).sqrt()
     }
 }
@@ -47,8 +48,9 @@ impl Counts {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Leaf {
     pub counts: Counts,
-    /// `None` until the first row, and again once the leaf has split.
-    pub statistics: Option<Statistics>,
+    /// `None` until the first row, and again once the leaf has split. Copies of a tree share
+    /// them until one learns a row here.
+    pub statistics: Option<Arc<Statistics>>,
     /// The class with the highest count.
     majority: usize,
     majority_right: f64,
@@ -120,8 +122,8 @@ impl Leaf {
             return scores.iter_mut().for_each(|score| *score -= log_total);
         }
         // Until its first row, a leaf's vote is that of naive Bayes with the prior alone.
-        if self.statistics.is_some() || growth.leaf_vote == LeafVote::Majority {
-            scores.copy_from_slice(&self.counts.weights);
+        if self.statistics.is_none() && growth.leaf_vote != LeafVote::Majority {
+            vote.finish(scores);
         }
         ln_each(scores);
     }
@@ -134,18 +136,77 @@ impl Leaf {
 
     #[inline]
     pub(super) fn learn(&mut self, subset: &mut FeatureSubset, row: Row<'_>, bayes_class: usize) {
-        let majority_is_right = self.counts.span > 0 && self.majority == row.label;
-        self.majority_right += f64::from(majority_is_right) * row.weight;
-        self.bayes_right += f64::from(bayes_class == row.label) * row.weight;
-        self.count(row);
         let counts = &self.counts.weights;
+        let new = || Arc::new(Statistics::new(subset.next(), counts.len()));
+        Arc::make_mut(self.statistics.get_or_insert_with(new)).learn(counts, row);
+        self.tally(row, bayes_class == row.label);
+    }
+
+    /// Learns a row at a node that has split, and will never vote again.
+    #[inline(always)]
+    pub(super) fn accumulate(&mut self, row: Row<'_>) {
+        if let Some(statistics) = &mut self.statistics {
+            Arc::make_mut(statistics).accumulate(row);
+        }
+        self.count(row);
+    }
+
+    /// Votes on a row and learns it. With `rescore` it may also tell how naive Bayes now fares on
+    /// that row.
+    #[inline(always)]
+    pub(super) fn step(
+        &mut self,
+        (growth, subset): (&Growth, &mut FeatureSubset),
+        row: Row<'_>,
+        scores: &mut [f64],
+        rescore: bool,
+    ) -> (Vote, Option<Contest>) {
+        let trusts_bayes = self.trusts_bayes(growth);
         let statistics =
-            self.statistics.get_or_insert_with(|| Statistics::new(subset.next(), counts.len()));
-        statistics.learn(row.features, row.label, row.weight, counts[row.label]);
+            self.statistics.as_mut().filter(|_| growth.leaf_vote != LeafVote::Majority);
+        let Some(statistics) = statistics else {
+            let vote = self.counts.vote(scores);
+            self.learn(subset, row, self.majority);
+            return (vote, None);
+        };
+        let new_score = Arc::make_mut(statistics).step(&self.counts.weights, row, scores, rescore);
+        let mut contest = Contest::of(scores, row.label);
+        let is_tied = contest.own == contest.rival;
+        let bayes_is_right = if is_tied {
+            predicted_class(scores) == row.label
+        } else {
+            contest.own > contest.rival
+        };
+        let vote = if trusts_bayes { Vote::Logarithms } else { self.counts.vote(scores) };
+        self.tally(row, bayes_is_right);
+        contest.own = new_score.unwrap_or_default();
+        (vote, new_score.map(|_| contest))
+    }
+
+    /// Whether the leaf's vote misses a row that it has just learned, if that is plain from what
+    /// [`step`](Self::step) told.
+    #[inline]
+    pub(super) fn still_misses(
+        &self,
+        growth: &Growth,
+        label: usize,
+        bayes: Option<Contest>,
+    ) -> Option<bool> {
+        self.statistics.as_ref()?;
+        if self.trusts_bayes(growth) { bayes? } else { Contest::of(&self.counts.weights, label) }
+            .is_lost()
+    }
+
+    #[inline(always)]
+    fn tally(&mut self, row: Row<'_>, bayes_is_right: bool) {
+        let majority_is_right = (self.counts.span > 0) & (self.majority == row.label);
+        self.majority_right += f64::from(majority_is_right) * row.weight;
+        self.bayes_right += f64::from(bayes_is_right) * row.weight;
+        self.count(row);
     }
 
     /// Adds a row to the class counts alone.
-    #[inline]
+    #[inline(always)]
     pub(super) fn count(&mut self, row: Row<'_>) {
         self.counts.add(row.label, row.weight);
         self.since_try += row.weight;
@@ -171,8 +232,10 @@ impl Leaf {
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
-        size_of_val(&*self.counts.weights)
-            + self.statistics.as_ref().map_or(0, Statistics::heap_bytes)
+        let weights = &self.counts.weights;
+        let statistics = self.statistics.as_ref();
+        (if weights.spilled() { size_of_val(&weights[..]) } else { 0 })
+            + statistics.map_or(0, |statistics| size_of::<Statistics>() + statistics.heap_bytes())
     }
 
     #[inline]

@@ -12,7 +12,7 @@ use super::search::{Bar, Verdict, search};
 use super::split::Criterion;
 use super::tree_params;
 use super::variant::{TreeLearner, Variant};
-use crate::kernel::{ln_each, normalise, softmax, with_scratch};
+use crate::kernel::{ln_each, softmax, with_scratch};
 use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::{Method, Param, Row, Setup};
@@ -52,10 +52,9 @@ enum Visit {
         parent: u32,
         node: u32,
     },
-    /// The end of a node's chain, where its waiting option learns if it was there at the start.
+    /// The end of a node's chain, where its waiting option learns if it has one.
     ChainEnd {
         node: u32,
-        waiting: bool,
     },
 }
 
@@ -69,9 +68,8 @@ fn merge(logarithms: &mut [f64], probabilities: &mut [f64]) -> Vote {
         for vote in logarithms.chunks_exact(probabilities.len()) {
             probabilities.iter_mut().zip(vote).for_each(|(sum, vote)| *sum += vote);
         }
-        normalise(probabilities);
     }
-    Vote::Probabilities
+    Vote::Counts
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -104,7 +102,7 @@ impl OptionTree {
         let mut pending = SmallVec::<[(usize, usize); 16]>::new();
         let mut next = Some((ROOT, ROOT));
         while let Some((parent, node)) = next.take().or_else(|| pending.pop()) {
-            let (place, waiting) = (node as u32, self.tree[node].leaf.statistics.is_some());
+            let place = node as u32;
             visits.push(match &self.tree.routes[node] {
                 Route::Leaf => Visit::Leaf { node: place, bayes_class: 0 },
                 Route::Vacant => Visit::Vacant { parent: parent as u32, node: place },
@@ -115,7 +113,7 @@ impl OptionTree {
                             pending.extend(next.replace((node, child)));
                         }
                     }
-                    Visit::ChainEnd { node: place, waiting }
+                    Visit::ChainEnd { node: place }
                 }
             });
         }
@@ -133,7 +131,7 @@ impl OptionTree {
                 *bayes_class = class as u32;
                 vote
             }
-            Visit::Vacant { parent: node, .. } | Visit::ChainEnd { node, .. } => {
+            Visit::Vacant { parent: node, .. } | Visit::ChainEnd { node } => {
                 tree[*node as usize].leaf.counts.vote(scores)
             }
         };
@@ -149,7 +147,10 @@ impl OptionTree {
                     (vote, Visit::Leaf { node, .. }) => {
                         tree[node as usize].leaf.raw_logarithms(growth, vote, out)
                     }
-                    _ => ln_each(out),
+                    (vote, _) => {
+                        vote.finish(out);
+                        ln_each(out);
+                    }
                 }
             }
             merge(logarithms, scores)
@@ -160,23 +161,19 @@ impl OptionTree {
     fn learn(&mut self, row: Row<'_>, visits: &[Visit]) {
         let mut has_split = false;
         for &visit in visits.iter().rev() {
-            let tree = &mut self.tree;
-            let (node, bayes_class) = match visit {
-                Visit::Leaf { node, bayes_class } => (node as usize, bayes_class as usize),
-                Visit::Vacant { node, .. } => {
-                    tree.routes[node as usize] = Route::Leaf;
-                    (node as usize, 0)
+            let Tree { routes, nodes, subset, growth, .. } = &mut self.tree;
+            let (Visit::Leaf { node, .. } | Visit::Vacant { node, .. } | Visit::ChainEnd { node }) =
+                visit;
+            let (node, leaf) = (node as usize, &mut nodes[node as usize].leaf);
+            match visit {
+                Visit::ChainEnd { .. } => leaf.accumulate(row),
+                Visit::Leaf { bayes_class, .. } => leaf.learn(subset, row, bayes_class as usize),
+                Visit::Vacant { .. } => {
+                    routes[node] = Route::Leaf;
+                    leaf.learn(subset, row, 0);
                 }
-                // A waiting option never votes, so its tallies do not matter.
-                Visit::ChainEnd { node, waiting: true } => (node as usize, 0),
-                Visit::ChainEnd { node, waiting: false } => {
-                    tree[node as usize].leaf.count(row);
-                    continue;
-                }
-            };
-            let leaf = &mut tree.nodes[node].leaf;
-            leaf.learn(&mut tree.subset, row, bayes_class);
-            if leaf.is_due(tree.growth.grace_period) {
+            }
+            if leaf.statistics.is_some() && leaf.is_due(growth.grace_period) {
                 has_split |= self.try_split(node);
             }
         }

@@ -1,6 +1,7 @@
 //! A test on one feature, the branches that it would make, and their exact merit.
 
 use std::f64::consts::SQRT_2;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -51,7 +52,7 @@ pub(super) struct Split {
 impl Split {
     /// The split that `rule` makes in the `column`th feature of its kind in the subset.
     pub(super) fn new(statistics: &Statistics, column: usize, rule: Rule) -> Self {
-        let (columns, empty) = (&statistics.columns, Counts::empty(statistics.numeric.len()));
+        let (columns, empty) = (&statistics.columns, Counts::empty(statistics.numeric.classes()));
         let mut branches = vec![empty.clone(); if matches!(rule, Rule::Each(_)) { 0 } else { 2 }];
         let mut add = |branch: usize, class: usize, weight: f64| {
             if branches.len() <= branch {
@@ -63,17 +64,20 @@ impl Split {
             divide_numeric(statistics, column, threshold, add);
             columns.numeric[column]
         } else {
-            for (class, categories) in statistics.nominal.iter().enumerate() {
-                let Some(categories) = categories else { continue };
-                for (value, &weight) in categories.column(columns, column).1.iter().enumerate() {
-                    let branch = match rule {
-                        Rule::Equals(chosen) => usize::from(value != chosen as usize),
-                        _ => value,
-                    };
-                    add(branch, class, weight);
-                }
+            let branch = |value: usize| match rule {
+                Rule::Equals(chosen) => usize::from(value != chosen as usize),
+                _ => value,
+            };
+            // A class has a count, if only of 0, for every value up to its highest.
+            for (class, _, span) in statistics.nominal.totals(column) {
+                (0..span).for_each(|value| add(branch(value), class, 0.0));
             }
-            columns.nominal[column].feature as u32
+            statistics.nominal.for_each_count(columns.nominal[column], |class, value, weight| {
+                if weight > 0.0 {
+                    add(branch(value), class, weight);
+                }
+            });
+            columns.nominal[column].feature
         };
         Self { test: Test { feature, rule }, branches }
     }
@@ -86,10 +90,7 @@ pub(super) fn divide_numeric(
     threshold: f64,
     mut add: impl FnMut(usize, usize, f64),
 ) {
-    for (class, gaussians) in statistics.numeric.iter().enumerate() {
-        let Some(seen) = gaussians.as_ref().and_then(|class| class.feature(column)) else {
-            continue;
-        };
+    for (class, seen) in statistics.numeric.feature(column) {
         if threshold < seen.min {
             add(1, class, seen.weight);
         } else if threshold >= seen.max {
@@ -110,10 +111,22 @@ fn normal_cdf(z: f64) -> f64 {
     0.5 * libm::erfc(-z / SQRT_2)
 }
 
+fn x_log_x(x: f64) -> f64 {
+    if x > 0.0 { x * libm::log2(x) } else { 0.0 }
+}
+
+/// The counts of nominal values are mostly small whole numbers.
+static WHOLE_X_LOG_X: LazyLock<Vec<f64>> =
+    LazyLock::new(|| (0..4096).map(f64::from).map(x_log_x).collect());
+
 /// A branch's weight, and its entropy in bits times that weight.
 pub(super) fn weighted_entropy(weights: &[f64]) -> (f64, f64) {
     let total: f64 = weights.iter().sum();
-    let x_log_x = |x: f64| if x > 0.0 { x * libm::log2(x) } else { 0.0 };
+    let known: &[f64] = &WHOLE_X_LOG_X;
+    let x_log_x = |x: f64| match known.get(x as i32 as usize) {
+        Some(&product) if f64::from(x as i32) == x => product,
+        _ => x_log_x(x),
+    };
     (total, x_log_x(total) - weights.iter().copied().map(x_log_x).sum::<f64>())
 }
 

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::kernel::with_scratch;
-use crate::learner::bayes::{Vote, step_rows};
+use crate::learner::bayes::{Vote, vote_on_rows};
 use crate::{Block, Learner, Row, Signal, StateReader, StateWriter};
 
 pub(crate) trait Variant:
@@ -42,7 +42,7 @@ pub(crate) struct TreeLearner<V>(pub(super) V);
 
 impl<V: Variant> TreeLearner<V> {
     #[inline]
-    fn step_unfinished(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
+    pub(crate) fn step_unfinished(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
         if row.weight > 0.0 {
             self.0.advance(row, scores)
         } else {
@@ -68,11 +68,9 @@ impl<V: Variant> Learner for TreeLearner<V> {
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        let mut at = 0;
-        step_rows(block, self.0.classes(), probabilities, |row, scores| {
-            let vote = self.step_unfinished(row, scores);
+        vote_on_rows(self.0.classes(), probabilities, |at, scores| {
+            let vote = self.step_unfinished(block.row(at), scores);
             block.note_alarm(at, || self.0.take_alarm());
-            at += 1;
             vote
         });
     }

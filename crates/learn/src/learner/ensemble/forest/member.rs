@@ -5,11 +5,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::detector::ErrorMonitor;
+use crate::kernel::with_scratch;
+use crate::learner::bayes::{Vote, vote_on_rows};
 use crate::learner::ensemble::bagging::Resampler;
-use crate::learner::ensemble::members::{detects_after, still_errs};
+use crate::learner::ensemble::members::detects_after;
 use crate::learner::tree::{FeatureSubset, Growth, HoeffdingTree};
 use crate::random::Rng;
-use crate::{Learner, Row, Schema, Setup, Signal, Window, predicted_class};
+use crate::{Block, Learner, Row, Schema, Setup, Signal, Window};
 
 #[derive(Clone, Copy)]
 pub(super) enum Subspace {
@@ -104,34 +106,61 @@ impl Member {
 
     pub(super) fn predict(&self, features: &[f64], vote: &mut [f64]) {
         self.tree.predict(features, vote);
-        self.weigh(vote);
+        weigh(vote, self.accuracy());
     }
 
-    fn weigh(&self, vote: &mut [f64]) {
+    fn accuracy(&self) -> f64 {
         // A tree with no right answer yet still votes, so that a young forest is never silent.
-        let accuracy = (1.0 - self.record.mean()).max(1e-6);
-        vote.iter_mut().for_each(|probability| *probability *= accuracy);
+        (1.0 - self.record.mean()).max(1e-6)
     }
 
     pub(super) fn step(&mut self, settings: &Settings, row: Row<'_>, vote: &mut [f64]) {
-        let weight = self.weights.draw(row.weight);
-        self.tree.step(row.features, row.label, weight, vote);
-        let mut wrong = predicted_class(vote) != row.label;
-        self.weigh(vote);
-        if row.weight <= 0.0 {
-            return;
+        let accuracy = self.accuracy();
+        self.step_unfinished(settings, row, vote).finish(vote);
+        weigh(vote, accuracy);
+    }
+
+    pub(super) fn step_block(&mut self, settings: &Settings, block: Block<'_>, votes: &mut [f64]) {
+        let classes = settings.schema.classes();
+        with_scratch(block.len(), |accuracies| {
+            vote_on_rows(classes, votes, |at, scores| {
+                accuracies[at] = self.accuracy();
+                let vote = self.step_unfinished(settings, block.row(at), scores);
+                block.note_alarm(at, || self.take_alarm(settings));
+                vote
+            });
+            for (vote, &accuracy) in votes.chunks_exact_mut(classes).zip(&*accuracies) {
+                weigh(vote, accuracy);
+            }
+        });
+    }
+
+    #[inline]
+    fn step_unfinished(&mut self, settings: &Settings, row: Row<'_>, scores: &mut [f64]) -> Vote {
+        let sampled = Row { weight: self.weights.draw(row.weight), ..row };
+        let (vote, still_wrong) = if settings.detect_after && row.weight > 0.0 {
+            let (vote, still_wrong) = self.tree.step_and_recheck(sampled, scores);
+            (vote, Some(still_wrong))
+        } else {
+            (self.tree.step_unfinished(sampled, scores), None)
+        };
+        if row.weight > 0.0 {
+            let wrong = vote.misses(scores, row.label);
+            self.record.push(wrong.into());
+            if sampled.weight > 0.0 || !settings.skips_unsampled {
+                self.adapt(settings, sampled, still_wrong.unwrap_or(wrong));
+            }
         }
-        self.record.push(wrong.into());
-        if weight == 0.0 && settings.skips_unsampled {
-            return;
-        }
-        if settings.detect_after {
-            wrong = still_errs(&self.tree, row, vote.len());
-        }
+        vote
+    }
+
+    /// Lets the background learn a row, and shows the detectors its outcome.
+    #[inline]
+    fn adapt(&mut self, settings: &Settings, row: Row<'_>, wrong: bool) {
         match &mut self.background {
             Background::None => {}
-            Background::Tree(tree) => tree.learn(row.features, row.label, weight),
-            Background::Itself => self.tree.learn(row.features, row.label, weight),
+            Background::Tree(tree) => tree.learn(row.features, row.label, row.weight),
+            Background::Itself => self.tree.learn(row.features, row.label, row.weight),
         }
         if self.warning.error_rose(wrong) {
             self.background = Background::Tree(settings.new_tree(&mut self.weights.rng));
@@ -169,4 +198,9 @@ impl Member {
         let detectors = self.warning.heap_bytes() + self.drift.heap_bytes();
         size_of::<Self>() + self.tree.model_bytes() + background + detectors
     }
+}
+
+#[inline]
+fn weigh(vote: &mut [f64], accuracy: f64) {
+    vote.iter_mut().for_each(|probability| *probability *= accuracy);
 }

@@ -126,11 +126,7 @@ impl Learner for Forest {
         let Self { settings, members } = self;
         for (piece, probabilities) in pieces(block, members.len(), probabilities) {
             sum_block_votes(members.iter_mut(), piece.len(), probabilities, |member, votes| {
-                let votes = votes.chunks_mut(settings.schema.classes());
-                for (at, (row, vote)) in piece.rows().zip(votes).enumerate() {
-                    member.step(settings, row, vote);
-                    piece.note_alarm(at, || member.take_alarm(settings));
-                }
+                member.step_block(settings, piece, votes);
             });
         }
     }

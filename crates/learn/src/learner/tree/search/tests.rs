@@ -1,60 +1,71 @@
 use super::*;
+use crate::kernel::with_each_instruction_set;
 use crate::learner::tree::FeatureSubset;
 use crate::random::Rng;
 use crate::{Feature, Registry, Row, Schema};
 
-/// A leaf over awkward columns: skewed, binary, constant, duplicated, huge, sparse and nominal.
+/// A leaf over awkward columns: skewed, binary, constant, duplicated, huge, sparse, far from 0, and
+/// nominal with few values or many.
 fn random_leaf(rng: &mut Rng) -> Leaf {
-    let classes = 2 + rng.below(6);
-    let mut features = vec![Feature::Numeric; 7];
-    features.extend(rng.chance(0.3).then_some(Feature::Nominal(4)));
-    let width = features.len();
+    let classes = if rng.chance(0.02) { 200 } else { 2 + rng.below(6) };
+    let mut features = vec![Feature::Numeric; 9];
+    features.extend([4, 3000].map(Feature::Nominal));
+    let skipped = rng.below(9);
+    let features = features[skipped..9 + rng.below(3)].to_vec();
+    let columns = skipped..skipped + features.len();
     let mut subset = FeatureSubset::all(&Schema::new(features, classes));
     let (mut leaf, separation) = (Leaf::empty(classes), 3.0 * rng.uniform());
     for _ in 0..2 + rng.below(300) {
         let label = rng.below(classes);
-        let x = rng.normal() + separation * label as f64;
+        let x = rng.normal() + separation * label as f64 / (1 + classes / 10) as f64;
         let sparse = if label == 0 || rng.chance(0.3) { f64::NAN } else { x + rng.normal() };
         let binary = f64::from(rng.chance(0.02 * label as f64));
-        let huge = 1e100 * (x + rng.normal());
-        let row = [libm::exp(x), binary, 7.0, x, x, huge, sparse, rng.below(4).min(label) as f64];
+        let (huge, far) = (1e100 * (x + rng.normal()), 1e12 + 0.01 * (x + rng.normal()));
+        let (few, many) = (rng.below(4).min(label) as f64, (7 * (label + rng.below(30))) as f64);
+        let row = [libm::exp(x), binary, 7.0, x, x, huge, sparse, far, rng.normal(), few, many];
         let weight = [1.0, 0.3, 6.0][rng.below(3)];
-        leaf.learn(&mut subset, Row { features: &row[..width], label, weight }, 0);
+        leaf.learn(&mut subset, Row { features: &row[columns.clone()], label, weight }, 0);
     }
     leaf
 }
 
 #[test]
 fn screening_stays_within_its_error_and_never_changes_the_verdict() {
-    let growth = Growth::new(&Registry::builtin().parse("ht").unwrap());
-    let mut rng = Rng::new(1);
-    for _ in 0..400 {
-        let leaf = random_leaf(&mut rng);
-        let statistics = leaf.statistics.as_ref().unwrap();
-        let plain =
-            Search { statistics, criterion: Criterion::new(&leaf.counts, 0.01), points: 10 };
-        let mut estimates = [0.0; 80];
-        plain.estimate(&mut estimates, |_| ());
-        for (column, point) in (0..7).flat_map(|column| (0..10).map(move |point| (column, point))) {
-            let exact = plain.numeric_offer(column, |other| other == point);
-            let exact = exact.map_or(f64::NEG_INFINITY, |offer| offer.merit);
-            let estimate = estimates[plain.place(column, point)];
-            assert!(
-                estimate == exact || (estimate - exact).abs() < SCREEN_ERROR,
-                "{estimate} {exact}"
-            );
-        }
+    with_each_instruction_set(check_screening);
+}
 
-        let mut podium = Podium { best: None, second: f64::NEG_INFINITY };
-        let numeric = (0..7).filter_map(|column| plain.numeric_offer(column, |_| true));
-        let nominal =
-            (0..statistics.columns.nominal.len()).filter_map(|at| plain.nominal_offer(at));
-        numeric.chain(nominal).for_each(|offer| podium.enter(offer));
-        let best = podium.best.unwrap().merit;
+fn check_screening() {
+    let (mut growth, mut rng) =
+        (Growth::new(&Registry::builtin().parse("ht").unwrap()), Rng::new(1));
+    for _ in 0..600 {
+        growth.split_points = [10, 10, 1, 7][rng.below(4)];
+        growth.min_branch_share = [0.01, 0.01, 0.0, 0.3][rng.below(4)];
+        let leaf = random_leaf(&mut rng);
+        let offers = Offers::of(&leaf, &growth).unwrap();
+        let Offers { statistics, criterion, points } = offers;
+        let is_near = |estimate: f64, exact: f64| {
+            estimate == exact || (estimate - exact).abs() < screen_error(leaf.counts.weights.len())
+        };
+        let (numeric, nominal) = offers.columns();
+        let all = (0..numeric).map(|column| offers.numeric(column, |_| true));
+        let all = Vec::from_iter(all.chain((0..nominal).map(|column| offers.nominal(column))));
+        statistics.numeric.screen(criterion.entropy, criterion.min_share, points, |estimates| {
+            for (column, point) in (0..numeric * points).map(|at| (at / points, at % points)) {
+                let exact = merit_of(offers.numeric(column, |other| other == point));
+                let estimate = estimates.at(column, point);
+                assert!(estimate.is_nan() || is_near(estimate, exact), "{estimate} {exact}");
+            }
+            let mut merits = vec![0.0; all.len()];
+            estimate_columns(offers, estimates, &mut merits);
+            assert!(merits.into_iter().zip(&all).all(|(near, &all)| is_near(near, merit_of(all))));
+        });
+
+        let [best, second] = top_two(all.iter().copied().map(merit_of));
         for nudge in [-0.1, -1e-9, 0.0, 0.1] {
-            let lead = (best - podium.second + nudge).max(0.0);
+            let lead = (best - second + nudge).max(0.0);
             for bar in [Bar::Nothing, Bar::Lead(lead), Bar::Merit(best + nudge)] {
-                assert_eq!(search(&leaf, &growth, bar), plain.judge(podium, bar), "{bar:?}");
+                let expected = judge(offers, all.iter().flatten().copied(), bar);
+                assert_eq!(search(&leaf, &growth, bar), expected, "{bar:?}");
             }
         }
     }

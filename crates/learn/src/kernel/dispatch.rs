@@ -1,0 +1,76 @@
+//! The choice of instruction set.
+
+use std::sync::LazyLock;
+
+use fearless_simd::Level;
+
+#[cfg(test)]
+thread_local!(static CHOSEN: std::cell::Cell<Option<Level>> = const { std::cell::Cell::new(None) });
+
+/// What `work` gives on one thread with each set of kernels that this CPU can run.
+#[cfg(test)]
+pub(crate) fn with_each_instruction_set<R: Send>(work: impl Fn() -> R + Sync) -> Vec<R> {
+    #[cfg(target_arch = "x86_64")]
+    let levels = [Some(Level::baseline()), level().as_avx2().map(Level::Avx2), Some(level())];
+    #[cfg(not(target_arch = "x86_64"))]
+    let levels = [Some(level())];
+    let run = |level| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1);
+        pool.start_handler(move |_| CHOSEN.set(Some(level))).build().unwrap().install(&work)
+    };
+    levels.into_iter().flatten().map(run).collect()
+}
+
+#[inline(always)]
+pub(super) fn level() -> Level {
+    static LEVEL: LazyLock<Level> = LazyLock::new(Level::new);
+    #[cfg(test)]
+    if let Some(level) = CHOSEN.get() {
+        return level;
+    }
+    *LEVEL
+}
+
+/// Defines a function whose body is compiled once for each instruction set. The first parameter
+/// names the set's token inside the body; callers leave it out.
+macro_rules! kernel {
+    (
+        $(#[$meta:meta])*
+        $visibility:vis fn $name:ident($simd:ident $(, $arg:ident: $kind:ty)* $(,)?)
+            $(-> $output:ty)? $body:block
+    ) => {
+        $(#[$meta])*
+        #[inline(always)]
+        $visibility fn $name($($arg: $kind),*) $(-> $output)? {
+            #[inline(always)]
+            fn body<S: fearless_simd::Simd>($simd: S $(, $arg: $kind)*) $(-> $output)? $body
+
+            // SSE4 has nothing that the kernels want, and each level costs build time.
+            #[cfg(target_arch = "x86_64")]
+            {
+                use fearless_simd::Level;
+                fearless_simd::kernel!(fn avx512(simd: Avx512 $(, $arg: $kind)*) $(-> $output)? {
+                    body(simd $(, $arg)*)
+                });
+                fearless_simd::kernel!(fn avx2(simd: Avx2 $(, $arg: $kind)*) $(-> $output)? {
+                    body(simd $(, $arg)*)
+                });
+                // Its large stack frame stays off the way to the fast ones.
+                #[inline(never)]
+                fn portable($($arg: $kind),*) $(-> $output)? {
+                    body(Level::baseline().as_sse2().expect("x86-64 has SSE2") $(, $arg)*)
+                }
+                match $crate::kernel::dispatch::level() {
+                    Level::Avx512(simd) => avx512(simd $(, $arg)*),
+                    Level::Avx2(simd) => avx2(simd $(, $arg)*),
+                    _ => portable($($arg),*),
+                }
+            }
+            #[cfg(not(target_arch = "x86_64"))]
+            fearless_simd::dispatch!(
+                $crate::kernel::dispatch::level(), simd => body(simd $(, $arg)*)
+            )
+        }
+    };
+}
+pub(super) use kernel;

@@ -1,0 +1,51 @@
+//! A row, cut as a class's blocks are.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x4, f64x8};
+
+use crate::kernel::lanes::{LANES, Padded, WIDE};
+
+/// Whole blocks, and a last one of one or two vectors that is filled up with zeros.
+#[derive(Clone, Copy)]
+pub(super) struct Blocks<'a, S: Simd> {
+    pub body: &'a [[f64; WIDE]],
+    pub second_last: Option<&'a [f64; LANES]>,
+    pub last: f64x4<S>,
+}
+
+impl<'a, S: Simd> Blocks<'a, S> {
+    #[inline(always)]
+    pub(super) fn of(row: Padded<'a, S>) -> Self {
+        let (body, rest) = row.body.as_flattened().as_chunks();
+        Self { body, second_last: rest.first_chunk(), last: row.last }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_missing(self) -> bool {
+        let simd = self.last.simd;
+        let second_last = self.second_last.map_or(self.last, |x| f64x4::load_array_ref(simd, x));
+        let mut missing = second_last.combine(self.last).is_nan();
+        for lanes in self.body {
+            missing |= f64x8::load_array_ref(simd, lanes).is_nan();
+        }
+        missing.any_true()
+    }
+
+    /// Calls `work` on a row that is not empty. A narrow row spends more on loops and bounds than
+    /// on arithmetic, so each narrow shape has a copy of `work` in which those are known.
+    #[inline(always)]
+    pub(super) fn with<R>(simd: S, row: &'a [f64], work: impl FnOnce(Self) -> R) -> R {
+        let Padded { body, last } = Padded::new(simd, row, 0.0);
+        // Not in the portable kernels, whose emulated multiply-add is long.
+        if S::f64s::LEN < LANES {
+            return work(Self::of(Padded { body, last }));
+        }
+        match body.len() {
+            0 => work(Self::of(Padded { body: &[], last })),
+            1 => work(Self::of(Padded { body: &body[..1], last })),
+            2 => work(Self::of(Padded { body: &body[..2], last })),
+            3 => work(Self::of(Padded { body: &body[..3], last })),
+            _ => work(Self::of(Padded { body, last })),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Each feature's best candidate in a leaf, with its exact merit.
+
+use crate::kernel::{threshold, with_scratch};
+use crate::learner::bayes::Statistics;
+use crate::learner::tree::growth::Growth;
+use crate::learner::tree::leaf::Leaf;
+use crate::learner::tree::split::{Criterion, Rule, divide_numeric};
+
+/// Of a column with more values than this, only those that the leaf has met are gone through.
+const FEW_VALUES: usize = 64;
+
+/// A feature's first best candidate.
+#[derive(Clone, Copy)]
+pub(super) struct Offer {
+    pub merit: f64,
+    pub feature: u32,
+    /// Among the leaf's features of its kind.
+    pub column: usize,
+    pub rule: Rule,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Offers<'a> {
+    pub statistics: &'a Statistics,
+    pub criterion: Criterion,
+    pub points: usize,
+}
+
+/// A nominal column's counts, class by class for one value after another.
+struct Contingency<'a> {
+    counts: &'a [f64],
+    /// The values that `counts` has, unless it has them all.
+    listed: Option<Vec<u32>>,
+    /// One more than the highest value seen.
+    span: usize,
+}
+
+impl<'a> Offers<'a> {
+    pub(super) fn of(leaf: &'a Leaf, growth: &Growth) -> Option<Self> {
+        let criterion = Criterion::new(&leaf.counts, growth.min_branch_share);
+        Some(Self { statistics: leaf.statistics.as_ref()?, criterion, points: growth.split_points })
+    }
+
+    /// How many are numeric, and how many nominal.
+    pub(super) fn columns(&self) -> (usize, usize) {
+        (self.statistics.columns.numeric.len(), self.statistics.columns.nominal.len())
+    }
+
+    /// The least and the greatest value that a numeric column has had.
+    pub(super) fn range(&self, column: usize) -> (f64, f64) {
+        let nothing = (f64::INFINITY, f64::NEG_INFINITY);
+        let seen = self.statistics.numeric.feature(column);
+        seen.fold(nothing, |(low, high), (_, class)| (low.min(class.min), high.max(class.max)))
+    }
+
+    /// Among the evenly spread thresholds whose number is `wanted`.
+    pub(super) fn numeric(&self, column: usize, wanted: impl Fn(usize) -> bool) -> Option<Offer> {
+        let points = (0..self.points).filter(|&point| wanted(point));
+        self.among(column, |low, high| {
+            points.map(move |point| threshold(low, high, point, self.points))
+        })
+    }
+
+    /// `thresholds` takes the column's [`range`](Self::range).
+    pub(super) fn among<I: Iterator<Item = f64>>(
+        &self,
+        column: usize,
+        thresholds: impl FnOnce(f64, f64) -> I,
+    ) -> Option<Offer> {
+        let (classes, (low, high)) = (self.statistics.numeric.classes(), self.range(column));
+        with_scratch(2 * classes, |sides| {
+            let candidates = thresholds(low, high).filter(|&at| low < at && at < high).map(|at| {
+                sides.fill(0.0);
+                divide_numeric(self.statistics, column, at, |side, class, weight| {
+                    sides[side * classes + class] = weight;
+                });
+                (self.criterion.merit(sides.chunks(classes)), Rule::AtMost(at))
+            });
+            first_best(candidates, self.statistics.columns.numeric[column], column)
+        })
+    }
+
+    pub(super) fn nominal(&self, column: usize) -> Option<Offer> {
+        let Statistics { columns, numeric, nominal } = self.statistics;
+        let (classes, declared) = (numeric.classes(), columns.nominal[column]);
+        self.with_contingency(column, |Contingency { counts, listed, span }| {
+            with_scratch(2 * classes, |scratch| {
+                let (totals, rest) = scratch.split_at_mut(classes);
+                totals.fill(0.0);
+                nominal.totals(column).for_each(|(class, total, _)| totals[class] = total);
+                let multiway = self.criterion.merit(counts.chunks(classes));
+                // With two values, either one against the rest is the multiway split again.
+                let singles = counts.chunks(classes).enumerate().filter(|_| span > 2);
+                let binary = singles.map(|(at, chosen)| {
+                    for ((rest, total), chosen) in rest.iter_mut().zip(&*totals).zip(chosen) {
+                        *rest = total - chosen;
+                    }
+                    let value = listed.as_ref().map_or(at as u32, |listed| listed[at]);
+                    (self.criterion.merit([chosen, rest].into_iter()), Rule::Equals(value))
+                });
+                let candidates =
+                    [(multiway, Rule::Each(declared.values))].into_iter().chain(binary);
+                first_best(candidates, declared.feature, column)
+            })
+        })?
+    }
+
+    /// The merit of [`nominal`](Self::nominal), but for rounding: merging branches gains nothing,
+    /// so the multiway split is the best wherever it is allowed.
+    pub(super) fn estimate_nominal(&self, column: usize) -> f64 {
+        let classes = self.statistics.numeric.classes();
+        let multiway = |table: Contingency<'_>| {
+            (self.criterion.merit(table.counts.chunks(classes)), table.span)
+        };
+        match self.with_contingency(column, multiway) {
+            Some((f64::NEG_INFINITY, 3..)) => super::merit_of(self.nominal(column)),
+            found => found.map_or(f64::NEG_INFINITY, |(merit, _)| merit),
+        }
+    }
+
+    /// `None` if the column has had no value. A value with no count adds nothing to any merit.
+    fn with_contingency<R>(
+        &self,
+        column: usize,
+        work: impl FnOnce(Contingency<'_>) -> R,
+    ) -> Option<R> {
+        let Statistics { columns, numeric, nominal } = self.statistics;
+        let (classes, declared) = (numeric.classes(), columns.nominal[column]);
+        let span = nominal.totals(column).map(|(.., span)| span).max().filter(|&span| span > 0)?;
+        let listed = (span > FEW_VALUES).then(|| {
+            let mut listed = Vec::new();
+            nominal.for_each_count(declared, |_, value, count| {
+                listed.extend((count > 0.0).then_some(value as u32));
+            });
+            listed.sort();
+            listed.dedup();
+            listed
+        });
+        Some(with_scratch(listed.as_ref().map_or(span, Vec::len) * classes, |counts| {
+            counts.fill(0.0);
+            nominal.for_each_count(declared, |class, value, count| {
+                let at = match &listed {
+                    Some(listed) if count > 0.0 => listed.partition_point(|&v| v < value as u32),
+                    None if value < span => value,
+                    _ => return,
+                };
+                counts[at * classes + class] = count;
+            });
+            work(Contingency { counts, listed, span })
+        }))
+    }
+}
+
+fn first_best(
+    candidates: impl Iterator<Item = (f64, Rule)>,
+    feature: u32,
+    column: usize,
+) -> Option<Offer> {
+    let (merit, rule) =
+        candidates.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
+    Some(Offer { merit, feature, column, rule })
+}
