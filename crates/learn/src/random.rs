@@ -112,11 +112,20 @@ impl Rng {
 
 /// Poisson counts by inversion of one uniform number.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Poisson {
+#[serde(into = "(Vec<f64>, f64)", from = "(Vec<f64>, f64)")]
+pub struct Poisson(std::sync::Arc<PoissonTable>);
+
+#[derive(Debug)]
+struct PoissonTable {
     /// Partial sums of λ^i / i!, for as long as they grow.
-    sums: std::sync::Arc<[f64]>,
+    sums: Vec<f64>,
     total: f64,
+    /// The count at the start of each of so many equal parts of [0, 1). It is nearly always the
+    /// count for the whole part.
+    guide: [u16; GUIDE],
 }
+
+const GUIDE: usize = 256;
 
 impl Poisson {
     pub fn new(lambda: f64) -> Self {
@@ -125,7 +134,7 @@ impl Poisson {
             let sum = sums[sums.len() - 1];
             term *= lambda / sums.len() as f64;
             if sum + term == sum {
-                return Self { sums: sums.into(), total: libm::exp(lambda) };
+                return (sums, libm::exp(lambda)).into();
             }
             sums.push(sum + term);
         }
@@ -133,9 +142,27 @@ impl Poisson {
 
     #[inline]
     pub fn draw(&self, rng: &mut Rng) -> f64 {
-        let threshold = rng.uniform() * self.total;
-        // The table is short, and a search with no branches is one that the CPU cannot mispredict.
-        self.sums.partition_point(|&sum| sum <= threshold) as u32 as f64
+        let (PoissonTable { sums, total, guide }, uniform) = (&*self.0, rng.uniform());
+        let mut count = guide[usize::from((uniform * GUIDE as f64) as u8)];
+        while sums.get(usize::from(count)).is_some_and(|&sum| sum <= uniform * total) {
+            count += 1;
+        }
+        count.into()
+    }
+}
+
+impl From<(Vec<f64>, f64)> for Poisson {
+    fn from((sums, total): (Vec<f64>, f64)) -> Self {
+        let start = |part: usize| part as f64 / GUIDE as f64 * total;
+        let guide =
+            std::array::from_fn(|part| sums.partition_point(|&sum| sum <= start(part)) as u16);
+        Self(PoissonTable { sums, total, guide }.into())
+    }
+}
+
+impl From<Poisson> for (Vec<f64>, f64) {
+    fn from(poisson: Poisson) -> Self {
+        (poisson.0.sums.clone(), poisson.0.total)
     }
 }
 

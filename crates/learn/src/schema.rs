@@ -151,8 +151,13 @@ impl<'a> Block<'a> {
         Row {
             features: &self.features[at * self.width..][..self.width],
             label: self.labels[at] as usize,
-            weight: self.weights.map_or(1.0, |weights| weights[at]),
+            weight: self.weight(at),
         }
+    }
+
+    #[inline]
+    pub(crate) fn weight(&self, at: usize) -> f64 {
+        self.weights.map_or(1.0, |weights| weights[at])
     }
 
     #[doc(hidden)]

@@ -61,14 +61,7 @@ impl<'a, S: Simd> Padded<'a, S> {
     #[inline(always)]
     pub(super) fn new(simd: S, values: &'a [f64], padding: f64) -> Self {
         let (body, last) = values.split_at((values.len() - 1) / LANES * LANES);
-        let last = match *last {
-            [a] => [a, padding, padding, padding],
-            [a, b] => [a, b, padding, padding],
-            [a, b, c] => [a, b, c, padding],
-            [a, b, c, d] => [a, b, c, d],
-            _ => unreachable!("the last vector has one to four values"),
-        };
-        Self { body: body.as_chunks().0, last: f64x4::load_array(simd, last) }
+        Self { body: body.as_chunks().0, last: load_last(simd, last, padding) }
     }
 
     #[inline(always)]
@@ -107,6 +100,18 @@ macro_rules! map_lanes {
     }};
 }
 pub(super) use map_lanes;
+
+/// One to four values, filled up with padding.
+#[inline(always)]
+pub(super) fn load_last<S: Simd>(simd: S, values: &[f64], padding: f64) -> f64x4<S> {
+    let lanes = match *values {
+        [a, b, c, d, ..] => return f64x4::load_array(simd, [a, b, c, d]),
+        [a, b, c] => [a, b, c, padding],
+        [a, b] => [a, b, padding, padding],
+        _ => [values[0], padding, padding, padding],
+    };
+    f64x4::load_array(simd, lanes)
+}
 
 /// Writes as many lanes as fit, with no call to `memcpy`.
 #[inline(always)]
@@ -174,22 +179,5 @@ kernel! {
             let padded = |lane: usize| last.get(lane).map_or(0.0, |&column| value(column));
             f64x4::load_array(simd, [padded(0), padded(1), padded(2), 0.0]).store_array(out);
         }
-    }
-}
-
-/// `copy_from_slice` for a few classes' votes, for which a call costs more than the copying.
-#[inline(always)]
-pub(crate) fn copy_short(from: &[f64], to: &mut [f64]) {
-    #[inline(always)]
-    fn from_both_ends<const N: usize>(from: &[f64], to: &mut [f64]) {
-        let last = from.len() - N;
-        to[..N].copy_from_slice(&from[..N]);
-        to[last..].copy_from_slice(&from[last..]);
-    }
-    assert_eq!(from.len(), to.len());
-    match from.len() {
-        2..=4 => from_both_ends::<2>(from, to),
-        5..=8 => from_both_ends::<4>(from, to),
-        _ => to.copy_from_slice(from),
     }
 }

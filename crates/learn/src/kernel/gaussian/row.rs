@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, f64x8};
 
-use crate::kernel::lanes::{LANES, Padded, WIDE};
+use crate::kernel::lanes::{LANES, Padded, WIDE, load_last};
 
 /// Whole blocks, and a last one of one or two vectors that is filled up with zeros.
 #[derive(Clone, Copy)]
@@ -31,21 +31,48 @@ impl<'a, S: Simd> Blocks<'a, S> {
         missing.any_true()
     }
 
-    /// Calls `work` on a row that is not empty. A narrow row spends more on loops and bounds than
-    /// on arithmetic, so each narrow shape has a copy of `work` in which those are known.
+    /// Calls `work` on a row that is not empty, as [`Shape::with`] does.
     #[inline(always)]
     pub(super) fn with<R>(simd: S, row: &'a [f64], work: impl FnOnce(Self) -> R) -> R {
-        let Padded { body, last } = Padded::new(simd, row, 0.0);
+        Shape::with(
+            simd,
+            row.len(),
+            #[inline(always)]
+            |shape| work(shape.cut(row)),
+        )
+    }
+}
+
+/// How rows of one width are cut.
+#[derive(Clone, Copy)]
+pub(super) struct Shape<S> {
+    simd: S,
+    /// The number of vectors before the last.
+    body: usize,
+}
+
+impl<S: Simd> Shape<S> {
+    /// A narrow row spends more on loops and bounds than on arithmetic, so each narrow shape has a
+    /// copy of `work` in which those are known.
+    #[inline(always)]
+    pub(super) fn with<R>(simd: S, width: usize, work: impl FnOnce(Self) -> R) -> R {
+        let body = (width - 1) / LANES;
         // Not in the portable kernels, whose emulated multiply-add is long.
-        if S::f64s::LEN < LANES {
-            return work(Self::of(Padded { body, last }));
+        if const { S::f64s::LEN < LANES } {
+            return work(Self { simd, body });
         }
-        match body.len() {
-            0 => work(Self::of(Padded { body: &[], last })),
-            1 => work(Self::of(Padded { body: &body[..1], last })),
-            2 => work(Self::of(Padded { body: &body[..2], last })),
-            3 => work(Self::of(Padded { body: &body[..3], last })),
-            _ => work(Self::of(Padded { body, last })),
+        match body {
+            0 => work(Self { simd, body: 0 }),
+            1 => work(Self { simd, body: 1 }),
+            2 => work(Self { simd, body: 2 }),
+            3 => work(Self { simd, body: 3 }),
+            _ => work(Self { simd, body }),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn cut(self, row: &[f64]) -> Blocks<'_, S> {
+        let (body, last) = row.split_at(self.body * LANES);
+        Blocks::of(Padded { body: body.as_chunks().0, last: load_last(self.simd, last, 0.0) })
     }
 }

@@ -47,16 +47,13 @@ impl Learner for NaiveBayes {
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        vote_on_rows(self.counts.len(), probabilities, |at, scores| {
-            let row = block.row(at);
-            if row.weight > 0.0 {
-                self.statistics.step(&self.counts, row, scores, false);
-                self.counts[row.label] += row.weight;
-            } else {
-                self.statistics.log_joints(&self.counts, row.features, scores);
-            }
-            Vote::Logarithms
-        });
+        const RUN: usize = 256;
+        let (classes, rows): (_, [u16; RUN]) =
+            (self.counts.len(), std::array::from_fn(|at| at as u16));
+        for (run, scores) in block.pieces(RUN).zip(probabilities.chunks_mut(RUN * classes)) {
+            self.statistics.step_run(&mut self.counts, run, &rows[..run.len()], scores);
+            vote_on_rows(classes, scores, |_, _| Vote::Logarithms);
+        }
     }
 
     fn model_bytes(&self) -> usize {

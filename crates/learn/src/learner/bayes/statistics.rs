@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Columns;
-use crate::Row;
 use crate::kernel::{Frequencies, Gaussians, StoredFrequencies};
+use crate::{Block, Row};
 
 /// The class counts are the caller's, because a leaf inherits counts for rows that its statistics
 /// never saw.
@@ -29,7 +29,11 @@ impl Statistics {
     pub(crate) fn learn(&mut self, counts: &[f64], row: Row<'_>) {
         let (Self { columns, numeric, .. }, Row { features, label, weight }) = (&mut *self, row);
         let prior = counts[label] + weight;
-        columns.with_numeric(features, |values| numeric.learn(values, label, weight, prior));
+        columns.with_numeric(
+            features,
+            #[inline(always)]
+            |values| numeric.learn(values, label, weight, prior),
+        );
         self.learn_nominal(row);
     }
 
@@ -37,7 +41,11 @@ impl Statistics {
     #[inline(always)]
     pub(crate) fn accumulate(&mut self, row: Row<'_>) {
         let (Self { columns, numeric, .. }, Row { features, label, weight }) = (&mut *self, row);
-        columns.with_numeric(features, |values| numeric.accumulate(values, label, weight));
+        columns.with_numeric(
+            features,
+            #[inline(always)]
+            |values| numeric.accumulate(values, label, weight),
+        );
         self.learn_nominal(row);
     }
 
@@ -53,7 +61,11 @@ impl Statistics {
     #[inline(always)]
     pub(crate) fn log_joints(&self, counts: &[f64], row: &[f64], scores: &mut [f64]) {
         let Self { columns, numeric, nominal } = self;
-        columns.with_numeric(row, |values| numeric.log_joints(counts, values, scores));
+        columns.with_numeric(
+            row,
+            #[inline(always)]
+            |values| numeric.log_joints(counts, values, scores),
+        );
         columns.with_nominal(row, |values| nominal.add_log_likelihoods(values, 0, scores));
     }
 
@@ -81,6 +93,33 @@ impl Statistics {
             }
         });
         score.filter(|_| rescore)
+    }
+
+    /// Steps through some `rows` of a block, which it adds to `counts`. `scores` has a place for
+    /// every row of the block. A row of weight 0 is only scored.
+    pub(crate) fn step_run(
+        &mut self,
+        counts: &mut [f64],
+        block: Block<'_>,
+        mut rows: &[u16],
+        scores: &mut [f64],
+    ) {
+        let (classes, mut is_plain) = (counts.len(), self.columns.numeric.len() == block.width());
+        loop {
+            if is_plain {
+                let done = self.numeric.step_run(counts, block, rows, scores);
+                // Where missing values abound, trying again would only double the work.
+                (rows, is_plain) = (&rows[done..], done > 0);
+            }
+            let Some(at) = rows.split_off_first().map(|&at| usize::from(at)) else { return };
+            let (row, scores) = (block.row(at), &mut scores[at * classes..][..classes]);
+            if row.weight > 0.0 {
+                self.step(counts, row, scores, false);
+                counts[row.label] += row.weight;
+            } else {
+                self.log_joints(counts, row.features, scores);
+            }
+        }
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {

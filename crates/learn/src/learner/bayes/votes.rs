@@ -1,7 +1,5 @@
 //! Votes that are left as they come until it is cheapest to turn them into probabilities.
 
-use std::hint::select_unpredictable;
-
 use crate::kernel::{Unfinished, normalise, softmax, with_scratch};
 use crate::predicted_class;
 
@@ -53,10 +51,16 @@ impl Contest {
     pub(crate) fn of(scores: &[f64], label: usize) -> Self {
         let mut rival = f64::NEG_INFINITY;
         for (class, &score) in scores.iter().enumerate() {
-            let higher = if score > rival { score } else { rival };
-            rival = select_unpredictable(class == label, rival, higher);
+            // A choice between two numbers would be compiled as a branch on the label.
+            let score = score + [0.0, f64::NEG_INFINITY][usize::from(class == label)];
+            rival = if score > rival { score } else { rival };
         }
         Self { own: scores[label], rival, label }
+    }
+
+    #[inline]
+    pub(crate) fn with_own(self, own: f64) -> Self {
+        Self { own, ..self }
     }
 
     /// `None` if it is so close that the rounding of probabilities could decide it.

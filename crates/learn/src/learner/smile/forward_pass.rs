@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::layout::{Layout, drop_negligible};
 use super::stack::{Shared, Stack, address};
-use crate::kernel::{copy_short, with_scratch};
+use crate::kernel::{copy_short, with_class_count, with_scratch};
 use crate::learner::baseline::NoChange;
 use crate::{Block, parallel};
 
@@ -146,12 +146,18 @@ impl Route<'_> {
     fn assemble(self, below: &Votes<'_>, width: usize, inputs: &mut [f64]) {
         let classes = self.layout.classes;
         inputs.fill(0.0);
-        for (slot, votes) in below.iter().enumerate() {
-            let votes = votes.unwrap_or_default().chunks_exact(classes);
-            for (vote, inputs) in votes.zip(inputs.chunks_exact_mut(width)) {
-                copy_short(vote, &mut inputs[slot * classes..][..classes]);
-            }
-        }
+        with_class_count(
+            classes,
+            #[inline(always)]
+            |classes| {
+                for (slot, votes) in below.iter().enumerate() {
+                    let votes = votes.unwrap_or_default().chunks_exact(classes);
+                    for (vote, inputs) in votes.zip(inputs.chunks_exact_mut(width)) {
+                        copy_short(vote, &mut inputs[slot * classes..][..classes]);
+                    }
+                }
+            },
+        );
         for (row, inputs) in self.block.rows().zip(inputs.chunks_exact_mut(width)) {
             self.layout.pass_features(row.features, inputs);
         }

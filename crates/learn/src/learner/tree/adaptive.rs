@@ -4,8 +4,9 @@
 use std::io;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use super::arena::{ROOT, Route, Stop, Tree};
+use super::arena::{Route, Stop, Tree};
 use super::leaf::Leaf;
 use super::search::{Bar, Verdict, search};
 use super::tree_params;
@@ -106,29 +107,17 @@ impl AdaptiveTree {
         }
     }
 
-    /// Shows the outcome to each split on the way down, and lets the leaf learn the row.
-    #[inline]
-    fn learn(&mut self, row: Row<'_>, predicted: usize, bayes_class: usize) {
-        let mut node = ROOT;
-        while let Route::Fork(fork) = &self.tree.routes[node] {
-            let child = fork.child(row.features);
-            if self.monitor(node, row, predicted != row.label) {
-                return self.tree.sweep();
-            }
-            let Some(child) = child else { return };
-            node = child;
-        }
-        if let Route::Leaf = self.tree.routes[node] {
-            let row = self.weights.resample(row, &mut self.tree[node].extra.rng);
-            self.tree.teach(node, row, bayes_class);
-        }
-    }
-
     /// Shows a split one outcome, and tells whether its alternate has taken its place.
     #[inline]
     fn monitor(&mut self, node: usize, row: Row<'_>, wrong: bool) -> bool {
-        let rose = self.tree[node].extra.detector.error_rose(wrong);
-        if rose {
+        let NodeState { detector, alternate, .. } = &mut self.tree[node].extra;
+        let rose = detector.error_rose(wrong);
+        (rose || alternate.is_some()) && self.grow_alternate(node, row, rose)
+    }
+
+    #[inline(never)]
+    fn grow_alternate(&mut self, node: usize, row: Row<'_>, starts_afresh: bool) -> bool {
+        if starts_afresh {
             self.alarm = Signal::Drift;
             let NodeState { detector, rng, .. } = self.tree.blank.clone();
             let leaf = Leaf::empty(self.tree.classes());
@@ -198,8 +187,9 @@ impl Variant for AdaptiveTree {
 
     #[inline]
     fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
-        let tree = &self.tree;
-        let (vote, predicted, bayes_class) = match tree.descend(row.features) {
+        let (tree, mut splits) = (&self.tree, SmallVec::<[usize; 32]>::new());
+        let stop = tree.descend_noting(row.features, |node| splits.push(node));
+        let (vote, predicted, bayes_class) = match stop {
             Stop::Leaf(node) => {
                 let verdict = tree[node].leaf.consult(&tree.growth, row.features, scores);
                 (verdict.0, tree[node].leaf.predicted(verdict), verdict.1)
@@ -208,7 +198,12 @@ impl Variant for AdaptiveTree {
             Stop::MissingValue(node) => (no_vote(scores), tree[node].leaf.majority(), 0),
             Stop::Vacant { parent, .. } => (tree[parent].leaf.counts.vote(scores), 0, 0),
         };
-        self.learn(row, predicted, bayes_class);
+        if splits.iter().any(|&node| self.monitor(node, row, predicted != row.label)) {
+            self.tree.sweep();
+        } else if let Stop::Leaf(node) = stop {
+            let row = self.weights.resample(row, &mut self.tree[node].extra.rng);
+            self.tree.teach(node, row, bayes_class);
+        }
         vote
     }
 

@@ -24,7 +24,8 @@ impl Fork {
     /// `None` if the row misses the tested value.
     #[inline]
     pub(super) fn child(&self, features: &[f64]) -> Option<usize> {
-        self.test.branch(features).map(|branch| self.first as usize + branch)
+        let branch = self.test.rule.branch(features[self.test.feature as usize])?;
+        Some(self.first as usize + branch)
     }
 
     pub(super) fn children(&self) -> Range<usize> {
@@ -92,15 +93,22 @@ impl<X: Clone> Tree<X> {
 
     #[inline]
     pub(super) fn descend(&self, features: &[f64]) -> Stop {
+        self.descend_noting(features, |_| ())
+    }
+
+    /// Also shows `note` each split that the row meets.
+    #[inline(always)]
+    pub(super) fn descend_noting(&self, features: &[f64], mut note: impl FnMut(usize)) -> Stop {
         let (mut parent, mut node) = (ROOT, ROOT);
         loop {
             match &self.routes[node] {
                 Route::Leaf => return Stop::Leaf(node),
                 Route::Vacant => return Stop::Vacant { parent, place: node },
-                Route::Fork(fork) => match fork.child(features) {
-                    Some(child) => (parent, node) = (node, child),
-                    None => return Stop::MissingValue(node),
-                },
+                Route::Fork(fork) => {
+                    note(node);
+                    let Some(child) = fork.child(features) else { return Stop::MissingValue(node) };
+                    (parent, node) = (node, child);
+                }
             }
         }
     }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::arena::{Route, Stop, Tree};
-use super::variant::{TreeLearner, Variant};
-use super::{FeatureSubset, Growth, random_split, tree_params};
+use super::variant::{TreeLearner, Variant, step_in_order};
+use super::{FeatureSubset, Growth, by_leaf, random_split, tree_params};
 use crate::kernel::with_scratch;
 use crate::learner::bayes::Vote;
 use crate::learner::generator;
 use crate::method::Footprint;
-use crate::{Method, Param, Row, Setup};
+use crate::{Block, Method, Param, Row, Setup};
 
 pub(crate) fn method() -> Method {
     let summary = "The Hoeffding tree: a leaf splits once its best feature is surely the best.";
@@ -59,8 +59,12 @@ impl<const RANDOM_SPLITS: bool> Hoeffding<RANDOM_SPLITS> {
     /// Votes on a row of positive weight and learns it. With `recheck` it may also tell whether the
     /// tree still misses that row.
     #[inline(always)]
-    fn step(&mut self, row: Row<'_>, scores: &mut [f64], recheck: bool) -> (Vote, Option<bool>) {
-        let tree = &mut self.tree;
+    fn step(
+        tree: &mut Tree<()>,
+        row: Row<'_>,
+        scores: &mut [f64],
+        recheck: bool,
+    ) -> (Vote, Option<bool>) {
         let (node, (vote, bayes)) = match tree.descend(row.features) {
             Stop::Leaf(node) => {
                 let shared = (&tree.growth, &mut tree.subset);
@@ -93,7 +97,7 @@ impl<const RANDOM_SPLITS: bool> TreeLearner<Hoeffding<RANDOM_SPLITS>> {
             let vote = self.0.vote(row.features, scores);
             return (vote, vote.misses(scores, row.label));
         }
-        let (vote, misses) = self.0.step(row, scores, true);
+        let (vote, misses) = Hoeffding::<RANDOM_SPLITS>::step(&mut self.0.tree, row, scores, true);
         let vote_again = || {
             with_scratch(scores.len(), |new| self.0.vote(row.features, new).misses(new, row.label))
         };
@@ -113,7 +117,21 @@ impl<const RANDOM_SPLITS: bool> Variant for Hoeffding<RANDOM_SPLITS> {
 
     #[inline]
     fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
-        self.step(row, scores, false).0
+        Self::step(&mut self.tree, row, scores, false).0
+    }
+
+    fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
+        // Leaves that draw their features do so in the order of their first rows.
+        if RANDOM_SPLITS || !matches!(self.tree.subset, FeatureSubset::Same(_)) {
+            return step_in_order(self, block, probabilities);
+        }
+        by_leaf::step_block(&mut self.tree, block, probabilities, |tree, row, scores| {
+            if row.weight > 0.0 {
+                Self::step(tree, row, scores, false).0
+            } else {
+                tree.vote(row.features, scores)
+            }
+        });
     }
 
     fn bytes(&self) -> usize {

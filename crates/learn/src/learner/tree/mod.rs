@@ -3,12 +3,15 @@
 
 pub(crate) mod adaptive;
 mod arena;
+mod by_leaf;
+mod counts;
 pub(crate) mod fast;
 mod growth;
 pub(crate) mod hoeffding;
 mod leaf;
 pub(crate) mod option;
 mod random_split;
+mod record;
 mod search;
 mod split;
 mod variant;

@@ -3,16 +3,19 @@
 //! A node's first split is its route, and the later ones are its options. Its leaf lives on as the
 //! waiting option, from which those come, for as long as it keeps its statistics.
 
-use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+mod ballots;
+mod visits;
 
-use super::arena::{Fork, ROOT, Route, Tree};
+use serde::{Deserialize, Serialize};
+
+use self::ballots::{Ballots, Voter};
+use self::visits::{Chain, Kind, Visit, Visits, find_visits};
+use super::arena::{Fork, Route, Tree};
 use super::leaf::Leaf;
 use super::search::{Bar, Verdict, search};
 use super::split::Criterion;
 use super::tree_params;
 use super::variant::{TreeLearner, Variant};
-use crate::kernel::{ln_each, softmax, with_scratch};
 use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::{Method, Param, Row, Setup};
@@ -32,44 +35,6 @@ pub(crate) fn method() -> Method {
         ])
         .deterministic()
         .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 1.0, bytes: 40.0 }))
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Chain {
-    options: Vec<Fork>,
-    paths: usize,
-    parent: Option<usize>,
-}
-
-/// One stop on a row's ways down, in the order in which they learn.
-#[derive(Clone, Copy)]
-enum Visit {
-    Leaf {
-        node: u32,
-        bayes_class: u32,
-    },
-    Vacant {
-        parent: u32,
-        node: u32,
-    },
-    /// The end of a node's chain, where its waiting option learns if it has one.
-    ChainEnd {
-        node: u32,
-    },
-}
-
-type Visits = SmallVec<[Visit; 32]>;
-
-/// The sum of several leaves' raw votes, from their logarithms, one leaf after another.
-fn merge(logarithms: &mut [f64], probabilities: &mut [f64]) -> Vote {
-    probabilities.fill(0.0);
-    if !logarithms.is_empty() {
-        softmax(logarithms);
-        for vote in logarithms.chunks_exact(probabilities.len()) {
-            probabilities.iter_mut().zip(vote).for_each(|(sum, vote)| *sum += vote);
-        }
-    }
-    Vote::Counts
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -96,84 +61,32 @@ impl OptionTree {
         first.into_iter().chain(&self.tree[node].extra.options)
     }
 
-    /// Lists the stops last to first, which a walk that meets each node before its children gives.
+    /// Votes and learns in one pass, since no stop's learning changes the vote of a later one.
     #[inline]
-    fn find_visits(&self, features: &[f64], visits: &mut Visits) {
-        let mut pending = SmallVec::<[(usize, usize); 16]>::new();
-        let mut next = Some((ROOT, ROOT));
-        while let Some((parent, node)) = next.take().or_else(|| pending.pop()) {
-            let place = node as u32;
-            visits.push(match &self.tree.routes[node] {
-                Route::Leaf => Visit::Leaf { node: place, bayes_class: 0 },
-                Route::Vacant => Visit::Vacant { parent: parent as u32, node: place },
-                Route::Fork(fork) => {
-                    next = fork.child(features).map(|child| (node, child));
-                    for option in &self.tree[node].extra.options {
-                        if let Some(child) = option.child(features) {
-                            pending.extend(next.replace((node, child)));
-                        }
-                    }
-                    Visit::ChainEnd { node: place }
-                }
-            });
-        }
-    }
-
-    /// The tree's vote. It notes naive Bayes' class in each visit to a leaf.
-    #[inline]
-    fn consult(&self, features: &[f64], visits: &mut [Visit], scores: &mut [f64]) -> Vote {
-        let (tree, growth) = (&self.tree, &self.tree.growth);
-        let votes = |visit: &Visit| !matches!(visit, Visit::ChainEnd { .. });
-        let voters = visits.iter().filter(|visit| votes(visit)).count();
-        let vote = |visit: &mut Visit, scores: &mut [f64]| match visit {
-            Visit::Leaf { node, bayes_class } => {
-                let (vote, class) = tree[*node as usize].leaf.consult(growth, features, scores);
-                *bayes_class = class as u32;
-                vote
-            }
-            Visit::Vacant { parent: node, .. } | Visit::ChainEnd { node } => {
-                tree[*node as usize].leaf.counts.vote(scores)
-            }
-        };
-        let mut visits = visits.iter_mut().filter(|visit| votes(visit));
-        if voters == 1
-            && let Some(only) = visits.next()
-        {
-            return vote(only, scores);
-        }
-        with_scratch(voters * scores.len(), |logarithms| {
-            for (visit, out) in visits.zip(logarithms.chunks_exact_mut(scores.len())) {
-                match (vote(visit, out), *visit) {
-                    (vote, Visit::Leaf { node, .. }) => {
-                        tree[node as usize].leaf.raw_logarithms(growth, vote, out)
-                    }
-                    (vote, _) => {
-                        vote.finish(out);
-                        ln_each(out);
-                    }
-                }
-            }
-            merge(logarithms, scores)
-        })
-    }
-
-    #[inline]
-    fn learn(&mut self, row: Row<'_>, visits: &[Visit]) {
+    fn step(&mut self, row: Row<'_>, visits: &[Visit], ballots: &mut Ballots<'_>) {
         let mut has_split = false;
-        for &visit in visits.iter().rev() {
-            let Tree { routes, nodes, subset, growth, .. } = &mut self.tree;
-            let (Visit::Leaf { node, .. } | Visit::Vacant { node, .. } | Visit::ChainEnd { node }) =
-                visit;
-            let (node, leaf) = (node as usize, &mut nodes[node as usize].leaf);
-            match visit {
-                Visit::ChainEnd { .. } => leaf.accumulate(row),
-                Visit::Leaf { bayes_class, .. } => leaf.learn(subset, row, bayes_class as usize),
-                Visit::Vacant { .. } => {
-                    routes[node] = Route::Leaf;
-                    leaf.learn(subset, row, 0);
+        for &Visit { node, kind } in visits.iter().rev() {
+            let (node, tree) = (node as usize, &mut self.tree);
+            match kind {
+                Kind::ChainEnd => tree[node].leaf.accumulate(row),
+                Kind::Leaf => {
+                    let Tree { nodes, subset, growth, .. } = tree;
+                    let leaf = &mut nodes[node].leaf;
+                    ballots.cast(
+                        Voter::of(leaf, growth),
+                        #[inline(always)]
+                        |scores| leaf.step((growth, subset), row, scores, false).0,
+                    );
+                }
+                Kind::Vacant { parent } => {
+                    let counts = &tree[parent as usize].leaf.counts;
+                    ballots.cast(Voter::PRIOR, |scores| counts.vote(scores));
+                    tree.routes[node] = Route::Leaf;
+                    tree.nodes[node].leaf.learn(&mut tree.subset, row, 0);
                 }
             }
-            if leaf.statistics.is_some() && leaf.is_due(growth.grace_period) {
+            let leaf = &mut tree.nodes[node].leaf;
+            if leaf.statistics.is_some() && leaf.is_due(tree.growth.grace_period) {
                 has_split |= self.try_split(node);
             }
         }
@@ -253,18 +166,30 @@ impl Variant for OptionTree {
 
     #[inline]
     fn vote(&self, features: &[f64], scores: &mut [f64]) -> Vote {
-        let mut visits = Visits::new();
-        self.find_visits(features, &mut visits);
-        self.consult(features, &mut visits, scores)
+        let (tree, mut visits) = (&self.tree, Visits::new());
+        let voters = find_visits(tree, features, &mut visits);
+        Ballots::merge(voters, scores, |ballots| {
+            for &Visit { node, kind } in visits.iter().rev() {
+                let leaf = &tree[node as usize].leaf;
+                match kind {
+                    Kind::ChainEnd => {}
+                    Kind::Leaf => ballots.cast(Voter::of(leaf, &tree.growth), |scores| {
+                        leaf.vote(&tree.growth, features, scores)
+                    }),
+                    Kind::Vacant { parent } => {
+                        let counts = &tree[parent as usize].leaf.counts;
+                        ballots.cast(Voter::PRIOR, |scores| counts.vote(scores));
+                    }
+                }
+            }
+        })
     }
 
     #[inline]
     fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
         let mut visits = Visits::new();
-        self.find_visits(row.features, &mut visits);
-        let vote = self.consult(row.features, &mut visits, scores);
-        self.learn(row, &visits);
-        vote
+        let voters = find_visits(&self.tree, row.features, &mut visits);
+        Ballots::merge(voters, scores, |ballots| self.step(row, &visits, ballots))
     }
 
     fn bytes(&self) -> usize {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::leaf::Counts;
+use super::counts::Counts;
 use crate::learner::bayes::Statistics;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,19 +24,20 @@ pub(super) struct Test {
     pub rule: Rule,
 }
 
-impl Test {
-    /// `None` if the row misses the value.
-    #[inline]
-    pub(super) fn branch(&self, features: &[f64]) -> Option<usize> {
-        let value = features[self.feature as usize];
-        match self.rule {
+impl Rule {
+    /// `None` for a missing value.
+    #[inline(always)]
+    pub(super) fn branch(self, value: f64) -> Option<usize> {
+        match self {
             _ if value.is_nan() => None,
-            Rule::AtMost(threshold) => Some(usize::from(value > threshold)),
-            Rule::Equals(chosen) => Some(usize::from(value != f64::from(chosen))),
-            Rule::Each(values) => Some(value as usize).filter(|&value| value < values as usize),
+            Self::AtMost(threshold) => Some(usize::from(value > threshold)),
+            Self::Equals(chosen) => Some(usize::from(value != f64::from(chosen))),
+            Self::Each(values) => Some(value as usize).filter(|&value| value < values as usize),
         }
     }
+}
 
+impl Test {
     pub(super) fn branches(&self) -> usize {
         if let Rule::Each(values) = self.rule { values as usize } else { 2 }
     }

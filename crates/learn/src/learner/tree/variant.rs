@@ -19,6 +19,15 @@ pub(crate) trait Variant:
     /// Votes on a row of positive weight and learns it, in one pass.
     fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote;
 
+    #[inline]
+    fn step_unfinished(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
+        if row.weight > 0.0 { self.advance(row, scores) } else { self.vote(row.features, scores) }
+    }
+
+    fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
+        step_in_order(self, block, probabilities);
+    }
+
     fn bytes(&self) -> usize;
 
     #[inline]
@@ -43,12 +52,16 @@ pub(crate) struct TreeLearner<V>(pub(super) V);
 impl<V: Variant> TreeLearner<V> {
     #[inline]
     pub(crate) fn step_unfinished(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
-        if row.weight > 0.0 {
-            self.0.advance(row, scores)
-        } else {
-            self.0.vote(row.features, scores)
-        }
+        self.0.step_unfinished(row, scores)
     }
+}
+
+pub(super) fn step_in_order(tree: &mut impl Variant, block: Block<'_>, probabilities: &mut [f64]) {
+    vote_on_rows(tree.classes(), probabilities, |at, scores| {
+        let vote = tree.step_unfinished(block.row(at), scores);
+        block.note_alarm(at, || tree.take_alarm());
+        vote
+    });
 }
 
 impl<V: Variant> Learner for TreeLearner<V> {
@@ -68,11 +81,11 @@ impl<V: Variant> Learner for TreeLearner<V> {
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        vote_on_rows(self.0.classes(), probabilities, |at, scores| {
-            let vote = self.step_unfinished(block.row(at), scores);
-            block.note_alarm(at, || self.0.take_alarm());
-            vote
-        });
+        // A single row is not worth preparing for.
+        if block.len() == 1 {
+            return step_in_order(&mut self.0, block, probabilities);
+        }
+        self.0.step_block(block, probabilities);
     }
 
     fn take_alarm(&mut self) -> Option<Signal> {
