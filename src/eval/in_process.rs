@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 use std::time::Instant;
 
-use smile_learn::internal::listen;
+use smile_learn::internal::{Interleaver, listen};
 
 use super::runner::{Batch, Predictor};
 use super::{BlockSize, Halt, Protocol, Runner, Task};
@@ -16,7 +16,9 @@ impl Runner for smile_learn::Registry {
         let Task { spec, dataset, protocol, seed, .. } = task;
         let (schema, stream) = (dataset.schema(), task.stream());
         let learner = self.build(spec, schema, seed);
-        Ok(Box::new(InProcess::new(learner, stream, schema.classes(), protocol, seed)))
+        let interleaver = self.takes_late_labels_in_blocks(spec).then(Interleaver::default);
+        let predictor = InProcess::new(learner, stream, schema.classes(), protocol, seed);
+        Ok(Box::new(InProcess { interleaver, ..predictor }))
     }
 }
 
@@ -31,6 +33,8 @@ struct InProcess<'a> {
     predictions: Vec<u32>,
     /// `None` if the learner has no detector.
     signals: Option<Vec<Signal>>,
+    /// `None` if the learner takes late labels one row at a time.
+    interleaver: Option<Interleaver>,
 }
 
 impl<'a> InProcess<'a> {
@@ -54,12 +58,13 @@ impl<'a> InProcess<'a> {
             probabilities,
             predictions,
             signals,
+            interleaver: None,
         }
     }
 
     fn step(&mut self, rows: Range<usize>) {
         if !self.protocol.is_immediate() {
-            return self.step_singly(rows);
+            return self.step_late(rows);
         }
         let block = self.stream.slice(rows);
         let mut step = |block: Block<'_>| self.learner.step_block(block, &mut self.probabilities);
@@ -69,13 +74,18 @@ impl<'a> InProcess<'a> {
         }
     }
 
-    fn step_singly(&mut self, rows: Range<usize>) {
+    fn step_late(&mut self, rows: Range<usize>) {
         let stream = self.stream;
         self.signals.iter_mut().for_each(Vec::clear);
+        let arrival = |row: usize| self.protocol.arrival(row, self.seed);
+        if let Some(interleaver) = &mut self.interleaver {
+            let (out, signals) = (&mut self.probabilities, self.signals.as_mut());
+            return interleaver.step(&mut *self.learner, (stream, rows), arrival, out, signals);
+        }
         let features = |row: usize| &stream.features()[row * stream.width()..][..stream.width()];
         for (row, out) in rows.zip(self.probabilities.chunks_exact_mut(self.classes)) {
             self.learner.predict(features(row), out);
-            if let Some(known) = self.protocol.arrival(row, self.seed) {
+            if let Some(known) = arrival(row) {
                 self.learner.learn(features(known), stream.labels()[known] as usize, 1.0);
             }
             if let Some(signals) = &mut self.signals {

@@ -4,8 +4,8 @@
 //! bill the wrong job. Every task therefore switches the thread's account, and waiting is free.
 
 use std::cell::{Cell, RefCell};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rayon::prelude::*;
@@ -89,22 +89,53 @@ pub fn serially<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-/// Applies `task` to each item on the current rayon pool, and returns the results in order.
+fn is_serial() -> bool {
+    IS_SERIAL.get() || rayon::current_num_threads() == 1
+}
+
+/// Runs two tasks, side by side if a thread is free.
+pub(crate) fn join<A: Send, B: Send>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if is_serial() {
+        return (first(), second());
+    }
+    let waiting = Charge::to(None);
+    let payer = &waiting.earlier;
+    rayon::join(|| charged(payer, first), || charged(payer, second))
+}
+
+fn charged<R>(payer: &Option<CpuMeter>, task: impl FnOnce() -> R) -> R {
+    let _charge = Charge::to(payer.clone());
+    task()
+}
+
+/// Applies `task` to each item on the current rayon pool. The items start in order, and their
+/// results come back in order.
 pub fn map<T: Send, R: Send>(
     items: impl IntoIterator<Item = T>,
     task: impl Fn(T) -> R + Sync,
 ) -> Vec<R> {
     let items: Vec<T> = items.into_iter().collect();
-    if items.len() < 2 || IS_SERIAL.get() || rayon::current_num_threads() == 1 {
+    if items.len() < 2 || is_serial() {
         return items.into_iter().map(task).collect();
     }
+    let mut results = Vec::from_iter(items.iter().map(|_| None));
+    let threads = items.len().min(rayon::current_num_threads());
+    let queue = Mutex::new(items.into_iter().zip(&mut results));
+    let next = || queue.lock().expect("no task runs under the lock").next();
     let waiting = Charge::to(None);
-    let payer = &waiting.earlier;
-    let charged = |item| {
-        let _charge = Charge::to(payer.clone());
-        task(item)
-    };
-    items.into_par_iter().with_max_len(1).map(charged).collect()
+    // A thread reads its clock once for all the items that it takes.
+    (0..threads).into_par_iter().with_max_len(1).for_each(|_| {
+        let Some(first) = next() else { return };
+        charged(&waiting.earlier, || {
+            for (item, result) in [first].into_iter().chain(std::iter::from_fn(next)) {
+                *result = Some(task(item));
+            }
+        });
+    });
+    results.into_iter().flatten().collect()
 }
 
 /// [`map`], for tasks that return nothing.

@@ -2,12 +2,14 @@
 
 mod alarm;
 mod detector;
+mod late;
 mod learner;
 mod state;
 mod trace;
 
 pub use alarm::listen;
 pub use detector::{Detector, Signal, Window};
+pub use late::Interleaver;
 pub use learner::{Learner, predicted_class};
 pub(crate) use state::save_with_serde;
 pub use state::{STATE_FORMAT, StateReader, StateWriter};

@@ -1,6 +1,6 @@
 //! Stored points, laid out for measuring the distance to all of them at once.
 
-use fearless_simd::f64x4;
+use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -11,16 +11,54 @@ use super::lanes::{LANES, Quad};
 const GROUP: usize = 4;
 const GROUP_POINTS: usize = GROUP * LANES;
 
+/// From this width on, which mostly comes of one-hot inputs, it pays to know where the zeros are.
+const LISTED_WIDTH: usize = 256;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "(Vec<[Quad; GROUP]>, usize)")]
 pub(crate) struct Points {
     /// Group by group, and within a group feature by feature.
     values: Vec<[Quad; GROUP]>,
     width: usize,
+    /// For each group of wide points, the features in which any of them is not 0.
+    #[serde(skip)]
+    nonzero: Vec<Vec<usize>>,
+}
+
+impl From<(Vec<[Quad; GROUP]>, usize)> for Points {
+    fn from((values, width): (Vec<[Quad; GROUP]>, usize)) -> Self {
+        let list = |group: &[[Quad; GROUP]]| (0..width).filter(|&at| is_used(&group[at])).collect();
+        let nonzero = if width < LISTED_WIDTH {
+            Vec::new()
+        } else {
+            values.chunks_exact(width).map(list).collect()
+        };
+        Self { values, width, nonzero }
+    }
+}
+
+fn is_used(feature: &[Quad; GROUP]) -> bool {
+    feature.iter().any(|quad| quad.0.iter().any(|value| value.to_bits() != 0))
+}
+
+fn nonzero_features(point: &[f64]) -> Vec<usize> {
+    (0..point.len()).filter(|&feature| point[feature].to_bits() != 0).collect()
+}
+
+/// The numbers of two ascending lists, in order and once each.
+#[inline(always)]
+fn union<'a>(mut a: &'a [usize], mut b: &'a [usize]) -> impl Iterator<Item = usize> + 'a {
+    std::iter::from_fn(move || {
+        let [first, second] = [a, b].map(|list| list.first().copied().unwrap_or(usize::MAX));
+        let least = Some(first.min(second)).filter(|&least| least < usize::MAX)?;
+        (a, b) = (&a[usize::from(first == least)..], &b[usize::from(second == least)..]);
+        Some(least)
+    })
 }
 
 impl Points {
     pub(crate) fn new(width: usize) -> Self {
-        Self { values: Vec::new(), width }
+        (Vec::new(), width).into()
     }
 
     /// The number of places, which is rounded up to whole groups.
@@ -34,9 +72,18 @@ impl Points {
         if self.values.len() < start + self.width {
             self.values.resize(start + self.width, Default::default());
         }
-        for (group, &value) in self.values[start..].iter_mut().zip(point) {
-            group[place / LANES % GROUP].0[place % LANES] = value;
+        let (group, quad, lane) = (&mut self.values[start..], place / LANES % GROUP, place % LANES);
+        if self.width < LISTED_WIDTH {
+            return group.iter_mut().zip(point).for_each(|(all, &own)| all[quad].0[lane] = own);
         }
+        self.nonzero.resize(self.nonzero.len().max(place / GROUP_POINTS + 1), Vec::new());
+        let listed = &mut self.nonzero[place / GROUP_POINTS];
+        let store = |&feature: &usize| {
+            group[feature][quad].0[lane] = point[feature];
+            is_used(&group[feature])
+        };
+        let still_used = union(listed, &nonzero_features(point)).filter(store).collect();
+        *listed = still_used;
     }
 
     #[inline]
@@ -48,7 +95,8 @@ impl Points {
     /// The squared distance to each place, with each feature's difference times its scale.
     #[inline]
     pub(crate) fn distances(&self, query: &[f64], scales: &[f64], out: &mut [f64]) {
-        distances(self, query, scales, out);
+        let own = (self.width >= LISTED_WIDTH).then(|| nonzero_features(query));
+        distances(self, query, own.as_deref(), scales, out);
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
@@ -57,18 +105,68 @@ impl Points {
 }
 
 kernel! {
-    fn distances(simd, points: &Points, query: &[f64], scales: &[f64], out: &mut [f64]) {
+    /// `nonzero` lists the query's features, if the points' are listed.
+    fn distances(
+        simd,
+        points: &Points,
+        query: &[f64],
+        nonzero: Option<&[usize]>,
+        scales: &[f64],
+        out: &mut [f64],
+    ) {
         let outs = out.as_chunks_mut::<LANES>().0.as_chunks_mut::<GROUP>().0;
-        for (group, out) in points.values.chunks_exact(points.width).zip(outs) {
-            let mut sums = [f64x4::splat(simd, 0.0); GROUP];
-            for ((quads, &value), &scale) in group.iter().zip(query).zip(scales) {
-                for (sum, quad) in sums.iter_mut().zip(quads) {
-                    let offset = (quad.load(simd) - value) * scale;
-                    *sum = offset.mul_add_precise(offset, *sum);
+        for (index, (group, out)) in points.values.chunks_exact(points.width).zip(outs).enumerate() {
+            let mut sums = [f64x8::splat(simd, 0.0); 2];
+            let lists = nonzero.zip(points.nonzero.get(index));
+            if let Some((own, theirs)) = lists.filter(|(a, b)| 4 * (a.len() + b.len()) < group.len()) {
+                // A feature that is 0 on both sides adds exactly nothing.
+                for feature in union(own, theirs) {
+                    add_feature(&mut sums, &group[feature], query[feature], scales[feature]);
+                }
+            } else {
+                for ((quads, &value), &scale) in group.iter().zip(query).zip(scales) {
+                    add_feature(&mut sums, quads, value, scale);
                 }
             }
-            for (sum, out) in sums.into_iter().zip(out) {
+            for (sum, out) in sums.into_iter().zip(out.as_flattened_mut().as_chunks_mut().0) {
                 sum.store_array(out);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_feature<S: Simd>(sums: &mut [f64x8<S>; 2], quads: &[Quad; GROUP], value: f64, scale: f64) {
+    for (sum, lanes) in sums.iter_mut().zip(bytemuck::cast_slice(quads)) {
+        let offset = (f64x8::load_array_ref(sum.simd, lanes) - value) * scale;
+        *sum = offset.mul_add_precise(offset, *sum);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Rng;
+
+    #[test]
+    fn skipping_zeros_gives_the_bits_of_a_plain_sum() {
+        const WIDTH: usize = 2 * LISTED_WIDTH;
+        let (mut rng, mut points) = (Rng::new(1), Points::new(WIDTH));
+        let (scales, mut kept) = ([(); WIDTH].map(|()| rng.uniform()), Vec::<Vec<f64>>::new());
+        for row in 0..200 {
+            let density = if row % 37 == 0 { 1.0 } else { 0.006 };
+            let query = [(); WIDTH].map(|()| if rng.chance(density) { rng.normal() } else { 0.0 });
+            let mut found = vec![0.0; points.capacity()];
+            points.distances(&query, &scales, &mut found);
+            for (point, found) in kept.iter().zip(found) {
+                let offsets = (0..WIDTH).map(|at| (point[at] - query[at]) * scales[at]);
+                assert_eq!(found, offsets.fold(0.0, |sum, offset| offset.mul_add(offset, sum)));
+            }
+            points.set(row % 40, &query);
+            kept.resize(kept.len().max(row % 40 + 1), Vec::new());
+            kept[row % 40] = query.to_vec();
+            if row % 9 == 0 {
+                points = postcard::from_bytes(&postcard::to_stdvec(&points).unwrap()).unwrap();
             }
         }
     }

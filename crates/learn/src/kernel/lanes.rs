@@ -170,14 +170,19 @@ kernel! {
     /// Copies some columns of a row, and fills `out` up to whole vectors with zeros. It stores
     /// whole vectors, which the next kernel can load without waiting for them to reach the cache.
     pub(crate) fn gather(simd, row: &[f64], columns: &[u32], out: &mut [f64]) {
-        let ((columns, last), out) = (columns.as_chunks(), out.as_chunks_mut().0);
-        let value = |column: u32| row[column as usize];
-        for (&[a, b, c, d], out) in columns.iter().zip(&mut *out) {
-            f64x4::load_array(simd, [value(a), value(b), value(c), value(d)]).store_array(out);
-        }
-        if let Some(out) = out.get_mut(columns.len()) {
-            let padded = |lane: usize| last.get(lane).map_or(0.0, |&column| value(column));
-            f64x4::load_array(simd, [padded(0), padded(1), padded(2), 0.0]).store_array(out);
-        }
+        gather_with(simd, row, columns, out);
+    }
+}
+
+#[inline(always)]
+pub(super) fn gather_with<S: Simd>(simd: S, row: &[f64], columns: &[u32], out: &mut [f64]) {
+    let ((columns, last), out) = (columns.as_chunks(), out.as_chunks_mut().0);
+    let value = |column: u32| row[column as usize];
+    for (&[a, b, c, d], out) in columns.iter().zip(&mut *out) {
+        f64x4::load_array(simd, [value(a), value(b), value(c), value(d)]).store_array(out);
+    }
+    if let Some(out) = out.get_mut(columns.len()) {
+        let padded = |lane: usize| last.get(lane).map_or(0.0, |&column| value(column));
+        f64x4::load_array(simd, [padded(0), padded(1), padded(2), 0.0]).store_array(out);
     }
 }

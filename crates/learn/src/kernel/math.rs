@@ -42,9 +42,9 @@ pub(super) fn exp<S: Simd, V: Reals<S>>(x: V) -> V {
 }
 
 #[inline(always)]
-pub(super) fn sigmoid<S: Simd>(x: f64x4<S>) -> f64x4<S> {
-    let sigmoid = f64x4::splat(x.simd, 1.0) / (exp(-x) + 1.0);
-    x.simd_lt(-EXP_LIMIT).select(f64x4::splat(x.simd, 0.0), sigmoid)
+pub(super) fn sigmoid<S: Simd, V: Reals<S>>(x: V) -> V {
+    let sigmoid = V::splat(x.token(), 1.0) / (exp(-x) + 1.0);
+    x.simd_lt(-EXP_LIMIT).select(V::splat(x.token(), 0.0), sigmoid)
 }
 
 /// 1/n! for n = first, first + 2, ..., where `first` is 0 or 1.

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::dispatch::kernel;
-use super::lanes::{LANES, Padded, Quad, for_lanes, store_last, sum_each};
+use super::lanes::{LANES, Padded, Quad, Reals, WIDE, for_lanes, store_last, sum_each};
 use super::math::sigmoid;
 
 /// Of a unit on its own.
@@ -15,6 +15,28 @@ pub(crate) enum Loss {
     Log,
     /// Of the output's sigmoid, which then takes the output's place.
     Squared,
+}
+
+impl Loss {
+    /// The outputs to report, and the steps down the loss. The lane numbered `target`, if there is
+    /// one, should give 1, and the others 0.
+    #[inline(always)]
+    fn steps<S: Simd, V: Reals<S>>(self, output: V, target: f64, rate: f64) -> (V, V) {
+        let (zero, one) = (V::splat(output.token(), 0.0), V::splat(output.token(), 1.0));
+        let wanted =
+            V::from_fn(output.token(), |lane| lane as f64).simd_eq(target).select(one, zero);
+        match self {
+            Self::Hinge => {
+                let sign = wanted * 2.0 - one;
+                (output, sign * (sign * output).simd_lt(one).select(one, zero) * rate)
+            }
+            Self::Log => (output, (wanted - sigmoid(output)) * rate),
+            Self::Squared => {
+                let output = sigmoid(output);
+                (output, (wanted - output) * rate * output * (one - output))
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -177,25 +199,22 @@ kernel! {
         keep: f64,
     ) {
         let inputs = Padded::new(simd, inputs, 0.0);
-        let (zero, one) = (f64x4::splat(simd, 0.0), f64x4::splat(simd, 1.0));
-        let mut units = f64x4::load_array(simd, [0.0, 1.0, 2.0, 3.0]);
-        for (group, outputs) in outputs.chunks_mut(LANES).enumerate() {
-            let mut output = apply_group(matrix, group * LANES, inputs);
-            let wanted = units.simd_eq(target).select(one, zero);
-            let steps = match loss {
-                Loss::Hinge => {
-                    let sign = wanted * 2.0 - one;
-                    sign * (sign * output).simd_lt(one).select(one, zero) * rate
-                }
-                Loss::Log => (wanted - sigmoid(output)) * rate,
-                Loss::Squared => {
-                    output = sigmoid(output);
-                    (wanted - output) * rate * output * (one - output)
-                }
-            };
-            store_last(output, outputs);
-            update_group(matrix, group * LANES, inputs, steps, keep);
-            units += LANES as f64;
+        for (first, outputs) in (0..).step_by(WIDE).zip(outputs.chunks_mut(WIDE)) {
+            let target = target - first as i64 as f64;
+            let low = apply_group(matrix, first, inputs);
+            if outputs.len() <= LANES {
+                let (output, steps) = loss.steps(low, target, rate);
+                store_last(output, outputs);
+                update_group(matrix, first, inputs, steps, keep);
+                continue;
+            }
+            // A step waits mostly for its sigmoids, so eight units wait together.
+            let high = apply_group(matrix, first + LANES, inputs);
+            let (output, steps) = loss.steps(low.combine(high), target, rate);
+            output.split().0.store_slice(&mut outputs[..LANES]);
+            store_last(output.split().1, &mut outputs[LANES..]);
+            update_group(matrix, first, inputs, steps.split().0, keep);
+            update_group(matrix, first + LANES, inputs, steps.split().1, keep);
         }
     }
 }

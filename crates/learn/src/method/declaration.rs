@@ -58,6 +58,8 @@ pub struct Method {
     /// Whether the method itself draws random numbers, whatever its members do.
     pub(crate) is_random: fn(&Spec) -> bool,
     pub(crate) needs_scaling: bool,
+    /// Whether learning a row takes a vote on it anyway, as long as that holds for any `base`.
+    pub(crate) votes_to_learn: bool,
     pub(crate) footprint: fn(&Setup<'_>) -> Footprint,
 }
 
@@ -92,6 +94,7 @@ impl Method {
             build: Build::Nothing,
             is_random: |_| true,
             needs_scaling: false,
+            votes_to_learn: false,
             footprint: |setup| setup.per_cell(Footprint { nanoseconds: 1.0, bytes: 16.0 }),
         }
     }
@@ -140,6 +143,10 @@ impl Method {
 
     pub(crate) fn needs_scaling(self) -> Self {
         Self { needs_scaling: true, ..self }
+    }
+
+    pub(crate) fn votes_to_learn(self) -> Self {
+        Self { votes_to_learn: true, ..self }
     }
 
     pub(crate) fn check(self, check: fn(&Spec) -> Result<(), String>) -> Self {

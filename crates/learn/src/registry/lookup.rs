@@ -118,6 +118,15 @@ impl Registry {
         self.with_learners_inside(self.vocabulary().set(spec, path, text)?, text)
     }
 
+    /// Whether an [`Interleaver`](crate::internal::Interleaver) is the faster way. It adds calls,
+    /// which only the built-in methods are sure not to notice.
+    pub fn takes_late_labels_in_blocks(&self, spec: &Spec) -> bool {
+        let base = spec.get("base").and(spec.children().first().copied());
+        self.classifier(spec).votes_to_learn
+            && base.is_none_or(|base| self.takes_late_labels_in_blocks(base))
+            && spec.parts().into_iter().all(|part| self.classifier(part).is_builtin)
+    }
+
     pub fn is_learner(&self, spec: &Spec) -> bool {
         matches!(self.classifier(spec).build, Build::Learner(_))
     }

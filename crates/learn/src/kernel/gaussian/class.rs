@@ -141,3 +141,12 @@ impl Class {
         size_of_val(&*self.quads)
     }
 }
+
+/// A label's place among the classes `seen`, of so many `classes` in all.
+#[inline(always)]
+pub(super) fn place_of(seen: &[Class], classes: usize, label: usize) -> Option<usize> {
+    if seen.len() == classes {
+        return Some(label);
+    }
+    seen.binary_search_by_key(&label, Class::label).ok()
+}

@@ -4,20 +4,19 @@
 mod class;
 mod learn;
 mod row;
+mod run;
 mod screen;
 mod stored;
 mod vote;
 
-use fearless_simd::Simd;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use self::class::Class;
 pub(crate) use self::class::Gaussian;
-use self::row::{Blocks, Shape};
+use self::class::{Class, place_of};
+use self::row::Blocks;
 pub(crate) use self::screen::{Estimates, screen_error, threshold};
 use super::dispatch::kernel;
-use crate::{Block, Row};
 
 /// A class takes no memory until its first row. The class counts are the caller's, because a
 /// leaf inherits counts for rows that its statistics never saw.
@@ -93,22 +92,6 @@ impl Gaussians {
         self.place_of(label).filter(|_| row.is_empty()).map(|place| self.seen[place].log_scale)
     }
 
-    /// Steps through the first of some `rows` of a block whose features are all its own, and counts
-    /// them. It stops at a new class or a missing value, and only scores a row of weight 0.
-    #[inline]
-    pub(crate) fn step_run(
-        &mut self,
-        counts: &mut [f64],
-        block: Block<'_>,
-        rows: &[u16],
-        scores: &mut [f64],
-    ) -> usize {
-        if self.seen.iter().any(Class::has_own_weights) {
-            return 0;
-        }
-        step_run(&mut self.seen, counts, &block, rows, scores)
-    }
-
     /// Adds a row for the search for splits alone, after which there can be no more votes.
     #[inline(always)]
     pub(crate) fn accumulate(&mut self, row: &[f64], label: usize, weight: f64) {
@@ -166,57 +149,4 @@ kernel! {
             Some(if rescore { vote::score_one(&seen[place], row) } else { f64::NAN })
         })
     }
-}
-
-kernel! {
-    fn step_run(
-        simd,
-        seen: &mut [Class],
-        counts: &mut [f64],
-        block: &Block<'_>,
-        rows: &[u16],
-        scores: &mut [f64],
-    ) -> usize {
-        Shape::with(simd, block.width(), #[inline(always)] |shape| {
-            // Two classes are common, and the compiler does much with knowing it.
-            if let ([_, _], [_, _]) = (&*seen, &*counts) {
-                step_each(shape, &mut seen[..2], &mut counts[..2], *block, rows, scores)
-            } else {
-                step_each(shape, seen, counts, *block, rows, scores)
-            }
-        })
-    }
-}
-
-#[inline(always)]
-fn step_each<S: Simd>(
-    shape: Shape<S>,
-    seen: &mut [Class],
-    counts: &mut [f64],
-    block: Block<'_>,
-    rows: &[u16],
-    scores: &mut [f64],
-) -> usize {
-    let classes = counts.len();
-    for (done, at) in rows.iter().map(|&at| usize::from(at)).enumerate() {
-        let Row { features, label, weight } = block.row(at);
-        let row = shape.cut(features);
-        if !vote::score_all(seen, row, &mut scores[at * classes..][..classes]) {
-            return done;
-        }
-        if weight > 0.0 {
-            let Some(place) = place_of(seen, classes, label) else { return done };
-            counts[label] += weight;
-            learn::learn_complete::<S, true>(&mut seen[place], row, weight, counts[label]);
-        }
-    }
-    rows.len()
-}
-
-#[inline(always)]
-fn place_of(seen: &[Class], classes: usize, label: usize) -> Option<usize> {
-    if seen.len() == classes {
-        return Some(label);
-    }
-    seen.binary_search_by_key(&label, Class::label).ok()
 }

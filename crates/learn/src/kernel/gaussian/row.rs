@@ -46,7 +46,7 @@ impl<'a, S: Simd> Blocks<'a, S> {
 /// How rows of one width are cut.
 #[derive(Clone, Copy)]
 pub(super) struct Shape<S> {
-    simd: S,
+    pub simd: S,
     /// The number of vectors before the last.
     body: usize,
 }

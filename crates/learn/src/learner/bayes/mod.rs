@@ -8,5 +8,5 @@ mod votes;
 pub(super) use columns::Columns;
 pub(super) use naive_bayes::NaiveBayes;
 pub(crate) use naive_bayes::method;
-pub(super) use statistics::Statistics;
+pub(super) use statistics::{IN_ORDER, Statistics};
 pub(super) use votes::{Contest, Vote, vote_on_rows};

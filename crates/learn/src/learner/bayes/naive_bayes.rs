@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Columns, Statistics, Vote, vote_on_rows};
+use super::{Columns, IN_ORDER, Statistics, Vote, vote_on_rows};
 use crate::contract::save_with_serde;
 use crate::kernel::softmax;
 use crate::method::Footprint;
@@ -47,11 +47,10 @@ impl Learner for NaiveBayes {
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        const RUN: usize = 256;
-        let (classes, rows): (_, [u16; RUN]) =
-            (self.counts.len(), std::array::from_fn(|at| at as u16));
+        const RUN: usize = IN_ORDER.len();
+        let classes = self.counts.len();
         for (run, scores) in block.pieces(RUN).zip(probabilities.chunks_mut(RUN * classes)) {
-            self.statistics.step_run(&mut self.counts, run, &rows[..run.len()], scores);
+            self.statistics.step_run(&mut self.counts, run, &IN_ORDER[..run.len()], scores);
             vote_on_rows(classes, scores, |_, _| Vote::Logarithms);
         }
     }

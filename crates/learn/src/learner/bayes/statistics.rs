@@ -8,6 +8,16 @@ use super::Columns;
 use crate::kernel::{Frequencies, Gaussians, StoredFrequencies};
 use crate::{Block, Row};
 
+/// The rows of a run that takes a piece of a block as it comes.
+pub(crate) const IN_ORDER: [u16; 1024] = {
+    let (mut rows, mut at) = ([0; _], 0);
+    while at < rows.len() {
+        rows[at] = at as u16;
+        at += 1;
+    }
+    rows
+};
+
 /// The class counts are the caller's, because a leaf inherits counts for rows that its statistics
 /// never saw.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -104,12 +114,22 @@ impl Statistics {
         mut rows: &[u16],
         scores: &mut [f64],
     ) {
-        let (classes, mut is_plain) = (counts.len(), self.columns.numeric.len() == block.width());
+        let (classes, mut is_complete) = (counts.len(), true);
         loop {
-            if is_plain {
-                let done = self.numeric.step_run(counts, block, rows, scores);
+            if is_complete {
+                let Self { columns, numeric, nominal } = self;
+                let done = numeric.step_run(counts, block, &columns.numeric, rows, scores);
+                for at in rows[..done].iter().take_while(|_| !columns.nominal.is_empty()) {
+                    let (row, start) = (block.row((*at).into()), usize::from(*at) * classes);
+                    columns.with_nominal(row.features, |values| {
+                        nominal.add_log_likelihoods(values, 0, &mut scores[start..][..classes]);
+                        if row.weight > 0.0 {
+                            nominal.learn(&columns.nominal, values, row.label, row.weight);
+                        }
+                    });
+                }
                 // Where missing values abound, trying again would only double the work.
-                (rows, is_plain) = (&rows[done..], done > 0);
+                (rows, is_complete) = (&rows[done..], done > 0);
             }
             let Some(at) = rows.split_off_first().map(|&at| usize::from(at)) else { return };
             let (row, scores) = (block.row(at), &mut scores[at * classes..][..classes]);

@@ -22,6 +22,7 @@ pub(crate) fn method() -> Method {
     .reference("Oza and Russell, 2001")
     .params(Members::params(30, "ht"))
     .params([lambda_param(1.0), generator::param()])
+    .votes_to_learn()
     .footprint(Members::footprint)
 }
 

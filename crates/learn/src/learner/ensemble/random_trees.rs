@@ -33,6 +33,7 @@ pub(crate) fn method() -> Method {
             Param::choice("feature_draws", &["shared", "own"], draws),
         ])
         .params(tree_params(100, 0.01).into_iter().filter(|param| param.name != "split_points"))
+        .votes_to_learn()
         .footprint(|setup| {
             let tree = setup.per_cell(Footprint { nanoseconds: 2.0, bytes: 50.0 });
             tree.times(setup.spec.integer("size") as f64)

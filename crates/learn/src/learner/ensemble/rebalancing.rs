@@ -29,6 +29,7 @@ fn with_params(method: Method) -> Method {
         .reference("Wang, Minku and Yao, 2016")
         .params(Members::params(10, "ht"))
         .params([Param::fraction("decay", 0.9, decay), generator::param()])
+        .votes_to_learn()
         .footprint(Members::footprint)
 }
 

@@ -22,6 +22,7 @@ pub(crate) fn method() -> Method {
             "The edge over random guessing that each weak learner is assumed to have.",
         )])
         .deterministic()
+        .votes_to_learn()
         .footprint(Members::footprint)
 }
 

@@ -6,14 +6,34 @@
 
 use std::sync::Arc;
 
-use super::layout::{Layout, drop_negligible};
+use super::layer::{Seat, Votes, step_members};
+use super::layout::Layout;
 use super::stack::{Shared, Stack, address};
-use crate::kernel::{copy_short, with_class_count, with_scratch};
-use crate::learner::baseline::NoChange;
-use crate::{Block, parallel};
+use crate::{Block, parallel, predicted_class};
+
+/// A copy of a stack on its way through a chunk.
+pub(super) struct Trial {
+    pub stack: Stack,
+    pub probabilities: Vec<f64>,
+    /// The accuracy on the chunk's second half.
+    pub fitness: f64,
+}
+
+impl Trial {
+    fn finish(&mut self, layout: &Layout, chunk: Block<'_>, last: &Votes<'_>) {
+        self.probabilities = vec![0.0; chunk.len() * layout.classes];
+        layout.combine(last.iter().flatten().copied(), &mut self.probabilities);
+        let rows = self.probabilities.chunks(layout.classes).zip(chunk.labels());
+        let scored = rows.skip(chunk.len() / 2);
+        let right =
+            scored.filter(|&(vote, &label)| predicted_class(vote) == label as usize).count();
+        self.fitness = right as f64 / chunk.len().div_ceil(2) as f64;
+    }
+}
 
 /// One member's run over the block.
 struct Step {
+    place: usize,
     /// The address of the member as it was before.
     before: usize,
     after: Shared,
@@ -22,8 +42,8 @@ struct Step {
 
 /// The work done so far on one block, in one layer and for one input.
 ///
-/// More stacks may be sent through later. As members are known by their address, the caller must
-/// then keep the earlier stacks alive as they were before the block.
+/// More stacks may be sent through later. As members are known by their address, theirs must all
+/// have been alive when the first went through.
 #[derive(Default)]
 pub(super) struct ForwardPass {
     steps: Vec<Step>,
@@ -36,80 +56,70 @@ struct Branch {
     next: ForwardPass,
 }
 
-/// A stack, and the place for its probabilities.
-pub(super) type StackOutput<'a> = (&'a mut Stack, &'a mut [f64]);
-
-/// The votes of each slot of a layer.
-type Votes<'a> = [Option<&'a [f64]>];
-
-#[derive(Clone, Copy)]
-struct Route<'a> {
-    layout: &'a Layout,
-    block: Block<'a>,
-}
-
 impl ForwardPass {
-    /// Takes the stacks through the block, test-then-train.
-    pub(super) fn run(&mut self, layout: &Layout, block: Block<'_>, stacks: Vec<StackOutput<'_>>) {
-        self.enter(Route { layout, block }, 0, &[], stacks);
+    /// Takes copies of the stacks through the block, test-then-train.
+    pub(super) fn run(
+        &mut self,
+        layout: &Layout,
+        block: Block<'_>,
+        stacks: &[Stack],
+    ) -> Vec<Trial> {
+        let new =
+            |stack: &Stack| Trial { stack: stack.clone(), probabilities: vec![], fitness: 0.0 };
+        let mut trials = Vec::from_iter(stacks.iter().map(new));
+        self.enter(layout, block, 0, &[], trials.iter_mut().collect());
+        trials
     }
 
     fn enter(
         &mut self,
-        route: Route<'_>,
+        layout: &Layout,
+        block: Block<'_>,
         layer: usize,
         below: &Votes<'_>,
-        mut stacks: Vec<StackOutput<'_>>,
+        trials: Vec<&mut Trial>,
     ) {
-        if layer == route.layout.layers.len() {
-            return stacks
-                .into_iter()
-                .for_each(|(_, out)| route.layout.combine(below.iter().flatten().copied(), out));
-        }
-        let places = route.layout.layers[layer].clone();
-        let known = self.steps.len();
-        let choices: Vec<Vec<Option<usize>>> = stacks
-            .iter()
-            .map(|(stack, _)| {
-                places
-                    .clone()
-                    .map(|at| stack.mask[at].then(|| self.step_for(&stack.members[at])))
-                    .collect()
-            })
-            .collect();
-
-        // A stack lets go of its members while they run, so that one held nowhere else is not
-        // copied.
-        let idle: Shared = Arc::new(NoChange::default());
-        let slots = |choice: &[Option<usize>]| {
-            places.clone().zip(choice.to_vec()).filter_map(|(at, step)| Some((at, step?)))
+        let Some(places) = layout.layers.get(layer) else {
+            return trials.into_iter().for_each(|trial| trial.finish(layout, block, below));
         };
-        for ((stack, _), choice) in stacks.iter_mut().zip(&choices) {
-            slots(choice).for_each(|(at, _)| stack.members[at] = Arc::clone(&idle));
-        }
-        route.take_steps(layer, below, &mut self.steps[known..]);
+        let known = self.steps.len();
+        let mut choose = |Stack { members, mask }: &Stack| {
+            Vec::from_iter(
+                places.clone().map(|at| mask[at].then(|| self.step_for(at, &members[at]))),
+            )
+        };
+        let choices = Vec::from_iter(trials.iter().map(|trial| choose(&trial.stack)));
+        let new = self.steps[known..].iter_mut().map(|Step { place, after, votes, .. }| Seat {
+            place: *place,
+            member: after,
+            votes,
+        });
+        step_members(layout, layer, block, below, new.collect());
 
-        let mut groups: Vec<Vec<StackOutput<'_>>> = Vec::new();
-        for (stack, choice) in stacks.into_iter().zip(choices) {
-            slots(&choice)
-                .for_each(|(at, step)| stack.0.members[at] = Arc::clone(&self.steps[step].after));
+        let mut groups: Vec<Vec<&mut Trial>> = Vec::new();
+        for (trial, choice) in trials.into_iter().zip(choices) {
+            for (member, step) in trial.stack.members[places.clone()].iter_mut().zip(&choice) {
+                if let Some(step) = *step {
+                    *member = Arc::clone(&self.steps[step].after);
+                }
+            }
             let branch = self.branch_for(choice);
             groups.resize_with(self.branches.len(), Vec::new);
-            groups[branch].push(stack);
+            groups[branch].push(trial);
         }
         let steps = &self.steps;
         let taken = self.branches.iter_mut().zip(groups).filter(|(_, group)| !group.is_empty());
         parallel::for_each(taken, |(branch, group)| {
             let votes: Vec<_> =
                 branch.choice.iter().map(|step| step.map(|step| &*steps[step].votes)).collect();
-            branch.next.enter(route, layer + 1, &votes, group);
+            branch.next.enter(layout, block, layer + 1, &votes, group);
         });
     }
 
-    fn step_for(&mut self, member: &Shared) -> usize {
+    fn step_for(&mut self, place: usize, member: &Shared) -> usize {
         let before = address(member);
         self.steps.iter().position(|step| step.before == before).unwrap_or_else(|| {
-            self.steps.push(Step { before, after: Arc::clone(member), votes: Vec::new() });
+            self.steps.push(Step { place, before, after: Arc::clone(member), votes: Vec::new() });
             self.steps.len() - 1
         })
     }
@@ -119,47 +129,5 @@ impl ForwardPass {
             self.branches.push(Branch { choice, next: Self::default() });
             self.branches.len() - 1
         })
-    }
-}
-
-impl Route<'_> {
-    fn take_steps(self, layer: usize, below: &Votes<'_>, steps: &mut [Step]) {
-        let run = |steps: &mut [Step], inputs: Block<'_>| {
-            parallel::for_each(steps, |step| {
-                step.votes = vec![0.0; inputs.len() * self.layout.classes];
-                dyn_clone::arc_make_mut(&mut step.after).step_block(inputs, &mut step.votes);
-                drop_negligible(&mut step.votes);
-            });
-        };
-        if layer == 0 {
-            run(steps, self.block);
-        } else if !steps.is_empty() {
-            let width = self.layout.output_width(layer - 1);
-            with_scratch(self.block.len() * width, |inputs| {
-                self.assemble(below, width, inputs);
-                run(steps, self.block.with_features(inputs, width));
-            });
-        }
-    }
-
-    /// Lays the votes of a layer's members side by side, row by row.
-    fn assemble(self, below: &Votes<'_>, width: usize, inputs: &mut [f64]) {
-        let classes = self.layout.classes;
-        inputs.fill(0.0);
-        with_class_count(
-            classes,
-            #[inline(always)]
-            |classes| {
-                for (slot, votes) in below.iter().enumerate() {
-                    let votes = votes.unwrap_or_default().chunks_exact(classes);
-                    for (vote, inputs) in votes.zip(inputs.chunks_exact_mut(width)) {
-                        copy_short(vote, &mut inputs[slot * classes..][..classes]);
-                    }
-                }
-            },
-        );
-        for (row, inputs) in self.block.rows().zip(inputs.chunks_exact_mut(width)) {
-            self.layout.pass_features(row.features, inputs);
-        }
     }
 }

@@ -7,13 +7,13 @@ use super::evolution::{self, Evolution, fittest};
 use super::forward_pass::ForwardPass;
 use super::history::{Generation, GeneticHistory};
 use super::layout::{self, Layout};
+use super::pipeline;
 use super::stack::{self, Stack};
 use crate::kernel::with_scratch;
 use crate::learner::buffer::Buffer;
 use crate::method::Footprint;
 use crate::{
     Block, Learner, Method, Param, Row, Setup, Spec, StateReader, StateWriter, Trace, parallel,
-    predicted_class,
 };
 
 pub(crate) fn method() -> Method {
@@ -32,17 +32,18 @@ pub(crate) fn method() -> Method {
         ])
         .params(evolution::params())
         .check(layout::check)
+        .votes_to_learn()
         .footprint(footprint)
 }
 
 fn footprint(setup: &Setup<'_>) -> Footprint {
     let stacks = setup.spec.integer("population") + 2 * setup.spec.integer("max_iter");
-    let layout = Layout::new(setup);
+    let members: usize = layout::layers(setup).map(|(_, pool)| pool.len()).sum();
     // Half the members are on, and each is held as it was before the chunk and as it is after.
     let stack = layout::footprint(setup);
     let stack = Footprint { nanoseconds: stack.nanoseconds / 2.0, ..stack };
     stack
-        .holding(setup.spec.integer("chunk_size"), layout.members() * layout.classes / 2)
+        .holding(setup.spec.integer("chunk_size"), members * setup.schema.classes() / 2)
         .times(stacks as f64)
 }
 
@@ -67,13 +68,6 @@ struct Population {
     history: Vec<Generation>,
 }
 
-/// A stack after a chunk.
-struct Trial {
-    stack: Stack,
-    probabilities: Vec<f64>,
-    fitness: f64,
-}
-
 fn masks(stacks: &[Stack]) -> Vec<&[bool]> {
     stacks.iter().map(|stack| &*stack.mask).collect()
 }
@@ -82,25 +76,30 @@ impl Population {
     /// Runs one generation, and returns what the outgoing champion predicted for the chunk.
     fn evolve(&mut self, chunk: Block<'_>) -> Vec<f64> {
         let mut pass = ForwardPass::default();
-        // The pass knows members by address, so everyone's start outlives it.
-        let first_starts = std::mem::take(&mut self.stacks);
-        let mut starts = first_starts.clone();
-        let mut trials = self.try_out(&mut pass, chunk, &starts);
+        let mut starts = std::mem::take(&mut self.stacks);
+        let mut trials = pass.run(&self.layout, chunk, &starts);
         let predicted = std::mem::take(&mut trials[self.champion].probabilities);
         let (mut ends, mut fitness): (Vec<_>, Vec<_>) =
             trials.into_iter().map(|trial| (trial.stack, trial.fitness)).unzip();
 
-        for _ in 0..self.evolution.rounds {
+        for rounds_left in (0..self.evolution.rounds).rev() {
             let parents = self.evolution.parents(&fitness);
             let children = parents.map(|parent| Stack {
                 mask: self.evolution.child(&starts[parent].mask),
                 ..starts[parent].clone()
             });
-            let trials = self.try_out(&mut pass, chunk, &children);
+            // The children leave threads idle, and freeing the old members is real work.
+            let spent = if rounds_left == 0 { std::mem::take(&mut starts) } else { Vec::new() };
+            let (trials, ()) = parallel::join(
+                || pass.run(&self.layout, chunk, &children),
+                || parallel::for_each(spent, drop),
+            );
             for ((parent, start), trial) in parents.into_iter().zip(children).zip(trials) {
                 if let Some(place) = self.evolution.place_for(&fitness, parent, trial.fitness) {
-                    (starts[place], ends[place], fitness[place]) =
-                        (start, trial.stack, trial.fitness);
+                    (ends[place], fitness[place]) = (trial.stack, trial.fitness);
+                    if let Some(replaced) = starts.get_mut(place) {
+                        *replaced = start;
+                    }
                 }
             }
         }
@@ -114,28 +113,7 @@ impl Population {
             &fitness,
             self.champion,
         ));
-        // Freeing the old members is real work with many classes, so the threads share it.
-        drop((pass, starts));
-        parallel::for_each(first_starts, drop);
         predicted
-    }
-
-    /// Runs copies of the stacks over the chunk. Fitness is the accuracy on its second half.
-    fn try_out(&self, pass: &mut ForwardPass, chunk: Block<'_>, starts: &[Stack]) -> Vec<Trial> {
-        let classes = self.layout.classes;
-        let mut runs: Vec<_> =
-            starts.iter().map(|stack| (stack.clone(), vec![0.0; chunk.len() * classes])).collect();
-        pass.run(
-            &self.layout,
-            chunk,
-            runs.iter_mut().map(|(stack, out)| (stack, &mut out[..])).collect(),
-        );
-        parallel::map(runs, |(stack, probabilities)| {
-            let scored = probabilities.chunks(classes).zip(chunk.labels()).skip(chunk.len() / 2);
-            let right =
-                scored.filter(|&(vote, &label)| predicted_class(vote) == label as usize).count();
-            Trial { stack, probabilities, fitness: right as f64 / chunk.len().div_ceil(2) as f64 }
-        })
     }
 }
 
@@ -209,7 +187,7 @@ impl Learner for SmileGa {
             } else {
                 let (live, layout) = self.live();
                 // The individuals learn a chunk after its rows have passed, so no alarm has a row.
-                ForwardPass::default().run(layout, piece.with_alarms(None), vec![(live, out)]);
+                pipeline::step_block(live, layout, piece.with_alarms(None), out);
             }
         }
     }

@@ -87,6 +87,8 @@ pub(super) struct Layout {
     /// Each layer's places among all the members.
     pub layers: Vec<Range<usize>>,
     pub classes: usize,
+    /// Each member's estimated time for a row. It decides only who starts first.
+    pub costs: Vec<f64>,
     /// The number of original features that later layers read.
     passed: usize,
     by_sum: bool,
@@ -99,9 +101,14 @@ impl Layout {
             end += pool.len();
             end - pool.len()..end
         };
+        let costs = |(schema, pool): (Schema, Vec<&Spec>)| {
+            let cost = |spec| setup.member_footprint(spec, &schema).nanoseconds;
+            Vec::from_iter(pool.into_iter().map(cost))
+        };
         Self {
             layers: layers(setup).map(places).collect(),
             classes: setup.schema.classes(),
+            costs: layers(setup).flat_map(costs).collect(),
             passed: if setup.spec.flag("pass_features") { setup.schema.width() } else { 0 },
             by_sum: setup.spec.choice("combine") == "sum",
         }

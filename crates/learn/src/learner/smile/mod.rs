@@ -5,7 +5,9 @@ mod evolution;
 mod forward_pass;
 pub(crate) mod genetic;
 mod history;
+mod layer;
 mod layout;
+mod pipeline;
 pub(crate) mod plain;
 mod stack;
 

@@ -2,8 +2,8 @@
 
 use std::io;
 
-use super::forward_pass::ForwardPass;
 use super::layout::{self, Layout};
+use super::pipeline;
 use super::stack::{self, Stack};
 use crate::kernel::with_scratch;
 use crate::{Block, Learner, Method, Param, Row, Setup, Signal, StateReader, StateWriter};
@@ -34,11 +34,9 @@ fn stacking(name: &'static str, summary: &'static str, params: [Param; 5]) -> Me
         .params(params)
         .check(layout::check)
         .deterministic()
+        .votes_to_learn()
         .footprint(layout::footprint)
 }
-
-/// Rows that go through one layer before the next: few enough that its inputs stay in cache.
-const PIECE: usize = 1000;
 
 #[derive(Clone)]
 struct Smile {
@@ -66,11 +64,7 @@ impl Learner for Smile {
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        for (piece, out) in
-            block.pieces(PIECE).zip(probabilities.chunks_mut(PIECE * self.layout.classes))
-        {
-            ForwardPass::default().run(&self.layout, piece, vec![(&mut self.stack, out)]);
-        }
+        pipeline::step_block(&mut self.stack, &self.layout, block, probabilities);
     }
 
     fn take_alarm(&mut self) -> Option<Signal> {

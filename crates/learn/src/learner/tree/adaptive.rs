@@ -40,6 +40,7 @@ pub(crate) fn method() -> Method {
             generator::param(),
         ])
         .random_when(|spec| !generator::is_java(spec))
+        .votes_to_learn()
         .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.7, bytes: 40.0 }))
 }
 

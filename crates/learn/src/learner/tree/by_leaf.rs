@@ -1,17 +1,18 @@
 //! A block's way through a Hoeffding tree, one leaf at a time.
 //!
-//! If every leaf has the same features, no leaf depends on another. So the rows are sorted down the
-//! tree, and each leaf takes its own in one run. That waits for no comparison on the way down, and
-//! keeps a leaf in cache.
+//! No leaf depends on another, so the rows are sorted down the tree, and each leaf takes its own in
+//! runs. That waits for no comparison on the way down, and keeps a leaf in cache. The rows that are
+//! left over go one by one at the end. They include each leaf's first, so the leaves draw their
+//! features in the order of the stream.
 
 use std::ops::Range;
 
 use super::arena::{Fork, ROOT, Route, Tree};
-use crate::learner::bayes::{Vote, vote_on_rows};
+use crate::learner::bayes::{IN_ORDER, Vote, vote_on_rows};
 use crate::{Block, Row};
 
 /// Rows that are sorted together.
-const PIECE: usize = 1024;
+const PIECE: usize = IN_ORDER.len();
 /// Fewer rows than this are quicker one by one.
 const LEAST_RUN: usize = 4;
 
@@ -24,40 +25,51 @@ pub(super) fn step_block(
     probabilities: &mut [f64],
     step: impl Fn(&mut Tree<()>, Row<'_>, &mut [f64]) -> Vote,
 ) {
-    let classes = tree.classes();
+    let (classes, mut sides) = (tree.classes(), [[0; PIECE]; 2]);
     let mut pending: Vec<(usize, Range<usize>)> = Vec::new();
-    let (mut order, mut spare, mut votes) = ([0; PIECE], [[0; PIECE]; 2], [Vote::Counts; PIECE]);
     for (piece, scores) in block.pieces(PIECE).zip(probabilities.chunks_mut(PIECE * classes)) {
-        (0..).zip(&mut order).for_each(|(at, place)| *place = at);
+        let (mut order, mut votes) = (IN_ORDER, [None; PIECE]);
         pending.push((ROOT, 0..piece.len()));
         while let Some((node, Range { start, end })) = pending.pop() {
             let rows = &mut order[start..end];
-            let (mut run, mut singles) = (0, rows.len());
-            match tree.routes[node] {
-                _ if rows.len() < LEAST_RUN => {}
-                Route::Fork(fork) => {
-                    if let Some(left) = sort(fork, piece, rows, &mut spare) {
-                        let sides = [start..start + left, start + left..end];
-                        pending.extend(fork.children().zip(sides));
-                        continue;
-                    }
-                }
-                Route::Leaf | Route::Vacant => {
-                    let leaf = &mut tree.nodes[node].leaf;
-                    run = leaf.step_run(&tree.growth, piece, rows, scores, &mut votes);
-                    if run > 0 && leaf.is_due(tree.growth.grace_period) {
-                        tree.try_split(node);
-                    }
-                    singles = usize::from(run == 0);
-                    pending.push((node, start + run + singles..end));
-                }
+            if rows.len() < LEAST_RUN {
+                continue;
             }
-            for at in rows[run..run + singles].iter().map(|&at| usize::from(at)) {
-                votes[at] = step(tree, piece.row(at), &mut scores[at * classes..][..classes]);
+            if let Route::Fork(fork) = tree.routes[node] {
+                if let Some(left) = sort(fork, piece, rows, &mut sides) {
+                    pending.extend(fork.children().zip([start..start + left, start + left..end]));
+                }
+                continue;
+            }
+            let leaf = &mut tree.nodes[node].leaf;
+            let run = leaf.step_run(&tree.growth, piece, rows, scores, &mut votes);
+            if run > 0 {
+                if leaf.is_due(tree.growth.grace_period) {
+                    tree.try_split(node);
+                }
+                pending.push((node, start + run..end));
             }
         }
-        vote_on_rows(classes, scores, |at, _| votes[at]);
+        vote_on_rows(classes, scores, |at, scores| {
+            votes[at].unwrap_or_else(|| step(tree, piece.row(at), scores))
+        });
     }
+}
+
+/// Lets a tree that is a single leaf take one run from the start of a block, and counts its rows.
+pub(super) fn step_root<X>(
+    tree: &mut Tree<X>,
+    block: Block<'_>,
+    probabilities: &mut [f64],
+) -> usize {
+    let (leaf, mut votes) = (&mut tree.nodes[ROOT].leaf, [None; PIECE]);
+    let rows = &IN_ORDER[..block.len().min(PIECE)];
+    let run = leaf.step_run(&tree.growth, block, rows, probabilities, &mut votes);
+    let classes = leaf.counts.weights.len();
+    vote_on_rows(classes, &mut probabilities[..run * classes], |at, _| {
+        votes[at].expect("the run has voted")
+    });
+    run
 }
 
 /// Puts the rows of the first branch first, each side in its order, and counts them. It does

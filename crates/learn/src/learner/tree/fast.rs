@@ -19,6 +19,7 @@ pub(crate) fn method() -> Method {
         .params(tree_params(200, 1e-7))
         .params([Param::integer("review_period", 2000, 1..=1_000_000_000, help)])
         .deterministic()
+        .votes_to_learn()
         .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 1.5, bytes: 40.0 }))
 }
 

@@ -22,6 +22,7 @@ pub(crate) fn method() -> Method {
     .reference("Domingos and Hulten, 2000")
     .params(tree_params(200, 1e-7))
     .deterministic()
+    .votes_to_learn()
     .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.5, bytes: 40.0 }))
 }
 
@@ -31,6 +32,7 @@ pub(crate) fn random_method() -> Method {
     Method::new("rht", summary, random_tree)
         .params(tree_params(200, 1e-7))
         .params([Param::integer("features", 0, 0..=1_000_000, help), generator::param()])
+        .votes_to_learn()
         .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.3, bytes: 10.0 }))
 }
 
@@ -121,8 +123,8 @@ impl<const RANDOM_SPLITS: bool> Variant for Hoeffding<RANDOM_SPLITS> {
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        // Leaves that draw their features do so in the order of their first rows.
-        if RANDOM_SPLITS || !matches!(self.tree.subset, FeatureSubset::Same(_)) {
+        // Random thresholds are drawn in the order of the tries to split.
+        if RANDOM_SPLITS {
             return step_in_order(self, block, probabilities);
         }
         by_leaf::step_block(&mut self.tree, block, probabilities, |tree, row, scores| {

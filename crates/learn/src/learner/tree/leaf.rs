@@ -117,7 +117,7 @@ impl Leaf {
         block: Block<'_>,
         rows: &[u16],
         scores: &mut [f64],
-        votes: &mut [Vote],
+        votes: &mut [Option<Vote>],
     ) -> usize {
         let Self { counts: Counts { weights, span }, statistics, record } = self;
         let Some(statistics) = statistics.as_mut().filter(|_| asks_bayes(growth)) else { return 0 };
@@ -140,7 +140,7 @@ impl Leaf {
                 let mut tally = Tally { record: &mut own_record, weights, span: &mut own_span };
                 for at in rows.iter().map(|&at| usize::from(at)) {
                     let scores = &mut scores[at * classes..][..classes];
-                    votes[at] = tally.conclude(growth, block.row(at), scores).0;
+                    votes[at] = Some(tally.conclude(growth, block.row(at), scores).0);
                 }
             },
         );

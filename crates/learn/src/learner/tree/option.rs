@@ -10,15 +10,16 @@ use serde::{Deserialize, Serialize};
 
 use self::ballots::{Ballots, Voter};
 use self::visits::{Chain, Kind, Visit, Visits, find_visits};
-use super::arena::{Fork, Route, Tree};
+use super::arena::{Fork, ROOT, Route, Tree};
+use super::by_leaf;
 use super::leaf::Leaf;
 use super::search::{Bar, Verdict, search};
 use super::split::Criterion;
 use super::tree_params;
-use super::variant::{TreeLearner, Variant};
+use super::variant::{TreeLearner, Variant, step_in_order};
 use crate::learner::bayes::Vote;
 use crate::method::Footprint;
-use crate::{Method, Param, Row, Setup};
+use crate::{Block, Method, Param, Row, Setup};
 
 pub(crate) fn method() -> Method {
     let summary = "The Hoeffding option tree: a node may hold several splits, which all vote.";
@@ -34,6 +35,7 @@ pub(crate) fn method() -> Method {
             ),
         ])
         .deterministic()
+        .votes_to_learn()
         .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 1.0, bytes: 40.0 }))
 }
 
@@ -92,9 +94,14 @@ impl OptionTree {
         }
         // Only now, because a waiting option that is dropped during a row still learns that row.
         if has_split {
-            let full = self.tree.nodes.iter_mut().filter(|node| node.extra.paths >= self.max_paths);
-            full.for_each(|node| node.leaf.statistics = None);
+            self.drop_waiting_options();
         }
+    }
+
+    /// Of the nodes that have all their paths.
+    fn drop_waiting_options(&mut self) {
+        let full = self.tree.nodes.iter_mut().filter(|node| node.extra.paths >= self.max_paths);
+        full.for_each(|node| node.leaf.statistics = None);
     }
 
     /// Tells whether the node has gained a split, after which some may have all their paths.
@@ -190,6 +197,25 @@ impl Variant for OptionTree {
         let mut visits = Visits::new();
         let voters = find_visits(&self.tree, row.features, &mut visits);
         Ballots::merge(voters, scores, |ballots| self.step(row, &visits, ballots))
+    }
+
+    fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
+        // Until its first split it is a single leaf, and so can take rows in runs.
+        let (classes, mut done) = (self.classes(), 0);
+        while self.tree.nodes.len() == 1 && done < block.len() {
+            let (rest, scores) =
+                (block.slice(done..block.len()), &mut probabilities[done * classes..]);
+            match by_leaf::step_root(&mut self.tree, rest, scores) {
+                0 => break,
+                rows => done += rows,
+            }
+            if self.tree.nodes[ROOT].leaf.is_due(self.tree.growth.grace_period)
+                && self.try_split(ROOT)
+            {
+                self.drop_waiting_options();
+            }
+        }
+        step_in_order(self, block.slice(done..block.len()), &mut probabilities[done * classes..]);
     }
 
     fn bytes(&self) -> usize {

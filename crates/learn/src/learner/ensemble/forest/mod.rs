@@ -74,6 +74,7 @@ fn with_params(method: Method, warning: &str, drift: &str) -> Method {
         ])
         .params(tree_params(50, 0.01))
         .check(check)
+        .votes_to_learn()
         .footprint(|setup| {
             setup
                 .per_cell(Footprint { nanoseconds: 2.0, bytes: 50.0 })

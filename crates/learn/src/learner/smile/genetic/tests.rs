@@ -2,7 +2,7 @@ use std::any::Any;
 
 use super::*;
 use crate::tests::sample::Sample;
-use crate::{Registry, Schema};
+use crate::{Registry, Schema, predicted_class};
 
 /// The algorithm with nothing shared: each individual owns its members and goes row by row.
 fn plain_generation(population: &mut Population, chunk: Block<'_>) -> Vec<f64> {

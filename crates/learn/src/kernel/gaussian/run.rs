@@ -1,0 +1,91 @@
+//! Many rows' steps in one tight loop, in which one row's vote overlaps the learning of the last.
+
+use fearless_simd::Simd;
+
+use super::class::{Class, place_of};
+use super::row::Shape;
+use super::{Gaussians, learn, vote};
+use crate::kernel::dispatch::kernel;
+use crate::kernel::lanes::{LANES, gather_with};
+use crate::kernel::with_scratch;
+use crate::{Block, Row};
+
+/// Some rows and columns of a block.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    block: Block<'a>,
+    columns: &'a [u32],
+    rows: &'a [u16],
+}
+
+impl Gaussians {
+    /// Steps through the first of some `rows`, adds them to `counts`, and says how many. It stops at
+    /// a new class or a missing value, and only scores a row of weight 0. `scores` has a place for
+    /// every row of the block.
+    pub(crate) fn step_run(
+        &mut self,
+        counts: &mut [f64],
+        block: Block<'_>,
+        columns: &[u32],
+        rows: &[u16],
+        scores: &mut [f64],
+    ) -> usize {
+        if columns.is_empty() || self.seen.iter().any(Class::has_own_weights) {
+            return 0;
+        }
+        let is_whole = columns.len() == block.width();
+        with_scratch(if is_whole { 0 } else { columns.len().next_multiple_of(LANES) }, |gathered| {
+            step_run(&mut self.seen, counts, &Run { block, columns, rows }, gathered, scores)
+        })
+    }
+}
+
+kernel! {
+    /// `gathered` is room for a row's columns, or empty if they are all that the row has.
+    fn step_run(
+        simd,
+        seen: &mut [Class],
+        counts: &mut [f64],
+        run: &Run<'_>,
+        gathered: &mut [f64],
+        scores: &mut [f64],
+    ) -> usize {
+        Shape::with(simd, run.columns.len(), #[inline(always)] |shape| {
+            if let ([_, _], [_, _]) = (&*seen, &*counts) {
+                // The same, but the compiler knows the lengths.
+                step_each(shape, &mut seen[..2], &mut counts[..2], *run, gathered, scores)
+            } else {
+                step_each(shape, seen, counts, *run, gathered, scores)
+            }
+        })
+    }
+}
+
+#[inline(always)]
+fn step_each<S: Simd>(
+    shape: Shape<S>,
+    seen: &mut [Class],
+    counts: &mut [f64],
+    Run { block, columns, rows }: Run<'_>,
+    gathered: &mut [f64],
+    scores: &mut [f64],
+) -> usize {
+    let classes = counts.len();
+    for (done, at) in rows.iter().map(|&at| usize::from(at)).enumerate() {
+        let Row { mut features, label, weight } = block.row(at);
+        if !gathered.is_empty() {
+            gather_with(shape.simd, features, columns, gathered);
+            features = gathered;
+        }
+        let row = shape.cut(features);
+        if !vote::score_all(seen, row, &mut scores[at * classes..][..classes]) {
+            return done;
+        }
+        if weight > 0.0 {
+            let Some(place) = place_of(seen, classes, label) else { return done };
+            counts[label] += weight;
+            learn::learn_complete::<S, true>(&mut seen[place], row, weight, counts[label]);
+        }
+    }
+    rows.len()
+}
