@@ -27,8 +27,8 @@ class Timing:
         return f"{significant(self.microseconds)} ({100 * self.correct / self.rows:.1f})"
 
 
-def smile(*arguments: object) -> str:
-    command = [SMILE, *map(str, arguments)]
+def smile(*arguments: object, program: str = SMILE) -> str:
+    command = [program, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr}")

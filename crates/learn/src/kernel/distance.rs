@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::dispatch::kernel;
-use super::lanes::{LANES, Quad};
+use super::lanes::{LANES, Quad, lesser};
 
 /// Vectors of points that are measured side by side, so that no sum waits for another.
 const GROUP: usize = 4;
@@ -140,6 +140,26 @@ fn add_feature<S: Simd>(sums: &mut [f64x8<S>; 2], quads: &[Quad; GROUP], value: 
     for (sum, lanes) in sums.iter_mut().zip(bytemuck::cast_slice(quads)) {
         let offset = (f64x8::load_array_ref(sum.simd, lanes) - value) * scale;
         *sum = offset.mul_add_precise(offset, *sum);
+    }
+}
+
+kernel! {
+    /// A distance that `k` of these do not exceed, or infinity. It is the `k`th least of the minima
+    /// of sixteen parts, and so leaves few others to look at.
+    pub(crate) fn bound_on_nearest(simd, distances: &[f64], k: usize) -> f64 {
+        let mut minima = [f64x8::splat(simd, f64::INFINITY); 2];
+        for group in distances.as_chunks().0.as_chunks::<2>().0 {
+            for (least, lanes) in minima.iter_mut().zip(group) {
+                *least = lesser(f64x8::load_array_ref(simd, lanes), *least);
+            }
+        }
+        let mut bound = f64::INFINITY;
+        for &candidate in minima.iter().flat_map(|lanes| lanes.iter()) {
+            let within = minima.map(#[inline(always)] |lanes| lanes.simd_le(candidate).to_bitmask().count_ones());
+            let offer = [f64::INFINITY, candidate][usize::from((within[0] + within[1]) as usize >= k)];
+            bound = if offer < bound { offer } else { bound };
+        }
+        bound
     }
 }
 

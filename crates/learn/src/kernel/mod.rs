@@ -23,7 +23,7 @@ pub use decimals::{random_numeral, short_decimals};
 pub use delimiters::find_delimiters;
 #[cfg(test)]
 pub(crate) use dispatch::with_each_instruction_set;
-pub(crate) use distance::Points;
+pub(crate) use distance::{Points, bound_on_nearest};
 pub(crate) use frequencies::{Frequencies, NominalColumn, NominalRow, StoredFrequencies};
 pub(crate) use gaussian::{Estimates, Gaussians, screen_error, threshold};
 pub(crate) use lanes::{LANES, add_scaled, gather, has_missing};

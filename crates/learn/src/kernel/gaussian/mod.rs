@@ -13,10 +13,11 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 pub(crate) use self::class::Gaussian;
-use self::class::{Class, place_of};
+use self::class::{Class, FIELDS, place_of};
 use self::row::Blocks;
 pub(crate) use self::screen::{Estimates, screen_error, threshold};
 use super::dispatch::kernel;
+use super::lanes::WIDE;
 
 /// A class takes no memory until its first row. The class counts are the caller's, because a
 /// leaf inherits counts for rows that its statistics never saw.
@@ -104,6 +105,14 @@ impl Gaussians {
     /// Each class that has seen a value of the feature, with its distribution.
     pub(crate) fn feature(&self, feature: usize) -> impl Iterator<Item = (usize, Gaussian)> {
         self.seen.iter().filter_map(move |class| Some((class.label(), class.feature(feature)?)))
+    }
+
+    /// Reads a word from each cache line of each class's first block. The result means nothing.
+    #[inline]
+    pub(crate) fn touch(&self) -> u64 {
+        let lines =
+            self.seen.iter().flat_map(|class| class.blocks(0).1.iter().step_by(WIDE).take(FIELDS));
+        lines.fold(0, |sum, value| sum ^ value.to_bits())
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {

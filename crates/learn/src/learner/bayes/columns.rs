@@ -1,6 +1,7 @@
 //! The features that a model uses, sorted by kind.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::kernel::{LANES, NominalColumn, NominalRow, gather, with_scratch};
 use crate::{Feature, Schema};
@@ -8,7 +9,7 @@ use crate::{Feature, Schema};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Columns {
     /// Positions in a row, ascending.
-    pub numeric: Box<[u32]>,
+    pub numeric: SmallVec<[u32; 6]>,
     pub nominal: Box<[NominalColumn]>,
 }
 
@@ -22,7 +23,7 @@ impl Columns {
         let features = || (0..).zip(schema.features()).zip(is_used);
         let is_numeric = |kind: &Feature, used: bool| used & (*kind == Feature::Numeric);
         let count = features().filter(|&((_, kind), &used)| is_numeric(kind, used)).count();
-        let (mut numeric, mut kept) = (vec![0; count].into_boxed_slice(), 0);
+        let (mut numeric, mut kept) = (SmallVec::from_elem(0, count), 0);
         let (mut nominal, mut offset) = (Vec::new(), 0);
         for ((feature, kind), &used) in features() {
             // Writing every feature, and keeping some, leaves no branch on a random flag.

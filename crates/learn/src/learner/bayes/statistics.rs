@@ -142,6 +142,12 @@ impl Statistics {
         }
     }
 
+    /// Reads a word from each cache line that a step begins with. The result means nothing.
+    #[inline]
+    pub(crate) fn touch(&self) -> u64 {
+        self.numeric.touch() ^ u64::from(self.columns.numeric.last().copied().unwrap_or(0))
+    }
+
     pub(crate) fn heap_bytes(&self) -> usize {
         self.numeric.heap_bytes() + self.nominal.heap_bytes()
     }

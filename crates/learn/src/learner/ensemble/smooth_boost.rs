@@ -4,7 +4,7 @@ use std::io;
 
 use super::members::Members;
 use super::voting::pieces;
-use crate::kernel::{add_scaled, exp_each, normalise_rows, with_scratch};
+use crate::kernel::{add_scaled, exp_each, normalise_rows, with_class_count, with_scratch};
 use crate::{
     Block, Learner, Method, Param, Setup, Signal, StateReader, StateWriter, predicted_class,
 };
@@ -56,22 +56,29 @@ impl SmoothBoost {
                     *weight = (self.log_decay * margin).clamp(-100.0, 0.0);
                 }
                 exp_each(weights);
-                weights
-                    .iter_mut()
-                    .zip(piece.rows())
-                    .for_each(|(weight, row)| *weight *= row.weight);
+                (0..).zip(&mut *weights).for_each(|(at, weight)| *weight *= piece.weight(at));
                 member.step_block(piece.with_weights(weights), votes);
                 add_scaled(probabilities, 1.0, votes);
-                for ((margin, vote), &label) in
-                    margins.iter_mut().zip(votes.chunks(self.classes)).zip(piece.labels())
-                {
-                    *margin +=
-                        2.0 * f64::from(predicted_class(vote) == label as usize) - 1.0 - self.theta;
-                }
+                add_margins(margins, votes, piece.labels(), self.theta);
             }
         });
         normalise_rows(probabilities, self.classes);
     }
+}
+
+/// A member's right answer adds 1 - θ to a row's margin, and a wrong one -1 - θ.
+fn add_margins(margins: &mut [f64], votes: &[f64], labels: &[u32], theta: f64) {
+    with_class_count(
+        votes.len() / labels.len(),
+        #[inline(always)]
+        |classes| {
+            for ((margin, vote), &label) in
+                margins.iter_mut().zip(votes.chunks_exact(classes)).zip(labels)
+            {
+                *margin += 2.0 * f64::from(predicted_class(vote) == label as usize) - 1.0 - theta;
+            }
+        },
+    );
 }
 
 impl Learner for SmoothBoost {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use self::ranges::Ranges;
 use super::linear::{Dense, Encoded, encoded_width};
-use crate::kernel::{Moments, Points, normalise, with_scratch};
+use crate::kernel::{Moments, Points, bound_on_nearest, normalise, with_scratch};
 use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::{Method, Param, Row, Setup};
@@ -76,7 +76,7 @@ type Neighbours = SmallVec<[(f64, usize); 32]>;
 impl Knn {
     /// Goes from the newest row to the oldest, so that ties go to the newer.
     fn select(&self, distances: &[f64], nearest: &mut Neighbours) {
-        let mut reach = f64::INFINITY;
+        let mut reach = bound_on_nearest(&distances[..self.labels.len()], self.k).next_up();
         for places in [0..self.next, self.next..self.labels.len()] {
             for (place, &distance) in places.clone().zip(&distances[places]).rev() {
                 if distance >= reach {

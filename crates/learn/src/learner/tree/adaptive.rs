@@ -6,8 +6,9 @@ use std::io;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::arena::{Route, Stop, Tree};
+use super::arena::{Stop, Tree};
 use super::leaf::Leaf;
+use super::routes::Route;
 use super::search::{Bar, Verdict, search};
 use super::tree_params;
 use super::variant::{TreeLearner, Variant};
@@ -155,7 +156,7 @@ impl AdaptiveTree {
             tree[node].extra.alternate = Some(rival);
             return false;
         };
-        tree.routes[node] = route;
+        tree.routes.set(node, route);
         tree.replace(node, rival.leaf);
         tree[node].extra.rng = rival.rng;
         true

@@ -1,45 +1,21 @@
 //! A tree's nodes in flat arrays, so that no depth can overflow the stack.
 
-use std::ops::{Index, IndexMut, Range};
+use std::hint::black_box;
+use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
 
 use super::growth::{FeatureSubset, Growth};
 use super::leaf::Leaf;
+use super::routes::{Fork, Route, Routes};
 use super::search::{Bar, Verdict, search};
-use super::split::{Split, Test};
+use super::split::Split;
 use crate::learner::bayes::Vote;
-use crate::{Row, Setup};
+use crate::{Block, Row, Setup};
 
 pub(super) const ROOT: usize = 0;
-
-/// A test, and the place of its first branch. The others follow it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Fork {
-    pub test: Test,
-    first: u32,
-}
-
-impl Fork {
-    /// `None` if the row misses the tested value.
-    #[inline]
-    pub(super) fn child(&self, features: &[f64]) -> Option<usize> {
-        let branch = self.test.rule.branch(features[self.test.feature as usize])?;
-        Some(self.first as usize + branch)
-    }
-
-    pub(super) fn children(&self) -> Range<usize> {
-        self.first as usize..self.first as usize + self.test.branches()
-    }
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) enum Route {
-    Fork(Fork),
-    Leaf,
-    /// The place for a nominal value that has no branch yet.
-    Vacant,
-}
+/// The most rows that a tree prefetches for.
+pub(crate) const PREFETCHED_ROWS: usize = 16;
 
 /// Where a row's way down ends.
 #[derive(Clone, Copy)]
@@ -62,8 +38,7 @@ pub(super) struct Node<X> {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Tree<X> {
-    /// Apart from the nodes, so that the way down stays in a few cache lines.
-    pub routes: Vec<Route>,
+    pub routes: Routes,
     pub nodes: Vec<Node<X>>,
     pub growth: Growth,
     pub subset: FeatureSubset,
@@ -74,7 +49,9 @@ pub(super) struct Tree<X> {
 impl<X: Clone> Tree<X> {
     pub(super) fn new(growth: Growth, subset: FeatureSubset, classes: usize, blank: X) -> Self {
         let nodes = vec![Node { leaf: Leaf::empty(classes), extra: blank.clone() }];
-        Self { routes: vec![Route::Leaf], nodes, growth, subset, blank }
+        let mut routes = Routes::default();
+        routes.push(Route::Leaf);
+        Self { routes, nodes, growth, subset, blank }
     }
 
     /// A tree whose leaves use every feature.
@@ -101,7 +78,11 @@ impl<X: Clone> Tree<X> {
     pub(super) fn descend_noting(&self, features: &[f64], mut note: impl FnMut(usize)) -> Stop {
         let (mut parent, mut node) = (ROOT, ROOT);
         loop {
-            match &self.routes[node] {
+            while let Some(child) = self.routes.numeric_child(node, features) {
+                note(node);
+                node = child;
+            }
+            match self.routes.get(node) {
                 Route::Leaf => return Stop::Leaf(node),
                 Route::Vacant => return Stop::Vacant { parent, place: node },
                 Route::Fork(fork) => {
@@ -111,6 +92,28 @@ impl<X: Clone> Tree<X> {
                 }
             }
         }
+    }
+
+    /// Brings into the cache what these rows will need, if the tree is too large to be there. A step
+    /// waits for memory several times in a row, but here all the rows wait together.
+    pub(super) fn prefetch(&self, block: Block<'_>) {
+        const CACHED_NODES: usize = 600;
+        if self.nodes.len() < CACHED_NODES {
+            return;
+        }
+        let mut nodes = [ROOT; PREFETCHED_ROWS];
+        let mut has_moved = true;
+        while std::mem::take(&mut has_moved) {
+            for (node, row) in nodes.iter_mut().zip(block.rows()) {
+                let child = self.routes.numeric_child_or_same(*node, row.features);
+                has_moved |= std::mem::replace(node, child) != child;
+            }
+        }
+        let leaves = nodes.map(|node| self[node].leaf.statistics.as_deref());
+        black_box(
+            nodes.iter().fold(0, |sum, &node| sum ^ self[node].leaf.running_total().to_bits()),
+        );
+        black_box(leaves.iter().flatten().fold(0, |sum, leaf| sum ^ leaf.touch()));
     }
 
     /// The vote of the leaf that the row reaches, or the class counts of the split where it stops.
@@ -144,7 +147,8 @@ impl<X: Clone> Tree<X> {
             Verdict::Wait => {}
             Verdict::NoCandidate => self.replace(node, Leaf::new(self[node].leaf.counts.clone())),
             Verdict::Split(split) => {
-                self.routes[node] = Route::Fork(self.add_branches(split));
+                let fork = self.add_branches(split);
+                self.routes.set(node, Route::Fork(fork));
                 self[node].leaf.statistics = None;
                 self[node].extra = self.blank.clone();
             }
@@ -172,10 +176,12 @@ impl<X: Clone> Tree<X> {
 
     /// Frees the nodes that the root no longer reaches. It changes the places of the others.
     pub(super) fn sweep(&mut self) {
-        let mut old: Vec<_> = self.routes.drain(..).zip(self.nodes.drain(..)).map(Some).collect();
+        let routes = std::mem::take(&mut self.routes);
+        let mut old: Vec<_> = self.nodes.drain(..).map(Some).collect();
         let mut order = vec![ROOT];
         while let Some(&place) = order.get(self.nodes.len()) {
-            let (mut route, node) = old[place].take().expect("a node has one parent");
+            let (mut route, node) =
+                (routes.get(place), old[place].take().expect("a node has one parent"));
             if let Route::Fork(fork) = &mut route {
                 let children = fork.children();
                 fork.first = order.len() as u32;
@@ -189,7 +195,7 @@ impl<X: Clone> Tree<X> {
     pub(super) fn bytes(&self, extra_bytes: impl Fn(&X) -> usize) -> usize {
         let heap = self.nodes.iter().map(|node| node.leaf.heap_bytes() + extra_bytes(&node.extra));
         size_of::<Self>()
-            + size_of_val(&*self.routes)
+            + self.routes.heap_bytes()
             + size_of_val(&*self.nodes)
             + heap.sum::<usize>()
     }

@@ -2,12 +2,15 @@
 //!
 //! No leaf depends on another, so the rows are sorted down the tree, and each leaf takes its own in
 //! runs. That waits for no comparison on the way down, and keeps a leaf in cache. The rows that are
-//! left over go one by one at the end. They include each leaf's first, so the leaves draw their
-//! features in the order of the stream.
+//! left over go one by one at the end. Where leaves draw their features, those include each leaf's
+//! first, so the draws come in the order of the stream.
 
 use std::ops::Range;
 
-use super::arena::{Fork, ROOT, Route, Tree};
+use super::arena::{ROOT, Tree};
+use super::growth::FeatureSubset;
+use super::routes::{Fork, Route};
+use super::split::Rule;
 use crate::learner::bayes::{IN_ORDER, Vote, vote_on_rows};
 use crate::{Block, Row};
 
@@ -35,7 +38,7 @@ pub(super) fn step_block(
             if rows.len() < LEAST_RUN {
                 continue;
             }
-            if let Route::Fork(fork) = tree.routes[node] {
+            if let Route::Fork(fork) = tree.routes.get(node) {
                 if let Some(left) = sort(fork, piece, rows, &mut sides) {
                     pending.extend(fork.children().zip([start..start + left, start + left..end]));
                 }
@@ -48,6 +51,11 @@ pub(super) fn step_block(
                     tree.try_split(node);
                 }
                 pending.push((node, start + run..end));
+            } else if matches!(tree.subset, FeatureSubset::Same(_)) {
+                // With no features to draw, a leaf's first row need not wait its turn.
+                let at = usize::from(rows[0]);
+                votes[at] = Some(step(tree, piece.row(at), &mut scores[at * classes..][..classes]));
+                pending.push((node, start + 1..end));
             }
         }
         vote_on_rows(classes, scores, |at, scores| {
@@ -75,18 +83,31 @@ pub(super) fn step_root<X>(
 /// Puts the rows of the first branch first, each side in its order, and counts them. It does
 /// nothing unless there are two branches and every row takes one.
 fn sort(fork: Fork, block: Block<'_>, rows: &mut [u16], sides: &mut Sides) -> Option<usize> {
-    if fork.test.branches() != 2 {
-        return None;
+    // With the rule known, the loop has no test of its kind.
+    match fork.test.rule {
+        rule @ Rule::AtMost(_) => sort_by(fork, block, rows, sides, |value| rule.branch(value)),
+        rule if fork.test.branches() == 2 => sort_by(fork, block, rows, sides, |x| rule.branch(x)),
+        _ => None,
     }
+}
+
+#[inline(always)]
+fn sort_by(
+    fork: Fork,
+    block: Block<'_>,
+    rows: &mut [u16],
+    [first, second]: &mut Sides,
+    branch: impl Fn(f64) -> Option<usize>,
+) -> Option<usize> {
     let (column, width) = (&block.features()[fork.test.feature as usize..], block.width());
-    let (mut left, mut right) = (0, 0);
-    for &at in &*rows {
-        let branch = fork.test.rule.branch(column[usize::from(at) * width])?;
+    let mut right = 0;
+    for (done, &at) in rows.iter().enumerate() {
         // Writing to both sides, and moving on in one, leaves nothing to mispredict.
-        (sides[0][left % PIECE], sides[1][right % PIECE]) = (at, at);
-        (left, right) = (left + 1 - branch, right + branch);
+        (first[(done - right) % PIECE], second[right % PIECE]) = (at, at);
+        right += branch(column[usize::from(at) * width])?;
     }
-    rows[..left].copy_from_slice(&sides[0][..left]);
-    rows[left..].copy_from_slice(&sides[1][..right]);
+    let left = rows.len() - right;
+    rows[..left].copy_from_slice(&first[..left]);
+    rows[left..].copy_from_slice(&second[..right]);
     Some(left)
 }

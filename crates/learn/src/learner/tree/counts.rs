@@ -18,6 +18,7 @@ impl Counts {
         Self { weights: smallvec![0.0; classes], span: 0 }
     }
 
+    #[inline(always)]
     pub(super) fn add(&mut self, class: usize, weight: f64) {
         self.weights[class] += weight;
         self.span = self.span.max(class as u32 + 1);

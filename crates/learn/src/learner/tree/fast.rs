@@ -3,7 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::arena::{ROOT, Route, Stop, Tree};
+use super::arena::{ROOT, Stop, Tree};
+use super::routes::Route;
 use super::search::{Bar, Verdict, feature_merit, search};
 use super::tree_params;
 use super::variant::{TreeLearner, Variant};
@@ -40,7 +41,8 @@ impl FastTree {
         let mut next = Some(ROOT);
         while let Some(node) = next {
             let tree = &mut self.tree;
-            let fork = if let Route::Fork(fork) = tree.routes[node] { Some(fork) } else { None };
+            let fork =
+                if let Route::Fork(fork) = tree.routes.get(node) { Some(fork) } else { None };
             let period = if fork.is_some() { self.review_period } else { tree.growth.grace_period };
             let leaf = &mut tree.nodes[node].leaf;
             match fork {
@@ -69,7 +71,8 @@ impl FastTree {
         let Verdict::Split(split) = search(leaf, growth, Bar::Merit(merit + lead)) else {
             return false;
         };
-        tree.routes[node] = Route::Fork(tree.add_branches(split));
+        let fork = tree.add_branches(split);
+        tree.routes.set(node, Route::Fork(fork));
         if current.is_some() {
             tree.sweep();
         }
@@ -94,7 +97,7 @@ impl Variant for FastTree {
             Stop::Leaf(node) => tree[node].leaf.consult(&tree.growth, row.features, scores),
             Stop::MissingValue(node) => (tree[node].leaf.counts.vote(scores), 0),
             Stop::Vacant { parent, place } => {
-                tree.routes[place] = Route::Leaf;
+                tree.routes.set(place, Route::Leaf);
                 (tree[parent].leaf.counts.vote(scores), 0)
             }
         };

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::arena::{Route, Stop, Tree};
+use super::arena::{Stop, Tree};
+use super::routes::Route;
 use super::variant::{TreeLearner, Variant, step_in_order};
 use super::{FeatureSubset, Growth, by_leaf, random_split, tree_params};
 use crate::kernel::with_scratch;
@@ -74,7 +75,7 @@ impl<const RANDOM_SPLITS: bool> Hoeffding<RANDOM_SPLITS> {
             }
             Stop::MissingValue(node) => return (tree[node].leaf.counts.vote(scores), None),
             Stop::Vacant { parent, place } => {
-                tree.routes[place] = Route::Leaf;
+                tree.routes.set(place, Route::Leaf);
                 tree.nodes[place].leaf.learn(&mut tree.subset, row, 0);
                 (place, (tree[parent].leaf.counts.vote(scores), None))
             }
@@ -90,6 +91,10 @@ impl<const RANDOM_SPLITS: bool> Hoeffding<RANDOM_SPLITS> {
 impl<const RANDOM_SPLITS: bool> TreeLearner<Hoeffding<RANDOM_SPLITS>> {
     pub(crate) fn new(growth: Growth, subset: FeatureSubset, classes: usize) -> Self {
         Self(Hoeffding { tree: Tree::new(growth, subset, classes, ()) })
+    }
+
+    pub(crate) fn prefetch(&self, block: Block<'_>) {
+        self.0.tree.prefetch(block);
     }
 
     /// Steps, and tells whether the tree misses the row even after learning it.

@@ -80,13 +80,14 @@ impl Leaf {
         self.tally().credit(row, bayes_class == row.label);
     }
 
-    /// Learns a row at a node that has split, and whose naive Bayes will never vote again.
+    /// Learns a row at a node that has split, and which will never vote as a leaf again.
     #[inline(always)]
     pub(super) fn accumulate(&mut self, row: Row<'_>) {
         if let Some(statistics) = &mut self.statistics {
             Arc::make_mut(statistics).accumulate(row);
         }
-        self.tally().count(row);
+        self.counts.add(row.label, row.weight);
+        self.record.since_try += row.weight;
     }
 
     /// Votes on a row and learns it. With `rescore` it may also tell how naive Bayes now fares on

@@ -12,9 +12,11 @@ mod leaf;
 pub(crate) mod option;
 mod random_split;
 mod record;
+mod routes;
 mod search;
 mod split;
 mod variant;
 
+pub(super) use arena::PREFETCHED_ROWS;
 pub(super) use growth::{FeatureSubset, Growth, tree_params};
 pub(super) use hoeffding::{HoeffdingTree, RandomSplitTree};

@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use self::ballots::{Ballots, Voter};
 use self::visits::{Chain, Kind, Visit, Visits, find_visits};
-use super::arena::{Fork, ROOT, Route, Tree};
+use super::arena::{ROOT, Tree};
 use super::by_leaf;
 use super::leaf::Leaf;
+use super::routes::{Fork, Route};
 use super::search::{Bar, Verdict, search};
 use super::split::Criterion;
 use super::tree_params;
@@ -58,9 +59,10 @@ impl OptionTree {
 
     /// Every split of a node; none for a leaf.
     #[inline]
-    fn forks(&self, node: usize) -> impl Iterator<Item = &Fork> {
-        let first = if let Route::Fork(fork) = &self.tree.routes[node] { Some(fork) } else { None };
-        first.into_iter().chain(&self.tree[node].extra.options)
+    fn forks(&self, node: usize) -> impl Iterator<Item = Fork> {
+        let first =
+            if let Route::Fork(fork) = self.tree.routes.get(node) { Some(fork) } else { None };
+        first.into_iter().chain(self.tree[node].extra.options.iter().copied())
     }
 
     /// Votes and learns in one pass, since no stop's learning changes the vote of a later one.
@@ -83,7 +85,7 @@ impl OptionTree {
                 Kind::Vacant { parent } => {
                     let counts = &tree[parent as usize].leaf.counts;
                     ballots.cast(Voter::PRIOR, |scores| counts.vote(scores));
-                    tree.routes[node] = Route::Leaf;
+                    tree.routes.set(node, Route::Leaf);
                     tree.nodes[node].leaf.learn(&mut tree.subset, row, 0);
                 }
             }
@@ -107,7 +109,7 @@ impl OptionTree {
     /// Tells whether the node has gained a split, after which some may have all their paths.
     fn try_split(&mut self, node: usize) -> bool {
         let (leaf, growth) = (&self.tree[node].leaf, &self.tree.growth);
-        let is_leaf = matches!(self.tree.routes[node], Route::Leaf);
+        let is_leaf = matches!(self.tree.routes.get(node), Route::Leaf);
         let bar = if is_leaf { Bar::hoeffding(leaf, growth) } else { self.option_bar(node) };
         let split = match search(leaf, growth, bar) {
             Verdict::Split(split) => split,
@@ -120,7 +122,7 @@ impl OptionTree {
         let fork = self.tree.add_branches(split);
         fork.children().for_each(|child| self.tree[child].extra.parent = Some(node));
         if is_leaf {
-            self.tree.routes[node] = Route::Fork(fork);
+            self.tree.routes.set(node, Route::Fork(fork));
             let parent = self.tree[node].extra.parent;
             self.tree[node].extra.paths = parent.map_or(1, |parent| self.tree[parent].extra.paths);
         } else {
@@ -158,7 +160,7 @@ impl OptionTree {
     fn raise(&mut self, top: usize, rise: usize, except: Option<usize>) {
         let mut pending = vec![top];
         while let Some(node) = pending.pop() {
-            if Some(node) != except && matches!(self.tree.routes[node], Route::Fork(_)) {
+            if Some(node) != except && matches!(self.tree.routes.get(node), Route::Fork(_)) {
                 self.tree[node].extra.paths += rise;
                 pending.extend(self.forks(node).flat_map(Fork::children));
             }

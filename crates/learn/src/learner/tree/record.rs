@@ -71,16 +71,10 @@ impl Tally<'_> {
 
     /// Credits each vote that had the row right, and counts it.
     #[inline(always)]
-    pub(super) fn credit(&mut self, row: Row<'_>, bayes_is_right: bool) {
-        let majority_is_right = (*self.span > 0) & (self.record.majority == row.label);
-        self.record.majority_right += f64::from(majority_is_right) * row.weight;
-        self.record.bayes_right += f64::from(bayes_is_right) * row.weight;
-        self.count(row);
-    }
-
-    #[inline(always)]
-    pub(super) fn count(&mut self, Row { label, weight, .. }: Row<'_>) {
-        let Record { majority, since_try, .. } = &mut *self.record;
+    pub(super) fn credit(&mut self, Row { label, weight, .. }: Row<'_>, bayes_is_right: bool) {
+        let Record { majority, majority_right, bayes_right, since_try, .. } = &mut *self.record;
+        *majority_right += f64::from((*self.span > 0) & (*majority == label)) * weight;
+        *bayes_right += f64::from(bayes_is_right) * weight;
         let (new, top) = (self.weights[label] + weight, self.weights[*majority]);
         self.weights[label] = new;
         *self.span = (*self.span).max((label as u32 + 1) * u32::from(weight > 0.0));

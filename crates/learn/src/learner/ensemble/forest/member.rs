@@ -9,7 +9,7 @@ use crate::kernel::with_scratch;
 use crate::learner::bayes::{Vote, vote_on_rows};
 use crate::learner::ensemble::bagging::Resampler;
 use crate::learner::ensemble::members::detects_after;
-use crate::learner::tree::{FeatureSubset, Growth, HoeffdingTree};
+use crate::learner::tree::{FeatureSubset, Growth, HoeffdingTree, PREFETCHED_ROWS};
 use crate::random::Rng;
 use crate::{Block, Learner, Row, Schema, Setup, Signal, Window};
 
@@ -124,6 +124,9 @@ impl Member {
         let classes = settings.schema.classes();
         with_scratch(block.len(), |accuracies| {
             vote_on_rows(classes, votes, |at, scores| {
+                if at % PREFETCHED_ROWS == 0 {
+                    self.prefetch(block.slice(at..block.len().min(at + PREFETCHED_ROWS)));
+                }
                 accuracies[at] = self.accuracy();
                 let vote = self.step_unfinished(settings, block.row(at), scores);
                 block.note_alarm(at, || self.take_alarm(settings));
@@ -133,6 +136,13 @@ impl Member {
                 weigh(vote, accuracy);
             }
         });
+    }
+
+    fn prefetch(&self, block: Block<'_>) {
+        self.tree.prefetch(block);
+        if let Background::Tree(tree) = &self.background {
+            tree.prefetch(block);
+        }
     }
 
     #[inline]

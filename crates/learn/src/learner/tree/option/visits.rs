@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::learner::tree::arena::{Fork, ROOT, Route, Tree};
+use crate::learner::tree::arena::{ROOT, Tree};
+use crate::learner::tree::routes::{Fork, Route};
 
 /// What a node has besides its first split.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -39,21 +40,20 @@ pub(super) fn find_visits(tree: &Tree<Chain>, features: &[f64], visits: &mut Vis
     let (mut pending, mut voters) = (SmallVec::<[(u32, u32); 16]>::new(), 0);
     let (mut parent, mut node) = (ROOT as u32, ROOT as u32);
     loop {
-        let mut next = None;
-        let kind = match &tree.routes[node as usize] {
-            Route::Leaf => Kind::Leaf,
-            Route::Vacant => Kind::Vacant { parent },
-            Route::Fork(fork) => {
-                next = fork.child(features);
-                for option in &tree[node as usize].extra.options {
-                    if let Some(earlier) = option.child(features).and_then(|own| next.replace(own))
-                    {
-                        pending.push((node, earlier as u32));
-                    }
-                }
-                Kind::ChainEnd
+        let (mut next, mut kind) =
+            (tree.routes.numeric_child(node as usize, features), Kind::ChainEnd);
+        if next.is_none() {
+            match tree.routes.get(node as usize) {
+                Route::Leaf => kind = Kind::Leaf,
+                Route::Vacant => kind = Kind::Vacant { parent },
+                Route::Fork(fork) => next = fork.child(features),
             }
-        };
+        }
+        for option in &tree[node as usize].extra.options {
+            if let Some(earlier) = option.child(features).and_then(|own| next.replace(own)) {
+                pending.push((node, earlier as u32));
+            }
+        }
         visits.push(Visit { node, kind });
         voters += usize::from(!matches!(kind, Kind::ChainEnd));
         match next.map(|child| (node, child as u32)).or_else(|| pending.pop()) {

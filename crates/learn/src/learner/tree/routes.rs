@@ -1,0 +1,119 @@
+//! Where each node of a tree sends a row. Apart from the nodes and packed, the way down stays in a
+//! few cache lines.
+
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::split::{Rule, Test};
+
+/// A test, and the place of its first branch. The others follow it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Fork {
+    pub test: Test,
+    pub first: u32,
+}
+
+impl Fork {
+    /// `None` if the row misses the tested value.
+    #[inline]
+    pub(super) fn child(&self, features: &[f64]) -> Option<usize> {
+        let branch = self.test.rule.branch(features[self.test.feature as usize])?;
+        Some(self.first as usize + branch)
+    }
+
+    pub(super) fn children(self) -> Range<usize> {
+        self.first as usize..self.first as usize + self.test.branches()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum Route {
+    Fork(Fork),
+    Leaf,
+    /// The place for a nominal value that has no branch yet.
+    Vacant,
+}
+
+/// A [`Route`] in half the room.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(into = "Route", from = "Route")]
+struct Packed {
+    /// The rule's number.
+    operand: f64,
+    /// The kind of route, in the top bits, plus any feature. A numeric test has kind 0, so the check
+    /// that a row has this feature is also the check that the test is numeric.
+    code: u32,
+    first: u32,
+}
+
+const FEATURE_BITS: u32 = 29;
+
+impl From<Route> for Packed {
+    fn from(route: Route) -> Self {
+        let Route::Fork(Fork { test: Test { feature, rule }, first }) = route else {
+            let kind = if let Route::Leaf = route { 3 } else { 4 };
+            return Self { operand: 0.0, code: kind << FEATURE_BITS, first: 0 };
+        };
+        let (kind, operand) = match rule {
+            Rule::AtMost(threshold) => (0, threshold),
+            Rule::Equals(value) => (1, value.into()),
+            Rule::Each(values) => (2, values.into()),
+        };
+        Self { operand, code: (kind << FEATURE_BITS) + feature, first }
+    }
+}
+
+impl From<Packed> for Route {
+    #[inline(always)]
+    fn from(Packed { operand, code, first }: Packed) -> Self {
+        let rule = match code >> FEATURE_BITS {
+            3 => return Self::Leaf,
+            0 => Rule::AtMost(operand),
+            1 => Rule::Equals(operand as u32),
+            2 => Rule::Each(operand as u32),
+            _ => return Self::Vacant,
+        };
+        Self::Fork(Fork { test: Test { feature: code % (1 << FEATURE_BITS), rule }, first })
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Routes(Vec<Packed>);
+
+impl Routes {
+    #[inline(always)]
+    pub(super) fn get(&self, node: usize) -> Route {
+        self.0[node].into()
+    }
+
+    pub(super) fn set(&mut self, node: usize, route: Route) {
+        self.0[node] = route.into();
+    }
+
+    pub(super) fn push(&mut self, route: Route) {
+        self.0.push(route.into());
+    }
+
+    /// The common case, quickly: `None` unless the node tests a number that the row has.
+    #[inline(always)]
+    pub(super) fn numeric_child(&self, node: usize, features: &[f64]) -> Option<usize> {
+        let Packed { operand, code, first } = self.0[node];
+        let value = features.get(code as usize).filter(|value| !value.is_nan())?;
+        Some(first as usize + usize::from(*value > operand))
+    }
+
+    /// The same or the node itself, with no branch to mispredict.
+    #[inline(always)]
+    pub(super) fn numeric_child_or_same(&self, node: usize, features: &[f64]) -> usize {
+        let Packed { operand, code, first } = self.0[node];
+        let is_numeric = (code as usize) < features.len();
+        let value = features[select_unpredictable(is_numeric, code as usize, 0)];
+        select_unpredictable(is_numeric, first as usize + usize::from(value > operand), node)
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        size_of_val(&*self.0)
+    }
+}
