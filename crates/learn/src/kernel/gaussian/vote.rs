@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
+use fearless_simd::{f64x4, f64x8};
 
 use super::class::{BLOCK, Class, MEAN, POINT_PRECISION, PRECISION};
 use super::row::Blocks;
@@ -85,10 +85,25 @@ fn distances<S: Simd, const N: usize>(classes: [&Class; N], row: Blocks<'_, S>) 
         parts[lane] = classes[lane].blocks(row.body.len());
     }
     let mut sums = [f64x4::splat(simd, 0.0); LANES];
-    for (at, x) in row.body.iter().enumerate() {
-        let x = [f64x4::from_slice(simd, &x[..LANES]), f64x4::from_slice(simd, &x[LANES..])];
-        for lane in 0..N {
-            add_block(&mut sums[lane], x, &parts[lane].0[at]);
+    if const { S::f64s::LEN == WIDE && N % 2 == 0 } {
+        let mut pairs = [f64x8::splat(simd, 0.0); LANES / 2];
+        for (at, x) in row.body.iter().enumerate() {
+            let x = f64x8::load_array_ref(simd, x);
+            for pair in 0..N / 2 {
+                add_two_blocks(
+                    &mut pairs[pair],
+                    x,
+                    [&parts[2 * pair].0[at], &parts[2 * pair + 1].0[at]],
+                );
+            }
+        }
+        ((sums[0], sums[1]), (sums[2], sums[3])) = (pairs[0].split(), pairs[1].split());
+    } else {
+        for (at, x) in row.body.iter().enumerate() {
+            let x = [f64x4::from_slice(simd, &x[..LANES]), f64x4::from_slice(simd, &x[LANES..])];
+            for lane in 0..N {
+                add_block(&mut sums[lane], x, &parts[lane].0[at]);
+            }
         }
     }
     if let Some(second_last) = row.second_last {
@@ -113,6 +128,19 @@ fn add_block<S: Simd, const N: usize>(sum: &mut f64x4<S>, x: [f64x4<S>; N], bloc
         let precision = f64x4::load_array_ref(sum.simd, &quads[PRECISION * N + at]);
         *sum = (offset * precision).mul_add_precise(offset, *sum);
     }
+}
+
+/// [`add_block`] for two classes, whose sums share a vector.
+#[inline(always)]
+fn add_two_blocks<S: Simd>(sums: &mut f64x8<S>, x: f64x8<S>, [a, b]: [&[f64; BLOCK]; 2]) {
+    let (simd, a, b) = (x.simd, a.as_chunks().0, b.as_chunks().0);
+    let offset_a = x - f64x8::load_array_ref(simd, &a[MEAN]);
+    let offset_b = x - f64x8::load_array_ref(simd, &b[MEAN]);
+    let scaled_a = (offset_a * f64x8::load_array_ref(simd, &a[PRECISION])).split();
+    let scaled_b = (offset_b * f64x8::load_array_ref(simd, &b[PRECISION])).split();
+    let (offset_a, offset_b) = (offset_a.split(), offset_b.split());
+    *sums = scaled_a.0.combine(scaled_b.0).mul_add_precise(offset_a.0.combine(offset_b.0), *sums);
+    *sums = scaled_a.1.combine(scaled_b.1).mul_add_precise(offset_a.1.combine(offset_b.1), *sums);
 }
 
 #[inline(always)]
