@@ -2,11 +2,12 @@
 # Installs the peers, builds `smile`, and prints the tables of docs/performance.md.
 #
 #   scripts/benchmark.sh                                  everything
-#   scripts/benchmark.sh peers --methods ht nb            one part (peers, scaling, scoring, reading, memory
-#                                                         or python_package)
+#   scripts/benchmark.sh peers --methods ht nb            one part (peers, whole_cost, scaling, reading,
+#                                                         memory or python_package)
+#   scripts/benchmark.sh releases OLD-SMILE               this build against an earlier one
 #
 # It needs Python 3.11 or later, a JDK, and SMILE_DATA_DIR naming a folder with insects-gradual.csv,
-# electricity.csv and gas.csv.
+# electricity.csv, gas.csv and nomao.arff.
 set -euo pipefail
 : "${SMILE_DATA_DIR:?name the folder that holds the real streams}"
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -22,6 +23,6 @@ export SMILE=$root/target/release/smile
 if [ $# -gt 0 ]; then
     exec "$venv/bin/python" "$root/scripts/benchmark/$1.py" "${@:2}"
 fi
-for part in peers scaling scoring reading memory python_package; do
+for part in peers whole_cost scaling reading memory python_package; do
     "$venv/bin/python" "$root/scripts/benchmark/$part.py"
 done

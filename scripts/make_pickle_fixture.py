@@ -11,6 +11,8 @@ import pickle
 import sys
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import smile_bench as sb
 from smile_bench import _engine
 from smile_bench.river import Classifier as RiverClassifier
@@ -31,6 +33,7 @@ SETTINGS = {
     "lb": "size=2",
     "lnse": "block_size=50",
     "lnse_moa": "block_size=50",
+    "knn": "window=20",
     "mlp": "hidden=4",
     "ob": "size=2",
     "ob_adwin": "size=2, detector=hddm_w",
@@ -47,12 +50,24 @@ SETTINGS = {
 LEARNED = 230
 
 
+def mixed_stream() -> sb.Stream:
+    """Numbers with missing values, and columns of few and of many categories."""
+    numbers = sb.read("hyperplane(rows=300, features=11)", scale="minmax")
+    frame, rows = pd.DataFrame(numbers.X).add_prefix("x"), np.arange(len(numbers.y))
+    frame.loc[(rows % 9 == 0) & (numbers.y == 0), "x3"] = np.nan
+    frame["few"] = [f"f{(label + row // 5 % 2) % 3}" for row, label in enumerate(numbers.y)]
+    frame["many"] = [f"m{row % 7 if row < LEARNED else row}" for row in rows]
+    frame["more"] = [f"m{row % 5 if row < LEARNED else row}" for row in rows]
+    return sb.read(frame.assign(label=numbers.y), target="label")
+
+
 def main(path: str) -> None:
-    stream = sb.read("sea(rows=300)", scale="minmax")
+    stream = mixed_stream()
     X, y = stream.X.round(2), stream.y
     models: list[tuple[bytes, Any]] = []
     for name in sorted(set(_engine.builtin_methods()) - {"external"}):
-        model = sb.Classifier(f"{name}({SETTINGS.get(name, '')})").fit(X[:LEARNED], y[:LEARNED])
+        model = sb.Classifier(f"{name}({SETTINGS.get(name, '')})", schema=stream.schema)
+        model.fit(X[:LEARNED], y[:LEARNED])
         pickled = pickle.dumps(model, protocol=4)
         models.append((pickled, model.test_then_train(X[LEARNED:], y[LEARNED:])[::10].tolist()))
     forest, votes = RiverClassifier("arf(size=2)", replay=100), []

@@ -28,7 +28,8 @@ class Model:
 
     @classmethod
     def of_state(cls, state: dict[str, Any], release: str) -> "Model":
-        if state["layout"] != _engine.STATE_FORMAT:
+        # The engine reads every earlier layout as it is.
+        if state["layout"] not in range(1, _engine.STATE_FORMAT + 1):
             raise _unreadable("learner layout", state["layout"], _engine.STATE_FORMAT, release)
         try:
             model = cls(state["spec"], state["schema"], state["seed"], is_pickled=True)

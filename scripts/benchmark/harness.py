@@ -1,5 +1,6 @@
 """What the benchmarks share: running `smile`, timing it, and printing a table."""
 
+import importlib.metadata
 import json
 import os
 import subprocess
@@ -38,6 +39,10 @@ def smile(*arguments: object, program: str = SMILE) -> str:
 def evaluate(data: Path | str, spec: str, *options: object) -> Timing:
     run = json.loads(smile("eval", data, "-m", spec, "--threads", 1, "--json", *options))
     return Timing(run["wall_seconds"], run["rows"], run["correct"])
+
+
+def moa_jar() -> str:
+    return str(importlib.metadata.distribution("capymoa").locate_file("capymoa/jar/moa.jar"))
 
 
 def best(timings: Iterable[Timing]) -> Timing:

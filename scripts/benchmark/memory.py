@@ -1,6 +1,7 @@
-"""Measures the peak memory of many streams, and of planning the largest grid. Linux only."""
+"""Measures the peak memory of large grids and of large models. Linux only."""
 
 import os
+import random
 import subprocess
 import tempfile
 import time
@@ -27,13 +28,36 @@ def measure(name: str, text: str, *flags: str) -> None:
     print_row([name, f"{seconds:.1f} s", f"{usage.ru_maxrss * 1024 / 1e6:,.0f} MB"])
 
 
+def many_categories(path: Path) -> None:
+    """20,000 rows whose class depends on a number and on a column of 5,000 categories."""
+    rng, lines = random.Random(1), ["a,b,c,d,category,class"]
+    for row in range(20_000):
+        numbers = [rng.gauss(0, 1) for _ in range(4)]
+        category = row if row < 5000 else rng.randrange(5000)
+        label = numbers[0] + 1.5 * (category % 2) + rng.gauss(0, 0.5) > 0.7
+        lines.append(",".join([*(f"{x:.4f}" for x in numbers), f"c{category}", str(label)]))
+    path.write_text("\n".join(lines))
+
+
+def large_models() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "categories.csv"
+        many_categories(path)
+        for spec in ["arf", "knn"]:
+            name = f"`{spec}` on 20,000 rows with a column of 5,000 categories"
+            measure(name, experiment(1, [str(path)], f'[[methods]]\nspec = "{spec}"\n'))
+    for rows in [500_000, 1_000_000]:
+        source = f"hyperplane(rows={rows}, noise=0.3)"
+        measure(f"`arf` on `{source}`", experiment(1, [source], '[[methods]]\nspec = "arf"\n'))
+
+
 def main() -> None:
-    print_heading("Grid", "Time", "Peak memory")
+    print_heading("Work", "Time", "Peak memory")
+    large_models()
     cheap = '[[methods]]\nspec = "nb"\n[[methods]]\nspec = "ht"\n'
-    for generator in ["sea", "hyperplane"]:
-        streams = [f"{generator}(rows=250000, seed={seed})" for seed in range(300)]
-        name = f"`nb` and `ht` on 300 `{generator}` streams of 250,000 rows, with the report"
-        measure(name, experiment(1, streams, cheap))
+    streams = [f"sea(rows=250000, seed={seed})" for seed in range(300)]
+    name = "`nb` and `ht` on 300 `sea` streams of 250,000 rows, with the report"
+    measure(name, experiment(1, streams, cheap))
 
     streams = [f"sea(rows=100, seed={seed})" for seed in range(100)]
     sweep = f'[[methods]]\nspec = "smile_ga"\nsweep.chunk_size = {list(range(100, 200))}\n'

@@ -1,4 +1,4 @@
-"""Times each method beside MOA's and River's, on one thread, and prints the table."""
+"""Times each method beside MOA's and River's, on one thread, and prints the tables."""
 
 import argparse
 import importlib.metadata
@@ -7,11 +7,12 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import streams
-from harness import Timing, best, evaluate, print_heading, print_row
+from harness import Timing, best, evaluate, moa_jar, print_heading, print_row, significant
 from river import (
     dummy,
     ensemble,
@@ -79,9 +80,8 @@ SLOW = {"ob(rng=java)", "osb", "lnse_moa", "lb", "arf", "srp", "blast", "knn"}
 
 
 def time_moa(command: str, stream: Stream, runs: int) -> Timing:
-    jar = importlib.metadata.distribution("capymoa").locate_file("capymoa/jar/moa.jar")
     timer = Path(__file__).with_name("MoaTimer.java")
-    java = ["java", "-Xmx8g", "-cp", str(jar), str(timer), str(stream.arff), command, str(runs)]
+    java = ["java", "-Xmx8g", "-cp", moa_jar(), str(timer), str(stream.arff), command, str(runs)]
     done = subprocess.run(java, capture_output=True, text=True, check=True)
     seconds, correct = done.stdout.splitlines()[-1].split()
     return Timing(float(seconds), len(stream.labels), int(correct))
@@ -108,54 +108,73 @@ def best_of_river(spec: str, stream: Stream, options: argparse.Namespace) -> Tim
     )
 
 
-def compare(spec: str, stream: Stream, options: argparse.Namespace) -> tuple[Timing, Timing | None]:
-    """Prints a method's row, and returns our timing and MOA's."""
+@dataclass(frozen=True)
+class Lead:
+    ours: Timing
+    over_moa: float | None
+    over_river: float | None
+
+
+def compare(spec: str, stream: Stream, options: argparse.Namespace) -> Lead:
+    """Also prints the method's row, with every side's accuracy."""
 
     def ours(rows: int) -> Timing:
         return best(evaluate(stream.arff, spec, "--limit", rows) for _ in range(options.runs))
 
-    whole, moa = ours(len(stream.labels)), None
-    cells = [f"`{spec}`", str(whole), "", "", "", ""]
+    whole, over_moa, over_river = ours(len(stream.labels)), None, None
+    cells = [f"`{spec}`", str(whole), "", ""]
     if spec in MOA:
         moa = time_moa(MOA[spec], stream, options.slow_runs if spec in SLOW else options.runs)
-        cells[2:4] = str(moa), f"{moa.seconds / whole.seconds:.1f}"
+        cells[2], over_moa = str(moa), moa.seconds / whole.seconds
     if spec in RIVER:
         river = best_of_river(spec, stream, options)
         same_rows = whole if river.rows == whole.rows else ours(river.rows)
         cut = "" if river.rows == whole.rows else f", {river.rows:,} rows"
-        cells[4:6] = f"{river}{cut}", f"{river.seconds / same_rows.seconds:,.0f}"
+        cells[3], over_river = f"{river}{cut}", river.seconds / same_rows.seconds
     print_row(cells)
-    return whole, moa
+    return Lead(whole, over_moa, over_river)
 
 
-def report(name: str, stream: Stream, options: argparse.Namespace) -> None:
-    print(f"\n### {name}")
-    print_heading("Method", "smile-bench", "MOA", "×", "River", "×")
-    timings = {spec: compare(spec, stream, options) for spec in options.methods}
-    theirs = {spec: moa for spec, (_, moa) in timings.items() if moa}
-    if all(spec in theirs for spec in HEADLINE):
-        ratios = [theirs[spec].seconds / timings[spec][0].seconds for spec in HEADLINE]
-        mean = statistics.geometric_mean(ratios)
-        print(f"\nGeometric mean of `ht`, `hot`, `hat`, `ob` and `osb`: {mean:.1f}× MOA.")
-    if name == "insects-gradual" and (hat := theirs.get("hat(rng=java)")):
-        genetic = best(evaluate(stream.arff, "smile_ga") for _ in range(options.runs))
-        runs = genetic.seconds / hat.seconds
-        print(f"`smile_ga` takes {genetic}, or {runs:.2f} runs of MOA's `HoeffdingAdaptiveTree`.")
+def summarise(leads: dict[str, dict[str, Lead]], specs: list[str]) -> None:
+    """`leads` are by stream, and then by method."""
+    print("\n### Microseconds a row, and the lead over MOA")
+    print_heading("Method", *leads, "Lead over River")
+    for spec in specs:
+        own = [stream[spec] for stream in leads.values()]
+        cells = [
+            significant(lead.ours.microseconds)
+            + (f" ({significant(lead.over_moa)}×)" if lead.over_moa else "")
+            for lead in own
+        ]
+        river = [lead.over_river for lead in own if lead.over_river]
+        span = f"{min(river):,.0f}× to {max(river):,.0f}×" if river else ""
+        print_row([f"`{spec}`", *cells, span])
+    if set(HEADLINE) <= set(specs):
+        ratios = ([stream[spec].over_moa or 0 for spec in HEADLINE] for stream in leads.values())
+        means = (f"**{significant(statistics.geometric_mean(own))}×**" for own in ratios)
+        print_row(["**Geometric mean of `ht`, `hot`, `hat`, `ob` and `osb`**", *means, ""])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--streams", nargs="+", default=streams.NAMES, choices=streams.NAMES)
-    parser.add_argument("--methods", nargs="+", default=list(MOA | RIVER), metavar="SPEC")
+    parser.add_argument(
+        "--methods", nargs="+", default=[*(MOA | RIVER), "smile_ga"], metavar="SPEC"
+    )
     parser.add_argument("--runs", type=int, default=3, help="the best of these counts")
     parser.add_argument("--slow-runs", type=int, default=2, help="for MOA's ensembles and kNN")
     parser.add_argument("--patience", type=float, default=3.0, help="seconds for a run of River")
     options = parser.parse_args()
     versions = (f"{name} {importlib.metadata.version(name)}" for name in ["capymoa", "river"])
     print(f"Microseconds a row (accuracy in percent); {', '.join(versions)}.")
+    leads = {}
     with tempfile.TemporaryDirectory() as folder:
         for name in options.streams:
-            report(name, streams.prepare(name, Path(folder)), options)
+            stream = streams.prepare(name, Path(folder))
+            print(f"\n### {name}")
+            print_heading("Method", "smile-bench", "MOA", "River")
+            leads[name] = {spec: compare(spec, stream, options) for spec in options.methods}
+    summarise(leads, options.methods)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""Measures what a second thread gains, beside what two independent processes gain."""
+"""Measures what a second thread gains, beside two independent processes and with late labels."""
 
 import argparse
 import json
+import os
 import statistics
 import tempfile
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import pandas as pd
 from harness import print_heading, print_row, smile, wall_seconds
+from releases import STREAMS
 
 STREAM = "insects-gradual"
 GRID_METHODS = ["smile", "ob", "arf", "srp", "lb", "hat", "rht", "perceptron", "mlp", "smile_ga"]
@@ -23,8 +25,9 @@ class Seconds:
     cpu: float
 
 
-def lone_job(spec: str, threads: int) -> Seconds:
-    run = json.loads(smile("eval", STREAM, "-m", spec, "--threads", threads, "--json"))
+def lone_job(spec: str, threads: int, stream: str = STREAM, delay: int = 0) -> Seconds:
+    options = ["--threads", threads, "--delay", delay, "--json"]
+    run = json.loads(smile("eval", stream, "-m", spec, *options))
     return Seconds(run["wall_seconds"], run["cpu_seconds"])
 
 
@@ -55,15 +58,27 @@ def measure(name: str, seconds: Callable[[int], Seconds], runs: int) -> None:
     print_row([name, f"{one:.2f} s", f"{two:.2f} s", *gains, f"{serial:.1%}"])
 
 
+def cost_of_delay(spec: str, stream: str, pairs: int) -> float:
+    """The median ratio of wall times on two threads, with labels 1,000 rows late and at once."""
+    job = partial(lone_job, spec, 2, stream)
+    return statistics.median(job(1000).wall / job(0).wall for _ in range(pairs))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5, help="the best of these counts")
     runs = parser.parse_args().runs
     gains = ["Gain", "Gain of two processes", "Share of that"]
     print_heading("Work", "One thread", "Two threads", *gains, "Serial share")
-    for spec in ["smile_ga", "smile", "ob", "axgb"]:
+    for spec in ["smile_ga", "smile", "smile_plus", "arf", "ob"]:
         measure(f"A lone `{spec}`", partial(lone_job, spec), runs)
     measure("A grid of 50 mixed jobs", grid, min(runs, 2))
+    streams = [str(Path(os.environ["SMILE_DATA_DIR"]) / name) for name in STREAMS]
+    print_heading("With late labels", *(Path(stream).stem for stream in streams), "Geometric mean")
+    for spec in ["arf", "smile_plus"]:
+        costs = [cost_of_delay(spec, stream, 2 * runs + 1) for stream in streams]
+        cells = (f"{cost:.2f}" for cost in [*costs, statistics.geometric_mean(costs)])
+        print_row([f"`{spec}`", *cells])
 
 
 if __name__ == "__main__":

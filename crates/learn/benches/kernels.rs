@@ -13,6 +13,7 @@ mod kernel;
 
 use kernel::{Gaussians, Matrix, Points, softmax};
 use smile_learn::random::{self, Rng};
+use smile_learn::{Block, Row};
 
 fn kernels(criterion: &mut Criterion) {
     for (width, classes) in [(33, 6), (168, 24)] {

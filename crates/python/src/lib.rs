@@ -15,6 +15,9 @@ mod worker;
 
 use pyo3::prelude::*;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule]
 mod _engine {
     #[pymodule_export]

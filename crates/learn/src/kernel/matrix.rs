@@ -77,17 +77,17 @@ impl Matrix {
     }
 
     /// [`apply`](Self::apply) and then [`update`](Self::update) by `rate` times each unit's slope,
-    /// in one pass. The unit numbered `target`, if there is one, should give 1, and the others 0.
+    /// in one pass. The `goal` numbers the unit, if there is one, that should give 1 and not 0.
     #[inline(always)]
     pub(crate) fn descend(
         &mut self,
         inputs: &[f64],
         outputs: &mut [f64],
-        (loss, target): (Loss, usize),
+        goal: (Loss, usize),
         rate: f64,
         keep: f64,
     ) {
-        descend(self, inputs, outputs, loss, target as i64 as f64, rate, keep);
+        descend(self, inputs, outputs, goal, rate, keep);
     }
 
     /// `inputs = weightsᵀ × outputs`, which carries a gradient back through the layer.
@@ -193,14 +193,13 @@ kernel! {
         matrix: &mut Matrix,
         inputs: &[f64],
         outputs: &mut [f64],
-        loss: Loss,
-        target: f64,
+        goal: (Loss, usize),
         rate: f64,
         keep: f64,
     ) {
         let inputs = Padded::new(simd, inputs, 0.0);
         for (first, outputs) in (0..).step_by(WIDE).zip(outputs.chunks_mut(WIDE)) {
-            let target = target - first as i64 as f64;
+            let (loss, target) = (goal.0, (goal.1 as i64 - first as i64) as f64);
             let low = apply_group(matrix, first, inputs);
             if outputs.len() <= LANES {
                 let (output, steps) = loss.steps(low, target, rate);

@@ -153,6 +153,34 @@ fn neither_threads_nor_the_instruction_set_change_a_bit() {
 }
 
 #[test]
+fn complete_rows_of_every_shape_give_the_same_bits_in_blocks_as_apart_on_any_instruction_set() {
+    let growth = "grace_period=30, tie_threshold=0.9";
+    let trees = ["ht", "rht", "hot", "hat"].map(|name| format!("{name}({growth})"));
+    let others = ["nb", "perceptron", "sgd", "sgd(loss=log)", "arf(size=1)", "knn(window=40)"];
+    for (width, classes) in (1..22).flat_map(|width| [(width, 2), (width, 3 + width % 9)]) {
+        let value = |rng: &mut Rng, _, label, at| rng.normal() + f64::from(at % classes == label);
+        let sample = Sample::new(Schema::numeric(width, classes), 250, value).weighted();
+        let specs = || trees.iter().map(String::as_str).chain(others);
+        let apart = |spec| {
+            let (mut learner, mut votes) = (sample.learner(spec, 1), vec![0.0; 250 * classes]);
+            for (row, vote) in sample.block().rows().zip(votes.chunks_mut(classes)) {
+                learner.predict(row.features, vote);
+                learner.learn(row.features, row.label, row.weight);
+            }
+            votes
+        };
+        let expected = Vec::from_iter(specs().map(apart));
+        for found in
+            with_each_instruction_set(|| Vec::from_iter(specs().map(|s| sample.outcome(s))))
+        {
+            for ((found, expected), spec) in found.iter().zip(&expected).zip(specs()) {
+                assert!(found == expected, "{spec}: {width} features, {classes} classes");
+            }
+        }
+    }
+}
+
+#[test]
 fn later_labels_change_no_prediction_up_to_and_including_their_first_row() {
     let sample = Sample::mixed(ROWS);
     for first in [499, 700] {

@@ -17,8 +17,9 @@ const HEADER: &str = "spec\trevisions\tidentity\tprobabilities\tstate\n";
 const ROWS: usize = 3000;
 const DELAYS: [usize; 2] = [0, 70];
 
-/// Numeric, nominal and mixed features, each with missing values and a drift.
-fn streams() -> [Sample; 3] {
+/// Numeric, nominal and mixed features, each with missing values and a drift. Then two complete
+/// streams, which take other kernels: a wide one, and one with a column of many categories.
+fn streams() -> [Sample; 5] {
     let concept = |row: usize, label: usize| label + usize::from(row > 2 * ROWS / 3);
     let numeric = Sample::new(Schema::numeric(9, 2), ROWS, |rng, row, label, feature| {
         let centre = (concept(row, label) % 2) as f64 / (1 + feature) as f64;
@@ -30,7 +31,15 @@ fn streams() -> [Sample; 3] {
         let category = (concept(row, label) + rng.below(2 + feature)) % categories[feature];
         if rng.chance(0.05) { f64::NAN } else { category as f64 }
     });
-    [numeric, nominal, Sample::mixed(ROWS)]
+    let wide = Sample::new(Schema::numeric(19, 6), ROWS / 2, |rng, _, label, feature| {
+        0.4 * rng.normal() + f64::from(feature % 6 == label)
+    });
+    let features = [[Feature::Numeric; 7].as_slice(), &[Feature::Nominal(300)]].concat();
+    let many = Sample::new(Schema::new(features, 2), ROWS / 2, |rng, _, label, feature| {
+        let number = label as f64 / (1 + feature) as f64 + 0.4 * rng.normal();
+        if feature < 7 { number } else { (100 * label + rng.below(200)) as f64 }
+    });
+    [numeric, nominal, Sample::mixed(ROWS), wide, many]
 }
 
 fn probabilities(learner: &mut dyn Learner, stream: &Sample, delay: usize) -> Vec<f64> {

@@ -18,6 +18,7 @@ const VARIANTS: &[&str] = &[
     "ob(size=3, base=osb(size=2, base=perceptron), rng=java)",
     "lb(size=3, base=rht, detector=page_hinkley(threshold=3))",
     "arf(size=3, feature_draws=own, warning=ddm(level=1), drift=ddm(level=2))",
+    "arf(size=2, grace_period=5, tie_threshold=1, warning=none, drift=none)",
     "srp(size=3, detect=before, promoted=once, unsampled=monitored)",
     "srp(size=3, features=sqrt, lambda=2, warning=periodic(period=170), drift=hddm_a)",
     "ob_adwin(size=3, detector=cusum(threshold=5), detect=before, rng=java)",

@@ -73,7 +73,7 @@ impl Gaussians {
     ) -> Option<f64> {
         let prior = counts[label] + weight;
         if !row.is_empty()
-            && let Some(score) = step_complete(self, label, row, scores, weight, prior, rescore)
+            && let Some(score) = step_complete(self, label, row, scores, (weight, prior), rescore)
         {
             return (!score.is_nan()).then_some(score);
         }
@@ -145,10 +145,10 @@ kernel! {
         label: usize,
         row: &[f64],
         scores: &mut [f64],
-        weight: f64,
-        prior: f64,
+        weight_and_prior: (f64, f64),
         rescore: bool,
     ) -> Option<f64> {
+        let (weight, prior) = weight_and_prior;
         let (place, seen) = (gaussians.place_of(label)?, &mut gaussians.seen[..]);
         Blocks::with(simd, row, #[inline(always)] |row| {
             if seen[place].has_own_weights() || !vote::score_all(seen, row, scores) {

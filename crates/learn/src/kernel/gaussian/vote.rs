@@ -85,7 +85,7 @@ fn distances<S: Simd, const N: usize>(classes: [&Class; N], row: Blocks<'_, S>) 
         parts[lane] = classes[lane].blocks(row.body.len());
     }
     let mut sums = [f64x4::splat(simd, 0.0); LANES];
-    if const { S::f64s::LEN == WIDE && N % 2 == 0 } {
+    if const { S::f64s::LEN == WIDE && N.is_multiple_of(2) } {
         let mut pairs = [f64x8::splat(simd, 0.0); LANES / 2];
         for (at, x) in row.body.iter().enumerate() {
             let x = f64x8::load_array_ref(simd, x);
