@@ -10,10 +10,12 @@ use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
 
 #[path = "../src/kernel/mod.rs"]
 mod kernel;
+#[path = "../src/schema.rs"]
+mod schema;
 
 use kernel::{Gaussians, Matrix, Points, softmax};
+use schema::{Block, Row};
 use smile_learn::random::{self, Rng};
-use smile_learn::{Block, Row};
 
 fn kernels(criterion: &mut Criterion) {
     for (width, classes) in [(33, 6), (168, 24)] {

@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use super::{Learner, Signal, listen};
 use crate::Block;
-use crate::kernel::copy_short;
 
 /// The most feature values and probabilities that are laid out at once.
 const MAX_VALUES: usize = 1 << 21;
@@ -48,7 +47,7 @@ impl Interleaver {
                 step(block);
             }
             for (places, out) in places.iter().zip(out.chunks_exact_mut(classes)) {
-                copy_short(&probabilities[places.start * classes..][..classes], out);
+                out.copy_from_slice(&probabilities[places.start * classes..][..classes]);
             }
         }
     }

@@ -115,10 +115,12 @@ kernel! {
         out: &mut [f64],
     ) {
         let outs = out.as_chunks_mut::<LANES>().0.as_chunks_mut::<GROUP>().0;
-        for (index, (group, out)) in points.values.chunks_exact(points.width).zip(outs).enumerate() {
+        let groups = points.values.chunks_exact(points.width);
+        for (index, (group, out)) in groups.zip(outs).enumerate() {
             let mut sums = [f64x8::splat(simd, 0.0); 2];
-            let lists = nonzero.zip(points.nonzero.get(index));
-            if let Some((own, theirs)) = lists.filter(|(a, b)| 4 * (a.len() + b.len()) < group.len()) {
+            if let Some((own, theirs)) = nonzero.zip(points.nonzero.get(index))
+                && own.len() + theirs.len() < group.len() / 4
+            {
                 // A feature that is 0 on both sides adds exactly nothing.
                 for feature in union(own, theirs) {
                     add_feature(&mut sums, &group[feature], query[feature], scales[feature]);
@@ -155,8 +157,9 @@ kernel! {
         }
         let mut bound = f64::INFINITY;
         for &candidate in minima.iter().flat_map(|lanes| lanes.iter()) {
-            let within = minima.map(#[inline(always)] |lanes| lanes.simd_le(candidate).to_bitmask().count_ones());
-            let offer = [f64::INFINITY, candidate][usize::from((within[0] + within[1]) as usize >= k)];
+            let within = minima[0].simd_le(candidate).to_bitmask().count_ones()
+                + minima[1].simd_le(candidate).to_bitmask().count_ones();
+            let offer = [f64::INFINITY, candidate][usize::from(within as usize >= k)];
             bound = if offer < bound { offer } else { bound };
         }
         bound

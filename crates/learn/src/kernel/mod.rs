@@ -3,7 +3,7 @@
 //!
 //! Every sum has four lanes, whatever the CPU's width; wider vectors do only the work in which each
 //! value stands alone. The operations are those that IEEE 754 defines to the bit. So every CPU
-//! gives the same result.
+//! gives the same result. Only the screening of splits may differ, and it decides nothing.
 
 mod decimals;
 mod delimiters;

@@ -3,8 +3,9 @@
 //! A dense table is, for each column, its two header numbers and then its counts. A sparse one is
 //! `SPARSE`, each column's header, and then each place with its count.
 
+use super::classes::Frequencies;
+use super::row::NominalColumn;
 use super::table::{Counts, Table};
-use super::{Frequencies, NominalColumn};
 use crate::kernel::lanes::LANES;
 
 /// No dense table begins with it, since no total is negative.

@@ -2,12 +2,14 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::NominalColumn;
+use super::row::NominalColumn;
 use crate::kernel::lanes::LANES;
 
-/// A table starts sparse if it has more than so many values for each column, and this many besides.
-const DENSE_VALUES: (usize, usize) = (16, 64);
-/// It turns dense once it has met one value in so many.
+/// A table starts sparse if it has more than so many values for each column.
+const DENSE_VALUES: usize = 16;
+/// A small table never does, as it counts for so many more columns.
+const SPARE_COLUMNS: usize = 4;
+/// A sparse table turns dense once it has met one value in so many.
 const SPARSE_SHARE: usize = 16;
 
 /// For four columns: the weight of the rows with a value, and one more than the highest value.
@@ -32,7 +34,7 @@ pub(super) enum Counts<'a> {
 impl Table {
     pub(super) fn new(columns: &[NominalColumn]) -> Self {
         let values = columns.last().map_or(0, |last| last.offset + last.values) as usize;
-        Self::of_kind(columns, values > DENSE_VALUES.0 * columns.len() + DENSE_VALUES.1)
+        Self::of_kind(columns, values > DENSE_VALUES * (columns.len() + SPARE_COLUMNS))
     }
 
     pub(super) fn of_kind(columns: &[NominalColumn], is_sparse: bool) -> Self {

@@ -3,8 +3,9 @@
 use fearless_simd::Simd;
 
 use super::class::{Class, place_of};
+use super::classes::Gaussians;
 use super::row::Shape;
-use super::{Gaussians, learn, vote};
+use super::{learn, vote};
 use crate::kernel::dispatch::kernel;
 use crate::kernel::lanes::{LANES, gather_with};
 use crate::kernel::with_scratch;
@@ -19,9 +20,9 @@ struct Run<'a> {
 }
 
 impl Gaussians {
-    /// Steps through the first of some `rows`, adds them to `counts`, and says how many. It stops at
-    /// a new class or a missing value, and only scores a row of weight 0. `scores` has a place for
-    /// every row of the block.
+    /// Steps through the first of some `rows`, adds them to `counts`, and says how many. It stops
+    /// at a new class or a missing value, and only scores a row of weight 0. `scores` has a place
+    /// for every row of the block.
     pub(crate) fn step_run(
         &mut self,
         counts: &mut [f64],

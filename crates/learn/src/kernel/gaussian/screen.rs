@@ -8,8 +8,8 @@ use bytemuck::cast_slice_mut;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, f64x4, f64x8};
 
-use super::Gaussians;
 use super::class::{Class, FIELDS, MAX, MEAN, MIN, POINT_PRECISION, SQUARES, precision_of};
+use super::classes::Gaussians;
 use crate::kernel::dispatch::kernel;
 use crate::kernel::lanes::{LANES, WIDE, greater, lesser};
 use crate::kernel::with_scratch;
@@ -108,7 +108,8 @@ kernel! {
         merits: &mut [[f32; WIDE]],
     ) {
         let doubt = (TAIL_ERROR + summing_error(classes.len())) as f32;
-        let (never, unsure) = (f32x16::splat(simd, f32::NEG_INFINITY), f32x16::splat(simd, f32::NAN));
+        let never = f32x16::splat(simd, f32::NEG_INFINITY);
+        let unsure = f32x16::splat(simd, f32::NAN);
         for (block, merits) in merits.chunks_exact_mut(2 * candidates.len() + 1).enumerate() {
             let (low, high, total) = survey(simd, classes, block);
             place(low, high, points, candidates);

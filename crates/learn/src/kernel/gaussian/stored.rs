@@ -1,15 +1,14 @@
 //! The form in which checkpoints and pickled models hold the distributions.
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Gaussians;
 use super::class::{Class, FIELDS, MAX, MEAN, MIN, PRECISION, SQUARES};
+use super::classes::Gaussians;
 use crate::kernel::lanes::{LANES, Quad};
 
-pub(super) type Classes = Vec<Option<StoredClass>>;
-
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct StoredClass {
+struct StoredClass {
     /// In the order of [`fields`], and then any weights of single features.
     quads: Vec<Quad>,
     stride: usize,
@@ -25,28 +24,27 @@ fn fields(stride: usize) -> impl Iterator<Item = (usize, usize)> {
     run(&[MEAN, PRECISION]).chain(run(&[SQUARES, MIN, MAX]))
 }
 
-impl From<Gaussians> for Classes {
-    fn from(gaussians: Gaussians) -> Self {
-        let mut classes = vec![None; gaussians.classes];
-        for class in &gaussians.seen {
+impl Serialize for Gaussians {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut classes = vec![None; self.classes()];
+        for class in &self.seen {
             let (stride, weight, log_scale) = (class.stride(), class.weight, class.log_scale);
             let quads = fields(stride).map(|(field, index)| class.quad(field, index));
             let quads = quads.chain(class.own_weights()).copied().collect();
             classes[class.label()] = Some(StoredClass { quads, stride, weight, log_scale });
         }
-        classes
+        classes.serialize(serializer)
     }
 }
 
-impl TryFrom<Classes> for Gaussians {
-    type Error = &'static str;
-
-    fn try_from(classes: Classes) -> Result<Self, Self::Error> {
+impl<'de> Deserialize<'de> for Gaussians {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let classes = Vec::<Option<StoredClass>>::deserialize(deserializer)?;
         let mut gaussians = Self::new(classes.len());
         for (label, stored) in classes.into_iter().enumerate() {
             let Some(StoredClass { quads, stride, weight, log_scale }) = stored else { continue };
             if ![FIELDS, FIELDS + 1].iter().any(|n| n.checked_mul(stride) == Some(quads.len())) {
-                return Err("a class's statistics have the wrong length");
+                return Err(D::Error::custom("a class's statistics have the wrong length"));
             }
             let mut class = Class::new(label, stride * LANES);
             (class.weight, class.log_scale) = (weight, log_scale);

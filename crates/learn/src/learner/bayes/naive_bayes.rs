@@ -51,7 +51,7 @@ impl Learner for NaiveBayes {
         let classes = self.counts.len();
         for (run, scores) in block.pieces(RUN).zip(probabilities.chunks_mut(RUN * classes)) {
             self.statistics.step_run(&mut self.counts, run, &IN_ORDER[..run.len()], scores);
-            vote_on_rows(classes, scores, |_, _| Vote::Logarithms);
+            vote_on_rows(classes, &mut scores[..run.len() * classes], |_, _| Vote::Logarithms);
         }
     }
 

@@ -94,8 +94,8 @@ impl<X: Clone> Tree<X> {
         }
     }
 
-    /// Brings into the cache what these rows will need, if the tree is too large to be there. A step
-    /// waits for memory several times in a row, but here all the rows wait together.
+    /// Brings into the cache what these rows will need, if the tree is too large to be there. A
+    /// step waits for memory several times in a row, but here all the rows wait together.
     pub(super) fn prefetch(&self, block: Block<'_>) {
         const CACHED_NODES: usize = 600;
         if self.nodes.len() < CACHED_NODES {

@@ -42,8 +42,8 @@ pub(super) enum Route {
 struct Packed {
     /// The rule's number.
     operand: f64,
-    /// The kind of route, in the top bits, plus any feature. A numeric test has kind 0, so the check
-    /// that a row has this feature is also the check that the test is numeric.
+    /// The kind of route, in the top bits, plus any feature. A numeric test has kind 0, so the
+    /// check that a row has this feature is also the check that the test is numeric.
     code: u32,
     first: u32,
 }

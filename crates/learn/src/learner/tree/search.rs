@@ -7,7 +7,7 @@ mod offers;
 #[cfg(test)]
 mod tests;
 
-use self::offers::{Offer, Offers};
+use self::offers::{Offer, Offers, merit_of};
 use super::growth::Growth;
 use super::leaf::Leaf;
 use super::split::{Rule, Split};
@@ -79,10 +79,6 @@ pub(super) fn feature_merit(leaf: &Leaf, growth: &Growth, feature: u32) -> f64 {
         Err(_) => (columns.nominal.iter().position(|column| column.feature == feature))
             .and_then(|column| offers.nominal(column)),
     })
-}
-
-fn merit_of(offer: Option<Offer>) -> f64 {
-    offer.map_or(f64::NEG_INFINITY, |offer| offer.merit)
 }
 
 /// Estimates the best merit of each numeric column, and then of each nominal one.

@@ -81,6 +81,7 @@ impl<V: Variant> Learner for TreeLearner<V> {
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
+        let probabilities = &mut probabilities[..block.len() * self.0.classes()];
         // A single row is not worth preparing for.
         if block.len() == 1 {
             return step_in_order(&mut self.0, block, probabilities);

@@ -19,6 +19,10 @@ pub(super) struct Offer {
     pub rule: Rule,
 }
 
+pub(super) fn merit_of(offer: Option<Offer>) -> f64 {
+    offer.map_or(f64::NEG_INFINITY, |offer| offer.merit)
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Offers<'a> {
     pub statistics: &'a Statistics,
@@ -113,7 +117,7 @@ impl<'a> Offers<'a> {
             (self.criterion.merit(table.counts.chunks(classes)), table.span)
         };
         match self.with_contingency(column, multiway) {
-            Some((f64::NEG_INFINITY, 3..)) => super::merit_of(self.nominal(column)),
+            Some((f64::NEG_INFINITY, 3..)) => merit_of(self.nominal(column)),
             found => found.map_or(f64::NEG_INFINITY, |(merit, _)| merit),
         }
     }
