@@ -40,7 +40,9 @@ macro_rules! kernel {
             $(-> $output:ty)? $body:block
     ) => {
         $(#[$meta])*
-        #[inline(always)]
+        // A debug build has many codegen units, and each would compile an inline kernel anew.
+        #[cfg_attr(debug_assertions, inline(never))]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         $visibility fn $name($($arg: $kind),*) $(-> $output)? {
             #[inline(always)]
             fn body<S: fearless_simd::Simd>($simd: S $(, $arg: $kind)*) $(-> $output)? $body
