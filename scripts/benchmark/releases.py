@@ -13,7 +13,7 @@ from harness import SMILE, print_heading, print_row, smile
 STREAMS = ["insects-gradual.csv", "electricity.csv", "gas.csv", "nomao.arff"]
 METHODS = ["smile_ga", "arf", "srp", "smile", "smile_plus", "ob", "ht", "hat"]
 # What the first release's defaults are called now.
-EQUAL_SETTINGS = {"srp": "srp(promoted=once, unsampled=monitored)"}
+EQUAL_SETTINGS = {"srp": "srp(detect=before, promoted=once, unsampled=monitored)"}
 
 
 @dataclass(frozen=True)
