@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import evaluate, moa_jar, print_heading, print_row, significant, wall_seconds
+from harness import moa_jar, print_heading, print_row, significant, wall_seconds
 from peers import MOA
 from streams import NAMES, prepare, source
 
@@ -38,11 +38,10 @@ def moa_seconds(command: str, arff: Path) -> float:
 
 
 def alone(spec: str, arff: Path) -> str:
-    """The command's seconds, the learner's share of them, and the lead over MOA's command."""
+    """The command's seconds, and its lead over MOA's command."""
     whole = min(wall_seconds("eval", arff, "-m", spec, "--threads", 1) for _ in range(5))
-    learning = min(evaluate(arff, spec).seconds for _ in range(5))
     lead = min(moa_seconds(MOA[spec], arff) for _ in range(2)) / whole
-    return f"{whole:.3f} s, {learning / whole:.0%}, {significant(lead)}×"
+    return f"{whole:.3f} s ({significant(lead)}×)"
 
 
 def main() -> None:
