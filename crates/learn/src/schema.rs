@@ -136,14 +136,8 @@ impl<'a> Block<'a> {
     /// The rows in order.
     #[inline]
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'a>> + use<'a> {
-        let weights = self.weights;
-        self.features.chunks_exact(self.width).zip(self.labels).enumerate().map(
-            move |(index, (features, &label))| Row {
-                features,
-                label: label as usize,
-                weight: weights.map_or(1.0, |weights| weights[index]),
-            },
-        )
+        let block = *self;
+        (0..self.len()).map(move |at| block.row(at))
     }
 
     #[inline]

@@ -141,19 +141,15 @@ fn fold_halves<S: Simd>(vector: f64x4<S>) -> f64x2<S> {
     low + high
 }
 
-#[inline(always)]
-pub(super) fn any_nan<S: Simd>(simd: S, values: Padded<'_, S>) -> bool {
-    let mut missing = values.last.is_nan();
-    for lanes in values.body {
-        missing |= f64x4::load_array_ref(simd, lanes).is_nan();
-    }
-    missing.any_true()
-}
-
 kernel! {
     /// Whether a row, which must not be empty, has a missing value.
     pub(crate) fn has_missing(simd, row: &[f64]) -> bool {
-        any_nan(simd, Padded::new(simd, row, 0.0))
+        let row = Padded::new(simd, row, 0.0);
+        let mut missing = row.last.is_nan();
+        for lanes in row.body {
+            missing |= f64x4::load_array_ref(simd, lanes).is_nan();
+        }
+        missing.any_true()
     }
 }
 

@@ -121,9 +121,8 @@ impl Registry {
     /// Whether an [`Interleaver`](crate::internal::Interleaver) is the faster way. It adds calls,
     /// which only the built-in methods are sure not to notice.
     pub fn takes_late_labels_in_blocks(&self, spec: &Spec) -> bool {
-        let base = spec.get("base").and(spec.children().first().copied());
         self.classifier(spec).votes_to_learn
-            && base.is_none_or(|base| self.takes_late_labels_in_blocks(base))
+            && (spec.get("base").is_none() || self.takes_late_labels_in_blocks(spec.nested("base")))
             && spec.parts().into_iter().all(|part| self.classifier(part).is_builtin)
     }
 

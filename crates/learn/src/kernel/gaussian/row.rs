@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, f64x8};
 
-use crate::kernel::lanes::{LANES, Padded, WIDE, load_last};
+use crate::kernel::lanes::{LANES, WIDE, load_last};
 
 /// Whole blocks, and a last one of one or two vectors that is filled up with zeros.
 #[derive(Clone, Copy)]
@@ -14,12 +14,6 @@ pub(super) struct Blocks<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Blocks<'a, S> {
-    #[inline(always)]
-    pub(super) fn of(row: Padded<'a, S>) -> Self {
-        let (body, rest) = row.body.as_flattened().as_chunks();
-        Self { body, second_last: rest.first_chunk(), last: row.last }
-    }
-
     #[inline(always)]
     pub(super) fn has_missing(self) -> bool {
         let simd = self.last.simd;
@@ -73,6 +67,7 @@ impl<S: Simd> Shape<S> {
     #[inline(always)]
     pub(super) fn cut(self, row: &[f64]) -> Blocks<'_, S> {
         let (body, last) = row.split_at(self.body * LANES);
-        Blocks::of(Padded { body: body.as_chunks().0, last: load_last(self.simd, last, 0.0) })
+        let (body, rest) = body.as_chunks();
+        Blocks { body, second_last: rest.first_chunk(), last: load_last(self.simd, last, 0.0) }
     }
 }

@@ -15,3 +15,5 @@ pub(crate) mod rebalancing;
 pub(crate) mod smooth_boost;
 mod voting;
 pub(crate) mod weighted_majority;
+
+pub(super) use voting::add_hard_vote;

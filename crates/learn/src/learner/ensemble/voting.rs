@@ -23,7 +23,7 @@ pub(super) fn sum_votes<M>(
 
 /// Gives all of `weight` to the class that a member predicts, if it has a vote.
 #[inline]
-pub(super) fn add_hard_vote(sums: &mut [f64], weight: f64, vote: &[f64]) {
+pub(crate) fn add_hard_vote(sums: &mut [f64], weight: f64, vote: &[f64]) {
     let class = predicted_class(vote);
     sums[class] += weight * f64::from(vote[class] > 0.0);
 }

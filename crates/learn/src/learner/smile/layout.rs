@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crate::kernel::{add_scaled, normalise_rows};
+use crate::learner::ensemble::add_hard_vote;
 use crate::method::Footprint;
-use crate::{Feature, Param, Schema, Setup, Spec, predicted_class};
+use crate::{Feature, Param, Schema, Setup, Spec};
 
 const PAPERS_POOL: &str = "[nb, perceptron, sgd(multiclass=binary), ht, rht, hot, hat]";
 
@@ -148,8 +149,7 @@ impl Layout {
             }
             let rows = probabilities.chunks_exact_mut(self.classes);
             for (sums, vote) in rows.zip(votes.chunks_exact(self.classes)) {
-                let class = predicted_class(vote);
-                sums[class] += f64::from(vote[class] > 0.0);
+                add_hard_vote(sums, 1.0, vote);
             }
         }
         normalise_rows(probabilities, self.classes);
