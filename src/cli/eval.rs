@@ -85,7 +85,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     Signals::install()?;
     let dataset = args.read.dataset(&args.data, &args.download.library(context))?;
-    args.check_predictions(&dataset.source)?;
+    args.check_predictions(&dataset)?;
     let registry = context.registry_with(&args.plugins.files)?;
     let (mut progress, mut predictions) = (Progress::default(), None);
     let mut observer = |event: Event<'_>| {
@@ -133,7 +133,7 @@ impl Args {
         experiment
     }
 
-    fn check_predictions(&self, source: &Source) -> Result<(), Failure> {
+    fn check_predictions(&self, dataset: &DatasetOptions) -> Result<(), Failure> {
         let Some(path) = &self.predictions else { return Ok(()) };
         if self.methods.len() > 1 {
             return Err(Failure::new("--predictions takes one method; give -m once"));
@@ -144,7 +144,9 @@ impl Args {
             path.canonicalize()
                 .is_ok_and(|path| other.canonicalize().is_ok_and(|other| path == other))
         };
-        if matches!(source, Source::File(data) if same_file(data)) {
+        if matches!(&dataset.source, Source::File(data) if same_file(data))
+            || dataset.reading.labels.as_deref().is_some_and(same_file)
+        {
             return Err(Failure::new("--predictions would overwrite the data; name another file"));
         }
         Ok(atomic::check_writable(path)?)

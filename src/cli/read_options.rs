@@ -1,6 +1,6 @@
 //! The flags that say where streams come from and how a file is read.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::builder::FalseyValueParser;
 
@@ -30,6 +30,10 @@ pub(super) struct ReadOptions {
     /// The column of classes [default: the one named class, target or label, else the last]
     #[arg(long, value_name = "COLUMN", allow_negative_numbers = true, help_heading = READING)]
     target: Option<String>,
+
+    /// A second file with the class of each row, one to a line
+    #[arg(long, value_name = "FILE", help_heading = READING)]
+    labels: Option<PathBuf>,
 
     /// Leave these columns out
     #[arg(long, value_name = "COLUMN,...", allow_negative_numbers = true, help_heading = READING)]
@@ -82,7 +86,7 @@ pub(super) struct DialectOptions {
     #[arg(long, value_name = "MARK", help_heading = READING)]
     decimal: Option<Decimal>,
 
-    /// For text that is not UTF-8, UTF-16 or Windows-1252, such as shift_jis
+    /// The text's encoding, such as windows-1251 or shift_jis [default: guessed]
     #[arg(long, value_name = "NAME", help_heading = READING)]
     encoding: Option<Encoding>,
 
@@ -107,6 +111,7 @@ impl ReadOptions {
     ) -> Result<DatasetOptions, DataError> {
         let reading = Reading {
             target: self.target.clone(),
+            labels: self.labels.clone(),
             header: self.header.or(self.no_header.then_some(false)),
             missing: self.missing.clone(),
             ignore: self.ignore.clone(),

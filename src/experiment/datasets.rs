@@ -9,7 +9,7 @@ use super::problem::{Checked, Problem};
 use super::value::{Literal, Placed};
 use crate::eval::Protocol;
 use crate::metric::Change;
-use crate::stream::{DataError, DatasetOptions, Library, Reading, Source};
+use crate::stream::{DataError, DatasetOptions, Library, Reading, Source, resolve_path};
 use crate::units;
 
 /// One row of the grid.
@@ -144,7 +144,7 @@ fn options(
         scale: keys.scale,
         limit: keys.limit.map(|rows| rows.try_into().unwrap_or(usize::MAX)),
         shuffle: keys.shuffle,
-        reading: reading(keys),
+        reading: reading(keys, base),
     };
     if let Some(file) = keys.frame.clone() {
         return Ok((vec![options(Source::Frame { name: text.clone(), file })], false));
@@ -193,9 +193,10 @@ fn changes(list: &Placed<Literal>, keys: &DatasetKeys) -> Checked<Vec<Change>> {
     Ok(changes)
 }
 
-fn reading(keys: &DatasetKeys) -> Reading {
+fn reading(keys: &DatasetKeys, base: &Path) -> Reading {
     Reading {
         target: keys.target.clone(),
+        labels: keys.labels.as_ref().map(|file| resolve_path(&file.value, base)),
         header: keys.header,
         separator: keys.separator,
         decimal: keys.decimal,

@@ -51,7 +51,7 @@ impl Experiment {
 
 /// TOML is UTF-8 with LF or CRLF, but editors and shells save it in other ways too.
 fn decode(bytes: &[u8]) -> String {
-    let text = crate::stream::decode_text(bytes);
+    let (text, ..) = crate::stream::encoding_of(bytes, true).decode(bytes);
     let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
     text.replace("\r\n", "\n").replace('\r', "\n")
 }

@@ -99,6 +99,7 @@ pub(super) struct DatasetKeys {
     pub shuffle: Option<u64>,
     #[serde(deserialize_with = "column")]
     pub target: Option<String>,
+    pub labels: Option<Placed<String>>,
     #[serde(deserialize_with = "flag")]
     pub header: Option<bool>,
     #[serde(deserialize_with = "parsed")]

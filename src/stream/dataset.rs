@@ -39,7 +39,9 @@ impl Dataset {
                 return Err(Fault::new(message).of(source.name()));
             }
             Source::Generator(generator) => {
-                generator.table(most).map_err(|fault| fault.of(source.name()))?
+                let mut table = generator.table(most).map_err(|fault| fault.of(source.name()))?;
+                table.survey();
+                table
             }
             Source::Frame { file, .. } => {
                 let mut table = read::table(file, reading, most).map_err(|e| e.renamed(source))?;
@@ -60,7 +62,6 @@ impl Dataset {
         if let Some(seed) = options.shuffle {
             table.shuffle(seed);
         }
-        table.survey();
         scale::rescale(scale, &mut table.values, &table.columns);
 
         let class_counts = table.class_counts();

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io;
 
 use crate::SpecError;
-use crate::words::quote;
+use crate::words::{counted, quote};
 
 /// A stream that cannot be had or read. Each message names the place and the cure.
 #[derive(Debug, thiserror::Error)]
@@ -102,6 +102,23 @@ impl fmt::Display for Fault {
     }
 }
 
+/// The fault of a row that has too few or too many cells.
+pub(super) fn wrong_width<'a>(
+    cells: impl IntoIterator<Item = &'a str>,
+    width: usize,
+    has_no_line_end: bool,
+    cure: &str,
+) -> Fault {
+    let cells: Vec<&str> = cells.into_iter().map(str::trim).collect();
+    let is_cut_off = has_no_line_end && cells.len() < width;
+    Fault::new(format!(
+        "found {} where the table has {width}, in {}; {}",
+        counted(cells.len(), "field"),
+        quote(&cells.join(", ")),
+        if is_cut_off { "the file seems to be cut off, so copy it again" } else { cure }
+    ))
+}
+
 /// How a message names a column. One with no name of its own is already called `column 3`.
 pub(super) fn column(name: &str) -> String {
     match name.strip_prefix("column ").map(str::parse::<usize>) {
@@ -112,9 +129,14 @@ pub(super) fn column(name: &str) -> String {
 
 /// The first few of some texts, quoted.
 pub(super) fn quote_some<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
-    let mut texts = texts.into_iter();
-    let shown = texts.by_ref().take(8).map(quote).collect::<Vec<_>>().join(", ");
-    match texts.count() {
+    list_some(texts.into_iter().map(quote))
+}
+
+/// The first few of some items, and how many more there are.
+pub(super) fn list_some(items: impl IntoIterator<Item = String>) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(8).collect::<Vec<_>>().join(", ");
+    match items.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),
     }

@@ -47,12 +47,19 @@ impl Facts {
 /// How the table was written down.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Form {
-    /// `csv`, `arff`, `parquet` or `generator`.
+    /// `csv`, `arff`, `libsvm`, `parquet`, `arrow` or `generator`.
     pub format: &'static str,
     /// Outermost first.
     pub compression: Vec<&'static str>,
     pub encoding: Option<&'static str>,
     pub dialect: Option<DialectFacts>,
+}
+
+impl Form {
+    /// Whether the format can mark a missing value without spelling it.
+    pub(super) fn has_nulls(&self) -> bool {
+        matches!(self.format, "parquet" | "arrow")
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

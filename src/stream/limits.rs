@@ -23,6 +23,16 @@ pub(super) fn too_many(limit: impl std::fmt::Display, what: &str, cure: &str) ->
     Fault::new(format!("there are more than {limit} {what}, which is the limit; {cure}"))
 }
 
+pub(super) fn check_line(bytes: usize) -> Result<(), Fault> {
+    if bytes > LINE_BYTES {
+        let limit = LINE_BYTES >> 20;
+        return Err(Fault::new(format!(
+            "a line may be {limit} MB long; is each row on its own line?"
+        )));
+    }
+    Ok(())
+}
+
 pub(super) fn check_columns(columns: usize) -> Result<(), Fault> {
     if columns > COLUMNS {
         return Err(too_many(COLUMNS, "columns", "is each row on a line of its own?"));

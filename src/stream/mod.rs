@@ -23,7 +23,7 @@ pub(crate) use error::DataError;
 pub(crate) use facts::{ColumnFacts, Facts};
 pub(crate) use generate::{Generator, SUITE, SUITE_CITATION, generators};
 pub(crate) use options::{Decimal, Encoding, Reading, Scale, Separator};
-pub(crate) use read::{TextTable, decode_text};
+pub(crate) use read::{TextTable, encoding_of};
 pub(crate) use source::{Source, resolve_path};
 pub(crate) use spool::scratch_file;
 pub(crate) use write::Format;

@@ -1,6 +1,7 @@
 //! What a user can say about a dataset. Whatever is left unsaid is guessed from the file.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use serde::Serialize;
@@ -9,6 +10,8 @@ use serde::Serialize;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Reading {
     pub target: Option<String>,
+    /// A file with the class of each row. `target` is then a column of that file.
+    pub labels: Option<PathBuf>,
     pub header: Option<bool>,
     pub separator: Option<Separator>,
     pub decimal: Option<Decimal>,

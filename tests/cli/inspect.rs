@@ -111,7 +111,14 @@ frame.astype(types).to_parquet("out/pandas-types.parquet")
 lower = frame.assign(wet=frame.wet.map({True: "true", False: "false"}))
 lower.to_csv("out/pandas.csv.zip")
 lower.to_csv("out/pandas.csv.gz", sep=";", decimal=",", na_rep="NA", encoding="utf-16")
+frame.to_parquet("out/pandas-brotli.parquet", compression="brotli", write_page_checksum=True)
+frame.astype(types).to_feather("out/pandas.feather")
 table = pl.read_csv("clean.csv")
+table.write_ipc("out/polars.arrow", compression="zstd")
+table.write_ipc_stream("out/polars.arrows")
+os.mkdir("out/parts")
+for first in range(3):
+    table.slice(first, 1).write_parquet(f"out/parts/{first + 8}.parquet", compression="lz4")
 table.write_parquet("out/polars.parquet")
 extra = table.with_columns(pl.col("sky").cast(pl.Categorical), seen=pl.date(2031, 1, 1), more=[1, 2])
 extra.select("seen", "more", *table.columns).write_parquet("out/polars-types.parquet")
@@ -126,10 +133,86 @@ duckdb.sql("copy (from 'clean.csv') to 'out/duckdb.csv.zst'")
     };
     let files: Vec<_> =
         fs::read_dir(sandbox.path("out")).unwrap().map(|file| file.unwrap().path()).collect();
-    assert_eq!(files.len(), 12);
+    assert_eq!(files.len(), 17);
     for file in files {
         assert_eq!(contents(file.to_str().unwrap()), contents("clean.csv"), "{file:?}");
     }
+}
+
+#[test]
+#[ignore = "needs pandas"]
+fn page_checksums_are_verified_and_categoricals_are_nominal() {
+    let sandbox = Sandbox::new();
+    sandbox.python(
+        r#"
+import pandas as pd, struct
+frame = pd.DataFrame({"site": [7, 30, 7], "code": ["1.5", "2.5", "1.5"], "x": [0.5, 1.5, 2.5], "class": [0, 1, 0]})
+frame = frame.astype({"site": "category", "code": "category"})
+frame.to_feather("good.feather")
+good = frame.to_parquet(compression=None, write_page_checksum=True)
+open("good.parquet", "wb").write(good)
+open("bad.parquet", "wb").write(good.replace(struct.pack("d", 1.5), struct.pack("d", 9.5)))
+"#,
+    );
+    for file in ["good.parquet", "good.feather"] {
+        let columns = &facts(&sandbox, &[file])["columns"];
+        assert_eq!([0, 1, 2].map(|at| &columns[at]["type"]), ["nominal", "nominal", "numeric"]);
+    }
+    sandbox.smile(&["inspect", "bad.parquet"]).exits_with(2).says("damaged").says("checksum");
+}
+
+#[test]
+fn labels_in_a_second_file_serve_every_command() {
+    let sandbox = Sandbox::new();
+    sandbox.write("study/pond.data", "0.5 1\n1.5 2\n2.5 1\n");
+    sandbox.write("study/pond.labels", "toad\nnewt\ntoad\n");
+    sandbox.smile(&["inspect", "study/pond.data"]).says("pond.labels is not read").says("--labels");
+    let data = ["study/pond.data", "--labels", "study/pond.labels"];
+    assert_eq!(facts(&sandbox, &data)["classes"], json!(["newt", "toad"]));
+
+    let eval = |flags: &[&str]| sandbox.smile(&[&["eval", "-m", "nb"], &data[..], flags].concat());
+    eval(&["--predictions", data[2]]).exits_with(2).says("overwrite");
+    let keys =
+        "[[datasets]]\nsource = 'pond.data'\nlabels = 'pond.labels'\n[[methods]]\nspec = 'nb'\n";
+    sandbox.write("study/pond.toml", keys);
+    sandbox.smile(&["run", "study/pond.toml", "--out", "out"]).succeeds();
+    assert_eq!(sandbox.table("out/runs.parquet")[0]["job_id"], eval(&["--json"]).json()["job_id"]);
+}
+
+#[test]
+#[ignore = "needs the sample inputs beside SMILE_DATA_DIR"]
+fn the_fields_kinds_of_file_are_read_or_warned_of() {
+    let (sandbox, folder) = (Sandbox::new(), data_dir().join("../inputs/field"));
+    let inspect = |args: &str| {
+        Ran::of(sandbox.command(&["inspect", "--json"]).args(args.split(' ')).current_dir(&folder))
+    };
+    for (args, expected) in [
+        (
+            "separate-labels.data --labels separate-labels.labels",
+            json!([40, 3, 0, "labels", ["0", "1", "2"]]),
+        ),
+        ("keel-outputs-ignored.dat", json!([30, 2, 0, "Cracked", ["positive", "negative"]])),
+        ("keel-output.dat", json!([30, 2, 0, "Class", ["positive", "negative"]])),
+        ("keel-null.dat", json!([30, 2, 3, "Class", ["positive", "negative"]])),
+        ("libsvm.txt", json!([30, 3, 0, "class", ["-1", "+1"]])),
+        ("header-as-row.csv", json!([30, 4, 0, "0", ["0", "1"]])),
+        ("quoted-hash.csv", json!([40, 2, 0, "class", ["ant", "bee"]])),
+        ("cyrillic.csv", json!([40, 2, 0, "class", ["муравей", "пчела"]])),
+    ] {
+        let facts = inspect(args).succeeds().json();
+        assert_eq!(
+            json!(["rows", "features", "missing", "target", "classes"].map(|key| &facts[key])),
+            expected,
+            "{args}"
+        );
+    }
+    inspect("zip-drops-labels.zip").exits_with(2).says("mail.data").says("mail.labels");
+    inspect("separate-labels.data").exits_with(2).says("--labels");
+    inspect("wrong-target.arff").says("`DIAGNOSIS` like the class").says("--target");
+    inspect("multilabel.csv").says("`Class1`, `Class2`");
+    inspect("section-labels.csv").says("`1.1` and `1.10`");
+    inspect("chemical-labels.csv").says("`Co` and `CO`, `No` and `NO`");
+    inspect("sentinel.csv").says("`b`").says("--missing -9999");
 }
 
 #[test]

@@ -36,7 +36,6 @@ pub mod random;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::contract::{Interleaver, STATE_FORMAT, TraceColumn, listen};
-    pub use crate::kernel::{find_delimiters, random_numeral, short_decimals};
     pub use crate::learner::{Generation, GeneticHistory};
     pub use crate::method::Footprint;
     pub use crate::registry::Identity;

@@ -9,8 +9,9 @@ use smile_bench::bindings::panic_message;
 use smile_bench::{Error, ErrorKind};
 
 /// The options that the reader's messages spell as flags.
-const READING_OPTIONS: [&str; 11] = [
+const READING_OPTIONS: [&str; 12] = [
     "target",
+    "labels",
     "header",
     "separator",
     "decimal",

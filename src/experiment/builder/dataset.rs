@@ -57,6 +57,13 @@ impl DatasetConfig {
         self
     }
 
+    /// A second file with the class of each row, one to a line.
+    #[must_use]
+    pub fn labels(mut self, file: &str) -> Self {
+        self.0.labels = Some(Placed::in_code(self.written("labels", file)));
+        self
+    }
+
     /// Whether the first row names the columns.
     #[must_use]
     pub fn header(mut self, has_header: bool) -> Self {

@@ -124,6 +124,18 @@ impl Sheet {
         self.header.iter().position(|head| head.eq_ignore_ascii_case(name))
     }
 
+    /// The column with the first of these names that any has, whatever its case and punctuation.
+    pub(super) fn column_like(
+        &self,
+        names: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Option<usize> {
+        let bare = |head: &String| {
+            head.to_lowercase().replace(|symbol: char| !symbol.is_alphanumeric(), "")
+        };
+        let heads: Vec<String> = self.header.iter().map(bare).collect();
+        names.into_iter().find_map(|name| heads.iter().position(|head| head == name.as_ref()))
+    }
+
     pub(super) fn setting(&self, name: &str) -> String {
         self.wording.setting(name)
     }
@@ -160,7 +172,7 @@ impl Sheet {
 
     /// What a cell says, if it is a score at all, and whether it has a percent sign.
     fn parse(&self, text: &str) -> Option<(Score, bool)> {
-        if TextTable::is_gap(text) || text.eq_ignore_ascii_case("absent") {
+        if TextTable::is_missing(text) || text.eq_ignore_ascii_case("absent") {
             return Some((Score::Absent, false));
         }
         if FAILURES.iter().any(|word| word.eq_ignore_ascii_case(text)) {

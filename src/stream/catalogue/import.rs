@@ -63,7 +63,7 @@ impl Library {
         let copy = |content: Content| {
             let copied = match content {
                 Content::Text(bytes) => io::copy(&mut bytes.take(most), &mut draft),
-                Content::Parquet(table) => io::copy(&mut table.take(most), &mut draft),
+                Content::Columnar(table, _) => io::copy(&mut table.take(most), &mut draft),
             };
             Ok(copied?)
         };

@@ -12,7 +12,7 @@ use crate::stream::error::Fault;
 use crate::stream::{DataError, Generator, Source};
 use crate::words::{Wording, quote};
 
-const EXTENSIONS: [&str; 4] = ["csv", "arff", "parquet", "csv.gz"];
+const EXTENSIONS: [&str; 6] = ["csv", "arff", "parquet", "csv.gz", "arrow", "libsvm"];
 
 /// Where named streams are looked for, and how the missing ones are downloaded.
 #[derive(Clone, Debug)]
@@ -87,7 +87,9 @@ impl Library {
             Source::Stdin => false,
             // /dev/stdin may lead to a plain file, and yet share its position.
             Source::File(path) => {
-                path.is_file() && !path.starts_with("/dev/stdin") && !path.starts_with("/dev/fd")
+                (path.is_file() || path.is_dir())
+                    && !path.starts_with("/dev/stdin")
+                    && !path.starts_with("/dev/fd")
             }
             Source::Named(_) | Source::Generator(_) | Source::Frame { .. } => true,
         }
@@ -100,9 +102,6 @@ impl Library {
             Source::Named(name) => self.find(name).ok_or_else(|| self.missing(name)),
             Source::Frame { file, .. } => Ok(file.clone()),
             Source::File(path) => match fs::metadata(path) {
-                Ok(found) if found.is_dir() => {
-                    Err(Fault::new("this is a folder; name a file in it").of(source))
-                }
                 Ok(_) => Ok(path.clone()),
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {
                     Err(DataError::Missing(format!("{source}: no such file; {}", near(path))))

@@ -1,73 +1,85 @@
 //! Collects rows of cells, from any format, into a table.
 
 use super::cell::{Cell, Notation};
-use super::column::{Column, Context, boxed, unboxed};
-use super::features::{self, no_features};
-use super::roles::{self, Declaration, Kind};
-use super::scan::{Layout, Role, Scan};
-use super::spans::spanned;
-use super::spellings::Spelling;
-use super::{doubts, verdict};
+use super::column::{Column, Context, unboxed};
+use super::labels::{LABELS_ONLY, Labels};
+use super::roles::{self, Declaration, Kind, Role};
+use super::{features, verdict, warnings};
 use crate::stream::error::{Fault, Place};
 use crate::stream::facts::LeftOut;
 use crate::stream::spool::Spool;
 use crate::stream::table::{Notes, Table};
 use crate::stream::{Reading, limits};
 
+/// What is asked of a file.
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub reading: &'a Reading,
+    /// Of labelled rows.
+    pub limit: usize,
+    pub labels: Labels<'a>,
+}
+
 pub(super) struct Builder<'a> {
     pub notes: Notes,
+    request: Request<'a>,
     context: Context<'a>,
     features: Vec<Column>,
     target: Column,
+    is_target_guessed: bool,
     row: Vec<f64>,
     values: Spool<f64>,
     labels: Spool<u32>,
     unlabelled_after: Spool<u64>,
+    /// Those with a label, the ones past the limit too.
     rows: usize,
-    limit: usize,
 }
 
 impl<'a> Builder<'a> {
     pub(super) fn new(
+        format: &'static str,
         mut columns: Vec<Declaration>,
-        reading: &'a Reading,
+        request: Request<'a>,
         notation: Notation,
-        limit: usize,
     ) -> Result<Self, Fault> {
-        let mut notes = Notes::default();
-        let position = roles::assign(&mut columns, reading, &mut notes.warnings)?;
-        let context = Context::new(reading, notation);
-        let target = Column::new(columns[position].clone(), position, true, &context);
+        roles::assign(&mut columns, request.reading)?;
+        let (position, is_target_guessed) = if let Labels::Beside(_) = request.labels {
+            columns.push(Declaration::new("labels", Kind::Nominal));
+            (columns.len() - 1, false)
+        } else {
+            roles::target(&columns, request.reading.target.as_deref())?
+        };
+        let target = Column::new(columns[position].clone(), position, true);
         if target.dictionary.words.len() > limits::CLASSES {
             let fault = limits::too_many(limits::CLASSES, "classes", "check --target");
             return Err(fault.in_column(&target.name));
         }
-        let mut features = Vec::new();
+        let (mut notes, mut features) = (Notes::default(), Vec::new());
+        notes.form.format = format;
         for (at, column) in columns.into_iter().enumerate().filter(|(at, _)| *at != position) {
-            let column = Column::new(column, at, false, &context);
-            match column.kind {
-                Kind::Unwanted(reason) | Kind::Unusable(reason) => {
-                    notes.left_out.push(LeftOut { name: column.name, reason });
+            let role = if let Labels::Alone = request.labels { LABELS_ONLY } else { column.role };
+            match (role, Column::new(column, at, false)) {
+                (Role::Unwanted(reason) | Role::Unusable(reason), Column { name, .. }) => {
+                    notes.left_out.push(LeftOut { name, reason });
                 }
-                _ => features.push(column),
+                (_, column) => features.push(column),
             }
         }
-        if features.is_empty() {
-            return Err(no_features(&notes));
+        if features.is_empty() && !matches!(request.labels, Labels::Alone) {
+            return Err(features::none_left(&notes));
         }
-        let (row, values, labels) = (vec![0.0; features.len()], Spool::new(), Spool::new());
-        let (unlabelled_after, rows) = (Spool::new(), 0);
         Ok(Self {
             notes,
-            context,
+            request,
+            context: Context::new(request.reading, notation),
+            row: vec![0.0; features.len()],
             features,
             target,
-            row,
-            values,
-            labels,
-            unlabelled_after,
-            rows,
-            limit,
+            is_target_guessed,
+            values: Spool::new(),
+            labels: Spool::new(),
+            unlabelled_after: Spool::new(),
+            rows: 0,
         })
     }
 
@@ -76,29 +88,9 @@ impl<'a> Builder<'a> {
         self.features.iter().chain([&self.target]).map(|column| column.position)
     }
 
-    pub(super) fn target_position(&self) -> usize {
-        self.target.position
-    }
-
-    /// How to scan rows of `width` cells for [`Builder::push_scan`].
-    pub(super) fn layout(&self, width: usize, separator: u8) -> Layout {
-        let role = |column: &Column| match column.kind {
-            Kind::Unusable(_) => Role::Abandoned,
-            _ if column.takes_numbers => Role::NumberOrWord,
-            _ => Role::Word,
-        };
-        Layout {
-            width,
-            target: self.target.position,
-            features: self.features.iter().map(|column| (column.position, role(column))).collect(),
-            separator,
-            notation: self.context.notation,
-            sentinels: self.context.sentinels.clone(),
-        }
-    }
-
-    pub(super) fn is_full(&self) -> bool {
-        self.rows == self.limit
+    /// Beside a file of labels, rows past the limit are counted, to see that the two files match.
+    pub(super) fn wants_rows(&self) -> bool {
+        self.rows < self.request.limit || matches!(self.request.labels, Labels::Beside(_))
     }
 
     /// Adds the row whose cells `cell` gives by position, unless it has no label.
@@ -109,8 +101,15 @@ impl<'a> Builder<'a> {
         cell: impl Fn(usize) -> Cell<'c>,
     ) -> Result<(), Fault> {
         self.context.place = place;
-        let label = self.target.read(cell(self.target.position), &mut self.context)?;
-        let Some(label) = unboxed(label) else {
+        let label = match self.request.labels {
+            _ if self.rows >= self.request.limit => {
+                self.rows += 1;
+                return Ok(());
+            }
+            Labels::Beside(file) => file.label(self.rows, self.notes.unlabelled_rows, place)?,
+            _ => cell(self.target.position),
+        };
+        let Some(label) = unboxed(self.target.read(label, &mut self.context)?) else {
             self.notes.unlabelled_rows += 1;
             return self.unlabelled_after.extend(&[self.rows as u64]);
         };
@@ -123,68 +122,40 @@ impl<'a> Builder<'a> {
         self.labels.extend(&[label])
     }
 
-    /// Adds all the scanned rows of `text` and returns true, or none of them if any needs
-    /// [`Builder::push`]: for a new word, a missing label or the limit.
-    pub(super) fn push_scan(&mut self, text: &[u8], scan: &mut Scan) -> Result<bool, Fault> {
-        let rows = scan.labels.len();
-        let code = |word: &Spelling| {
-            let column = self.column_at(word.position);
-            let code = column.dictionary.find(spanned(text, &word.span))?;
-            (code.is_some() || !column.is_target).then_some(code)
-        };
-        let codes: Option<Vec<Option<u32>>> = scan.spellings.iter().map(code).collect();
-        let Some(codes) = codes.filter(|_| rows <= self.limit - self.rows) else {
-            return Ok(false);
-        };
-        for (column, numbers) in self.features.iter_mut().zip(&scan.numbers) {
-            column.numbers += numbers;
-        }
-        for (word, &code) in scan.spellings.iter().zip(&codes) {
-            self.column_at(word.position).dictionary.count(code, word.count);
-        }
-        if scan.spellings.iter().any(|word| word.position != self.target.position) {
-            for value in &mut scan.values {
-                *value = unboxed(*value).map_or(*value, |index| boxed(codes[index as usize]));
-            }
-        }
-        scan.labels.iter_mut().for_each(|label| *label = codes[*label as usize].unwrap_or(0));
-        self.rows += rows;
-        limits::check_values(self.rows, self.row.len())?;
-        self.values.extend(&scan.values)?;
-        self.labels.extend(&scan.labels)?;
-        Ok(true)
-    }
-
-    /// The feature at this position in a row, or else the target.
-    fn column_at(&mut self, position: usize) -> &mut Column {
-        match self.features.binary_search_by_key(&position, |column| column.position) {
-            Ok(slot) => &mut self.features[slot],
-            Err(_) => &mut self.target,
-        }
-    }
-
     pub(super) fn finish(self) -> Result<Table, Fault> {
-        let Self { mut notes, context, mut features, target, values, labels, rows, .. } = self;
-        if rows == 0 {
-            return Err(no_rows(&target, notes.unlabelled_rows));
+        let Self { mut notes, request, context, mut features, target, .. } = self;
+        match (self.rows, notes.unlabelled_rows, request.labels) {
+            (0, 0, _) => return Err(Fault::new("there are no rows, only a header")),
+            (0, ..) => {
+                let message = "no row has a label; name the column of classes with --target";
+                return Err(Fault::new(message).in_column(&target.name));
+            }
+            (rows, unlabelled, Labels::Beside(file)) => file.check_length(rows + unlabelled)?,
+            _ => {}
         }
         notes.unlabelled_after = Some(self.unlabelled_after.finish()?);
         let classes = verdict::classes(&target, &context)?;
-        notes.warnings.extend(doubts::about_classes(&target, &classes));
-        let mut labels = labels.finish()?;
+        let (mut labels, mut values) = (self.labels.finish()?, self.values.finish()?);
         labels.iter_mut().for_each(|label| *label = classes.numbers[*label as usize]);
-
-        let mut values = values.finish()?;
+        match request.labels {
+            Labels::Beside(file) => notes.warnings.extend(file.warnings()),
+            _ => notes.warnings.extend(warnings::about_classes(&target, &classes)),
+        }
+        if notes.form.has_nulls() {
+            notes
+                .warnings
+                .extend(warnings::about_strings(features.iter().chain([&target]), &context));
+        }
         let columns = features::settle(&mut features, &mut values, &context, &mut notes)?;
-        notes.warnings.extend(doubts::about_losses(&notes));
-        Ok(Table { values, labels, columns, target: target.name, classes: classes.names, notes })
+        let may_be_quantity =
+            self.is_target_guessed && !matches!(target.kind, Kind::Listed(_) | Kind::Nominal);
+        let mut table =
+            Table { values, labels, columns, target: target.name, classes: classes.names, notes };
+        if !table.columns.is_empty() {
+            table.survey();
+            table.notes.warnings.extend(warnings::about_table(&table, may_be_quantity));
+        }
+        table.notes.warnings.extend(warnings::about_losses(&table.notes));
+        Ok(table)
     }
-}
-
-fn no_rows(target: &Column, unlabelled: usize) -> Fault {
-    if unlabelled == 0 {
-        return Fault::new("there are no rows, only a header");
-    }
-    Fault::new("no row has a label; name the column of classes with --target")
-        .in_column(&target.name)
 }

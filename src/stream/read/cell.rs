@@ -1,64 +1,35 @@
-//! What the text of one cell looks like: a number, a gap, a date.
-
-use std::borrow::Cow;
+//! What the text of one cell looks like: a number, a missing value, a date.
 
 use crate::stream::Decimal;
 
 /// One value, as a format hands it over.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Cell<'a> {
-    Gap,
+    Missing,
     Number(f64),
-    Text(&'a [u8]),
+    /// As a category it keeps the digits that a float would lose.
+    Integer(i128),
+    Text(&'a str),
     /// Absent from a sparse row: 0, or the first declared value.
     Omitted,
 }
 
-/// A gap in any column.
-const GAPS: [&str; 16] = [
-    "?", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "-nan", "null", "NULL", "Null", "#N/A",
-    "<NA>", "NaT", "\\N",
-];
-/// A gap among numbers, in any letter case. Elsewhere `none` and `-` are common categories.
-const NUMERIC_GAPS: [&str; 16] = [
-    "none",
-    "nil",
-    "missing",
-    "na",
-    "n/a",
-    "n.a.",
-    "nan",
-    "null",
-    "#na",
-    "-",
-    "--",
-    "---",
-    ".",
-    "–",
-    "—",
-    "undefined",
-];
+/// A missing value in any column.
+const MISSING: &str = "? NA na N/A n/a NaN nan NAN -nan null NULL Null #N/A <NA> <null> NaT \\N";
+/// One among numbers, in any letter case. Elsewhere `none` and `-` are common categories.
+const MISSING_NUMBER: &str = "none nil missing na n/a n.a. nan null #na - -- --- . – — undefined";
 
-pub(super) fn is_gap(text: &str) -> bool {
-    text.is_empty() || GAPS.contains(&text)
+pub(super) fn is_missing(text: &str) -> bool {
+    text.is_empty() || MISSING.split(' ').any(|known| known == text)
 }
 
-pub(super) fn is_gap_among_numbers(text: &str) -> bool {
-    is_gap(text) || NUMERIC_GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(text))
-}
-
-/// UTF-8 or, failing that, Windows-1252. Deciding cell by cell spares the numbers any decoding.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    match std::str::from_utf8(bytes) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0,
-    }
+pub(super) fn is_missing_number(text: &str) -> bool {
+    is_missing(text) || MISSING_NUMBER.split(' ').any(|known| known.eq_ignore_ascii_case(text))
 }
 
 /// The text without the spaces around it, the invisible ones too.
-pub(super) fn clean(bytes: &[u8]) -> String {
-    let is_space = |symbol: char| symbol.is_whitespace() || "\u{200b}\u{feff}".contains(symbol);
-    decode(bytes).trim_matches(is_space).to_owned()
+pub(super) fn clean(text: &str) -> &str {
+    text.trim_matches(|symbol: char| symbol.is_whitespace() || "\u{200b}\u{feff}".contains(symbol))
 }
 
 /// How a file writes its numbers.
@@ -72,49 +43,20 @@ pub(super) struct Notation {
 impl Notation {
     pub(super) const POINT: Self = Self { decimal: Decimal::Point, certain: false };
 
-    #[inline(always)]
-    pub(super) fn mark(self) -> u8 {
-        if self.decimal == Decimal::Point { b'.' } else { b',' }
-    }
-
-    /// The common case, with no allocation. It may be infinite or NaN.
-    #[inline(always)]
-    pub(super) fn plain(self, text: &[u8]) -> Option<f64> {
-        short_decimal(text, self.mark()).or_else(|| self.long(text))
-    }
-
-    /// [`plain`](Self::plain), but a word is turned away at its first letter, `inf` and `nan` too.
-    #[inline(always)]
-    pub(super) fn unless_word(self, text: &[u8]) -> Option<f64> {
-        if text.first().is_some_and(u8::is_ascii_alphabetic) { None } else { self.plain(text) }
-    }
-
-    #[inline(never)]
-    fn long(self, text: &[u8]) -> Option<f64> {
-        if self.decimal == Decimal::Point {
-            return fast_float2::parse(text).ok();
+    /// The common case. It may be infinite or NaN.
+    #[inline]
+    pub(super) fn plain(self, text: &str) -> Option<f64> {
+        match self.decimal {
+            Decimal::Point => fast_float2::parse(text).ok(),
+            Decimal::Comma if text.contains('.') => None,
+            Decimal::Comma => fast_float2::parse(text.replace(',', ".")).ok(),
         }
-        let mut buffer = [0; 64];
-        let swapped = buffer.get_mut(..text.len())?;
-        for (to, &from) in swapped.iter_mut().zip(text) {
-            *to = match from {
-                b',' => b'.',
-                b'.' => return None,
-                other => other,
-            };
-        }
-        fast_float2::parse(swapped).ok()
     }
 
     /// A finite number in any spelling: also with a typographic minus or grouped thousands.
     pub(super) fn number(self, text: &str) -> Option<f64> {
         let (mark, other) = if self.decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
         let unusual = || {
-            let digits_after =
-                |at: usize| text[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
-            if text.rfind(other).is_some_and(|at| digits_after(at) != 3) {
-                return None;
-            }
             let text = text.replace('−', "-");
             let (whole, rest) = text.split_at(text.find(mark).unwrap_or(text.len()));
             let (sign, digits) = whole.split_at(usize::from(whole.starts_with(['-', '+'])));
@@ -125,42 +67,11 @@ impl Notation {
                 && !groups[0].starts_with('0')
                 && groups[1..].iter().all(|group| group.len() == 3)
                 && groups.concat().bytes().all(|byte| byte.is_ascii_digit());
-            if (groups.len() > 1 && !is_grouped) || groups.concat().contains(other) {
-                return None;
-            }
-            fast_float2::parse(format!("{sign}{}{}", groups.concat(), rest.replace(mark, "."))).ok()
+            (groups.len() == 1 || is_grouped)
+                .then(|| self.plain(&format!("{sign}{}{rest}", groups.concat())))?
         };
         let might_be = text.bytes().any(|byte| byte.is_ascii_digit());
-        might_be.then(|| self.plain(text.as_bytes()).or_else(unusual))?.filter(|n| n.is_finite())
-    }
-}
-
-/// Most cells are a few digits and a mark. Up to 15 digits and their power of ten are both exact
-/// doubles, so one division rounds correctly.
-#[inline(always)]
-fn short_decimal<'a>(text: &'a [u8], mark: u8) -> Option<f64> {
-    const POWERS: [f64; 15] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    let (sign, digits) = match text {
-        [b'-', digits @ ..] => (-1.0, digits),
-        digits => (1.0, digits),
-    };
-    if digits.len() > POWERS.len() || !matches!(digits, [b'0'..=b'9', ..]) {
-        return None;
-    }
-    let mut whole = 0_i64;
-    let mut take_digits = |mut rest: &'a [u8]| {
-        while let [digit @ b'0'..=b'9', after @ ..] = rest {
-            (whole, rest) = (whole * 10 + i64::from(digit - b'0'), after);
-        }
-        rest
-    };
-    match take_digits(digits) {
-        [] => Some(sign * whole as f64),
-        [found, fraction @ ..] if *found == mark && take_digits(fraction).is_empty() => {
-            Some(sign * whole as f64 / POWERS[fraction.len()])
-        }
-        _ => None,
+        might_be.then(|| self.plain(text).or_else(unusual))?.filter(|number| number.is_finite())
     }
 }
 
@@ -204,31 +115,4 @@ pub(super) fn is_date(text: &str) -> bool {
     let is_short_date = shape == "2-2-2" && text.len() > 5;
     let is_short_date_and_time = shape == "2-2-2-2" && text.contains(':');
     is_short_date || is_short_date_and_time || dates.iter().any(|date| shape.starts_with(date))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::random::Rng;
-    use smile_learn::internal::random_numeral;
-
-    #[test]
-    fn a_plain_number_has_the_bits_that_the_standard_library_gives() {
-        let mut rng = Rng::new(1);
-        for _ in 0..100_000 {
-            let text = random_numeral(&mut rng, 19, b"...-e");
-            let expected = text.parse().ok().map(f64::to_bits);
-            let comma = Notation { decimal: Decimal::Comma, certain: true };
-            assert_eq!(
-                Notation::POINT.plain(text.as_bytes()).map(f64::to_bits),
-                expected,
-                "{text}"
-            );
-            assert_eq!(
-                comma.plain(text.replace('.', ",").as_bytes()).map(f64::to_bits),
-                expected,
-                "{text}"
-            );
-        }
-    }
 }

@@ -1,10 +1,10 @@
 //! The different texts of a column, and the order in which they become categories.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::cell::Notation;
+use super::cell::{self, Notation};
 use crate::stream::error::Place;
 use crate::words::quote;
 
@@ -19,54 +19,23 @@ pub(super) struct Word {
 /// Words by their code, which is the order of first appearance.
 #[derive(Debug, Default)]
 pub(super) struct Dictionary {
-    /// `None` is a spelling of a gap.
-    codes: HashMap<Box<[u8]>, Option<u32>, foldhash::fast::RandomState>,
-    /// The same for short spellings, which are most, and which compare faster as numbers.
-    short_codes: HashMap<u64, Option<u32>, foldhash::fast::RandomState>,
+    /// `None` is a spelling of a missing value.
+    pub codes: HashMap<Box<str>, Option<u32>, foldhash::fast::RandomState>,
     pub words: Vec<Word>,
 }
 
-/// Up to seven bytes as a number. The leading 1 keeps the length.
-#[inline]
-fn packed(spelling: &[u8]) -> Option<u64> {
-    (spelling.len() < 8).then(|| spelling.iter().fold(1, |key, &byte| key << 8 | u64::from(byte)))
-}
-
 impl Dictionary {
-    #[inline]
-    pub(super) fn find(&self, spelling: &[u8]) -> Option<Option<u32>> {
-        let long = || self.codes.get(spelling);
-        packed(spelling).map_or_else(long, |key| self.short_codes.get(&key)).copied()
-    }
-
     /// Counts a spelling that has been seen before.
     #[inline]
-    pub(super) fn recall(&mut self, spelling: &[u8]) -> Option<Option<u32>> {
-        let code = self.find(spelling)?;
-        self.count(code, 1);
-        Some(code)
+    pub(super) fn recall(&mut self, spelling: &str) -> Option<Option<u32>> {
+        Some(self.codes.get(spelling)?.inspect(|&code| self.words[code as usize].count += 1))
     }
 
-    /// Adds to the cells of a word. Gaps are not counted.
-    #[inline]
-    pub(super) fn count(&mut self, code: Option<u32>, cells: usize) {
-        if let Some(code) = code {
-            self.words[code as usize].count += cells;
-        }
-    }
-
-    pub(super) fn add(&mut self, spelling: &[u8], text: String, first: Place) -> u32 {
+    pub(super) fn add(&mut self, spelling: &str, text: &str, first: Place) -> u32 {
         let code = self.words.len() as u32;
-        self.words.push(Word { text, count: 1, first });
-        self.alias(spelling, Some(code));
+        self.words.push(Word { text: text.to_owned(), count: 1, first });
+        self.codes.insert(spelling.into(), Some(code));
         code
-    }
-
-    pub(super) fn alias(&mut self, spelling: &[u8], code: Option<u32>) {
-        match packed(spelling) {
-            Some(key) => self.short_codes.insert(key, code),
-            None => self.codes.insert(spelling.into(), code),
-        };
     }
 
     /// The number of cells that hold a word.
@@ -83,12 +52,15 @@ impl Dictionary {
 
     /// The categories in the order of their declaration.
     pub(super) fn as_declared(&self) -> Categories {
+        let name = |code: u32| &*self.words[code as usize].text;
+        let spellings =
+            self.codes.iter().filter_map(|(text, code)| merger(name((*code)?), cell::clean(text)));
         Categories {
             names: self.words.iter().map(|word| word.text.clone()).collect(),
             numbers: (0..self.words.len() as u32).collect(),
             // What was declared is no typo, however rare.
             counts: Vec::new(),
-            merged: None,
+            mergers: spellings.collect(),
         }
     }
 
@@ -101,23 +73,24 @@ impl Dictionary {
         let all_numbers = groups.keys().all(|key| matches!(key, Identity::Number(..)));
         let mut groups: Vec<(String, Vec<usize>)> =
             groups.into_iter().map(|(key, codes)| (self.name(&key, &codes), codes)).collect();
-        let merged = groups.iter().find_map(|(name, codes)| self.other_spelling(name, codes));
         if !all_numbers {
             // `Ö` sorts alike whether it is saved as one character or, as on macOS, as two.
             groups.sort_by_cached_key(|(name, _)| name.nfc().collect::<String>());
         }
         let (mut numbers, mut counts) = (vec![0; self.words.len()], vec![0; groups.len()]);
-        for (number, (_, codes)) in groups.iter().enumerate() {
+        let mut mergers = BTreeSet::new();
+        for (number, (name, codes)) in groups.iter().enumerate() {
             for &code in codes {
                 numbers[code] = number as u32;
                 counts[number] += self.words[code].count;
+                mergers.extend(merger(name, &self.words[code].text));
             }
         }
         Categories {
             names: groups.into_iter().map(|(name, _)| name).collect(),
             numbers,
             counts,
-            merged,
+            mergers,
         }
     }
 
@@ -130,19 +103,16 @@ impl Dictionary {
         };
         chosen.map(|word| word.text.clone()).unwrap_or_default()
     }
+}
 
-    /// Describes a merger that the user may not have meant. `1.0` for `1` is beyond doubt.
-    fn other_spelling(&self, name: &str, codes: &[usize]) -> Option<String> {
-        let is_same = |text: &str| {
-            let rest = text.strip_prefix(name);
-            rest.is_some_and(|rest| {
-                matches!(rest.trim_end_matches('0'), "." | ",") || rest.is_empty()
-            })
-        };
-        let mut spellings = codes.iter().map(|&code| &self.words[code].text);
-        let other = spellings.find(|text| !is_same(text))?;
-        Some(format!("{} and {}", quote(name), quote(other)))
-    }
+/// Describes a merger that the user may not have meant. `1.0` for `1` is beyond doubt.
+fn merger(name: &str, spelling: &str) -> Option<String> {
+    let adds_zeros = |long: &str, short| {
+        long.strip_prefix(short).is_some_and(|rest| matches!(rest.trim_end_matches('0'), "." | ","))
+    };
+    let name = cell::clean(name);
+    (name != spelling && !adds_zeros(spelling, name) && !adds_zeros(name, spelling))
+        .then(|| format!("{} and {}", quote(name), quote(spelling)))
 }
 
 /// What two spellings of one category share.
@@ -178,6 +148,6 @@ pub(super) struct Categories {
     /// The category of each word, by its code.
     pub numbers: Vec<u32>,
     pub counts: Vec<usize>,
-    /// Two spellings that were taken as one.
-    pub merged: Option<String>,
+    /// Pairs of spellings that were taken as one.
+    pub mergers: BTreeSet<String>,
 }

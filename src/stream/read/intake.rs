@@ -1,9 +1,7 @@
 //! How a column takes in its next cell.
 
-use std::io::{Cursor, Write};
-
 use super::cell::{self, Cell};
-use super::column::{Column, Context, accept, boxed, is_within_limit};
+use super::column::{Column, Context, boxed};
 use super::dictionary::Identity;
 use super::roles::Kind;
 use super::verdict;
@@ -14,37 +12,42 @@ use crate::words::quote;
 impl Column {
     #[inline(always)]
     pub(super) fn read(&mut self, cell: Cell, context: &mut Context) -> Result<f64, Fault> {
-        if self.takes_numbers {
-            let number = match cell {
-                Cell::Text(text) => context.notation.unless_word(text),
-                Cell::Number(number) => Some(number),
-                Cell::Omitted => Some(0.0),
-                Cell::Gap => None,
-            };
-            if let Some(number) = number.filter(is_within_limit) {
-                return Ok(accept(number, &context.sentinels, &mut self.numbers));
-            }
+        let number = match cell {
+            _ if !self.takes_numbers => None,
+            Cell::Text(text) => context.notation.plain(text),
+            Cell::Number(number) => Some(number),
+            Cell::Integer(number) => Some(number as f64),
+            Cell::Omitted => Some(0.0),
+            Cell::Missing => None,
+        };
+        match number.filter(is_within_limit) {
+            Some(number) => Ok(self.accept(number, context)),
+            None => self.read_word(cell, context),
         }
-        self.read_other(cell, context)
     }
 
-    #[inline(never)]
-    fn read_other(&mut self, cell: Cell, context: &mut Context) -> Result<f64, Fault> {
-        let mut digits = Cursor::new([0; 32]);
+    #[inline(always)]
+    fn accept(&mut self, number: f64, context: &Context) -> f64 {
+        if !context.sentinels.is_empty() && context.sentinels.contains(&number) {
+            return f64::NAN;
+        }
+        self.numbers += 1;
+        // Adding 0 turns -0 into 0, so that equal streams have equal bits.
+        number + 0.0
+    }
+
+    fn read_word(&mut self, cell: Cell, context: &mut Context) -> Result<f64, Fault> {
         let spelling = match cell {
-            _ if matches!(self.kind, Kind::Unusable(_)) => return Ok(f64::NAN),
-            Cell::Gap => return Ok(f64::NAN),
+            _ if self.left_out.is_some() => return Ok(f64::NAN),
+            Cell::Missing => return Ok(f64::NAN),
             Cell::Number(number) if number.is_nan() => return Ok(f64::NAN),
             Cell::Omitted if matches!(self.kind, Kind::Listed(_)) => {
                 return Ok(boxed(self.dictionary.words.first().map(|_| 0)));
             }
-            Cell::Omitted => b"0",
+            Cell::Omitted => "0",
             Cell::Text(text) => text,
-            Cell::Number(number) => {
-                let _ = write!(digits, "{number:?}");
-                let written = &digits.get_ref()[..digits.position() as usize];
-                written.strip_suffix(b".0").unwrap_or(written)
-            }
+            Cell::Integer(number) => &number.to_string(),
+            Cell::Number(number) => &format!("{number:?}").trim_end_matches(".0").to_owned(),
         };
         match self.dictionary.recall(spelling) {
             Some(code) => Ok(boxed(code)),
@@ -55,65 +58,64 @@ impl Column {
     }
 
     #[cold]
-    fn read_new(&mut self, spelling: &[u8], context: &mut Context) -> Result<f64, Fault> {
-        if spelling.contains(&0) {
+    fn read_new(&mut self, spelling: &str, context: &mut Context) -> Result<f64, Fault> {
+        if spelling.contains('\0') {
             return Err(Fault::new("found a zero byte, so the file is damaged; copy it again"));
         }
         let text = cell::clean(spelling);
-        let number = context.notation.number(&text).filter(is_within_limit);
+        let number = context.notation.number(text).filter(is_within_limit);
         if let Some(number) = number.filter(|_| self.takes_numbers) {
-            if let [Some(point), Some(comma)] = cell::both_readings(&text)
-                && point != comma
-            {
-                self.grouped.get_or_insert(text);
+            if matches!(cell::both_readings(text), [Some(point), Some(comma)] if point != comma) {
+                self.grouped.get_or_insert_with(|| text.to_owned());
             }
-            return Ok(accept(number, &context.sentinels, &mut self.numbers));
+            return Ok(self.accept(number, context));
         }
-        context.text_bytes += footprint(spelling.len());
+        context.text_bytes += footprint(spelling);
         if context.text_bytes > limits::TEXT_BYTES {
-            return Err(Fault::new(format!(
-                "the file's different texts take more than {} MB, which is the limit; leave out \
-                 columns of free text with --ignore",
-                limits::TEXT_BYTES >> 20
-            )));
+            let cure = "leave out columns of free text with --ignore";
+            return Err(limits::too_many(limits::TEXT_BYTES >> 20, "MB of different texts", cure));
         }
-        let is_gap = context.is_gap(&text, self.kind == Kind::Numeric)
+        let is_missing = context.is_missing(text, self.kind == Kind::Numeric)
             || number.is_some_and(|number| context.sentinels.contains(&number));
         let code = match &self.kind {
-            Kind::Listed(values) => match declared_as(&text, values, context) {
-                None if !is_gap => return Err(undeclared(&text, values)),
+            Kind::Listed(values) => match declared_as(text, values, context) {
+                None if !is_missing => return Err(undeclared(text, values)),
                 code => code,
             },
-            _ if is_gap => None,
-            Kind::Numeric if !self.is_target => return Err(verdict::not_a_number(&text, None)),
+            _ if is_missing => None,
+            Kind::Numeric if !self.is_target => return Err(verdict::not_a_number(text, None)),
             _ => return self.add_word(spelling, text, context),
         };
-        self.dictionary.alias(spelling, code);
+        self.dictionary.codes.insert(spelling.into(), code);
         Ok(boxed(code))
     }
 
     fn add_word(
         &mut self,
-        spelling: &[u8],
-        text: String,
+        spelling: &str,
+        text: &str,
         context: &mut Context,
     ) -> Result<f64, Fault> {
         let code = self.dictionary.add(spelling, text, context.place);
         let limit = if self.is_target { limits::CLASSES } else { limits::CATEGORIES };
         if self.dictionary.words.len() > limit {
-            self.kind = Kind::Unusable(verdict::past_the_limit(self, context)?);
+            (self.left_out, self.takes_numbers) =
+                (Some(verdict::past_the_limit(self, context)?), false);
             let words = std::mem::take(&mut self.dictionary).words;
-            let freed = words.iter().map(|word| footprint(word.text.len())).sum();
-            context.text_bytes = context.text_bytes.saturating_sub(freed);
-            self.takes_numbers = false;
+            context.text_bytes -= words.iter().map(|word| footprint(&word.text)).sum::<usize>();
         }
         Ok(boxed(Some(code)))
     }
 }
 
+#[inline(always)]
+fn is_within_limit(number: &f64) -> bool {
+    number.abs() <= limits::MAGNITUDE
+}
+
 /// The memory that a word takes: its spelling, its text, and their places in a map and a vector.
-fn footprint(length: usize) -> usize {
-    2 * length + 128
+fn footprint(word: &str) -> usize {
+    2 * word.len() + 128
 }
 
 /// The one declared value that differs from `text` only in case or in how a number is written.

@@ -1,54 +1,85 @@
-//! Reads CSV, ARFF and Parquet in one pass.
+//! Reads CSV, ARFF, LibSVM, Parquet and Arrow.
 //!
 //! `unpack` peels off compression. Each format then declares its columns and hands cells to one
-//! `Builder`, so that targets, gaps, categories and limits mean the same in all of them.
+//! `Builder`, so that targets, missing values, categories and limits mean the same in all of them.
 
+mod archive;
 mod arff;
+mod arrow;
 mod builder;
 mod cell;
 mod column;
 mod delimited;
 mod dictionary;
-mod doubts;
 mod features;
 mod intake;
-mod parquet;
-mod pieces;
+mod labels;
+mod libsvm;
+mod lines;
 mod roles;
-mod scan;
-mod spans;
-mod spellings;
-mod text;
-mod text_table;
 mod unpack;
 mod verdict;
+mod warnings;
 
 #[cfg(test)]
 mod tests;
 
 use std::path::Path;
 
-pub(crate) use text_table::TextTable;
+pub(crate) use delimited::TextTable;
+pub(crate) use lines::encoding_of;
 pub(super) use unpack::{Content, open};
 
 use super::table::Table;
-use super::{DataError, Reading};
-use text::Lines;
-pub(crate) use text::decode_text;
+use super::{DataError, Reading, Separator};
+use crate::checksum;
+use builder::Request;
+use labels::{Labels, LabelsFile};
+use lines::Lines;
 
-/// The first `limit` labelled rows of the file at `path`, or of standard input for `-`.
+/// The first `limit` labelled rows of the file or folder at `path`, or of standard input for `-`.
 pub(super) fn table(path: &Path, reading: &Reading, limit: usize) -> Result<Table, DataError> {
-    let (mut table, packaging) = open(path, limit < usize::MAX, |content| match content {
-        Content::Parquet(file) => parquet::read(file, reading, limit),
+    let Some(labels) = &reading.labels else {
+        let mut table = read(path, Request { reading, limit, labels: Labels::InTable })?;
+        let beside = ["labels", "label"].map(|extension| path.with_extension(extension));
+        if let Some(file) =
+            beside.iter().find(|file| reading.target.is_none() && *file != path && file.is_file())
+        {
+            let cure = "if it holds the classes, give it to --labels";
+            table.notes.warnings.push(format!("{} is not read; {cure}", file.display()));
+        }
+        return Ok(table);
+    };
+    let Reading { target, encoding, missing, keep_case, .. } = reading.clone();
+    // A label may have spaces in it.
+    let separator = Some(Separator::Byte(b','));
+    let own = &Reading { target, encoding, missing, keep_case, separator, ..Reading::default() };
+    let table = read(labels, Request { reading: own, limit: usize::MAX, labels: Labels::Alone })?;
+    let labels = LabelsFile { path: labels, table };
+    let mut table = read(path, Request { reading, limit, labels: Labels::Beside(&labels) })?;
+    let both = table.notes.sha256.take().zip(labels.table.notes.sha256);
+    table.notes.sha256 = both.map(|(rows, labels)| checksum::of_bytes(rows + &labels));
+    Ok(table)
+}
+
+fn read(path: &Path, request: Request) -> Result<Table, DataError> {
+    if path.is_dir() {
+        return arrow::read_folder(path, request);
+    }
+    let (mut table, packaging) = open(path, request.limit < usize::MAX, |content| match content {
+        Content::Columnar(file, format) => arrow::read_file(file, format, request),
         Content::Text(bytes) => {
-            let mut lines = Lines::decode(bytes, reading.encoding)?;
-            let read = if arff::is_arff(lines.sample()?) { arff::read } else { delimited::read };
-            let mut table = read(&mut lines, reading, limit)?;
+            let mut lines = Lines::new(bytes, request.reading.encoding).checked()?;
+            let read = match lines.sample()? {
+                sample if arff::is_arff(sample) => arff::read,
+                sample if libsvm::is_libsvm(sample) => libsvm::read,
+                _ => delimited::read,
+            };
+            let mut table = read(&mut lines, request)?;
             table.notes.form.encoding = Some(lines.encoding());
             Ok(table)
         }
     })?;
-    table.notes.form.compression = packaging.compression;
-    table.notes.sha256 = packaging.sha256;
+    (table.notes.form.compression, table.notes.sha256) = (packaging.compression, packaging.sha256);
     Ok(table)
 }

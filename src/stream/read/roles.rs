@@ -12,6 +12,24 @@ pub(super) struct Declaration {
     /// Empty where the file gives none.
     pub name: String,
     pub kind: Kind,
+    pub role: Role,
+}
+
+impl Declaration {
+    pub(super) fn new(name: &str, kind: Kind) -> Self {
+        Self { name: name.to_owned(), kind, role: Role::Any }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Role {
+    Any,
+    /// The target, unless the user names another.
+    Target,
+    /// Not a feature, for this reason, unless the user gives it a type.
+    Unwanted(&'static str),
+    /// Not a feature and not the target, for this reason.
+    Unusable(&'static str),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,10 +47,6 @@ pub(super) enum Kind {
     Nominal,
     /// These categories, in this order.
     Listed(Vec<String>),
-    /// Not a feature, for this reason, unless the user asks for it.
-    Unwanted(&'static str),
-    /// Not a feature, for this reason.
-    Unusable(&'static str),
 }
 
 pub(super) const IGNORED: &str = "ignored on request";
@@ -49,68 +63,61 @@ pub(super) fn is_identifier_name(name: &str) -> bool {
     ["id", "date", "timestamp"].contains(&last_word) || name == "index"
 }
 
-/// Applies the user's overrides to `columns`, and returns the target's position.
-pub(super) fn assign(
-    columns: &mut [Declaration],
-    reading: &Reading,
-    warnings: &mut Vec<String>,
-) -> Result<usize, Fault> {
+/// Applies the user's types and exclusions to `columns`.
+pub(super) fn assign(columns: &mut [Declaration], reading: &Reading) -> Result<(), Fault> {
     limits::check_columns(columns.len())?;
     let mut options = vec![None; columns.len()];
     let lists =
         [("ignore", &reading.ignore), ("nominal", &reading.nominal), ("numeric", &reading.numeric)];
-    for (option, list) in lists {
-        for wanted in list {
-            for index in find_each(columns, wanted, option)? {
-                if let Some(other) = options[index].replace(option).filter(|&o| o != option) {
-                    let message = format!("it is given to --{other} and to --{option}; keep one");
-                    return Err(Fault::new(message).in_column(wanted));
+    for (option, wanted) in
+        lists.iter().flat_map(|&(option, list)| list.iter().map(move |one| (option, one)))
+    {
+        for index in find_each(columns, wanted, option)? {
+            let Declaration { name, kind, role } = &mut columns[index];
+            let refuse = |message: String| Err(Fault::new(message).in_column(name));
+            if let Some(other) = options[index].replace(option).filter(|&other| other != option) {
+                return refuse(format!("it is given to --{other} and to --{option}; keep one"));
+            }
+            match (option, &*kind, *role) {
+                ("ignore", ..) => *role = Role::Unusable(IGNORED),
+                (.., Role::Unusable(reason)) => {
+                    return refuse(format!(
+                        "it cannot be {option} ({reason}); take it out of --{option}"
+                    ));
                 }
-                columns[index].kind = overridden(&columns[index], option)?;
+                ("nominal", Kind::Listed(_), _) => {}
+                ("nominal", ..) => *kind = Kind::Nominal,
+                _ => *kind = Kind::Numeric,
+            }
+            if let Role::Unwanted(_) = role {
+                *role = Role::Any;
             }
         }
     }
-    let target = match &reading.target {
-        Some(wanted) => find(columns, wanted, "target")?,
-        None => default_target(columns, warnings)?,
+    Ok(())
+}
+
+/// The target's position, and whether it is taken only for being last.
+pub(super) fn target(
+    columns: &[Declaration],
+    wanted: Option<&str>,
+) -> Result<(usize, bool), Fault> {
+    let is_excluded = |role| matches!(role, Role::Unusable(IGNORED) | Role::Unwanted(INDEX));
+    let usable = (0..columns.len()).filter(|&at| !is_excluded(columns[at].role));
+    let named: Vec<usize> =
+        usable.clone().filter(|&at| is_target_name(&columns[at].name)).collect();
+    let declared = columns.iter().position(|column| column.role == Role::Target);
+    let (position, is_guess) = match (wanted, declared, &named[..], usable.clone().next_back()) {
+        (Some(wanted), ..) => (find(columns, wanted, "target")?, false),
+        (_, Some(position), ..) | (_, _, &[position], _) => (position, false),
+        (.., Some(last)) => (last, true),
+        _ => return Err(Fault::new("no column is left to read")),
     };
-    if let Kind::Unusable(reason) = columns[target].kind {
+    if let Role::Unusable(reason) = columns[position].role {
         let message = format!("it cannot be the target ({reason}); name another with --target");
-        return Err(Fault::new(message).in_column(&columns[target].name));
+        return Err(Fault::new(message).in_column(&columns[position].name));
     }
-    Ok(target)
-}
-
-fn overridden(column: &Declaration, option: &str) -> Result<Kind, Fault> {
-    match (option, &column.kind) {
-        ("ignore", _) => Ok(Kind::Unusable(IGNORED)),
-        (_, Kind::Unusable(reason)) => {
-            let message = format!("it cannot be {option} ({reason}); take it out of --{option}");
-            Err(Fault::new(message).in_column(&column.name))
-        }
-        ("nominal", Kind::Listed(_)) => Ok(column.kind.clone()),
-        ("nominal", _) => Ok(Kind::Nominal),
-        _ => Ok(Kind::Numeric),
-    }
-}
-
-fn default_target(columns: &[Declaration], warnings: &mut Vec<String>) -> Result<usize, Fault> {
-    let usable = || {
-        let is_excluded =
-            |kind: &Kind| matches!(kind, Kind::Unusable(IGNORED) | Kind::Unwanted(INDEX));
-        (0..columns.len()).filter(move |&index| !is_excluded(&columns[index].kind))
-    };
-    let named: Vec<usize> = usable().filter(|&at| is_target_name(&columns[at].name)).collect();
-    let last = usable().next_back().ok_or_else(|| Fault::new("no column is left to read"))?;
-    if named.len() > 1 {
-        warnings.push(format!(
-            "{} could each be the target, so the last column, {}, is taken and the rest are \
-             features; choose with --target and --ignore",
-            quote_some(named.iter().map(|&at| columns[at].name.as_str())),
-            quote(&columns[last].name)
-        ));
-    }
-    Ok(if let [lone] = named[..] { lone } else { last })
+    Ok((position, is_guess))
 }
 
 /// One column or, if none has this name, several with commas between them.

@@ -4,14 +4,23 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
 
+use super::archive;
 use crate::checksum::{self, Hashing};
-use crate::stream::error::{Fault, quote_some};
+use crate::stream::error::Fault;
 use crate::stream::{DataError, Source, limits, spool};
 
 /// What is left when the compression is gone.
 pub(in crate::stream) enum Content<'a> {
     Text(&'a mut dyn Read),
-    Parquet(File),
+    Columnar(File, Columnar),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::stream) enum Columnar {
+    Parquet,
+    /// Also called Feather.
+    ArrowFile,
+    ArrowStream,
 }
 
 pub(in crate::stream) struct Packaging {
@@ -19,15 +28,13 @@ pub(in crate::stream) struct Packaging {
     pub sha256: Option<String>,
 }
 
-const SPREADSHEET: &str = "this is a spreadsheet, not a text table; save the sheet as CSV";
-const FOREIGN: [(&[u8], &str); 10] = [
-    (b"\xd0\xcf\x11\xe0", SPREADSHEET),
+const FOREIGN: [(&[u8], &str); 9] = [
+    (b"\xd0\xcf\x11\xe0", archive::SPREADSHEET),
     (b"BZh91AY", "bzip2 is not supported; unpack the file, or pipe it in with `bzcat FILE |`"),
     (b"\xfd7zXZ", "xz is not supported; unpack the file, or pipe it in with `xzcat FILE |`"),
     (b"7z\xbc\xaf", "7z is not supported; unpack the archive first"),
     (b"Rar!\x1a", "RAR is not supported; unpack the archive first"),
     (b"%PDF-", "this is a PDF, not a table; give a CSV, ARFF or Parquet file"),
-    (b"ARROW1\0", "Arrow and Feather files are not supported; save the table as Parquet"),
     (b"\x93NUMPY", "NumPy files are not supported; save the table as CSV or Parquet"),
     (b"\xff\xfe\0\0", "UTF-32 is not supported; save the file as UTF-8"),
     (b"\0\0\xfe\xff", "UTF-32 is not supported; save the file as UTF-8"),
@@ -85,16 +92,24 @@ fn unpack<T>(
         }
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
             layers.push("zip");
-            let file = seekable(&mut bytes, on_disk)?;
-            let mut archive = zip::ZipArchive::new(file).map_err(zip_fault)?;
-            let index = only_table(&archive)?;
-            unpack(&mut archive.by_index(index).map_err(zip_fault)?, None, layers, read)
+            let mut zip = zip::ZipArchive::new(seekable(&mut bytes, on_disk)?)?;
+            let index = archive::only_table(&mut zip)?;
+            unpack(&mut zip.by_index(index)?, None, layers, read)
         }
         // A CSV file may well begin with a column called PAR1.
         [b'P', b'A', b'R', b'1', next, ..]
             if !next.is_ascii_graphic() && !b" \t".contains(next) =>
         {
-            read(Content::Parquet(seekable(&mut bytes, on_disk)?))
+            read(Content::Columnar(seekable(&mut bytes, on_disk)?, Columnar::Parquet))
+        }
+        [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => {
+            read(Content::Columnar(seekable(&mut bytes, on_disk)?, Columnar::ArrowFile))
+        }
+        [0xff, 0xff, 0xff, 0xff, ..] => {
+            read(Content::Columnar(seekable(&mut bytes, on_disk)?, Columnar::ArrowStream))
+        }
+        _ if head.starts_with(b"FEA1") && head.contains(&0) => {
+            Err(Fault::new("the first version of Feather is not supported; write the file again"))
         }
         _ if head.get(257..262) == Some(b"ustar") && head.contains(&0) => {
             Err(Fault::new("tar is not supported; unpack the archive first"))
@@ -117,42 +132,4 @@ fn seekable(bytes: &mut dyn Read, on_disk: Option<&Path>) -> Result<File, Fault>
     })?;
     file.rewind()?;
     Ok(file)
-}
-
-/// The archive's one table, among folders, hidden files and whatever documents come with it.
-fn only_table(archive: &zip::ZipArchive<File>) -> Result<usize, Fault> {
-    let mut files = Vec::new();
-    for index in 0..archive.len() {
-        let Some(Ok(name)) = archive.name_for_index(index) else { continue };
-        if ["[Content_Types].xml", "content.xml"].contains(&&*name) {
-            return Err(Fault::new(SPREADSHEET));
-        }
-        let base = name.rsplit('/').next().unwrap_or_default();
-        if !base.is_empty() && !base.starts_with('.') && !name.starts_with("__MACOSX/") {
-            files.push((index, name.into_owned()));
-        }
-    }
-    let is_table = |name: &str| {
-        let ends = [".csv", ".tsv", ".arff", ".parquet", ".data", ".dat", ".gz", ".zst"];
-        ends.iter().any(|end| name.to_lowercase().ends_with(end))
-    };
-    if files.iter().any(|(_, name)| is_table(name)) {
-        files.retain(|(_, name)| is_table(name));
-    }
-    match files.as_slice() {
-        [(index, _)] => Ok(*index),
-        [] => Err(Fault::new("the archive is empty")),
-        _ => Err(Fault::new(format!(
-            "the archive holds several tables ({}); unpack it and name one",
-            quote_some(files.iter().map(|(_, name)| name.as_str()))
-        ))),
-    }
-}
-
-fn zip_fault(error: zip::result::ZipError) -> Fault {
-    match error {
-        zip::result::ZipError::Io(error) => error.into(),
-        zip::result::ZipError::InvalidArchive(_) => io::Error::other(error).into(),
-        _ => Fault::new(format!("the archive cannot be opened ({error}); unpack it first")),
-    }
 }

@@ -28,14 +28,14 @@ pub(super) fn of_feature(
     context: &Context,
 ) -> Result<Verdict, Fault> {
     let words = &column.dictionary.words;
-    let stray = words.iter().find(|word| !context.is_gap_among_numbers(&word.text));
+    let stray = words.iter().find(|word| !context.is_missing(&word.text, true));
     let has_text = if column.numbers > 0 { stray.is_some() } else { !words.is_empty() };
     let is_index = || match column.numbers {
         0 => words.iter().all(|word| word.count == 1),
         _ => values.clone().all(|value| value.fract() == 0.0),
     };
     let left_out = match column.kind {
-        Kind::Unusable(reason) => Some(reason),
+        _ if column.left_out.is_some() => column.left_out,
         Kind::MaybeIndex | Kind::MaybeBlank if column.numbers == 0 && words.is_empty() => {
             Some("it has no name and no values")
         }
@@ -52,7 +52,7 @@ pub(super) fn of_feature(
         let refusal =
             || not_a_number(&stray.text, Some(column)).at(stray.first).in_column(&column.name);
         for code in numbers_as_categories(column, values).ok_or_else(refusal)? {
-            column.dictionary.add(code.to_string().as_bytes(), code.to_string(), context.place);
+            column.dictionary.add(&code.to_string(), &code.to_string(), context.place);
         }
     }
     Ok(Verdict::Nominal(column.dictionary.ascending(context.notation, context.reading.keep_case)))
@@ -148,7 +148,8 @@ pub(super) fn classes(target: &Column, context: &Context) -> Result<Categories, 
     };
     let message = format!(
         "the target looks {looks}, with {count} different values in {rows} rows; name the column \
-         of classes with --target or, if these are classes, say --nominal {}",
+         of classes with --target or a file of them with --labels, or if these are classes say \
+         --nominal {}",
         target.position + 1
     );
     Err(Fault::new(message).in_column(&target.name))
@@ -159,10 +160,10 @@ pub(super) fn not_a_number(text: &str, guessed: Option<&Column>) -> Fault {
     let parsed = text.parse::<f64>().ok().or_else(|| text.replace(',', ".").parse().ok());
     let problem = match parsed {
         Some(number) if number.is_infinite() && !text.contains(|c: char| c.is_ascii_digit()) => {
-            "is infinite; correct it, or make it a gap with --missing".to_owned()
+            "is infinite; correct it, or make it a missing value with --missing".to_owned()
         }
         Some(number) if number.abs() > limits::MAGNITUDE => format!(
-            "is beyond ±{:e}, which is the limit; use larger units, or make it a gap with --missing",
+            "is beyond ±{:e}, which is the limit; use larger units, or make it a missing value with --missing",
             limits::MAGNITUDE
         ),
         _ if guessed.is_some_and(|column| column.kind == Kind::Text) && cell::is_number(text) => {
@@ -175,7 +176,7 @@ pub(super) fn not_a_number(text: &str, guessed: Option<&Column>) -> Fault {
         _ if guessed.is_some_and(|column| column.numbers == 0) => {
             "is a number with a unit or sign; remove that, or use --nominal or --ignore".to_owned()
         }
-        _ => "is not a number; correct it, make it a gap with --missing, or read the column as \
+        _ => "is not a number; correct it, make it a missing value with --missing, or read the column as \
               categories with --nominal"
             .to_owned(),
     };

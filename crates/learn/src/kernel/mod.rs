@@ -1,12 +1,9 @@
-//! The inner loops of the learners and the reader, compiled for several instruction sets and chosen
-//! at run time.
+//! The inner loops of the learners, compiled for several instruction sets and chosen at run time.
 //!
 //! Every sum has four lanes, whatever the CPU's width; wider vectors do only the work in which each
 //! value stands alone. The operations are those that IEEE 754 defines to the bit. So every CPU
 //! gives the same result. Only the screening of splits may differ, and it decides nothing.
 
-mod decimals;
-mod delimiters;
 mod dispatch;
 mod distance;
 mod frequencies;
@@ -19,8 +16,6 @@ mod probabilities;
 mod scratch;
 mod short;
 
-pub use decimals::{random_numeral, short_decimals};
-pub use delimiters::find_delimiters;
 #[cfg(test)]
 pub(crate) use dispatch::with_each_instruction_set;
 pub(crate) use distance::{Points, bound_on_nearest};

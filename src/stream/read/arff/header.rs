@@ -1,155 +1,169 @@
 //! The declarations above `@data`. Any of them may run over lines.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::tokens::{Split, Tokens};
+use super::tokens::{self, Split};
 use crate::stream::error::Fault;
 use crate::stream::limits;
 use crate::stream::read::cell;
-use crate::stream::read::roles::{DATES, Declaration, Kind};
-use crate::stream::read::text::{LineSource, Lines, too_long};
+use crate::stream::read::lines::Lines;
+use crate::stream::read::roles::{DATES, Declaration, Kind, Role};
 use crate::words::quote;
 
-const BAG: Kind = Kind::Unusable("a relational attribute");
+const KEYWORDS: [&str; 8] =
+    ["@relation", "@attribute", "@end", "@data", "@input", "@inputs", "@output", "@outputs"];
+const BAG: Role = Role::Unusable("a relational attribute");
+const NO_INPUT: Role = Role::Unwanted("it is not among the @inputs");
 
 /// The word with which a line begins, in lower case.
-pub(super) fn keyword(line: &[u8]) -> Vec<u8> {
-    let word = line.iter().take_while(|&&byte| byte == b'@' || byte.is_ascii_alphabetic());
-    word.take(20).map(u8::to_ascii_lowercase).collect()
-}
-
-/// The columns, and any warnings.
-pub(super) fn read(lines: &mut Lines) -> Result<(Vec<Declaration>, Vec<String>), Fault> {
-    let mut header = Header::default();
-    // The declaration so far, and the line where it began.
-    let (mut pending, mut start) = (Vec::new(), 0);
-    loop {
-        let number = lines.number() + 1;
-        let Some(line) = lines.next()?.map(<[u8]>::trim_ascii) else {
-            return Err(Fault::new("there is no @data line, so no rows; is the file cut off?"));
-        };
-        let word = keyword(line);
-        if matches!(
-            &*word,
-            b"@relation" | b"@attribute" | b"@end" | b"@data" | b"@inputs" | b"@outputs"
-        ) {
-            header.declare(&pending).map_err(|fault| fault.at_line(start))?;
-            (pending, start) = (Vec::new(), number);
-        } else if line.starts_with(b"@") && !pending.contains(&b'{') {
-            let message = format!("{} is not @attribute or @data", quote(&cell::decode(line)));
-            return Err(Fault::on_line(number, message));
-        }
-        if word == b"@data" {
-            let problem = match line[word.len()..].trim_ascii() {
-                _ if header.columns.is_empty() => "there is no @attribute line above @data",
-                [] | [b'%', ..] => return Ok((header.columns, header.warnings)),
-                _ => "the first row must be on a line of its own, below @data",
-            };
-            return Err(Fault::on_line(number, problem));
-        }
-        if !matches!(line, [] | [b'%', ..]) {
-            pending.extend_from_slice(line);
-            pending.push(b'\n');
-        }
-        if pending.len() > limits::LINE_BYTES {
-            return Err(too_long(start));
-        }
-    }
+pub(super) fn keyword(line: &str) -> String {
+    let word = line.chars().take_while(|&symbol| symbol == '@' || symbol.is_ascii_alphabetic());
+    word.take(20).map(|symbol| symbol.to_ascii_lowercase()).collect()
 }
 
 #[derive(Default)]
-struct Header {
-    columns: Vec<Declaration>,
-    warnings: Vec<String>,
+pub(super) struct Header {
+    pub columns: Vec<Declaration>,
+    pub warnings: Vec<String>,
     /// How many relational attributes are open. What is inside them is no column.
     depth: usize,
-    categories: usize,
+    category_bytes: usize,
+    /// KEEL's lists of names.
+    inputs: String,
+    outputs: String,
 }
 
 impl Header {
-    fn declare(&mut self, text: &[u8]) -> Result<(), Fault> {
-        let word = keyword(text);
-        match &*word {
-            b"@attribute" => self.attribute(text[word.len()..].trim_ascii()),
-            b"@end" => {
-                self.depth = self.depth.saturating_sub(1);
-                Ok(())
+    pub(super) fn read(lines: &mut Lines) -> Result<Self, Fault> {
+        // The declaration so far, and the line where it began.
+        let (mut header, mut pending, mut start) = (Self::default(), String::new(), 0);
+        loop {
+            let number = lines.number + 1;
+            let Some(line) = lines.next()?.map(str::trim_ascii) else {
+                return Err(Fault::new("there is no @data line, so no rows; is the file cut off?"));
+            };
+            let word = keyword(line);
+            if KEYWORDS.contains(&&*word) {
+                header.declare(&pending).map_err(|fault| fault.at_line(start))?;
+                (pending, start) = (String::new(), number);
+            } else if line.starts_with('@') && !pending.contains('{') {
+                return Err(Fault::on_line(
+                    number,
+                    format!("{} is not @attribute or @data", quote(line)),
+                ));
             }
-            _ => Ok(()),
+            if word == "@data" {
+                let problem = match line[word.len()..].trim_ascii().as_bytes() {
+                    _ if header.columns.is_empty() => "there is no @attribute line above @data",
+                    [] | [b'%', ..] => return Ok(header.with_roles()),
+                    _ => "the first row must be on a line of its own, below @data",
+                };
+                return Err(Fault::on_line(number, problem));
+            } else if !line.is_empty() && !line.starts_with('%') {
+                pending.extend([line, "\n"]);
+            }
+            limits::check_line(pending.len()).map_err(|fault| fault.at_line(start))?;
         }
     }
 
-    fn attribute(&mut self, text: &[u8]) -> Result<(), Fault> {
-        let mut tokens = Tokens::default();
-        let (first_line, _) = split_line(text);
-        let used = first_line.len() - tokens.push(first_line, Split::CommasAndSpaces)?.len();
-        let name = cell::clean(tokens.text(0));
-        let kind = self.kind(&name, text[used..].trim_ascii()).map_err(|f| f.in_column(&name))?;
-        let opens = kind == BAG;
-        if self.depth == 0 {
-            self.columns.push(Declaration { name, kind });
+    fn declare(&mut self, text: &str) -> Result<(), Fault> {
+        let word = keyword(text);
+        let rest = text[word.len()..].trim_ascii();
+        match &*word {
+            "@attribute" => {
+                let (name, kind) = tokens::first(rest, Split::CommasAndSpaces)?;
+                let name = cell::clean(&name);
+                let (kind, role) =
+                    self.kind(name, kind.trim_ascii()).map_err(|fault| fault.in_column(name))?;
+                if self.depth == 0 {
+                    self.columns.push(Declaration { name: name.to_owned(), kind, role });
+                }
+                self.depth += usize::from(role == BAG);
+            }
+            "@end" => self.depth = self.depth.saturating_sub(1),
+            "@input" | "@inputs" => self.inputs.extend([rest, "\n"]),
+            "@output" | "@outputs" => self.outputs.extend([rest, "\n"]),
+            _ => {}
         }
-        self.depth += usize::from(opens);
         limits::check_columns(self.columns.len())
     }
 
-    fn kind(&mut self, name: &str, text: &[u8]) -> Result<Kind, Fault> {
-        if let [b'{', inside @ ..] = text {
-            return self.values(name, inside).map(Kind::Listed);
-        }
-        match &*keyword(text) {
-            b"numeric" | b"real" | b"integer" => Ok(Kind::Numeric),
-            b"string" => Ok(Kind::Unwanted("a string attribute (--nominal keeps it)")),
-            b"date" => Ok(Kind::Unwanted(DATES)),
-            b"relational" => Ok(BAG),
-            _ => Err(Fault::new(format!(
-                "the type {} is not numeric, real, integer, string, date or a {{list}}; a name with \
-                 spaces needs quotes",
-                quote(&cell::decode(text))
-            ))),
-        }
+    fn kind(&mut self, name: &str, text: &str) -> Result<(Kind, Role), Fault> {
+        Ok(match &*keyword(text) {
+            "" if text.starts_with('{') => {
+                (Kind::Listed(self.values(name, &text[1..])?), Role::Any)
+            }
+            "" if text.starts_with('[') => (Kind::Unknown, Role::Any),
+            "numeric" | "real" | "integer" => (Kind::Numeric, Role::Any),
+            "string" => (Kind::Unknown, Role::Unwanted("a string attribute (--nominal keeps it)")),
+            "date" => (Kind::Unknown, Role::Unwanted(DATES)),
+            "relational" => (Kind::Unknown, BAG),
+            _ => {
+                let problem = "is not numeric, real, integer, string, date or a {list}";
+                let cure = "a name with spaces needs quotes";
+                return Err(Fault::new(format!("the type {} {problem}; {cure}", quote(text))));
+            }
+        })
     }
 
-    fn values(&mut self, name: &str, mut inside: &[u8]) -> Result<Vec<String>, Fault> {
-        let split = if inside.contains(&b',') { Split::Commas } else { Split::CommasAndSpaces };
-        let (mut tokens, mut values, mut seen) = (Tokens::default(), Vec::new(), HashSet::new());
-        let mut repeated = None;
-        loop {
-            let (line, below) = split_line(inside);
-            let stop = tokens.read(line, split)?;
-            for (index, text) in tokens.texts().enumerate() {
-                let value = cell::decode(text).into_owned();
-                if value.is_empty() && !tokens.is_quoted(index) {
-                    continue;
-                } else if seen.insert(value.clone()) {
-                    self.categories += value.len() + 128;
-                    values.push(value);
-                } else {
-                    repeated.get_or_insert(value);
-                }
-            }
-            if values.len() > limits::CATEGORIES || self.categories > limits::TEXT_BYTES {
-                return Err(limits::too_many(
-                    limits::CATEGORIES,
-                    "categories",
-                    "declare it a string",
-                ));
-            } else if stop.starts_with(b"}") {
-                break;
-            } else if below.is_empty() || stop.starts_with(b"{") {
-                return Err(Fault::new(
-                    "the list of values has no closing `}`; quote a value with % or {",
-                ));
-            }
-            inside = below;
+    fn values(&mut self, name: &str, inside: &str) -> Result<Vec<String>, Fault> {
+        let by = if inside.contains(',') { Split::Commas } else { Split::CommasAndSpaces };
+        let (mut tokens, rest) = tokens::split(inside, by)?;
+        tokens.retain(|token| !matches!(token, Cow::Borrowed("")));
+        let mut seen = HashSet::new();
+        let (values, repeats): (Vec<_>, Vec<_>) =
+            tokens.iter().partition(|&token| seen.insert(token));
+        self.category_bytes += inside.len() + 128 * values.len();
+        if values.len() > limits::CATEGORIES || self.category_bytes > limits::TEXT_BYTES {
+            return Err(limits::too_many(limits::CATEGORIES, "categories", "declare it a string"));
+        } else if !rest.starts_with('}') {
+            return Err(Fault::new(
+                "the list of values has no closing `}`; quote a value with % or {",
+            ));
         }
-        self.warnings.extend(repeated.map(|value| {
-            format!("attribute {} declares {} twice; it counts once", quote(name), quote(&value))
+        self.warnings.extend(repeats.first().map(|value| {
+            format!("attribute {} declares {} twice; it counts once", quote(name), quote(value))
         }));
-        Ok(values)
+        Ok(values.into_iter().map(|value| value.to_string()).collect())
     }
-}
 
-fn split_line(text: &[u8]) -> (&[u8], &[u8]) {
-    memchr::memchr(b'\n', text).map_or((text, &[]), |at| (&text[..at], &text[at + 1..]))
+    /// Of several outputs the last is the target, and the others would give it away.
+    fn with_roles(mut self) -> Self {
+        let (inputs, outputs) = (
+            self.listed("@inputs", &self.inputs.clone()),
+            self.listed("@outputs", &self.outputs.clone()),
+        );
+        let is_output = |at: usize| outputs.as_ref().is_some_and(|listed| listed[at]);
+        let named = (0..self.columns.len()).rfind(|&at| is_output(at));
+        let others = inputs.iter().flatten().enumerate().filter(|(_, is_input)| !**is_input);
+        let target = named.or_else(|| others.map(|(at, _)| at).last());
+        for (at, column) in
+            self.columns.iter_mut().enumerate().filter(|(_, column)| column.role != BAG)
+        {
+            if target == Some(at) {
+                column.role = Role::Target;
+            } else if is_output(at) || inputs.as_ref().is_some_and(|listed| !listed[at]) {
+                column.role = NO_INPUT;
+            }
+        }
+        self
+    }
+
+    /// For each column, whether the list names it. Published lists have slips, which void them.
+    fn listed(&mut self, keyword: &str, list: &str) -> Option<Vec<bool>> {
+        let declared: Vec<String> =
+            self.columns.iter().map(|column| column.name.to_lowercase()).collect();
+        let known: HashSet<&String> = declared.iter().collect();
+        let by = if list.contains(',') { Split::Commas } else { Split::CommasAndSpaces };
+        let names = tokens::split(list, by).map_or(vec![list.into()], |(names, _)| names);
+        let names = names.iter().filter(|name| !name.is_empty());
+        if let Some(unknown) = names.clone().find(|name| !known.contains(&name.to_lowercase())) {
+            let problem = "is no attribute, so the line is ignored; see --target and --ignore";
+            self.warnings.push(format!("{} in {keyword} {problem}", quote(unknown)));
+            return None;
+        }
+        let names: HashSet<String> = names.map(|name| name.to_lowercase()).collect();
+        (!names.is_empty()).then(|| declared.iter().map(|name| names.contains(name)).collect())
+    }
 }

@@ -1,157 +1,118 @@
-//! Weka's ARFF, dense and sparse.
+//! Weka's ARFF, dense and sparse, and KEEL's form of it.
 
 mod header;
 mod tokens;
 
-use super::builder::Builder;
-use super::cell::{self, Cell, Notation};
-use super::text::{LineSource, Lines, wrong_width};
-use crate::stream::error::{Fault, Place};
+use std::borrow::Cow;
+
+use super::builder::{Builder, Request};
+use super::cell::{Cell, Notation};
+use super::lines::Lines;
+use crate::stream::Decimal;
+use crate::stream::error::{Fault, Place, wrong_width};
 use crate::stream::table::Table;
-use crate::stream::{Decimal, Reading};
 use crate::words::{counted, quote};
-use tokens::{Split, Tokens};
+use header::Header;
+use tokens::{Split, Token};
 
 /// Whether the first line that is no comment is a declaration.
-pub(super) fn is_arff(sample: &[u8]) -> bool {
-    let mut lines = Lines::new(sample);
-    let mut has_comments = false;
-    while let Ok(Some(line)) = lines.next() {
-        match line.trim_ascii() {
-            [] => {}
-            [b'%', ..] => has_comments = true,
-            line => return matches!(&*header::keyword(line), b"@relation" | b"@attribute"),
-        }
-    }
-    has_comments
+pub(super) fn is_arff(sample: &str) -> bool {
+    let lines =
+        sample.split(['\n', '\r']).map(|line| line.trim_start_matches('\u{feff}').trim_ascii());
+    let first = lines.filter(|line| !line.is_empty()).find(|line| !line.starts_with('%'));
+    first.is_none_or(|line| matches!(&*header::keyword(line), "@relation" | "@attribute"))
 }
 
-pub(super) fn read(lines: &mut Lines, reading: &Reading, limit: usize) -> Result<Table, Fault> {
-    let (columns, warnings) = header::read(lines)?;
-    let width = columns.len();
-    let notation = Notation { decimal: reading.decimal.unwrap_or(Decimal::Point), certain: false };
-    let mut builder = Builder::new(columns, reading, notation, limit)?;
+pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> {
+    let Header { columns, warnings, .. } = Header::read(lines)?;
+    let (width, decimal) = (columns.len(), request.reading.decimal.unwrap_or(Decimal::Point));
+    let mut builder = Builder::new("arff", columns, request, Notation { decimal, certain: false })?;
     builder.notes.warnings.extend(warnings);
-    builder.notes.form.format = "arff";
-    let (mut row, mut weighted) = (Row::new(width), 0);
-    while !builder.is_full()
-        && let Some(line) = lines.next()?
-    {
-        let parsed = row.parse(line.trim_ascii());
-        let place = Place::Line(lines.number());
-        if !parsed.map_err(|fault| fault.at(place))? {
-            continue;
-        }
-        if !row.fits() {
-            let cure = "mend the row, or the @attribute lines";
-            return Err(wrong_width(row.tokens.texts(), width, lines, cure).at(place));
-        }
-        weighted += usize::from(row.is_weighted);
-        builder.push(place, |index| row.cell(index))?;
+    let mut weighted = 0;
+    while builder.wants_rows() {
+        let place = Place::Line(lines.number + 1);
+        let Some(line) = lines.next()?.map(str::trim_ascii) else { break };
+        let located = |fault: Fault| fault.at(place);
+        let rest = if let Some(inside) = line.strip_prefix('{') {
+            let (row, rest) = sparse(inside, width).map_err(located)?;
+            builder.push(place, |index| row[index].as_ref().map_or(Cell::Omitted, cell))?;
+            rest
+        } else {
+            let (row, rest) = dense(line, width).map_err(located)?;
+            if fits(&row, width) {
+                builder.push(place, |index| cell(&row[index]))?;
+            } else if is_weighted(rest).map_err(located)?
+                || row.iter().any(|token| !token.is_empty())
+            {
+                let row: Vec<String> = row.into_iter().map(Cow::into_owned).collect();
+                let cure = "mend the row, or the @attribute lines";
+                return Err(located(wrong_width(
+                    row.iter().map(String::as_str),
+                    width,
+                    lines.stopped_short,
+                    cure,
+                )));
+            }
+            rest
+        };
+        weighted += usize::from(is_weighted(rest).map_err(located)?);
     }
-    if weighted > 0 {
-        let rows = counted(weighted, "row");
-        builder
-            .notes
-            .warnings
-            .push(format!("the weights of {rows} are ignored: each row counts once"));
-    }
+    let ignored =
+        || format!("the weights of {} are ignored: each row counts once", counted(weighted, "row"));
+    builder.notes.warnings.extend((weighted > 0).then(ignored));
     builder.finish()
 }
 
-/// One line of the data section.
-struct Row {
-    tokens: Tokens,
-    /// For a sparse row, the token of each column.
-    sparse: Vec<Option<usize>>,
-    is_sparse: bool,
-    is_weighted: bool,
+#[inline]
+fn cell<'a>(token: &'a Token) -> Cell<'a> {
+    if let Cow::Borrowed("?" | "") = token { Cell::Missing } else { Cell::Text(token) }
 }
 
-impl Row {
-    fn new(width: usize) -> Self {
-        let sparse = vec![None; width];
-        Self { tokens: Tokens::default(), sparse, is_sparse: false, is_weighted: false }
-    }
-
-    /// Says whether the line holds a row.
-    fn parse(&mut self, line: &[u8]) -> Result<bool, Fault> {
-        if matches!(line, [] | [b'%', ..]) {
-            return Ok(false);
-        }
-        self.is_sparse = line[0] == b'{';
-        let rest =
-            if self.is_sparse { self.parse_sparse(&line[1..])? } else { self.parse_dense(line)? };
-        self.is_weighted = weight(rest)? != 1.0;
-        Ok(self.is_sparse || self.tokens.texts().any(|text| !text.is_empty()) || self.fits())
-    }
-
-    /// Weka also takes spaces for separators; other tools leave spaces in values unquoted.
-    fn parse_dense<'l>(&mut self, line: &'l [u8]) -> Result<&'l [u8], Fault> {
-        let rest = self.tokens.read(line, Split::Commas)?;
-        if self.fits() {
-            return Ok(rest);
-        }
-        let mut spaced = Tokens::default();
-        std::mem::swap(&mut self.tokens, &mut spaced);
-        match self.tokens.read(line, Split::CommasAndSpaces) {
-            Ok(rest) if self.fits() || spaced.len() == 1 => Ok(rest),
-            _ => {
-                self.tokens = spaced;
-                Ok(rest)
-            }
-        }
-    }
-
-    fn parse_sparse<'l>(&mut self, inside: &'l [u8]) -> Result<&'l [u8], Fault> {
-        let [b'}', rest @ ..] = self.tokens.read(inside, Split::CommasAndSpaces)? else {
-            return Err(Fault::new("the sparse row has no closing `}`; is the file cut off?"));
-        };
-        self.sparse.fill(None);
-        let last = self.sparse.len() - 1;
-        for token in (0..self.tokens.len()).step_by(2) {
-            let text = cell::decode(self.tokens.text(token));
-            let problem =
-                match text.parse().ok().and_then(|index: usize| self.sparse.get_mut(index)) {
-                    None => format!("is not an attribute's index, from 0 to {last}"),
-                    Some(Some(_)) => "is given twice".to_owned(),
-                    Some(_) if token + 1 == self.tokens.len() => "has no value".to_owned(),
-                    Some(slot) => {
-                        *slot = Some(token + 1);
-                        continue;
-                    }
-                };
-            return Err(Fault::new(format!("in the sparse row, {} {problem}", quote(&text))));
-        }
-        Ok(rest)
-    }
-
-    /// MOA ends each row with a comma.
-    fn fits(&self) -> bool {
-        let (count, width) = (self.tokens.len(), self.sparse.len());
-        self.is_sparse || count >= width && (width..count).all(|at| self.tokens.text(at).is_empty())
-    }
-
-    #[inline]
-    fn cell(&self, index: usize) -> Cell<'_> {
-        let token = if self.is_sparse { self.sparse[index] } else { Some(index) };
-        token.map_or(Cell::Omitted, |token| self.tokens.cell(token))
-    }
+/// MOA ends each row with a comma.
+fn fits(row: &[Token], width: usize) -> bool {
+    row.get(width..).is_some_and(|extra| extra.iter().all(|token| token.is_empty()))
 }
 
-/// The weight in what follows a row's values: nothing, a comment, or `{2.5}`.
-fn weight(rest: &[u8]) -> Result<f64, Fault> {
-    let rest = rest.split(|&byte| byte == b'%').next().unwrap_or_default();
-    let rest = cell::decode(rest);
-    let rest = rest.trim_matches([',', ' ', '\t']);
-    if rest.is_empty() {
-        return Ok(1.0);
+/// Weka also takes spaces for separators; other tools leave spaces in values unquoted.
+fn dense(line: &str, width: usize) -> Result<(Vec<Token<'_>>, &str), Fault> {
+    let (row, rest) = tokens::split(line, Split::Commas)?;
+    let spaced = (!fits(&row, width)).then(|| tokens::split(line, Split::CommasAndSpaces).ok());
+    Ok(spaced
+        .flatten()
+        .filter(|(spaced, _)| fits(spaced, width) || row.len() == 1)
+        .unwrap_or((row, rest)))
+}
+
+fn sparse(inside: &str, width: usize) -> Result<(Vec<Option<Token<'_>>>, &str), Fault> {
+    let (tokens, rest) = tokens::split(inside, Split::CommasAndSpaces)?;
+    let unclosed = || Fault::new("the sparse row has no closing `}`; is the file cut off?");
+    let rest = rest.strip_prefix('}').ok_or_else(unclosed)?;
+    let (mut row, mut tokens) = (vec![None; width], tokens.into_iter());
+    while let Some(index) = tokens.next() {
+        let problem =
+            match (index.parse().ok().and_then(|index: usize| row.get_mut(index)), tokens.next()) {
+                (None, _) => format!("is not an attribute's index, from 0 to {}", width - 1),
+                (Some(Some(_)), _) => "is given twice".to_owned(),
+                (_, None) => "has no value".to_owned(),
+                (Some(slot), value) => {
+                    *slot = value;
+                    continue;
+                }
+            };
+        return Err(Fault::new(format!("in the sparse row, {} {problem}", quote(&index))));
     }
+    Ok((row, rest))
+}
+
+/// What follows a row's values is nothing, a comment, or a weight such as `{2.5}`.
+fn is_weighted(rest: &str) -> Result<bool, Fault> {
+    let rest = rest.split('%').next().unwrap_or_default().trim_matches([',', ' ', '\t']);
     let inside = rest.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
-    inside.and_then(|weight| weight.trim().parse().ok()).ok_or_else(|| {
-        Fault::new(format!(
+    match inside.and_then(|weight| weight.trim().parse::<f64>().ok()) {
+        None if !rest.is_empty() => Err(Fault::new(format!(
             "found {} after the row's values; quote a value with braces",
             quote(rest)
-        ))
-    })
+        ))),
+        weight => Ok(weight.is_some_and(|weight| weight != 1.0)),
+    }
 }

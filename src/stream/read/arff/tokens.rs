@@ -1,10 +1,9 @@
 //! Splits ARFF text into values, undoing its quotes and escapes.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
 use crate::stream::error::Fault;
 use crate::stream::limits;
-use crate::stream::read::cell::Cell;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Split {
@@ -13,95 +12,70 @@ pub(super) enum Split {
     CommasAndSpaces,
 }
 
-#[derive(Default)]
-pub(super) struct Tokens {
-    text: Vec<u8>,
-    /// Each value's place in `text`, and whether it had quotes.
-    spans: Vec<(Range<usize>, bool)>,
+/// A value, which is owned if and only if it had quotes.
+pub(super) type Token<'a> = Cow<'a, str>;
+
+/// The values up to a brace or the end, without comments, and the text from there on.
+pub(super) fn split(mut rest: &str, by: Split) -> Result<(Vec<Token<'_>>, &str), Fault> {
+    let mut tokens = Vec::with_capacity(64);
+    loop {
+        rest = rest.trim_ascii_start();
+        match rest.as_bytes() {
+            [] | [b'{' | b'}', ..] => return Ok((tokens, rest)),
+            [b'%', ..] => rest = rest.split_once('\n').unwrap_or_default().1,
+            [b',', ..] if by == Split::CommasAndSpaces => {}
+            _ => {
+                let (token, after) = first(rest, by)?;
+                tokens.push(token);
+                rest = after.trim_ascii_start();
+            }
+        }
+        rest = rest.strip_prefix(',').unwrap_or(rest);
+        // A sparse row has two tokens for each column.
+        limits::check_columns(tokens.len() / 2)?;
+    }
 }
 
-impl Tokens {
-    pub(super) fn len(&self) -> usize {
-        self.spans.len()
+/// The value with which `text` begins, and what follows it.
+#[inline]
+pub(super) fn first(text: &str, by: Split) -> Result<(Token<'_>, &str), Fault> {
+    if text.starts_with(['\'', '"']) {
+        return unquote(text);
     }
+    let ends = |at: &usize| match text.as_bytes()[*at..] {
+        [b',' | b'{' | b'}' | b'%' | b'\n', ..] | [b' ' | b'\t', b'\'' | b'"', ..] => true,
+        [b' ' | b'\t', ..] => by == Split::CommasAndSpaces,
+        _ => false,
+    };
+    let (value, after) = text.split_at((0..text.len()).find(ends).unwrap_or(text.len()));
+    Ok((Cow::Borrowed(value.trim_ascii_end()), after))
+}
 
-    pub(super) fn text(&self, index: usize) -> &[u8] {
-        &self.text[self.spans[index].0.clone()]
-    }
-
-    pub(super) fn texts(&self) -> impl Iterator<Item = &[u8]> {
-        (0..self.len()).map(|index| self.text(index))
-    }
-
-    pub(super) fn is_quoted(&self, index: usize) -> bool {
-        self.spans[index].1
-    }
-
-    #[inline]
-    pub(super) fn cell(&self, index: usize) -> Cell<'_> {
-        match self.text(index) {
-            b"?" | b"" if !self.is_quoted(index) => Cell::Gap,
-            text => Cell::Text(text),
-        }
-    }
-
-    /// Reads values up to a brace, a comment or the end, and returns the text from there on.
-    pub(super) fn read<'l>(&mut self, mut rest: &'l [u8], split: Split) -> Result<&'l [u8], Fault> {
-        self.text.clear();
-        self.spans.clear();
-        loop {
-            rest = rest.trim_ascii_start();
-            match rest {
-                [] | [b'{' | b'}' | b'%', ..] => return Ok(rest),
-                [b',', ..] if split == Split::CommasAndSpaces => {}
-                _ => rest = self.push(rest, split)?.trim_ascii_start(),
+fn unquote(text: &str) -> Result<(Token<'_>, &str), Fault> {
+    let (mut value, mut rest) = (String::new(), &text[1..]);
+    loop {
+        let (symbol, used) = match rest.as_bytes() {
+            [] | [b'\n', ..] | [b'\\'] => {
+                return Err(Fault::new(
+                    "a quote is never closed; close it, or write it as \\' inside quotes",
+                ));
             }
-            rest = rest.strip_prefix(b",").unwrap_or(rest);
-            // A sparse row has two tokens for each column.
-            limits::check_columns(self.len() / 2)?;
-        }
-    }
-
-    /// Adds the value with which `rest` begins, and returns what follows it.
-    #[inline]
-    pub(super) fn push<'l>(&mut self, rest: &'l [u8], split: Split) -> Result<&'l [u8], Fault> {
-        let start = self.text.len();
-        let (after, is_quoted) = if let [quote @ (b'\'' | b'"'), inside @ ..] = rest {
-            (self.unquote(inside, *quote)?, true)
-        } else {
-            let ends = |at: &usize| match rest[*at..] {
-                [b',' | b'{' | b'}' | b'%', ..] | [b' ' | b'\t', b'\'' | b'"', ..] => true,
-                [b' ' | b'\t', ..] => split == Split::CommasAndSpaces,
-                _ => false,
-            };
-            let (value, after) = rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
-            self.text.extend_from_slice(value.trim_ascii_end());
-            (after, false)
+            [byte, ..] if *byte == text.as_bytes()[0] => {
+                return Ok((Cow::Owned(value), &rest[1..]));
+            }
+            [b'\\', b'n', ..] => ('\n', 2),
+            [b'\\', b'r', ..] => ('\r', 2),
+            [b'\\', b't', ..] => ('\t', 2),
+            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
+                (char::from((a - b'0') * 64 + (b - b'0') * 8 + (c - b'0')), 4)
+            }
+            [byte, ..] => {
+                let backslash = usize::from(*byte == b'\\');
+                let symbol = rest[backslash..].chars().next().unwrap_or_default();
+                (symbol, backslash + symbol.len_utf8())
+            }
         };
-        self.spans.push((start..self.text.len(), is_quoted));
-        Ok(after)
-    }
-
-    fn unquote<'l>(&mut self, mut rest: &'l [u8], quote: u8) -> Result<&'l [u8], Fault> {
-        loop {
-            let (byte, used) = match rest {
-                [] => {
-                    let message =
-                        "a quote is never closed; close it, or write it as \\' inside quotes";
-                    return Err(Fault::new(message));
-                }
-                [byte, after @ ..] if *byte == quote => return Ok(after),
-                [b'\\', b'n', ..] => (b'\n', 2),
-                [b'\\', b'r', ..] => (b'\r', 2),
-                [b'\\', b't', ..] => (b'\t', 2),
-                [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
-                    ((a - b'0') * 64 + (b - b'0') * 8 + (c - b'0'), 4)
-                }
-                [b'\\', byte, ..] => (*byte, 2),
-                [byte, ..] => (*byte, 1),
-            };
-            self.text.push(byte);
-            rest = &rest[used..];
-        }
+        value.push(symbol);
+        rest = &rest[used..];
     }
 }

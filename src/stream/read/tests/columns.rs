@@ -24,7 +24,7 @@ fn the_target_is_given_or_named_or_last_and_never_a_feature() {
         assert_eq!(names(load_as(CLEAN, target(wanted))), "mass legs kind > sky");
     }
     let two = load(CLEAN.replace("legs", "class").replace("sky", "label"));
-    assert_warns(&two, "could each be the target");
+    assert_warns(&two, "look like labels too: `class`, `label`");
     assert_eq!(two.facts().target, "kind");
     assert!(refusal(CLEAN, target("knid")).contains("did you mean `kind`?"));
     assert!(refusal(CLEAN, target("5")).contains("from 1 to 4"));

@@ -46,7 +46,7 @@ fn line_ends_and_encodings_change_nothing() {
     let accented = CLEAN.replace("spider", "épeire");
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-    let files: [Vec<u8>; 8] = [
+    let files: [Vec<u8>; 7] = [
         accented.replace('\n', "\r\n").into(),
         accented.replace('\n', "\r").into(),
         accented.trim_end().into(),
@@ -54,16 +54,57 @@ fn line_ends_and_encodings_change_nothing() {
         encoding_rs::WINDOWS_1252.encode(&accented).0.into(),
         utf16(&format!("\u{feff}{accented}"), u16::to_le_bytes),
         utf16(&format!("\u{feff}{accented}"), u16::to_be_bytes),
-        utf16(&accented, u16::to_le_bytes),
     ];
     for file in files {
         let dataset = assert_clean(file);
         assert_eq!(dataset.classes()[2], "épeire");
         assert_eq!(dataset.facts().columns[0].name, "mass");
     }
+    let unmarked: Vec<u8> = utf16(&accented, u16::to_le_bytes);
+    assert_refused(&unmarked, &["--encoding utf-16le"]);
+    let reading = Reading { encoding: "utf-16le".parse().ok(), ..Reading::default() };
+    assert_eq!(load_as(unmarked, reading).classes()[2], "épeire");
     let japanese = encoding_rs::SHIFT_JIS.encode("x,y\n1,蜂\n2,蟻\n").0;
     let reading = Reading { encoding: "shift_jis".parse().ok(), ..Reading::default() };
     assert_eq!(load_as(japanese, reading).classes(), ["蜂", "蟻"]);
+}
+
+#[test]
+fn a_code_page_is_recognised_however_late_its_first_letter_comes() {
+    let ascii = table("x,y", 100_000, |row| format!("0.{row},none"));
+    for (encoding, words) in [
+        (encoding_rs::WINDOWS_1251, ["бабочка", "паук"]),
+        (encoding_rs::WINDOWS_1253, ["αράχνη", "πεταλούδα"]),
+        (encoding_rs::WINDOWS_1252, ["épeire", "éphémère"]),
+    ] {
+        let file = format!("{ascii}0.5,{}\n0.5,{}\n", words[0], words[1]);
+        assert_eq!(load(encoding.encode(&file).0).classes()[1..], words);
+    }
+    let mixed = [ascii.replacen('x', "é", 1).as_bytes(), b"0.5,\xe9peire\n"].concat();
+    assert_refused(mixed, &["line 100002", "not valid UTF-8", "--encoding"]);
+}
+
+#[test]
+fn a_quoted_cell_is_never_a_comment() {
+    let rows = "\"# 1\",0.5,a\n'# 2',1.5,b\n# 3,2.5,a\n\"# 1\",3.5,b\n";
+    for file in [rows.to_owned(), format!("\"# of lot\",x,y\n{rows}")] {
+        assert_eq!(cells(&load(file)), ["0 0.5 > 0", "1 1.5 > 1", "0 3.5 > 1"]);
+    }
+}
+
+#[test]
+fn the_numbers_of_frames_that_pandas_joined_are_a_header() {
+    let measured = |header: &str| {
+        table(header, 30, |row| {
+            format!("{}{}", format!("{row}.0,").repeat(header.matches(',').count()), row % 2)
+        })
+    };
+    for header in ["0,1,2,3,0", "0,1,2,0.1", "0,1,0", "0,1,2,0,1,0", "0,1,0,1,y"] {
+        assert_eq!(load(measured(header)).rows(), 30, "{header}");
+    }
+    let coded = |first| load(table(first, 30, |row| format!("{},1,0,2,{}", row % 3, row % 2)));
+    assert_warns(&coded("0,1,2,3,0"), "--header");
+    assert_eq!((coded("0,1,0,1,0").rows(), coded("0,1,0,1,0").warnings().len()), (31, 0));
 }
 
 #[test]
@@ -162,7 +203,6 @@ fn what_is_no_table_says_what_it_is() {
     assert_refused("<!DOCTYPE html><html>", &["web page"]);
     assert_refused("[\n {\"a\": 1, \"b\": 2}\n]", &["JSON"]);
     assert_refused(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", &["binary"]);
-    assert_refused("1 1:0.5 4:2\n0 2:0.25 3:1\n", &["LibSVM"]);
     assert_refused(
         table("x,y", 200, |row| format!("{row}.5,a")) + "1,\0\0\n",
         &["line 202", "zero byte"],
@@ -176,5 +216,5 @@ fn a_text_table_keeps_its_cells_lines_and_decimal_mark() {
     let table = TextTable::read(file.path(), &Reading::default()).unwrap();
     assert_eq!(table.header, ["dataset", "1", "2"]);
     assert_eq!((table.rows[1].line, table.number(&table.rows[1].cells[1])), (5, Some(1.25)));
-    assert!(TextTable::is_gap(&table.rows[0].cells[2]));
+    assert!(TextTable::is_missing(&table.rows[0].cells[2]));
 }

@@ -1,4 +1,4 @@
-//! Files of many pieces, in which most rows are scanned and not read one by one.
+//! Files in which something happens only past the sample and the first block of text.
 
 use super::*;
 

@@ -1,12 +1,17 @@
 //! Each test writes a file as some tool or person would, and reads it as a user's run does.
 
 mod arff;
+mod arrow;
 mod columns;
 mod dialects;
+mod keel;
+mod labels;
+mod libsvm;
 mod limits;
 mod long_files;
 mod packing;
 mod properties;
+mod warnings;
 
 use std::io::Write;
 
@@ -46,7 +51,7 @@ fn texts(list: &[&str]) -> Vec<String> {
     list.iter().map(|&text| text.to_owned()).collect()
 }
 
-/// The rows as `value value … > label`, in which gaps compare equal.
+/// The rows as `value value … > label`, in which missing values compare equal.
 fn cells(dataset: &Dataset) -> Vec<String> {
     let rows = dataset.block(0..dataset.rows()).rows();
     rows.map(|row| {

@@ -17,9 +17,12 @@ fn zip(names: &[&str]) -> Vec<u8> {
     let mut packer = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for name in names {
         packer.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        packer
-            .write_all(if name.ends_with("/t.csv") { CLEAN } else { "other" }.as_bytes())
-            .unwrap();
+        let content = match name.rsplit('/').next() {
+            Some("t.csv") => CLEAN,
+            Some("answers.txt") => "1\n0\n1\n1\n0\n",
+            _ => "other",
+        };
+        packer.write_all(content.as_bytes()).unwrap();
     }
     packer.finish().unwrap().into_inner()
 }
@@ -66,6 +69,10 @@ fn a_parquet_file_with_any_one_byte_damaged_is_no_panic() {
 #[test]
 fn an_archive_must_hold_one_table() {
     assert_refused(zip(&["a/t.csv", "b/t.csv"]), &["several tables", "`b/t.csv`"]);
+    for labels in ["a/t.labels", "a/y_train.npy", "a/answers.txt"] {
+        assert_refused(zip(&["a/t.csv", labels]), &["`a/t.csv`", labels, "--labels"]);
+    }
+    assert_clean(zip(&["a/t.csv", "a/labels.pdf", "a/notes.txt"]));
     assert_refused(zip(&[]), &["empty"]);
     assert_refused(zip(&["[Content_Types].xml"]), &["spreadsheet"]);
     assert_refused(gzip(gzip(gzip(gzip(CLEAN)))), &["packed more than 3 times"]);

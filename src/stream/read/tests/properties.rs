@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::*;
 use crate::random::Rng;
-use crate::stream::read::{Lines, delimited};
 
 const WORDS: [&str; 10] =
     ["ant", "bee fly", "cicada, large", "d'or", "e;f", "gnat \"g\"", "h|i", "jöt", "k%", "{l}"];
@@ -181,34 +180,6 @@ fn mangle(bytes: &mut Vec<u8>, rng: &mut Rng) {
     let start = rng.below(reach + 1);
     let end = bytes.len().min(start + pick(rng, &[0, 0, 1, 1, 5, 40, 9999]));
     bytes.splice(start..end, pick(rng, &splinters).bytes());
-}
-
-/// A file in one piece is read row by row, since all of its words are new.
-#[test]
-fn scanning_small_pieces_gives_the_table_or_the_fault_of_reading_row_by_row() {
-    for seed in seeds() {
-        let mut rng = Rng::new(seed);
-        let rows = random_rows(&mut rng);
-        let text = as_csv(&[&rows[..]; 3].concat(), &mut rng) + "\n";
-        let text = text.repeat(1 + rng.below(2));
-        let line_end = pick(&mut rng, &["\n", "\r\n", "\r", "\n\n", ",\n"]);
-        let mut bytes = text.replace('\n', line_end).into_bytes();
-        (0..rng.below(4)).for_each(|_| mangle(&mut bytes, &mut rng));
-        let sentinel = if let Value::Number(first) = rows[0][0] { first } else { unreachable!() };
-        let reading = Reading {
-            missing: rng.chance(0.3).then(|| vec![format!("{sentinel:e}"), "ant".to_owned()]),
-            ignore: texts(pick(&mut rng, &[&[], &[], &["1"], &["2"]])),
-            nominal: texts(pick(&mut rng, &[&[], &[], &[], &["-2"]])),
-            ..Reading::default()
-        };
-        let limit = pick(&mut rng, &[usize::MAX, usize::MAX, 2 * rows.len()]);
-        let read = |piece_bytes| {
-            let mut lines = Lines::new(&bytes[..]);
-            format!("{:?}", delimited::read_in_pieces(&mut lines, &reading, limit, piece_bytes))
-        };
-        let shown = String::from_utf8_lossy(&bytes);
-        assert_eq!(read(pick(&mut rng, &[0, 0, 100])), read(bytes.len()), "seed {seed}:\n{shown}");
-    }
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Lines, Record};
+use super::record::{Record, Splitter};
 use crate::stream::error::Fault;
 use crate::stream::read::cell::{self, Notation};
+use crate::stream::read::lines::Lines;
 use crate::stream::{Decimal, Separator};
 use crate::words::quote;
 
@@ -12,42 +13,16 @@ use crate::words::quote;
 const SEPARATORS: [u8; 4] = *b"\t;|,";
 const SAMPLE_CELLS: usize = 10_000;
 
-/// A row of the sample.
-#[derive(Debug, PartialEq)]
-pub(super) struct SampleRow {
-    /// Counted from the start of the sample.
-    pub line: u64,
-    pub cells: Vec<String>,
-    /// The number of cells up to the last that is not empty.
-    pub filled: usize,
-    has_quotes: bool,
-}
-
-impl SampleRow {
-    pub(super) fn cell(&self, index: usize) -> &str {
-        self.cells.get(index).map_or("", String::as_str)
-    }
-
-    pub(super) fn is_comment(&self) -> bool {
-        self.cell(0).starts_with('#') && self.cell(0) != "#N/A"
-    }
-}
-
-/// The first rows that are not blank. A fault ends them, to be reported when it is really read.
-pub(super) fn rows(sample: &[u8], separator: Separator, most: usize) -> Vec<SampleRow> {
-    let (mut lines, mut record) = (Lines::new(sample), Record::default());
-    let (mut rows, mut cells) = (Vec::new(), 0);
+/// The first rows, cleaned. A fault ends them, to be reported when it is really read.
+pub(super) fn rows(sample: &str, separator: Separator, most: usize) -> Vec<Record> {
+    let (mut lines, mut splitter) = (Lines::of_utf8(sample.as_bytes()), Splitter::new(separator));
+    let (mut rows, mut record, mut cells) = (Vec::new(), Record::default(), 0);
     while rows.len() < most
         && (cells < SAMPLE_CELLS || (rows.len() < 30 && cells < 50 * SAMPLE_CELLS))
-        && record.read(&mut lines, separator).unwrap_or(false)
+        && splitter.read(&mut lines, &mut record).unwrap_or(false)
     {
-        let Record { line, has_quotes, .. } = record;
-        let filled = record.filled_len();
-        if filled > 0 {
-            cells += record.len();
-            let cells = record.cells().map(cell::clean).collect();
-            rows.push(SampleRow { line, cells, filled, has_quotes });
-        }
+        cells += record.cells.len();
+        rows.push(Record { cells: record.cells.iter().map(cell::clean).collect(), ..record });
     }
     rows
 }
@@ -60,16 +35,15 @@ pub(super) fn usual(widths: impl Iterator<Item = usize>) -> (usize, usize) {
 }
 
 /// The separator that a spreadsheet announces on a first line such as `sep=;`.
-pub(super) fn announced(line: &[u8]) -> Option<Separator> {
-    let line = line.strip_prefix(b"\"").unwrap_or(line);
-    let (key, [sign, rest @ ..]) = line.split_at_checked(4)? else { return None };
-    let is_alone = rest.iter().all(|byte| byte == sign || b"\" ".contains(byte));
-    (key.eq_ignore_ascii_case(b"sep=") && is_alone)
-        .then(|| char::from(*sign).to_string().parse().ok())?
+pub(super) fn announced(sample: &str) -> Option<Separator> {
+    let line = sample.split(['\n', '\r']).next()?.trim_start_matches(['\u{feff}', '"']);
+    let (key, rest) = line.split_at_checked(4)?;
+    let sign = rest.get(..1).filter(|_| key.eq_ignore_ascii_case("sep="))?;
+    rest.replace(sign, "").trim_matches(['"', ' ']).is_empty().then(|| sign.parse().ok())?
 }
 
-pub(super) fn separator(sample: &[u8]) -> Separator {
-    let present = SEPARATORS.into_iter().filter(|byte| sample.contains(byte));
+pub(super) fn separator(sample: &str) -> Separator {
+    let present = SEPARATORS.into_iter().filter(|&byte| sample.contains(char::from(byte)));
     let mut best = (Separator::Byte(b','), 0.0);
     for candidate in present.map(Separator::Byte).chain([Separator::Spaces]) {
         // Spaces also occur in titles and texts, so they need a clear lead.
@@ -83,10 +57,10 @@ pub(super) fn separator(sample: &[u8]) -> Separator {
 }
 
 /// How much the rows look like a table: equal widths, and no other separator left in the cells.
-fn tidiness(rows: &[SampleRow]) -> f64 {
-    let rows: Vec<&SampleRow> = rows.iter().filter(|row| !row.is_comment()).collect();
+fn tidiness(rows: &[Record]) -> f64 {
+    let rows: Vec<&Record> = rows.iter().filter(|row| !row.is_comment()).collect();
     let agreeing =
-        |width: fn(&&SampleRow) -> usize| usual(rows.iter().map(width).filter(|&w| w > 1)).1;
+        |width: fn(&&Record) -> usize| usual(rows.iter().map(width).filter(|&w| w > 1)).1;
     let agreeing = agreeing(|row| row.cells.len()).max(agreeing(|row| row.filled));
     let split = rows.iter().filter(|row| row.cells.len() > 1);
     let cells = split.flat_map(|row| row.cells.iter().take(100).map(|text| (text, row.has_quotes)));
@@ -114,7 +88,7 @@ fn wholeness(text: &str, has_quotes: bool) -> f64 {
 }
 
 /// The mark that most numbers agree on. A file whose only commas are like `1,234` cannot tell.
-pub(super) fn notation(rows: &[SampleRow], offset: u64) -> Result<Notation, Fault> {
+pub(super) fn notation(rows: &[Record]) -> Result<Notation, Fault> {
     let (mut points, mut commas, mut doubtful) = (0, 0, None);
     for row in rows {
         for text in row.cells.iter().filter(|text| text.contains(['.', ','])) {
@@ -129,13 +103,11 @@ pub(super) fn notation(rows: &[SampleRow], offset: u64) -> Result<Notation, Faul
         }
     }
     match doubtful {
-        Some((line, text)) if points + commas == 0 => Err(Fault::on_line(
-            offset + line,
-            format!(
-                "{} may be a fraction or grouped thousands; say --decimal comma or --decimal point",
-                quote(text)
-            ),
-        )),
+        Some((line, text)) if points + commas == 0 => {
+            let problem =
+                "may be a fraction or grouped thousands; say --decimal comma or --decimal point";
+            Err(Fault::on_line(line, format!("{} {problem}", quote(text))))
+        }
         _ => Ok(Notation {
             decimal: if commas > points { Decimal::Comma } else { Decimal::Point },
             certain: points + commas > 0,

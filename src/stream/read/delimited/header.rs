@@ -2,19 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use super::dialect::{SampleRow, usual};
+use super::dialect::usual;
+use super::record::Record;
 use crate::stream::error::Fault;
 use crate::stream::read::cell::{self, is_number};
 use crate::stream::read::roles::is_target_name;
 use crate::words::quote;
 
 /// The position of the table's first row, below any titles and comments.
-pub(super) fn first_row(rows: &[SampleRow], header: Option<bool>) -> usize {
+pub(super) fn first_row(rows: &[Record], header: Option<bool>) -> usize {
     let body = rows.iter().filter(|row| !row.is_comment() && row.filled > 1);
     let (width, _) = usual(body.clone().map(|row| row.filled));
-    let used = |row: &SampleRow| row.cells.iter().filter(|text| !text.is_empty()).count();
+    let used = |row: &Record| row.cells.iter().filter(|text| !text.is_empty()).count();
     let (usually_used, _) = usual(body.map(used));
-    let is_full = |row: &SampleRow| used(row) * 2 > usually_used && !row.is_comment();
+    let is_full = |row: &Record| used(row) * 2 > usually_used && !row.is_comment();
     let starts_table = |at: usize| {
         // A title with commas in it is short, and has a header below it.
         let is_title = || rows[at].filled < width && has_header_below(&rows[at + 1..], width);
@@ -24,20 +25,17 @@ pub(super) fn first_row(rows: &[SampleRow], header: Option<bool>) -> usize {
     if header != Some(false) && guess(&rows[first..]).0 {
         return first;
     }
-    // With no header below them, a comment as wide as the table is one, and rows with gaps count.
-    let belongs = |row: &SampleRow| match row.is_comment() {
+    // With no header below them, a comment as wide as the table is one, and rows with empty cells count.
+    let belongs = |row: &Record| match row.is_comment() {
         true => header != Some(false) && row.filled == width,
-        false => {
-            row.cells.len() > 1 && row.cells.iter().any(|text| is_number(text))
-                || row.filled == width
-        }
+        false => row.cells.len() > 1 && row.cells.iter().any(is_number) || row.filled == width,
     };
     let above = rows[..first].iter().rev();
     let data = above.clone().take_while(|row| !row.is_comment() && belongs(row)).count();
     first - data - usize::from(above.clone().nth(data).is_some_and(belongs))
 }
 
-fn has_header_below(rows: &[SampleRow], width: usize) -> bool {
+fn has_header_below(rows: &[Record], width: usize) -> bool {
     let full = rows.iter().take(20).position(|row| row.filled >= width);
     full.is_some_and(|at| Evidence::of(&rows[at..]).names_over_numbers > 0 && guess(&rows[at..]).0)
 }
@@ -50,30 +48,36 @@ struct Evidence {
     recurring_texts: usize,
     /// A text that never comes again, in a column whose other texts do.
     lone_texts: usize,
+    /// A whole number, in a column whose other numbers all have a decimal mark.
+    wholes_over_fractions: usize,
     has_target_name: bool,
 }
 
 impl Evidence {
-    fn of(rows: &[SampleRow]) -> Self {
+    fn of(rows: &[Record]) -> Self {
         let mut evidence = Self::default();
         let [first, below @ ..] = rows else { return evidence };
         // Joined files repeat their header now and then, but a row that repeats often is data.
         let repeats = below.iter().filter(|row| row.cells == first.cells).count();
-        let is_data = |row: &&SampleRow| repeats * 5 > below.len() || row.cells != first.cells;
+        let is_data = |row: &&Record| repeats * 5 > below.len() || row.cells != first.cells;
         let below: Vec<_> = below.iter().filter(is_data).take(200).collect();
         // R leaves out the name of its column of row names.
         let shift = usize::from(has_row_names(rows));
-        for (index, top) in first.cells.iter().enumerate().filter(|(_, top)| !cell::is_gap(top)) {
+        for (index, top) in first.cells.iter().enumerate().filter(|(_, top)| !cell::is_missing(top))
+        {
             let cells = below.iter().map(|row| row.cell(index + shift));
-            let cells: Vec<&str> = cells.filter(|text| !cell::is_gap_among_numbers(text)).collect();
+            let cells: Vec<&str> = cells.filter(|text| !cell::is_missing_number(text)).collect();
             let numbers = cells.iter().take(20).filter(|text| is_number(text)).count();
             if numbers * 2 > cells.len().min(20) || (cells.is_empty() && is_number(top)) {
                 let is_typo = top.starts_with(|c: char| c.is_ascii_digit()) && top.contains('.');
                 let is_value = is_number(top) || top.parse::<f64>().is_ok() || is_typo;
                 evidence.has_target_name |= is_target_name(top);
                 evidence.numbers_over_numbers += usize::from(is_value);
+                evidence.wholes_over_fractions += usize::from(
+                    !has_mark(top) && cells.len() > 4 && cells.iter().copied().all(has_mark),
+                );
                 evidence.names_over_numbers +=
-                    usize::from(!is_value && !cell::is_gap_among_numbers(top));
+                    usize::from(!is_value && !cell::is_missing_number(top));
             } else if below.iter().any(|row| row.cell(index + shift).eq_ignore_ascii_case(top)) {
                 evidence.recurring_texts += 1;
             } else {
@@ -94,10 +98,14 @@ enum Confidence {
     Torn,
 }
 
+fn sure_if(is_sure: bool) -> Confidence {
+    if is_sure { Confidence::Sure } else { Confidence::Likely }
+}
+
 /// Whether the first row is a header, and a warning if that is a close call.
-pub(super) fn decide(rows: &[SampleRow]) -> Result<(bool, Option<String>), Fault> {
+pub(super) fn decide(rows: &[Record]) -> Result<(bool, Option<String>), Fault> {
     let (header, confidence) = guess(rows);
-    let first = quote(&rows[0].cells.join(", "));
+    let first = quote(&rows[0].cells.iter().collect::<Vec<_>>().join(", "));
     let (taken, other) = if header { ("the header", "--no-header") } else { ("data", "--header") };
     match confidence {
         Confidence::Sure => Ok((header, None)),
@@ -105,23 +113,25 @@ pub(super) fn decide(rows: &[SampleRow]) -> Result<(bool, Option<String>), Fault
             let doubt = format!("the first row, {first}, is taken as {taken}; if not, say {other}");
             Ok((header, Some(doubt)))
         }
-        Confidence::Torn => Err(Fault::new(format!(
-            "{first} may be a header, or data with a text among its numbers; say --header or \
+        Confidence::Torn => Err(Fault::on_line(
+            rows[0].line,
+            format!(
+                "{first} may be a header, or data with a text among its numbers; say --header or \
              --no-header"
-        ))),
+            ),
+        )),
     }
 }
 
-fn guess(rows: &[SampleRow]) -> (bool, Confidence) {
-    let sure_if = |sure| if sure { Confidence::Sure } else { Confidence::Likely };
+fn guess(rows: &[Record]) -> (bool, Confidence) {
     let (first, seen) = (&rows[0], Evidence::of(rows));
-    if seen.has_target_name || first.cell(0).starts_with("# ") {
+    if seen.has_target_name || is_numpy_header(first) {
         (true, Confidence::Sure)
     } else if rows.len() == 1 {
-        (!first.cells.iter().any(|text| is_number(text)), Confidence::Sure)
+        (!first.cells.iter().any(is_number), Confidence::Sure)
     } else if seen.names_over_numbers > 0 {
         match seen.numbers_over_numbers {
-            numbers if numbers == 0 || is_numbered(first) => (true, Confidence::Sure),
+            numbers if numbers == 0 || numbering(first).is_some() => (true, Confidence::Sure),
             _ if seen.recurring_texts > 0 || first.filled < rows[1].filled => {
                 (false, Confidence::Sure)
             }
@@ -129,28 +139,57 @@ fn guess(rows: &[SampleRow]) -> (bool, Confidence) {
             _ => (true, Confidence::Torn),
         }
     } else if seen.numbers_over_numbers == 0 {
-        let texts = first.cells.iter().filter(|text| !cell::is_gap(text)).count();
+        let texts = first.cells.iter().filter(|text| !cell::is_missing(text)).count();
         let header = seen.recurring_texts * 2 < texts;
         (header, sure_if(!header || seen.recurring_texts == 0))
-    } else if is_numbered(first) && seen.recurring_texts == 0 {
-        let has_fractions = rows[1].cells.iter().any(|text| text.contains(['.', ',']));
-        let is_long = seen.numbers_over_numbers > 3;
-        let is_sure = is_long && (has_fractions || seen.numbers_over_numbers > 8);
-        (is_long || seen.lone_texts > 0 || has_fractions, sure_if(is_sure))
+    } else if let Some(run) = numbering(first).filter(|_| seen.recurring_texts == 0) {
+        guess_of_numbered(rows, run, &seen)
     } else {
         (false, sure_if(seen.lone_texts == 0))
     }
 }
 
-/// Whether the row's numbers run 0, 1, 2, … or 1, 2, 3, …, as in a frame saved without names.
-fn is_numbered(row: &SampleRow) -> bool {
-    let mut numbers = row.cells.iter().filter(|text| is_number(text)).peekable();
-    let start = usize::from(numbers.peek().is_some_and(|text| *text == "1"));
-    numbers.zip(start..).all(|(text, expected)| *text == expected.to_string())
+/// A row of column numbers, of which `run` count up unbroken, could also be a row of small codes.
+fn guess_of_numbered(rows: &[Record], run: usize, seen: &Evidence) -> (bool, Confidence) {
+    let (numbers, has_fractions) = (seen.numbers_over_numbers, rows[1].cells.iter().any(has_mark));
+    let is_index = rows[0].cell(0).is_empty() && rows[1].cell(0) == "0";
+    let is_foreign = is_index || seen.lone_texts > 0;
+    if run >= numbers {
+        let is_sure =
+            is_index || rows[0].filled == 1 || numbers > 8 || numbers > 3 && has_fractions;
+        (numbers > 3 || has_fractions || is_foreign, sure_if(is_sure))
+    } else if run > 8 || is_foreign || run > 1 && seen.wholes_over_fractions > 1 {
+        (true, sure_if(run > 2))
+    } else {
+        (false, sure_if(run < 3))
+    }
+}
+
+/// How far the row's numbers run 0, 1, 2, … or 1, 2, 3, …, as in a frame saved without names. Where
+/// pandas has joined frames, they may start again at 0, which it reads back as `0.1`.
+fn numbering(row: &Record) -> Option<usize> {
+    let numbers: Vec<&str> = row.cells.iter().filter(|text| is_number(text)).collect();
+    let counts_from = |start: usize, run: &[&str]| {
+        run.iter().zip(start..).all(|(text, expected)| *text == expected.to_string())
+    };
+    let mut runs = numbers.chunk_by(|_, next| !matches!(*next, "0" | "0.1"));
+    let first = runs.next().unwrap_or_default();
+    let is_joined =
+        counts_from(0, first) && runs.all(|run| first.len() > 1 && counts_from(1, &run[1..]));
+    (is_joined || counts_from(1, &numbers)).then_some(first.len())
+}
+
+fn has_mark(number: &str) -> bool {
+    number.contains(['.', ','])
+}
+
+/// NumPy writes its header as a comment.
+fn is_numpy_header(row: &Record) -> bool {
+    row.has_hash && row.cell(0).starts_with("# ")
 }
 
 /// Whether each row has one cell more than the first row, and that cell names it.
-pub(super) fn has_row_names(rows: &[SampleRow]) -> bool {
+fn has_row_names(rows: &[Record]) -> bool {
     let [header, below @ ..] = rows else { return false };
     let names = || below.iter().map(|row| row.cell(0));
     let counts_up = || {
@@ -160,16 +199,24 @@ pub(super) fn has_row_names(rows: &[SampleRow]) -> bool {
     let are_names =
         || !names().any(is_number) && names().collect::<BTreeSet<_>>().len() == below.len();
     below.len() > 1
-        && !header.cells.iter().any(|name| is_number(name))
+        && !header.cells.iter().any(is_number)
         && usual(below.iter().map(|row| row.filled)).0 == header.cells.len() + 1
         && (counts_up() || are_names())
 }
 
-/// The number of columns, not counting empty ones at the right.
-pub(super) fn width(rows: &[SampleRow], header: bool) -> usize {
-    let Some(first) = rows.first() else { return 0 };
+/// A name for each column but the empty ones at the right. `rows` begin with the table.
+pub(super) fn names(rows: &[Record], has_header: bool) -> Vec<String> {
+    let mut names: Vec<String> =
+        rows[0].cells.iter().filter(|_| has_header).map(str::to_owned).collect();
+    if has_header && has_row_names(rows) {
+        names.insert(0, String::new());
+        return names;
+    } else if has_header && is_numpy_header(&rows[0]) {
+        names[0].drain(..2);
+    }
     let (usual_cells, _) = usual(rows.iter().map(|row| row.cells.len()));
-    let cells = if header || rows.len() < 3 { first.cells.len() } else { usual_cells };
+    let cells = if has_header || rows.len() < 3 { rows[0].cells.len() } else { usual_cells };
     let alike = rows.iter().filter(|row| row.cells.len() == cells);
-    alike.map(|row| row.filled).max().unwrap_or(cells)
+    names.resize(alike.map(|row| row.filled).max().unwrap_or(cells), String::new());
+    names
 }

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use super::cell::{self, Notation};
-use super::text::{Lines, Record, Rows};
-use super::{Content, open};
+use super::record::Record;
+use super::rows::Rows;
 use crate::stream::error::Fault;
+use crate::stream::read::cell::{self, Notation};
+use crate::stream::read::lines::Lines;
+use crate::stream::read::unpack::{Content, open};
 use crate::stream::{DataError, Reading, limits};
 
 /// A header and rows of trimmed cells, each row as wide as the header.
@@ -28,8 +30,12 @@ impl TextTable {
     pub(crate) fn read(path: &Path, reading: &Reading) -> Result<Self, DataError> {
         let reading = Reading { header: Some(true), ..reading.clone() };
         let read = |content: Content| match content {
-            Content::Text(bytes) => Self::parse(Lines::decode(bytes, reading.encoding)?, &reading),
-            Content::Parquet(_) => Err(Fault::new("this is Parquet; give the table as CSV")),
+            Content::Text(bytes) => {
+                Self::parse(Lines::new(bytes, reading.encoding).checked()?, &reading)
+            }
+            Content::Columnar(..) => Err(Fault::new(
+                "give the table as CSV, or as a Parquet file that is not packed or piped",
+            )),
         };
         Ok(open(path, true, read)?.0)
     }
@@ -38,11 +44,17 @@ impl TextTable {
         let mut source = Rows::open(&mut lines, reading)?;
         let (mut header, mut rows) = (source.names.clone(), Vec::new());
         let mut record = Record::default();
-        while source.read_into(&mut lines, &mut record)? {
+        while source.read(&mut lines, &mut record)? {
             if rows.len() * header.len() > limits::TEXT_CELLS {
                 return Err(limits::too_many(limits::TEXT_CELLS, "cells", "is it the right file?"));
             }
-            let cells = record.cells().take(header.len()).map(cell::clean).collect();
+            let cells = record
+                .cells
+                .iter()
+                .take(header.len())
+                .map(cell::clean)
+                .map(str::to_owned)
+                .collect();
             rows.push(TextRow { line: record.line, cells });
         }
         // A spreadsheet may have blank columns beside its table or within it.
@@ -61,7 +73,7 @@ impl TextTable {
     }
 
     /// Whether a cell that should hold a number says that it has none.
-    pub(crate) fn is_gap(text: &str) -> bool {
-        cell::is_gap_among_numbers(text)
+    pub(crate) fn is_missing(text: &str) -> bool {
+        cell::is_missing_number(text)
     }
 }

@@ -1,0 +1,71 @@
+//! Which member of a zip is the table.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, Read};
+
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+use crate::stream::error::{Fault, quote_some};
+
+pub(super) const SPREADSHEET: &str =
+    "this is a spreadsheet, not a text table; save the sheet as CSV";
+const TABLES: &str = "csv tsv arff parquet arrow feather data dat libsvm svm gz zst";
+const DOCUMENTS: &str = "names md pdf html doc docx png jpg py r m ipynb";
+const LABELS: &str = "y label labels lab lbl target targets truth solution";
+
+/// The one table among folders, hidden files and documents. Labels beside it are never passed over.
+pub(super) fn only_table(zip: &mut ZipArchive<File>) -> Result<usize, Fault> {
+    let (mut all, mut tables, mut labels) = (Vec::new(), Vec::new(), Vec::new());
+    for index in 0..zip.len() {
+        let Some(Ok(name)) = zip.name_for_index(index) else { continue };
+        let base = name.rsplit('/').next().unwrap_or_default().to_lowercase();
+        let is_among = |list: &str, word: &str| list.split(' ').any(|known| known == word);
+        let extension = base.rsplit_once('.').unwrap_or_default().1;
+        if ["[Content_Types].xml", "content.xml"].contains(&&*name) {
+            return Err(Fault::new(SPREADSHEET));
+        } else if base.is_empty() || base.starts_with('.') || name.starts_with("__MACOSX/") {
+            continue;
+        }
+        let member = (index, name.into_owned());
+        all.push(member.clone());
+        if is_among(TABLES, extension) {
+            tables.push(member);
+        } else if !is_among(DOCUMENTS, extension)
+            && (base.split(['.', '_', '-', ' ']).any(|word| is_among(LABELS, word))
+                || zip.by_index(index).is_ok_and(has_repeating_lines))
+        {
+            labels.push(member);
+        }
+    }
+    match &if tables.is_empty() { all } else { [tables, labels].concat() }[..] {
+        [(index, _)] => Ok(*index),
+        [] => Err(Fault::new("the archive is empty")),
+        several => Err(Fault::new(format!(
+            "the archive holds several tables ({}); unpack it and name one, and any file of its \
+             labels with --labels",
+            quote_some(several.iter().map(|(_, name)| name.as_str()))
+        ))),
+    }
+}
+
+/// The lines of labels repeat, and those of prose do not.
+fn has_repeating_lines(member: impl Read) -> bool {
+    let mut start = Vec::new();
+    let is_read = member.take(1 << 16).read_to_end(&mut start).is_ok();
+    let lines =
+        start.split(|byte| b"\n\r".contains(byte)).filter(|line| !line.trim_ascii().is_empty());
+    let (count, different) = (lines.clone().count(), lines.collect::<BTreeSet<_>>().len());
+    is_read && count > 3 && different * 2 <= count
+}
+
+impl From<ZipError> for Fault {
+    fn from(error: ZipError) -> Self {
+        match error {
+            ZipError::Io(error) => error.into(),
+            ZipError::InvalidArchive(_) => io::Error::other(error).into(),
+            _ => Self::new(format!("the archive cannot be opened ({error}); unpack it first")),
+        }
+    }
+}

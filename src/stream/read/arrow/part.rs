@@ -1,0 +1,106 @@
+//! One Parquet or Arrow file: its columns and its batches of rows.
+
+use std::fs::File;
+
+use arrow_array::{RecordBatch, RecordBatchReader};
+use arrow_ipc::reader::{FileReader, StreamReader};
+use arrow_schema::{ArrowError, DataType, Field};
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use serde_json::Value;
+
+use crate::stream::read::roles::{DATES, Declaration, INDEX, Kind, Role};
+use crate::stream::read::unpack::Columnar;
+
+const BATCH_CELLS: usize = 1 << 17;
+
+type Batches<'a> = Box<dyn Iterator<Item = Result<RecordBatch, ArrowError>> + 'a>;
+
+pub(super) enum Part {
+    Parquet(Box<ParquetRecordBatchReaderBuilder<File>>),
+    Arrow(Box<dyn RecordBatchReader>),
+}
+
+impl Part {
+    pub(super) fn open(file: File, format: Columnar) -> Result<Self, ArrowError> {
+        // Without the writer's own Arrow schema, dictionaries arrive as their values.
+        let plain = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+        Ok(match format {
+            Columnar::Parquet => Self::Parquet(Box::new(
+                ParquetRecordBatchReaderBuilder::try_new_with_options(file, plain)?,
+            )),
+            Columnar::ArrowFile => Self::Arrow(Box::new(FileReader::try_new_buffered(file, None)?)),
+            Columnar::ArrowStream => {
+                Self::Arrow(Box::new(StreamReader::try_new_buffered(file, None)?))
+            }
+        })
+    }
+
+    pub(super) fn columns(&self) -> Vec<Declaration> {
+        let (schema, pandas) = match self {
+            Self::Parquet(source) => {
+                let mut notes =
+                    source.metadata().file_metadata().key_value_metadata().into_iter().flatten();
+                (
+                    source.schema().clone(),
+                    notes.find(|note| note.key == "pandas").and_then(|note| note.value.clone()),
+                )
+            }
+            Self::Arrow(reader) => {
+                (reader.schema(), reader.schema().metadata().get("pandas").cloned())
+            }
+        };
+        let pandas =
+            pandas.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or(Value::Null);
+        let list = |key: &str| pandas[key].as_array().into_iter().flatten();
+        let index: Vec<&Value> = list("index_columns").collect();
+        let categorical = list("columns").filter(|column| column["pandas_type"] == "categorical");
+        let categorical: Vec<&Value> =
+            categorical.flat_map(|column| [&column["field_name"], &column["name"]]).collect();
+        let is_in =
+            |names: &[&Value], field: &Field| names.iter().any(|name| *name == field.name());
+        schema
+            .fields()
+            .iter()
+            .map(|field| declare(field, is_in(&index, field), is_in(&categorical, field)))
+            .collect()
+    }
+
+    /// With only the `wanted` columns, which are in rising order.
+    pub(super) fn batches(self, wanted: &[usize]) -> Result<Batches<'_>, ArrowError> {
+        Ok(match self {
+            Self::Parquet(source) => {
+                let mask = ProjectionMask::roots(source.parquet_schema(), wanted.iter().copied());
+                let rows = (BATCH_CELLS / wanted.len()).max(16);
+                Box::new(source.with_projection(mask).with_batch_size(rows).build()?)
+            }
+            Self::Arrow(reader) => Box::new(reader.map(|batch| batch?.project(wanted))),
+        })
+    }
+}
+
+fn declare(field: &Field, is_index: bool, is_categorical: bool) -> Declaration {
+    let (values, is_categorical) = match field.data_type() {
+        DataType::Dictionary(_, values) => (&**values, true),
+        values => (values, is_categorical),
+    };
+    let is_text = values.is_string() || values.is_binary() || *values == DataType::Boolean;
+    let role = match values {
+        _ if values.is_temporal() => Role::Unusable(DATES),
+        DataType::Decimal256(..) => Role::Unusable("decimals of more than 38 digits"),
+        DataType::FixedSizeBinary(_) => Role::Unusable("raw bytes"),
+        _ if !is_text && !values.is_numeric() && !values.is_null() => {
+            Role::Unusable("lists or records")
+        }
+        _ if is_index || field.name().starts_with("__index_level_") => Role::Unwanted(INDEX),
+        _ => Role::Any,
+    };
+    let kind = if is_categorical {
+        Kind::Nominal
+    } else if is_text {
+        Kind::Text
+    } else {
+        Kind::Numeric
+    };
+    Declaration { name: field.name().trim().to_owned(), kind, role }
+}

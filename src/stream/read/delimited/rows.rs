@@ -1,0 +1,104 @@
+//! The rows of a CSV-like file in any dialect, each as wide as the table.
+
+use super::record::{Record, Splitter};
+use super::{dialect, header};
+use crate::stream::Reading;
+use crate::stream::error::{Fault, wrong_width};
+use crate::stream::facts::DialectFacts;
+use crate::stream::read::cell::{self, Notation};
+use crate::stream::read::lines::Lines;
+use crate::words::{counted, quote};
+
+pub(super) struct Rows {
+    /// One for each column; empty where the file gives none.
+    pub names: Vec<String>,
+    pub notation: Notation,
+    pub dialect: DialectFacts,
+    splitter: Splitter,
+    /// The header, unless it could be a row of data. It is left out wherever it comes again.
+    repeatable: Option<Record>,
+    passed_over: usize,
+    warnings: Vec<String>,
+}
+
+impl Rows {
+    /// Guesses whatever `reading` leaves open, and reads up to the first row of data.
+    pub(super) fn open(lines: &mut Lines, reading: &Reading) -> Result<Self, Fault> {
+        lines.skip_to(reading.skip_lines.unwrap_or(0))?;
+        let announced = dialect::announced(lines.sample()?);
+        lines.skip_to(lines.number + u64::from(announced.is_some()))?;
+        let (offset, sample) = (lines.number, lines.sample()?);
+        let separator =
+            reading.separator.or(announced).unwrap_or_else(|| dialect::separator(sample));
+        let (mut splitter, mut record) = (Splitter::new(separator), Record::default());
+        let mut sample = dialect::rows(sample, separator, 1000);
+        sample.iter_mut().for_each(|row| row.line += offset);
+        let first =
+            reading.skip_lines.map_or_else(|| header::first_row(&sample, reading.header), |_| 0);
+        let (titles, sample) = sample.split_at(first);
+        let Some(top) = sample.first() else {
+            splitter.read(lines, &mut record)?;
+            return Err(Fault::new("there are no rows"));
+        };
+        let (header, doubt) =
+            reading.header.map_or_else(|| header::decide(sample), |given| Ok((given, None)))?;
+        let notation = match reading.decimal {
+            Some(decimal) => Notation { decimal, certain: true },
+            None => dialect::notation(&sample[usize::from(header)..])?,
+        };
+        let (decimal, skipped_lines) = (notation.decimal, top.line - 1);
+        lines.skip_to(skipped_lines)?;
+        let has_names =
+            header && splitter.read(lines, &mut record)? && !top.cells.iter().all(cell::is_number);
+        let title = titles.iter().find(|row| !row.is_comment()).map(|title| {
+            let text = title.cells.iter().take(title.filled).collect::<Vec<_>>().join(" ");
+            let (lines, text) = (counted(titles.len(), "line"), quote(&text));
+            format!("skipped {lines} above the table, from {text}; --skip-lines sets how many")
+        });
+        Ok(Self {
+            names: header::names(sample, header),
+            notation,
+            dialect: DialectFacts {
+                separator: separator.to_string(),
+                decimal,
+                header,
+                skipped_lines,
+            },
+            splitter,
+            repeatable: has_names.then_some(record),
+            passed_over: 0,
+            warnings: title.into_iter().chain(doubt).collect(),
+        })
+    }
+
+    /// Reads the next row of data, and says whether there was one.
+    pub(super) fn read(&mut self, lines: &mut Lines, record: &mut Record) -> Result<bool, Fault> {
+        while self.splitter.read(lines, record)? {
+            let (width, found) = (self.names.len(), record.cells.len());
+            let fits = found >= width && record.filled <= width;
+            let is_comment = record.has_hash && (!fits || record.cell(0).starts_with("# "));
+            let is_repeat = self.repeatable.as_ref().is_some_and(|header| {
+                header.cells.len() == found
+                    && (0..found).all(|at| header.cell(at) == record.cell(at))
+            });
+            if is_comment || is_repeat {
+                self.passed_over += 1;
+            } else if fits {
+                return Ok(true);
+            } else {
+                let cure = "mend the row, or check --separator and --skip-lines";
+                let fault = wrong_width(&record.cells, width, lines.stopped_short, cure);
+                return Err(fault.at_line(record.line));
+            }
+        }
+        Ok(false)
+    }
+
+    pub(super) fn into_warnings(mut self) -> Vec<String> {
+        if self.passed_over > 0 {
+            let lines = counted(self.passed_over, "line");
+            self.warnings.push(format!("left out {lines} of comments or repeated headers"));
+        }
+        self.warnings
+    }
+}

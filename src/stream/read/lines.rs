@@ -1,0 +1,137 @@
+//! Numbered lines of text, in any encoding and with any line end.
+
+use std::io::Read;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Decoder, DecoderResult, UTF_8};
+
+use crate::stream::error::Fault;
+use crate::stream::{Encoding, limits};
+
+const BLOCK_BYTES: usize = 1 << 18;
+const SAMPLE_LINE_ENDS: usize = 60;
+
+/// What the bytes seem to be written in. A byte-order mark overrules it in decoding.
+pub(crate) fn encoding_of(bytes: &[u8], are_all: bool) -> &'static encoding_rs::Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, are_all);
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+pub(super) struct Lines<'a> {
+    bytes: Box<dyn Read + 'a>,
+    /// None while the text is ASCII, which says nothing of its encoding.
+    decoder: Option<Decoder>,
+    text: String,
+    /// Where the unread part of `text` begins.
+    start: usize,
+    ended: bool,
+    /// Of the line that was read last, from 1.
+    pub number: u64,
+    /// Whether that line had no line end, as when a file is cut off.
+    pub stopped_short: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub(super) fn new(bytes: impl Read + 'a, encoding: Option<Encoding>) -> Self {
+        let (bytes, decoder) = (Box::new(bytes), encoding.map(|given| given.0.new_decoder()));
+        let text = String::new();
+        Self { bytes, decoder, text, start: 0, ended: false, number: 0, stopped_short: false }
+    }
+
+    pub(super) fn of_utf8(text: &'a [u8]) -> Self {
+        Self::new(text, Some(Encoding(UTF_8)))
+    }
+
+    pub(super) fn encoding(&self) -> &'static str {
+        self.decoder.as_ref().map_or(UTF_8, Decoder::encoding).name()
+    }
+
+    /// The next line, without its end.
+    pub(super) fn next(&mut self) -> Result<Option<&str>, Fault> {
+        let (length, line_end) = loop {
+            let unread = &self.text.as_bytes()[self.start..];
+            match memchr::memchr2(b'\n', b'\r', unread) {
+                // Whether `\n` follows a `\r` at the block's end is not known yet.
+                Some(at) if self.ended || unread[at..] != *b"\r" => {
+                    break (at, 1 + usize::from(unread[at..].starts_with(b"\r\n")));
+                }
+                None if self.ended && unread.is_empty() => return Ok(None),
+                None if self.ended || unread.len() > limits::LINE_BYTES => break (unread.len(), 0),
+                _ => self.decode_block()?,
+            }
+        };
+        (self.number, self.stopped_short) = (self.number + 1, line_end == 0);
+        limits::check_line(length).map_err(|fault| fault.at_line(self.number))?;
+        let line = &self.text[self.start..][..length];
+        self.start += length + line_end;
+        // Files that were joined have a byte-order mark each, and DOS ended a file with Ctrl-Z.
+        Ok(Some(line.trim_start_matches('\u{feff}').trim_end_matches('\x1a')))
+    }
+
+    /// Passes over the lines up to and including this one.
+    pub(super) fn skip_to(&mut self, number: u64) -> Result<(), Fault> {
+        while self.number < number && self.next()?.is_some() {}
+        Ok(())
+    }
+
+    /// Some of the whole lines that are yet to be read.
+    pub(super) fn sample(&mut self) -> Result<&str, Fault> {
+        let is_enough = |unread: &[u8]| {
+            let mut ends = memchr::memchr2_iter(b'\n', b'\r', unread);
+            ends.nth(SAMPLE_LINE_ENDS).is_some() || unread.len() > limits::LINE_BYTES
+        };
+        while !self.ended && !is_enough(&self.text.as_bytes()[self.start..]) {
+            self.decode_block()?;
+        }
+        let unread = &self.text[self.start..];
+        let last_end = unread.rfind(['\n', '\r']).filter(|_| !self.ended);
+        Ok(last_end.map_or(unread, |at| &unread[..=at]))
+    }
+
+    /// Blocks are whole, so that no guess depends on a pipe's timing.
+    fn decode_block(&mut self) -> Result<(), Fault> {
+        let mut block = Vec::with_capacity(BLOCK_BYTES);
+        let mut read =
+            |block: &mut _| self.bytes.by_ref().take(BLOCK_BYTES as u64).read_to_end(block);
+        self.ended = read(&mut block)? < BLOCK_BYTES;
+        if self.decoder.is_none() && !block.is_ascii() {
+            self.ended = self.ended || read(&mut block)? < BLOCK_BYTES;
+            self.decoder = Some(encoding_of(&block, self.ended).new_decoder());
+        }
+        self.text.drain(..std::mem::take(&mut self.start));
+        let ascii = &mut UTF_8.new_decoder();
+        let decoder = self.decoder.as_mut().unwrap_or(ascii);
+        self.text.reserve(decoder.max_utf8_buffer_length(block.len()).unwrap_or_default());
+        let decoded =
+            decoder.decode_to_string_without_replacement(&block, &mut self.text, self.ended);
+        if decoded.0 == DecoderResult::InputEmpty {
+            return Ok(());
+        }
+        let line = self.number + self.text.replace("\r\n", "\n").split(['\n', '\r']).count() as u64;
+        let cure = "save the whole file in one encoding, or name the right one with --encoding";
+        Err(Fault::on_line(line, format!("the text is not valid {}; {cure}", self.encoding())))
+    }
+
+    /// Refuses what is plainly no table.
+    pub(super) fn checked(mut self) -> Result<Self, Fault> {
+        let text = self.sample()?.trim_start_matches('\u{feff}').trim_ascii();
+        let start = text.split_ascii_whitespace().flat_map(str::chars).take(40);
+        let start = start.collect::<String>().to_lowercase();
+        let begins = |starts: &[&str]| starts.iter().any(|known| start.starts_with(known));
+        Err(Fault::new(if text.is_empty() {
+            "the file is empty"
+        } else if text.matches('\0').count() * 500 > text.len() {
+            "this is binary data, not a table; give a CSV, ARFF or Parquet file, or for UTF-16 with \
+             no byte-order mark say --encoding utf-16le"
+        } else if begins(&["<!doctype", "<html", "<?xml", "<head", "<table"]) {
+            "this is a web page or XML, not a table; download the raw file"
+        } else if begins(&["{\"", "[{", "[["]) {
+            "this is JSON, not a table; convert it to CSV or Parquet"
+        } else if begins(&["versionhttps://git-lfs"]) {
+            "this is a Git LFS pointer, not a table; run `git lfs pull`"
+        } else {
+            return Ok(self);
+        }))
+    }
+}

@@ -1,0 +1,141 @@
+//! What only the finished table shows: a doubtful target, and codes for missing values.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::stream::error::{self, quote_some};
+use crate::stream::read::roles::is_target_name;
+use crate::stream::read::verdict::ENOUGH_ROWS;
+use crate::stream::table::Table;
+use crate::words::quote;
+
+/// More different whole numbers than this are more likely counts than classes.
+const FEW_CLASSES: usize = 10;
+const LABEL_WORDS: [&str; 6] = ["class", "label", "labels", "target", "outcome", "diagnosis"];
+
+/// The table has been surveyed. A target `may_be_quantity` if it was taken only for being last.
+pub(in crate::stream::read) fn about_table(table: &Table, may_be_quantity: bool) -> Vec<String> {
+    let target = quote(&table.target);
+    let likelier = (may_be_quantity && table.labels.len() >= ENOUGH_ROWS)
+        .then(|| likelier_class(table))
+        .flatten();
+    let mut labels = other_labels(table);
+    labels.retain(|&at| Some(at) != likelier);
+    let other_labels = (!labels.is_empty()).then(|| {
+        format!(
+            "the target is {target}, and these features look like labels too: {}; choose with \
+             --target, and leave the others out with --ignore",
+            quote_some(labels.iter().map(|&at| table.columns[at].name.as_str()))
+        )
+    });
+    let likelier = likelier.map(|at| {
+        format!(
+            "the target {target}, with {} different numbers, looks like a count or a measurement, \
+             and {} like the class; say which it is with --target",
+            table.classes.len(),
+            error::column(&table.columns[at].name)
+        )
+    });
+    other_labels.into_iter().chain(likelier).chain(sentinels(table)).collect()
+}
+
+/// The values of every `step`th row that are not missing.
+fn values(table: &Table, at: usize, step: usize) -> impl Iterator<Item = f64> + Clone {
+    table.values[at..]
+        .iter()
+        .step_by(step * table.columns.len())
+        .copied()
+        .filter(|value| !value.is_nan())
+}
+
+/// How many values a feature has, if they are categories or a few whole numbers.
+fn codes(table: &Table, at: usize) -> Option<usize> {
+    if !table.columns[at].is_numeric() {
+        return Some(table.columns[at].categories.len());
+    }
+    let mut sample = BTreeSet::new();
+    let is_code = |value: f64| {
+        sample.insert(value as i64);
+        value.fract() == 0.0 && sample.len() <= FEW_CLASSES
+    };
+    values(table, at, (table.labels.len() / 1000) | 1).all(is_code).then_some(sample.len())
+}
+
+/// Features that are named as labels are, or the flags that follow a table of measurements.
+fn other_labels(table: &Table) -> Vec<usize> {
+    let is_named_so = |&at: &usize| {
+        let name = table.columns[at].name.to_lowercase();
+        let words: Vec<&str> =
+            name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+        let has_word = words == ["y"] || words.iter().any(|word| LABEL_WORDS.contains(word));
+        is_target_name(&name) || has_word && codes(table, at).is_some()
+    };
+    let all = 0..table.columns.len();
+    let named: Vec<usize> = all.clone().filter(is_named_so).collect();
+    if !named.is_empty() || table.classes.len() != 2 || is_target_name(&table.target) {
+        return named;
+    }
+    let first_flag = all.clone().rfind(|&at| codes(table, at) != Some(2)).map_or(0, |at| at + 1);
+    let is_multilabel = first_flag > 1
+        && all.end - first_flag > 1
+        && (0..first_flag).all(|at| codes(table, at).is_none());
+    (first_flag..all.end).filter(|_| is_multilabel).collect()
+}
+
+/// The feature that looks like the class, if the target's labels look like a quantity.
+fn likelier_class(table: &Table) -> Option<usize> {
+    let numbers: Vec<f64> = table
+        .classes
+        .iter()
+        .map(|name| name.replace(',', ".").parse().ok())
+        .collect::<Option<_>>()?;
+    let (count, min, max) = (numbers.len(), numbers[0], numbers[numbers.len() - 1]);
+    let is_like_its_neighbour =
+        table.columns.last().is_some_and(|last| (last.min, last.max) == (Some(min), Some(max)));
+    let are_uneven =
+        max - min >= 2.0 * count as f64 || numbers.iter().any(|number| number.fract() != 0.0);
+    if count < 3 || !(count > FEW_CLASSES || is_like_its_neighbour || are_uneven) {
+        return None;
+    }
+    let is_candidate =
+        |&at: &usize| codes(table, at).is_some_and(|codes| (2..=100).contains(&codes));
+    let candidates: Vec<usize> = (0..table.columns.len()).filter(is_candidate).collect();
+    let nominal: Vec<usize> =
+        candidates.iter().copied().filter(|&at| !table.columns[at].is_numeric()).collect();
+    match (&nominal[..], &candidates[..]) {
+        (&[only], _) | (_, &[only]) => Some(only),
+        (_, &[0, ..]) if codes(table, 0) < Some(count) => Some(0),
+        _ => None,
+    }
+}
+
+/// `-9999`, `999.9` and the ends of number types, where they lie apart from a column's other values.
+fn sentinels(table: &Table) -> impl Iterator<Item = String> {
+    let is_code = |number: &f64| {
+        let digits = number.abs().to_string().replace('.', "");
+        let are_nines = number.abs() >= 99.0 && digits.bytes().all(|digit| digit == b'9');
+        are_nines
+            || number.abs() >= 1e30
+            || [-999.25, -32768.0, 65535.0, -2147483648.0].contains(number)
+    };
+    let mut found: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    for (at, column) in table.columns.iter().enumerate() {
+        let codes: Vec<f64> =
+            [column.min, column.max].into_iter().flatten().filter(is_code).collect();
+        let others = values(table, at, 1).filter(|value| !codes.contains(value));
+        for &code in &codes {
+            let (low, high) = others
+                .clone()
+                .fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+            if low <= high
+                && ((low - code).max(code - high) > high - low || code < 0.0 && low >= 0.0)
+            {
+                let text = if code.abs() < 1e15 { code.to_string() } else { format!("{code:e}") };
+                found.entry(text).or_default().push(&column.name);
+            }
+        }
+    }
+    found.into_iter().map(|(code, names)| {
+        let names = quote_some(names);
+        format!("{code} lies far from the other values of {names}; if it stands for a missing value, say --missing {code}")
+    })
+}
