@@ -66,6 +66,8 @@ def rank(
     /,
     *,
     metric: str | None = None,
+    dataset_column: str | None = None,
+    method_column: str | None = None,
     lower_is_better: bool = False,
     transpose: bool = False,
     ignore: str | Iterable[str] = (),
@@ -76,15 +78,17 @@ def rank(
     Args:
         table: A frame, a file, a results folder or `Results`. It has a row for each dataset, named
             by the index or the first column, and a column for each method; or a row for each run,
-            with the columns `dataset` and `method`.
+            with columns such as `dataset` and `method`.
         metric: The column of scores, where there is a row for each run.
+        dataset_column: The column of datasets there, if its name is not a usual one.
+        method_column: The column of methods there.
         lower_is_better: The scores are errors, times or other costs.
         transpose: The rows are methods, and the columns are datasets.
         ignore: Methods, datasets or columns to leave out.
         **options: `control`, `alpha`, `rope`, `decimals` and `width`, as for `smile rank`.
     """
     reading = (
-        None if metric is None else str(metric),
+        [None if name is None else str(name) for name in (metric, dataset_column, method_column)],
         _options.flag("lower_is_better", lower_is_better),
         _options.flag("transpose", transpose),
         _options.texts("ignore", ignore),

@@ -59,6 +59,8 @@ impl ReportChoices {
 pub struct TableChoices {
     /// The column of scores.
     pub metric: Option<String>,
+    /// The columns of the datasets and of the methods.
+    pub keys: [Option<String>; 2],
     /// The scores are costs.
     pub lower_is_better: bool,
     /// The rows are methods.
@@ -89,11 +91,19 @@ impl Standings {
     /// Of a file or a results folder, with the warnings about it.
     pub fn of_table(
         path: &Path,
-        TableChoices { metric, lower_is_better, transpose, ignore }: TableChoices,
+        TableChoices { metric, keys, lower_is_better, transpose, ignore }: TableChoices,
         choices: ReportChoices,
     ) -> Result<(Self, Vec<String>), Error> {
-        let table =
-            TableOptions { metric, lower_is_better, transpose, ignore, ..Default::default() };
+        let [dataset_column, method_column] = keys;
+        let table = TableOptions {
+            metric,
+            dataset_column,
+            method_column,
+            lower_is_better,
+            transpose,
+            ignore,
+            ..Default::default()
+        };
         let (report, warnings) = rank_table(path, &table, choices)?;
         Ok((Self(Ranked::Table(Box::new(report))), warnings))
     }

@@ -23,6 +23,14 @@ pub(super) struct Args {
     #[arg(long, value_name = "COLUMN")]
     metric: Option<String>,
 
+    /// The column of datasets there [default: one named dataset, task or the like]
+    #[arg(long, value_name = "NAME")]
+    dataset_column: Option<String>,
+
+    /// The column of methods there [default: one named method, model or the like]
+    #[arg(long, value_name = "NAME")]
+    method_column: Option<String>,
+
     /// The rows are methods, and the columns are datasets
     #[arg(long)]
     transpose: bool,
@@ -47,18 +55,19 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Outcome {
-    let Args { table, lower_is_better, metric, transpose, ignore, tests, json, out, dialect } =
-        args;
+    let Args { table, tests, json, out, .. } = args;
     if let Some(dir) = out.as_ref().filter(|dir| dir.join("runs.parquet").exists()) {
         let problem = "holds an experiment, whose report this would replace; choose another folder";
         return Err(Failure::new(format!("--out: {} {problem}", dir.display())));
     }
     let options = TableOptions {
-        reading: dialect.reading(),
-        metric,
-        lower_is_better,
-        transpose,
-        ignore,
+        reading: args.dialect.reading(),
+        metric: args.metric,
+        dataset_column: args.dataset_column,
+        method_column: args.method_column,
+        lower_is_better: args.lower_is_better,
+        transpose: args.transpose,
+        ignore: args.ignore,
         wording: FLAGS,
     };
     let (report, warnings) = rank_table(&table, &options, tests.into())?;

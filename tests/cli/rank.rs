@@ -155,6 +155,48 @@ fn what_may_be_a_mistake_gets_a_warning() {
     assert_eq!(rank(PLAIN, &[]).stderr, "");
 }
 
+/// `slow` starts behind `quick` and ends ahead, but its mean is lower.
+fn curves(header: &str) -> String {
+    let rows = |data| {
+        format!(
+            "{data},slow,100,0.9\n{data},slow,90,0.3\n{data},quick,90,0.7\n{data},quick,100,0.8\n"
+        )
+    };
+    format!("{header}\n{}{}", rows("x"), rows("y"))
+}
+
+#[test]
+fn the_usual_names_of_datasets_and_methods_are_known_and_others_can_be_given() {
+    let table = |names: &str| format!("{names},score\nx,a,2\nx,b,1\ny,a,4\ny,b,3\n");
+    let expected = json!({"a": 1.0, "b": 2.0});
+    for names in
+        ["task,model", "dataset_name,classifier_name", "task.id,learner_id", "Data Set,Algorithm"]
+    {
+        assert_eq!(mean_ranks(&table(names), &[]), expected, "{names}");
+    }
+    let flags = ["--dataset-column", "site", "--method-column", "rule"];
+    assert_eq!(mean_ranks(&table("site,rule"), &flags), expected);
+    assert_eq!(mean_ranks(&table("site,model"), &flags[..2]), expected);
+    rank(&table("site,rule"), &[]).exits_with(2).says("--dataset-column and --method-column");
+    rank(&table("site,rule"), &flags[..2]).exits_with(2).says("--method-column");
+    rank(&table("sites,rule"), &flags).exits_with(2).says("did you mean `sites`?");
+    assert_eq!(mean_ranks("task,model,b\nx,2,1\ny,2,1\n", &[]), json!({"model": 1.0, "b": 2.0}));
+}
+
+#[test]
+fn the_last_step_of_a_curve_is_ranked_and_never_its_mean_unasked() {
+    let (last, mean) = (json!({"slow": 1.0, "quick": 2.0}), json!({"slow": 2.0, "quick": 1.0}));
+    let table = |step: &str| curves(&format!("dataset,method,{step},score"));
+    for step in ["step", "Epoch", "n_samples", "learning evaluation instances"] {
+        assert_eq!(mean_ranks(&table(step), &[]), last, "{step}");
+        rank(&table(step), &[]).says(&format!("last `{step}` is ranked"));
+        assert_eq!(mean_ranks(&table(step), &["--ignore", step]), mean, "{step}");
+    }
+    rank(&table("seen"), &["--metric", "score"]).exits_with(2).says("`seen`").says("--ignore");
+    assert_eq!(mean_ranks(&table("random_state"), &["--metric", "score"]), mean);
+    rank(&table("step").replace("y,quick,100", "y,quick,95"), &[]).says("on `y` end at different");
+}
+
 #[test]
 fn missing_scores_are_shown_and_named() {
     let table = format!("{PLAIN}z,1,failed,NA\n");

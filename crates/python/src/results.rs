@@ -74,11 +74,11 @@ impl Standings {
     fn of_table(
         py: Python<'_>,
         path: PathBuf,
-        reading: (Option<String>, bool, bool, Vec<String>),
+        reading: ([Option<String>; 3], bool, bool, Vec<String>),
         choices: BTreeMap<String, String>,
     ) -> PyResult<(Self, Vec<String>)> {
-        let (metric, lower_is_better, transpose, ignore) = reading;
-        let table = TableChoices { metric, lower_is_better, transpose, ignore };
+        let ([metric, keys @ ..], lower_is_better, transpose, ignore) = reading;
+        let table = TableChoices { metric, keys, lower_is_better, transpose, ignore };
         let rank = || bindings::Standings::of_table(&path, table, ReportChoices::parse(&choices)?);
         let (standings, warnings) = work(py, rank)?;
         Ok((Self(standings), warnings.iter().map(in_python).collect()))

@@ -6,7 +6,7 @@ use smile_learn::internal::did_you_mean;
 
 use super::checks::{check_ignored, check_size};
 use super::sheet::{Row, Score, Sheet};
-use super::{TableError, TableOptions};
+use super::{TableError, TableOptions, steps};
 use crate::metric::{self, ACCURACY, Unit};
 use crate::report::measure::Measure;
 use crate::report::scores::{Scores, SeedScores, all_values};
@@ -23,17 +23,24 @@ pub(super) fn scores(
     warnings: &mut Vec<String>,
 ) -> Result<Scores, TableError> {
     if options.transpose {
-        let problem = "does not apply to a table with `dataset` and `method` columns";
+        let problem = "does not apply to a table with a row for each run";
         return Err(sheet.error(format!("{} {problem}", sheet.setting("transpose"))));
     }
-    let column = score_column(sheet, keys, options)?;
-    check_ignored(
-        sheet,
-        options,
-        sheet.rows.iter().flat_map(|row| keys.map(|key| &*row.cells[key])),
-    )?;
+    let names = sheet.rows.iter().flat_map(|row| keys.map(|key| &*row.cells[key]));
+    let is_name = |text: &String| names.clone().any(|name| name == text);
+    let others = || sheet.header.iter().enumerate().filter(|(at, _)| !keys.contains(at));
+    check_ignored(sheet, options, names.clone().chain(others().map(|(_, head)| &**head)))?;
     let wanted = |row: &&Row| !keys.iter().any(|&key| options.ignore.contains(&row.cells[key]));
-    let rows: Vec<&Row> = sheet.rows.iter().filter(wanted).collect();
+    let mut rows: Vec<&Row> = sheet.rows.iter().filter(wanted).collect();
+    // An ignored column is averaged over, as seeds are.
+    let ignored = others().filter(|(_, head)| options.ignore.contains(head) && !is_name(head));
+    let repeats =
+        REPEATS.iter().filter_map(|name| sheet.column(name)).filter(|at| !keys.contains(at));
+    let repeats: Vec<usize> = repeats.chain(ignored.map(|(at, _)| at)).collect();
+    let identity = [&keys[..], &repeats].concat();
+    let step = steps::keep_last(sheet, &mut rows, &identity, warnings);
+    let column = score_column(sheet, &[&identity[..], step.as_slice()].concat(), options)?;
+    steps::check_repeats(sheet, &rows, &identity, column)?;
     let (datasets, downs) = number_names(sheet, &rows, keys[0])?;
     let (methods, acrosses) = number_names(sheet, &rows, keys[1])?;
     check_size(sheet, datasets.len(), methods.len())?;
@@ -41,7 +48,6 @@ pub(super) fn scores(
     for ((row, down), across) in rows.into_iter().zip(downs).zip(acrosses) {
         runs[down][across].push(row);
     }
-    let repeats: Vec<usize> = REPEATS.iter().filter_map(|name| sheet.column(name)).collect();
     if repeats.is_empty() && runs.iter().flatten().any(|runs| runs.len() > 1) {
         warnings.push(
             "rows with the same dataset and method are averaged, as if they were seeds".to_owned(),
@@ -59,16 +65,13 @@ pub(super) fn scores(
 /// The column that the user names, or else `accuracy`, or else the only one that can be meant.
 fn score_column(
     sheet: &Sheet,
-    keys: [usize; 2],
+    about_run: &[usize],
     options: &TableOptions,
 ) -> Result<usize, TableError> {
     let can_be = |&column: &usize| {
         let head = sheet.header[column].to_lowercase();
         let mut cells = sheet.rows.iter().map(|row| &row.cells[column]);
-        let is_about_run = keys.contains(&column)
-            || head.is_empty()
-            || head == "status"
-            || REPEATS.contains(&&*head);
+        let is_about_run = about_run.contains(&column) || head.is_empty() || head == "status";
         !is_about_run && cells.any(|text| !text.is_empty() && sheet.is_score(text))
     };
     let candidates: Vec<usize> = (0..sheet.header.len()).filter(can_be).collect();

@@ -1,9 +1,11 @@
 //! Reads anyone's table of scores.
 
 mod checks;
+mod keys;
 mod long;
 mod options;
 mod sheet;
+mod steps;
 mod wide;
 
 use std::path::Path;
@@ -19,11 +21,9 @@ pub(crate) fn read_table(
 ) -> Result<(Scores, Vec<String>), TableError> {
     let sheet = Sheet::read(path, options)?;
     let mut warnings = sheet.warnings.clone();
-    let mut scores = match (sheet.column("dataset"), sheet.column("method")) {
-        (Some(dataset), Some(method)) => {
-            long::scores(&sheet, [dataset, method], options, &mut warnings)?
-        }
-        _ => wide::scores(&sheet, options, &mut warnings)?,
+    let mut scores = match keys::find(&sheet, options)? {
+        Some(keys) => long::scores(&sheet, keys, options, &mut warnings)?,
+        None => wide::scores(&sheet, options, &mut warnings)?,
     };
     scores.measure.lower_is_better |= options.lower_is_better;
     if !scores.any(|cell| !cell.values.is_empty()) {

@@ -9,10 +9,13 @@ pub(crate) struct TableOptions {
     pub reading: Reading,
     /// The column of scores, in a table with a row for each run.
     pub metric: Option<String>,
+    /// The columns of names there.
+    pub dataset_column: Option<String>,
+    pub method_column: Option<String>,
     pub lower_is_better: bool,
     /// The rows are methods and the columns datasets.
     pub transpose: bool,
-    /// Methods and datasets to leave out.
+    /// Methods, datasets and columns to leave out.
     pub ignore: Vec<String>,
     pub wording: Wording,
 }

@@ -26,9 +26,10 @@ pub(super) fn scores(
 ) -> Result<Scores, TableError> {
     if options.metric.is_some() {
         return Err(sheet.error(format!(
-            "{} needs a row for each run, with `dataset` and `method` columns; this table has a \
-             column for each method",
-            sheet.setting("metric")
+            "{} needs a row for each run; if this table has that, name its columns with {} and {}",
+            sheet.setting("metric"),
+            sheet.setting("dataset_column"),
+            sheet.setting("method_column")
         )));
     }
     let names = name_column(sheet, warnings)?;
@@ -191,9 +192,11 @@ fn score_rows<'a>(
         }
         if let Some(first) = seen.insert(name, row) {
             let problem = format!(
-                "{} is on {} too; to average seeds, give a row for each run, with the columns dataset, method, seed and score",
+                "{} is on {} too; if there is a row for each run, name its columns with {} and {}",
                 quote(name),
                 sheet.place(first),
+                sheet.setting("dataset_column"),
+                sheet.setting("method_column"),
             );
             return Err(sheet.error_at(row, names, problem));
         }

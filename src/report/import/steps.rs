@@ -1,0 +1,136 @@
+//! Tells the steps of a learning curve from repeated runs. A curve's mean is not its result.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::TableError;
+use super::sheet::{Row, Sheet};
+use crate::words::quote;
+
+const STEPS: [&str; 23] = [
+    "step",
+    "steps",
+    "timestep",
+    "globalstep",
+    "epoch",
+    "epochs",
+    "row",
+    "streamrow",
+    "instance",
+    "instances",
+    "learningevaluationinstances",
+    "classifiedinstances",
+    "ninstances",
+    "sample",
+    "samples",
+    "nsamples",
+    "samplesseen",
+    "chunk",
+    "batch",
+    "round",
+    "checkpoint",
+    "window",
+    "t",
+];
+const REPEAT_WORDS: [&str; 13] = [
+    "seed",
+    "fold",
+    "run",
+    "repeat",
+    "repetition",
+    "rep",
+    "replicate",
+    "replication",
+    "trial",
+    "split",
+    "resample",
+    "cv",
+    "random",
+];
+
+/// The rows that have the same cells in the columns of `identity`, for each such set of several.
+fn ties<'a>(rows: &[&'a Row], identity: &[usize]) -> Vec<Vec<&'a Row>> {
+    let mut groups: BTreeMap<Vec<&str>, Vec<&Row>> = BTreeMap::new();
+    for row in rows {
+        groups.entry(identity.iter().map(|&at| &*row.cells[at]).collect()).or_default().push(row);
+    }
+    groups.into_values().filter(|group| group.len() > 1).collect()
+}
+
+/// Keeps each run's last step, and returns the column of steps if there is one.
+///
+/// `identity` is the columns of the dataset, of the method and of any repeats.
+pub(super) fn keep_last(
+    sheet: &Sheet,
+    rows: &mut Vec<&Row>,
+    identity: &[usize],
+    warnings: &mut Vec<String>,
+) -> Option<usize> {
+    let ties = ties(rows, identity);
+    let step = |row: &Row, column: usize| sheet.number(&row.cells[column]);
+    let counts = |&column: &usize| {
+        let varies =
+            |run: &Vec<&Row>| run.iter().any(|row| step(row, column) != step(run[0], column));
+        ties.iter().any(varies) && ties.iter().flatten().all(|row| step(row, column).is_some())
+    };
+    let column = STEPS.iter().filter_map(|name| sheet.column_like([name])).find(counts)?;
+    let mut earlier = BTreeSet::new();
+    for run in &ties {
+        let last = run.iter().filter_map(|row| step(row, column)).reduce(f64::max);
+        earlier.extend(run.iter().filter(|row| step(row, column) != last).map(|row| row.number));
+    }
+    rows.retain(|row| !earlier.contains(&row.number));
+    let name = quote(&sheet.header[column]);
+    warnings.push(format!(
+        "the rows are the steps of curves, so each run's last {name} is ranked; to average them, \
+         give that column to {}",
+        sheet.setting("ignore")
+    ));
+    let ends: BTreeMap<_, _> =
+        rows.iter().map(|row| (&row.cells[identity[0]], step(row, column))).collect();
+    let short = rows.iter().find(|row| ends[&row.cells[identity[0]]] != step(row, column));
+    warnings.extend(short.map(|row| {
+        format!("the runs on {} end at different values of {name}", quote(&row.cells[identity[0]]))
+    }));
+    Some(column)
+}
+
+/// Refuses to average over a column that runs through the same numbers for each method, unless
+/// its name says that they are repeats. `score` is the column of scores.
+pub(super) fn check_repeats(
+    sheet: &Sheet,
+    rows: &[&Row],
+    identity: &[usize],
+    score: usize,
+) -> Result<(), TableError> {
+    let ties = ties(rows, identity);
+    let is_axis = |&column: &usize| {
+        let values = |run: &Vec<&Row>| {
+            run.iter().map(|row| row.cells[column].clone()).collect::<BTreeSet<_>>()
+        };
+        let runs: Vec<_> = ties.iter().map(values).collect();
+        let is_shared = runs.iter().collect::<BTreeSet<_>>().len() * 2 <= runs.len();
+        let tells_apart = runs.iter().zip(&ties).all(|(values, run)| values.len() == run.len());
+        column != score
+            && is_shared
+            && tells_apart
+            && runs.iter().flatten().all(|text| sheet.number(text).is_some())
+    };
+    // mlr calls the folds of a resampling its iterations.
+    let is_mlr = sheet.column_like(["learnerid"]).is_some();
+    let is_repeat = |&column: &usize| {
+        let name = sheet.header[column].to_lowercase();
+        let mut words = name.split(|symbol: char| !symbol.is_alphabetic());
+        words.any(|word| REPEAT_WORDS.contains(&word) || is_mlr && word.starts_with("iter"))
+    };
+    let axes: Vec<usize> =
+        (0..sheet.header.len()).filter(|at| !ties.is_empty() && is_axis(at)).collect();
+    match axes.first().filter(|_| !axes.iter().any(is_repeat)) {
+        Some(&column) => Err(sheet.error(format!(
+            "each method has a row for each {}; name that column `step` to rank the last, or give \
+             it to {} to average over it",
+            quote(&sheet.header[column]),
+            sheet.setting("ignore")
+        ))),
+        None => Ok(()),
+    }
+}
