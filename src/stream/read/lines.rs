@@ -7,6 +7,7 @@ use encoding_rs::{Decoder, DecoderResult, UTF_8};
 
 use crate::stream::error::Fault;
 use crate::stream::{Encoding, limits};
+use crate::words::quote;
 
 const BLOCK_BYTES: usize = 1 << 18;
 const SAMPLE_LINE_ENDS: usize = 60;
@@ -14,8 +15,23 @@ const SAMPLE_LINE_ENDS: usize = 60;
 /// What the bytes seem to be written in. A byte-order mark overrules it in decoding.
 pub(crate) fn encoding_of(bytes: &[u8], are_all: bool) -> &'static encoding_rs::Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, are_all);
+    // It is slow, and lines of ASCII tell it nothing.
+    let lines = bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii());
+    detector.feed(&lines.collect::<Vec<_>>().concat(), are_all);
     detector.guess(None, Utf8Detection::Allow)
+}
+
+fn code_page_warning(bytes: &[u8], guess: &'static encoding_rs::Encoding) -> Option<String> {
+    let (text, used, _) = guess.decode(bytes);
+    if used.output_encoding() == UTF_8 {
+        return None;
+    }
+    let mut cells = text.split(['\n', '\r', '\t', ',', ';', '|', ' ']);
+    let example = quote(cells.find(|cell| !cell.is_ascii())?);
+    Some(format!(
+        "the text is read as {}, as in {example}; if that is misspelt, say --encoding",
+        used.name()
+    ))
 }
 
 pub(super) struct Lines<'a> {
@@ -30,13 +46,15 @@ pub(super) struct Lines<'a> {
     pub number: u64,
     /// Whether that line had no line end, as when a file is cut off.
     pub stopped_short: bool,
+    /// Shows the user a guessed code page, since a few words are little to go on.
+    pub warning: Option<String>,
 }
 
 impl<'a> Lines<'a> {
     pub(super) fn new(bytes: impl Read + 'a, encoding: Option<Encoding>) -> Self {
         let (bytes, decoder) = (Box::new(bytes), encoding.map(|given| given.0.new_decoder()));
-        let text = String::new();
-        Self { bytes, decoder, text, start: 0, ended: false, number: 0, stopped_short: false }
+        let (text, start, ended, number, stopped_short, warning) = Default::default();
+        Self { bytes, decoder, text, start, ended, number, stopped_short, warning }
     }
 
     pub(super) fn of_utf8(text: &'a [u8]) -> Self {
@@ -97,7 +115,9 @@ impl<'a> Lines<'a> {
         self.ended = read(&mut block)? < BLOCK_BYTES;
         if self.decoder.is_none() && !block.is_ascii() {
             self.ended = self.ended || read(&mut block)? < BLOCK_BYTES;
-            self.decoder = Some(encoding_of(&block, self.ended).new_decoder());
+            let guess = encoding_of(&block, self.ended);
+            (self.decoder, self.warning) =
+                (Some(guess.new_decoder()), code_page_warning(&block, guess));
         }
         self.text.drain(..std::mem::take(&mut self.start));
         let ascii = &mut UTF_8.new_decoder();

@@ -77,6 +77,7 @@ fn read(path: &Path, request: Request) -> Result<Table, DataError> {
             };
             let mut table = read(&mut lines, request)?;
             table.notes.form.encoding = Some(lines.encoding());
+            table.notes.warnings.extend(lines.warning);
             Ok(table)
         }
     })?;

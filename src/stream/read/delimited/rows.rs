@@ -18,7 +18,7 @@ pub(super) struct Rows {
     /// The header, unless it could be a row of data. It is left out wherever it comes again.
     repeatable: Option<Record>,
     passed_over: usize,
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 impl Rows {

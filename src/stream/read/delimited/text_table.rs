@@ -64,6 +64,7 @@ impl TextTable {
                 rows.iter_mut().for_each(|row| drop(row.cells.remove(at)));
             }
         }
+        source.warnings.extend(lines.warning);
         Ok(Self { header, rows, notation: source.notation, warnings: source.into_warnings() })
     }
 

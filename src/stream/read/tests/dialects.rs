@@ -78,7 +78,9 @@ fn a_code_page_is_recognised_however_late_its_first_letter_comes() {
         (encoding_rs::WINDOWS_1252, ["épeire", "éphémère"]),
     ] {
         let file = format!("{ascii}0.5,{}\n0.5,{}\n", words[0], words[1]);
-        assert_eq!(load(encoding.encode(&file).0).classes()[1..], words);
+        let dataset = load(encoding.encode(&file).0);
+        assert_eq!(dataset.classes()[1..], words);
+        assert_warns(&dataset, &format!("as {}, as in `{}`; if", encoding.name(), words[0]));
     }
     let mixed = [ascii.replacen('x', "é", 1).as_bytes(), b"0.5,\xe9peire\n"].concat();
     assert_refused(mixed, &["line 100002", "not valid UTF-8", "--encoding"]);

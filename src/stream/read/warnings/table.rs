@@ -114,7 +114,7 @@ fn sentinels(table: &Table) -> impl Iterator<Item = String> {
         let digits = number.abs().to_string().replace('.', "");
         let are_nines = number.abs() >= 99.0 && digits.bytes().all(|digit| digit == b'9');
         are_nines
-            || number.abs() >= 1e30
+            || (1e30..1e39).contains(&number.abs())
             || [-999.25, -32768.0, 65535.0, -2147483648.0].contains(number)
     };
     let mut found: BTreeMap<String, Vec<&str>> = BTreeMap::new();
