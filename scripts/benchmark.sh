@@ -6,8 +6,8 @@
 #                                                         memory or python_package)
 #   scripts/benchmark.sh releases OLD-SMILE               this build against an earlier one
 #
-# It needs Python 3.11 or later, a JDK, and SMILE_DATA_DIR naming a folder with insects-gradual.csv,
-# electricity.csv, gas.csv and nomao.arff.
+# It needs Python 3.11 or later, a JDK, and SMILE_DATA_DIR naming a folder with the files that
+# benchmark/reading.py lists.
 set -euo pipefail
 : "${SMILE_DATA_DIR:?name the folder that holds the real streams}"
 root=$(cd "$(dirname "$0")/.." && pwd)

@@ -1,15 +1,24 @@
-"""Times reading CSV beside pandas, and `nb` on files of up to ten million rows. Linux only."""
+"""Times reading the real streams, and `nb` on files of up to ten million rows. Linux only."""
 
+import os
 import subprocess
 import tempfile
 import time
-import timeit
-from functools import partial
 from pathlib import Path
 
-import pandas as pd
 from harness import SMILE, print_heading, print_row, smile, wall_seconds
-from streams import source
+
+STREAMS = [
+    "insects-gradual.csv",
+    "electricity.csv",
+    "gas.csv",
+    "bank-marketing.csv",
+    "phishing.csv",
+    "connect4.csv",
+    "electricity-nominal.arff",
+    "nomao.arff",
+    "hypothyroid.arff",
+]
 
 
 def generate(spec: str, folder: Path) -> Path:
@@ -19,22 +28,20 @@ def generate(spec: str, folder: Path) -> Path:
     return path
 
 
-def repeated(name: str, times: int, folder: Path) -> Path:
-    """A real stream, many times over, since starting a process outweighs reading a small file."""
-    first, *rows = [line + "\n" for line in source(name, folder).read_text().splitlines()]
-    path = folder / "stream.csv"
-    path.write_text(first + "".join(rows) * times)
+def repeated(name: str, folder: Path) -> Path:
+    """A real stream, repeated to about 60 MB, since starting a process outweighs a small file."""
+    lines = Path(os.environ["SMILE_DATA_DIR"], name).read_text().splitlines(keepends=True)
+    start = next((at for at, line in enumerate(lines) if line.lower().startswith("@data")), 0) + 1
+    rows = "".join(lines[start:]).rstrip() + "\n"
+    path = folder / "repeated"
+    path.write_text("".join(lines[:start]) + rows * round(60e6 / len(rows)))
     return path
 
 
-def against_pandas(name: str, path: Path) -> None:
-    turns = [
-        (wall_seconds("inspect", path), timeit.timeit(partial(pd.read_csv, path), number=1))
-        for _ in range(5)
-    ]
-    ours, theirs = map(min, zip(*turns, strict=True))
-    size = f"{path.stat().st_size / 1e6:.0f} MB"
-    print_row([name, size, f"{ours:.3f} s", f"{theirs:.3f} s", f"{theirs / ours:.2f}"])
+def throughput(name: str, path: Path) -> None:
+    seconds = min(wall_seconds("inspect", path) for _ in range(5))
+    megabytes = path.stat().st_size / 1e6
+    print_row([name, f"{megabytes:.0f} MB", f"{seconds:.2f} s", f"{megabytes / seconds:.0f}"])
 
 
 def heap_megabytes(process: int) -> float:
@@ -59,16 +66,9 @@ def long_stream(rows: int, folder: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        print_heading("File", "Size", "`smile inspect`", "`pandas.read_csv`", "×")
-        for name, times in [
-            ("insects-gradual", 10),
-            ("gas", 10),
-            ("electricity", 20),
-            ("electricity", 1),
-        ]:
-            against_pandas(f"{name} × {times}", repeated(name, times, Path(folder)))
-        for spec in ["sea(rows=1000000)", "led(rows=500000)"]:
-            against_pandas(f"`{spec}`", generate(spec, Path(folder)))
+        print_heading("Stream", "Size", "`smile inspect`", "MB/s")
+        for name in STREAMS:
+            throughput(name, repeated(name, Path(folder)))
         print_heading("Rows", "`smile eval -m nb`", "µs a row", "Peak heap")
         for rows in [1_000_000, 3_000_000, 10_000_000]:
             long_stream(rows, Path(folder))

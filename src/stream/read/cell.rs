@@ -43,13 +43,16 @@ pub(super) struct Notation {
 impl Notation {
     pub(super) const POINT: Self = Self { decimal: Decimal::Point, certain: false };
 
-    /// The common case. It may be infinite or NaN.
-    #[inline]
+    /// The common case. It may be infinite.
+    #[inline(always)]
     pub(super) fn plain(self, text: &str) -> Option<f64> {
-        match self.decimal {
-            Decimal::Point => fast_float2::parse(text).ok(),
-            Decimal::Comma if text.contains('.') => None,
-            Decimal::Comma => fast_float2::parse(text.replace(',', ".")).ok(),
+        match (text.as_bytes(), self.decimal) {
+            // Whole streams are flags, small codes or words.
+            (&[digit @ b'0'..=b'9'], _) => Some(f64::from(digit - b'0')),
+            ([b'A'..=b'z', ..], _) => None,
+            (_, Decimal::Point) => fast_float2::parse(text).ok(),
+            _ if text.contains('.') => None,
+            _ => fast_float2::parse(text.replace(',', ".")).ok(),
         }
     }
 

@@ -21,20 +21,34 @@ pub(super) struct Word {
 pub(super) struct Dictionary {
     /// `None` is a spelling of a missing value.
     pub codes: HashMap<Box<str>, Option<u32>, foldhash::fast::RandomState>,
+    /// The same for the spellings of one byte, which fill whole streams and are worth no hashing.
+    letters: Vec<Option<Option<u32>>>,
     pub words: Vec<Word>,
 }
 
 impl Dictionary {
     /// Counts a spelling that has been seen before.
-    #[inline]
+    #[inline(always)]
     pub(super) fn recall(&mut self, spelling: &str) -> Option<Option<u32>> {
-        Some(self.codes.get(spelling)?.inspect(|&code| self.words[code as usize].count += 1))
+        let code = match spelling.as_bytes() {
+            &[letter] => (*self.letters.get(usize::from(letter))?)?,
+            _ => *self.codes.get(spelling)?,
+        };
+        Some(code.inspect(|&code| self.words[code as usize].count += 1))
+    }
+
+    pub(super) fn alias(&mut self, spelling: &str, code: Option<u32>) {
+        if let &[letter] = spelling.as_bytes() {
+            self.letters.resize(128, None);
+            self.letters[usize::from(letter)] = Some(code);
+        }
+        self.codes.insert(spelling.into(), code);
     }
 
     pub(super) fn add(&mut self, spelling: &str, text: &str, first: Place) -> u32 {
         let code = self.words.len() as u32;
         self.words.push(Word { text: text.to_owned(), count: 1, first });
-        self.codes.insert(spelling.into(), Some(code));
+        self.alias(spelling, Some(code));
         code
     }
 

@@ -22,7 +22,10 @@ impl Column {
         };
         match number.filter(is_within_limit) {
             Some(number) => Ok(self.accept(number, context)),
-            None => self.read_word(cell, context),
+            None => match cell {
+                Cell::Text(text) => self.read_word(text, context),
+                other => self.read_unspelt(other, context),
+            },
         }
     }
 
@@ -36,21 +39,24 @@ impl Column {
         number + 0.0
     }
 
-    fn read_word(&mut self, cell: Cell, context: &mut Context) -> Result<f64, Fault> {
+    fn read_unspelt(&mut self, cell: Cell, context: &mut Context) -> Result<f64, Fault> {
         let spelling = match cell {
-            _ if self.left_out.is_some() => return Ok(f64::NAN),
-            Cell::Missing => return Ok(f64::NAN),
-            Cell::Number(number) if number.is_nan() => return Ok(f64::NAN),
             Cell::Omitted if matches!(self.kind, Kind::Listed(_)) => {
                 return Ok(boxed(self.dictionary.words.first().map(|_| 0)));
             }
-            Cell::Omitted => "0",
-            Cell::Text(text) => text,
-            Cell::Integer(number) => &number.to_string(),
-            Cell::Number(number) => &format!("{number:?}").trim_end_matches(".0").to_owned(),
+            Cell::Omitted => "0".to_owned(),
+            Cell::Integer(number) => number.to_string(),
+            Cell::Number(number) if !number.is_nan() => format!("{number:?}"),
+            _ => return Ok(f64::NAN),
         };
+        self.read_word(spelling.strip_suffix(".0").unwrap_or(&spelling), context)
+    }
+
+    #[inline(always)]
+    fn read_word(&mut self, spelling: &str, context: &mut Context) -> Result<f64, Fault> {
         match self.dictionary.recall(spelling) {
             Some(code) => Ok(boxed(code)),
+            None if self.left_out.is_some() => Ok(f64::NAN),
             None => self
                 .read_new(spelling, context)
                 .map_err(|fault| fault.at(context.place).in_column(&self.name)),
@@ -86,7 +92,7 @@ impl Column {
             Kind::Numeric if !self.is_target => return Err(verdict::not_a_number(text, None)),
             _ => return self.add_word(spelling, text, context),
         };
-        self.dictionary.codes.insert(spelling.into(), code);
+        self.dictionary.alias(spelling, code);
         Ok(boxed(code))
     }
 

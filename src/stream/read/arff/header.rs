@@ -1,6 +1,5 @@
 //! The declarations above `@data`. Any of them may run over lines.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::tokens::{self, Split};
@@ -73,7 +72,7 @@ impl Header {
         match &*word {
             "@attribute" => {
                 let (name, kind) = tokens::first(rest, Split::CommasAndSpaces)?;
-                let name = cell::clean(&name);
+                let name = cell::clean(&name.text);
                 let (kind, role) =
                     self.kind(name, kind.trim_ascii()).map_err(|fault| fault.in_column(name))?;
                 if self.depth == 0 {
@@ -110,10 +109,10 @@ impl Header {
     fn values(&mut self, name: &str, inside: &str) -> Result<Vec<String>, Fault> {
         let by = if inside.contains(',') { Split::Commas } else { Split::CommasAndSpaces };
         let (mut tokens, rest) = tokens::split(inside, by)?;
-        tokens.retain(|token| !matches!(token, Cow::Borrowed("")));
+        tokens.retain(|token| token.is_quoted || !token.text.is_empty());
         let mut seen = HashSet::new();
         let (values, repeats): (Vec<_>, Vec<_>) =
-            tokens.iter().partition(|&token| seen.insert(token));
+            tokens.iter().map(|token| &*token.text).partition(|&value| seen.insert(value));
         self.category_bytes += inside.len() + 128 * values.len();
         if values.len() > limits::CATEGORIES || self.category_bytes > limits::TEXT_BYTES {
             return Err(limits::too_many(limits::CATEGORIES, "categories", "declare it a string"));
@@ -125,7 +124,7 @@ impl Header {
         self.warnings.extend(repeats.first().map(|value| {
             format!("attribute {} declares {} twice; it counts once", quote(name), quote(value))
         }));
-        Ok(values.into_iter().map(|value| value.to_string()).collect())
+        Ok(values.into_iter().map(str::to_owned).collect())
     }
 
     /// Of several outputs the last is the target, and the others would give it away.
@@ -156,14 +155,16 @@ impl Header {
             self.columns.iter().map(|column| column.name.to_lowercase()).collect();
         let known: HashSet<&String> = declared.iter().collect();
         let by = if list.contains(',') { Split::Commas } else { Split::CommasAndSpaces };
-        let names = tokens::split(list, by).map_or(vec![list.into()], |(names, _)| names);
-        let names = names.iter().filter(|name| !name.is_empty());
+        let names =
+            tokens::split(list, by).map(|(names, _)| names.into_iter().map(|name| name.text));
+        let names = names.map_or(vec![list.into()], Iterator::collect);
+        let names = names.iter().map(|name| &**name).filter(|name| !name.is_empty());
         if let Some(unknown) = names.clone().find(|name| !known.contains(&name.to_lowercase())) {
             let problem = "is no attribute, so the line is ignored; see --target and --ignore";
             self.warnings.push(format!("{} in {keyword} {problem}", quote(unknown)));
             return None;
         }
-        let names: HashSet<String> = names.map(|name| name.to_lowercase()).collect();
+        let names: HashSet<String> = names.map(str::to_lowercase).collect();
         (!names.is_empty()).then(|| declared.iter().map(|name| names.contains(name)).collect())
     }
 }

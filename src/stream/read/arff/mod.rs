@@ -3,8 +3,6 @@
 mod header;
 mod tokens;
 
-use std::borrow::Cow;
-
 use super::builder::{Builder, Request};
 use super::cell::{Cell, Notation};
 use super::lines::Lines;
@@ -42,9 +40,10 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> 
             if fits(&row, width) {
                 builder.push(place, |index| cell(&row[index]))?;
             } else if is_weighted(rest).map_err(located)?
-                || row.iter().any(|token| !token.is_empty())
+                || row.iter().any(|token| !token.text.is_empty())
             {
-                let row: Vec<String> = row.into_iter().map(Cow::into_owned).collect();
+                let row: Vec<String> =
+                    row.into_iter().map(|token| token.text.into_owned()).collect();
                 let cure = "mend the row, or the @attribute lines";
                 return Err(located(wrong_width(
                     row.iter().map(String::as_str),
@@ -65,12 +64,15 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> 
 
 #[inline]
 fn cell<'a>(token: &'a Token) -> Cell<'a> {
-    if let Cow::Borrowed("?" | "") = token { Cell::Missing } else { Cell::Text(token) }
+    match &*token.text {
+        "?" | "" if !token.is_quoted => Cell::Missing,
+        text => Cell::Text(text),
+    }
 }
 
 /// MOA ends each row with a comma.
 fn fits(row: &[Token], width: usize) -> bool {
-    row.get(width..).is_some_and(|extra| extra.iter().all(|token| token.is_empty()))
+    row.get(width..).is_some_and(|extra| extra.iter().all(|token| token.text.is_empty()))
 }
 
 /// Weka also takes spaces for separators; other tools leave spaces in values unquoted.
@@ -88,7 +90,7 @@ fn sparse(inside: &str, width: usize) -> Result<(Vec<Option<Token<'_>>>, &str), 
     let unclosed = || Fault::new("the sparse row has no closing `}`; is the file cut off?");
     let rest = rest.strip_prefix('}').ok_or_else(unclosed)?;
     let (mut row, mut tokens) = (vec![None; width], tokens.into_iter());
-    while let Some(index) = tokens.next() {
+    while let Some(Token { text: index, .. }) = tokens.next() {
         let problem =
             match (index.parse().ok().and_then(|index: usize| row.get_mut(index)), tokens.next()) {
                 (None, _) => format!("is not an attribute's index, from 0 to {}", width - 1),

@@ -12,8 +12,11 @@ pub(super) enum Split {
     CommasAndSpaces,
 }
 
-/// A value, which is owned if and only if it had quotes.
-pub(super) type Token<'a> = Cow<'a, str>;
+#[derive(Clone)]
+pub(super) struct Token<'a> {
+    pub text: Cow<'a, str>,
+    pub is_quoted: bool,
+}
 
 /// The values up to a brace or the end, without comments, and the text from there on.
 pub(super) fn split(mut rest: &str, by: Split) -> Result<(Vec<Token<'_>>, &str), Fault> {
@@ -37,21 +40,34 @@ pub(super) fn split(mut rest: &str, by: Split) -> Result<(Vec<Token<'_>>, &str),
 }
 
 /// The value with which `text` begins, and what follows it.
-#[inline]
+#[inline(always)]
 pub(super) fn first(text: &str, by: Split) -> Result<(Token<'_>, &str), Fault> {
-    if text.starts_with(['\'', '"']) {
-        return unquote(text);
+    if let [quote @ (b'\'' | b'"'), inside @ ..] = text.as_bytes() {
+        let length = inside.iter().position(|byte| [*quote, b'\\', b'\n'].contains(byte));
+        let (value, after) = match length.filter(|&length| inside[length] == *quote) {
+            Some(length) => (Cow::Borrowed(&text[1..=length]), &text[length + 2..]),
+            None => unescape(text)?,
+        };
+        return Ok((Token { text: value, is_quoted: true }, after));
     }
-    let ends = |at: &usize| match text.as_bytes()[*at..] {
-        [b',' | b'{' | b'}' | b'%' | b'\n', ..] | [b' ' | b'\t', b'\'' | b'"', ..] => true,
-        [b' ' | b'\t', ..] => by == Split::CommasAndSpaces,
-        _ => false,
-    };
-    let (value, after) = text.split_at((0..text.len()).find(ends).unwrap_or(text.len()));
-    Ok((Cow::Borrowed(value.trim_ascii_end()), after))
+    let mut end = 0;
+    loop {
+        match text.as_bytes()[end..] {
+            [b'-'..=b'z', ..] => end += 1,
+            [] | [b',' | b'{' | b'}' | b'%' | b'\n', ..] | [b' ' | b'\t', b'\'' | b'"', ..] => {
+                break;
+            }
+            [b' ' | b'\t', ..] if by == Split::CommasAndSpaces => break,
+            _ => end += 1,
+        }
+    }
+    Ok((
+        Token { text: Cow::Borrowed(text[..end].trim_ascii_end()), is_quoted: false },
+        &text[end..],
+    ))
 }
 
-fn unquote(text: &str) -> Result<(Token<'_>, &str), Fault> {
+fn unescape(text: &str) -> Result<(Cow<'_, str>, &str), Fault> {
     let (mut value, mut rest) = (String::new(), &text[1..]);
     loop {
         let (symbol, used) = match rest.as_bytes() {
