@@ -56,6 +56,7 @@ impl ReportChoices {
 }
 
 /// How to read a table of scores, as the flags of `smile rank` say it.
+#[derive(Default)]
 pub struct TableChoices {
     /// The column of scores.
     pub metric: Option<String>,

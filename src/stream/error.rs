@@ -103,13 +103,13 @@ impl fmt::Display for Fault {
 }
 
 /// The fault of a row that has too few or too many cells.
-pub(super) fn wrong_width<'a>(
-    cells: impl IntoIterator<Item = &'a str>,
+pub(super) fn wrong_width(
+    cells: impl IntoIterator<Item: AsRef<str>>,
     width: usize,
     has_no_line_end: bool,
     cure: &str,
 ) -> Fault {
-    let cells: Vec<&str> = cells.into_iter().map(str::trim).collect();
+    let cells: Vec<String> = cells.into_iter().map(|cell| cell.as_ref().trim().into()).collect();
     let is_cut_off = has_no_line_end && cells.len() < width;
     Fault::new(format!(
         "found {} where the table has {width}, in {}; {}",

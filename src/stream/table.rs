@@ -50,6 +50,10 @@ impl Table {
         }
     }
 
+    pub(super) fn column(&self, at: usize) -> impl Iterator<Item = f64> {
+        self.values[at..].iter().step_by(self.columns.len()).copied()
+    }
+
     pub(super) fn class_counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.classes.len()];
         self.labels.iter().for_each(|&label| counts[label as usize] += 1);

@@ -142,9 +142,8 @@ impl<'a> Builder<'a> {
             _ => notes.warnings.extend(warnings::about_classes(&target, &classes)),
         }
         if notes.form.has_nulls() {
-            notes
-                .warnings
-                .extend(warnings::about_strings(features.iter().chain([&target]), &context));
+            let columns = features.iter().chain([&target]);
+            notes.warnings.extend(warnings::about_strings(columns, &context));
         }
         let columns = features::settle(&mut features, &mut values, &context, &mut notes)?;
         let may_be_quantity =
@@ -153,7 +152,8 @@ impl<'a> Builder<'a> {
             Table { values, labels, columns, target: target.name, classes: classes.names, notes };
         if !table.columns.is_empty() {
             table.survey();
-            table.notes.warnings.extend(warnings::about_table(&table, may_be_quantity));
+            table.notes.warnings.extend(warnings::about_target(&table, may_be_quantity));
+            table.notes.warnings.extend(warnings::about_sentinels(&table));
         }
         table.notes.warnings.extend(warnings::about_losses(&table.notes));
         Ok(table)

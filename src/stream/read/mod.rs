@@ -64,10 +64,12 @@ pub(super) fn table(path: &Path, reading: &Reading, limit: usize) -> Result<Tabl
 
 fn read(path: &Path, request: Request) -> Result<Table, DataError> {
     if path.is_dir() {
-        return arrow::read_folder(path, request);
+        return arrow::folder::read(path, request);
     }
     let (mut table, packaging) = open(path, request.limit < usize::MAX, |content| match content {
-        Content::Columnar(file, format) => arrow::read_file(file, format, request),
+        Content::Columnar(file, format) => {
+            arrow::Batches::read(None, file, format, request)?.builder.finish()
+        }
         Content::Text(bytes) => {
             let mut lines = Lines::new(bytes, request.reading.encoding).checked()?;
             let read = match lines.sample()? {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::keel;
 use super::tokens::{self, Split};
 use crate::stream::error::Fault;
 use crate::stream::limits;
@@ -13,7 +14,6 @@ use crate::words::quote;
 const KEYWORDS: [&str; 8] =
     ["@relation", "@attribute", "@end", "@data", "@input", "@inputs", "@output", "@outputs"];
 const BAG: Role = Role::Unusable("a relational attribute");
-const NO_INPUT: Role = Role::Unwanted("it is not among the @inputs");
 
 /// The word with which a line begins, in lower case.
 pub(super) fn keyword(line: &str) -> String {
@@ -28,9 +28,7 @@ pub(super) struct Header {
     /// How many relational attributes are open. What is inside them is no column.
     depth: usize,
     category_bytes: usize,
-    /// KEEL's lists of names.
-    inputs: String,
-    outputs: String,
+    keel: keel::Lists,
 }
 
 impl Header {
@@ -47,15 +45,13 @@ impl Header {
                 header.declare(&pending).map_err(|fault| fault.at_line(start))?;
                 (pending, start) = (String::new(), number);
             } else if line.starts_with('@') && !pending.contains('{') {
-                return Err(Fault::on_line(
-                    number,
-                    format!("{} is not @attribute or @data", quote(line)),
-                ));
+                let message = format!("{} is not @attribute or @data", quote(line));
+                return Err(Fault::on_line(number, message));
             }
             if word == "@data" {
                 let problem = match line[word.len()..].trim_ascii().as_bytes() {
                     _ if header.columns.is_empty() => "there is no @attribute line above @data",
-                    [] | [b'%', ..] => return Ok(header.with_roles()),
+                    [] | [b'%', ..] => break,
                     _ => "the first row must be on a line of its own, below @data",
                 };
                 return Err(Fault::on_line(number, problem));
@@ -64,6 +60,8 @@ impl Header {
             }
             limits::check_line(pending.len()).map_err(|fault| fault.at_line(start))?;
         }
+        header.keel.apply(&mut header.columns, &mut header.warnings);
+        Ok(header)
     }
 
     fn declare(&mut self, text: &str) -> Result<(), Fault> {
@@ -81,8 +79,8 @@ impl Header {
                 self.depth += usize::from(role == BAG);
             }
             "@end" => self.depth = self.depth.saturating_sub(1),
-            "@input" | "@inputs" => self.inputs.extend([rest, "\n"]),
-            "@output" | "@outputs" => self.outputs.extend([rest, "\n"]),
+            "@input" | "@inputs" => self.keel.inputs.extend([rest, "\n"]),
+            "@output" | "@outputs" => self.keel.outputs.extend([rest, "\n"]),
             _ => {}
         }
         limits::check_columns(self.columns.len())
@@ -107,8 +105,7 @@ impl Header {
     }
 
     fn values(&mut self, name: &str, inside: &str) -> Result<Vec<String>, Fault> {
-        let by = if inside.contains(',') { Split::Commas } else { Split::CommasAndSpaces };
-        let (mut tokens, rest) = tokens::split(inside, by)?;
+        let (mut tokens, rest) = tokens::split(inside, Split::of_list(inside))?;
         tokens.retain(|token| token.is_quoted || !token.text.is_empty());
         let mut seen = HashSet::new();
         let (values, repeats): (Vec<_>, Vec<_>) =
@@ -125,46 +122,5 @@ impl Header {
             format!("attribute {} declares {} twice; it counts once", quote(name), quote(value))
         }));
         Ok(values.into_iter().map(str::to_owned).collect())
-    }
-
-    /// Of several outputs the last is the target, and the others would give it away.
-    fn with_roles(mut self) -> Self {
-        let (inputs, outputs) = (
-            self.listed("@inputs", &self.inputs.clone()),
-            self.listed("@outputs", &self.outputs.clone()),
-        );
-        let is_output = |at: usize| outputs.as_ref().is_some_and(|listed| listed[at]);
-        let named = (0..self.columns.len()).rfind(|&at| is_output(at));
-        let others = inputs.iter().flatten().enumerate().filter(|(_, is_input)| !**is_input);
-        let target = named.or_else(|| others.map(|(at, _)| at).last());
-        for (at, column) in
-            self.columns.iter_mut().enumerate().filter(|(_, column)| column.role != BAG)
-        {
-            if target == Some(at) {
-                column.role = Role::Target;
-            } else if is_output(at) || inputs.as_ref().is_some_and(|listed| !listed[at]) {
-                column.role = NO_INPUT;
-            }
-        }
-        self
-    }
-
-    /// For each column, whether the list names it. Published lists have slips, which void them.
-    fn listed(&mut self, keyword: &str, list: &str) -> Option<Vec<bool>> {
-        let declared: Vec<String> =
-            self.columns.iter().map(|column| column.name.to_lowercase()).collect();
-        let known: HashSet<&String> = declared.iter().collect();
-        let by = if list.contains(',') { Split::Commas } else { Split::CommasAndSpaces };
-        let names =
-            tokens::split(list, by).map(|(names, _)| names.into_iter().map(|name| name.text));
-        let names = names.map_or(vec![list.into()], Iterator::collect);
-        let names = names.iter().map(|name| &**name).filter(|name| !name.is_empty());
-        if let Some(unknown) = names.clone().find(|name| !known.contains(&name.to_lowercase())) {
-            let problem = "is no attribute, so the line is ignored; see --target and --ignore";
-            self.warnings.push(format!("{} in {keyword} {problem}", quote(unknown)));
-            return None;
-        }
-        let names: HashSet<String> = names.map(str::to_lowercase).collect();
-        (!names.is_empty()).then(|| declared.iter().map(|name| names.contains(name)).collect())
     }
 }

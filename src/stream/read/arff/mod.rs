@@ -1,6 +1,7 @@
 //! Weka's ARFF, dense and sparse, and KEEL's form of it.
 
 mod header;
+mod keel;
 mod tokens;
 
 use super::builder::{Builder, Request};
@@ -39,18 +40,10 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> 
             let (row, rest) = dense(line, width).map_err(located)?;
             if fits(&row, width) {
                 builder.push(place, |index| cell(&row[index]))?;
-            } else if is_weighted(rest).map_err(located)?
-                || row.iter().any(|token| !token.text.is_empty())
-            {
-                let row: Vec<String> =
-                    row.into_iter().map(|token| token.text.into_owned()).collect();
+            } else if !rest.is_empty() || row.iter().any(|token| !token.text.is_empty()) {
+                let cells: Vec<String> = row.iter().map(|token| token.text.to_string()).collect();
                 let cure = "mend the row, or the @attribute lines";
-                return Err(located(wrong_width(
-                    row.iter().map(String::as_str),
-                    width,
-                    lines.stopped_short,
-                    cure,
-                )));
+                return Err(wrong_width(&cells, width, lines.stopped_short, cure).at(place));
             }
             rest
         };

@@ -12,6 +12,12 @@ pub(super) enum Split {
     CommasAndSpaces,
 }
 
+impl Split {
+    pub(super) fn of_list(list: &str) -> Self {
+        if list.contains(',') { Self::Commas } else { Self::CommasAndSpaces }
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Token<'a> {
     pub text: Cow<'a, str>,

@@ -7,6 +7,7 @@ use arrow_ipc::reader::{FileReader, StreamReader};
 use arrow_schema::{ArrowError, DataType, Field};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::file::metadata::ParquetMetaData;
 use serde_json::Value;
 
 use crate::stream::read::roles::{DATES, Declaration, INDEX, Kind, Role};
@@ -14,7 +15,7 @@ use crate::stream::read::unpack::Columnar;
 
 const BATCH_CELLS: usize = 1 << 17;
 
-type Batches<'a> = Box<dyn Iterator<Item = Result<RecordBatch, ArrowError>> + 'a>;
+type BatchIterator<'a> = Box<dyn Iterator<Item = Result<RecordBatch, ArrowError>> + 'a>;
 
 pub(super) enum Part {
     Parquet(Box<ParquetRecordBatchReaderBuilder<File>>),
@@ -38,20 +39,10 @@ impl Part {
 
     pub(super) fn columns(&self) -> Vec<Declaration> {
         let (schema, pandas) = match self {
-            Self::Parquet(source) => {
-                let mut notes =
-                    source.metadata().file_metadata().key_value_metadata().into_iter().flatten();
-                (
-                    source.schema().clone(),
-                    notes.find(|note| note.key == "pandas").and_then(|note| note.value.clone()),
-                )
-            }
-            Self::Arrow(reader) => {
-                (reader.schema(), reader.schema().metadata().get("pandas").cloned())
-            }
+            Self::Parquet(source) => (source.schema().clone(), pandas_note(source.metadata())),
+            Self::Arrow(file) => (file.schema(), file.schema().metadata().get("pandas").cloned()),
         };
-        let pandas =
-            pandas.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or(Value::Null);
+        let pandas: Value = serde_json::from_str(&pandas.unwrap_or_default()).unwrap_or_default();
         let list = |key: &str| pandas[key].as_array().into_iter().flatten();
         let index: Vec<&Value> = list("index_columns").collect();
         let categorical = list("columns").filter(|column| column["pandas_type"] == "categorical");
@@ -67,7 +58,7 @@ impl Part {
     }
 
     /// With only the `wanted` columns, which are in rising order.
-    pub(super) fn batches(self, wanted: &[usize]) -> Result<Batches<'_>, ArrowError> {
+    pub(super) fn batches(self, wanted: &[usize]) -> Result<BatchIterator<'_>, ArrowError> {
         Ok(match self {
             Self::Parquet(source) => {
                 let mask = ProjectionMask::roots(source.parquet_schema(), wanted.iter().copied());
@@ -77,6 +68,11 @@ impl Part {
             Self::Arrow(reader) => Box::new(reader.map(|batch| batch?.project(wanted))),
         })
     }
+}
+
+fn pandas_note(metadata: &ParquetMetaData) -> Option<String> {
+    let notes = metadata.file_metadata().key_value_metadata()?;
+    notes.iter().find(|note| note.key == "pandas")?.value.clone()
 }
 
 fn declare(field: &Field, is_index: bool, is_categorical: bool) -> Declaration {

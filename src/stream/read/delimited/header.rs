@@ -25,7 +25,7 @@ pub(super) fn first_row(rows: &[Record], header: Option<bool>) -> usize {
     if header != Some(false) && guess(&rows[first..]).0 {
         return first;
     }
-    // With no header below them, a comment as wide as the table is one, and rows with empty cells count.
+    // With no header below them, a comment as wide as the table is one, and short rows count.
     let belongs = |row: &Record| match row.is_comment() {
         true => header != Some(false) && row.filled == width,
         false => row.cells.len() > 1 && row.cells.iter().any(is_number) || row.filled == width,
@@ -113,13 +113,10 @@ pub(super) fn decide(rows: &[Record]) -> Result<(bool, Option<String>), Fault> {
             let doubt = format!("the first row, {first}, is taken as {taken}; if not, say {other}");
             Ok((header, Some(doubt)))
         }
-        Confidence::Torn => Err(Fault::on_line(
-            rows[0].line,
-            format!(
-                "{first} may be a header, or data with a text among its numbers; say --header or \
-             --no-header"
-            ),
-        )),
+        Confidence::Torn => {
+            let doubt = "may be a header, or data with a text among its numbers";
+            Err(Fault::on_line(rows[0].line, format!("{first} {doubt}; say --header or {other}")))
+        }
     }
 }
 
@@ -158,25 +155,24 @@ fn guess_of_numbered(rows: &[Record], run: usize, seen: &Evidence) -> (bool, Con
         let is_sure =
             is_index || rows[0].filled == 1 || numbers > 8 || numbers > 3 && has_fractions;
         (numbers > 3 || has_fractions || is_foreign, sure_if(is_sure))
-    } else if run > 8 || is_foreign || run > 1 && seen.wholes_over_fractions > 1 {
+    } else if run > 8 || run > 2 && is_foreign || seen.wholes_over_fractions > 1 {
         (true, sure_if(run > 2))
     } else {
         (false, sure_if(run < 3))
     }
 }
 
-/// How far the row's numbers run 0, 1, 2, … or 1, 2, 3, …, as in a frame saved without names. Where
-/// pandas has joined frames, they may start again at 0, which it reads back as `0.1`.
+/// The longest run, if the row's numbers go 0, 1, 2, … or 1, 2, 3, …, as in a frame with no names.
+/// Where pandas has joined frames, they may start again at 0, which it reads back as `0.1`.
 fn numbering(row: &Record) -> Option<usize> {
     let numbers: Vec<&str> = row.cells.iter().filter(|text| is_number(text)).collect();
     let counts_from = |start: usize, run: &[&str]| {
         run.iter().zip(start..).all(|(text, expected)| *text == expected.to_string())
     };
-    let mut runs = numbers.chunk_by(|_, next| !matches!(*next, "0" | "0.1"));
-    let first = runs.next().unwrap_or_default();
-    let is_joined =
-        counts_from(0, first) && runs.all(|run| first.len() > 1 && counts_from(1, &run[1..]));
-    (is_joined || counts_from(1, &numbers)).then_some(first.len())
+    let runs = || numbers.chunk_by(|_, next| !matches!(*next, "0" | "0.1"));
+    let longest = runs().map(<[_]>::len).max().unwrap_or(0);
+    let is_joined = longest > 1 && numbers[0] == "0" && runs().all(|run| counts_from(1, &run[1..]));
+    (is_joined || counts_from(0, &numbers) || counts_from(1, &numbers)).then_some(longest)
 }
 
 fn has_mark(number: &str) -> bool {

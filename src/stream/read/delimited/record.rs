@@ -66,23 +66,16 @@ impl Splitter {
             // A quotation mark in a comment opens nothing.
             text.extend(quote.take_if(|_| line.starts_with("# ")));
             while quote.is_some() {
-                let line = lines.next()?.filter(|_| text.len() <= limits::LINE_BYTES);
                 let message = "a quotation mark opens a cell that never closes; close it, or copy \
                                the file again if it is cut off";
+                let line = lines.next()?.filter(|_| text.len() <= limits::LINE_BYTES);
+                let line = line.ok_or_else(|| Fault::on_line(record.line, message))?;
                 text.push_back(b'\n');
-                respell(
-                    line.ok_or_else(|| Fault::on_line(record.line, message))?,
-                    self.separator,
-                    &mut quote,
-                    text,
-                );
+                respell(line, self.separator, &mut quote, text);
             }
             text.push_back(b'\n');
             if !self.reader.read_record(&mut record.cells).unwrap_or(false) {
-                return Err(Fault::on_line(
-                    record.line,
-                    "the row holds no readable cell; remove it",
-                ));
+                return Err(Fault::on_line(record.line, "the row has no cells; remove it"));
             }
             limits::check_columns(record.cells.len())
                 .map_err(|fault| fault.at_line(record.line))?;

@@ -122,6 +122,10 @@ fn a_folder_is_its_parts_in_the_order_of_their_numbers() {
     files[0].1 = part(3, 1);
     assert_ne!(load_folder(&files).unwrap().sha256(), whole.sha256());
 
+    assert_eq!(whole.warnings(), [""; 0]);
+    let splits = load_folder(&[("train.parquet", part(0, 3)), ("test.parquet", part(3, 2))]);
+    assert_warns(&splits.unwrap(), "`test.parquet`, `train.parquet` are read as one stream");
+
     let refusal = |extra| load_folder(&[&files[..], &[extra]].concat()).unwrap_err();
     let narrow = parquet(&clean().project(&[0, 3]).unwrap(), Compression::SNAPPY);
     assert!(refusal(("part-11.parquet", narrow)).contains("part-11.parquet: its columns differ"));

@@ -101,7 +101,7 @@ fn the_numbers_of_frames_that_pandas_joined_are_a_header() {
             format!("{}{}", format!("{row}.0,").repeat(header.matches(',').count()), row % 2)
         })
     };
-    for header in ["0,1,2,3,0", "0,1,2,0.1", "0,1,0", "0,1,2,0,1,0", "0,1,0,1,y"] {
+    for header in ["0,1,2,3,0", "0,1,2,0.1", "0,1,0", "0,0,1,2", "0,1,2,0,1,0", "0,1,0,1,y"] {
         assert_eq!(load(measured(header)).rows(), 30, "{header}");
     }
     let coded = |first| load(table(first, 30, |row| format!("{},1,0,2,{}", row % 3, row % 2)));

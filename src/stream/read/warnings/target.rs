@@ -1,6 +1,6 @@
-//! What only the finished table shows: a doubtful target, and codes for missing values.
+//! Signs that the wrong column is the target, or that a feature gives it away.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crate::stream::error::{self, quote_some};
 use crate::stream::read::roles::is_target_name;
@@ -13,7 +13,7 @@ const FEW_CLASSES: usize = 10;
 const LABEL_WORDS: [&str; 6] = ["class", "label", "labels", "target", "outcome", "diagnosis"];
 
 /// The table has been surveyed. A target `may_be_quantity` if it was taken only for being last.
-pub(in crate::stream::read) fn about_table(table: &Table, may_be_quantity: bool) -> Vec<String> {
+pub(in crate::stream::read) fn about_target(table: &Table, may_be_quantity: bool) -> Vec<String> {
     let target = quote(&table.target);
     let likelier = (may_be_quantity && table.labels.len() >= ENOUGH_ROWS)
         .then(|| likelier_class(table))
@@ -35,16 +35,7 @@ pub(in crate::stream::read) fn about_table(table: &Table, may_be_quantity: bool)
             error::column(&table.columns[at].name)
         )
     });
-    other_labels.into_iter().chain(likelier).chain(sentinels(table)).collect()
-}
-
-/// The values of every `step`th row that are not missing.
-fn values(table: &Table, at: usize, step: usize) -> impl Iterator<Item = f64> + Clone {
-    table.values[at..]
-        .iter()
-        .step_by(step * table.columns.len())
-        .copied()
-        .filter(|value| !value.is_nan())
+    other_labels.into_iter().chain(likelier).collect()
 }
 
 /// How many values a feature has, if they are categories or a few whole numbers.
@@ -57,7 +48,8 @@ fn codes(table: &Table, at: usize) -> Option<usize> {
         sample.insert(value as i64);
         value.fract() == 0.0 && sample.len() <= FEW_CLASSES
     };
-    values(table, at, (table.labels.len() / 1000) | 1).all(is_code).then_some(sample.len())
+    let values = table.column(at).step_by((table.labels.len() / 1000) | 1);
+    values.filter(|value| !value.is_nan()).all(is_code).then_some(sample.len())
 }
 
 /// Features that are named as labels are, or the flags that follow a table of measurements.
@@ -83,11 +75,8 @@ fn other_labels(table: &Table) -> Vec<usize> {
 
 /// The feature that looks like the class, if the target's labels look like a quantity.
 fn likelier_class(table: &Table) -> Option<usize> {
-    let numbers: Vec<f64> = table
-        .classes
-        .iter()
-        .map(|name| name.replace(',', ".").parse().ok())
-        .collect::<Option<_>>()?;
+    let number = |label: &String| label.replace(',', ".").parse().ok();
+    let numbers: Vec<f64> = table.classes.iter().map(number).collect::<Option<_>>()?;
     let (count, min, max) = (numbers.len(), numbers[0], numbers[numbers.len() - 1]);
     let is_like_its_neighbour =
         table.columns.last().is_some_and(|last| (last.min, last.max) == (Some(min), Some(max)));
@@ -106,36 +95,4 @@ fn likelier_class(table: &Table) -> Option<usize> {
         (_, &[0, ..]) if codes(table, 0) < Some(count) => Some(0),
         _ => None,
     }
-}
-
-/// `-9999`, `999.9` and the ends of number types, where they lie apart from a column's other values.
-fn sentinels(table: &Table) -> impl Iterator<Item = String> {
-    let is_code = |number: &f64| {
-        let digits = number.abs().to_string().replace('.', "");
-        let are_nines = number.abs() >= 99.0 && digits.bytes().all(|digit| digit == b'9');
-        are_nines
-            || (1e30..1e39).contains(&number.abs())
-            || [-999.25, -32768.0, 65535.0, -2147483648.0].contains(number)
-    };
-    let mut found: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-    for (at, column) in table.columns.iter().enumerate() {
-        let codes: Vec<f64> =
-            [column.min, column.max].into_iter().flatten().filter(is_code).collect();
-        let others = values(table, at, 1).filter(|value| !codes.contains(value));
-        for &code in &codes {
-            let (low, high) = others
-                .clone()
-                .fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
-            if low <= high
-                && ((low - code).max(code - high) > high - low || code < 0.0 && low >= 0.0)
-            {
-                let text = if code.abs() < 1e15 { code.to_string() } else { format!("{code:e}") };
-                found.entry(text).or_default().push(&column.name);
-            }
-        }
-    }
-    found.into_iter().map(|(code, names)| {
-        let names = quote_some(names);
-        format!("{code} lies far from the other values of {names}; if it stands for a missing value, say --missing {code}")
-    })
 }

@@ -1,0 +1,71 @@
+//! Collects the rows of one or more files that have the same columns.
+
+use std::fmt::Display;
+use std::fs::File;
+
+use super::cells::cells;
+use super::part::Part;
+use crate::panics;
+use crate::stream::error::{Fault, Place};
+use crate::stream::read::builder::{Builder, Request};
+use crate::stream::read::cell::Notation;
+use crate::stream::read::unpack::Columnar;
+
+pub(in crate::stream::read) struct Batches<'a> {
+    pub builder: Builder<'a>,
+    names: Vec<String>,
+}
+
+impl<'a> Batches<'a> {
+    /// The rows of `file`, after any `earlier` ones.
+    pub(in crate::stream::read) fn read(
+        earlier: Option<Self>,
+        file: File,
+        format: Columnar,
+        request: Request<'a>,
+    ) -> Result<Self, Fault> {
+        let read = || {
+            let part = Part::open(file, format).map_err(damaged)?;
+            let columns = part.columns();
+            let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
+            let format = if format == Columnar::Parquet { "parquet" } else { "arrow" };
+            let builder = match earlier {
+                None => Builder::new(format, columns, request, Notation::POINT)?,
+                Some(earlier) if earlier.names == names => earlier.builder,
+                _ => {
+                    return Err(Fault::new("its columns differ from the first part's; move it out"));
+                }
+            };
+            Self { builder, names }.with_rows(part)
+        };
+        // The decoders trust their input in places, and a damaged file must not take the run down.
+        panics::contain(read).unwrap_or_else(|| Err(damaged("its pages contradict each other")))
+    }
+
+    fn with_rows(mut self, part: Part) -> Result<Self, Fault> {
+        let Self { builder, names } = &mut self;
+        let mut wanted: Vec<usize> = builder.positions().filter(|&at| at < names.len()).collect();
+        wanted.sort_unstable();
+        let mut slots = vec![0; names.len()];
+        wanted.iter().enumerate().for_each(|(slot, &position)| slots[position] = slot);
+        let (mut batches, mut number) = (part.batches(&wanted).map_err(damaged)?, 0);
+        while builder.wants_rows()
+            && let Some(batch) = batches.next().transpose().map_err(damaged)?
+        {
+            let problem = "it holds neither numbers nor UTF-8 texts; leave it out with --ignore";
+            let columns = batch.columns().iter().zip(&wanted).map(|(array, &position)| {
+                cells(array).ok_or_else(|| Fault::new(problem).in_column(&names[position]))
+            });
+            let columns = columns.collect::<Result<Vec<_>, _>>()?;
+            for row in 0..batch.num_rows() {
+                number += 1;
+                builder.push(Place::Row(number), |position| columns[slots[position]](row))?;
+            }
+        }
+        Ok(self)
+    }
+}
+
+fn damaged(error: impl Display) -> Fault {
+    Fault::new(format!("the file is cut off or damaged ({error}); copy or write it again"))
+}
