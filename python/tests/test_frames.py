@@ -161,3 +161,13 @@ BAD_INPUT = [
 def test_bad_input_names_the_argument(call, kind, words):
     with pytest.raises(kind, match=words):
         call()
+
+
+def test_labels_come_from_a_second_file_and_a_tables_columns_can_be_named(tmp_path):
+    (tmp_path / "y.txt").write_text("newt\ntoad\nnewt\n")
+    stream = sb.read(pd.DataFrame({"x": [0.5, 1.5, 2.5]}), labels=tmp_path / "y.txt")
+    assert (stream.X.shape, stream.classes, list(stream.y)) == ((3, 1), ["newt", "toad"], [0, 1, 0])
+
+    runs = pd.DataFrame({"site": list("xxyy"), "rule": list("abab"), "score": [2.0, 1, 4, 3]})
+    ranking = sb.rank(runs, dataset_column="site", method_column="rule")
+    assert ranking["mean_ranks"] == {"a": 1, "b": 2}

@@ -33,7 +33,7 @@ impl PlannedDataset {
         };
         let mut wanted: Vec<DatasetOptions> = Vec::new();
         for named @ NamedDataset { options, .. } in &design.datasets {
-            if named.is_varied && !library.can_be_reread(&options.source) {
+            if named.is_varied && !library.can_be_reread(options) {
                 let message = "`vary` reads the rows once for each seed; save the pipe to a file";
                 return Err(Error::input(design.experiment.point_at(message, named.span.clone())));
             }

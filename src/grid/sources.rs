@@ -1,5 +1,6 @@
 //! Sees that each dataset is on this machine, and downloads those that can be.
 
+use std::iter::repeat;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
@@ -52,13 +53,16 @@ fn take_missing(
     obtain: impl Fn(&Source, &mut dyn Observer) -> Result<(), DataError>,
 ) -> Result<Vec<NamedDataset>, Error> {
     let (mut missing, mut causes) = (Vec::new(), Vec::new());
-    for NamedDataset { options, span, .. } in &design.datasets {
-        let source = &options.source;
+    let needs =
+        |named: &NamedDataset, source: &Source| named.options.sources().any(|own| own == *source);
+    let sources =
+        design.datasets.iter().flat_map(|named| named.options.sources().zip(repeat(&named.span)));
+    for (source, span) in sources {
+        let source = &source;
         if missing.contains(source) {
             continue;
         }
-        let is_required =
-            |named: &NamedDataset| !named.is_optional && named.options.source == *source;
+        let is_required = |named: &NamedDataset| !named.is_optional && needs(named, source);
         let pointed = |error| design.experiment.point_at(error, span.clone());
         match obtain(source, observer) {
             Ok(()) => continue,
@@ -79,7 +83,10 @@ fn take_missing(
         let message = format!("data is missing; get it, or go on without it by {skip}");
         return Err(Error::missing_data(causes, message));
     }
-    Ok(design.datasets.extract_if(.., |named| missing.contains(&named.options.source)).collect())
+    Ok(design
+        .datasets
+        .extract_if(.., |named| missing.iter().any(|source| needs(named, source)))
+        .collect())
 }
 
 /// Downloads the source if it is a missing catalogue stream that can be fetched.

@@ -129,7 +129,7 @@ impl Stream {
             facts: dataset.facts().clone(),
             schema: dataset.schema().clone(),
             fingerprint: dataset.fingerprint().to_owned(),
-            can_be_reread: library.can_be_reread(&options.source),
+            can_be_reread: library.can_be_reread(options),
             holding: Mutex::new(Holding { dataset: Some(Arc::new(dataset)), jobs_left: 0 }),
         })
     }

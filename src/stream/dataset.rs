@@ -32,6 +32,7 @@ impl Dataset {
         if *limit == Some(0) {
             return Err(Fault::new("a limit of 0 leaves no rows; give 1 or more").of(source));
         }
+        options.sources().try_for_each(|source| library.check(&source))?;
         let most = limit.unwrap_or(usize::MAX);
         let mut table = match source {
             Source::Generator(_) if *reading != Reading::default() => {

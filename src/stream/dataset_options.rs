@@ -21,6 +21,12 @@ impl DatasetOptions {
         Self { source, scale: None, limit: None, shuffle: None, reading: Reading::default() }
     }
 
+    /// The source, and any file of its labels.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = Source> {
+        let labels = self.reading.labels.clone().map(Source::of_path);
+        [self.source.clone()].into_iter().chain(labels)
+    }
+
     /// Whether a seed has a say in the rows or in their order.
     pub(crate) fn is_seeded(&self) -> bool {
         matches!(self.source, Source::Generator(_)) || self.shuffle.is_some()

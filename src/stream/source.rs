@@ -57,6 +57,10 @@ impl Source {
         }
     }
 
+    pub(super) fn of_path(path: PathBuf) -> Self {
+        if path == Path::new("-") { Self::Stdin } else { Self::File(path) }
+    }
+
     pub(crate) fn generator(spec: &str) -> Result<Self, DataError> {
         Generator::parse(spec).map(Self::Generator)
     }

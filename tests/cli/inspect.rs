@@ -177,6 +177,12 @@ fn labels_in_a_second_file_serve_every_command() {
     sandbox.write("study/pond.toml", keys);
     sandbox.smile(&["run", "study/pond.toml", "--out", "out"]).succeeds();
     assert_eq!(sandbox.table("out/runs.parquet")[0]["job_id"], eval(&["--json"]).json()["job_id"]);
+
+    let lost =
+        "[[datasets]]\nname = 'lost'\nsource = 'pond.data'\nlabels = 'lost'\noptional = true\n";
+    sandbox.write("study/pond.toml", format!("{lost}{keys}"));
+    sandbox.smile(&["run", "study/pond.toml", "--out", "out"]).says("optional dataset is left out");
+    assert_eq!(sandbox.table("out/runs.parquet").len(), 1);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use super::{CATALOGUE, Entry};
 use crate::stream::error::Fault;
-use crate::stream::{DataError, Generator, Source};
+use crate::stream::{DataError, DatasetOptions, Generator, Source};
 use crate::words::{Wording, quote};
 
 const EXTENSIONS: [&str; 6] = ["csv", "arff", "parquet", "csv.gz", "arrow", "libsvm"];
@@ -81,9 +81,9 @@ impl Library {
         !self.offline && source.entry().is_some_and(is_wanted)
     }
 
-    /// Whether reading the source a second time can give its rows again, as a pipe's cannot.
-    pub(crate) fn can_be_reread(&self, source: &Source) -> bool {
-        match source {
+    /// Whether reading the stream a second time can give its rows again, as a pipe's cannot.
+    pub(crate) fn can_be_reread(&self, options: &DatasetOptions) -> bool {
+        options.sources().all(|source| match source {
             Source::Stdin => false,
             // /dev/stdin may lead to a plain file, and yet share its position.
             Source::File(path) => {
@@ -92,7 +92,7 @@ impl Library {
                     && !path.starts_with("/dev/fd")
             }
             Source::Named(_) | Source::Generator(_) | Source::Frame { .. } => true,
-        }
+        })
     }
 
     /// The path to read, which is `-` for a source that is no file.

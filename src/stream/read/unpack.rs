@@ -48,8 +48,8 @@ pub(in crate::stream) fn open<T>(
     may_stop_early: bool,
     read: impl FnOnce(Content) -> Result<T, Fault>,
 ) -> Result<(T, Packaging), DataError> {
-    let is_stdin = path == Path::new("-");
-    let source = if is_stdin { Source::Stdin } else { Source::File(path.to_owned()) };
+    let source = Source::of_path(path.to_owned());
+    let is_stdin = source.is_stdin();
     let attempt = || -> Result<_, Fault> {
         let raw: Box<dyn Read> =
             if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };

@@ -33,7 +33,9 @@ impl<'a> Batches<'a> {
                 None => Builder::new(format, columns, request, Notation::POINT)?,
                 Some(earlier) if earlier.names == names => earlier.builder,
                 _ => {
-                    return Err(Fault::new("its columns differ from the first part's; move it out"));
+                    return Err(Fault::new(
+                        "its columns differ from the first part's; move it out",
+                    ));
                 }
             };
             Self { builder, names }.with_rows(part)
