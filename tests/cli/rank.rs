@@ -193,6 +193,13 @@ fn the_last_step_of_a_curve_is_ranked_and_never_its_mean_unasked() {
         assert_eq!(mean_ranks(&table(step), &["--ignore", step]), mean, "{step}");
     }
     rank(&table("seen"), &["--metric", "score"]).exits_with(2).says("`seen`").says("--ignore");
+    let trials = |step| {
+        let rows =
+            |trial| table(step).split_once('\n').unwrap().1.replace('\n', &format!(",{trial}\n"));
+        format!("dataset,method,{step},accuracy,trial\n{}{}", rows(1), rows(2))
+    };
+    assert_eq!(mean_ranks(&trials("step"), &[]), last);
+    rank(&trials("seen"), &[]).exits_with(2).says("`seen`");
     assert_eq!(mean_ranks(&table("random_state"), &["--metric", "score"]), mean);
     rank(&table("step").replace("y,quick,100", "y,quick,95"), &[]).says("on `y` end at different");
 }

@@ -26,7 +26,7 @@ const METHODS: [&str; 12] = [
     "flow",
 ];
 
-/// The columns of the dataset and of the method, or `None` for a table with a column for each method.
+/// The columns of the dataset and of the method, or `None` for a wide table.
 pub(super) fn find(
     sheet: &Sheet,
     options: &TableOptions,
@@ -61,7 +61,7 @@ pub(super) fn find(
         let name = quote(&sheet.header[keys[0]]);
         return Err(sheet.error(format!("{name} cannot name both the datasets and the methods")));
     }
-    // In a wide table, `task` may be a remark and `model` a method, but there no row's name repeats.
+    // In a wide table, `task` may be a remark and `model` a method, but no row's name repeats.
     let repeats = |&column: &usize| {
         let names: BTreeSet<_> = sheet.rows.iter().map(|row| &row.cells[column]).collect();
         names.len() < sheet.rows.len()

@@ -6,46 +6,12 @@ use super::TableError;
 use super::sheet::{Row, Sheet};
 use crate::words::quote;
 
-const STEPS: [&str; 23] = [
-    "step",
-    "steps",
-    "timestep",
-    "globalstep",
-    "epoch",
-    "epochs",
-    "row",
-    "streamrow",
-    "instance",
-    "instances",
-    "learningevaluationinstances",
-    "classifiedinstances",
-    "ninstances",
-    "sample",
-    "samples",
-    "nsamples",
-    "samplesseen",
-    "chunk",
-    "batch",
-    "round",
-    "checkpoint",
-    "window",
-    "t",
-];
-const REPEAT_WORDS: [&str; 13] = [
-    "seed",
-    "fold",
-    "run",
-    "repeat",
-    "repetition",
-    "rep",
-    "replicate",
-    "replication",
-    "trial",
-    "split",
-    "resample",
-    "cv",
-    "random",
-];
+/// Names of columns, in lower case and without punctuation.
+const STEPS: &str = "step steps timestep globalstep epoch epochs row streamrow instance instances \
+                     learningevaluationinstances classifiedinstances ninstances sample samples \
+                     nsamples samplesseen chunk batch round checkpoint window t";
+const REPEAT_WORDS: &str =
+    "seed fold run repeat repetition rep replicate replication trial split resample cv random";
 
 /// The rows that have the same cells in the columns of `identity`, for each such set of several.
 fn ties<'a>(rows: &[&'a Row], identity: &[usize]) -> Vec<Vec<&'a Row>> {
@@ -72,7 +38,7 @@ pub(super) fn keep_last(
             |run: &Vec<&Row>| run.iter().any(|row| step(row, column) != step(run[0], column));
         ties.iter().any(varies) && ties.iter().flatten().all(|row| step(row, column).is_some())
     };
-    let column = STEPS.iter().filter_map(|name| sheet.column_like([name])).find(counts)?;
+    let column = STEPS.split(' ').filter_map(|name| sheet.column_like([name])).find(counts)?;
     let mut earlier = BTreeSet::new();
     for run in &ties {
         let last = run.iter().filter_map(|row| step(row, column)).reduce(f64::max);
@@ -102,30 +68,31 @@ pub(super) fn check_repeats(
     identity: &[usize],
     score: usize,
 ) -> Result<(), TableError> {
-    let ties = ties(rows, identity);
-    let is_axis = |&column: &usize| {
-        let values = |run: &Vec<&Row>| {
-            run.iter().map(|row| row.cells[column].clone()).collect::<BTreeSet<_>>()
-        };
-        let runs: Vec<_> = ties.iter().map(values).collect();
-        let is_shared = runs.iter().collect::<BTreeSet<_>>().len() * 2 <= runs.len();
-        let tells_apart = runs.iter().zip(&ties).all(|(values, run)| values.len() == run.len());
-        column != score
-            && is_shared
-            && tells_apart
-            && runs.iter().flatten().all(|text| sheet.number(text).is_some())
+    let values = |rows: &[&Row], column: usize| -> BTreeSet<String> {
+        rows.iter().map(|row| row.cells[column].clone()).collect()
     };
     // mlr calls the folds of a resampling its iterations.
     let is_mlr = sheet.column_like(["learnerid"]).is_some();
+    let names_repeats = |word: &str| {
+        REPEAT_WORDS.split(' ').any(|known| known == word) || is_mlr && word.starts_with("iter")
+    };
     let is_repeat = |&column: &usize| {
         let name = sheet.header[column].to_lowercase();
-        let mut words = name.split(|symbol: char| !symbol.is_alphabetic());
-        words.any(|word| REPEAT_WORDS.contains(&word) || is_mlr && word.starts_with("iter"))
+        // `run_time` has a value for each row.
+        name.split(|symbol: char| !symbol.is_alphabetic()).any(names_repeats)
+            && values(rows, column).len() * 2 <= rows.len()
     };
-    let axes: Vec<usize> =
-        (0..sheet.header.len()).filter(|at| !ties.is_empty() && is_axis(at)).collect();
-    match axes.first().filter(|_| !axes.iter().any(is_repeat)) {
-        Some(&column) => Err(sheet.error(format!(
+    let columns = (0..sheet.header.len()).filter(|&column| column != score);
+    let ties =
+        ties(rows, &columns.clone().filter(is_repeat).chain(identity.to_vec()).collect::<Vec<_>>());
+    let is_axis = |&column: &usize| {
+        let runs: Vec<_> = ties.iter().map(|run| values(run, column)).collect();
+        let is_shared = runs.iter().collect::<BTreeSet<_>>().len() * 2 <= runs.len();
+        let tells_apart = runs.iter().zip(&ties).all(|(values, run)| values.len() == run.len());
+        is_shared && tells_apart && runs.iter().flatten().all(|text| sheet.number(text).is_some())
+    };
+    match columns.filter(|_| !ties.is_empty()).find(is_axis) {
+        Some(column) => Err(sheet.error(format!(
             "each method has a row for each {}; name that column `step` to rank the last, or give \
              it to {} to average over it",
             quote(&sheet.header[column]),
