@@ -45,6 +45,8 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> 
             return Err(fault.at_line(lines.number));
         }
     }
+    // A small file can stand for more zeros than a disk holds.
+    limits::check_values(request.limit.min(lines.number as usize), last)?;
     let features = (first..=last).map(|index| Declaration::new(&index.to_string(), Kind::Numeric));
     let target = Declaration { role: Role::Target, ..Declaration::new("class", Kind::Unknown) };
     let mut builder =

@@ -142,8 +142,8 @@ impl<'a> Lines<'a> {
         Err(Fault::new(if text.is_empty() {
             "the file is empty"
         } else if text.matches('\0').count() * 500 > text.len() {
-            "this is binary data, not a table; give a CSV, ARFF or Parquet file, or for UTF-16 with \
-             no byte-order mark say --encoding utf-16le"
+            "this is binary data, not a table; give a CSV, ARFF or Parquet file, or for UTF-16 \
+             with no byte-order mark say --encoding utf-16le"
         } else if begins(&["<!doctype", "<html", "<?xml", "<head", "<table"]) {
             "this is a web page or XML, not a table; download the raw file"
         } else if begins(&["{\"", "[{", "[["]) {

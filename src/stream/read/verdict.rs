@@ -163,7 +163,7 @@ pub(super) fn not_a_number(text: &str, guessed: Option<&Column>) -> Fault {
             "is infinite; correct it, or make it a missing value with --missing".to_owned()
         }
         Some(number) if number.abs() > limits::MAGNITUDE => format!(
-            "is beyond ±{:e}, which is the limit; use larger units, or make it a missing value with --missing",
+            "is beyond ±{:e}, which is the limit; use larger units, or list it with --missing",
             limits::MAGNITUDE
         ),
         _ if guessed.is_some_and(|column| column.kind == Kind::Text) && cell::is_number(text) => {
@@ -176,8 +176,8 @@ pub(super) fn not_a_number(text: &str, guessed: Option<&Column>) -> Fault {
         _ if guessed.is_some_and(|column| column.numbers == 0) => {
             "is a number with a unit or sign; remove that, or use --nominal or --ignore".to_owned()
         }
-        _ => "is not a number; correct it, make it a missing value with --missing, or read the column as \
-              categories with --nominal"
+        _ => "is not a number; correct it, make it a missing value with --missing, or read the \
+              column as categories with --nominal"
             .to_owned(),
     };
     Fault::new(format!("{} {problem}", quote(text)))

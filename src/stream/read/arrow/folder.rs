@@ -19,7 +19,8 @@ pub(in crate::stream::read) fn read(folder: &Path, request: Request) -> Result<T
     let blame = |fault: Fault| fault.of(folder.display());
     let (parts, mut rows, mut checksums) = (parts(folder).map_err(blame)?, None, String::new());
     for (_, path) in &parts {
-        let problem = "only Parquet and Arrow files can be a folder's parts; name one file, or move this one out";
+        let problem = "only Parquet and Arrow files can be a folder's parts; name one file, or \
+                       move this one out";
         let (more, packaging) = unpack::open(path, false, |content| match content {
             Content::Columnar(file, format) => Batches::read(rows, file, format, request),
             Content::Text(_) => Err(Fault::new(problem)),

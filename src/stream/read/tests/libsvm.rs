@@ -31,6 +31,7 @@ fn faults_are_refused_by_line() {
     assert_refused(file("1:2 2:3"), &["line 3", "one label"]);
     assert_refused("0,4 1:2 2:3\n", &["line 1", "`0,4`", "one label"]);
     assert_refused(file("0 99999999999:1"), &["line 3", "100000 columns"]);
+    assert_refused(file(&"0 99999:1\n".repeat(100_001)), &["rows × features"]);
 }
 
 #[test]

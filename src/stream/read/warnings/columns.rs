@@ -26,7 +26,8 @@ pub(in crate::stream::read) fn about_numbers(
     let rises = || column.numbers >= ENOUGH_ROWS && values.clone().is_sorted_by(|a, b| a < b);
     let is_suspect = roles::is_identifier_name(&column.name) || rises();
     (is_suspect && values.clone().all(|value| value.fract() == 0.0)).then(|| {
-        format!("{name} looks like an identifier or a date, and is used as a feature; leave it out with --ignore")
+        let cure = "leave it out with --ignore";
+        format!("{name} looks like an identifier or a date, and is used as a feature; {cure}")
     })
 }
 
@@ -78,7 +79,8 @@ pub(in crate::stream::read) fn about_classes(target: &Column, classes: &Categori
             Some(format!("every row has the class {}; is {name} the right --target?", quote(only)))
         }
         ([_, _, _, ..], [odd]) => Some(format!(
-            "in {name}, {} is a class, unlike the other numbers; if it is a missing value, see --missing",
+            "in {name}, {} is a class, unlike the other numbers; if it is a missing value, see \
+             --missing",
             quote(odd)
         )),
         _ => None,
@@ -100,7 +102,8 @@ pub(in crate::stream::read) fn about_strings<'a>(
             missing.map(|(text, _)| cell::clean(text)).filter(is_unasked).collect();
         (!texts.is_empty()).then(|| {
             let (name, texts) = (error::column(&column.name), quote_some(texts));
-            format!("in {name}, the string {texts} is read as a missing value; to keep it, give --missing an empty text")
+            let cure = "to keep it, give --missing an empty text";
+            format!("in {name}, the string {texts} is read as a missing value; {cure}")
         })
     };
     columns.filter_map(about).collect()
