@@ -18,7 +18,8 @@ pub(crate) fn encoding_of(bytes: &[u8], are_all: bool) -> &'static encoding_rs::
     // It is slow, and lines of ASCII tell it nothing.
     let lines = bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii());
     detector.feed(&lines.collect::<Vec<_>>().concat(), are_all);
-    detector.guess(None, Utf8Detection::Allow)
+    // A Western domain settles close calls for Windows-1252, as which released results were read.
+    detector.guess(Some(b"fr"), Utf8Detection::Allow)
 }
 
 fn code_page_warning(bytes: &[u8], guess: &'static encoding_rs::Encoding) -> Option<String> {

@@ -76,6 +76,7 @@ fn a_code_page_is_recognised_however_late_its_first_letter_comes() {
         (encoding_rs::WINDOWS_1251, ["бабочка", "паук"]),
         (encoding_rs::WINDOWS_1253, ["αράχνη", "πεταλούδα"]),
         (encoding_rs::WINDOWS_1252, ["épeire", "éphémère"]),
+        (encoding_rs::WINDOWS_1252, ["pequeño", "sí"]),
     ] {
         let file = format!("{ascii}0.5,{}\n0.5,{}\n", words[0], words[1]);
         let dataset = load(encoding.encode(&file).0);
