@@ -23,6 +23,11 @@ pub(crate) fn quote(text: &str) -> String {
     quoted + "`"
 }
 
+/// Whether `word` is in a list that has spaces between its words.
+pub(crate) fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
 /// Whether a name is safe for a column and for a file, on any system.
 pub(crate) fn is_identifier(name: &str) -> bool {
     let is_allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_');

@@ -144,8 +144,7 @@ impl Args {
             path.canonicalize()
                 .is_ok_and(|path| other.canonicalize().is_ok_and(|other| path == other))
         };
-        if matches!(&dataset.source, Source::File(data) if same_file(data))
-            || dataset.reading.labels.as_deref().is_some_and(same_file)
+        if dataset.sources().any(|source| matches!(source, Source::File(data) if same_file(&data)))
         {
             return Err(Failure::new("--predictions would overwrite the data; name another file"));
         }

@@ -80,7 +80,7 @@ pub(super) fn shuffling_swaps(rows: usize, seed: u64) -> impl Iterator<Item = (u
 }
 
 /// The values in the whole rows that are worth a task of their own.
-pub(super) fn task_values(width: usize) -> usize {
+fn task_values(width: usize) -> usize {
     (1_usize << 18).div_ceil(width).max(1024) * width
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::TableError;
 use super::sheet::{Row, Sheet};
-use crate::words::quote;
+use crate::words::{is_among, quote};
 
 /// Names of columns, in lower case and without punctuation.
 const STEPS: &str = "step steps timestep globalstep epoch epochs row streamrow instance instances \
@@ -73,9 +73,8 @@ pub(super) fn check_repeats(
     };
     // mlr calls the folds of a resampling its iterations.
     let is_mlr = sheet.column_like(["learnerid"]).is_some();
-    let names_repeats = |word: &str| {
-        REPEAT_WORDS.split(' ').any(|known| known == word) || is_mlr && word.starts_with("iter")
-    };
+    let names_repeats =
+        |word: &str| is_among(word, REPEAT_WORDS) || is_mlr && word.starts_with("iter");
     let is_repeat = |&column: &usize| {
         let name = sheet.header[column].to_lowercase();
         // `run_time` has a value for each row.

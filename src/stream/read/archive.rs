@@ -8,6 +8,7 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use crate::stream::error::{Fault, quote_some};
+use crate::words::is_among;
 
 pub(super) const SPREADSHEET: &str =
     "this is a spreadsheet, not a text table; save the sheet as CSV";
@@ -21,7 +22,6 @@ pub(super) fn only_table(zip: &mut ZipArchive<File>) -> Result<usize, Fault> {
     for index in 0..zip.len() {
         let Some(Ok(name)) = zip.name_for_index(index) else { continue };
         let base = name.rsplit('/').next().unwrap_or_default().to_lowercase();
-        let is_among = |list: &str, word: &str| list.split(' ').any(|known| known == word);
         let extension = base.rsplit_once('.').unwrap_or_default().1;
         if ["[Content_Types].xml", "content.xml"].contains(&&*name) {
             return Err(Fault::new(SPREADSHEET));
@@ -30,10 +30,10 @@ pub(super) fn only_table(zip: &mut ZipArchive<File>) -> Result<usize, Fault> {
         }
         let member = (index, name.into_owned());
         all.push(member.clone());
-        if is_among(TABLES, extension) {
+        if is_among(extension, TABLES) {
             tables.push(member);
-        } else if !is_among(DOCUMENTS, extension)
-            && (base.split(['.', '_', '-', ' ']).any(|word| is_among(LABELS, word))
+        } else if !is_among(extension, DOCUMENTS)
+            && (base.split(['.', '_', '-', ' ']).any(|word| is_among(word, LABELS))
                 || zip.by_index(index).is_ok_and(has_repeating_lines))
         {
             labels.push(member);

@@ -1,6 +1,7 @@
 //! What the text of one cell looks like: a number, a missing value, a date.
 
 use crate::stream::Decimal;
+use crate::words::is_among;
 
 /// One value, as a format hands it over.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +21,7 @@ const MISSING: &str = "? NA na N/A n/a NaN nan NAN -nan null NULL Null #N/A <NA>
 const MISSING_NUMBER: &str = "none nil missing na n/a n.a. nan null #na - -- --- . – — undefined";
 
 pub(super) fn is_missing(text: &str) -> bool {
-    text.is_empty() || MISSING.split(' ').any(|known| known == text)
+    text.is_empty() || is_among(text, MISSING)
 }
 
 pub(super) fn is_missing_number(text: &str) -> bool {

@@ -11,7 +11,7 @@ use crate::stream::table::Table;
 use crate::words::quote;
 
 /// The label and the pairs, without any comment or query number.
-fn words(line: &str) -> impl Iterator<Item = &str> + Clone {
+fn words(line: &str) -> impl Iterator<Item = &str> {
     let row = line.split('#').next().unwrap_or_default();
     row.split_ascii_whitespace().filter(|word| !word.starts_with("qid:"))
 }
