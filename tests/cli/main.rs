@@ -1,6 +1,7 @@
 //! Tests of the `smile` command as a user runs it. They share one binary, since linking is slow.
 
 mod catalogue;
+mod downloads;
 mod eval;
 mod experiment;
 mod external;

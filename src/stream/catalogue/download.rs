@@ -1,17 +1,19 @@
 //! Downloads a pinned file into the cache. It gets its name only once its checksum holds.
 
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use super::entries::Download;
 use super::library::by_hand;
+use super::request::Setback;
 use super::{Entry, Library};
 use crate::stream::DataError;
 
 const ATTEMPTS: u32 = 3;
 /// Several times any file whose size the catalogue lacks.
 const MOST_BYTES: u64 = 250_000_000;
+const PAGE_BYTES: u64 = 100_000;
 
 /// What a download reports as it goes.
 #[derive(Debug, PartialEq)]
@@ -19,15 +21,6 @@ pub(crate) enum Progress {
     Starting,
     Received { bytes: u64, total: u64 },
     Retrying { reason: String },
-}
-
-/// Why an attempt failed.
-enum Setback {
-    /// Another attempt may do better.
-    Passing(String),
-    Lasting(String),
-    /// Not the server's fault.
-    Local(DataError),
 }
 
 impl Library {
@@ -79,7 +72,7 @@ impl Library {
     ) -> Result<PathBuf, Setback> {
         let mut received = self.draft().map_err(Setback::Local)?;
         let mirror = self.wording.setting("mirror");
-        let mut response = self.agent().get(url).call().map_err(|error| refusal(error, &mirror))?;
+        let mut response = self.request(url)?;
         let total = response.body().content_length().or(download.bytes).unwrap_or(0);
         let most = download.bytes.unwrap_or(MOST_BYTES);
         // Neither the table nor any packing of it is much larger than the table.
@@ -92,11 +85,7 @@ impl Library {
             }
             head.extend(buffer[..count].iter().take(100 - head.len()));
             if head.trim_ascii_start().starts_with(b"<") {
-                return Err(Setback::Lasting(
-                    "the server sent a web page instead of the data, as it does when a download \
-                     quota is used up; try again tomorrow"
-                        .to_owned(),
-                ));
+                return Err(web_page(&buffer[..count], body));
             }
             let written = received.write_all(&buffer[..count]);
             written.map_err(|error| Setback::Local(self.unwritable(&error)))?;
@@ -123,42 +112,23 @@ impl Library {
             Err(error) => Err(Setback::Local(self.unwritable(&error))),
         }
     }
-
-    fn agent(&self) -> ureq::Agent {
-        let patience = Some(self.patience);
-        let config = ureq::Agent::config_builder()
-            .proxy(self.proxy.clone())
-            .https_only(self.mirror.is_none())
-            .user_agent(concat!("smile-bench/", env!("CARGO_PKG_VERSION")))
-            .timeout_resolve(patience)
-            .timeout_connect(patience)
-            .timeout_per_write(patience)
-            .timeout_per_read(patience);
-        config.build().new_agent()
-    }
 }
 
 fn cut_off(bytes: u64, total: u64, cause: impl std::fmt::Display) -> Setback {
     Setback::Passing(format!("the transfer was cut off after {bytes} of {total} bytes ({cause})"))
 }
 
-fn refusal(error: ureq::Error, mirror: &str) -> Setback {
-    use ureq::Error::{ConnectProxyFailed, ConnectionFailed, HostNotFound, Io, Protocol, Timeout};
-    match error {
-        ureq::Error::StatusCode(status @ (408 | 429 | 500..)) => {
-            Setback::Passing(format!("the server answered with status {status}"))
+/// What a server means by a page in place of the data.
+fn web_page(start: &[u8], rest: impl Read) -> Setback {
+    let mut page = Vec::new();
+    // What has come of a page that is cut off will do.
+    let _ = start.chain(rest).take(PAGE_BYTES).read_to_end(&mut page);
+    let meaning = match String::from_utf8_lossy(&page).to_lowercase().contains("virus scan") {
+        true => "its virus-scan warning for large files; confirm that in a browser",
+        false => {
+            "as when a download quota is used up or the network wants a login; see in a browser \
+             which it is"
         }
-        ureq::Error::StatusCode(status) => {
-            Setback::Lasting(format!("the server answered with status {status}; try a {mirror}"))
-        }
-        // A certificate that is refused arrives as invalid data, and will be refused again.
-        Io(error) if error.kind() == io::ErrorKind::InvalidData => {
-            Setback::Lasting(format!("{error}; try a {mirror}"))
-        }
-        Timeout(_) => Setback::Passing("the server did not answer in time".to_owned()),
-        Io(_) | Protocol(_) | HostNotFound | ConnectionFailed | ConnectProxyFailed(_) => {
-            Setback::Passing(format!("the connection failed ({error})"))
-        }
-        _ => Setback::Lasting(format!("{error}; check the address and the proxy")),
-    }
+    };
+    Setback::Lasting(format!("the server sent a web page instead of the data, {meaning}"))
 }

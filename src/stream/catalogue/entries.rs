@@ -107,7 +107,12 @@ const INSECTS: Entry = Entry {
 macro_rules! on_drive {
     ($id:literal, $bytes:literal, $sha256:literal) => {
         Some(Download {
-            url: concat!("https://drive.google.com/uc?export=download&id=", $id, "&confirm=t"),
+            // At drive.google.com, a large file gets a page about virus scans.
+            url: concat!(
+                "https://drive.usercontent.google.com/download?id=",
+                $id,
+                "&export=download&confirm=t"
+            ),
             extension: "csv",
             bytes: Some($bytes),
             checksum: Checksum::Sha256($sha256),

@@ -7,6 +7,7 @@ use std::{env, fs, io};
 use smile_learn::internal::did_you_mean;
 use tempfile::NamedTempFile;
 
+use super::proxy::Environment;
 use super::{CATALOGUE, Entry};
 use crate::stream::error::Fault;
 use crate::stream::{DataError, DatasetOptions, Generator, Source};
@@ -23,7 +24,8 @@ pub(crate) struct Library {
     pub(super) mirror: Option<String>,
     pub(super) offline: bool,
     pub(super) wording: Wording,
-    pub(super) proxy: Option<ureq::Proxy>,
+    /// Has the proxy variables.
+    pub(super) environment: Environment,
     /// How long a server may stay silent.
     pub(super) patience: Duration,
     /// Before the first retry; it doubles for each further one.
@@ -38,9 +40,17 @@ impl Library {
         wording: Wording,
     ) -> Self {
         let (patience, pause) = (Duration::from_secs(30), Duration::from_secs(1));
-        // From HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY.
-        let proxy = ureq::Proxy::try_from_env();
-        Self { data_dir, cache: cache_dir(), mirror, offline, wording, proxy, patience, pause }
+        let environment: Environment = |name| env::var(name).ok();
+        Self {
+            data_dir,
+            cache: cache_dir(),
+            mirror,
+            offline,
+            wording,
+            environment,
+            patience,
+            pause,
+        }
     }
 
     /// With the user's cache alone.

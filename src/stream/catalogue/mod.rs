@@ -4,6 +4,8 @@ mod download;
 mod entries;
 mod import;
 mod library;
+mod proxy;
+mod request;
 #[cfg(test)]
 mod tests;
 

@@ -30,7 +30,7 @@ fn library(cache: &TempDir, mirror: &str) -> Library {
         mirror: Some(mirror.to_owned()),
         offline: false,
         wording: Default::default(),
-        proxy: None,
+        environment: |_| None,
         patience: Duration::from_secs(20),
         pause: Duration::ZERO,
     }
@@ -132,6 +132,10 @@ fn passing_faults_are_retried_but_not_for_ever() {
 #[test]
 fn lasting_faults_are_explained_at_once_and_leave_no_file() {
     assert_fails(vec![whole(b"\n<!DOCTYPE html><title>Quota exceeded</title>")], "quota");
+    let warning = b"<!DOCTYPE html><title>Google Drive - Virus scan warning</title>";
+    let message = fetch(vec![whole(warning)]).unwrap_err();
+    assert!(message.contains("virus-scan") && !message.contains("quota"), "{message}");
+    assert_fails(vec![reply("302 Found\r\nLocation: tiny.csv", 0, b""); 11], "without end");
     assert_fails(vec![whole(&TABLE.to_ascii_uppercase())], "its checksum is");
     assert_fails(vec![reply("404 Not Found", 0, b"")], "status 404");
 }
@@ -160,26 +164,6 @@ fn a_cancelled_download_keeps_nothing() {
     server.join().unwrap();
     assert!(matches!(fetched, Err(crate::stream::DataError::Cancelled)));
     assert_eq!(fs::read_dir(&cache).unwrap().count(), 0);
-}
-
-#[test]
-fn a_download_goes_through_the_proxy() {
-    let ((proxy, proxy_address), (_origin, address)) = (listen(), listen());
-    let server = thread::spawn(move || {
-        let mut connection = proxy.accept().unwrap().0;
-        let request = request_line(&connection);
-        if request.starts_with("CONNECT") {
-            connection.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
-            request_line(&connection);
-        }
-        connection.write_all(&whole(TABLE)).unwrap();
-        request
-    });
-    let (cache, proxy) = (TempDir::new().unwrap(), ureq::Proxy::new(&proxy_address).ok());
-    Library { proxy, ..library(&cache, &address) }
-        .fetch(&entry(), &mut |_| ControlFlow::Continue(()))
-        .unwrap();
-    assert!(server.join().unwrap().contains(address.trim_start_matches("http://")));
 }
 
 #[test]

@@ -1,0 +1,90 @@
+//! From an address to the server's answer: proxies, certificates and redirects.
+
+use std::io;
+
+use fluent_uri::UriRef;
+use ureq::http::{Response, Uri, header};
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::{Agent, Body};
+
+use super::{Library, proxy};
+use crate::stream::DataError;
+
+const MOST_REDIRECTS: usize = 10;
+
+/// Why an attempt at a download failed.
+pub(super) enum Setback {
+    /// Another attempt may do better.
+    Passing(String),
+    Lasting(String),
+    /// Not the server's fault.
+    Local(DataError),
+}
+
+impl Library {
+    /// Redirects are followed here, since each address may have another proxy.
+    pub(super) fn request(&self, url: &str) -> Result<Response<Body>, Setback> {
+        let malformed = || Setback::Lasting("an address is malformed; check it".to_owned());
+        let (agent, mut url) = (self.agent(), url.to_owned());
+        for _ in 0..=MOST_REDIRECTS {
+            let address: Uri = url.parse().map_err(|_| malformed())?;
+            let proxy = proxy::for_address(&address, self.environment).map_err(Setback::Lasting)?;
+            let response = agent.get(address).config().proxy(proxy).build().call();
+            let response = response.map_err(|error| self.refusal(error))?;
+            let target = response.headers().get(header::LOCATION);
+            let Some(target) = target.filter(|_| response.status().is_redirection()) else {
+                return Ok(response);
+            };
+            url = target.to_str().ok().and_then(|to| resolve(&url, to)).ok_or_else(malformed)?;
+        }
+        Err(Setback::Lasting("the server redirects without end; check the address".to_owned()))
+    }
+
+    fn agent(&self) -> Agent {
+        // The system's or those of SSL_CERT_FILE, and Mozilla's, which a bare container lacks.
+        let own = rustls_native_certs::load_native_certs().certs;
+        let roots = own.iter().chain(webpki_root_certs::TLS_SERVER_ROOT_CERTS);
+        let roots = RootCerts::from(roots.map(|root| Certificate::from_der(root).to_owned()));
+        let patience = Some(self.patience);
+        let config = Agent::config_builder()
+            .tls_config(TlsConfig::builder().root_certs(roots).build())
+            .max_redirects(0)
+            .https_only(self.mirror.is_none())
+            .user_agent(concat!("smile-bench/", env!("CARGO_PKG_VERSION")))
+            .timeout_resolve(patience)
+            .timeout_connect(patience)
+            .timeout_per_write(patience)
+            .timeout_per_read(patience);
+        config.build().new_agent()
+    }
+
+    fn refusal(&self, error: ureq::Error) -> Setback {
+        use ureq::Error::{
+            ConnectProxyFailed, ConnectionFailed, HostNotFound, Io, Protocol, Timeout,
+        };
+        let mirror = self.wording.setting("mirror");
+        match error {
+            ureq::Error::StatusCode(status @ (408 | 429 | 500..)) => {
+                Setback::Passing(format!("the server answered with status {status}"))
+            }
+            ureq::Error::StatusCode(status) => Setback::Lasting(format!(
+                "the server answered with status {status}; try a {mirror}"
+            )),
+            // A certificate that is refused arrives as invalid data, and will be refused again.
+            Io(error) if error.kind() == io::ErrorKind::InvalidData => Setback::Lasting(format!(
+                "{error}; set SSL_CERT_FILE to the PEM file of your network's certificate \
+                 authority, try a {mirror}"
+            )),
+            Timeout(_) => Setback::Passing("the server did not answer in time".to_owned()),
+            Io(_) | Protocol(_) | HostNotFound | ConnectionFailed | ConnectProxyFailed(_) => {
+                Setback::Passing(format!("the connection failed ({error})"))
+            }
+            _ => Setback::Lasting(format!("{error}; check the address and the proxy")),
+        }
+    }
+}
+
+fn resolve(base: &str, target: &str) -> Option<String> {
+    let base = fluent_uri::Uri::parse(base).ok()?;
+    Some(UriRef::parse(target).ok()?.resolve_against(&base.strip_fragment()).ok()?.into_string())
+}
