@@ -11,6 +11,7 @@ const LAYERS: [(&str, &[&str]); 2] = [
     (
         "crates/learn/src",
         &[
+            "interrupt",
             "parallel random schema spec",
             "kernel contract",
             "method",

@@ -15,6 +15,7 @@ mod schema;
 
 use kernel::{Gaussians, Matrix, Points, softmax};
 use schema::{Block, Row};
+use smile_learn::interrupt;
 use smile_learn::random::{self, Rng};
 
 fn kernels(criterion: &mut Criterion) {

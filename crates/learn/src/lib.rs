@@ -30,6 +30,8 @@ mod tests;
 // Whatever is hidden from the documentation is there for `smile-bench` alone, which pins this
 // crate's exact version. It may change in any release.
 #[doc(hidden)]
+pub mod interrupt;
+#[doc(hidden)]
 pub mod parallel;
 #[doc(hidden)]
 pub mod random;

@@ -10,6 +10,8 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
+use crate::interrupt::{self, Interrupt};
+
 /// The CPU time of one job, summed over every thread that worked for it.
 #[derive(Clone, Debug, Default)]
 pub struct CpuMeter {
@@ -101,14 +103,26 @@ pub(crate) fn join<A: Send, B: Send>(
     if is_serial() {
         return (first(), second());
     }
-    let waiting = Charge::to(None);
-    let payer = &waiting.earlier;
-    rayon::join(|| charged(payer, first), || charged(payer, second))
+    let waiter = Waiter::new();
+    rayon::join(|| waiter.serve(first), || waiter.serve(second))
 }
 
-fn charged<R>(payer: &Option<CpuMeter>, task: impl FnOnce() -> R) -> R {
-    let _charge = Charge::to(payer.clone());
-    task()
+/// A job that waits for its tasks.
+struct Waiter {
+    charge: Charge,
+    interrupt: Option<Interrupt>,
+}
+
+impl Waiter {
+    fn new() -> Self {
+        Self { charge: Charge::to(None), interrupt: interrupt::current() }
+    }
+
+    /// Runs a task in the job's name.
+    fn serve<R>(&self, task: impl FnOnce() -> R) -> R {
+        let _charge = Charge::to(self.charge.earlier.clone());
+        interrupt::within(self.interrupt.clone(), task)
+    }
 }
 
 /// Applies `task` to each item on the current rayon pool. The items start in order, and their
@@ -125,11 +139,11 @@ pub fn map<T: Send, R: Send>(
     let threads = items.len().min(rayon::current_num_threads());
     let queue = Mutex::new(items.into_iter().zip(&mut results));
     let next = || queue.lock().expect("no task runs under the lock").next();
-    let waiting = Charge::to(None);
+    let waiter = Waiter::new();
     // A thread reads its clock once for all the items that it takes.
     (0..threads).into_par_iter().with_max_len(1).for_each(|_| {
         let Some(first) = next() else { return };
-        charged(&waiting.earlier, || {
+        waiter.serve(|| {
             for (item, result) in [first].into_iter().chain(std::iter::from_fn(next)) {
                 *result = Some(task(item));
             }

@@ -5,6 +5,8 @@ use std::sync::atomic::AtomicU8;
 
 use serde::{Deserialize, Serialize};
 
+use crate::interrupt;
+
 /// How to read one column of a row. In either kind, NaN is a missing value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -142,6 +144,8 @@ impl<'a> Block<'a> {
 
     #[inline]
     pub(crate) fn row(&self, at: usize) -> Row<'a> {
+        // Nearly every loop over rows comes through here.
+        interrupt::heed();
         Row {
             features: &self.features[at * self.width..][..self.width],
             label: self.labels[at] as usize,

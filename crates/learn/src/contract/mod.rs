@@ -1,6 +1,7 @@
 //! What learners and detectors promise, and what passes through those promises.
 
 mod alarm;
+mod checked;
 mod detector;
 mod late;
 mod learner;
@@ -8,6 +9,7 @@ mod state;
 mod trace;
 
 pub use alarm::listen;
+pub(crate) use checked::Checked;
 pub use detector::{Detector, Signal, Window};
 pub use late::Interleaver;
 pub use learner::{Learner, predicted_class};

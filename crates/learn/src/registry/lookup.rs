@@ -1,6 +1,7 @@
 //! From a spec's text to what it names.
 
 use super::builtin;
+use crate::contract::Checked;
 use crate::method::{Build, Factory, Footprint};
 use crate::spec::{Signature, Vocabulary};
 use crate::{Detector, Learner, Method, Schema, Setup, Spec, SpecError};
@@ -154,7 +155,12 @@ impl Registry {
 
 impl Factory for Registry {
     fn build(&self, spec: &Spec, schema: &Schema, seed: u64) -> Box<dyn Learner> {
-        Self::build(self, spec, schema, seed)
+        let (member, method) = (Self::build(self, spec, schema, seed), self.classifier(spec));
+        // The conformance tests hold the built-in ones to the contract, at no cost for each row.
+        match method.is_builtin {
+            true => member,
+            false => Box::new(Checked { name: method.signature.name, member }),
+        }
     }
 
     fn footprint(&self, spec: &Spec, schema: &Schema) -> Footprint {

@@ -1,5 +1,6 @@
 //! Votes that are left as they come until it is cheapest to turn them into probabilities.
 
+use crate::interrupt;
 use crate::kernel::{Unfinished, normalise, softmax, with_scratch};
 use crate::predicted_class;
 
@@ -84,6 +85,7 @@ pub(crate) fn vote_on_rows(
     mut step: impl FnMut(usize, &mut [f64]) -> Vote,
 ) {
     for (batch, scores) in probabilities.chunks_mut(Unfinished::ROWS * classes).enumerate() {
+        interrupt::heed();
         let mut unfinished = Unfinished::default();
         for (at, out) in scores.chunks_exact_mut(classes).enumerate() {
             let vote = step(batch * Unfinished::ROWS + at, out);

@@ -5,7 +5,7 @@ use std::ops::{Add, Sub};
 use serde::{Deserialize, Serialize};
 
 use super::regression_tree::{Node, RegressionTree};
-use crate::{Block, parallel};
+use crate::{Block, interrupt, parallel};
 
 /// A smaller gain is rounding noise.
 const LEAST_GAIN: f64 = 1e-6;
@@ -97,6 +97,7 @@ pub(super) fn fit(
     let mut depth = 0;
     while depth < settings.max_depth {
         for (feature, column) in window.columns.iter().enumerate() {
+            interrupt::heed();
             let has_missing = column.len() < slopes.len();
             if has_missing {
                 fitter.scan::<true>(feature, column.iter(), has_missing);

@@ -11,7 +11,7 @@ use super::routes::{Fork, Route, Routes};
 use super::search::{Bar, Verdict, search};
 use super::split::Split;
 use crate::learner::bayes::Vote;
-use crate::{Block, Row, Setup};
+use crate::{Block, Row, Setup, interrupt};
 
 pub(super) const ROOT: usize = 0;
 /// The most rows that a tree prefetches for.
@@ -138,6 +138,7 @@ impl<X: Clone> Tree<X> {
     }
 
     pub(super) fn try_split(&mut self, node: usize) {
+        interrupt::heed();
         let leaf = &self[node].leaf;
         self.follow(node, search(leaf, &self.growth, Bar::hoeffding(leaf, &self.growth)));
     }
