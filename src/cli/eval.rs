@@ -1,6 +1,7 @@
 //! `smile eval`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::columns::aligned;
 use super::context::Plugins;
@@ -12,10 +13,11 @@ use super::{Context, Failure, Outcome, Status, print};
 use crate::eval::Keep;
 use crate::experiment::RunOptions;
 use crate::metric::{ACCURACY, CPU_SECONDS, MODEL_BYTES, MetricInfo, Unit, WALL_SECONDS};
-use crate::store::atomic;
+use crate::store::{PredictionTable, atomic};
 use crate::stream::{DatasetOptions, Source};
 use crate::units::{self, MAX_INTEGER};
-use crate::{DatasetConfig, Event, Experiment, Observer, Results, Run};
+use crate::words::counted;
+use crate::{DatasetConfig, ErrorKind, Event, Experiment, Observer, Results, Run};
 
 const STANDARD_OUTPUT: &str = "-";
 
@@ -83,22 +85,30 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Outcome {
-    Signals::install()?;
+    let signals = Signals::install()?;
     let dataset = args.read.dataset(&args.data, &args.download.library(context))?;
     args.check_predictions(&dataset)?;
     let registry = context.registry_with(&args.plugins.files)?;
-    let (mut progress, mut predictions) = (Progress::default(), None);
-    let mut observer = |event: Event<'_>| {
-        progress.notify(event);
-        if let Event::JobFinished { result, .. } = event {
-            predictions = result.predictions.cloned();
+    let mut terminal = Terminal { progress: Progress::default(), signals, predictions: None };
+    let ran = crate::run(&args.experiment(dataset, context), &registry, &mut terminal);
+    let (results, status) = match &ran {
+        Ok(results) if results.is_complete() => (results, Status::Done),
+        Ok(results) => (results, Status::Incomplete),
+        Err(error) if error.kind() == ErrorKind::Cancelled => {
+            let finished = error.finished().filter(|finished| !finished.runs().is_empty());
+            let (done, all) = (finished.map_or(0, |one| one.runs().len()), args.methods.len());
+            print::note(format_args!(
+                "Interrupted, with {done} of {} done.",
+                counted(all, "method")
+            ));
+            let Some(finished) = finished else { return Ok(Status::Interrupted) };
+            (finished, Status::Interrupted)
         }
+        // With one dataset, there is no going on without it.
+        Err(error) => return Err(Failure::new(error.causes.first().unwrap_or(&error.message))),
     };
-    let ran = crate::run(&args.experiment(dataset, context), &registry, &mut observer);
-    // With one dataset, there is no going on without it.
-    let results =
-        ran.map_err(|error| Failure::new(error.causes.first().unwrap_or(&error.message)))?;
-    let scores = if args.json { results.runs_table().json_lines() } else { vec![table(&results)] };
+    let predictions = terminal.predictions;
+    let scores = if args.json { results.runs_table().json_lines() } else { vec![table(results)] };
     let path = args.predictions.as_deref();
     if path.is_some_and(|path| path == STANDARD_OUTPUT) {
         scores.iter().for_each(print::note);
@@ -109,7 +119,30 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
             atomic::write_with(path, |out| table.write_csv(out))?;
         }
     }
-    Ok(if results.is_complete() { Status::Done } else { Status::Incomplete })
+    Ok(status)
+}
+
+/// Shows the progress, and lets a signal stop the methods that have not finished.
+struct Terminal {
+    progress: Progress,
+    signals: Signals,
+    predictions: Option<Arc<PredictionTable>>,
+}
+
+impl Observer for Terminal {
+    fn notify(&mut self, event: Event<'_>) {
+        self.progress.notify(event);
+        match event {
+            Event::Planned(_) => self.signals.defer(),
+            Event::JobFinished { result, .. } => self.predictions = result.predictions.cloned(),
+            Event::JobsEnded => self.signals.stop_deferring(),
+            _ => {}
+        }
+    }
+
+    fn cancels(&mut self) -> bool {
+        self.signals.ask_to_stop()
+    }
 }
 
 impl Args {

@@ -49,7 +49,7 @@ struct Running {
 impl Observer for Progress {
     fn notify(&mut self, event: Event<'_>) {
         match event {
-            Event::Warning(text) => self.bars.suspend(|| print::warning(text)),
+            Event::Warning(text) => self.above_bars(|| print::warning(text)),
             Event::DownloadStarted(name) => {
                 self.note(format!("fetching {name}"));
                 self.download = Some(self.bars.add(bar(0, DOWNLOAD_STYLE)));
@@ -107,6 +107,8 @@ impl Progress {
     }
 
     fn start(&mut self, job: Job<'_>, row: usize) {
+        // One that has made room for others starts a second time.
+        self.remove(job);
         let shown = self.running.values().filter(|running| !running.bar.is_hidden()).count();
         let bar = match shown {
             ..MAX_BARS => self.bars.add(bar(job.rows as u64, JOB_STYLE)),
@@ -154,7 +156,7 @@ impl Progress {
         let row = self.running.get(&job.index).map_or(0, |running| running.row);
         self.write_off(job, job.rows - row);
         self.remove(job);
-        self.bars.suspend(|| print::error(format_args!("{job} failed: {reason}")));
+        self.above_bars(|| print::error(format_args!("{job} failed: {reason}")));
     }
 
     /// Takes so many rows of a job off the work that is left.
@@ -170,7 +172,13 @@ impl Progress {
     }
 
     fn note(&self, line: String) {
-        self.bars.suspend(|| print::note(line));
+        self.above_bars(|| print::note(line));
+    }
+
+    /// The bars return at their next step. `suspend` would panic on a terminal that has closed.
+    fn above_bars(&self, print: impl FnOnce()) {
+        let _ = self.bars.clear();
+        print();
     }
 
     fn show_status(&mut self) {

@@ -1,4 +1,4 @@
-//! What SIGINT and SIGTERM do to a run.
+//! What SIGINT, SIGTERM and SIGHUP do to a run.
 
 use std::io;
 use std::sync::Arc;
@@ -16,40 +16,64 @@ const ECHO: Duration = Duration::from_secs(1);
 pub(super) struct Signals {
     stop: Arc<AtomicBool>,
     exit_at_once: Arc<AtomicBool>,
+    /// A terminal that closes sends several, which are no sign of impatience.
+    exit_on_hangup: Arc<AtomicBool>,
     first_seen: Option<Instant>,
 }
 
 impl Signals {
     /// From now on a signal ends the process at once, as interrupted.
     pub(super) fn install() -> io::Result<Self> {
-        let signals =
-            Self { stop: Arc::default(), exit_at_once: Arc::new(true.into()), first_seen: None };
-        for signal in [SIGINT, SIGTERM] {
-            let exit_at_once = Arc::clone(&signals.exit_at_once);
-            flag::register_conditional_shutdown(signal, Status::Interrupted as i32, exit_at_once)?;
-            flag::register(signal, Arc::clone(&signals.stop))?;
-        }
-        // Caught, this makes a write past `ulimit -f` an error like that of a full disk.
+        let [exit_at_once, exit_on_hangup] = [(); 2].map(|()| Arc::new(true.into()));
+        let signals = Self { stop: Arc::default(), exit_at_once, exit_on_hangup, first_seen: None };
+        signals.catch(SIGINT, &signals.exit_at_once)?;
+        signals.catch(SIGTERM, &signals.exit_at_once)?;
         #[cfg(unix)]
-        flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+        {
+            use signal_hook::consts::{SIGHUP, SIGXFSZ};
+            // As it is under `nohup`.
+            if !is_ignored(SIGHUP) {
+                signals.catch(SIGHUP, &signals.exit_on_hangup)?;
+            }
+            // Caught, this makes a write past `ulimit -f` an error like that of a full disk.
+            flag::register(SIGXFSZ, Arc::default())?;
+        }
         Ok(signals)
+    }
+
+    fn catch(&self, signal: i32, exits: &Arc<AtomicBool>) -> io::Result<()> {
+        flag::register_conditional_shutdown(signal, Status::Interrupted as i32, Arc::clone(exits))?;
+        flag::register(signal, Arc::clone(&self.stop)).map(drop)
     }
 
     /// From now on a first signal only asks to stop.
     pub(super) fn defer(&self) {
         self.exit_at_once.store(false, Ordering::SeqCst);
+        self.exit_on_hangup.store(false, Ordering::SeqCst);
     }
 
     pub(super) fn stop_deferring(&self) {
         self.exit_at_once.store(true, Ordering::SeqCst);
+        self.exit_on_hangup.store(true, Ordering::SeqCst);
     }
 
     /// Whether a signal has come. Ask often, so that a further one can end the process at once.
     pub(super) fn ask_to_stop(&mut self) -> bool {
         let has_come = self.stop.load(Ordering::SeqCst);
         if has_come && self.first_seen.get_or_insert_with(Instant::now).elapsed() > ECHO {
-            self.stop_deferring();
+            self.exit_at_once.store(true, Ordering::SeqCst);
         }
         has_come
+    }
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn is_ignored(signal: i32) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills it.
+    unsafe {
+        let mut present: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut present) == 0
+            && present.sa_sigaction == libc::SIG_IGN
     }
 }

@@ -18,5 +18,6 @@ mod report;
 mod resume;
 mod run;
 mod shell;
+mod signals;
 mod slurm;
 mod support;

@@ -1,8 +1,6 @@
 //! However a grid is cut up, killed or shared, it ends as a plain run does.
 
-use std::fs;
 use std::hash::{BuildHasher, RandomState};
-use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 use std::time::Instant;
 
@@ -86,38 +84,4 @@ fn two_runs_at_once_on_one_folder_end_as_a_plain_run() {
         assert!(!finish(child).succeeds().stderr.contains("set-aside"));
     }
     assert!(sandbox.scores("out") == plain);
-}
-
-/// Sends `signal` once the quick job is done, and so while the slow one runs.
-#[cfg(unix)]
-fn interrupt(sandbox: &Sandbox, out: &str, signal: rustix::process::Signal) {
-    let mut child = start(sandbox, out, &["--threads", "2"]);
-    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-    lines.find(|line| line.starts_with("[1/2]")).unwrap();
-    rustix::process::kill_process(rustix::process::Pid::from_child(&child), signal).unwrap();
-    let stderr = lines.collect();
-    Ran { stderr, ..finish(child) }.exits_with(130).says("checkpoint saved").says("1 job left");
-}
-
-#[cfg(unix)]
-#[test]
-fn a_signal_saves_a_checkpoint_and_a_damaged_one_is_set_aside() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
-        "grid.toml",
-        experiment("", &["rbf(rows=80000)"], &["no_change", "smile_ga(population=8)"]),
-    );
-    let resume = |out| finish(start(&sandbox, out, &[])).succeeds();
-
-    interrupt(&sandbox, "resumed", rustix::process::Signal::TERM);
-    resume("resumed").says("going on from its checkpoint");
-    assert!(sandbox.files("resumed/checkpoints").is_empty());
-
-    interrupt(&sandbox, "restarted", rustix::process::Signal::INT);
-    let checkpoint = sandbox.files("restarted/checkpoints").remove(0);
-    let mut bytes = fs::read(&checkpoint).unwrap();
-    bytes[1000] ^= 1;
-    fs::write(&checkpoint, bytes).unwrap();
-    assert!(!resume("restarted").says("the job starts again").stderr.contains("going on"));
-    assert!(sandbox.scores("resumed") == sandbox.scores("restarted"));
 }
