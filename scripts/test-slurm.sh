@@ -8,6 +8,9 @@
 # cut is an scancel, which signals a task as its time limit does. The shortest real limit
 # would make the test a minute and a half longer.
 #
+# Both are submitted under a site's SBATCH_* defaults, which would refuse the jobs, and with no
+# environment exported to them.
+#
 # It needs root, Debian's slurmctld, slurmd, slurm-client, munge and iproute2, and pandas. The
 # daemons run in a network namespace of their own, from a temporary folder.
 set -euo pipefail
@@ -24,7 +27,7 @@ ip address add 127.0.0.2/8 dev lo
 root=$(mktemp -d)
 chmod 755 "$root"
 daemons=()
-export SLURM_CONF=$root/slurm.conf SMILE_OFFLINE=1 PATH=$PATH:/usr/sbin
+export SLURM_CONF=$root/slurm.conf SMILE_OFFLINE=1 SMILE_CACHE_DIR=$root/cache PATH=$PATH:/usr/sbin
 
 clean_up() {
     local status=$?
@@ -75,6 +78,7 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 NodeName=$host NodeAddr=127.0.0.1 CPUs=3 RealMemory=4000
 PartitionName=test Nodes=ALL Default=YES State=UP
+PartitionName=closed Nodes=ALL State=INACTIVE
 EOF
     mungekey --create --keyfile="$root/munge.key"
     munged --foreground --key-file="$root/munge.key" --socket="$root/munge.socket" \
@@ -89,20 +93,31 @@ EOF
 }
 
 write_grid() {
+    mkdir "$SMILE_CACHE_DIR"
+    "$smile" generate "sea(rows=5000)" -o "$SMILE_CACHE_DIR/cached.csv"
     local long='smile_ga(population=8)'
     [ -z "$plugin" ] || long='smile_ga(pool=[centroid, nb], layers=1, population=2, max_iter=0)'
     cat >"$grid" <<EOF
 seeds = [1, 2]
 plugins = [${plugin:+"'$plugin'"}]
 checkpoint_every = "0.5s"
-datasets = [{ source = "rbf(rows=100000)" }, { source = "sea(rows=5000)", delay = 10 }]
+datasets = [{ source = "rbf(rows=100000)" }, { source = "cached", delay = 10 }]
 methods = [{ spec = "nb" }, { spec = "hat" }, { spec = "$long" }]
 EOF
 }
 
 submit() {
-    "$smile" slurm "$grid" --out "$out" --shards 3 --partition test --mem 1G --cpus 1 \
-        --time 10 --submit
+    SBATCH_PARTITION=closed SBATCH_TIMELIMIT=1 SBATCH_MEM_PER_CPU=9G SBATCH_JOB_NAME=site \
+        SBATCH_ARRAY_INX=0-5 SBATCH_OUTPUT=/dev/null SBATCH_EXPORT=NONE \
+        "$smile" slurm "$grid" --out "$out" --shards 3 --partition test --mem 1G --cpus 1 \
+        --time 10 --sbatch="--comment it's #1, of two" --sbatch=--array=0-2%3 --submit
+}
+
+# has_options NAME: checks what Slurm has made of the options of the jobs with that name.
+has_options() {
+    local found
+    found=$(squeue --noheader --name="$1" --format='%P|%l|%m|%k' | sort -u)
+    [ "$found" = "test|10:00|1G|it's #1, of two" ] || { echo "$1 has $found" >&2; exit 1; }
 }
 
 project="$root/it's a \$grid, 100%j"
@@ -111,6 +126,9 @@ mkdir "$project"
 start_slurm
 write_grid
 submit
+has_options smile
+has_options smile-report
+[ "$(squeue --noheader --array --name=smile-report --format=%K)" = N/A ]
 wait_for "a checkpoint" has_checkpoint
 scancel --name=smile
 wait_for "the first submission" queue_is_empty

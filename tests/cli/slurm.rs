@@ -42,6 +42,35 @@ fn the_scripts_run_the_grid_whatever_its_paths_hold() {
 }
 
 #[test]
+fn every_option_is_one_argument_and_the_tasks_need_no_environment() {
+    let sandbox = Sandbox::new();
+    sandbox.write("grid.toml", experiment("", &["traps"], &["nb"]));
+    sandbox.write("cache/traps.csv", "x,class\n1,a\n2,b\n");
+    let sbatch = r#"#!/bin/sh
+        for script; do :; done
+        printf '%s\n' "$@" ${SBATCH_ARRAY_INX:+--array} > "$script.arguments"
+        env -i SLURM_ARRAY_TASK_ID=0 /bin/sh "$script" > /dev/null && echo 41"#;
+    fs::set_permissions(sandbox.write("bin/sbatch", sbatch), fs::Permissions::from_mode(0o755))
+        .unwrap();
+    let path = format!("{}:{}", sandbox.path("bin").display(), std::env::var("PATH").unwrap());
+
+    let mut command = sandbox.command(&["slurm", "grid.toml", "--shards", "1", "--time", "5"]);
+    for option in ["--comment=it's a b", "--account my lab", "-q", "low", "--array=0%1", "-a 0"] {
+        command.arg(format!("--sbatch={option}"));
+    }
+    command.arg("--submit").env("SMILE_CACHE_DIR", "cache").env("SBATCH_ARRAY_INX", "0-9");
+    Ran::of(command.env("PATH", path)).succeeds();
+    let [shards, report] = ["shards", "report"]
+        .map(|job| sandbox.read(&format!("results/grid/slurm/{job}.sbatch.arguments")));
+    let given = "\n--time=5\n--comment=it's a b\n--account=my lab\n-qlow\n";
+    assert!(shards.ends_with(&format!("{given}--array=0%1\n-a0\nshards.sbatch\n")), "{shards}");
+    assert!(
+        report.ends_with(&format!("{given}--dependency=afterany:41\nreport.sbatch\n")),
+        "{report}"
+    );
+}
+
+#[test]
 fn nothing_is_written_for_a_bad_option_or_missing_data() {
     let sandbox = Sandbox::new();
     sandbox.write("grid.toml", experiment("", &["gone.csv"], &["nb"]));

@@ -1,5 +1,6 @@
 //! `smile slurm`.
 
+mod options;
 mod scripts;
 
 use std::ffi::OsString;
@@ -11,6 +12,7 @@ use super::progress::Progress;
 use super::{Context, Failure, Outcome, Status, print};
 use crate::experiment::Design;
 use crate::grid::thread_pool;
+use crate::stream::Library;
 use crate::words::counted;
 use scripts::Submission;
 pub(super) use scripts::quoted;
@@ -120,9 +122,13 @@ impl Args {
         run_arguments.extend(self.grid.only.iter().map(|name| format!("--only={name}")));
         let named = [("partition", &self.partition), ("time", &self.time), ("mem", &self.mem)];
         let named = named.map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?)));
-        let options = named.into_iter().flatten().chain(self.sbatch.iter().cloned()).collect();
-        let shard_options = vec![format!("--cpus-per-task={}", self.cpus)];
-        Ok(Submission { program, run_arguments, out, shards: self.shards, options, shard_options })
+        let options = named.into_iter().flatten().chain(options::joined(&self.sbatch)).collect();
+        let mut variables = vec![("SMILE_CACHE_DIR", absolute(Library::offline().cache())?)];
+        if let Some(folder) = std::env::var_os("SMILE_TMPDIR").filter(|folder| !folder.is_empty()) {
+            variables.push(("SMILE_TMPDIR", absolute(folder.as_ref())?));
+        }
+        let Self { shards, cpus, .. } = *self;
+        Ok(Submission { program, run_arguments, variables, out, shards, cpus, options })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::options::is_array;
 use crate::store::{StoreError, atomic};
 
 const SHARD_LOG: &str = "shard-%A-%a.log";
@@ -13,12 +14,13 @@ pub(crate) struct Submission {
     pub program: Vec<String>,
     /// What follows `run`, but for the shard.
     pub run_arguments: Vec<String>,
+    /// The shards set these themselves, as a site may export no environment to them.
+    pub variables: Vec<(&'static str, String)>,
     pub out: String,
     pub shards: u32,
-    /// Options of `sbatch` for both jobs.
+    pub cpus: u16,
+    /// The user's options of `sbatch`, a word each.
     pub options: Vec<String>,
-    /// Options of `sbatch` for the shards alone.
-    pub shard_options: Vec<String>,
 }
 
 impl Submission {
@@ -32,32 +34,46 @@ impl Submission {
         Ok(submit)
     }
 
+    /// `logs` goes before the log's name. Of two options that clash, the later wins.
+    fn shard_options(&self, logs: &str) -> Vec<String> {
+        let own = [
+            "--job-name=smile".to_owned(),
+            format!("--array=0-{}", self.shards - 1),
+            "--nodes=1".to_owned(),
+            "--ntasks=1".to_owned(),
+            format!("--output={logs}{SHARD_LOG}"),
+            format!("--cpus-per-task={}", self.cpus),
+        ];
+        own.into_iter().chain(self.options.iter().cloned()).collect()
+    }
+
+    fn report_options(&self, logs: &str) -> Vec<String> {
+        let given = self.options.iter().filter(|option| !is_array(option)).cloned();
+        ["--job-name=smile-report".to_owned(), format!("--output={logs}{REPORT_LOG}")]
+            .into_iter()
+            .chain(given)
+            .collect()
+    }
+
     fn shards_script(&self) -> String {
         let (program, arguments) = (words(&self.program), words(&self.run_arguments));
-        let (count, last) = (self.shards, self.shards - 1);
+        let export = |(name, value): &(_, String)| format!("export {name}={}\n", quoted(value));
         format!(
-            "#!/bin/sh\n\
-             #SBATCH --job-name=smile\n\
-             #SBATCH --array=0-{last}\n\
-             #SBATCH --nodes=1\n\
-             #SBATCH --ntasks=1\n\
-             #SBATCH --output={SHARD_LOG}\n\
-             {directives}\
+            "{}{}\
              # With exec, the signal at the time limit reaches smile, which saves its checkpoints.\n\
-             exec {program} run {arguments} --shard \"$SLURM_ARRAY_TASK_ID/{count}\"\n",
-            directives = directives(self.shard_options.iter().chain(&self.options)),
+             exec {program} run {arguments} --shard \"$SLURM_ARRAY_TASK_ID/{}\"\n",
+            header(&self.shard_options("")),
+            String::from_iter(self.variables.iter().map(export)),
+            self.shards,
         )
     }
 
     fn report_script(&self) -> String {
         format!(
-            "#!/bin/sh\n\
-             #SBATCH --job-name=smile-report\n\
-             #SBATCH --output={REPORT_LOG}\n\
-             {}\
+            "{}\
              export RAYON_NUM_THREADS=\"${{SLURM_CPUS_PER_TASK:-1}}\"\n\
              exec {} report {}\n",
-            directives(self.options.iter()),
+            header(&self.report_options("")),
             words(&self.program),
             quoted(&self.out),
         )
@@ -65,27 +81,35 @@ impl Submission {
 
     fn submit_script(&self) -> String {
         // Slurm expands a % in the working folder's path as it does in a log's name.
-        let [shard_log, report_log] = [SHARD_LOG, REPORT_LOG].map(|log| {
-            let escaped = format!("--output={}/slurm/{log}", self.out.replace('%', "%%"));
-            if self.out.contains('%') { quoted(&escaped) + " " } else { String::new() }
-        });
+        let logs = match self.out.contains('%') {
+            true => format!("{}/slurm/", self.out.replace('%', "%%")),
+            false => String::new(),
+        };
+        let [shard_options, report_options] =
+            [self.shard_options(&logs), self.report_options(&logs)].map(|options| words(&options));
         format!(
             "#!/bin/sh\n\
              # Submits the grid. Run it again to finish one that was cut short.\n\
              set -eu\n\
              cd {}/slurm\n\
-             shards=$(sbatch --parsable {shard_log}shards.sbatch)\n\
+             # SBATCH_* variables override a script's #SBATCH lines, but not these options.\n\
+             unset SBATCH_ARRAY_INX\n\
+             shards=$(sbatch --parsable {shard_options} shards.sbatch)\n\
              shards=${{shards%%;*}}\n\
-             report=$(sbatch --parsable {report_log}--dependency=\"afterany:$shards\" report.sbatch)\n\
+             report=$(sbatch --parsable {report_options} --dependency=\"afterany:$shards\" report.sbatch)\n\
              echo \"Submitted the shards as job $shards and the report as job ${{report%%;*}}.\"\n",
             quoted(&self.out),
         )
     }
 }
 
-/// `sbatch` splits these lines as a shell would, and each option is one line of text.
-fn directives<'a>(options: impl Iterator<Item = &'a String>) -> String {
-    options.map(|option| format!("#SBATCH {}\n", quoted(option))).collect()
+/// `sbatch` splits its lines much as a shell would, and each option is one line of text.
+fn header(options: &[String]) -> String {
+    let directives = options.iter().map(|option| format!("#SBATCH {}\n", quoted(option)));
+    format!(
+        "#!/bin/sh\n# submit.sh gives these options again, and has the last word.\n{}",
+        String::from_iter(directives)
+    )
 }
 
 fn words(words: &[String]) -> String {
