@@ -64,7 +64,7 @@ pub enum Event<'a> {
     DownloadEnded,
     /// Everything has been checked, and the jobs are about to start.
     Planned(Workload<'a>),
-    /// A job has started.
+    /// A job has started. One that had to make room in memory starts again later.
     #[non_exhaustive]
     JobStarted {
         /// Which.

@@ -7,8 +7,9 @@ use rayon::ThreadPool;
 use crate::experiment::{Design, NamedDataset};
 use crate::grid::{self, Plan, PlannedJob, Scheduler};
 use crate::report::{self, Report};
-use crate::store::{Folder, Needs};
+use crate::store::{Bringer, Folder, Needs};
 use crate::stream::Library;
+use crate::words::counted;
 use crate::{Error, Event, Experiment, Observer, Registry, Results, Summary, Workload};
 
 /// Runs an experiment with the methods and metrics of `registry`.
@@ -48,10 +49,17 @@ pub fn run(
     plan.keep_own_share()?;
 
     let mut jobs = match &folder {
-        Some(folder) => pending_jobs(&plan, folder, observer)?,
+        Some(folder) => pending_jobs(&plan, folder, pool, observer)?,
         None => plan.jobs.clone(),
     };
     plan.order(&mut jobs);
+    let cut_off = folder.as_ref().map_or(0, |folder| grid::put_suspects_last(&mut jobs, folder));
+    if cut_off > 0 && jobs.len() > 1 {
+        observer.notify(Event::Warning(&format!(
+            "an earlier run was killed, or still goes on, with {} unfinished; any others go first",
+            counted(cut_off, "job")
+        )));
+    }
     observer.notify(Event::Planned(Workload {
         name: &plan.design.name,
         stored: plan.jobs.len() - jobs.len(),
@@ -66,6 +74,9 @@ pub fn run(
 
     let unstored = || Results::new(&plan.manifest, &ending.records);
     match &folder {
+        Some(folder) if is_cancelled && options.recompute => {
+            refresh(&plan, folder, pool).and(Err(Error::cancelled(None)))
+        }
         _ if is_cancelled => Err(Error::cancelled(folder.is_none().then(unstored))),
         Some(folder) => publish(&plan, folder, pool, observer),
         None => Ok(unstored()),
@@ -118,20 +129,37 @@ pub(crate) fn preview<'a>(
 fn pending_jobs(
     plan: &Plan<'_>,
     folder: &Folder,
+    pool: &ThreadPool,
     observer: &mut dyn Observer,
 ) -> Result<Vec<PlannedJob>, Error> {
+    let options = &plan.design.experiment.options;
     let mut warn = |text: &str| observer.notify(Event::Warning(text));
-    folder.adopt(&plan.manifest, &mut warn)?;
-    let (needs, mut pending) = (Needs::of(&plan.manifest), Vec::new());
+    let bringer = if options.shard.is_some() { Bringer::Shard } else { Bringer::Whole };
+    folder.adopt(&plan.manifest, bringer, &mut warn)?;
+    let (needs, mut pending, mut has_outdated) = (Needs::of(&plan.manifest), Vec::new(), false);
     for &job in &plan.jobs {
-        if plan.design.experiment.options.recompute {
-            folder.checkpoint(job.id).remove();
+        if options.recompute {
+            has_outdated |= folder.outdate(job.id)?;
         } else if folder.claim_result(job.id, job.dataset, &needs, &mut warn)? {
             continue;
         }
         pending.push(job);
     }
+    if has_outdated {
+        refresh(plan, folder, pool)?;
+    }
     Ok(pending)
+}
+
+/// Writes any tables and report again, so that they show no outdated result.
+fn refresh(plan: &Plan<'_>, folder: &Folder, pool: &ThreadPool) -> Result<(), Error> {
+    if !folder.path().join("runs.parquet").exists() || folder.successor(&plan.manifest).is_some() {
+        return Ok(());
+    }
+    let results = folder.gather(&plan.manifest, |_| true)?;
+    results.write_tables(folder.path())?;
+    let options = report::Options::of(&results);
+    Ok(pool.install(|| Report::new(&results, &options).write(folder.path()))?)
 }
 
 /// Gathers the stored results and, unless they are one shard's, writes their tables and report.
@@ -149,13 +177,21 @@ fn publish(
     if share.is_some() {
         return Ok(results);
     }
-    // Another run may have put its own grid here in the meantime.
-    folder.adopt(&plan.manifest, &mut |text| observer.notify(Event::Warning(text)))?;
-    results.write_tables(folder.path())?;
+    let successor = folder.successor(&plan.manifest);
+    if successor.is_none() {
+        results.write_tables(folder.path())?;
+    }
     let options = report::Options::of(&results);
     let report = pool.install(|| Report::new(&results, &options));
     observer.notify(Event::Ranked(Summary(&report)));
     report.warnings().iter().for_each(|warning| observer.notify(Event::Warning(warning)));
-    pool.install(|| report.write(folder.path()))?;
+    match successor {
+        None => pool.install(|| report.write(folder.path()))?,
+        Some(grid) => observer.notify(Event::Warning(&format!(
+            "another run has meanwhile given {} a newer grid, {grid}, whose tables and report \
+             stay; this run's jobs are stored, so run it again for its own",
+            folder.path().display()
+        ))),
+    }
     Ok(results)
 }

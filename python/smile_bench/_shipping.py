@@ -35,8 +35,8 @@ def worker_command() -> list[str]:
     return [sys.executable, "-c", _START, *map(str, sys.path)]
 
 
-def pack(definition: Definition) -> tuple[str, bytes, str | None]:
-    """The digest, the parcel, and the cure if the method takes only two classes."""
+def pack(definition: Definition) -> tuple[str, bytes, list[Path], str | None]:
+    """The digest, the parcel, the files not in it, and any cure for more than two classes."""
     digest, content, code = Digest(), b"", b""
     if definition.plugin:
         snapshot = definition.plugin.snapshot
@@ -56,7 +56,8 @@ def pack(definition: Definition) -> tuple[str, bytes, str | None]:
     module = definition.plugin and definition.plugin.module
     lines = {file: linecache.getlines(file) for file in digest.files}
     parcel = Parcel(definition.key, snapshot, definition.depends, module or content, lines)
-    return whole, pickle.dumps(parcel), definition.cure_for_more_classes
+    inputs = [*definition.depends, *snapshot.files_left_behind()]
+    return whole, pickle.dumps(parcel), inputs, definition.cure_for_more_classes
 
 
 def _contents(path: Path) -> object:

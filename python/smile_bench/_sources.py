@@ -10,6 +10,10 @@ from dataclasses import dataclass, field
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import CodeType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
 
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
 
@@ -67,8 +71,24 @@ class Snapshot:
 
     def versions(self) -> list[str]:
         """Of the libraries' distributions."""
-        names = self.libraries - sys.stdlib_module_names - {"smile_bench"}
-        return sorted({version for name in names for version in _versions(name)})
+        return sorted({_version(*found) for found in self._distributions()})
+
+    def files_left_behind(self) -> Iterator[Path]:
+        """Compiled modules, which a worker loads from disk, and the libraries' lists of files."""
+        yield from (one.path for one in self.modules.values() if one.path.suffix != ".py")
+        for *_, found in self._distributions():
+            yield from (Path(one.locate()) for one in found.files or [] if one.name == "RECORD")
+
+    def _distributions(self) -> Iterator[tuple[str, str, "Distribution"]]:
+        """Each with the module that it provides, and its name."""
+        # Only the process that plans a run needs it, and it is slow to import.
+        from importlib import metadata
+
+        for module in self.libraries - sys.stdlib_module_names - {"smile_bench"}:
+            # Going through every distribution takes long, and most have their module's name.
+            is_namesake = any(metadata.distributions(name=module))
+            names = [module] if is_namesake else metadata.packages_distributions().get(module, [])
+            yield from ((module, name, metadata.distribution(name)) for name in names)
 
 
 def is_own(spec: ModuleSpec) -> bool:
@@ -127,15 +147,8 @@ def imports(outermost: CodeType, package: str) -> Iterator[str]:
             yield from (text for text in texts if all(map(str.isidentifier, text.split("."))))
 
 
-def _versions(module: str) -> Iterator[str]:
-    # Only the process that plans a run needs it, and it is slow to import.
-    from importlib import metadata
-
-    # Going through every distribution takes long, and most have their module's name.
-    is_namesake = any(metadata.distributions(name=module))
-    for name in [module] if is_namesake else metadata.packages_distributions().get(module, []):
-        found = metadata.distribution(name)
-        # What was installed from a folder or a repository can change under one version.
-        files = (found.files or []) if found.read_text("direct_url.json") else []
-        code = [one for one in files if one.parts[0] in (module, f"{module}.py")]
-        yield " ".join([name, found.version, *sorted(one.hash.value for one in code if one.hash)])
+def _version(module: str, name: str, found: "Distribution") -> str:
+    # What was installed from a folder or a repository can change under one version.
+    files = (found.files or []) if found.read_text("direct_url.json") else []
+    code = [one for one in files if one.parts[0] in (module, f"{module}.py")]
+    return " ".join([name, found.version, *sorted(one.hash.value for one in code if one.hash)])

@@ -84,6 +84,7 @@ def main(greeting: str, stack_file: str) -> None:
         faulthandler.register(signal.SIGUSR1, stack)
         # In a process group of its own, it would be stopped for printing under `stty tostop`.
         signal.signal(signal.SIGTTOU, signal.SIG_IGN)
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     session = _engine.Session(Guest())
     replies.write(greeting.encode())
     replies.flush()

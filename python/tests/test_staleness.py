@@ -128,6 +128,21 @@ def test_an_edit_during_the_run_reaches_no_job(project):
     assert runs["log_loss"][0] == runs["log_loss"][1]
 
 
+@pytest.mark.parametrize("file", ["table.txt", "site/theirs-1.dist-info/RECORD"])
+def test_no_job_is_stored_once_a_file_that_workers_read_has_changed(project, monkeypatch, file):
+    write("site/theirs.py", "")
+    write("site/theirs-1.dist-info/METADATA", "Name: theirs\nVersion: 1")
+    write("site/theirs-1.dist-info/RECORD", "theirs.py,,\ntheirs-1.dist-info/RECORD,,\n")
+    monkeypatch.syspath_prepend("site")
+    editing = CLASS.replace("pass", f"open({file!r}, 'a').write('more,,\\n')")
+    write("mine.py", editing.replace("import lib.near", "import lib.near, theirs"))
+    grid = {"datasets": "sea(rows=900)", "methods": "mine", "plugins": "mine.py", "seeds": [1, 2]}
+    during, after = sb.run(**grid, out="out", threads=1, checkpoint_every=1e-6).runs["error"]
+    assert f"{file} has changed while the job ran" in during
+    assert f"{file} has changed since the run began" in after
+    assert not list(Path("out").glob("checkpoints/*"))
+
+
 def test_an_import_that_cannot_be_followed_fails_until_depends_lists_it(project):
     hidden = CLASS.replace("from lazy import parts", "parts = __import__('PARTS'.lower())")
     write("parts.py", "LATE = 1")

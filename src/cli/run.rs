@@ -37,7 +37,7 @@ pub(super) struct Args {
     #[arg(long)]
     dry_run: bool,
 
-    /// Compute every job again, and replace its stored result
+    /// Compute every job again. A stored result counts as outdated until it is replaced
     #[arg(long)]
     recompute: bool,
 
@@ -71,7 +71,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     }
 
     let progress = Progress::logging();
-    let mut terminal = Terminal { progress, signals, shard, began: None, printed: Ok(()) };
+    let mut terminal =
+        Terminal { progress, signals, shard, recompute, began: None, printed: Ok(()) };
     let ran = crate::run(&experiment, &registry, &mut terminal);
     let results = match ran {
         Ok(results) => results,
@@ -96,6 +97,7 @@ struct Terminal {
     progress: Progress,
     signals: Signals,
     shard: Option<(usize, usize)>,
+    recompute: bool,
     /// When the jobs began.
     began: Option<Instant>,
     /// Whether the summary could be printed. The report is written either way.
@@ -140,8 +142,9 @@ impl Terminal {
         let all = counted(pending, "job");
         if self.signals.ask_to_stop() {
             let left = counted(pending - succeeded, "job");
+            let without = if self.recompute { " without --recompute" } else { "" };
             print::note(format_args!(
-                "Interrupted, with {left} left. Run the same command to go on."
+                "Interrupted, with {left} left. Run the same command{without} to go on."
             ));
         } else if failed > 0 {
             print::error(format_args!("{failed} of {all} failed, and the next run will try again"));

@@ -17,7 +17,7 @@ const THREAD_VARIABLES: [&str; 8] = [
     "POLARS_MAX_THREADS",
     "RAYON_NUM_THREADS",
 ];
-const TAIL_BYTES: u64 = 4000;
+pub(super) const TAIL_BYTES: usize = 4000;
 const TAIL_LINES: usize = 20;
 
 /// A process group, killed when dropped.
@@ -67,9 +67,13 @@ impl Drop for Group {
 /// The last lines of a child's log.
 pub(super) fn tail(path: &Path) -> io::Result<String> {
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-    file.seek(io::SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
-    file.take(TAIL_BYTES).read_to_end(&mut bytes)?;
-    let text = String::from_utf8_lossy(&bytes);
+    file.seek(io::SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES as u64)))?;
+    file.take(TAIL_BYTES as u64).read_to_end(&mut bytes)?;
+    Ok(last_lines(&bytes))
+}
+
+pub(super) fn last_lines(log: &[u8]) -> String {
+    let text = String::from_utf8_lossy(log);
     let lines: Vec<&str> = text.trim_end().lines().collect();
-    Ok(lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n"))
+    lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n")
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use smile_learn::internal::{Interleaver, listen};
+use smile_learn::interrupt;
 
 use super::runner::{Batch, Predictor};
 use super::{BlockSize, Halt, Protocol, Runner, Task};
@@ -12,6 +13,10 @@ use crate::parallel::CpuMeter;
 use crate::{Block, Learner, Signal, StateReader, StateWriter, Trace};
 
 impl Runner for smile_learn::Registry {
+    fn is_in_process(&self) -> bool {
+        true
+    }
+
     fn start<'a>(&'a self, task: Task<'a>) -> Result<Box<dyn Predictor + 'a>, Halt> {
         let Task { spec, dataset, protocol, seed, .. } = task;
         let (schema, stream) = (dataset.schema(), task.stream());
@@ -84,6 +89,7 @@ impl<'a> InProcess<'a> {
         }
         let features = |row: usize| &stream.features()[row * stream.width()..][..stream.width()];
         for (row, out) in rows.zip(self.probabilities.chunks_exact_mut(self.classes)) {
+            interrupt::heed();
             self.learner.predict(features(row), out);
             if let Some(known) = arrival(row) {
                 self.learner.learn(features(known), stream.labels()[known] as usize, 1.0);

@@ -4,6 +4,7 @@ mod blocks;
 mod child;
 pub(crate) mod external;
 mod in_process;
+mod inputs;
 mod kept;
 mod prequential;
 mod protocol;
@@ -14,6 +15,7 @@ mod traces;
 pub(crate) mod worker;
 
 pub use blocks::BlockSize;
+pub(crate) use inputs::{Inputs, Stamps};
 pub(crate) use kept::{Keep, KeptPredictions};
 pub(crate) use prequential::{Evaluation, Prequential, checkpoint_layout};
 pub(crate) use protocol::Protocol;

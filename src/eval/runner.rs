@@ -2,7 +2,7 @@
 
 use std::io;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
@@ -12,6 +12,11 @@ use crate::{Block, Schema, Signal, Spec, StateReader, StateWriter, Trace, predic
 
 /// A way to run methods.
 pub(crate) trait Runner: Send + Sync {
+    /// Whether its methods use this process's memory, and heed an interrupt.
+    fn is_in_process(&self) -> bool {
+        false
+    }
+
     /// Refuses a protocol that the method cannot follow, in words that can follow its name.
     fn check(&self, _protocol: Protocol, _dataset: &str) -> Result<(), String> {
         Ok(())
@@ -20,6 +25,11 @@ pub(crate) trait Runner: Send + Sync {
     /// A hash of any code outside this process on which the method's results depend.
     fn code_digest(&self, _spec: &Spec, _base: &Path) -> Result<Option<String>, String> {
         Ok(None)
+    }
+
+    /// The files and folders in that hash which a job reads only when it runs.
+    fn inputs(&self, _spec: &Spec, _base: &Path) -> Vec<PathBuf> {
+        Vec::new()
     }
 
     /// Whether the method is told the names of the classes and categories, on which its results
@@ -52,7 +62,7 @@ pub(crate) struct Task<'a> {
     pub seed: u64,
     /// The folder that the spec's paths start from.
     pub base: &'a Path,
-    /// These two are checked after each batch, so only a predictor with long ones must heed them.
+    /// These two are checked after each batch. A predictor in another process heeds them meanwhile.
     pub time_limit: Option<Duration>,
     pub stop: &'a AtomicBool,
 }
@@ -141,6 +151,11 @@ impl<'a> Batch<'a> {
 #[derive(Clone, Debug)]
 pub(crate) enum Halt {
     Failed(String),
+    /// The process has no more. That is the task's own fault only if no other shared it.
+    OutOfMemory {
+        reason: String,
+        was_alone: bool,
+    },
     /// By [`Task::stop`], with a checkpoint at this row if one could be saved.
     Stopped {
         saved_at: Option<usize>,

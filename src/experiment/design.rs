@@ -11,7 +11,7 @@ use super::{
 };
 use crate::eval::Protocol;
 use crate::metric::ACCURACY;
-use crate::store::{Published, ReportEntry, Results, TableEntry};
+use crate::store::{ExperimentFile, Published, ReportEntry, Results, TableEntry};
 use crate::stream::resolve_path;
 use crate::words::{is_identifier, quote};
 use crate::{Error, Registry, metric};
@@ -45,7 +45,7 @@ impl<'a> Design<'a> {
     }
 
     fn checked(experiment: &'a Experiment, registry: &Registry) -> Checked<Self> {
-        let Experiment { keys, path, text, refusal, options } = experiment;
+        let Experiment { keys, path, text, refusal, options, .. } = experiment;
         refusal.iter().try_for_each(|refusal| Err(Problem::at(refusal, None)))?;
         if !experiment.plugins().is_empty() && !registry.has_host() {
             return Err(Problem::at(NO_INTERPRETER, None));
@@ -155,6 +155,10 @@ impl Experiment {
 
     pub(crate) fn stem(&self) -> &Path {
         Path::new(self.path.file_stem().unwrap_or_default())
+    }
+
+    pub(crate) fn file(&self) -> Option<&ExperimentFile> {
+        self.file.as_ref()
     }
 
     pub(crate) fn text(&self) -> &str {

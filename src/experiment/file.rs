@@ -15,6 +15,7 @@ use super::keys::Keys;
 use super::problem::{Checked, Problem};
 use super::value::{Literal, Placed};
 use crate::Error;
+use crate::store::ExperimentFile;
 
 const MAX_FILE_BYTES: u64 = 16_000_000;
 
@@ -22,7 +23,7 @@ impl Experiment {
     /// Reads an experiment file, whose paths start from its own folder.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let (path, mut bytes) = (path.as_ref(), Vec::new());
-        let shown = path.display();
+        let (shown, file) = (path.display(), ExperimentFile::at(path));
         File::open(path)
             .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
             .map_err(|cause| {
@@ -35,7 +36,7 @@ impl Experiment {
                 MAX_FILE_BYTES / 1_000_000
             )));
         }
-        Self::parse(&decode(&bytes), path)
+        Ok(Self { file, ..Self::parse(&decode(&bytes), path)? })
     }
 
     /// Reads the text of an experiment, whose paths start from the working folder.

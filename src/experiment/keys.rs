@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer};
 use super::RunOptions;
 use super::problem::Checked;
 use super::value::{self, Entries, Literal, Placed, parsed, words};
-use crate::store::Width;
+use crate::store::{ExperimentFile, Width};
 use crate::stream::{DatasetOptions, Decimal, Encoding, Scale, Separator};
 use crate::units;
 
@@ -36,6 +36,8 @@ pub struct Experiment {
     /// The file and its text. Both are empty for an experiment that is built in code.
     pub(super) path: PathBuf,
     pub(super) text: String,
+    /// Of that file, if it is one on a disk.
+    pub(super) file: Option<ExperimentFile>,
     /// What is wrong with the first bad value that code has set.
     pub(super) refusal: Option<String>,
     pub(crate) options: RunOptions,

@@ -1,19 +1,21 @@
-//! One try at one job, with its checkpoints, its limits and whatever goes wrong in it.
+//! One try at one job, with its tuning, its checkpoints and whatever goes wrong in it.
 
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::killed::RunningMark;
+use super::limits::{Limited, Limits};
+use super::watchdog::Watchdog;
 use super::{Plan, PlannedJob, tuning};
 use crate::eval::{
-    Evaluation, Halt, Keep, Prequential, Protocol, Scoring, Task, checkpoint_layout,
+    Evaluation, Halt, Keep, Prequential, Protocol, Scoring, Stamps, Task, checkpoint_layout,
 };
 use crate::store::{
     Checkpoint, Folder, JobOutcome, JobRecord, Measurements, PredictionTable, Trial,
 };
 use crate::stream::Dataset;
-use crate::units::{show_bytes, show_seconds};
 use crate::{Spec, StateReader, StateWriter, panics};
 
 const REPORT_EVERY: Duration = Duration::from_millis(200);
@@ -37,12 +39,18 @@ pub(super) enum Message {
     Stopped {
         saved_at: Option<usize>,
     },
+    /// It had to make room for others, and is to run again.
+    Deferred,
 }
 
 pub(super) struct Attempt<'a> {
     pub plan: &'a Plan<'a>,
     pub job: &'a PlannedJob,
+    /// Its position among the jobs that run.
+    pub index: usize,
     pub folder: Option<&'a Folder>,
+    pub mark: Option<RunningMark>,
+    pub watchdog: &'a Watchdog,
     /// Once this is set, the job saves its state and stops.
     pub stop: &'a AtomicBool,
     pub tell: &'a dyn Fn(Message),
@@ -53,15 +61,24 @@ pub(super) struct Attempt<'a> {
 /// A job under way, with the tuning that came before.
 struct Underway<'a> {
     trials: Vec<Trial>,
-    evaluation: Prequential<'a>,
+    limited: Limited<'a>,
+}
+
+impl Underway<'_> {
+    fn rows(&self) -> usize {
+        self.limited.evaluation.rows()
+    }
 }
 
 impl Attempt<'_> {
     /// Runs the job and returns its last message.
-    pub(super) fn run(&self) -> Message {
+    pub(super) fn run(self) -> Message {
         let (outcome, predictions) = match panics::catch(|| self.measure()) {
             Ok(Ok((measured, predictions))) => (JobOutcome::Ok(Box::new(measured)), predictions),
-            Ok(Err(Halt::Failed(reason))) => (JobOutcome::Failed(reason), None),
+            Ok(Err(Halt::OutOfMemory { was_alone: false, .. })) => return Message::Deferred,
+            Ok(Err(Halt::Failed(reason) | Halt::OutOfMemory { reason, .. })) => {
+                (JobOutcome::Failed(reason), None)
+            }
             Ok(Err(Halt::Stopped { saved_at })) => return Message::Stopped { saved_at },
             Err(panic) => {
                 // The saved state may be the cause, so the next try does without it.
@@ -75,7 +92,11 @@ impl Attempt<'_> {
     fn measure(&self) -> Result<(Measurements, Option<Arc<PredictionTable>>), Halt> {
         let stream = self.plan.stream_position(self.job);
         let dataset = self.plan.streams.acquire(stream).map_err(Halt::Failed)?;
-        let (mut evaluation, trials) = self.evaluate(&dataset)?;
+        let evaluated = self.evaluate(&dataset);
+        if let Err(Halt::OutOfMemory { was_alone: false, .. }) = evaluated {
+            self.plan.streams.give_back(stream, Arc::clone(&dataset));
+        }
+        let (mut evaluation, trials) = evaluated?;
         let warm_up = self.protocol().warm_up as usize;
         let kept = evaluation.predictions.take();
         let table = kept.map(|kept| PredictionTable { dataset, warm_up, kept });
@@ -88,35 +109,38 @@ impl Attempt<'_> {
     }
 
     fn evaluate(&self, dataset: &Dataset) -> Result<(Evaluation, Vec<Trial>), Halt> {
+        let inputs = self.plan.inputs(self.job).check().map_err(Halt::Failed)?;
         let resumed = self.resumed(dataset);
-        (self.tell)(Message::Started {
-            row: resumed.as_ref().map_or(0, |job| job.evaluation.rows()),
-        });
+        (self.tell)(Message::Started { row: resumed.as_ref().map_or(0, Underway::rows) });
         let mut job = resumed.map_or_else(|| self.untrained(dataset, self.tune(dataset)?), Ok)?;
         let every = self.plan.design.budget.checkpoint_every.unwrap_or(CHECKPOINT_EVERY);
         let (mut reported, mut saved) = (Instant::now(), Instant::now());
-        while self.advance(&mut job.evaluation)? {
+        while job.limited.advance()? {
             if self.stop.load(Ordering::Relaxed) {
-                return Err(Halt::Stopped { saved_at: self.save(&job) });
+                return Err(Halt::Stopped { saved_at: self.save(&job, &inputs)? });
             }
             if reported.elapsed() >= REPORT_EVERY {
-                (self.tell)(Message::Advanced { row: job.evaluation.rows() });
-                job.evaluation.model_bytes().into_iter().for_each(self.weigh);
+                (self.tell)(Message::Advanced { row: job.rows() });
+                self.note_size(&mut job.limited);
                 reported = Instant::now();
             }
             if saved.elapsed() >= every {
-                self.save(&job);
+                self.save(&job, &inputs)?;
                 saved = Instant::now();
             }
         }
-        Ok((job.evaluation.finish()?, job.trials))
+        let evaluation = job.limited.finish()?;
+        self.check_untouched(&inputs).map(|()| (evaluation, job.trials))
     }
 
-    /// Returns whether any rows are left.
-    fn advance(&self, evaluation: &mut Prequential<'_>) -> Result<bool, Halt> {
-        evaluation.advance()?;
-        self.check_limits(evaluation).map_err(Halt::Failed)?;
-        Ok(!evaluation.is_finished())
+    fn note_size(&self, limited: &mut Limited<'_>) {
+        let Some(bytes) = limited.weigh() else { return };
+        (self.weigh)(bytes);
+        self.mark.iter().for_each(|mark| mark.note_size(bytes));
+    }
+
+    fn check_untouched(&self, inputs: &Stamps) -> Result<(), Halt> {
+        self.plan.inputs(self.job).check_untouched(inputs).map_err(Halt::Failed)
     }
 
     /// Each setting gets a stream that ends with the warm-up, so none can see a scored row.
@@ -133,10 +157,13 @@ impl Attempt<'_> {
             let whole = self.task(dataset, spec);
             let protocol = Protocol { warm_up: 0, ..whole.protocol };
             let task = Task { rows: whole.protocol.warm_up as usize, protocol, ..whole };
-            let mut trial = Prequential::new(registry.runner(spec), task, scoring, None)?;
+            let (mut trial, mut weighed) = (self.start(task, scoring, None)?, Instant::now());
             while !self.stop.load(Ordering::Relaxed) {
-                if !self.advance(&mut trial)? {
+                if !trial.advance()? {
                     return trial.finish();
+                } else if weighed.elapsed() >= REPORT_EVERY {
+                    self.note_size(&mut trial);
+                    weighed = Instant::now();
                 }
             }
             Err(Halt::Stopped { saved_at: None })
@@ -151,9 +178,20 @@ impl Attempt<'_> {
         let method = &self.plan.design.methods[self.job.method];
         let chosen = trials.iter().position(|trial| trial.is_chosen);
         let spec = chosen.map_or(&method.spec, |at| &method.candidates[at].1);
-        let (runner, task) = (self.plan.registry.runner(spec), self.task(dataset, spec));
-        let evaluation = Prequential::new(runner, task, self.scoring(), self.keep())?;
-        Ok(Underway { trials, evaluation })
+        let limited = self.start(self.task(dataset, spec), self.scoring(), self.keep())?;
+        Ok(Underway { trials, limited })
+    }
+
+    fn start<'a>(
+        &'a self,
+        task: Task<'a>,
+        scoring: Scoring<'a>,
+        keep: Option<Keep>,
+    ) -> Result<Limited<'a>, Halt> {
+        let runner = self.plan.registry.runner(task.spec);
+        let watch = runner.is_in_process().then(|| self.watchdog.watch(self.index));
+        let limits = Limits::new(&self.plan.design.budget, watch, self.watchdog.usable);
+        Ok(Limited { evaluation: Prequential::new(runner, task, scoring, keep)?, limits })
     }
 
     fn task<'a>(&'a self, dataset: &'a Dataset, spec: &'a Spec) -> Task<'a> {
@@ -195,7 +233,7 @@ impl Attempt<'_> {
             let job = self.untrained(dataset, state.take()?);
             // That is no fault of the checkpoint's, and shows again when the job starts afresh.
             let mut job = job.map_err(|_| io::ErrorKind::Interrupted)?;
-            job.evaluation.restore(&mut state).map(|()| job)
+            job.limited.evaluation.restore(&mut state).map(|()| job)
         };
         let loaded =
             self.checkpoint()?.load(&checkpoint_layout(self.scoring(), self.keep()), restore);
@@ -204,27 +242,15 @@ impl Attempt<'_> {
 
     /// Returns the row at which the state was saved. A checkpoint is only a cache, so the job goes
     /// on without one.
-    fn save(&self, job: &Underway<'_>) -> Option<usize> {
-        let saved =
-            self.checkpoint()?.save(&checkpoint_layout(self.scoring(), self.keep()), |out| {
-                let mut state = StateWriter::new(out);
-                state.put(&job.trials).and_then(|()| job.evaluation.save(&mut state))
-            });
-        let saved = saved.map_err(|error| (self.tell)(Message::Warning(error.to_string()))).ok()?;
-        saved.then(|| job.evaluation.rows())
-    }
-
-    fn check_limits(&self, evaluation: &Prequential<'_>) -> Result<(), String> {
-        let (budget, row) = (&self.plan.design.budget, evaluation.rows());
-        if let Some(limit) = budget.time_limit.filter(|&limit| evaluation.wall_time() > limit) {
-            let limit = show_seconds(limit.as_secs_f64());
-            return Err(format!("it passed the time limit of {limit} at row {row}"));
-        }
-        let is_passed = |&limit: &u64| evaluation.model_bytes().is_some_and(|bytes| bytes > limit);
-        if let Some(limit) = budget.model_limit.filter(is_passed) {
-            let limit = show_bytes(limit as f64);
-            return Err(format!("its model passed the size limit of {limit} at row {row}"));
-        }
-        Ok(())
+    fn save(&self, job: &Underway<'_>, inputs: &Stamps) -> Result<Option<usize>, Halt> {
+        let Some(checkpoint) = self.checkpoint() else { return Ok(None) };
+        self.check_untouched(inputs)?;
+        let saved = checkpoint.save(&checkpoint_layout(self.scoring(), self.keep()), |out| {
+            let mut state = StateWriter::new(out);
+            state.put(&job.trials).and_then(|()| job.limited.evaluation.save(&mut state))
+        });
+        let saved = saved.map_err(|error| (self.tell)(Message::Warning(error.to_string())));
+        self.mark.iter().filter(|_| saved == Ok(true)).for_each(RunningMark::note_checkpoint);
+        Ok((saved == Ok(true)).then(|| job.rows()))
     }
 }

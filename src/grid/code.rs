@@ -2,6 +2,7 @@
 
 use smile_learn::internal::Identity;
 
+use crate::eval::Inputs;
 use crate::experiment::{Design, NamedMethod};
 use crate::{Error, Registry, checksum};
 
@@ -10,6 +11,8 @@ pub(super) struct Code {
     pub is_random: bool,
     /// Of any files outside this process.
     pub digest: Option<String>,
+    /// Those of them that a job reads, if its result is to be stored.
+    pub inputs: Inputs,
     pub is_told_labels: bool,
     /// Of the settings among which the warm-up chooses, and of the metric that decides.
     pub tuning: Option<String>,
@@ -40,7 +43,11 @@ impl Code {
         });
         let is_random = method.specs().any(|spec| registry.methods.is_random(spec));
         let is_told_labels = method.specs().any(|spec| registry.runner(spec).tells_labels());
+        let base = design.experiment.base();
+        let roots = method.specs().flat_map(|spec| registry.runner(spec).inputs(spec, base));
+        let out = design.experiment.options.out.as_deref();
+        let inputs = out.map(|out| Inputs::read(roots.collect(), out)).unwrap_or_default();
         let (identity, digest) = codes.swap_remove(0);
-        Ok(Self { identity, is_random, digest, is_told_labels, tuning })
+        Ok(Self { identity, is_random, digest, inputs, is_told_labels, tuning })
     }
 }

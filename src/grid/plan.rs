@@ -9,11 +9,12 @@ use smile_learn::internal::{Footprint, Identity};
 use super::code::Code;
 use super::dataset::PlannedDataset;
 use super::streams::Streams;
-use super::{machine, shard};
+use super::{memory, shard};
+use crate::eval::Inputs;
 use crate::experiment::{Design, NamedDataset, NamedMethod};
 use crate::store::{
     BEHAVIOUR_VERSION, FORMAT_VERSION, JobId, JobOutcome, JobRecord, Manifest, MethodEntry, Recipe,
-    RunEntry, VERSION,
+    RunEntry, Suspicion, VERSION,
 };
 use crate::stream::Library;
 use crate::{Error, Job, Observer, Registry, checksum};
@@ -41,6 +42,10 @@ pub(crate) struct PlannedJob {
     /// Estimates: of the whole job's CPU time, and of the model at its start.
     pub nanoseconds: f64,
     pub(super) bytes: f64,
+    /// It starts only when the jobs of earlier waves have ended.
+    pub(super) wave: u32,
+    /// If it was running when a run was killed.
+    pub(super) suspicion: Option<Suspicion>,
 }
 
 impl<'a> Plan<'a> {
@@ -96,7 +101,16 @@ impl<'a> Plan<'a> {
                     let id = for_all_seeds.unwrap_or(job_id);
                     let run = RunEntry { dataset, method, seed, job_id, stored_as: id };
                     self.manifest.runs.push(run);
-                    let job = PlannedJob { id, dataset, method, seed, nanoseconds, bytes };
+                    let job = PlannedJob {
+                        id,
+                        dataset,
+                        method,
+                        seed,
+                        nanoseconds,
+                        bytes,
+                        wave: 0,
+                        suspicion: None,
+                    };
                     self.jobs.extend(planned.insert(id).then_some(job));
                 }
             }
@@ -133,10 +147,10 @@ impl<'a> Plan<'a> {
         if let Some((index, count)) = experiment.options.shard {
             shard::keep(&mut self.jobs, index, count, |job| job.nanoseconds);
         }
-        let usable = machine::usable_memory();
+        let usable = memory::usable_memory();
         let Some(job) = self.jobs.iter().find(|job| job.bytes > usable) else { return Ok(()) };
         let Job { method, dataset, .. } = self.describe(0, job);
-        let reason = machine::too_large(job.bytes, usable, &format!(" on {dataset}"));
+        let reason = memory::too_large(job.bytes, usable, &format!(" on {dataset}"));
         Err(Error::input(format!("{method} {reason}")))
     }
 
@@ -168,6 +182,10 @@ impl<'a> Plan<'a> {
             version: VERSION.to_owned(),
             outcome,
         }
+    }
+
+    pub(super) fn inputs(&self, job: &PlannedJob) -> &Inputs {
+        &self.codes[job.method].inputs
     }
 
     pub(super) fn stream_position(&self, job: &PlannedJob) -> usize {
@@ -223,6 +241,7 @@ fn manifest(design: &Design<'_>, registry: &Registry) -> Manifest {
         version: VERSION.to_owned(),
         name: design.name.clone(),
         experiment: design.experiment.text().to_owned(),
+        file: design.experiment.file().cloned(),
         seeds: design.seeds.clone(),
         methods: design.methods.iter().map(method).collect(),
         tables: design.tables.clone(),

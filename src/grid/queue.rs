@@ -1,4 +1,4 @@
-//! Hands out jobs in order, as far as the memory budget allows.
+//! Hands out jobs in order, as far as the memory budget and their waves allow.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Condvar, Mutex, MutexGuard};
@@ -13,16 +13,27 @@ pub(super) struct Queue {
 }
 
 struct State {
-    /// With the bytes that each is expected to need.
-    waiting: VecDeque<(usize, f64)>,
-    running: BTreeMap<usize, f64>,
+    /// In the order of their waves.
+    waiting: VecDeque<(usize, Need)>,
+    running: BTreeMap<usize, Need>,
+    last_wave: u32,
+    is_closed: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Need {
+    /// What the job is expected to hold.
+    pub bytes: f64,
+    /// It starts only when the jobs of earlier waves have ended.
+    pub wave: u32,
 }
 
 impl Queue {
-    pub(super) fn new(bytes: impl IntoIterator<Item = f64>, budget: f64) -> Self {
-        let waiting = bytes.into_iter().enumerate().collect();
-        let state = Mutex::new(State { waiting, running: BTreeMap::new() });
-        Self { state, memory_freed: Condvar::new(), budget }
+    pub(super) fn new(needs: impl IntoIterator<Item = Need>, budget: f64) -> Self {
+        let waiting = VecDeque::from_iter(needs.into_iter().enumerate());
+        let last_wave = waiting.back().map_or(0, |(_, need)| need.wave);
+        let state = State { waiting, running: BTreeMap::new(), last_wave, is_closed: false };
+        Self { state: Mutex::new(state), memory_freed: Condvar::new(), budget }
     }
 
     /// The first job that fits beside those that run, if there is one now.
@@ -33,7 +44,7 @@ impl Queue {
     /// Waits for a job to fit. `None` means that every job has been handed out.
     pub(super) fn take(&self) -> Option<usize> {
         let mut state = self.lock();
-        while !state.waiting.is_empty() {
+        while !state.waiting.is_empty() && !state.is_closed {
             if let Some(job) = state.take(self.budget) {
                 return Some(job);
             }
@@ -44,7 +55,7 @@ impl Queue {
 
     /// Notes that a running job's model has reached this size.
     pub(super) fn grow(&self, job: usize, bytes: f64) {
-        self.lock().running.entry(job).and_modify(|held| *held = held.max(bytes));
+        self.lock().running.entry(job).and_modify(|need| need.bytes = need.bytes.max(bytes));
     }
 
     pub(super) fn release(&self, job: usize) {
@@ -52,9 +63,19 @@ impl Queue {
         self.memory_freed.notify_all();
     }
 
+    /// Takes a running job back, to run alone after all the others.
+    pub(super) fn defer(&self, job: usize) {
+        let mut state = self.lock();
+        state.last_wave += 1;
+        let need = Need { bytes: 0.0, wave: state.last_wave };
+        state.running.remove(&job);
+        state.waiting.push_back((job, need));
+        self.memory_freed.notify_all();
+    }
+
     /// Hands out no more jobs.
     pub(super) fn close(&self) {
-        self.lock().waiting.clear();
+        self.lock().is_closed = true;
         self.memory_freed.notify_all();
     }
 
@@ -65,10 +86,13 @@ impl Queue {
 
 impl State {
     fn take(&mut self, budget: f64) -> Option<usize> {
-        let free = budget - self.running.values().sum::<f64>();
-        let fits = |&(_, bytes): &(usize, f64)| self.running.is_empty() || bytes <= free;
-        let (job, bytes) = self.waiting.remove(self.waiting.iter().position(fits)?)?;
-        self.running.insert(job, bytes);
+        let (_, first) = self.waiting.front().filter(|_| !self.is_closed)?;
+        let wave = self.running.values().next().unwrap_or(first).wave;
+        let free = budget - self.running.values().map(|need| need.bytes).sum::<f64>();
+        let mut due = self.waiting.iter().take_while(|(_, need)| need.wave == wave);
+        let at = due.position(|(_, need)| self.running.is_empty() || need.bytes <= free)?;
+        let (job, need) = self.waiting.remove(at)?;
+        self.running.insert(job, need);
         Some(job)
     }
 }
@@ -77,9 +101,28 @@ impl State {
 mod tests {
     use super::*;
 
+    fn queue(needs: &[(f64, u32)]) -> Queue {
+        Queue::new(needs.iter().map(|&(bytes, wave)| Need { bytes, wave }), 100.0)
+    }
+
+    #[test]
+    fn a_wave_waits_for_the_one_before_and_a_deferred_job_for_all() {
+        let queue = queue(&[(1.0, 0), (1.0, 0), (1.0, 1), (1.0, 1)]);
+        let take_all = || Vec::from_iter(std::iter::from_fn(|| queue.try_take()));
+        assert_eq!(take_all(), [0, 1]);
+        queue.defer(0);
+        assert!(take_all().is_empty());
+        queue.release(1);
+        assert_eq!(take_all(), [2, 3]);
+        queue.release(2);
+        assert!(take_all().is_empty());
+        queue.release(3);
+        assert_eq!(take_all(), [0]);
+    }
+
     #[test]
     fn a_job_waits_for_memory_and_smaller_ones_go_ahead() {
-        let queue = Queue::new([60.0, 50.0, 30.0, 5.0], 100.0);
+        let queue = queue(&[(60.0, 0), (50.0, 0), (30.0, 0), (5.0, 0)]);
         assert_eq!([queue.try_take(), queue.try_take()], [Some(0), Some(2)]);
         queue.grow(2, 38.0);
         assert_eq!(queue.try_take(), None);
@@ -89,7 +132,7 @@ mod tests {
 
     #[test]
     fn a_job_larger_than_the_budget_runs_alone() {
-        let queue = Queue::new([500.0, 1.0], 100.0);
+        let queue = queue(&[(500.0, 0), (1.0, 0)]);
         assert_eq!([queue.try_take(), queue.try_take()], [Some(0), None]);
     }
 }

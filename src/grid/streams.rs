@@ -97,19 +97,27 @@ impl Streams {
 
     /// The rows, for one of the expected jobs.
     pub(super) fn acquire(&self, stream: usize) -> Result<Arc<Dataset>, String> {
-        let (Stream { options, facts, .. }, mut holding) = (&self[stream], self[stream].holding());
+        let (Stream { options, facts, fingerprint, .. }, mut holding) =
+            (&self[stream], self[stream].holding());
         holding.jobs_left -= 1;
         let dataset = match holding.dataset.take() {
             Some(dataset) => dataset,
             None => Arc::new(Dataset::load(options, &self.library).map_err(|e| e.to_string())?),
         };
-        // The job's id was made from the rows that were checked.
-        if dataset.sha256() != facts.sha256 {
+        // The job's id was made from the rows that were checked. The checksum alone does not vouch
+        // for them, as a Parquet file's rows are read in another pass.
+        if dataset.sha256() != facts.sha256 || dataset.fingerprint() != fingerprint {
             let source = &options.source;
             return Err(format!("{source} has changed since the run began; run it again"));
         }
         holding.dataset = (holding.jobs_left > 0).then(|| Arc::clone(&dataset));
         Ok(dataset)
+    }
+
+    /// Takes the rows back from a job that will run again.
+    pub(super) fn give_back(&self, stream: usize, dataset: Arc<Dataset>) {
+        let mut holding = self[stream].holding();
+        *holding = Holding { dataset: Some(dataset), jobs_left: holding.jobs_left + 1 };
     }
 }
 
@@ -147,5 +155,28 @@ impl Stream {
     /// A panic while the stream is read leaves the count right, and the rows absent.
     fn holding(&self) -> MutexGuard<'_, Holding> {
         self.holding.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stream::Source;
+
+    #[test]
+    fn other_rows_are_refused_even_under_the_checksum_that_was_checked() {
+        let (file, library) = (tempfile::NamedTempFile::new().unwrap(), Library::offline());
+        let options = DatasetOptions::new(Source::File(file.path().to_owned()));
+        let read = |table: &str| {
+            std::fs::write(&file, table).unwrap();
+            Stream::read(&options, &library).unwrap()
+        };
+        let (checked, edited) = (read("x,y\n1,a\n2,b\n"), read("x,y\n1,a\n3,b\n"));
+        // As when the file is replaced between the pass for the checksum and that for the rows.
+        let stream = Stream { facts: edited.facts, ..checked };
+        stream.let_go();
+        let streams = Streams { library, all: vec![stream] };
+        streams.expect([0].into_iter());
+        assert!(streams.acquire(0).unwrap_err().contains("has changed since the run began"));
     }
 }

@@ -6,7 +6,7 @@ use super::scores::Grid;
 use super::subset::Subset;
 use super::words::{list, list_in_full};
 use crate::metric::{DRIFT_LOSS, KAPPA, KAPPA_T, MetricInfo, RECOVERY_ROWS, is_alarm_metric};
-use crate::store::{DatasetInfo, Results, Run};
+use crate::store::{Absence, DatasetInfo, Results, Run};
 
 /// Up to this kappa, predictions tell next to nothing about the labels.
 const CHANCE_KAPPA: f64 = 0.01;
@@ -123,18 +123,24 @@ pub(super) fn missing_scores(
 /// A line for each cell with runs that failed, and then for each with runs that have no result.
 pub(super) fn missing_runs(results: &Results) -> Vec<String> {
     let failed = results.runs.iter().filter_map(|run| {
-        Some(((false, &*run.dataset, &*run.method, run.error.as_deref()?), run.seed))
+        Some(((None, &*run.dataset, &*run.method, run.error.as_deref()?), run.seed))
     });
-    let absent =
-        results.missing_runs().map(|(dataset, method, seed)| ((true, dataset, method, ""), seed));
+    let absent = results.missing_runs().zip(&results.missing);
+    let absent = absent
+        .map(|((dataset, method, seed), run)| ((Some(run.absence), dataset, method, ""), seed));
     let mut seeds: BTreeMap<_, Vec<u64>> = BTreeMap::new();
     for (cell, seed) in failed.chain(absent) {
         seeds.entry(cell).or_default().push(seed);
     }
-    let line = |((absent, dataset, method, error), seeds): (_, Vec<u64>)| {
+    let line = |((absence, dataset, method, error), seeds): (_, Vec<u64>)| {
         let noun = if seeds.len() == 1 { "seed" } else { "seeds" };
-        let cell = format!("{method} on {dataset}, {noun} {}", list(seeds));
-        if absent { format!("{cell}: not run") } else { format!("{cell}: failed: {error}") }
+        let state = match absence {
+            None => "failed: ",
+            Some(Absence::NotRun) => "not run",
+            Some(Absence::Damaged) => "its stored result is damaged",
+            Some(Absence::Outdated) => "its stored result is outdated, and yet to be recomputed",
+        };
+        format!("{method} on {dataset}, {noun} {}: {state}{error}", list(seeds))
     };
     seeds.into_iter().map(line).collect()
 }

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::fixture::{method, results, set_score, sweep};
 use super::*;
-use crate::store::{MethodEntry, MissingRun, Published, Results, TableEntry, Width};
+use crate::store::{Absence, MethodEntry, MissingRun, Published, Results, TableEntry, Width};
 
 const HOSTILE: [&str; 4] = ["R&D_5%", "<b>", "=SUM(A1)", "a|b\u{1b}[31m\n*c*"];
 
@@ -123,8 +123,9 @@ fn failed_and_absent_cells_are_shown_and_what_is_left_out_is_named() {
         }
     }
     let absent = results.runs.extract_if(.., |run| run.method == "b" && run.dataset == "d3");
-    results.missing =
-        absent.map(|run| MissingRun { dataset: 2, method: 1, seed: run.seed }).collect();
+    results.missing = absent
+        .map(|run| MissingRun { dataset: 2, method: 1, seed: run.seed, absence: Absence::NotRun })
+        .collect();
     let parts = [
         "† (1)",
         " absent ",

@@ -10,10 +10,13 @@ use std::{fs, io};
 
 use super::atomic::{self, set_aside};
 use super::format::MANIFEST;
-use super::{Checkpoint, JobId, JobOutcome, JobRecord, Manifest, Needs, StoreError, sealed};
+use super::{
+    Checkpoint, JobId, JobOutcome, JobRecord, Manifest, Needs, RunningJobs, StoreError, sealed,
+};
 
 const JOBS: &str = "jobs";
 const CHECKPOINTS: &str = "checkpoints";
+const RUNNING: &str = "running";
 
 /// No write pauses for this long, so an older partial file was left by a run that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 3600);
@@ -26,6 +29,8 @@ pub(crate) struct Folder {
 pub(super) enum Found {
     Nothing,
     Record(Box<JobRecord>),
+    /// A result that was to be computed again, and so no longer counts.
+    Outdated(Box<JobRecord>),
     /// With a sentence that says which file, and how.
     Damaged(String),
 }
@@ -54,22 +59,22 @@ impl Folder {
         }
     }
 
-    /// Makes `manifest` the folder's present grid. A damaged one before it is set aside.
-    pub(crate) fn adopt(
-        &self,
-        manifest: &Manifest,
-        warn: &mut dyn FnMut(&str),
-    ) -> Result<(), StoreError> {
-        match Manifest::read(&self.path) {
-            Ok(_) | Err(StoreError::NoResults(_)) => {}
-            Err(StoreError::DamagedManifest { path, cause }) => {
-                warn(&format!("{} is damaged ({cause}); {}", path.display(), set_aside(&path)));
-            }
-            Err(error) => return Err(error),
-        }
-        manifest.write(&self.path)?;
-        self.remove_abandoned_files();
-        Ok(())
+    /// Sets a job's result apart until another takes its place. Returns whether it has one.
+    pub(crate) fn outdate(&self, id: JobId) -> Result<bool, StoreError> {
+        self.checkpoint(id).remove();
+        let has_result = self.result_path(id).exists();
+        has_result.then(|| self.mark_outdated(id)).transpose().map(|_| has_result)
+    }
+
+    pub(super) fn store_outdated(&self, record: &JobRecord) -> Result<(), StoreError> {
+        self.mark_outdated(record.id).and_then(|()| write(&self.result_path(record.id), record))
+    }
+
+    /// The mark is empty, and so whole without the wait for the disk that other files need.
+    fn mark_outdated(&self, id: JobId) -> Result<(), StoreError> {
+        let path = self.outdated_path(id);
+        let marked = fs::create_dir_all(self.path.join(JOBS)).and_then(|()| fs::write(&path, []));
+        marked.map_err(|cause| StoreError::write(&path, cause))
     }
 
     /// Whether a job has a result with all that is needed. A damaged one is set aside, with a word
@@ -111,7 +116,10 @@ impl Folder {
     }
 
     pub(super) fn result(&self, id: JobId) -> Result<Found, StoreError> {
-        read(&self.result_path(id), id)
+        Ok(match read(&self.result_path(id), id)? {
+            Found::Record(record) if self.outdated_path(id).exists() => Found::Outdated(record),
+            found => found,
+        })
     }
 
     pub(super) fn failure(&self, id: JobId) -> Result<Found, StoreError> {
@@ -147,19 +155,22 @@ impl Folder {
 
     /// A failure has a file of its own, so that it can never take the place of a result.
     pub(crate) fn store(&self, record: &JobRecord) -> Result<(), StoreError> {
-        let write =
-            |path: PathBuf| sealed::write(&path, |out| Ok(serde_json::to_writer(out, record)?));
         if let JobOutcome::Failed(_) = record.outcome {
-            return write(self.failure_path(record.id));
+            return write(&self.failure_path(record.id), record);
         }
-        write(self.result_path(record.id))?;
+        write(&self.result_path(record.id), record)?;
         let _ = fs::remove_file(self.failure_path(record.id));
+        let _ = fs::remove_file(self.outdated_path(record.id));
         self.checkpoint(record.id).remove();
         Ok(())
     }
 
     pub(crate) fn checkpoint(&self, id: JobId) -> Checkpoint {
         Checkpoint::new(self.path.join(CHECKPOINTS).join(format!("{id}.state")), id)
+    }
+
+    pub(crate) fn running(&self) -> RunningJobs {
+        RunningJobs(self.path.join(RUNNING))
     }
 
     pub(crate) fn predictions_path(&self, id: JobId) -> PathBuf {
@@ -192,7 +203,11 @@ impl Folder {
         self.path.join(JOBS).join(format!("{id}.failed.jsonl"))
     }
 
-    fn remove_abandoned_files(&self) {
+    fn outdated_path(&self, id: JobId) -> PathBuf {
+        self.path.join(JOBS).join(format!("{id}.outdated"))
+    }
+
+    pub(super) fn remove_abandoned_files(&self) {
         let entries = ["", JOBS, CHECKPOINTS].map(|inner| fs::read_dir(self.path.join(inner)));
         for entry in entries.into_iter().flatten().flatten().flatten() {
             let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
@@ -203,6 +218,10 @@ impl Folder {
             }
         }
     }
+}
+
+fn write(path: &Path, record: &JobRecord) -> Result<(), StoreError> {
+    sealed::write(path, |out| Ok(serde_json::to_writer(out, record)?))
 }
 
 fn read(path: &Path, id: JobId) -> Result<Found, StoreError> {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::folder::Found;
 use super::{
-    DatasetEntry, DatasetInfo, Folder, JobId, JobOutcome, JobRecord, Manifest, Measurements,
-    MissingRun, Needs, Results, Run, RunEntry, StoreError,
+    Absence, DatasetEntry, DatasetInfo, Folder, JobId, JobOutcome, JobRecord, Manifest,
+    Measurements, MissingRun, Needs, Results, Run, RunEntry, StoreError,
 };
 use crate::metric::{
     self, AlarmTargets, CPU_SECONDS, DRIFT_LOSS, Drift, MODEL_BYTES, MetricInfo, RECOVERY_ROWS,
@@ -30,6 +30,7 @@ impl Folder {
     ) -> Result<Results, StoreError> {
         let (needs, mut seen) = (Needs::of(manifest), BTreeSet::new());
         let (mut records, mut warnings, mut unmet) = (Vec::new(), Vec::new(), Vec::new());
+        let mut absences = BTreeMap::new();
         let jobs = manifest.runs.iter().filter(|run| wanted(run.stored_as));
         for &RunEntry { stored_as: id, dataset, .. } in
             jobs.filter(|run| seen.insert(run.stored_as))
@@ -40,7 +41,9 @@ impl Folder {
                     unmet.extend(self.unmet(&record, dataset, &needs));
                     records.push(*record);
                 }
+                Found::Outdated(_) => _ = absences.insert(id, Absence::Outdated),
                 Found::Damaged(how) => {
+                    absences.insert(id, Absence::Damaged);
                     warnings.push(format!("{how}; `smile run` computes it again"));
                 }
             }
@@ -50,7 +53,7 @@ impl Folder {
             warnings.push(format!("`{name}` is missing from {jobs}; run the experiment again"));
         }
         let folder = Some(self.path().to_owned());
-        Ok(Results { warnings, folder, ..Results::new(manifest, &records) })
+        Ok(Results { warnings, folder, ..Results::with_absences(manifest, &records, &absences) })
     }
 }
 
@@ -59,6 +62,14 @@ type Column = (Arc<str>, String);
 
 impl Results {
     pub(crate) fn new(manifest: &Manifest, records: &[JobRecord]) -> Self {
+        Self::with_absences(manifest, records, &BTreeMap::new())
+    }
+
+    fn with_absences(
+        manifest: &Manifest,
+        records: &[JobRecord],
+        absences: &BTreeMap<JobId, Absence>,
+    ) -> Self {
         let records: BTreeMap<JobId, &JobRecord> =
             records.iter().map(|record| (record.id, record)).collect();
         let results = Self::without_runs(manifest);
@@ -68,7 +79,10 @@ impl Results {
         for entry @ &RunEntry { dataset, method, seed, stored_as, .. } in &manifest.runs {
             match records.get(&stored_as) {
                 Some(record) => runs.push(run(manifest, entry, record, &columns)),
-                None => missing.push(MissingRun { dataset, method, seed }),
+                None => {
+                    let absence = absences.get(&stored_as).copied().unwrap_or_default();
+                    missing.push(MissingRun { dataset, method, seed, absence });
+                }
             }
         }
         Self { runs, missing, ..results }
@@ -105,7 +119,12 @@ fn unplanned_runs(manifest: &Manifest) -> Vec<MissingRun> {
             );
             if cell.len() < seeds.len() && cell.iter().all(|run| run.job_id == run.stored_as) {
                 let absent = seeds.iter().filter(|&&seed| cell.iter().all(|run| run.seed != seed));
-                missing.extend(absent.map(|&seed| MissingRun { dataset, method, seed }));
+                missing.extend(absent.map(|&seed| MissingRun {
+                    dataset,
+                    method,
+                    seed,
+                    absence: Absence::NotRun,
+                }));
             }
         }
     }

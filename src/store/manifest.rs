@@ -2,6 +2,7 @@
 //! jobs that it has ever stored. These types are the format, so a field may only be added, with a
 //! default.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
@@ -21,6 +22,11 @@ pub(crate) struct Manifest {
     pub name: String,
     /// The experiment file as it was written. It is empty for one that was built in code.
     pub experiment: String,
+    #[serde(default)]
+    pub file: Option<ExperimentFile>,
+    /// A hash of each grid that the folder had before this one.
+    #[serde(default)]
+    pub earlier_grids: BTreeSet<String>,
     pub seeds: Vec<u64>,
     pub datasets: Vec<DatasetEntry>,
     pub methods: Vec<MethodEntry>,
@@ -38,6 +44,25 @@ pub(crate) struct Manifest {
     #[serde(default)]
     pub left_out: Vec<String>,
     pub runs: Vec<RunEntry>,
+}
+
+/// Where the experiment was read from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ExperimentFile {
+    pub path: String,
+    /// In seconds since 1970.
+    pub modified: f64,
+}
+
+impl ExperimentFile {
+    /// `None` for a pipe.
+    pub(crate) fn at(path: &Path) -> Option<Self> {
+        let modified = path.metadata().ok().filter(fs::Metadata::is_file)?.modified().ok()?;
+        Some(Self {
+            path: path.canonicalize().ok()?.to_string_lossy().into_owned(),
+            modified: modified.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs_f64(),
+        })
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::folder::Found;
 use super::union::{Part, union};
-use super::{Folder, JobId, JobOutcome, JobRecord, Manifest, Measurements, StoreError, atomic};
+use super::{
+    Bringer, Folder, JobId, JobOutcome, JobRecord, Manifest, Measurements, StoreError, atomic,
+};
 
 /// Puts every job of `sources` into `out`, with a grid of all their runs and of any that it has.
 /// Returns the conflicts, and has written nothing if there are any.
@@ -42,7 +44,7 @@ pub(crate) fn merge(
     }
     if conflicts.is_empty() {
         ids.into_iter().try_for_each(|id| copy_job(&folders, out, id))?;
-        out.adopt(&manifest, warn)?;
+        out.adopt(&manifest, Bringer::Merge, warn)?;
     }
     Ok(conflicts)
 }
@@ -57,7 +59,7 @@ fn records<'a>(
     let mut records = Vec::new();
     for &folder in folders {
         match read(folder)? {
-            Found::Nothing => {}
+            Found::Nothing | Found::Outdated(_) => {}
             Found::Record(record) => records.push((folder, *record)),
             Found::Damaged(how) => warn(&format!("{how}; it is not merged")),
         }
@@ -84,6 +86,7 @@ fn disagreement<'a>(found: &'a [Stored<'a>]) -> Option<[&'a Stored<'a>; 2]> {
 fn copy_job(folders: &[&Folder], out: &Folder, id: JobId) -> Result<(), StoreError> {
     let mut found = records(folders, |folder| folder.result(id), &mut |_| ())?;
     if found.is_empty() {
+        copy_outdated(folders, out, id)?;
         found = records(folders, |folder| folder.failure(id), &mut |_| ())?;
     }
     let has_predictions = |(folder, record): &Stored<'_>| {
@@ -101,4 +104,14 @@ fn copy_job(folders: &[&Folder], out: &Folder, id: JobId) -> Result<(), StoreErr
         others.for_each(|other| measured.add_scores_of(other));
     }
     out.store(&record)
+}
+
+/// A result that no longer counts is still not lost.
+fn copy_outdated(folders: &[&Folder], out: &Folder, id: JobId) -> Result<(), StoreError> {
+    for folder in folders {
+        if let Found::Outdated(record) = folder.result(id)? {
+            return out.store_outdated(&record);
+        }
+    }
+    Ok(())
 }

@@ -16,7 +16,9 @@ mod needs;
 mod parquet_table;
 mod predictions;
 mod results;
+mod running;
 mod sealed;
+mod succession;
 mod tidy;
 mod union;
 
@@ -31,12 +33,14 @@ pub(crate) use job::{
     BEHAVIOUR_VERSION, JobId, JobOutcome, JobRecord, Measurements, Recipe, Trial,
 };
 pub(crate) use manifest::{
-    DatasetEntry, Manifest, MethodEntry, Published, ReportEntry, RunEntry, Swept, TableEntry,
-    VariedStream, Width,
+    DatasetEntry, ExperimentFile, Manifest, MethodEntry, Published, ReportEntry, RunEntry, Swept,
+    TableEntry, VariedStream, Width,
 };
 pub(crate) use merge::merge;
 pub(crate) use needs::Needs;
 pub(crate) use parquet_table::ParquetTable;
 pub(crate) use predictions::PredictionTable;
-pub(crate) use results::MissingRun;
+pub(crate) use results::{Absence, MissingRun};
 pub use results::{Results, Run};
+pub(crate) use running::{RunningJobs, Suspicion};
+pub(crate) use succession::Bringer;

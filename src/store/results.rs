@@ -108,6 +108,16 @@ pub(crate) struct MissingRun {
     pub dataset: usize,
     pub method: usize,
     pub seed: u64,
+    pub absence: Absence,
+}
+
+/// Why a run is missing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Absence {
+    #[default]
+    NotRun,
+    Damaged,
+    Outdated,
 }
 
 impl Results {
@@ -123,7 +133,7 @@ impl Results {
 
     /// The dataset, method and seed of each run that is yet to be computed.
     pub fn missing_runs(&self) -> impl Iterator<Item = (&str, &str, u64)> {
-        self.missing.iter().map(|&MissingRun { dataset, method, seed }| {
+        self.missing.iter().map(|&MissingRun { dataset, method, seed, .. }| {
             (&*self.datasets[dataset].name, &*self.methods[method].name, seed)
         })
     }

@@ -72,7 +72,7 @@ fn settings(
     (all.format_version, all.version) = (FORMAT_VERSION, VERSION.to_owned());
     all.name = distinct(grids().map(|grid| &*grid.name), |name| *name).join(" + ");
     if grids().any(|grid| grid.experiment != all.experiment) {
-        all.experiment.clear();
+        (all.experiment, all.file) = (String::new(), None);
     }
     all.seeds = distinct(grids().flat_map(|grid| grid.seeds.clone()), |&seed| seed);
     all.published = distinct(grids().flat_map(|grid| grid.published.clone()), |figure| {

@@ -4,6 +4,7 @@ mod experiment;
 mod identity;
 mod imports;
 mod layers;
+mod limits;
 mod open_results;
 mod scheduler;
 mod streams;

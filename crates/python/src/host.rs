@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use pyo3::prelude::*;
@@ -38,12 +38,18 @@ impl Host for PythonHost {
     fn code(&self, is_detector: bool, name: &str) -> Result<HostedCode, String> {
         let definition = &self.definitions[&(is_detector, name.to_owned())];
         Python::attach(|py| {
-            let packed = || -> PyResult<(String, PyBackedBytes, Option<String>)> {
+            let packed = || -> PyResult<(String, PyBackedBytes, Vec<PathBuf>, Option<String>)> {
                 let shipping = py.import("smile_bench._shipping")?;
                 shipping.call_method1("pack", (definition,))?.extract()
             };
-            let (digest, payload, cure) = packed().map_err(|error| error.value(py).to_string())?;
-            Ok(HostedCode { digest, payload: payload.to_vec(), cure_for_more_classes: cure })
+            let (digest, payload, inputs, cure) =
+                packed().map_err(|error| error.value(py).to_string())?;
+            Ok(HostedCode {
+                digest,
+                payload: payload.to_vec(),
+                inputs,
+                cure_for_more_classes: cure,
+            })
         })
     }
 

@@ -12,6 +12,7 @@ use super::progress::Progress;
 use super::{Context, Failure, Outcome, Status, print};
 use crate::experiment::Design;
 use crate::grid::thread_pool;
+use crate::store::Bringer;
 use crate::stream::Library;
 use crate::words::counted;
 use scripts::Submission;
@@ -83,7 +84,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     let plan =
         crate::run::prepare(design, registry, Some(&folder), &pool, &mut Progress::default());
     let plan = plan.map_err(Failure::listing)?;
-    folder.adopt(&plan.manifest, &mut |warning| print::warning(warning))?;
+    folder.adopt(&plan.manifest, Bringer::Whole, &mut |warning| print::warning(warning))?;
     let (jobs, shards) = (plan.jobs.len(), args.shards);
     if shards as usize > jobs {
         print::warning(format_args!(

@@ -1,17 +1,22 @@
 //! A hash of a program's files, so that editing one makes the program's stored results stale.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use super::error::ExternalError;
+use crate::eval::inputs::contents;
 use crate::{Spec, checksum};
 
-/// Covers every file that the command names, and all that `depends` lists.
-pub(super) fn of_program(spec: &Spec, base: &Path) -> Result<String, ExternalError> {
+/// Every file that the command names, and all that `depends` lists.
+pub(super) fn inputs(spec: &Spec, base: &Path) -> Vec<PathBuf> {
     let command = spec.texts("command");
     let named = mentioned(&command).map(|name| base.join(name)).filter(|path| path.is_file());
+    named.chain(spec.texts("depends").into_iter().map(|name| base.join(name))).collect()
+}
+
+pub(super) fn of_program(spec: &Spec, base: &Path) -> Result<String, ExternalError> {
     let mut listing = String::new();
-    for path in named.chain(spec.texts("depends").into_iter().map(|name| base.join(name))) {
+    for path in inputs(spec, base) {
         listing += &digest(&path).map_err(|cause| ExternalError::Dependency { path, cause })?;
     }
     Ok(checksum::of_bytes(listing))
@@ -26,20 +31,15 @@ fn mentioned(command: &[&str]) -> impl Iterator<Item = PathBuf> {
     command.iter().copied().chain(values).map(PathBuf::from).chain(modules)
 }
 
-/// Of a file, or of a folder's files with their names. Caches and hidden files are left out.
+/// Of a file, or of a folder's files with their names.
 fn digest(path: &Path) -> io::Result<String> {
     if !path.is_dir() {
         return checksum::of_file(path);
     }
     let mut lines = Vec::new();
-    for entry in fs::read_dir(path)? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        // A link to a folder is not followed, as it may lead in a circle.
-        let counts = entry.file_type()?.is_dir() || entry.path().is_file();
-        if counts && !name.starts_with('.') && name != "__pycache__" {
-            lines.push(format!("{} {name}\n", digest(&entry.path())?));
-        }
+    for inner in contents(path)? {
+        let name = inner.file_name().unwrap_or_default().display();
+        lines.push(format!("{} {name}\n", digest(&inner)?));
     }
     lines.sort();
     Ok(checksum::of_bytes(lines.concat()))

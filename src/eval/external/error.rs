@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use crate::units::show_bytes;
+
 #[derive(Debug, thiserror::Error)]
 pub(super) enum ExternalError {
     #[error("cannot read {}, on which the program depends: {cause}", path.display())]
@@ -40,6 +42,12 @@ pub(super) enum Fault {
         "the program wrote {found} predictions for {rows} rows; write one for each, the first too"
     )]
     Miscounted { found: usize, rows: usize },
+    #[error(
+        "the program's predictions passed the limit of {} for {rows} rows; write one class number \
+         for each row, and nothing else",
+        show_bytes(*most as f64)
+    )]
+    TooLarge { most: u64, rows: usize },
 }
 
 fn after_fault(stderr: &str) -> String {

@@ -20,6 +20,8 @@ const LABEL: &str = "label";
 /// The values of one row group, all of which the writer holds in memory.
 const GROUP_VALUES: usize = 1 << 22;
 const MAX_LINE_BYTES: u64 = 100;
+/// On top of a full line for each row, so that a small slip gets its own message.
+const SPARE_BYTES: u64 = 1_000_000;
 
 /// The features as doubles with a null for a missing value, and then the class number.
 pub(super) fn write_stream(task: Task<'_>, file: File) -> io::Result<()> {
@@ -66,6 +68,16 @@ fn columns(block: Block<'_>) -> Vec<ArrayRef> {
     };
     let labels = Int64Array::from_iter_values(block.labels().iter().map(|&label| label.into()));
     (0..block.width()).map(feature).chain([Arc::new(labels) as ArrayRef]).collect()
+}
+
+/// Refuses an output that could fill the disk, or that has no end.
+pub(super) fn check_size(task: Task<'_>, path: &Path) -> Result<(), Fault> {
+    let (rows, most) = (task.rows, task.rows as u64 * MAX_LINE_BYTES + SPARE_BYTES);
+    match path.metadata() {
+        Ok(found) if !found.is_file() => Err(io::Error::other("they are in no plain file").into()),
+        Ok(found) if found.len() > most => Err(Fault::TooLarge { most, rows }),
+        _ => Ok(()),
+    }
 }
 
 /// One class number on each line. Only the end of the file may be blank.

@@ -5,8 +5,9 @@ mod error;
 mod exchange;
 mod process;
 mod program;
+mod stderr;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use smile_learn::internal::Footprint;
 
@@ -44,6 +45,10 @@ impl Runner for ProgramRunner {
 
     fn code_digest(&self, spec: &Spec, base: &Path) -> Result<Option<String>, String> {
         digest::of_program(spec, base).map(Some).map_err(|error| error.to_string())
+    }
+
+    fn inputs(&self, spec: &Spec, base: &Path) -> Vec<PathBuf> {
+        digest::inputs(spec, base)
     }
 
     fn caution(&self, spec: &Spec) -> Option<&'static str> {

@@ -21,7 +21,7 @@ pub(super) struct Exit {
 
 /// Runs `command` until it ends or `must_end` says so, and then ends all that it started.
 pub(super) fn run(
-    command: &mut Command,
+    mut command: Command,
     scratch: &Path,
     mut must_end: impl FnMut(Duration) -> bool,
 ) -> io::Result<Exit> {
@@ -30,7 +30,7 @@ pub(super) fn run(
     }
     let group = Group::new(scratch)?;
     let began = Instant::now();
-    let mut child = group.spawn(command)?;
+    let mut child = group.spawn(&mut command)?;
     let (usage, wall) = std::thread::scope(|scope| {
         let (ended, has_ended) = crossbeam_channel::bounded::<()>(0);
         let waiter = scope.spawn(move || {

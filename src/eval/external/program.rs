@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::error::{ExternalError, Fault};
+use super::stderr::Stderr;
 use super::{exchange, process};
-use crate::eval::child::tail;
 use crate::eval::runner::{Batch, Predictor};
 use crate::eval::{Halt, Task};
 
@@ -40,24 +40,26 @@ impl<'a> Program<'a> {
     fn run(&mut self) -> Result<Option<process::Exit>, ExternalError> {
         let Task { seed, stop, .. } = self.task;
         let scratch = tempfile::Builder::new().prefix("smile-external-").tempdir()?;
-        let [input, output, log] = ["stream.parquet", "predictions.txt", "stderr.txt"]
-            .map(|name| scratch.path().join(name));
+        let [input, output] =
+            ["stream.parquet", "predictions.txt"].map(|name| scratch.path().join(name));
         exchange::write_stream(self.task, File::create(&input)?)?;
-        let mut command = self.command()?;
-        command.args([&input, &output]).arg(seed.to_string()).stderr(File::create(&log)?);
+        let (mut command, (stderr, pipe)) = (self.command()?, Stderr::pipe()?);
+        command.args([&input, &output]).arg(seed.to_string()).stderr(pipe);
 
         let overdue = |elapsed: Duration| self.timeout.filter(|&limit| elapsed > limit);
-        let must_end = |elapsed| stop.load(Ordering::Relaxed) || overdue(elapsed).is_some();
-        let exit = process::run(&mut command, scratch.path(), must_end)
+        let check_output = || exchange::check_size(self.task, &output);
+        let must_end = |elapsed| {
+            stop.load(Ordering::Relaxed) || overdue(elapsed).is_some() || check_output().is_err()
+        };
+        let exit = process::run(command, scratch.path(), must_end)
             .map_err(|cause| ExternalError::Start { program: self.command[0].to_owned(), cause })?;
-        let predictions = match overdue(exit.wall) {
-            Some(limit) => Err(Fault::TimedOut(limit)),
+        let predictions = match overdue(exit.wall).map(Fault::TimedOut).or(check_output().err()) {
+            Some(fault) => Err(fault),
             None if exit.status.success() => exchange::read_predictions(self.task, &output),
             None if stop.load(Ordering::Relaxed) => return Ok(None),
             None => Err(Fault::Crashed(exit.status)),
         };
-        let failed =
-            |fault| ExternalError::Failed { fault, stderr: tail(&log).unwrap_or_default() };
+        let failed = |fault| ExternalError::Failed { fault, stderr: stderr.last_lines() };
         self.predictions = predictions.map_err(failed)?;
         Ok(Some(exit))
     }

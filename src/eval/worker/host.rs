@@ -1,6 +1,6 @@
 //! What a run needs from the language in which some of its methods are written.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Knows the hosted methods' code, and how to start a process that can run it.
@@ -22,6 +22,8 @@ pub struct HostedCode {
     pub digest: String,
     /// What a [`Guest`](super::Guest) loads.
     pub payload: Vec<u8>,
+    /// The files and folders in the digest that the payload does not carry.
+    pub inputs: Vec<PathBuf>,
     /// Set if it takes only two classes: the cure for a stream that has more.
     pub cure_for_more_classes: Option<String>,
 }

@@ -142,7 +142,7 @@ impl Predictor for InWorker<'_> {
         let saved;
         (saved, self.spent) = state.take()?;
         self.link.get_mut().chore(Request::Restore(saved)).map_err(|halt| match halt {
-            Halt::Failed(reason) => io::Error::other(reason),
+            Halt::Failed(reason) | Halt::OutOfMemory { reason, .. } => io::Error::other(reason),
             Halt::Stopped { .. } => io::ErrorKind::Interrupted.into(),
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::predictor::InWorker;
@@ -59,6 +59,10 @@ impl Runner for WorkerRunner {
     fn code_digest(&self, spec: &Spec, _base: &Path) -> Result<Option<String>, String> {
         let digests: String = self.codes(spec)?.iter().map(|code| &*code.digest).collect();
         Ok(Some(checksum::of_bytes(digests)))
+    }
+
+    fn inputs(&self, spec: &Spec, _base: &Path) -> Vec<PathBuf> {
+        self.codes(spec).iter().flatten().flat_map(|code| code.inputs.clone()).collect()
     }
 
     fn tells_labels(&self) -> bool {

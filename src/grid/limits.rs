@@ -1,0 +1,111 @@
+//! An evaluation that is held to the limits on time and memory, between its batches and in them.
+
+use std::time::{Duration, Instant};
+
+use smile_learn::interrupt::Abandoned;
+
+use super::watchdog::{Cause, Watch};
+use crate::eval::{Evaluation, Halt, Prequential};
+use crate::experiment::Budget;
+use crate::units::{show_bytes, show_seconds};
+
+/// Past the time limit, for a batch that is about to end.
+const OVERTIME: Duration = Duration::from_millis(300);
+
+pub(super) struct Limited<'a> {
+    pub evaluation: Prequential<'a>,
+    /// After the evaluation, so that its watch outlasts the model.
+    pub limits: Limits<'a>,
+}
+
+pub(super) struct Limits<'a> {
+    budget: &'a Budget,
+    /// `None` for a method in another process.
+    watch: Option<Watch<'a>>,
+    /// The bytes that the process may use, and the most that the model has weighed.
+    usable: f64,
+    most_bytes: u64,
+}
+
+impl Limited<'_> {
+    /// Takes one more batch, and returns whether any rows are left.
+    pub(super) fn advance(&mut self) -> Result<bool, Halt> {
+        let done = self.limits.during(self.evaluation.wall_time(), || self.evaluation.advance());
+        done.map_err(|abandoned| {
+            self.weigh();
+            self.limits.explain(abandoned, self.evaluation.rows())
+        })??;
+        let Self { evaluation, limits } = self;
+        let (budget, row) = (limits.budget, evaluation.rows());
+        if budget.time_limit.is_some_and(|limit| evaluation.wall_time() > limit) {
+            return Err(limits.overdue(row));
+        }
+        let is_passed = |&limit: &u64| evaluation.model_bytes().is_some_and(|bytes| bytes > limit);
+        if let Some(limit) = budget.model_limit.filter(is_passed) {
+            let limit = show_bytes(limit as f64);
+            let reason = format!("its model passed the size limit of {limit} at row {row}");
+            return Err(Halt::Failed(reason));
+        }
+        Ok(!evaluation.is_finished())
+    }
+
+    /// Takes note of the model's size, and returns it.
+    pub(super) fn weigh(&mut self) -> Option<u64> {
+        let bytes = self.evaluation.model_bytes()?;
+        self.limits.most_bytes = self.limits.most_bytes.max(bytes);
+        self.limits.watch.iter().for_each(|watch| watch.set_bytes(bytes));
+        Some(bytes)
+    }
+
+    /// A learner may still have a last chunk to work through, for its traces.
+    pub(super) fn finish(self) -> Result<Evaluation, Halt> {
+        let Self { evaluation, limits } = self;
+        let rows = evaluation.rows();
+        let done = limits.during(evaluation.wall_time(), || evaluation.finish());
+        done.map_err(|abandoned| limits.explain(abandoned, rows))?
+    }
+}
+
+impl<'a> Limits<'a> {
+    pub(super) fn new(budget: &'a Budget, watch: Option<Watch<'a>>, usable: f64) -> Self {
+        Self { budget, watch, usable, most_bytes: 0 }
+    }
+
+    /// Does more work for a job that has `spent` so much time.
+    fn during<T>(&self, spent: Duration, work: impl FnOnce() -> T) -> Result<T, Abandoned> {
+        let Some(watch) = &self.watch else { return Ok(work()) };
+        let left = self.budget.time_limit.map(|limit| limit.saturating_sub(spent));
+        watch.set_deadline(left.and_then(|left| (Instant::now() + OVERTIME).checked_add(left)));
+        let done = watch.interrupt.scope(work);
+        watch.set_deadline(None);
+        done
+    }
+
+    fn explain(&self, abandoned: Abandoned, rows: usize) -> Halt {
+        match (abandoned, self.watch.as_ref().and_then(Watch::cause)) {
+            (Abandoned::Breach(how), _) => Halt::Failed(format!(
+                "{how} for row {} or soon after; probabilities must be finite, and all zero for \
+                 no vote",
+                rows + 1
+            )),
+            (_, Some(Cause::Overdue)) => self.overdue(rows),
+            (_, Some(Cause::OutOfMemory { was_alone })) => {
+                Halt::OutOfMemory { reason: self.out_of_memory(rows), was_alone }
+            }
+            (_, Some(Cause::Stopped) | None) => Halt::Stopped { saved_at: None },
+        }
+    }
+
+    fn overdue(&self, row: usize) -> Halt {
+        let limit = show_seconds(self.budget.time_limit.unwrap_or_default().as_secs_f64());
+        Halt::Failed(format!("it passed the time limit of {limit} at row {row}"))
+    }
+
+    fn out_of_memory(&self, row: usize) -> String {
+        let [model, usable] = [self.most_bytes as f64, self.usable].map(show_bytes);
+        format!(
+            "it ran out of memory after row {row}: its model had passed {model}, and this process \
+             may use {usable} in all; make the model smaller, or give the process more memory"
+        )
+    }
+}

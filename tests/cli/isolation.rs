@@ -1,0 +1,62 @@
+//! One bad job costs the grid that job, and no other.
+#![cfg(unix)]
+
+use crate::support::{Ran, Sandbox, column, experiment};
+
+const PROGRAM: &str = r#"external(command=["sh", "method.sh"], depends=[])"#;
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_model_that_outgrows_the_memory_fails_alone() {
+    let sandbox = Sandbox::new();
+    let forest = "arf(size=20, delta=0.99, tie_threshold=1, warning=none, drift=none)";
+    let stream = "hyperplane(rows=40000, features=100, noise=0.4)";
+    sandbox.write("grid.toml", experiment("seeds = [1, 2]", &[stream], &[forest, "nb"]));
+    let limited = r#"ulimit -v 800000; exec "$0" run grid.toml --out out --threads 2"#;
+    let ran = Ran::of(sandbox.program("sh").args(["-c", limited, env!("CARGO_BIN_EXE_smile")]));
+    let ran = ran.exits_with(1).says("will run alone after the others");
+    ran.says("its model had passed").says("may use 819.2 MB").says("make the model smaller");
+    let statuses = column(&sandbox.table("out/runs.parquet"), "status");
+    assert_eq!(statuses, ["failed", "failed", "ok", "ok"]);
+}
+
+#[test]
+fn after_a_kill_the_other_jobs_finish_first() {
+    let sandbox = Sandbox::new();
+    let seeds = "seeds = [1, 2, 3, 4, 5]";
+    sandbox.write("grid.toml", experiment(seeds, &["sea(rows=2)"], &[PROGRAM]));
+    sandbox.write("method.sh", r#"[ $3 != 1 ] || . ./.first; sleep 0.1; printf '0\n0\n' > "$2""#);
+    sandbox.write(".first", "kill -s KILL $PPID");
+    let run = || sandbox.smile(&["run", "grid.toml", "--out", "out", "--threads", "2"]);
+    // The first kill leaves two suspects, and nothing yet to tell them apart.
+    assert_eq!([run().status, run().says("any others go first").status], [None; 2]);
+    assert!(sandbox.files("out/jobs").len() >= 3);
+    assert_eq!(run().status, None);
+    assert_eq!(sandbox.files("out/jobs").len(), 4);
+    sandbox.write(".first", "");
+    run().succeeds().says("1 to run");
+    assert!(!sandbox.path("out/running").exists());
+}
+
+fn eval(script: &str) -> Ran {
+    let sandbox = Sandbox::new();
+    sandbox.write("method.sh", script);
+    // Past 20 MB or so, a file fails to grow.
+    let limited = r#"ulimit -f 40000; exec "$0" eval 'sea(rows=2)' -m "$1""#;
+    Ran::of(sandbox.program("sh").args(["-c", limited, env!("CARGO_BIN_EXE_smile"), PROGRAM]))
+}
+
+#[test]
+fn only_the_end_of_a_programs_standard_error_is_kept() {
+    let chatter = "set -e; yes | head -c 100000000 >&2; echo last words >&2";
+    eval(&format!(r#"{chatter}; printf '0\n0\n' > "$2""#)).succeeds();
+    eval(&format!("{chatter}; exit 3")).exits_with(1).says("status: 3").says("y\nlast words");
+}
+
+#[test]
+fn a_programs_output_has_a_limit() {
+    for script in [r#"yes 0 > "$2"; sleep 60"#, r#"yes '' | head -c 2000000 > "$2""#] {
+        eval(script).exits_with(1).says("passed the limit of 1.0 MB for 2 rows");
+    }
+    eval(r#"ln -s /dev/zero "$2""#).exits_with(1).says("no plain file");
+}
