@@ -38,6 +38,17 @@ fn after_a_kill_the_other_jobs_finish_first() {
     assert!(!sandbox.path("out/running").exists());
 }
 
+#[test]
+fn after_a_kill_other_methods_go_before_the_other_seeds() {
+    let sandbox = Sandbox::new();
+    sandbox.write("grid.toml", experiment("seeds = [1, 2]", &["sea(rows=2)"], &[PROGRAM, "nb"]));
+    sandbox.write("method.sh", "kill -s KILL $PPID");
+    for stored in [0, 1] {
+        let ran = sandbox.smile(&["run", "grid.toml", "--out", "out", "--threads", "1"]);
+        assert_eq!((ran.status, sandbox.files("out/jobs").len()), (None, stored));
+    }
+}
+
 fn eval(script: &str) -> Ran {
     let sandbox = Sandbox::new();
     sandbox.write("method.sh", script);
