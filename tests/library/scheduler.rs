@@ -84,6 +84,11 @@ impl Learner for Gated {
         self.0.predict(features, probabilities);
     }
 
+    fn predict_on_arrival(&mut self, features: &[f64], probabilities: &mut [f64]) {
+        self.predict(features, probabilities);
+        self.0.predict_on_arrival(features, probabilities);
+    }
+
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
         self.0.learn(features, label, weight);
     }

@@ -110,7 +110,7 @@ impl<G: Guest> Session<G> {
             self.row = Some(row);
             let filled = probabilities.len();
             probabilities.resize(filled + classes, 0.0);
-            learner.predict(features, &mut probabilities[filled..]);
+            learner.predict_on_arrival(features, &mut probabilities[filled..]);
             if let Some(label) = *arrival {
                 learner.learn(late.next().unwrap_or(features), label as usize, 1.0);
             }

@@ -44,6 +44,13 @@ pub trait Learner: DynClone + Any + Send + Sync {
     /// zeros for no vote. A missing feature is NaN.
     fn predict(&self, features: &[f64], probabilities: &mut [f64]);
 
+    /// [`predict`](Self::predict), for a row that has just arrived and whose label may come later.
+    /// A run with late or missing labels calls it, so that a learner can keep what it predicted
+    /// until it gets the label. The built-in ensembles ask their members with `predict`.
+    fn predict_on_arrival(&mut self, features: &[f64], probabilities: &mut [f64]) {
+        self.predict(features, probabilities);
+    }
+
     /// Learns one row. A row of weight 0 changes nothing.
     fn learn(&mut self, features: &[f64], label: usize, weight: f64);
 
@@ -55,12 +62,7 @@ pub trait Learner: DynClone + Any + Send + Sync {
 
     /// Steps through the rows in order. `probabilities` takes each row's, one after another.
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        let classes = probabilities.len() / block.len().max(1);
-        let outputs = probabilities.chunks_exact_mut(classes.max(1));
-        for (at, (row, out)) in block.rows().zip(outputs).enumerate() {
-            self.step(row.features, row.label, row.weight, out);
-            block.note_alarm(at, || self.take_alarm());
-        }
+        step_rows(self, block, probabilities);
     }
 
     /// The strongest signal of its drift detectors, and its members', since the last call. A run
@@ -95,6 +97,21 @@ pub trait Learner: DynClone + Any + Send + Sync {
 }
 
 dyn_clone::clone_trait_object!(Learner);
+
+/// A block, one [`Learner::step`] at a time.
+#[inline]
+pub(crate) fn step_rows<L: Learner + ?Sized>(
+    learner: &mut L,
+    block: Block<'_>,
+    probabilities: &mut [f64],
+) {
+    let classes = probabilities.len() / block.len().max(1);
+    let outputs = probabilities.chunks_exact_mut(classes.max(1));
+    for (at, (row, out)) in block.rows().zip(outputs).enumerate() {
+        learner.step(row.features, row.label, row.weight, out);
+        block.note_alarm(at, || learner.take_alarm());
+    }
+}
 
 /// The most probable class. Ties go to the lowest, so no vote at all means class 0.
 ///

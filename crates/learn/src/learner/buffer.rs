@@ -1,4 +1,4 @@
-//! Rows that a learner holds back until it has enough of them.
+//! Rows that a learner keeps for later.
 
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +24,15 @@ impl Buffer {
             self.labels.push(row.label as u32);
             self.weights.push(row.weight);
         }
+    }
+
+    /// Puts a row in the place of another, or after the last.
+    pub(super) fn put(&mut self, at: usize, row: Row<'_>) {
+        if at == self.len() {
+            return self.push(row);
+        }
+        self.features[at * self.width..][..self.width].copy_from_slice(row.features);
+        (self.labels[at], self.weights[at]) = (row.label as u32, row.weight);
     }
 
     pub(super) fn len(&self) -> usize {

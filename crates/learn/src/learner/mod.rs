@@ -8,7 +8,9 @@ pub(crate) mod ensemble;
 mod generator;
 pub(crate) mod knn;
 pub(crate) mod linear;
+pub(crate) mod replay;
 pub(crate) mod reset;
+pub(crate) mod robust;
 pub(crate) mod smile;
 pub(crate) mod tree;
 

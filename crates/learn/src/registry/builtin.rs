@@ -1,6 +1,8 @@
 //! A line for each method that comes with the library.
 
-use crate::learner::{baseline, bayes, boosting, ensemble, knn, linear, reset, smile, tree};
+use crate::learner::{
+    baseline, bayes, boosting, ensemble, knn, linear, replay, reset, robust, smile, tree,
+};
 use crate::{Method, detector};
 
 pub(super) fn methods() -> Vec<Method> {
@@ -40,6 +42,9 @@ pub(super) fn methods() -> Vec<Method> {
         linear::mlp::method(),
         linear::blend::method(),
         smile::plain::plus_method(),
+        replay::method(),
+        robust::method(),
+        smile::max::method(),
         detector::adwin::method(),
         detector::ddm::method(),
         detector::eddm::method(),

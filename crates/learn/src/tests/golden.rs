@@ -49,7 +49,7 @@ fn probabilities(learner: &mut dyn Learner, stream: &Sample, delay: usize) -> Ve
     let (rows, classes) = (Vec::from_iter(stream.block().rows()), stream.schema.classes());
     let mut probabilities = vec![0.0; rows.len() * classes];
     for (at, out) in probabilities.chunks_mut(classes).enumerate() {
-        learner.predict(rows[at].features, out);
+        learner.predict_on_arrival(rows[at].features, out);
         if let Some(late) = at.checked_sub(delay).map(|earlier| rows[earlier]) {
             learner.learn(late.features, late.label, late.weight);
         }

@@ -38,6 +38,8 @@ const VARIANTS: &[&str] = &[
     "mlp(activation=tanh, l2=0.01)",
     "mlp(learning_rate=10)",
     "smile(pools=[[nb, knn(window=20)], [softmax]], layers=3, pass_features=true, combine=sum)",
+    "robust(base=replay(base=hat(detector=ddm), window=7, draws=2), fence=0.5)",
+    "smile_max(pool=[majority, reset, softmax], idle=0.9, votes=fresh)",
     "smile_ga(layers=2, population=4, chunk_size=70, max_iter=2)",
 ];
 

@@ -22,10 +22,7 @@ pub(crate) fn method() -> Method {
         ])
         .check(check)
         .deterministic()
-        .footprint(|setup| {
-            let pool = setup.spec.nested_list("pool").into_iter();
-            pool.map(|spec| setup.member_footprint(spec, setup.schema)).sum()
-        })
+        .footprint(Members::pool_footprint)
 }
 
 fn check(spec: &Spec) -> Result<(), String> {
@@ -48,11 +45,10 @@ struct Blast {
 
 impl Blast {
     fn new(setup: &Setup<'_>) -> Self {
-        let pool = setup.spec.nested_list("pool").into_iter().enumerate();
-        let members = Vec::from_iter(pool.map(|(at, spec)| setup.member(spec, setup.schema, at)));
+        let members = Members::of_pool(setup);
         Self {
-            scores: vec![1.0; members.len()],
-            members: Members(members),
+            scores: vec![1.0; members.0.len()],
+            members,
             alpha: setup.spec.real("alpha"),
             active: setup.spec.integer("active"),
             classes: setup.schema.classes(),

@@ -36,7 +36,7 @@ pub(super) fn still_errs(member: &dyn Learner, row: Row<'_>, classes: usize) -> 
 }
 
 #[derive(Clone)]
-pub(super) struct Members(pub Vec<Box<dyn Learner>>);
+pub(crate) struct Members(pub Vec<Box<dyn Learner>>);
 
 impl Members {
     pub(super) fn params(size: usize, base: &str) -> [Param; 2] {
@@ -53,26 +53,37 @@ impl Members {
         Self((0..setup.spec.integer("size")).map(member).collect())
     }
 
+    /// One for each spec in the parameter `pool`.
+    pub(crate) fn of_pool(setup: &Setup<'_>) -> Self {
+        let pool = setup.spec.nested_list("pool").into_iter().enumerate();
+        Self(pool.map(|(at, spec)| setup.member(spec, setup.schema, at)).collect())
+    }
+
+    pub(crate) fn pool_footprint(setup: &Setup<'_>) -> Footprint {
+        let pool = setup.spec.nested_list("pool").into_iter();
+        pool.map(|spec| setup.member_footprint(spec, setup.schema)).sum()
+    }
+
     pub(super) fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
         sum_votes(&self.0, probabilities, |member, vote| member.predict(features, vote));
     }
 
-    pub(super) fn take_alarm(&mut self) -> Option<Signal> {
+    pub(crate) fn take_alarm(&mut self) -> Option<Signal> {
         self.0.iter_mut().filter_map(|member| member.take_alarm()).max()
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.0.iter().map(|member| member.model_bytes()).sum()
     }
 
     /// Saves the members after the ensemble's own state.
-    pub(super) fn save(&self, own: &impl Serialize, state: &mut StateWriter<'_>) -> io::Result<()> {
+    pub(crate) fn save(&self, own: &impl Serialize, state: &mut StateWriter<'_>) -> io::Result<()> {
         state.put(own)?;
         self.0.iter().try_for_each(|member| member.save(state))
     }
 
     /// Restores the members, and returns the ensemble's own state.
-    pub(super) fn restore<T: DeserializeOwned>(
+    pub(crate) fn restore<T: DeserializeOwned>(
         &mut self,
         state: &mut StateReader<'_>,
     ) -> io::Result<T> {

@@ -16,4 +16,5 @@ pub(crate) mod smooth_boost;
 mod voting;
 pub(crate) mod weighted_majority;
 
-pub(super) use voting::add_hard_vote;
+pub(super) use members::Members;
+pub(super) use voting::{add_hard_vote, pieces};

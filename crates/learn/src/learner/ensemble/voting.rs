@@ -30,7 +30,7 @@ pub(crate) fn add_hard_vote(sums: &mut [f64], weight: f64, vote: &[f64]) {
 
 /// A block and its output in pieces that are long enough to keep a member in cache, and short
 /// enough that all the members' votes stay small.
-pub(super) fn pieces<'a, 'b>(
+pub(crate) fn pieces<'a, 'b>(
     block: Block<'a>,
     members: usize,
     probabilities: &'b mut [f64],

@@ -7,8 +7,12 @@ pub(crate) mod genetic;
 mod history;
 mod layer;
 mod layout;
+pub(crate) mod max;
+mod opinion_pool;
 mod pipeline;
 pub(crate) mod plain;
 mod stack;
+mod switches;
+mod unlabelled;
 
 pub use history::{Generation, GeneticHistory};

@@ -1,0 +1,205 @@
+//! Pulls outliers in before a learner sees them. One wild value would otherwise swell a running
+//! variance for good, and so flatten its feature.
+
+use std::io;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::buffer::Buffer;
+use crate::kernel::with_scratch;
+use crate::{Feature, Learner, Method, Param, Row, Setup, Signal, StateReader, StateWriter};
+
+/// The fences come from between half so many rows and so many, spread evenly over the stream.
+const SAMPLE_ROWS: usize = 256;
+/// So few rows cannot tell an outlier, so the base starts again once there are this many.
+const FIRST_ROWS: u64 = 16;
+
+pub(crate) fn method() -> Method {
+    let summary = "One learner whose numeric inputs grow only by their logarithm beyond a fence.";
+    let fence = "The fence's distance from the median, in upper quartiles of that distance.";
+    Method::new("robust", summary, Robust::new)
+        .params([
+            Param::nested("base", "mlp", "The learner."),
+            Param::positive("fence", 3.0, 1e6, fence),
+        ])
+        .deterministic()
+        .footprint(|setup| {
+            let base = setup.member_footprint(setup.spec.nested("base"), setup.schema);
+            base.holding(SAMPLE_ROWS, setup.schema.width())
+        })
+}
+
+#[derive(Clone)]
+struct Robust {
+    base: Box<dyn Learner>,
+    untrained: Arc<dyn Learner>,
+    fences: Fences,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Fences {
+    /// The positions of the numeric features.
+    numeric: Vec<usize>,
+    /// For each feature. The reach is infinite where there is no fence.
+    medians: Vec<f64>,
+    reaches: Vec<f64>,
+    quartiles: f64,
+    /// Every `stride`-th of the `rows` so far.
+    sample: Buffer,
+    stride: u64,
+    rows: u64,
+    refit_at: u64,
+}
+
+impl Fences {
+    fn learn(&mut self, row: Row<'_>) {
+        if self.rows.is_multiple_of(self.stride) {
+            self.sample.push(row);
+        }
+        self.rows += 1;
+        if self.rows == self.refit_at {
+            self.refit_at += self.rows / 4;
+            self.refit();
+        }
+        if self.sample.len() == SAMPLE_ROWS {
+            let full = self.sample.clone();
+            self.sample.clear();
+            full.block().rows().step_by(2).for_each(|row| self.sample.push(row));
+            self.stride *= 2;
+        }
+    }
+
+    fn refit(&mut self) {
+        for &feature in &self.numeric {
+            let column = self.sample.block().rows().map(|row| row.features[feature]);
+            let mut values = Vec::from_iter(column.filter(|value| !value.is_nan()));
+            let Some(median) = quantile(&mut values, 0.5) else { continue };
+            // A feature that is mostly one value is measured by its other values.
+            values.retain(|&value| value != median);
+            values.iter_mut().for_each(|value| *value = (*value - median).abs());
+            self.medians[feature] = median;
+            self.reaches[feature] =
+                quantile(&mut values, 0.75).map_or(f64::INFINITY, |spread| self.quartiles * spread);
+        }
+    }
+
+    /// Lets `work` have the row with its outliers pulled in.
+    #[inline]
+    fn pull_in<R>(&self, features: &[f64], work: impl FnOnce(&[f64]) -> R) -> R {
+        let fences = || self.medians.iter().zip(&self.reaches);
+        let is_out =
+            |(value, (median, reach)): (&f64, (&f64, &f64))| (value - median).abs() > *reach;
+        if !features.iter().zip(fences()).fold(false, |any, one| any | is_out(one)) {
+            return work(features);
+        }
+        with_scratch(features.len(), |pulled| {
+            for (out, one @ (value, (median, reach))) in
+                pulled.iter_mut().zip(features.iter().zip(fences()))
+            {
+                *out = *value;
+                if is_out(one) {
+                    let beyond = libm::log(((value - median).abs() / reach).min(f64::MAX));
+                    *out = median + (reach * (1.0 + beyond)).copysign(value - median);
+                }
+            }
+            work(pulled)
+        })
+    }
+}
+
+fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
+    let at = (share * values.len().checked_sub(1)? as f64) as usize;
+    Some(*values.select_nth_unstable_by(at, f64::total_cmp).1)
+}
+
+impl Robust {
+    fn new(setup: &Setup<'_>) -> Self {
+        let (features, width) = (setup.schema.features(), setup.schema.width());
+        let base = setup.member(setup.spec.nested("base"), setup.schema, 0);
+        let fences = Fences {
+            numeric: (0..width).filter(|&at| features[at] == Feature::Numeric).collect(),
+            medians: vec![0.0; width],
+            reaches: vec![f64::INFINITY; width],
+            quartiles: setup.spec.real("fence"),
+            sample: Buffer::new(width),
+            stride: 1,
+            rows: 0,
+            refit_at: FIRST_ROWS,
+        };
+        Self { untrained: base.clone().into(), base, fences }
+    }
+
+    /// For a row that the base has just learned.
+    fn note(&mut self, row: Row<'_>) {
+        if row.weight <= 0.0 {
+            return;
+        }
+        let Self { base, untrained, fences } = self;
+        fences.learn(row);
+        if fences.rows == FIRST_ROWS {
+            *base = dyn_clone::clone_box(&**untrained);
+            for row in fences.sample.block().rows() {
+                fences.pull_in(row.features, |pulled| base.learn(pulled, row.label, row.weight));
+            }
+        }
+    }
+}
+
+impl Learner for Robust {
+    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
+        self.fences.pull_in(features, |pulled| self.base.predict(pulled, probabilities));
+    }
+
+    fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
+        self.fences.pull_in(features, |pulled| self.base.learn(pulled, label, weight));
+        self.note(Row { features, label, weight });
+    }
+
+    fn step(&mut self, features: &[f64], label: usize, weight: f64, probabilities: &mut [f64]) {
+        self.fences
+            .pull_in(features, |pulled| self.base.step(pulled, label, weight, probabilities));
+        self.note(Row { features, label, weight });
+    }
+
+    fn take_alarm(&mut self) -> Option<Signal> {
+        self.base.take_alarm()
+    }
+
+    fn model_bytes(&self) -> usize {
+        let Fences { numeric, medians, sample, .. } = &self.fences;
+        let fences = size_of_val(&**numeric) + 2 * size_of_val(&**medians) + sample.heap_bytes();
+        size_of::<Self>() + self.base.model_bytes() + fences
+    }
+
+    fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {
+        state.put(&self.fences)?;
+        self.base.save(state)
+    }
+
+    fn restore(&mut self, state: &mut StateReader<'_>) -> io::Result<()> {
+        self.fences = state.take()?;
+        self.base.restore(state)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::tests::sample::Sample;
+    use crate::{Schema, predicted_class};
+
+    #[test]
+    fn one_wild_value_ruins_a_network_unless_it_is_pulled_in() {
+        for wild_row in [0, 5, 300] {
+            let sample = Sample::new(Schema::numeric(1, 2), 1500, |rng, row, label, _| {
+                if row == wild_row { 1e9 } else { label as f64 + 0.2 * rng.normal() }
+            });
+            let [plain, robust] = ["mlp", "robust(base=mlp)"].map(|spec| {
+                let outcome = sample.outcome(spec);
+                let late = outcome.chunks(2).zip(&sample.labels).skip(1000);
+                late.filter(|&(vote, &label)| predicted_class(vote) == label as usize).count()
+            });
+            assert!(plain < 350 && robust > 475, "{wild_row}: {plain} and {robust} of 500");
+        }
+    }
+}

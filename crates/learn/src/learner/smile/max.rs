@@ -1,0 +1,214 @@
+//! `smile_max`: members of many kinds and time scales, under a combiner that learns whom to trust
+//! from the votes that they made when a row arrived.
+
+use std::io;
+
+use super::opinion_pool::OpinionPool;
+use super::switches::Switches;
+use super::unlabelled::Unlabelled;
+use crate::contract::step_rows;
+use crate::kernel::{copy_short, with_scratch};
+use crate::learner::ensemble::{Members, pieces};
+use crate::{Block, Learner, Method, Param, Setup, Signal, StateReader, StateWriter, parallel};
+
+/// The slowest come first, so that no thread is left waiting for one at the end of a block.
+const POOL: &str = "[\
+    robust(base=replay(base=mlp(hidden=64), window=5000)), \
+    axgb(size=20, max_window=2000), \
+    srp(size=6, features=sqrt), \
+    arf(size=4, feature_share=0.8, grace_period=100, detect=before, feature_draws=own), \
+    robust(base=knn(k=5, window=300, weights=distance)), \
+    robust(base=replay(base=mlp(learning_rate=0.03), window=30, draws=1, recency=1)), \
+    robust(base=knn(k=3, window=40, weights=distance)), \
+    robust(base=knn(k=1, window=8)), \
+    ht(grace_period=50, delta=0.01, tie_threshold=0.1), \
+    reset(detector=rddm)]";
+
+pub(crate) fn method() -> Method {
+    let summary = "The most accurate and best-calibrated: a weighted product of unlike members.";
+    let floor = "Added to each probability, so that no member has a veto.";
+    let votes =
+        "The weights learn from the votes at a row's arrival, or from fresh ones at its label.";
+    let idle = "A member with less than this share of the mean weight is mostly switched off.";
+    Method::new("smile_max", summary, SmileMax::new)
+        .params([
+            Param::nested("pool", "", "The members.").list(1..=100).default(POOL),
+            Param::positive("learning_rate", 0.12, 10.0, "AdaGrad's step size for the weights."),
+            Param::real("floor", 0.03, 1e-9..=1e3, floor),
+            Param::choice("votes", &["arrival", "fresh"], votes),
+            Param::real("idle", 0.3, 0.0..=0.9, idle),
+        ])
+        .deterministic()
+        .footprint(Members::pool_footprint)
+}
+
+#[derive(Clone)]
+struct SmileMax {
+    members: Members,
+    combiner: OpinionPool,
+    /// A member that is off gives no vote, does no work and keeps its state.
+    switches: Switches,
+    unlabelled: Unlabelled,
+    keeps_votes: bool,
+    classes: usize,
+}
+
+impl SmileMax {
+    fn new(setup: &Setup<'_>) -> Self {
+        let (spec, members) = (setup.spec, Members::of_pool(setup));
+        Self {
+            combiner: OpinionPool::new(
+                members.0.len(),
+                spec.real("learning_rate"),
+                spec.real("floor"),
+            ),
+            switches: Switches::new(members.0.len(), spec.real("idle")),
+            members,
+            unlabelled: Unlabelled::default(),
+            keeps_votes: spec.choice("votes") == "arrival",
+            classes: setup.schema.classes(),
+        }
+    }
+
+    /// The number of values in all the members' votes for one row.
+    fn width(&self) -> usize {
+        self.members.0.len() * self.classes
+    }
+
+    fn vote(&self, features: &[f64], votes: &mut [f64]) {
+        for (at, vote) in votes.chunks_exact_mut(self.classes).enumerate() {
+            match self.switches.is_on(at) {
+                true => self.members.0[at].predict(features, vote),
+                false => vote.fill(0.0),
+            }
+        }
+    }
+
+    /// For rows during which no switch moves.
+    fn step_piece(&mut self, piece: Block<'_>, outputs: &mut [f64]) {
+        let (classes, width, len) = (self.classes, self.width(), outputs.len());
+        let Self { members, combiner, switches, .. } = self;
+        with_scratch((piece.len() + 1) * width, |scratch| {
+            let (votes, by_member) = scratch.split_at_mut(width);
+            let members = members.0.iter_mut().zip(by_member.chunks_mut(len)).enumerate();
+            parallel::for_each(members, |(at, (member, votes))| match switches.is_on(at) {
+                true => member.step_block(piece, votes),
+                false => votes.fill(0.0),
+            });
+            for (at, (row, out)) in piece.rows().zip(outputs.chunks_mut(classes)).enumerate() {
+                for (vote, column) in votes.chunks_exact_mut(classes).zip(by_member.chunks(len)) {
+                    copy_short(&column[at * classes..][..classes], vote);
+                }
+                combiner.step(votes, row.label, row.weight, out);
+                if row.weight > 0.0 {
+                    switches.note(&combiner.weights);
+                }
+            }
+        });
+    }
+}
+
+impl Learner for SmileMax {
+    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
+        with_scratch(self.width(), |votes| {
+            self.vote(features, votes);
+            self.combiner.combine(votes, probabilities);
+        });
+    }
+
+    fn predict_on_arrival(&mut self, features: &[f64], probabilities: &mut [f64]) {
+        with_scratch(self.width(), |votes| {
+            self.vote(features, votes);
+            if self.keeps_votes {
+                self.unlabelled.push(features, votes.to_vec());
+            }
+            self.combiner.combine(votes, probabilities);
+        });
+    }
+
+    fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
+        if weight <= 0.0 {
+            return;
+        }
+        let mut votes = self.unlabelled.take(features).unwrap_or_else(|| {
+            let mut fresh = vec![0.0; self.width()];
+            self.vote(features, &mut fresh);
+            fresh
+        });
+        self.combiner.learn(&mut votes, label, weight);
+        let on = self.members.0.iter_mut().enumerate().filter(|(at, _)| self.switches.is_on(*at));
+        on.for_each(|(_, member)| member.learn(features, label, weight));
+        self.switches.note(&self.combiner.weights);
+    }
+
+    fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
+        if !self.unlabelled.is_empty() {
+            // Any row may be one of those, whose stored votes count.
+            return step_rows(self, block, probabilities);
+        }
+        for (piece, mut outputs) in pieces(block, self.members.0.len(), probabilities) {
+            let mut start = 0;
+            while start < piece.len() {
+                let rows = self.switches.rows_left().min(piece.len() - start);
+                let out = outputs.split_off_mut(..rows * self.classes).expect("one for each row");
+                self.step_piece(piece.slice(start..start + rows), out);
+                start += rows;
+            }
+        }
+    }
+
+    fn take_alarm(&mut self) -> Option<Signal> {
+        self.members.take_alarm()
+    }
+
+    fn model_bytes(&self) -> usize {
+        let own = 2 * size_of_val(&*self.combiner.weights) + self.switches.heap_bytes();
+        size_of::<Self>() + own + self.unlabelled.heap_bytes() + self.members.bytes()
+    }
+
+    fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {
+        self.members.save(&(&self.combiner, &self.switches, &self.unlabelled), state)
+    }
+
+    fn restore(&mut self, state: &mut StateReader<'_>) -> io::Result<()> {
+        (self.combiner, self.switches, self.unlabelled) = self.members.restore(state)?;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::tests::sample::Sample;
+    use crate::{Schema, predicted_class};
+
+    /// The share of right predictions in the second half. Every seventh label never comes.
+    fn accuracy(spec: &str, delay: usize) -> f64 {
+        let mut sample = Sample::new(Schema::numeric(1, 2), 4000, |rng, _, _, _| rng.normal());
+        // Labels come in runs, and the feature tells them four times in five.
+        for (row, (label, feature)) in
+            sample.labels.iter_mut().zip(&mut sample.features).enumerate()
+        {
+            *label = (row / 40 % 2) as u32;
+            *feature += 1.7 * f64::from(*label);
+        }
+        let (rows, mut learner) = (Vec::from_iter(sample.block().rows()), sample.learner(spec, 1));
+        let (mut vote, mut right) = ([0.0; 2], 0);
+        for (at, row) in rows.iter().enumerate() {
+            learner.predict_on_arrival(row.features, &mut vote);
+            right += usize::from(at >= 2000 && predicted_class(&vote) == row.label);
+            if let Some(late) = at.checked_sub(delay).filter(|late| late % 7 > 0) {
+                learner.learn(rows[late].features, rows[late].label, 1.0);
+            }
+        }
+        right as f64 / 2000.0
+    }
+
+    #[test]
+    fn it_learns_whom_to_trust_at_the_delay_of_the_labels() {
+        let [arrival, fresh] = ["arrival", "fresh"]
+            .map(|votes| format!("smile_max(pool=[no_change, nb], votes={votes})"));
+        assert!(accuracy(&arrival, 0) > 0.95 && accuracy(&arrival, 0) == accuracy(&fresh, 0));
+        // A label that is one run old is the wrong one, which only the votes at arrival show.
+        assert!(accuracy(&arrival, 40) > 0.77 && accuracy(&fresh, 40) < 0.3);
+    }
+}
