@@ -11,9 +11,10 @@ use crate::kernel::{copy_short, with_scratch};
 use crate::learner::ensemble::{Members, pieces};
 use crate::{Block, Learner, Method, Param, Setup, Signal, StateReader, StateWriter, parallel};
 
-/// The slowest come first, so that no thread is left waiting for one at the end of a block.
+/// The slower come first, so that no thread is left waiting for one at the end of a block.
 const POOL: &str = "[\
     robust(base=replay(base=mlp(hidden=64), window=5000)), \
+    robust(base=replay(base=mlp, window=300, draws=2)), \
     axgb(size=20, max_window=2000), \
     srp(size=6, features=sqrt), \
     arf(size=4, feature_share=0.8, grace_period=100, detect=before, feature_draws=own), \
@@ -25,7 +26,7 @@ const POOL: &str = "[\
     reset(detector=rddm)]";
 
 pub(crate) fn method() -> Method {
-    let summary = "The most accurate and best-calibrated: a weighted product of unlike members.";
+    let summary = "A calibrated, weighted product of members of many kinds and time scales.";
     let floor = "Added to each probability, so that no member has a veto.";
     let votes =
         "The weights learn from the votes at a row's arrival, or from fresh ones at its label.";
