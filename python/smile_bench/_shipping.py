@@ -52,11 +52,12 @@ def pack(definition: Definition) -> tuple[str, bytes, list[Path], str | None]:
         snapshot.follow(digest.modules)
     modules = sorted((name, source.content) for name, source in snapshot.modules.items())
     files = [_contents(path) for path in definition.depends]
-    whole = digest.of([code, modules, snapshot.versions(), files]).hex()
+    versions, on_disk = snapshot.left_on_disk()
+    whole = digest.of([code, modules, versions, files]).hex()
     module = definition.plugin and definition.plugin.module
     lines = {file: linecache.getlines(file) for file in digest.files}
     parcel = Parcel(definition.key, snapshot, definition.depends, module or content, lines)
-    inputs = [*definition.depends, *snapshot.files_left_behind()]
+    inputs = [*definition.depends, *on_disk]
     return whole, pickle.dumps(parcel), inputs, definition.cure_for_more_classes
 
 

@@ -69,15 +69,13 @@ class Snapshot:
             # Whoever imports it gets the error, with its place.
             return []
 
-    def versions(self) -> list[str]:
-        """Of the libraries' distributions."""
-        return sorted({_version(*found) for found in self._distributions()})
-
-    def files_left_behind(self) -> Iterator[Path]:
-        """Compiled modules, which a worker loads from disk, and the libraries' lists of files."""
-        yield from (one.path for one in self.modules.values() if one.path.suffix != ".py")
-        for *_, found in self._distributions():
-            yield from (Path(one.locate()) for one in found.files or [] if one.name == "RECORD")
+    def left_on_disk(self) -> tuple[list[str], list[Path]]:
+        """The libraries' versions; and the compiled modules, with the libraries' lists of files."""
+        libraries = list(self._distributions())
+        files = [one.path for one in self.modules.values() if one.path.suffix != ".py"]
+        for *_, found in libraries:
+            files += [Path(one.locate()) for one in found.files or [] if one.name == "RECORD"]
+        return sorted({_version(*library) for library in libraries}), files
 
     def _distributions(self) -> Iterator[tuple[str, str, "Distribution"]]:
         """Each with the module that it provides, and its name."""

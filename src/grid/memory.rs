@@ -13,11 +13,6 @@ const RESERVE_BYTES: f64 = 128e6;
 /// An allocator and the vectors in it never touch all the address space that they take.
 const HEAP_FILL: f64 = 0.75;
 
-/// The bytes for all the running models together.
-pub(super) fn budget(given: Option<u64>) -> f64 {
-    given.map_or_else(|| BUDGET_SHARE * usable_memory(), |bytes| bytes as f64)
-}
-
 /// Measures the process against its limits.
 pub(super) struct Gauge {
     pub usable: f64,
@@ -34,6 +29,11 @@ pub(super) struct Usage {
 impl Gauge {
     pub(super) fn new() -> Self {
         Self { usable: usable_memory(), address_space: address_space_limit() }
+    }
+
+    /// The bytes for all the running models together.
+    pub(super) fn budget(&self, given: Option<u64>) -> f64 {
+        given.map_or(BUDGET_SHARE * self.usable, |bytes| bytes as f64)
     }
 
     /// Only Linux says.

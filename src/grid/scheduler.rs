@@ -14,7 +14,7 @@ use rayon::ThreadPool;
 
 use super::attempt::{Attempt, Message};
 use super::killed::RunningMark;
-use super::memory::{self, Gauge};
+use super::memory::Gauge;
 use super::queue::{Need, Queue};
 use super::watchdog::Watchdog;
 use super::{Plan, PlannedJob, machine};
@@ -67,7 +67,7 @@ impl Scheduler<'_> {
         let (needs, gauge) =
             (jobs.iter().map(|job| Need { bytes: job.bytes, wave: job.wave }), Gauge::new());
         let shared = &Shared {
-            queue: Queue::new(needs, memory::budget(plan.design.budget.memory)),
+            queue: Queue::new(needs, gauge.budget(plan.design.budget.memory)),
             watchdog: Watchdog::new(gauge.usable),
             stop: AtomicBool::new(observer.cancels()),
         };

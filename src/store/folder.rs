@@ -63,7 +63,10 @@ impl Folder {
     pub(crate) fn outdate(&self, id: JobId) -> Result<bool, StoreError> {
         self.checkpoint(id).remove();
         let has_result = self.result_path(id).exists();
-        has_result.then(|| self.mark_outdated(id)).transpose().map(|_| has_result)
+        if has_result {
+            self.mark_outdated(id)?;
+        }
+        Ok(has_result)
     }
 
     pub(super) fn store_outdated(&self, record: &JobRecord) -> Result<(), StoreError> {

@@ -61,18 +61,25 @@ struct Blend {
 impl Blend {
     /// Leaves the members' log probabilities in `logs`.
     fn forward(&self, inputs: &[f64], logs: &mut [f64], probabilities: &mut [f64]) {
-        probabilities.fill(0.0);
-        if !logs.is_empty() {
-            logs.iter_mut()
-                .zip(inputs)
-                .for_each(|(log, input)| *log = input.clamp(0.0, 1.0) + self.floor);
-            ln_each(logs);
-        }
-        for (&weight, logs) in self.weights.iter().zip(logs.chunks_exact(probabilities.len())) {
-            add_scaled(probabilities, weight, logs);
-        }
-        softmax(probabilities);
+        logs.iter_mut()
+            .zip(inputs)
+            .for_each(|(log, input)| *log = input.clamp(0.0, 1.0) + self.floor);
+        weighted_product(&self.weights, logs, probabilities);
     }
+}
+
+/// The normalised product of positive votes, member after member, each to the power of its weight.
+/// Leaves their logarithms in `votes`.
+#[inline]
+pub(crate) fn weighted_product(weights: &[f64], votes: &mut [f64], probabilities: &mut [f64]) {
+    probabilities.fill(0.0);
+    if !votes.is_empty() {
+        ln_each(votes);
+    }
+    for (&weight, logs) in weights.iter().zip(votes.chunks_exact(probabilities.len())) {
+        add_scaled(probabilities, weight, logs);
+    }
+    softmax(probabilities);
 }
 
 impl Dense for Blend {

@@ -5,7 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::kernel::{add_scaled, ln_each, softmax, with_scratch};
+use crate::kernel::with_scratch;
+use crate::learner::linear::blend::weighted_product;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct OpinionPool {
@@ -25,16 +26,12 @@ impl OpinionPool {
     /// Turns one row's votes, member after member, into logarithms, and combines them. Returns
     /// whether any member has voted.
     pub(super) fn combine(&self, votes: &mut [f64], probabilities: &mut [f64]) -> bool {
-        probabilities.fill(0.0);
         if votes.iter().all(|&vote| vote == 0.0) {
+            probabilities.fill(0.0);
             return false;
         }
         votes.iter_mut().for_each(|vote| *vote = vote.max(0.0) + self.floor);
-        ln_each(votes);
-        for (&weight, logs) in self.weights.iter().zip(votes.chunks_exact(probabilities.len())) {
-            add_scaled(probabilities, weight, logs);
-        }
-        softmax(probabilities);
+        weighted_product(&self.weights, votes, probabilities);
         true
     }
 
