@@ -4,6 +4,7 @@
 //! value stands alone. The operations are those that IEEE 754 defines to the bit. So every CPU
 //! gives the same result. Only the screening of splits may differ, and it decides nothing.
 
+mod curves;
 mod dispatch;
 mod distance;
 mod frequencies;
@@ -16,6 +17,7 @@ mod probabilities;
 mod scratch;
 mod short;
 
+pub(crate) use curves::{Curves, add_curves, move_curves};
 #[cfg(test)]
 pub(crate) use dispatch::with_each_instruction_set;
 pub(crate) use distance::{Points, bound_on_nearest};

@@ -4,6 +4,7 @@ pub(crate) mod baseline;
 pub(crate) mod bayes;
 pub(crate) mod boosting;
 mod buffer;
+pub(crate) mod context;
 pub(crate) mod ensemble;
 mod generator;
 pub(crate) mod knn;
@@ -13,5 +14,6 @@ pub(crate) mod reset;
 pub(crate) mod robust;
 pub(crate) mod smile;
 pub(crate) mod tree;
+mod unlabelled;
 
 pub use smile::{Generation, GeneticHistory};

@@ -185,8 +185,8 @@ impl Learner for Robust {
 
 #[cfg(test)]
 mod tests {
+    use crate::Schema;
     use crate::tests::sample::Sample;
-    use crate::{Schema, predicted_class};
 
     #[test]
     fn one_wild_value_ruins_a_network_unless_it_is_pulled_in() {
@@ -194,12 +194,9 @@ mod tests {
             let sample = Sample::new(Schema::numeric(1, 2), 1500, |rng, row, label, _| {
                 if row == wild_row { 1e9 } else { label as f64 + 0.2 * rng.normal() }
             });
-            let [plain, robust] = ["mlp", "robust(base=mlp)"].map(|spec| {
-                let outcome = sample.outcome(spec);
-                let late = outcome.chunks(2).zip(&sample.labels).skip(1000);
-                late.filter(|&(vote, &label)| predicted_class(vote) == label as usize).count()
-            });
-            assert!(plain < 350 && robust > 475, "{wild_row}: {plain} and {robust} of 500");
+            let [plain, robust] =
+                ["mlp", "robust(base=mlp)"].map(|spec| sample.accuracy_from(spec, 1000));
+            assert!(plain < 0.7 && robust > 0.95, "{wild_row}: {plain} and {robust}");
         }
     }
 }

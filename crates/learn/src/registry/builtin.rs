@@ -1,7 +1,7 @@
 //! A line for each method that comes with the library.
 
 use crate::learner::{
-    baseline, bayes, boosting, ensemble, knn, linear, replay, reset, robust, smile, tree,
+    baseline, bayes, boosting, context, ensemble, knn, linear, replay, reset, robust, smile, tree,
 };
 use crate::{Method, detector};
 
@@ -42,6 +42,9 @@ pub(super) fn methods() -> Vec<Method> {
         linear::mlp::method(),
         linear::blend::method(),
         smile::plain::plus_method(),
+        linear::spline_mlp::method(),
+        knn::nca::method(),
+        context::method(),
         replay::method(),
         robust::method(),
         smile::max::method(),

@@ -39,6 +39,8 @@ const VARIANTS: &[&str] = &[
     "mlp(learning_rate=10)",
     "smile(pools=[[nb, knn(window=20)], [softmax]], layers=3, pass_features=true, combine=sum)",
     "robust(base=replay(base=hat(detector=ddm), window=7, draws=2), fence=0.5)",
+    "context(base=nca(k=3, window=40, power=16, learning_rate=10), spans=[1, 9])",
+    "spline_mlp(knots=2, hidden=5, l2=0.01, learning_rate=10)",
     "smile_max(pool=[majority, reset, softmax], idle=0.9, votes=fresh)",
     "smile_ga(layers=2, population=4, chunk_size=70, max_iter=2)",
 ];
@@ -107,6 +109,14 @@ impl Sample {
 
     pub(crate) fn outcome(&self, spec: &str) -> Vec<f64> {
         self.run(&mut *self.learner(spec, 1))
+    }
+
+    /// The share of right predictions from that row on.
+    pub(crate) fn accuracy_from(&self, spec: &str, row: usize) -> f64 {
+        let outcome = self.outcome(spec);
+        let votes = outcome.chunks(self.schema.classes()).zip(&self.labels).skip(row);
+        let right = votes.filter(|&(vote, &label)| crate::predicted_class(vote) == label as usize);
+        right.count() as f64 / (self.labels.len() - row) as f64
     }
 }
 

@@ -1,13 +1,15 @@
 //! The nearest neighbours among the latest rows.
 
+pub(crate) mod nca;
 mod ranges;
+mod window;
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use self::ranges::Ranges;
+use self::window::Window;
 use super::linear::{Dense, Encoded, encoded_width};
-use crate::kernel::{Moments, Points, bound_on_nearest, normalise, with_scratch};
+use crate::kernel::{Moments, normalise};
 use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::{Method, Param, Row, Setup};
@@ -16,9 +18,8 @@ pub(crate) fn method() -> Method {
     let scale = "A feature's unit: its running standard deviation, its own, or as in MOA its \
         range in the window.";
     Method::new("knn", "The vote of the nearest rows in a sliding window.", build)
+        .params(window_params())
         .params([
-            Param::integer("k", 10, 1..=1000, "Neighbours that vote."),
-            Param::integer("window", 1000, 1..=10_000_000, "The latest rows that are kept."),
             Param::choice(
                 "weights",
                 &["uniform", "distance"],
@@ -27,18 +28,25 @@ pub(crate) fn method() -> Method {
             Param::choice("scale", &["standard", "none", "range"], scale),
         ])
         .deterministic()
-        .footprint(|setup| {
-            Footprint { nanoseconds: 0.1, bytes: 8.0 }
-                .in_grid(encoded_width(setup.schema), setup.spec.integer("window"))
-        })
+        .footprint(footprint)
+}
+
+fn window_params() -> [Param; 2] {
+    [
+        Param::integer("k", 10, 1..=1000, "Neighbours that vote."),
+        Param::integer("window", 1000, 1..=10_000_000, "The latest rows that are kept."),
+    ]
+}
+
+fn footprint(setup: &Setup<'_>) -> Footprint {
+    Footprint { nanoseconds: 0.1, bytes: 8.0 }
+        .in_grid(encoded_width(setup.schema), setup.spec.integer("window"))
 }
 
 fn build(setup: &Setup<'_>) -> Encoded<Knn> {
     let spec = setup.spec;
     Encoded::new(setup.schema, |width| Knn {
-        points: Points::new(width),
-        labels: Vec::new(),
-        next: 0,
+        rows: Window::new(width),
         scale: match spec.choice("scale") {
             "standard" => Scale::Standard(Moments::new(width)),
             "range" => Scale::Range(Ranges::new(setup.schema)),
@@ -59,45 +67,11 @@ enum Scale {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Knn {
-    points: Points,
-    /// The label and weight of each point.
-    labels: Vec<(usize, f64)>,
-    /// The place for the next row, which is the oldest once the window is full.
-    next: usize,
+    rows: Window,
     scale: Scale,
     k: usize,
     window: usize,
     by_distance: bool,
-}
-
-/// Distances and places, nearest first.
-type Neighbours = SmallVec<[(f64, usize); 32]>;
-
-impl Knn {
-    /// Goes from the newest row to the oldest, so that ties go to the newer.
-    fn select(&self, distances: &[f64], nearest: &mut Neighbours) {
-        let mut reach = bound_on_nearest(&distances[..self.labels.len()], self.k).next_up();
-        for places in [0..self.next, self.next..self.labels.len()] {
-            for (place, &distance) in places.clone().zip(&distances[places]).rev() {
-                if distance >= reach {
-                    continue;
-                }
-                if nearest.len() < self.k {
-                    nearest.push((distance, place));
-                }
-                let (nearest, mut at) = (&mut nearest[..], 0);
-                for later in (1..nearest.len()).rev() {
-                    if nearest[later - 1].0 <= distance {
-                        at = later;
-                        break;
-                    }
-                    nearest[later] = nearest[later - 1];
-                }
-                nearest[at] = (distance, place);
-                reach = nearest.get(self.k - 1).map_or(reach, |farthest| farthest.0);
-            }
-        }
-    }
 }
 
 impl Dense for Knn {
@@ -107,14 +81,10 @@ impl Dense for Knn {
             Scale::Fixed(scales) => scales,
             Scale::Range(ranges) => ranges.scales(),
         };
-        let mut nearest = Neighbours::new();
-        with_scratch(self.points.capacity(), |distances| {
-            self.points.distances(inputs, scales, distances);
-            self.select(distances, &mut nearest);
-        });
+        let nearest = self.rows.nearest(inputs, scales, self.k);
         probabilities.fill(0.0);
         for &(distance, place) in &nearest {
-            let (label, weight) = self.labels[place];
+            let (label, weight) = self.rows.labels[place];
             // Relative to the nearest, so that a distance of 0 takes the whole vote.
             let is_discounted = self.by_distance && distance > 0.0;
             probabilities[label] +=
@@ -130,21 +100,17 @@ impl Dense for Knn {
         match &mut self.scale {
             Scale::Standard(moments) => moments.learn(row.features, row.weight),
             Scale::Range(ranges) => {
-                ranges.replace(&self.points, self.labels.len(), self.next, row.features)
+                let Window { points, labels, next } = &self.rows;
+                ranges.replace(points, labels.len(), *next, row.features)
             }
             Scale::Fixed(_) => {}
         }
-        self.points.set(self.next, row.features);
-        match self.labels.get_mut(self.next) {
-            Some(oldest) => *oldest = (row.label, row.weight),
-            None => self.labels.push((row.label, row.weight)),
-        }
-        self.next = (self.next + 1) % self.window;
+        self.rows.push(row, self.window);
         Vote::Probabilities
     }
 
     fn heap_bytes(&self) -> usize {
-        self.points.heap_bytes() + size_of_val(&*self.labels)
+        self.rows.heap_bytes()
     }
 }
 

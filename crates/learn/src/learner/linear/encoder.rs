@@ -26,6 +26,16 @@ pub(crate) fn encoded_width(schema: &Schema) -> usize {
     schema.features().iter().map(|&feature| inputs_of(feature)).sum()
 }
 
+/// The positions among those inputs of the numeric features.
+pub(super) fn numeric_inputs(schema: &Schema) -> Vec<usize> {
+    let (mut numeric, mut start) = (Vec::new(), 0);
+    for &feature in schema.features() {
+        numeric.extend((feature == Feature::Numeric).then_some(start));
+        start += inputs_of(feature);
+    }
+    numeric
+}
+
 fn inputs_of(feature: Feature) -> usize {
     match feature {
         Feature::Numeric => 1,

@@ -1,5 +1,6 @@
 //! A network with one hidden layer, trained a row at a time on standardised inputs.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::softmax::{descent_params, output_steps};
@@ -13,34 +14,56 @@ use crate::{Method, Param, Row, Setup};
 pub(crate) fn method() -> Method {
     let summary = "A network with one hidden layer; it standardises its own input.";
     Method::new("mlp", summary, |setup| {
-        standardised::learner(setup, |width| Mlp::new(setup, width))
+        standardised::learner(setup, |width| Mlp::new(setup, width, ()))
     })
-    .params([
-        Param::integer("hidden", 32, 1..=10_000, "Units in the hidden layer."),
-        Param::choice("activation", &["relu", "tanh"], "The hidden units' activation function."),
-    ])
-    .params(descent_params(0.02))
-    .footprint(|setup| {
-        let connections = encoded_width(setup.schema) + setup.schema.classes();
-        Footprint { nanoseconds: 0.3, bytes: 8.0 }
-            .in_grid(connections, setup.spec.integer("hidden"))
-    })
+    .params(params())
+    .footprint(footprint)
 }
 
+pub(super) fn params() -> impl Iterator<Item = Param> {
+    let shape = [
+        Param::integer("hidden", 32, 1..=10_000, "Units in the hidden layer."),
+        Param::choice("activation", &["relu", "tanh"], "The hidden units' activation function."),
+    ];
+    shape.into_iter().chain(descent_params(0.02))
+}
+
+pub(super) fn footprint(setup: &Setup<'_>) -> Footprint {
+    let connections = encoded_width(setup.schema) + setup.schema.classes();
+    Footprint { nanoseconds: 0.3, bytes: 8.0 }.in_grid(connections, setup.spec.integer("hidden"))
+}
+
+/// What the inputs add to the hidden units' sums, beside their linear terms. `()` adds nothing.
+pub(super) trait Terms:
+    Clone + Serialize + DeserializeOwned + Send + Sync + 'static
+{
+    fn add(&self, _inputs: &[f64], _sums: &mut [f64]) {}
+
+    /// As [`Matrix::update`].
+    fn update(&mut self, _inputs: &[f64], _steps: &[f64], _keep: f64) {}
+
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+}
+
+impl Terms for () {}
+
 #[derive(Clone, Serialize, Deserialize)]
-struct Mlp {
+pub(super) struct Mlp<T> {
     hidden: Matrix,
     output: Matrix,
     tanh: bool,
     learning_rate: f64,
     l2: f64,
+    terms: T,
 }
 
 /// A rectifier has no bound of its own, and too high a learning rate would overflow it.
 const MAX_ACTIVATION: f64 = 6.0;
 
-impl Mlp {
-    fn new(setup: &Setup<'_>, width: usize) -> Self {
+impl<T: Terms> Mlp<T> {
+    pub(super) fn new(setup: &Setup<'_>, width: usize, terms: T) -> Self {
         let (units, mut rng) = (setup.spec.integer("hidden"), Rng::new(setup.seed));
         let mut layer = |units: usize, inputs: usize| {
             let std_dev = (inputs as f64).sqrt().recip();
@@ -52,12 +75,14 @@ impl Mlp {
             tanh: setup.spec.choice("activation") == "tanh",
             learning_rate: setup.spec.real("learning_rate"),
             l2: setup.spec.real("l2"),
+            terms,
         }
     }
 
     #[inline]
     fn forward(&self, inputs: &[f64], activations: &mut [f64], probabilities: &mut [f64]) {
         self.hidden.apply(inputs, activations);
+        self.terms.add(inputs, activations);
         if self.tanh {
             tanh_each(activations);
         } else {
@@ -68,7 +93,7 @@ impl Mlp {
     }
 }
 
-impl Dense for Mlp {
+impl<T: Terms> Dense for Mlp<T> {
     fn predict(&self, inputs: &[f64], probabilities: &mut [f64]) {
         with_scratch(self.hidden.units(), |hidden| self.forward(inputs, hidden, probabilities));
     }
@@ -91,11 +116,12 @@ impl Dense for Mlp {
             let keep = 1.0 - self.learning_rate * self.l2;
             self.output.update(activations, steps, keep);
             self.hidden.update(row.features, hidden_steps, keep);
+            self.terms.update(row.features, hidden_steps, keep);
         });
         Vote::Probabilities
     }
 
     fn heap_bytes(&self) -> usize {
-        self.hidden.heap_bytes() + self.output.heap_bytes()
+        self.hidden.heap_bytes() + self.output.heap_bytes() + self.terms.heap_bytes()
     }
 }

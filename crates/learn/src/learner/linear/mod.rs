@@ -6,6 +6,7 @@ pub(crate) mod mlp;
 pub(crate) mod perceptron;
 pub(crate) mod sgd;
 pub(crate) mod softmax;
+pub(crate) mod spline_mlp;
 mod standardised;
 
 pub(super) use encoder::{Dense, Encoded, encoded_width};

@@ -5,24 +5,24 @@ use std::io;
 
 use super::opinion_pool::OpinionPool;
 use super::switches::Switches;
-use super::unlabelled::Unlabelled;
 use crate::contract::step_rows;
 use crate::kernel::{copy_short, with_scratch};
 use crate::learner::ensemble::{Members, pieces};
+use crate::learner::unlabelled::Unlabelled;
 use crate::{Block, Learner, Method, Param, Setup, Signal, StateReader, StateWriter, parallel};
 
 /// The slower come first, so that no thread is left waiting for one at the end of a block.
 const POOL: &str = "[\
-    robust(base=replay(base=mlp(hidden=64), window=5000)), \
-    robust(base=replay(base=mlp, window=300, draws=2)), \
+    robust(base=replay(base=spline_mlp(hidden=48), window=20000)), \
+    robust(base=nca), \
+    context(base=robust(base=replay(base=mlp(learning_rate=0.01), window=5000, draws=3))), \
     axgb(size=20, max_window=2000), \
     srp(size=6, features=sqrt), \
-    arf(size=4, feature_share=0.8, grace_period=100, detect=before, feature_draws=own), \
-    robust(base=knn(k=5, window=300, weights=distance)), \
-    robust(base=replay(base=mlp(learning_rate=0.03), window=30, draws=1, recency=1)), \
-    robust(base=knn(k=3, window=40, weights=distance)), \
+    robust(base=replay(base=mlp(hidden=16), window=300, draws=2)), \
+    context(base=robust(base=replay(base=mlp(hidden=16, learning_rate=0.03), \
+        window=30, draws=1, recency=1)), spans=[30]), \
+    robust(base=nca(k=5, window=150)), \
     robust(base=knn(k=1, window=8)), \
-    ht(grace_period=50, delta=0.01, tie_threshold=0.1), \
     reset(detector=rddm)]";
 
 pub(crate) fn method() -> Method {
@@ -37,7 +37,7 @@ pub(crate) fn method() -> Method {
             Param::positive("learning_rate", 0.12, 10.0, "AdaGrad's step size for the weights."),
             Param::real("floor", 0.03, 1e-9..=1e3, floor),
             Param::choice("votes", &["arrival", "fresh"], votes),
-            Param::real("idle", 0.3, 0.0..=0.9, idle),
+            Param::real("idle", 0.5, 0.0..=0.9, idle),
         ])
         .deterministic()
         .footprint(Members::pool_footprint)
@@ -119,7 +119,12 @@ impl Learner for SmileMax {
 
     fn predict_on_arrival(&mut self, features: &[f64], probabilities: &mut [f64]) {
         with_scratch(self.width(), |votes| {
-            self.vote(features, votes);
+            for (at, vote) in votes.chunks_exact_mut(self.classes).enumerate() {
+                match self.switches.is_on(at) {
+                    true => self.members.0[at].predict_on_arrival(features, vote),
+                    false => vote.fill(0.0),
+                }
+            }
             if self.keeps_votes {
                 self.unlabelled.push(features, votes.to_vec());
             }

@@ -13,6 +13,5 @@ mod pipeline;
 pub(crate) mod plain;
 mod stack;
 mod switches;
-mod unlabelled;
 
 pub use history::{Generation, GeneticHistory};

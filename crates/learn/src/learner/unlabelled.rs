@@ -1,4 +1,4 @@
-//! The votes that were made for rows whose labels have yet to come.
+//! What a learner noted at the arrival of rows whose labels have yet to come.
 
 use std::collections::VecDeque;
 
@@ -19,15 +19,15 @@ impl Unlabelled {
         self.0.is_empty()
     }
 
-    pub(super) fn push(&mut self, features: &[f64], votes: Vec<f64>) {
-        self.0.push_back((key(features), votes));
+    pub(super) fn push(&mut self, features: &[f64], note: Vec<f64>) {
+        self.0.push_back((key(features), note));
     }
 
-    /// The votes for the oldest such row. Labels keep their order, so the rows before it get none.
+    /// The note for the oldest such row. Labels keep their order, so the rows before it get none.
     pub(super) fn take(&mut self, features: &[f64]) -> Option<Vec<f64>> {
         let wanted = key(features);
         let at = self.0.iter().position(|(key, _)| *key == wanted)?;
-        self.0.drain(..=at).next_back().map(|(_, votes)| votes)
+        self.0.drain(..=at).next_back().map(|(_, note)| note)
     }
 
     pub(super) fn heap_bytes(&self) -> usize {

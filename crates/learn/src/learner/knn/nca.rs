@@ -1,0 +1,180 @@
+//! Nearest neighbours that learn how much each input counts in the distance: an online, diagonal
+//! form of neighbourhood components analysis.
+
+use serde::{Deserialize, Serialize};
+
+use super::window::{Neighbours, Window};
+use super::{footprint, window_params};
+use crate::kernel::{Moments, exp_each, normalise, with_scratch};
+use crate::learner::bayes::Vote;
+use crate::learner::linear::{Dense, Encoded};
+use crate::{Method, Param, Row, Setup};
+
+/// Added to a squared distance, so that an equal row has a finite vote.
+const LEAST_DISTANCE: f64 = 1e-9;
+/// Added to the true class's share in the objective, so that a noisy label pulls little.
+const SHARE_FLOOR: f64 = 0.1;
+/// Of the mean relevance. From here an input can still come back after a drift.
+const LEAST_RELEVANCE: f64 = 1e-4;
+
+pub(crate) fn method() -> Method {
+    let summary = "Nearest neighbours that learn each standardised input's weight in the distance.";
+    let power = "A neighbour's vote is its inverse squared distance to this power.";
+    Method::new("nca", summary, |setup| Encoded::new(setup.schema, |width| Nca::new(setup, width)))
+        .params(window_params())
+        .params([
+            Param::integer("power", 4, 1..=16, power),
+            Param::real("learning_rate", 0.2, 0.0..=10.0, "AdaGrad's step size for a log weight."),
+        ])
+        .deterministic()
+        .footprint(footprint)
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Nca {
+    rows: Window,
+    moments: Moments,
+    /// For each input: its weight in the squared distance, about 1 on average; AdaGrad's sum of
+    /// squared slopes; and the root of that weight over the input's standard deviation.
+    relevances: Vec<f64>,
+    squares: Vec<f64>,
+    scales: Vec<f64>,
+    k: usize,
+    window: usize,
+    power: usize,
+    learning_rate: f64,
+}
+
+impl Nca {
+    fn new(setup: &Setup<'_>, width: usize) -> Self {
+        Self {
+            rows: Window::new(width),
+            moments: Moments::new(width),
+            relevances: vec![1.0; width],
+            squares: vec![0.01; width],
+            scales: vec![0.0; width],
+            k: setup.spec.integer("k"),
+            window: setup.spec.integer("window"),
+            power: setup.spec.integer("power"),
+            learning_rate: setup.spec.real("learning_rate"),
+        }
+    }
+
+    /// Each neighbour's class and the strength of its vote.
+    fn votes<'a>(&'a self, nearest: &'a Neighbours) -> impl Iterator<Item = (usize, f64)> + 'a {
+        nearest.iter().map(|&(distance, place)| {
+            let (label, weight) = self.rows.labels[place];
+            let closeness = (nearest[0].0 + LEAST_DISTANCE) / (distance + LEAST_DISTANCE);
+            // `powi` may round differently on another platform.
+            (label, (0..self.power).fold(weight, |vote, _| vote * closeness))
+        })
+    }
+
+    fn vote(&self, inputs: &[f64], probabilities: &mut [f64]) -> Neighbours {
+        let nearest = self.rows.nearest(inputs, &self.scales, self.k);
+        probabilities.fill(0.0);
+        self.votes(&nearest).for_each(|(label, vote)| probabilities[label] += vote);
+        normalise(probabilities);
+        nearest
+    }
+
+    /// Of the logarithm of the true class's floored `share`, by the logarithm of each relevance.
+    fn slopes(&self, row: Row<'_>, nearest: &Neighbours, share: f64, slopes: &mut [f64]) {
+        let total: f64 = self.votes(nearest).map(|(_, vote)| vote).sum();
+        slopes.fill(0.0);
+        for (&(distance, place), (label, vote)) in nearest.iter().zip(self.votes(nearest)) {
+            let harm = vote / total * (share - f64::from(label == row.label));
+            let push =
+                self.power as f64 * harm / (share + SHARE_FLOOR) / (distance + LEAST_DISTANCE);
+            for (input, slope) in slopes.iter_mut().enumerate() {
+                let offset = self.rows.points.get(place, input) - row.features[input];
+                let scaled = offset * self.scales[input];
+                *slope += push * scaled * scaled;
+            }
+        }
+    }
+
+    fn reweigh(&mut self, row: Row<'_>, nearest: &Neighbours, share: f64) {
+        with_scratch(self.relevances.len(), |steps| {
+            self.slopes(row, nearest, share, steps);
+            for (step, squares) in steps.iter_mut().zip(&mut self.squares) {
+                let slope = row.weight * *step;
+                *squares += slope * slope;
+                *step = self.learning_rate * slope / squares.sqrt();
+            }
+            exp_each(steps);
+            self.relevances.iter_mut().zip(steps).for_each(|(own, factor)| *own *= *factor);
+        });
+        let mean = self.relevances.iter().sum::<f64>() / self.relevances.len() as f64;
+        self.relevances.iter_mut().for_each(|own| *own = (*own / mean).max(LEAST_RELEVANCE));
+    }
+}
+
+impl Dense for Nca {
+    fn predict(&self, inputs: &[f64], probabilities: &mut [f64]) {
+        self.vote(inputs, probabilities);
+    }
+
+    fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) -> Vote {
+        let nearest = self.vote(row.features, probabilities);
+        let share = probabilities[row.label];
+        if 0.0 < share && share < 1.0 {
+            self.reweigh(row, &nearest, share);
+        }
+        self.moments.learn(row.features, row.weight);
+        let factors = self.relevances.iter().zip(self.moments.scales());
+        for (scale, (relevance, standard)) in self.scales.iter_mut().zip(factors) {
+            *scale = relevance.sqrt() * standard;
+        }
+        self.rows.push(row, self.window);
+        Vote::Probabilities
+    }
+
+    fn heap_bytes(&self) -> usize {
+        self.rows.heap_bytes() + self.moments.heap_bytes() + 3 * size_of_val(&*self.scales)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Schema;
+    use crate::tests::sample::Sample;
+
+    #[test]
+    fn the_slopes_are_those_of_finite_differences() {
+        let sample = Sample::new(Schema::numeric(3, 2), 9, |rng, _, _, _| rng.normal());
+        let mut nca = Nca {
+            rows: Window::new(3),
+            moments: Moments::new(3),
+            relevances: Vec::new(),
+            squares: Vec::new(),
+            scales: vec![0.5, 1.0, 2.0],
+            k: 8,
+            window: 8,
+            power: 2,
+            learning_rate: 0.0,
+        };
+        sample.block().rows().skip(1).for_each(|row| nca.rows.push(row, 8));
+        let (row, mut vote, mut slopes) = (sample.block().row(0), [0.0; 2], [0.0; 3]);
+        let nearest = nca.vote(row.features, &mut vote);
+        nca.slopes(row, &nearest, vote[row.label], &mut slopes);
+        for (input, slope) in slopes.into_iter().enumerate() {
+            let (mut moved, mut other) = (nca.clone(), [0.0; 2]);
+            moved.scales[input] *= 1e-6_f64.exp().sqrt();
+            moved.vote(row.features, &mut other);
+            let rise = ((other[row.label] + SHARE_FLOOR) / (vote[row.label] + SHARE_FLOOR)).ln();
+            assert!(slope != 0.0 && (rise / 1e-6 - slope).abs() < 1e-5, "{rise} and {slope}");
+        }
+    }
+
+    #[test]
+    fn it_learns_to_overlook_noise() {
+        let sample = Sample::new(Schema::numeric(40, 2), 1500, |rng, _, label, feature| {
+            if feature == 0 { label as f64 + 0.2 * rng.normal() } else { rng.normal() }
+        });
+        let [plain, learned] = ["nca(window=50, learning_rate=0)", "nca(window=50)"]
+            .map(|spec| sample.accuracy_from(spec, 1000));
+        assert!(plain < 0.85 && learned > 0.97, "{plain} and {learned}");
+    }
+}

@@ -1,0 +1,58 @@
+//! An `mlp` in which each numeric input also reaches each hidden unit through a learned curve, so
+//! that it finds thresholds and bumps as quickly as a tree does.
+
+use super::encoder::numeric_inputs;
+use super::mlp::{self, Mlp, Terms};
+use super::standardised;
+use crate::kernel::{Curves, add_curves, move_curves};
+use crate::method::Footprint;
+use crate::{Method, Param};
+
+pub(crate) fn method() -> Method {
+    let summary = "An `mlp` that also learns a piecewise linear curve of each numeric input.";
+    let knots = "The points of a curve. They lie closest together near the input's mean.";
+    Method::new("spline_mlp", summary, |setup| {
+        let (knots, units) = (setup.spec.integer("knots"), setup.spec.integer("hidden"));
+        let curves = Curves::new(numeric_inputs(setup.schema), knots, units);
+        standardised::learner(setup, |width| Mlp::new(setup, width, curves))
+    })
+    .params([Param::integer("knots", 12, 2..=1000, knots)])
+    .params(mlp::params())
+    .footprint(|setup| {
+        let curve = Footprint { nanoseconds: 0.3, bytes: 4.0 * setup.spec.integer("knots") as f64 };
+        let curves =
+            curve.in_grid(numeric_inputs(setup.schema).len(), setup.spec.integer("hidden"));
+        [mlp::footprint(setup), curves].into_iter().sum()
+    })
+}
+
+impl Terms for Curves {
+    fn add(&self, inputs: &[f64], sums: &mut [f64]) {
+        add_curves(self, inputs, sums);
+    }
+
+    fn update(&mut self, inputs: &[f64], steps: &[f64], keep: f64) {
+        move_curves(self, inputs, steps, keep as f32);
+    }
+
+    fn heap_bytes(&self) -> usize {
+        Curves::heap_bytes(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::tests::sample::Sample;
+    use crate::{Feature, Schema};
+
+    #[test]
+    fn it_learns_stripes_sooner_than_a_plain_network() {
+        let schema = Schema::new(vec![Feature::Nominal(3), Feature::Numeric], 2);
+        let sample = Sample::new(schema, 1500, |rng, _, label, feature| match feature {
+            0 => rng.below(3) as f64,
+            _ => (2 * rng.below(3) + label) as f64 + 0.8 * rng.uniform(),
+        });
+        let [plain, curved] = ["mlp", "spline_mlp"].map(|spec| sample.accuracy_from(spec, 1000));
+        assert!(plain < 0.75 && curved > 0.9, "{plain} and {curved}");
+    }
+}
