@@ -10,7 +10,7 @@ use super::sample::{Sample, specs};
 use crate::contract::STATE_FORMAT;
 use crate::random::derive_seed;
 use crate::registry::Identity;
-use crate::{Feature, Learner, Registry, Schema, StateWriter, parallel};
+use crate::{Feature, Registry, Schema, StateWriter, parallel};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/tests/golden.tsv");
 const HEADER: &str = "spec\trevisions\tidentity\tprobabilities\tstate\n";
@@ -42,21 +42,6 @@ fn streams() -> [Sample; 5] {
     [numeric, nominal, Sample::mixed(ROWS), wide, many]
 }
 
-fn probabilities(learner: &mut dyn Learner, stream: &Sample, delay: usize) -> Vec<f64> {
-    if delay == 0 {
-        return stream.run(learner);
-    }
-    let (rows, classes) = (Vec::from_iter(stream.block().rows()), stream.schema.classes());
-    let mut probabilities = vec![0.0; rows.len() * classes];
-    for (at, out) in probabilities.chunks_mut(classes).enumerate() {
-        learner.predict_on_arrival(rows[at].features, out);
-        if let Some(late) = at.checked_sub(delay).map(|earlier| rows[earlier]) {
-            learner.learn(late.features, late.label, late.weight);
-        }
-    }
-    probabilities
-}
-
 fn digest(words: impl IntoIterator<Item = impl Into<u64>>) -> String {
     format!("{:08x}", words.into_iter().map(Into::into).fold(0, derive_seed) >> 32)
 }
@@ -69,7 +54,7 @@ fn measure(spec: &str, streams: &[Sample]) -> [String; 5] {
     for stream in streams {
         for delay in DELAYS {
             let mut learner = stream.learner(spec, 1);
-            let found = probabilities(&mut *learner, stream, delay);
+            let found = stream.run_late(&mut *learner, delay);
             learner.save(&mut StateWriter::new(&mut state)).unwrap();
             digests.push(digest(found.into_iter().map(f64::to_bits)));
         }

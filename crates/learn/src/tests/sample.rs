@@ -111,6 +111,22 @@ impl Sample {
         self.run(&mut *self.learner(spec, 1))
     }
 
+    /// With each label so many rows late.
+    pub(crate) fn run_late(&self, learner: &mut dyn Learner, delay: usize) -> Vec<f64> {
+        if delay == 0 {
+            return self.run(learner);
+        }
+        let (rows, classes) = (Vec::from_iter(self.block().rows()), self.schema.classes());
+        let mut probabilities = vec![0.0; rows.len() * classes];
+        for (at, out) in probabilities.chunks_mut(classes).enumerate() {
+            learner.predict_on_arrival(rows[at].features, out);
+            if let Some(late) = at.checked_sub(delay).map(|earlier| rows[earlier]) {
+                learner.learn(late.features, late.label, late.weight);
+            }
+        }
+        probabilities
+    }
+
     /// The share of right predictions from that row on.
     pub(crate) fn accuracy_from(&self, spec: &str, row: usize) -> f64 {
         let outcome = self.outcome(spec);

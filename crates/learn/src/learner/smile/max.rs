@@ -217,4 +217,13 @@ mod tests {
         // A label that is one run old is the wrong one, which only the votes at arrival show.
         assert!(accuracy(&arrival, 40) > 0.77 && accuracy(&fresh, 40) < 0.3);
     }
+
+    #[test]
+    fn its_members_hear_of_each_arrival() {
+        let sample = Sample::mixed(300);
+        let [alone, member] = ["context(base=nb)", "smile_max(pool=[context(base=nb)])"]
+            .map(|spec| sample.run_late(&mut *sample.learner(spec, 1), 20))
+            .map(|votes| Vec::from_iter(votes.chunks(3).map(predicted_class)));
+        assert_eq!(alone, member);
+    }
 }
