@@ -1,35 +1,26 @@
-//! Keeps the manual's parameter tables equal to the declarations.
+//! Keeps the manual's lists of methods and generators equal to the declarations.
 
 use std::fmt::Write;
 
 use smile_learn::internal::Signature;
 
-/// Checks all that follows the heading `## Parameters` in a page of `docs/`, or rewrites it if
-/// `SMILE_UPDATE_DOCS` is set.
+const TABLE: &str = "| Name | What it is | Parameters, at their defaults |\n|---|---|---|\n";
+
+/// Checks the table that ends a page of `docs/`, or rewrites it if `SMILE_UPDATE_DOCS` is set.
 pub(crate) fn assert_page_is_current<'a>(
     page: &str,
     signatures: impl IntoIterator<Item = &'a Signature>,
 ) {
     let path = format!("{}/docs/{page}", env!("CARGO_MANIFEST_DIR"));
     let found = std::fs::read_to_string(&path).unwrap();
-    let mut current = format!("{}## Parameters\n", found.split("## Parameters").next().unwrap());
+    let mut current = format!("{}{TABLE}", found.split(TABLE).next().unwrap());
     for signature in signatures {
-        writeln!(current, "\n### {}\n\n{}", signature.name, signature.description()).unwrap();
-        if !signature.params.is_empty() {
-            current += "\n| Parameter | Default | Allowed | Meaning |\n|---|---|---|---|\n";
-        }
-        for param in &signature.params {
-            let default =
-                param.default.as_ref().map_or("required".to_owned(), |text| format!("`{text}`"));
-            writeln!(
-                current,
-                "| `{}` | {default} | {} | {} |",
-                param.name,
-                param.allowed(),
-                param.help
-            )
-            .unwrap();
-        }
+        let params = signature.params.iter().map(|param| match &param.default {
+            Some(default) => format!("`{}={default}`", param.name),
+            None => format!("`{}` (required)", param.name),
+        });
+        let (name, params) = (signature.name, Vec::from_iter(params).join(", "));
+        writeln!(current, "| `{name}` | {} | {params} |", signature.description()).unwrap();
     }
     if std::env::var_os("SMILE_UPDATE_DOCS").is_some() {
         std::fs::write(path, &current).unwrap();
