@@ -184,6 +184,7 @@ impl Learner for SmileMax {
 
 #[cfg(test)]
 mod tests {
+    use crate::random::Rng;
     use crate::tests::sample::Sample;
     use crate::{Schema, predicted_class};
 
@@ -220,7 +221,9 @@ mod tests {
 
     #[test]
     fn its_members_hear_of_each_arrival() {
-        let sample = Sample::mixed(300);
+        // With no drift the lone member keeps a weight, and so decides.
+        let value = |rng: &mut Rng, _, label, _| label as f64 + 0.5 * rng.normal();
+        let sample = Sample::new(Schema::numeric(2, 3), 300, value);
         let [alone, member] = ["context(base=nb)", "smile_max(pool=[context(base=nb)])"]
             .map(|spec| sample.run_late(&mut *sample.learner(spec, 1), 20))
             .map(|votes| Vec::from_iter(votes.chunks(3).map(predicted_class)));
