@@ -136,28 +136,28 @@ impl DatasetConfig {
         self
     }
 
-    /// In place of [`Experiment::window`].
+    /// In place of [`Experiment::window`](crate::Experiment::window).
     #[must_use]
     pub fn window(mut self, rows: u64) -> Self {
         self.0.window = self.checked("window", rows, units::positive_count);
         self
     }
 
-    /// In place of [`Experiment::delay`].
+    /// In place of [`Experiment::delay`](crate::Experiment::delay).
     #[must_use]
     pub fn delay(mut self, rows: u64) -> Self {
         self.0.delay = self.checked("delay", rows, units::count);
         self
     }
 
-    /// In place of [`Experiment::labelled`].
+    /// In place of [`Experiment::labelled`](crate::Experiment::labelled).
     #[must_use]
     pub fn labelled(mut self, share: f64) -> Self {
         self.0.labelled = self.checked("labelled", share, units::share);
         self
     }
 
-    /// In place of [`Experiment::warm_up`].
+    /// In place of [`Experiment::warm_up`](crate::Experiment::warm_up).
     #[must_use]
     pub fn warm_up(mut self, rows: u64) -> Self {
         self.0.warm_up = self.checked("warm_up", rows, units::count);

@@ -33,14 +33,14 @@ impl MethodConfig {
     }
 
     /// Runs the one value, or with several calls the one combination, that scores best on the
-    /// [warm-up](Experiment::warm_up) rows.
+    /// [warm-up](crate::Experiment::warm_up) rows.
     #[must_use]
     pub fn tune(mut self, parameter: &str, values: impl IntoIterator<Item = impl Display>) -> Self {
         add_axis(&mut self.0.tune, parameter, list(values));
         self
     }
 
-    /// In place of [`Experiment::seeds`].
+    /// In place of [`Experiment::seeds`](crate::Experiment::seeds).
     #[must_use]
     pub fn seeds(mut self, seeds: impl IntoIterator<Item = u64>) -> Self {
         self.0.seeds = checked_seeds(&mut self.0.refusal, seeds);
