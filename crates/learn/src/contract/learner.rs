@@ -46,7 +46,8 @@ pub trait Learner: DynClone + Any + Send + Sync {
 
     /// [`predict`](Self::predict), for a row that has just arrived and whose label may come later.
     /// A run with late or missing labels calls it, so that a learner can keep what it predicted
-    /// until it gets the label. The built-in ensembles ask their members with `predict`.
+    /// until it gets the label. `smile_max` and `context` pass the call on to their members; the
+    /// other built-in methods ask theirs with `predict`.
     fn predict_on_arrival(&mut self, features: &[f64], probabilities: &mut [f64]) {
         self.predict(features, probabilities);
     }
