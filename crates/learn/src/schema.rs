@@ -53,6 +53,10 @@ impl Schema {
         &self.features
     }
 
+    pub(crate) fn numeric_positions(&self) -> impl Iterator<Item = usize> {
+        (0..self.width()).filter(|&at| self.features[at] == Feature::Numeric)
+    }
+
     /// The number of features in a row.
     #[inline]
     pub fn width(&self) -> usize {

@@ -49,10 +49,9 @@ struct Averages(Vec<(usize, f64, f64)>);
 
 impl Averages {
     fn new(setup: &Setup<'_>) -> Self {
-        let features = setup.schema.features();
-        let numeric = (0..features.len()).filter(|&at| features[at] == Feature::Numeric);
-        let of_span =
-            |span: usize| numeric.clone().map(move |at| (at, 1.0 / span as f64, f64::NAN));
+        let of_span = |span: usize| {
+            setup.schema.numeric_positions().map(move |at| (at, 1.0 / span as f64, f64::NAN))
+        };
         Self(setup.spec.integers("spans").into_iter().flat_map(of_span).collect())
     }
 

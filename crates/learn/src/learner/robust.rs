@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::buffer::Buffer;
 use crate::kernel::with_scratch;
-use crate::{Feature, Learner, Method, Param, Row, Setup, Signal, StateReader, StateWriter};
+use crate::{Learner, Method, Param, Row, Setup, Signal, StateReader, StateWriter};
 
 /// The fences come from between half so many rows and so many, spread evenly over the stream.
 const SAMPLE_ROWS: usize = 256;
@@ -115,10 +115,10 @@ fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
 
 impl Robust {
     fn new(setup: &Setup<'_>) -> Self {
-        let (features, width) = (setup.schema.features(), setup.schema.width());
+        let width = setup.schema.width();
         let base = setup.member(setup.spec.nested("base"), setup.schema, 0);
         let fences = Fences {
-            numeric: (0..width).filter(|&at| features[at] == Feature::Numeric).collect(),
+            numeric: setup.schema.numeric_positions().collect(),
             medians: vec![0.0; width],
             reaches: vec![f64::INFINITY; width],
             quartiles: setup.spec.real("fence"),
