@@ -1,6 +1,7 @@
 //! From an address to the server's answer: proxies, certificates and redirects.
 
 use std::io;
+use std::sync::Arc;
 
 use fluent_uri::UriRef;
 use ureq::http::{Response, Uri, header};
@@ -45,9 +46,11 @@ impl Library {
         let own = rustls_native_certs::load_native_certs().certs;
         let roots = own.iter().chain(webpki_root_certs::TLS_SERVER_ROOT_CERTS);
         let roots = RootCerts::from(roots.map(|root| Certificate::from_der(root).to_owned()));
+        let ciphers = Arc::new(rustls::crypto::ring::default_provider());
+        let tls = TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(ciphers);
         let patience = Some(self.patience);
         let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().root_certs(roots).build())
+            .tls_config(tls.build())
             .max_redirects(0)
             .https_only(self.mirror.is_none())
             .user_agent(concat!("smile-bench/", env!("CARGO_PKG_VERSION")))
