@@ -5,7 +5,7 @@ use std::fmt;
 use crate::store::{Results, StoreError};
 
 /// What keeps an experiment from running, or from finishing. The message names the place and the
-/// cure. A method that fails is no such error, but a [`Run`](crate::Run) with its reason.
+/// hint. A method that fails is no such error, but a [`Run`](crate::Run) with its reason.
 #[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,

@@ -27,7 +27,7 @@ pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Option<T> {
     result.ok()
 }
 
-/// Whether a panic on this thread is only a damaged file, which a door's hook need not show.
+/// Whether a panic on this thread is only a damaged file, which a front end's hook need not show.
 pub(crate) fn is_contained() -> bool {
     CONTAINED.get()
 }

@@ -1,4 +1,4 @@
-//! The one way from an experiment to its results, which every door takes.
+//! The one way from an experiment to its results, which every front end takes.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use crate::experiment::{Design, NamedDataset};
 use crate::grid::{self, Plan, PlannedJob, Scheduler};
 use crate::report::{self, Report};
 use crate::store::{Bringer, Folder, Needs};
-use crate::stream::Library;
+use crate::stream::DataCache;
 use crate::words::counted;
 use crate::{Error, Event, Experiment, Observer, Registry, Results, Summary, Workload};
 
@@ -92,19 +92,19 @@ pub(crate) fn prepare<'a>(
     observer: &mut dyn Observer,
 ) -> Result<Plan<'a>, Error> {
     folder.map(Folder::check_usable).transpose()?;
-    let library = design.experiment.options.library();
-    grid::gather_data(&mut design, &library, observer)?;
-    plan(design, registry, library, pool, observer)
+    let cache = design.experiment.options.cache();
+    grid::gather_data(&mut design, &cache, observer)?;
+    plan(design, registry, cache, pool, observer)
 }
 
 fn plan<'a>(
     design: Design<'a>,
     registry: &'a Registry,
-    library: Library,
+    cache: DataCache,
     pool: &ThreadPool,
     observer: &mut dyn Observer,
 ) -> Result<Plan<'a>, Error> {
-    let plan = Plan::new(design, registry, library, pool, observer)?;
+    let plan = Plan::new(design, registry, cache, pool, observer)?;
     grid::warnings(&plan).iter().for_each(|warning| observer.notify(Event::Warning(warning)));
     Ok(plan)
 }
@@ -118,9 +118,9 @@ pub(crate) fn preview<'a>(
 ) -> Result<(Plan<'a>, Vec<NamedDataset>), Error> {
     let (options, mut design) = (&experiment.options, Design::new(experiment, registry)?);
     options.out.as_deref().map(|out| Folder::at(out).check_format()).transpose()?;
-    let (library, pool) = (options.library(), grid::thread_pool(options.threads, options.wording)?);
-    let absent = grid::preview_data(&mut design, &library, observer)?;
-    let mut plan = plan(design, registry, library, &pool, observer)?;
+    let (cache, pool) = (options.cache(), grid::thread_pool(options.threads, options.wording)?);
+    let absent = grid::preview_data(&mut design, &cache, observer)?;
+    let mut plan = plan(design, registry, cache, &pool, observer)?;
     plan.keep_own_share()?;
     Ok((plan, absent))
 }

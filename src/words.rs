@@ -34,7 +34,7 @@ pub(crate) fn is_identifier(name: &str) -> bool {
     (1..=100).contains(&name.len()) && name.bytes().all(is_allowed)
 }
 
-/// How a door names a setting, such as `skip_missing`, in the cure that a message gives.
+/// How a front end names a setting, such as `skip_missing`, in a hint that a message gives.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Wording(pub fn(&str) -> String);
 

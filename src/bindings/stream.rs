@@ -17,10 +17,10 @@ impl Stream {
         if let files @ 2.. = design.datasets.len() {
             return Err(Error::input(format!("`source` matches {files} files; name one")));
         }
-        let library = options.library();
-        grid::gather_data(&mut design, &library, observer)?;
+        let cache = options.cache();
+        grid::gather_data(&mut design, &cache, observer)?;
         let pool = grid::thread_pool(options.threads, options.wording)?;
-        let dataset = pool.install(|| Dataset::load(&design.datasets[0].options, &library));
+        let dataset = pool.install(|| Dataset::load(&design.datasets[0].options, &cache));
         let dataset = dataset.map_err(Error::input)?;
         for warning in dataset.warnings() {
             observer.notify(Event::Warning(&format!("{}: {warning}", design.datasets[0].name)));

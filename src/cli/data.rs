@@ -9,7 +9,7 @@ use super::progress::Progress;
 use super::read_options::DownloadOptions;
 use super::{Context, Outcome, Status, print};
 use crate::grid;
-use crate::stream::{CATALOGUE, Entry, Generator, Library, SUITE, SUITE_CITATION, Scale};
+use crate::stream::{CATALOGUE, DataCache, Entry, Generator, SUITE, SUITE_CITATION, Scale};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,7 +54,7 @@ enum Action {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Outcome {
-    let local = Library::new(context.data_dir.clone(), None, true, FLAGS);
+    let local = DataCache::new(context.data_dir.clone(), None, true, FLAGS);
     let suite = || SUITE.into_iter().map(Generator::parse).collect::<Result<Vec<_>, _>>();
     match &args.action {
         Action::List { json: false } => print::out(listing(&suite()?, &local))?,
@@ -70,7 +70,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
                 print::out(format!("{name} is generated, and needs no download"))?;
             }
             entries.extend(CATALOGUE.iter().filter(|entry| *all && entry.download.is_some()));
-            return fetch_all(&entries, &download.library(context), *force);
+            return fetch_all(&entries, &download.cache(context), *force);
         }
         Action::Import { name, file } => {
             let imported = local.import(Entry::find(name)?, file)?;
@@ -87,11 +87,11 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     Ok(Status::Done)
 }
 
-fn listing(suite: &[Generator], library: &Library) -> String {
+fn listing(suite: &[Generator], cache: &DataCache) -> String {
     let row = |name: &str, shape: [usize; 3], points: &[usize], absent: &str| {
         let [rows, features, classes] = shape.map(|count| count.to_string());
         let points: Vec<String> = points.iter().map(usize::to_string).collect();
-        let file = library.find(name).map_or(absent.to_owned(), |path| path.display().to_string());
+        let file = cache.find(name).map_or(absent.to_owned(), |path| path.display().to_string());
         [name.to_owned(), rows, features, classes, points.join(" "), file]
     };
     let published = CATALOGUE.iter().map(|entry| {
@@ -111,10 +111,10 @@ fn listing(suite: &[Generator], library: &Library) -> String {
         text += &format!("\nFor {family}, cite {}", entry.citation);
     }
     text += &format!("\nFor the generated streams, cite {SUITE_CITATION}");
-    text + &format!("\nThe cache is {}", library.cache().display())
+    text + &format!("\nThe cache is {}", cache.folder().display())
 }
 
-fn as_json(entry: &Entry, library: &Library) -> serde_json::Value {
+fn as_json(entry: &Entry, cache: &DataCache) -> serde_json::Value {
     serde_json::json!({
         "name": entry.name,
         "rows": entry.rows,
@@ -126,12 +126,12 @@ fn as_json(entry: &Entry, library: &Library) -> serde_json::Value {
         "url": entry.download.as_ref().map(|download| download.url),
         "sha256": entry.sha256(),
         "checksum": entry.download.as_ref().map(|download| download.checksum.expected()),
-        "file": library.find(entry.name).map(|path| path.display().to_string()),
+        "file": cache.find(entry.name).map(|path| path.display().to_string()),
         "generator": null,
     })
 }
 
-fn generated_as_json(stream: &Generator, library: &Library) -> serde_json::Value {
+fn generated_as_json(stream: &Generator, cache: &DataCache) -> serde_json::Value {
     let outline = stream.outline();
     serde_json::json!({
         "name": stream.name(),
@@ -144,17 +144,17 @@ fn generated_as_json(stream: &Generator, library: &Library) -> serde_json::Value
         "url": null,
         "sha256": null,
         "checksum": null,
-        "file": library.find(stream.name()).map(|path| path.display().to_string()),
+        "file": cache.find(stream.name()).map(|path| path.display().to_string()),
         "generator": stream.brief(),
     })
 }
 
 /// One stream that fails does not stop the others.
-fn fetch_all(entries: &[&Entry], library: &Library, force: bool) -> Outcome {
+fn fetch_all(entries: &[&Entry], cache: &DataCache, force: bool) -> Outcome {
     let mut status = Status::Done;
     for entry in entries {
-        let copy = library.find(entry.name).filter(|_| !force);
-        match copy.map_or_else(|| grid::download(library, entry, &mut Progress::default()), Ok) {
+        let copy = cache.find(entry.name).filter(|_| !force);
+        match copy.map_or_else(|| grid::download(cache, entry, &mut Progress::default()), Ok) {
             Ok(path) => {
                 print::out(format!("{} is at {}", entry.name, path.display()))?;
                 if entry.download.is_some() && !entry.is_pinned_file(&path) {

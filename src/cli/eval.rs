@@ -86,7 +86,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     let signals = Signals::install()?;
-    let dataset = args.read.dataset(&args.data, &args.download.library(context))?;
+    let dataset = args.read.dataset(&args.data, &args.download.cache(context))?;
     args.check_predictions(&dataset)?;
     let registry = context.registry_with(&args.plugins.files)?;
     let mut terminal = Terminal { progress: Progress::default(), signals, predictions: None };

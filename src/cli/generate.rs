@@ -9,7 +9,7 @@ use smile_learn::internal::Signature;
 use super::columns::aligned;
 use super::{Failure, Outcome, Status, print};
 use crate::store::atomic;
-use crate::stream::{Dataset, DatasetOptions, Format, Library, SUITE, Source, generators};
+use crate::stream::{DataCache, Dataset, DatasetOptions, Format, SUITE, Source, generators};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,7 +65,7 @@ pub(super) fn run(args: &Args) -> Outcome {
         Failure::new(format!("{path}: end the name in .csv, .arff or .parquet, or give --format"))
     })?;
     let options = DatasetOptions::new(Source::generator(spec)?);
-    let dataset = Dataset::load(&options, &Library::offline())?;
+    let dataset = Dataset::load(&options, &DataCache::offline())?;
     if is_stream {
         pour(&dataset, format, path).or_else(|error| match error.kind() {
             io::ErrorKind::BrokenPipe => Ok(()),

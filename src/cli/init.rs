@@ -72,8 +72,8 @@ pub(super) fn run(args: &Args) -> Outcome {
     }
     let name = args.name.trim_end_matches(".toml");
     let Some((_, text)) = SHIPPED.iter().find(|(known, _)| *known == name) else {
-        let cure = did_you_mean(name, SHIPPED.iter().map(|(known, _)| *known));
-        return Err(Failure::new(format!("no experiment is named `{name}`; {cure}")));
+        let hint = did_you_mean(name, SHIPPED.iter().map(|(known, _)| *known));
+        return Err(Failure::new(format!("no experiment is named `{name}`; {hint}")));
     };
     let path = args.out.clone().unwrap_or_else(|| format!("{name}.toml").into());
     let shown = quoted(&path.to_string_lossy());

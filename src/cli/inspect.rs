@@ -5,7 +5,7 @@ use super::progress::Progress;
 use super::read_options::{DownloadOptions, ReadOptions};
 use super::{Context, Outcome, Status, print};
 use crate::grid;
-use crate::stream::{ColumnFacts, Dataset, Facts};
+use crate::stream::{ColumnMetadata, Dataset, Metadata};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,14 +32,14 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Outcome {
-    let library = args.download.library(context);
-    let options = args.read.dataset(&args.data, &library)?;
-    grid::fetch_if_missing(&library, &options.source, &mut Progress::default())?;
-    let dataset = Dataset::load(&options, &library)?;
-    let facts = dataset.facts();
-    print::out(if args.json { serde_json::to_string(facts)? } else { describe(facts) })?;
+    let cache = args.download.cache(context);
+    let options = args.read.dataset(&args.data, &cache)?;
+    grid::fetch_if_missing(&cache, &options.source, &mut Progress::default())?;
+    let dataset = Dataset::load(&options, &cache)?;
+    let metadata = dataset.metadata();
+    print::out(if args.json { serde_json::to_string(metadata)? } else { describe(metadata) })?;
     dataset.warnings().iter().for_each(print::warning);
-    if facts.is_unscaled() && !args.json {
+    if metadata.is_unscaled() && !args.json {
         print::note(
             "note: the features are unscaled; linear learners need --scale minmax or standard",
         );
@@ -47,29 +47,29 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     Ok(Status::Done)
 }
 
-fn describe(facts: &Facts) -> String {
-    let columns = facts.columns.iter().map(|column| {
+fn describe(metadata: &Metadata) -> String {
+    let columns = metadata.columns.iter().map(|column| {
         [column.name.clone(), column.kind.to_owned(), column.missing.to_string(), values(column)]
     });
-    let classes = facts.classes.iter().zip(&facts.class_counts).map(|(class, &count)| {
-        let share = 100.0 * count as f64 / facts.rows as f64;
+    let classes = metadata.classes.iter().zip(&metadata.class_counts).map(|(class, &count)| {
+        let share = 100.0 * count as f64 / metadata.rows as f64;
         [class.clone(), count.to_string(), format!("{share:.1}%")]
     });
     let mut sections = vec![
-        aligned(&["source", &facts.source], overview(facts)),
+        aligned(&["source", &metadata.source], overview(metadata)),
         aligned(&["feature", "type", ">missing", "values"], columns),
         aligned(&["class", ">rows", ">share"], classes),
     ];
-    if !facts.left_out.is_empty() {
+    if !metadata.left_out.is_empty() {
         let columns =
-            facts.left_out.iter().map(|column| [column.name.clone(), column.reason.into()]);
+            metadata.left_out.iter().map(|column| [column.name.clone(), column.reason.into()]);
         sections.push(aligned(&["left out", "why"], columns));
     }
     sections.join("\n\n")
 }
 
-fn overview(facts: &Facts) -> Vec<[String; 2]> {
-    let form = &facts.form;
+fn overview(metadata: &Metadata) -> Vec<[String; 2]> {
+    let form = &metadata.form;
     let layers =
         [form.format].into_iter().chain(form.compression.iter().copied()).chain(form.encoding);
     let dialect = form.dialect.as_ref().map(|dialect| {
@@ -80,28 +80,29 @@ fn overview(facts: &Facts) -> Vec<[String; 2]> {
         };
         format!("separator {}, decimal {}, {header}{skipped}", dialect.separator, dialect.decimal)
     });
-    let points: Vec<String> = facts.change_points.iter().map(usize::to_string).collect();
+    let points: Vec<String> = metadata.change_points.iter().map(usize::to_string).collect();
     let lines = [
         ("format", Some(layers.collect::<Vec<_>>().join(", "))),
         ("dialect", dialect),
-        ("rows", Some(facts.rows.to_string())),
+        ("rows", Some(metadata.rows.to_string())),
         (
             "unlabelled",
-            (facts.unlabelled_rows > 0).then(|| format!("{}, left out", facts.unlabelled_rows)),
+            (metadata.unlabelled_rows > 0)
+                .then(|| format!("{}, left out", metadata.unlabelled_rows)),
         ),
-        ("features", Some(facts.features.to_string())),
-        ("missing values", Some(facts.missing.to_string())),
-        ("target", Some(facts.target.clone())),
-        ("classes", Some(facts.classes.len().to_string())),
-        ("scale", Some(facts.scale.to_string())),
-        ("shuffle", facts.shuffle.map(|seed| format!("seed {seed}"))),
+        ("features", Some(metadata.features.to_string())),
+        ("missing values", Some(metadata.missing.to_string())),
+        ("target", Some(metadata.target.clone())),
+        ("classes", Some(metadata.classes.len().to_string())),
+        ("scale", Some(metadata.scale.to_string())),
+        ("shuffle", metadata.shuffle.map(|seed| format!("seed {seed}"))),
         ("change points", (!points.is_empty()).then(|| points.join(", "))),
-        ("sha256", Some(facts.sha256.clone())),
+        ("sha256", Some(metadata.sha256.clone())),
     ];
     lines.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])).collect()
 }
 
-fn values(column: &ColumnFacts) -> String {
+fn values(column: &ColumnMetadata) -> String {
     let short = |number: f64| {
         let rounded: f64 = format!("{number:.5e}").parse().unwrap_or(number);
         format!("{rounded:?}").trim_end_matches(".0").to_owned()

@@ -34,10 +34,10 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     let mut shown: Vec<_> =
         methods.chain(detectors.into_iter().map(|one| (one, "Detector. "))).collect();
     if let Some(name) = &args.name {
-        let cure = did_you_mean(name, shown.iter().map(|(signature, _)| signature.name));
+        let hint = did_you_mean(name, shown.iter().map(|(signature, _)| signature.name));
         shown.retain(|(signature, _)| signature.name == name);
         if shown.is_empty() {
-            return Err(Failure::new(format!("unknown method `{name}`; {cure}")));
+            return Err(Failure::new(format!("unknown method `{name}`; {hint}")));
         }
     }
     if args.list {

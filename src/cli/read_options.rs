@@ -8,7 +8,7 @@ use super::Context;
 use super::context::FLAGS;
 use crate::experiment::RunOptions;
 use crate::stream::{
-    DataError, DatasetOptions, Decimal, Encoding, Library, Reading, Scale, Separator, Source,
+    DataCache, DataError, DatasetOptions, Decimal, Encoding, Reading, Scale, Separator, Source,
 };
 
 const READING: &str = "Reading the data (a COLUMN is a name, or a position from 1)";
@@ -107,7 +107,7 @@ impl ReadOptions {
     pub(super) fn dataset(
         &self,
         data: &str,
-        library: &Library,
+        cache: &DataCache,
     ) -> Result<DatasetOptions, DataError> {
         let reading = Reading {
             target: self.target.clone(),
@@ -120,7 +120,7 @@ impl ReadOptions {
             keep_case: self.keep_case,
             ..self.dialect.reading()
         };
-        let source = library.resolve(Source::parse(data, Path::new(""))?)?;
+        let source = cache.resolve(Source::parse(data, Path::new(""))?)?;
         Ok(DatasetOptions {
             source,
             scale: self.scale,
@@ -154,7 +154,7 @@ impl DownloadOptions {
         }
     }
 
-    pub(super) fn library(&self, context: &Context) -> Library {
-        self.options(context).library()
+    pub(super) fn cache(&self, context: &Context) -> DataCache {
+        self.options(context).cache()
     }
 }

@@ -89,7 +89,7 @@ impl<'a> InProcess<'a> {
         }
         let features = |row: usize| &stream.features()[row * stream.width()..][..stream.width()];
         for (row, out) in rows.zip(self.probabilities.chunks_exact_mut(self.classes)) {
-            interrupt::heed();
+            interrupt::check_cancelled();
             self.learner.predict_on_arrival(features(row), out);
             if let Some(known) = arrival(row) {
                 self.learner.learn(features(known), stream.labels()[known] as usize, 1.0);

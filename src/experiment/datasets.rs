@@ -9,7 +9,7 @@ use super::problem::{Checked, Problem};
 use super::value::{Literal, Placed};
 use crate::eval::Protocol;
 use crate::metric::Change;
-use crate::stream::{DataError, DatasetOptions, Library, Reading, Source, resolve_path};
+use crate::stream::{DataCache, DataError, DatasetOptions, Reading, Source, resolve_path};
 use crate::units;
 
 /// One row of the grid.
@@ -46,12 +46,12 @@ pub(super) fn resolve(
     sections: &[Placed<DatasetKeys>],
     file: &str,
     base: &Path,
-    library: &Library,
+    cache: &DataCache,
     inherited: Protocol,
 ) -> Checked<Vec<NamedDataset>> {
     let mut drafts = Vec::new();
     for section in sections {
-        drafts.extend(expand(section, file, base, library, inherited)?);
+        drafts.extend(expand(section, file, base, cache, inherited)?);
     }
     let mut namesakes: BTreeMap<&str, Vec<&Draft>> = BTreeMap::new();
     for draft in &drafts {
@@ -75,13 +75,13 @@ fn expand(
     section: &Placed<DatasetKeys>,
     file: &str,
     base: &Path,
-    library: &Library,
+    cache: &DataCache,
     inherited: Protocol,
 ) -> Checked<Vec<Draft>> {
     let keys = &section.value;
     let (all, is_glob) = match &keys.options {
         Some(options) => (vec![options.clone()], false),
-        None => options(section, file, base, library)?,
+        None => options(section, file, base, cache)?,
     };
     let given = keys.name.as_ref().map(|name| name.as_name("name")).transpose()?;
     let protocol = inherited.with(keys.window, keys.delay, keys.labelled, keys.warm_up);
@@ -124,7 +124,7 @@ fn options(
     section: &Placed<DatasetKeys>,
     file: &str,
     base: &Path,
-    library: &Library,
+    cache: &DataCache,
 ) -> Checked<(Vec<DatasetOptions>, bool)> {
     let (keys, example) = (&section.value, "a line such as source = \"data/traps.csv\"");
     let source = keys.source.as_ref().ok_or_else(|| section.lacks("source", example))?;
@@ -162,7 +162,7 @@ fn options(
     };
     let sources = sources.map_err(problem)?;
     let is_glob = Source::parse(text, base).is_ok_and(|whole| sources != [whole]);
-    let resolved = sources.into_iter().map(|source| library.resolve(source).map(options));
+    let resolved = sources.into_iter().map(|source| cache.resolve(source).map(options));
     Ok((resolved.collect::<Result<_, _>>().map_err(problem)?, is_glob))
 }
 

@@ -60,8 +60,8 @@ impl<'a> Design<'a> {
         keys.datasets.first().ok_or_else(|| absent("datasets", "source"))?;
         let protocol =
             Protocol::default().with(keys.window, keys.delay, keys.labelled, keys.warm_up);
-        let (base, library) = (experiment.base(), options.library());
-        let datasets = datasets::resolve(&keys.datasets, text, base, &library, protocol)?;
+        let (base, cache) = (experiment.base(), options.cache());
+        let datasets = datasets::resolve(&keys.datasets, text, base, &cache, protocol)?;
         let first_method = keys.methods.first().ok_or_else(|| absent("methods", "spec"))?;
         let methods = methods::resolve(&keys.methods, registry, options.allows_repeats)?;
         check_size(datasets.len(), &methods, seeds.len())
@@ -147,7 +147,7 @@ impl Experiment {
         folder.unwrap_or(Path::new("."))
     }
 
-    /// The files whose methods a door has to add to the registry.
+    /// The files whose methods a front end has to add to the registry.
     #[doc(hidden)]
     pub fn plugins(&self) -> Vec<PathBuf> {
         self.keys.plugins.iter().flatten().map(|path| resolve_path(path, self.base())).collect()

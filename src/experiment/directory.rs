@@ -39,8 +39,8 @@ impl<'a> Directory<'a> {
         let names = || self.names.iter().map(|&(name, _)| name);
         let by_alias = || Some(self.names.iter().find(|(_, alias)| *alias == Some(wanted))?.0);
         names().find(|&name| name == wanted).or_else(by_alias).ok_or_else(|| {
-            let cure = did_you_mean(wanted, names());
-            format!("the experiment has no {} named {}; {cure}", self.noun, quote(wanted))
+            let hint = did_you_mean(wanted, names());
+            format!("the experiment has no {} named {}; {hint}", self.noun, quote(wanted))
         })
     }
 }

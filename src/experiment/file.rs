@@ -27,8 +27,8 @@ impl Experiment {
         File::open(path)
             .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
             .map_err(|cause| {
-                let cure = "`smile init` writes an experiment to start from";
-                Error::input(format!("cannot read {shown}: {cause}; {cure}"))
+                let hint = "`smile init` writes an experiment to start from";
+                Error::input(format!("cannot read {shown}: {cause}; {hint}"))
             })?;
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(Error::input(format!(
@@ -94,12 +94,12 @@ fn keep_spellings(value: &mut DeValue<'_>) {
     }
 }
 
-/// A syntax error, with the cure for the slips that word processors and Windows paths cause.
+/// A syntax error, with a hint for the slips that word processors and Windows paths cause.
 fn syntax_problem(error: &toml::de::Error, text: &str) -> Problem {
     let span = error.span().unwrap_or_default();
     let start = text.get(..span.start).and_then(|before| before.rfind('\n'));
     let line = text[start.map_or(0, |at| at + 1)..].lines().next().unwrap_or_default();
-    let cure = if line.contains(['“', '”', '„', '‘', '’']) {
+    let hint = if line.contains(['“', '”', '„', '‘', '’']) {
         "; use straight quotes (\") in place of curly ones"
     } else if line.contains(['\u{a0}', '\u{202f}', '\u{200b}', '\u{3000}']) {
         "; this line holds an invisible or non-breaking space, so type its spaces again"
@@ -110,15 +110,15 @@ fn syntax_problem(error: &toml::de::Error, text: &str) -> Problem {
     } else {
         ""
     };
-    Problem::at(format!("this is not valid TOML: {}{cure}", error.message()), Some(span))
+    Problem::at(format!("this is not valid TOML: {}{hint}", error.message()), Some(span))
 }
 
-/// Serde's complaint in the user's terms: by the key's name, and with the cure.
+/// Serde's complaint in the user's terms: by the key's name, and with a hint.
 fn value_problem(error: &toml::de::Error, root: &DeValue<'_>) -> Problem {
     let (complaint, span) = (error.message(), error.span().unwrap_or_default());
     let message = match (key_at(root, &span), complaint.rsplit_once(", expected ")) {
         (Some(key), Some(_)) if complaint.starts_with("unknown field") => {
-            format!("unknown key `{key}`; {}", cure_for_unknown(key, error))
+            format!("unknown key `{key}`; {}", hint_for_unknown(key, error))
         }
         (Some(key), Some((_, "a string"))) => format!("`{key}` must be a text in quotes"),
         (Some(key), Some((_, expected))) => format!("`{key}` must be {expected}"),
@@ -127,7 +127,7 @@ fn value_problem(error: &toml::de::Error, root: &DeValue<'_>) -> Problem {
     Problem::at(message, Some(span))
 }
 
-fn cure_for_unknown(key: &str, error: &toml::de::Error) -> String {
+fn hint_for_unknown(key: &str, error: &toml::de::Error) -> String {
     // Serde tells a struct's keys only by refusing another.
     let top_level = toml::from_str::<Keys>("unknown = 0").expect_err("there is no such key");
     if expected_keys(&top_level).any(|known| known == key) {

@@ -1,4 +1,4 @@
-//! An experiment from a door whose arguments are the keys, and which writes them as TOML.
+//! An experiment from a front end whose arguments are the keys, and which writes them as TOML.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

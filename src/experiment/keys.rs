@@ -140,7 +140,7 @@ pub(super) struct DatasetKeys {
     /// Each value as it was written, to tell namesakes apart by.
     #[serde(skip)]
     pub written: BTreeMap<String, String>,
-    /// In place of the source and the keys on reading it, from a door that has parsed its own.
+    /// In place of the source and the keys on reading it, from a front end that has parsed its own.
     #[serde(skip)]
     pub options: Option<DatasetOptions>,
     /// The file of the frame that the source names.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::eval::Keep;
-use crate::stream::Library;
+use crate::stream::DataCache;
 use crate::words::Wording;
 
 /// What a run may spend. Each is `None` where the user has not said.
@@ -40,7 +40,7 @@ pub(crate) struct RunOptions {
 }
 
 impl RunOptions {
-    pub(crate) fn library(&self) -> Library {
-        Library::new(self.data_dir.clone(), self.mirror.clone(), self.offline, self.wording)
+    pub(crate) fn cache(&self) -> DataCache {
+        DataCache::new(self.data_dir.clone(), self.mirror.clone(), self.offline, self.wording)
     }
 }

@@ -20,7 +20,7 @@ pub(crate) fn thread_pool(threads: Option<usize>, wording: Wording) -> Result<Th
     })
 }
 
-/// The same for a door that names settings by their keys.
+/// The same for a front end that names settings by their keys.
 pub fn pool(threads: Option<usize>) -> Result<ThreadPool, Error> {
     thread_pool(threads, Wording::default())
 }

@@ -16,7 +16,7 @@ use crate::store::{
     BEHAVIOUR_VERSION, FORMAT_VERSION, JobId, JobOutcome, JobRecord, Manifest, MethodEntry, Recipe,
     RunEntry, Suspicion, VERSION,
 };
-use crate::stream::Library;
+use crate::stream::DataCache;
 use crate::{Error, Job, Observer, Registry, checksum};
 
 pub(crate) struct Plan<'a> {
@@ -53,13 +53,13 @@ impl<'a> Plan<'a> {
     pub(crate) fn new(
         design: Design<'a>,
         registry: &'a Registry,
-        library: Library,
+        cache: DataCache,
         pool: &ThreadPool,
         observer: &mut dyn Observer,
     ) -> Result<Self, Error> {
         let codes = design.methods.iter().map(|method| Code::new(method, &design, registry));
         let codes = codes.collect::<Result<_, _>>()?;
-        let (streams, datasets) = PlannedDataset::check_all(&design, library, pool, observer)?;
+        let (streams, datasets) = PlannedDataset::check_all(&design, cache, pool, observer)?;
         let entries = datasets.iter().zip(&design.datasets);
         let manifest = Manifest {
             datasets: entries.map(|(planned, named)| planned.entry(named, &streams)).collect(),
@@ -128,7 +128,7 @@ impl<'a> Plan<'a> {
         let trials: f64 = named.candidates.iter().map(|(_, spec)| of_row(spec).nanoseconds).sum();
         let tuning = trials * self.design.datasets[dataset].protocol.warm_up as f64;
         Footprint {
-            nanoseconds: largest(|row| row.nanoseconds) * stream.facts.rows as f64 + tuning,
+            nanoseconds: largest(|row| row.nanoseconds) * stream.metadata.rows as f64 + tuning,
             bytes: largest(|row| row.bytes),
         }
     }
@@ -167,7 +167,7 @@ impl<'a> Plan<'a> {
             dataset: &self.design.datasets[job.dataset].name,
             method: &self.design.methods[job.method].entry.name,
             seed: self.depends_on_seed(job.dataset, job.method).then_some(job.seed),
-            rows: self.streams[self.stream_position(job)].facts.rows,
+            rows: self.streams[self.stream_position(job)].metadata.rows,
             cost: job.nanoseconds,
         }
     }
@@ -177,7 +177,7 @@ impl<'a> Plan<'a> {
         JobRecord {
             id: job.id,
             dataset: dataset.to_owned(),
-            data_sha256: self.streams[self.stream_position(job)].facts.sha256.clone(),
+            data_sha256: self.streams[self.stream_position(job)].metadata.sha256.clone(),
             recipe: self.recipe(job.dataset, job.method, seed),
             version: VERSION.to_owned(),
             outcome,
@@ -202,10 +202,10 @@ impl<'a> Plan<'a> {
             &self.streams[seed.map_or(planned.first_stream(), |seed| planned.stream(seed))];
         let NamedDataset { protocol, changes, .. } = &self.design.datasets[dataset];
         let with_names = |files| {
-            let columns = || stream.facts.columns.iter();
+            let columns = || stream.metadata.columns.iter();
             let mut told = vec![json!(files), columns().map(|one| json!(one.name)).collect()];
             if code.is_told_labels {
-                told.push(json!(stream.facts.classes));
+                told.push(json!(stream.metadata.classes));
                 told.extend(columns().map(|one| json!(one.categories)));
             }
             checksum::of_bytes(json!(told).to_string())

@@ -5,25 +5,25 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use crate::experiment::{Design, NamedDataset};
-use crate::stream::{DataError, Entry, Library, Progress, Source};
+use crate::stream::{DataCache, DataError, Entry, Progress, Source};
 use crate::{Error, Event, Observer};
 
 /// Fetches what is missing. What cannot be had is listed, and left out if the user allows it.
 pub(crate) fn gather_data(
     design: &mut Design<'_>,
-    library: &Library,
+    cache: &DataCache,
     observer: &mut dyn Observer,
 ) -> Result<(), Error> {
     let skip_missing = design.experiment.options.skip_missing;
     let may_skip = |_: &Source| skip_missing;
     // A slip in the file should not have to wait for the downloads.
     let absent =
-        take_missing(design, observer, may_skip, |source, _| match library.can_fetch(source) {
+        take_missing(design, observer, may_skip, |source, _| match cache.can_fetch(source) {
             true => Ok(()),
-            false => library.check(source),
+            false => cache.check(source),
         })?;
     let unfetched = take_missing(design, observer, may_skip, |source, observer| {
-        fetch_if_missing(library, source, observer)
+        fetch_if_missing(cache, source, observer)
     })?;
     design.left_out = absent.into_iter().chain(unfetched).map(|named| named.name).collect();
     if design.datasets.is_empty() {
@@ -36,12 +36,12 @@ pub(crate) fn gather_data(
 /// Like [`gather_data`], but takes out and returns the streams that it would fetch.
 pub(crate) fn preview_data(
     design: &mut Design<'_>,
-    library: &Library,
+    cache: &DataCache,
     observer: &mut dyn Observer,
 ) -> Result<Vec<NamedDataset>, Error> {
     let skip_missing = design.experiment.options.skip_missing;
     let may_skip = |source: &Source| skip_missing || source.entry().is_some();
-    take_missing(design, observer, may_skip, |source, _| library.check(source))
+    take_missing(design, observer, may_skip, |source, _| cache.check(source))
 }
 
 /// Takes out the datasets that `obtain` finds missing, and fails unless each is optional or
@@ -91,22 +91,22 @@ fn take_missing(
 
 /// Downloads the source if it is a missing catalogue stream that can be fetched.
 pub(crate) fn fetch_if_missing(
-    library: &Library,
+    cache: &DataCache,
     source: &Source,
     observer: &mut dyn Observer,
 ) -> Result<(), DataError> {
     match source.entry() {
-        Some(entry) if library.can_fetch(source) => download(library, entry, observer).map(drop),
+        Some(entry) if cache.can_fetch(source) => download(cache, entry, observer).map(drop),
         _ => Ok(()),
     }
 }
 
 pub(crate) fn download(
-    library: &Library,
+    cache: &DataCache,
     entry: &Entry,
     observer: &mut dyn Observer,
 ) -> Result<PathBuf, DataError> {
-    let fetched = library.fetch(entry, &mut |progress| {
+    let fetched = cache.fetch(entry, &mut |progress| {
         match progress {
             Progress::Starting => observer.notify(Event::DownloadStarted(entry.name)),
             Progress::Received { bytes, total } => {

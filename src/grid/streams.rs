@@ -6,21 +6,21 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::ThreadPool;
 
-use crate::stream::{Dataset, DatasetOptions, Facts, Library};
+use crate::stream::{DataCache, Dataset, DatasetOptions, Metadata};
 use crate::{Error, Observer, Schema, parallel};
 
 /// Streams that fit in this together form a group, whose jobs run in any order among each other.
 const GROUP_BYTES: usize = 128 << 20;
 
 pub(super) struct Streams {
-    library: Library,
+    cache: DataCache,
     all: Vec<Stream>,
 }
 
 /// What the check found, and the rows while they are held.
 pub(super) struct Stream {
     options: DatasetOptions,
-    pub facts: Facts,
+    pub metadata: Metadata,
     pub schema: Schema,
     pub fingerprint: String,
     /// False for a pipe.
@@ -37,7 +37,7 @@ impl Streams {
     /// Reads each different stream once. Also returns the position of each of `wanted` among them.
     pub(super) fn check<'a>(
         wanted: impl Iterator<Item = &'a DatasetOptions>,
-        library: Library,
+        cache: DataCache,
         pool: &ThreadPool,
         observer: &mut dyn Observer,
     ) -> Result<(Self, Vec<usize>), Error> {
@@ -55,7 +55,7 @@ impl Streams {
             if observer.cancels() {
                 return Err(Error::cancelled(None));
             }
-            let read = || parallel::map(batch, |options| Stream::read(options, &library));
+            let read = || parallel::map(batch, |options| Stream::read(options, &cache));
             for stream in pool.install(read) {
                 let Ok(stream) = stream.map_err(|error| errors.push(error)) else { continue };
                 held += stream.bytes();
@@ -69,7 +69,7 @@ impl Streams {
         if !errors.is_empty() {
             return Err(Error::input(errors.join("\n")));
         }
-        Ok((Self { library, all }, positions))
+        Ok((Self { cache, all }, positions))
     }
 
     /// Each stream's group, numbered in the order in which `jobs` name their streams.
@@ -97,16 +97,16 @@ impl Streams {
 
     /// The rows, for one of the expected jobs.
     pub(super) fn acquire(&self, stream: usize) -> Result<Arc<Dataset>, String> {
-        let (Stream { options, facts, fingerprint, .. }, mut holding) =
+        let (Stream { options, metadata, fingerprint, .. }, mut holding) =
             (&self[stream], self[stream].holding());
         holding.jobs_left -= 1;
         let dataset = match holding.dataset.take() {
             Some(dataset) => dataset,
-            None => Arc::new(Dataset::load(options, &self.library).map_err(|e| e.to_string())?),
+            None => Arc::new(Dataset::load(options, &self.cache).map_err(|e| e.to_string())?),
         };
         // The job's id was made from the rows that were checked. The checksum alone does not vouch
         // for them, as a Parquet file's rows are read in another pass.
-        if dataset.sha256() != facts.sha256 || dataset.fingerprint() != fingerprint {
+        if dataset.sha256() != metadata.sha256 || dataset.fingerprint() != fingerprint {
             let source = &options.source;
             return Err(format!("{source} has changed since the run began; run it again"));
         }
@@ -130,20 +130,20 @@ impl std::ops::Index<usize> for Streams {
 }
 
 impl Stream {
-    fn read(options: &DatasetOptions, library: &Library) -> Result<Self, String> {
-        let dataset = Dataset::load(options, library).map_err(|error| error.to_string())?;
+    fn read(options: &DatasetOptions, cache: &DataCache) -> Result<Self, String> {
+        let dataset = Dataset::load(options, cache).map_err(|error| error.to_string())?;
         Ok(Self {
             options: options.clone(),
-            facts: dataset.facts().clone(),
+            metadata: dataset.metadata().clone(),
             schema: dataset.schema().clone(),
             fingerprint: dataset.fingerprint().to_owned(),
-            can_be_reread: library.can_be_reread(options),
+            can_be_reread: cache.can_be_reread(options),
             holding: Mutex::new(Holding { dataset: Some(Arc::new(dataset)), jobs_left: 0 }),
         })
     }
 
     fn bytes(&self) -> usize {
-        self.facts.rows * (size_of::<f64>() * self.facts.features + size_of::<u32>())
+        self.metadata.rows * (size_of::<f64>() * self.metadata.features + size_of::<u32>())
     }
 
     fn let_go(&self) {
@@ -165,17 +165,17 @@ mod tests {
 
     #[test]
     fn other_rows_are_refused_even_under_the_checksum_that_was_checked() {
-        let (file, library) = (tempfile::NamedTempFile::new().unwrap(), Library::offline());
+        let (file, cache) = (tempfile::NamedTempFile::new().unwrap(), DataCache::offline());
         let options = DatasetOptions::new(Source::File(file.path().to_owned()));
         let read = |table: &str| {
             std::fs::write(&file, table).unwrap();
-            Stream::read(&options, &library).unwrap()
+            Stream::read(&options, &cache).unwrap()
         };
         let (checked, edited) = (read("x,y\n1,a\n2,b\n"), read("x,y\n1,a\n3,b\n"));
         // As when the file is replaced between the pass for the checksum and that for the rows.
-        let stream = Stream { facts: edited.facts, ..checked };
+        let stream = Stream { metadata: edited.metadata, ..checked };
         stream.let_go();
-        let streams = Streams { library, all: vec![stream] };
+        let streams = Streams { cache, all: vec![stream] };
         streams.expect([0].into_iter());
         assert!(streams.acquire(0).unwrap_err().contains("has changed since the run began"));
     }

@@ -13,10 +13,10 @@ pub(crate) fn warnings(plan: &Plan<'_>) -> Vec<String> {
     for (NamedDataset { name, protocol, changes, .. }, planned) in
         datasets.iter().zip(&plan.datasets)
     {
-        let facts = &plan.streams[planned.first_stream()].facts;
+        let metadata = &plan.streams[planned.first_stream()].metadata;
         let mut warn = |warning: &str| warnings.push(format!("{name}: {warning}"));
-        facts.warnings.iter().for_each(|warning| warn(warning));
-        if let Some(method) = sensitive.filter(|_| facts.is_unscaled()) {
+        metadata.warnings.iter().for_each(|warning| warn(warning));
+        if let Some(method) = sensitive.filter(|_| metadata.is_unscaled()) {
             warn(&format!(
                 "the features are unscaled, and a linear learner, as in {}, can score far too low \
                  on them; set {} to minmax or standard",
@@ -24,10 +24,10 @@ pub(crate) fn warnings(plan: &Plan<'_>) -> Vec<String> {
                 experiment.options.wording.setting("scale"),
             ));
         }
-        if protocol.delay >= facts.rows as u64 {
+        if protocol.delay >= metadata.rows as u64 {
             warn("the delay is as long as the stream, so no label arrives");
         }
-        if changes.is_some() && facts.unlabelled_rows > 0 {
+        if changes.is_some() && metadata.unlabelled_rows > 0 {
             warn("`change_points` count only the rows that have a label, and some have none");
         }
     }

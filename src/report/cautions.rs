@@ -54,12 +54,12 @@ pub(super) fn copies(results: &Results, subset: &Subset) -> Vec<String> {
     DatasetInfo::copies(subset.dataset_infos(results)).into_iter().map(warning).collect()
 }
 
-/// The same for all the tables, with the cure.
+/// The same for all the tables, with a hint.
 pub(crate) fn dependent_datasets(results: &Results) -> Vec<String> {
     let warnings = Subset::all(results).into_iter().flat_map(|subset| copies(results, &subset));
-    let cure = "For a stream for each seed, list one with `vary = true`. Else give each its own \
+    let hint = "For a stream for each seed, list one with `vary = true`. Else give each its own \
                 [[tables]] with `datasets`.";
-    BTreeSet::from_iter(warnings).into_iter().map(|warning| format!("{warning} {cure}")).collect()
+    BTreeSet::from_iter(warnings).into_iter().map(|warning| format!("{warning} {hint}")).collect()
 }
 
 /// Why runs that finished have no score by some of these metrics, where a reader could not tell.
@@ -116,7 +116,7 @@ pub(super) fn missing_scores(
     let found =
         reasons.into_iter().filter(|(_, labels, names, _)| !labels.is_empty() && !names.is_empty());
     found
-        .map(|(reason, labels, names, cure)| format!("{reason} {labels}: {names}.{cure}"))
+        .map(|(reason, labels, names, hint)| format!("{reason} {labels}: {names}.{hint}"))
         .collect()
 }
 

@@ -129,7 +129,8 @@ impl<'a> Report<'a> {
             document.plain_table(&["tuning"], Captioned { protocol, ..table });
         }
         let generated = results.datasets.iter().filter(|dataset| dataset.generator.is_some());
-        let sources = generated.map(|dataset| (dataset.name.clone(), dataset.facts.source.clone()));
+        let sources =
+            generated.map(|dataset| (dataset.name.clone(), dataset.metadata.source.clone()));
         let specs = results.methods.iter().map(|method| (method.name.clone(), method.spec.clone()));
         document.push(Block::Definitions(sources.chain(specs).collect()));
     }

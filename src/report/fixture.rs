@@ -5,7 +5,7 @@ use smile_learn::internal::{Generation, GeneticHistory};
 use crate::eval::Details;
 use crate::metric::{Change, ConfusionCell};
 use crate::random::Rng;
-use crate::store::{DatasetInfo, MethodEntry, StoredFacts, Swept};
+use crate::store::{DatasetInfo, MethodEntry, StoredMetadata, Swept};
 use crate::{CurvePoint, Results, Run, Trace, metric};
 
 const WINDOW: u64 = 1000;
@@ -54,10 +54,10 @@ pub(super) fn results(
         name: name.to_string(),
         rows,
         changes: vec![Change { point: rows / 4, width: 0 }, Change { point: rows / 2, width: 900 }],
-        facts: StoredFacts {
+        metadata: StoredMetadata {
             sha256: name.to_string(),
             classes: CLASSES.map(str::to_owned).into(),
-            ..StoredFacts::default()
+            ..StoredMetadata::default()
         },
         ..DatasetInfo::default()
     };

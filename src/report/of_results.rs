@@ -76,8 +76,8 @@ impl Results {
         for metric in metrics.iter().map(AsRef::as_ref) {
             let Some(known) = self.metrics().find(|known| known.eq_ignore_ascii_case(metric))
             else {
-                let cure = did_you_mean(metric, self.metrics());
-                return Err(Error::input(format!("the results have no metric `{metric}`; {cure}")));
+                let hint = did_you_mean(metric, self.metrics());
+                return Err(Error::input(format!("the results have no metric `{metric}`; {hint}")));
             };
             named.extend(named.iter().all(|name| name != known).then(|| known.to_owned()));
         }

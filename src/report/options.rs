@@ -20,7 +20,7 @@ pub(crate) struct Options {
     pub width: Width,
 }
 
-/// What a door's user asks for in place of the experiment's or the default options.
+/// What a front end's user asks for in place of the experiment's or the default options.
 #[derive(Clone, Debug, Default)]
 pub struct ReportChoices {
     pub(crate) control: Option<String>,
@@ -70,8 +70,8 @@ impl Options {
             let by_name = methods.clone().find(|&(name, _)| name == wanted);
             let found = by_name.or(methods.clone().find(|&(_, alias)| alias == Some(&wanted)));
             found.map(|(name, _)| name.to_owned()).ok_or_else(|| {
-                let cure = did_you_mean(&wanted, methods.clone().map(|(name, _)| name));
-                format!("{}: there is no method `{wanted}`; {cure}", wording.setting("control"))
+                let hint = did_you_mean(&wanted, methods.clone().map(|(name, _)| name));
+                format!("{}: there is no method `{wanted}`; {hint}", wording.setting("control"))
             })
         };
         let control = control.map(find).transpose()?.or(self.control);

@@ -21,25 +21,25 @@ const FACETS: [fn(&DatasetInfo) -> Option<String>; 9] = [
         (rows > 0)
             .then(|| format!("A warm-up of {} is learnt but not scored", counted(rows, "row")))
     },
-    |dataset| match dataset.facts.shuffle? {
+    |dataset| match dataset.metadata.shuffle? {
         _ if dataset.is_varied => Some("The rows are shuffled".to_owned()),
         seed => Some(format!("The rows are shuffled with the seed {seed}")),
     },
     |dataset| dataset.is_varied.then(|| "Each seed has a stream of its own".to_owned()),
-    |dataset| match &*dataset.facts.scale {
+    |dataset| match &*dataset.metadata.scale {
         "minmax" => Some("Features are scaled by the whole stream's range (minmax)".to_owned()),
         "standard" => Some("Features are scaled to standard scores by the rows so far".to_owned()),
         _ => None,
     },
     |dataset| {
-        let limit = dataset.facts.limit.filter(|&limit| limit == dataset.rows)?;
+        let limit = dataset.metadata.limit.filter(|&limit| limit == dataset.rows)?;
         Some(format!("The stream is limited to its first {}", counted(limit as usize, "row")))
     },
     |dataset| {
-        let rows = dataset.facts.unlabelled_rows;
+        let rows = dataset.metadata.unlabelled_rows;
         (rows > 0).then(|| format!("Rows with no label, {rows} in all, are dropped"))
     },
-    |dataset| match list(dataset.facts.left_out.iter().map(|column| &column.name)) {
+    |dataset| match list(dataset.metadata.left_out.iter().map(|column| &column.name)) {
         names if names.is_empty() => None,
         names => Some(format!("The features do not include {names}")),
     },

@@ -21,18 +21,18 @@ pub(super) fn datasets(results: &Results) -> Captioned {
         rows => format!("{}–{}", rows.start, rows.end),
     };
     let row = |dataset: &DatasetInfo| {
-        let DatasetInfo { name, rows, protocol, facts, .. } = dataset;
+        let DatasetInfo { name, rows, protocol, metadata, .. } = dataset;
         let number = |number: u64| Entry::number(number.to_string());
-        let order = match facts.shuffle {
+        let order = match metadata.shuffle {
             None => "as given",
             Some(_) => "shuffled",
         };
         vec![
             Entry::label(name),
             number(*rows),
-            number(facts.columns.len() as u64),
-            number(facts.classes.len() as u64),
-            Entry::label(&facts.scale),
+            number(metadata.columns.len() as u64),
+            number(metadata.classes.len() as u64),
+            Entry::label(&metadata.scale),
             Entry::label(order),
             number(protocol.warm_up),
             number(protocol.delay),
@@ -75,7 +75,7 @@ pub(super) fn classes(grid: &Grid<'_>, d: usize) -> Option<Captioned> {
         ("F1", ClassCounts::f1),
     ];
     let (dataset, methods) = (&grid.results.datasets[d], &grid.results.methods);
-    let labels = Some(&dataset.facts.classes).filter(|labels| labels.len() <= MAX_CLASSES)?;
+    let labels = Some(&dataset.metadata.classes).filter(|labels| labels.len() <= MAX_CLASSES)?;
     let by_seed = |m| grid.runs(d, m).iter().map(|run| run.class_counts(dataset)).collect();
     let counts: Vec<Vec<Vec<ClassCounts>>> = (0..methods.len()).map(by_seed).collect();
     counts.iter().flatten().flatten().next()?;

@@ -31,7 +31,7 @@ fn break_down<'a, I: IntoIterator>(
 pub(super) fn confusion(results: &Results) -> ParquetTable {
     let (table, cells) = break_down(results, |run, dataset| {
         let (cells, names) =
-            (run.details.iter().flat_map(|all| &all.confusion), &dataset.facts.classes);
+            (run.details.iter().flat_map(|all| &all.confusion), &dataset.metadata.classes);
         cells.map(|cell| (&names[cell.label], &names[cell.predicted], cell.rows))
     });
     table
@@ -42,7 +42,7 @@ pub(super) fn confusion(results: &Results) -> ParquetTable {
 
 pub(super) fn classes(results: &Results) -> ParquetTable {
     let (table, classes) = break_down(results, |run, dataset| {
-        dataset.facts.classes.iter().zip(run.class_counts(dataset))
+        dataset.metadata.classes.iter().zip(run.class_counts(dataset))
     });
     table
         .column("label", classes.iter().map(|&(label, _)| label))

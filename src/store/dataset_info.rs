@@ -17,13 +17,13 @@ pub(crate) struct DatasetInfo {
     /// A generator with the parameters that the experiment gives it, or else with all of them.
     pub generator: Option<String>,
     pub is_varied: bool,
-    pub facts: StoredFacts,
+    pub metadata: StoredMetadata,
 }
 
 /// The part of a stream's facts that a report needs. Every release has stored it.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub(crate) struct StoredFacts {
+pub(crate) struct StoredMetadata {
     pub source: String,
     pub sha256: String,
     pub format: String,
@@ -44,9 +44,12 @@ pub(crate) struct Named {
 
 impl From<&DatasetEntry> for DatasetInfo {
     fn from(entry: &DatasetEntry) -> Self {
-        let mut facts: StoredFacts = serde_json::from_str(entry.facts.get()).unwrap_or_default();
-        facts.classes.extend((facts.classes.len()..entry.classes).map(|class| class.to_string()));
-        let canonical = (facts.format == "generator").then(|| facts.source.clone());
+        let mut metadata: StoredMetadata =
+            serde_json::from_str(entry.metadata.get()).unwrap_or_default();
+        metadata
+            .classes
+            .extend((metadata.classes.len()..entry.classes).map(|class| class.to_string()));
+        let canonical = (metadata.format == "generator").then(|| metadata.source.clone());
         Self {
             name: entry.name.clone(),
             rows: entry.rows,
@@ -54,7 +57,7 @@ impl From<&DatasetEntry> for DatasetInfo {
             protocol: entry.protocol,
             generator: entry.generator.clone().or(canonical),
             is_varied: !entry.varied.is_empty(),
-            facts,
+            metadata,
         }
     }
 }
@@ -62,7 +65,7 @@ impl From<&DatasetEntry> for DatasetInfo {
 impl DatasetInfo {
     /// A generator's whole spec, or a file's checksum.
     pub(super) fn origin(&self) -> &str {
-        if self.generator.is_some() { &self.facts.source } else { &self.facts.sha256 }
+        if self.generator.is_some() { &self.metadata.source } else { &self.metadata.sha256 }
     }
 
     /// The same for two datasets that differ only in their seeds, order or protocol.
@@ -71,7 +74,7 @@ impl DatasetInfo {
             0 => part,
             _ => part.trim_start_matches(|symbol: char| symbol.is_ascii_digit()),
         });
-        let StoredFacts { target, columns, scale, .. } = &self.facts;
+        let StoredMetadata { target, columns, scale, .. } = &self.metadata;
         format!("{:?}", (String::from_iter(unseeded), self.rows, target, columns, scale))
     }
 

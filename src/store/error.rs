@@ -7,7 +7,7 @@ use super::format::{FORMAT_VERSION, MANIFEST, VERSION};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StoreError {
-    #[error("cannot write {}: {cause}{}", path.display(), cure(cause))]
+    #[error("cannot write {}: {cause}{}", path.display(), hint(cause))]
     Write { path: PathBuf, cause: io::Error },
     #[error("cannot read {}: {cause}", path.display())]
     Read { path: PathBuf, cause: io::Error },
@@ -36,7 +36,7 @@ impl StoreError {
     }
 }
 
-fn cure(cause: &io::Error) -> &'static str {
+fn hint(cause: &io::Error) -> &'static str {
     use io::ErrorKind::*;
     match cause.kind() {
         StorageFull | QuotaExceeded | FileTooLarge => {

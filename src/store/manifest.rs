@@ -87,7 +87,8 @@ pub(crate) struct DatasetEntry {
     #[serde(default)]
     pub varied: Vec<VariedStream>,
     /// What `smile inspect --json` shows.
-    pub facts: Box<RawValue>,
+    #[serde(rename = "facts")]
+    pub metadata: Box<RawValue>,
 }
 
 /// The stream of one seed, with all that it takes to make it again.

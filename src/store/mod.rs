@@ -25,7 +25,7 @@ mod union;
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use dataset_info::DatasetInfo;
 #[cfg(test)]
-pub(crate) use dataset_info::StoredFacts;
+pub(crate) use dataset_info::StoredMetadata;
 pub(crate) use error::StoreError;
 pub(crate) use folder::Folder;
 pub(crate) use format::{FORMAT_VERSION, OWN_METRICS_KEY, VERSION};

@@ -95,7 +95,7 @@ impl Run {
 
     /// For each of the dataset's classes, or for none.
     pub(crate) fn class_counts(&self, dataset: &DatasetInfo) -> Vec<ClassCounts> {
-        let classes = dataset.facts.classes.len();
+        let classes = dataset.metadata.classes.len();
         let counts = |details: &Details| metric::class_counts(&details.confusion, classes);
         self.details.as_deref().map(counts).unwrap_or_default()
     }

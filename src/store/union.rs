@@ -163,7 +163,7 @@ fn distinct<T, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> K) ->
 fn difference(one: &DatasetEntry, other: &DatasetEntry) -> Option<&'static str> {
     let rows = |entry: &DatasetEntry| {
         let info = DatasetInfo::from(entry);
-        (info.origin().to_owned(), info.kind(), info.facts.shuffle, info.is_varied)
+        (info.origin().to_owned(), info.kind(), info.metadata.shuffle, info.is_varied)
     };
     let differences = [
         (rows(one) != rows(other), "other rows"),

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::error::Fault;
 use super::spool::{Array, Spool};
 use super::table::{Table, shuffling_swaps};
-use super::{DataError, DatasetOptions, Facts, Library, Reading, Scale, Source};
+use super::{DataCache, DataError, DatasetOptions, Metadata, Reading, Scale, Source};
 use super::{catalogue, read, scale};
 use crate::checksum;
 use crate::{Block, Feature, Schema};
@@ -21,18 +21,18 @@ pub(crate) struct Dataset {
     labels: Array<u32>,
     /// For each of the file's rows that has no label, how many with one come before it.
     unlabelled_after: Option<Array<u64>>,
-    facts: Facts,
+    metadata: Metadata,
     fingerprint: OnceLock<String>,
 }
 
 impl Dataset {
-    /// Reads or generates the stream. It downloads nothing: see [`Library::fetch`].
-    pub(crate) fn load(options: &DatasetOptions, library: &Library) -> Result<Self, DataError> {
+    /// Reads or generates the stream. It downloads nothing: see [`DataCache::fetch`].
+    pub(crate) fn load(options: &DatasetOptions, cache: &DataCache) -> Result<Self, DataError> {
         let DatasetOptions { source, reading, limit, .. } = options;
         if *limit == Some(0) {
             return Err(Fault::new("a limit of 0 leaves no rows; give 1 or more").of(source));
         }
-        options.sources().try_for_each(|source| library.check(&source))?;
+        options.sources().try_for_each(|source| cache.check(&source))?;
         let most = limit.unwrap_or(usize::MAX);
         let mut table = match source {
             Source::Generator(_) if *reading != Reading::default() => {
@@ -49,7 +49,7 @@ impl Dataset {
                 table.notes.sha256 = None;
                 table
             }
-            _ => read::table(&library.locate(source)?, reading, most)?,
+            _ => read::table(&cache.locate(source)?, reading, most)?,
         };
         catalogue::annotate(&mut table, source, most);
         Ok(Self::prepare(table, options))
@@ -72,7 +72,7 @@ impl Dataset {
             categories => Feature::Nominal(categories),
         });
         let schema = Schema::new(features.collect(), classes.len());
-        let facts = Facts {
+        let metadata = Metadata {
             source: options.source.to_string(),
             sha256: notes.sha256.unwrap_or_default(),
             form: notes.form,
@@ -93,9 +93,9 @@ impl Dataset {
             warnings: notes.warnings,
         };
         let (unlabelled_after, fingerprint) = (notes.unlabelled_after, OnceLock::new());
-        let mut dataset = Self { schema, values, labels, unlabelled_after, facts, fingerprint };
-        if dataset.facts.sha256.is_empty() {
-            dataset.facts.sha256 = dataset.fingerprint().to_owned();
+        let mut dataset = Self { schema, values, labels, unlabelled_after, metadata, fingerprint };
+        if dataset.metadata.sha256.is_empty() {
+            dataset.metadata.sha256 = dataset.fingerprint().to_owned();
         }
         dataset
     }
@@ -114,14 +114,15 @@ impl Dataset {
 
     /// Each row's place among the source's rows, from 1.
     pub(crate) fn source_rows(&self) -> Result<impl Deref<Target = [u64]> + use<>, DataError> {
-        let (mut places, failed) = (Spool::new(), |fault: Fault| fault.of(&self.facts.source));
+        let (mut places, failed) = (Spool::new(), |fault: Fault| fault.of(&self.metadata.source));
         let unlabelled = self.unlabelled_after.as_deref().unwrap_or_default();
         for row in 0..self.rows() as u64 {
             let skipped = unlabelled.partition_point(|&after| after <= row) as u64;
             places.extend(&[1 + row + skipped]).map_err(failed)?;
         }
         let mut places = places.finish().map_err(failed)?;
-        let swaps = self.facts.shuffle.iter().flat_map(|&seed| shuffling_swaps(self.rows(), seed));
+        let swaps =
+            self.metadata.shuffle.iter().flat_map(|&seed| shuffling_swaps(self.rows(), seed));
         swaps.for_each(|(one, other)| places.swap(one, other));
         Ok(places)
     }
@@ -129,7 +130,7 @@ impl Dataset {
     /// The checksum of the source's bytes. A generator, a frame, and a pipe that was not read to
     /// its end, have the fingerprint instead.
     pub(crate) fn sha256(&self) -> &str {
-        &self.facts.sha256
+        &self.metadata.sha256
     }
 
     /// A hash of all that learners see: the schema, the values and the labels.
@@ -137,7 +138,7 @@ impl Dataset {
         self.fingerprint.get_or_init(|| {
             let mut hasher = Sha256::new();
             let shape = [self.rows(), self.schema.width(), self.schema.classes()];
-            let categories = self.facts.columns.iter().map(|column| column.categories.len());
+            let categories = self.metadata.columns.iter().map(|column| column.categories.len());
             for count in shape.into_iter().chain(categories) {
                 hasher.update((count as u64).to_le_bytes());
             }
@@ -147,24 +148,24 @@ impl Dataset {
         })
     }
 
-    pub(crate) fn facts(&self) -> &Facts {
-        &self.facts
+    pub(crate) fn metadata(&self) -> &Metadata {
+        &self.metadata
     }
 
     /// The labels as the data spell them, by class number.
     pub(crate) fn classes(&self) -> &[String] {
-        &self.facts.classes
+        &self.metadata.classes
     }
 
     pub(crate) fn feature_names(&self) -> impl Iterator<Item = &str> {
-        self.facts.columns.iter().map(|column| column.name.as_str())
+        self.metadata.columns.iter().map(|column| column.name.as_str())
     }
 
     pub(crate) fn change_points(&self) -> &[usize] {
-        &self.facts.change_points
+        &self.metadata.change_points
     }
 
     pub(crate) fn warnings(&self) -> &[String] {
-        &self.facts.warnings
+        &self.metadata.warnings
     }
 }

@@ -6,7 +6,7 @@ use std::io;
 use crate::SpecError;
 use crate::words::{counted, quote};
 
-/// A stream that cannot be had or read. Each message names the place and the cure.
+/// A stream that cannot be had or read. Each message names the place and a hint.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum DataError {
     /// The source is not on this machine.
@@ -107,7 +107,7 @@ pub(super) fn wrong_width(
     cells: impl IntoIterator<Item: AsRef<str>>,
     width: usize,
     has_no_line_end: bool,
-    cure: &str,
+    hint: &str,
 ) -> Fault {
     let cells: Vec<String> = cells.into_iter().map(|cell| cell.as_ref().trim().into()).collect();
     let is_cut_off = has_no_line_end && cells.len() < width;
@@ -115,7 +115,7 @@ pub(super) fn wrong_width(
         "found {} where the table has {width}, in {}; {}",
         counted(cells.len(), "field"),
         quote(&cells.join(", ")),
-        if is_cut_off { "the file seems to be cut off, so copy it again" } else { cure }
+        if is_cut_off { "the file seems to be cut off, so copy it again" } else { hint }
     ))
 }
 

@@ -19,8 +19,8 @@ pub(super) const PACKING: usize = 3;
 /// Cells of a table that is held as text.
 pub(super) const TEXT_CELLS: usize = 2_000_000;
 
-pub(super) fn too_many(limit: impl std::fmt::Display, what: &str, cure: &str) -> Fault {
-    Fault::new(format!("there are more than {limit} {what}, which is the limit; {cure}"))
+pub(super) fn too_many(limit: impl std::fmt::Display, what: &str, hint: &str) -> Fault {
+    Fault::new(format!("there are more than {limit} {what}, which is the limit; {hint}"))
 }
 
 pub(super) fn check_line(bytes: usize) -> Result<(), Fault> {

@@ -1,12 +1,12 @@
 //! Rescales numeric features in place. Missing values and nominal features stay as they are.
 
-use super::{ColumnFacts, Scale};
+use super::{ColumnMetadata, Scale};
 
-pub(super) fn rescale(scale: Scale, values: &mut [f64], columns: &[ColumnFacts]) {
+pub(super) fn rescale(scale: Scale, values: &mut [f64], columns: &[ColumnMetadata]) {
     match scale {
         Scale::None => {}
         Scale::MinMax => {
-            let range = |column: &ColumnFacts| Some((column.min?, column.max? - column.min?));
+            let range = |column: &ColumnMetadata| Some((column.min?, column.max? - column.min?));
             apply(values, columns.iter().map(range), |&mut (min, span), value| {
                 if span > 0.0 { (value - min) / span } else { 0.0 }
             });

@@ -13,10 +13,10 @@ pub(crate) enum Source {
     File(PathBuf),
     Stdin,
     /// A catalogue stream, or any other `NAME.csv` or `NAME.arff` in the data folder. Until
-    /// `Library::resolve` has looked there, it may also be a generator.
+    /// `DataCache::resolve` has looked there, it may also be a generator.
     Named(String),
     Generator(Generator),
-    /// A table in a program's memory, and the file to which its door has written it.
+    /// A table in a program's memory, and the file to which its front end has written it.
     Frame {
         name: String,
         file: PathBuf,

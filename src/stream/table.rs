@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::facts::{ColumnFacts, Form, LeftOut};
+use super::metadata::{ColumnMetadata, Form, LeftOut};
 use super::spool::Array;
 use crate::parallel;
 use crate::random::Rng;
@@ -12,7 +12,7 @@ pub(super) struct Table {
     /// Row after row, a value for each of `columns`.
     pub values: Array<f64>,
     pub labels: Array<u32>,
-    pub columns: Vec<ColumnFacts>,
+    pub columns: Vec<ColumnMetadata>,
     pub target: String,
     pub classes: Vec<String>,
     pub notes: Notes,

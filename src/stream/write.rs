@@ -9,7 +9,7 @@ use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
 
-use super::{ColumnFacts, Dataset};
+use super::{ColumnMetadata, Dataset};
 use crate::Block;
 
 const BATCH_CELLS: usize = 1 << 20;
@@ -40,7 +40,7 @@ impl Format {
         match self {
             Self::Csv => {
                 let names: Vec<&str> = dataset.feature_names().collect();
-                writeln!(out, "{},{}", names.join(","), dataset.facts().target)?;
+                writeln!(out, "{},{}", names.join(","), dataset.metadata().target)?;
                 text_rows(dataset, "", out)
             }
             Self::Arff => {
@@ -53,29 +53,29 @@ impl Format {
 }
 
 fn arff_header(dataset: &Dataset, out: &mut dyn Write) -> io::Result<()> {
-    let facts = dataset.facts();
-    writeln!(out, "@relation '{}'", facts.source)?;
-    if !facts.change_points.is_empty() {
+    let metadata = dataset.metadata();
+    writeln!(out, "@relation '{}'", metadata.source)?;
+    if !metadata.change_points.is_empty() {
         writeln!(
             out,
             "% The concept changes after these numbers of rows: {:?}",
-            facts.change_points
+            metadata.change_points
         )?;
     }
-    for ColumnFacts { name, categories, .. } in &facts.columns {
+    for ColumnMetadata { name, categories, .. } in &metadata.columns {
         match categories.join(",").as_str() {
             "" => writeln!(out, "@attribute {name} numeric")?,
             list => writeln!(out, "@attribute {name} {{{list}}}")?,
         }
     }
-    writeln!(out, "@attribute {} {{{}}}\n@data", facts.target, facts.classes.join(","))
+    writeln!(out, "@attribute {} {{{}}}\n@data", metadata.target, metadata.classes.join(","))
 }
 
 fn text_rows(dataset: &Dataset, missing: &str, out: &mut dyn Write) -> io::Result<()> {
     let mut line = Vec::new();
     for row in dataset.block(0..dataset.rows()).rows() {
         line.clear();
-        for (&value, column) in row.features.iter().zip(&dataset.facts().columns) {
+        for (&value, column) in row.features.iter().zip(&dataset.metadata().columns) {
             match column.categories.get(value as usize) {
                 _ if value.is_nan() => write!(line, "{missing},")?,
                 Some(category) => write!(line, "{category},")?,
@@ -104,8 +104,8 @@ fn parquet(dataset: &Dataset, out: &mut (dyn Write + Send)) -> io::Result<()> {
 }
 
 fn batch(dataset: &Dataset, block: Block) -> Result<RecordBatch, arrow_schema::ArrowError> {
-    let facts = dataset.facts();
-    let features = facts.columns.iter().enumerate().map(|(index, column)| {
+    let metadata = dataset.metadata();
+    let features = metadata.columns.iter().enumerate().map(|(index, column)| {
         let values = block.rows().map(|row| Some(row.features[index]).filter(|v| !v.is_nan()));
         let array: ArrayRef = if column.is_numeric() {
             Arc::new(values.collect::<Float64Array>())
@@ -116,6 +116,6 @@ fn batch(dataset: &Dataset, block: Block) -> Result<RecordBatch, arrow_schema::A
         (&column.name, array, true)
     });
     let labels = Int32Array::from_iter_values(block.rows().map(|row| row.label as i32));
-    let target = (&facts.target, Arc::new(labels) as ArrayRef, false);
+    let target = (&metadata.target, Arc::new(labels) as ArrayRef, false);
     RecordBatch::try_from_iter_with_nullable(features.chain([target]))
 }

@@ -118,8 +118,8 @@ fn the_data_folder_serves_any_name_and_a_wrong_file_gets_no_change_points() {
     let inspect =
         |name| sandbox.smile(&["inspect", name, "--json", "--data-dir", "streams"]).succeeds();
     assert_eq!(inspect("garden").json()["scale"], "none");
-    let facts = inspect("insects-gradual").says("has 2 rows").json();
-    assert_eq!(json!([facts["scale"], facts["change_points"]]), json!(["minmax", []]));
+    let metadata = inspect("insects-gradual").says("has 2 rows").json();
+    assert_eq!(json!([metadata["scale"], metadata["change_points"]]), json!(["minmax", []]));
 }
 
 #[test]

@@ -8,7 +8,6 @@ use std::sync::mpsc::{Receiver, channel};
 use std::thread;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use rustls::crypto::ring::default_provider;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
 use crate::support::{Ran, Sandbox};
@@ -43,7 +42,9 @@ fn https_mirror(sandbox: &Sandbox) -> String {
     sandbox.write("authority/own.pem", authority.pem());
     let (key, own) = (KeyPair::generate().unwrap(), CertificateParams::new(["127.0.0.1".into()]));
     let chain = vec![own.unwrap().signed_by(&key, &authority).unwrap().into()];
-    let config = ServerConfig::builder_with_provider(default_provider().into())
+    #[expect(deprecated, reason = "the server uses the ciphers that the client has")]
+    let ciphers = rustls::crypto::ring::default_provider();
+    let config = ServerConfig::builder_with_provider(ciphers.into())
         .with_safe_default_protocol_versions()
         .unwrap()
         .with_no_client_auth()

@@ -92,7 +92,7 @@ fn predictions_spell_labels_as_the_data_do_and_never_replace_the_data() {
 }
 
 #[test]
-fn bad_arguments_are_refused_with_the_place_and_the_cure() {
+fn bad_arguments_are_refused_with_the_place_and_a_hint() {
     let eval =
         |flags: &[&str]| Sandbox::new().smile(&[&["eval", STREAM], flags].concat()).exits_with(2);
     eval(&["-m", "ht(grace_perod=5)"]).says("did you mean `grace_period`?").says("   ^^^^^^^^^^^");

@@ -81,13 +81,13 @@ fn a_bad_experiment_is_refused_at_its_line_and_column_before_any_work() {
         (dataset("source = \"data\\traps.csv\""), "5:10", "single quotes"),
         (dataset("name = 'x'"), "4:1", "`source` is missing"),
     ];
-    for (text, place, cure) in cases {
+    for (text, place, hint) in cases {
         let sandbox = Sandbox::new();
         sandbox.write("bad.toml", text);
         sandbox
             .smile(&["run", "bad.toml"])
             .exits_with(2)
-            .says(cure)
+            .says(hint)
             .says(&format!("bad.toml:{place}\n"));
         assert!(!sandbox.path("results").exists());
     }

@@ -9,9 +9,9 @@ fn the_extension_chooses_the_format() {
     let spec = "sea(rows=400)";
     for (file, format) in [("a.csv", "csv"), ("b.ARFF", "arff"), ("new/c.parquet", "parquet")] {
         sandbox.smile(&["generate", spec, "-o", file]).succeeds().says("[100, 200, 300]");
-        let facts = inspect(file);
-        assert_eq!(facts["format"], format);
-        assert_eq!(facts["columns"], inspect(spec)["columns"]);
+        let metadata = inspect(file);
+        assert_eq!(metadata["format"], format);
+        assert_eq!(metadata["columns"], inspect(spec)["columns"]);
     }
     assert_eq!(sandbox.smile(&["generate", spec, "-o", "-"]).stdout, sandbox.read("a.csv"));
 }

@@ -16,7 +16,7 @@ tag;mass;sky;kind
 4;3;clear;moth
 ";
 
-fn facts(sandbox: &Sandbox, args: &[&str]) -> Value {
+fn metadata(sandbox: &Sandbox, args: &[&str]) -> Value {
     sandbox.smile(&[&["inspect", "--json"], args].concat()).succeeds().json()
 }
 
@@ -25,8 +25,8 @@ fn inspect_shows_what_was_understood() {
     let sandbox = Sandbox::new();
     sandbox.write("garden.csv", GARDEN);
     let args = ["garden.csv", "--ignore", "tag"];
-    let facts = facts(&sandbox, &args);
-    let shape = ["rows", "features", "classes", "target", "missing"].map(|key| &facts[key]);
+    let metadata = metadata(&sandbox, &args);
+    let shape = ["rows", "features", "classes", "target", "missing"].map(|key| &metadata[key]);
     assert_eq!(json!(shape), json!([3, 2, ["moth", "spider"], "kind", 1]));
     let shown = sandbox.smile(&[&["inspect"], &args[..]].concat()).says("1 row with no label");
     let words = shown.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -47,10 +47,10 @@ fn each_guess_has_a_flag() {
     sandbox.write("odd.txt", "junk~junk~junk\n1~2,5~b\n2~-9~a\n1~3~A\n");
     let flags = "odd.txt --separator ~ --decimal comma --skip-lines 1 --no-header --target 1 \
                  --numeric 2 --nominal -1 --missing -9 --encoding latin1 --keep-case";
-    let facts = facts(&sandbox, &flags.split_whitespace().collect::<Vec<_>>());
-    assert_eq!(json!([facts["classes"], facts["missing"]]), json!([["1", "2"], 1]));
-    assert_eq!(facts["columns"][0]["min"], 2.5);
-    assert_eq!(facts["columns"][1]["categories"], json!(["A", "a", "b"]));
+    let metadata = metadata(&sandbox, &flags.split_whitespace().collect::<Vec<_>>());
+    assert_eq!(json!([metadata["classes"], metadata["missing"]]), json!([["1", "2"], 1]));
+    assert_eq!(metadata["columns"][0]["min"], 2.5);
+    assert_eq!(metadata["columns"][1]["categories"], json!(["A", "a", "b"]));
 }
 
 #[test]
@@ -72,8 +72,8 @@ fn an_endless_pipe_is_read_up_to_the_limit() {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut input = child.stdin.take().unwrap();
     while input.write_all(b"0.5,a\n1.5,b\n").is_ok() {}
-    let facts = Ran::from(child.wait_with_output().unwrap()).succeeds().json();
-    assert_eq!(facts["class_counts"], json!([500, 500]));
+    let metadata = Ran::from(child.wait_with_output().unwrap()).succeeds().json();
+    assert_eq!(metadata["class_counts"], json!([500, 500]));
 }
 
 #[test]
@@ -86,8 +86,9 @@ fn a_stream_larger_than_the_heap_allows_is_still_read() {
         "1,".repeat(100)
     );
     let mut shell = sandbox.program("sh");
-    let facts = Ran::of(shell.args(["-c", &script, env!("CARGO_BIN_EXE_smile")])).succeeds().json();
-    assert_eq!(json!([facts["rows"], facts["features"]]), json!([200_000, 100]));
+    let metadata =
+        Ran::of(shell.args(["-c", &script, env!("CARGO_BIN_EXE_smile")])).succeeds().json();
+    assert_eq!(json!([metadata["rows"], metadata["features"]]), json!([200_000, 100]));
 }
 
 #[test]
@@ -128,8 +129,8 @@ duckdb.sql("copy (from 'clean.csv') to 'out/duckdb.csv.zst'")
 "#,
     );
     let contents = |path: &str| {
-        let facts = facts(&sandbox, &[path]);
-        ["columns", "classes", "class_counts", "target"].map(|key| facts[key].clone())
+        let metadata = metadata(&sandbox, &[path]);
+        ["columns", "classes", "class_counts", "target"].map(|key| metadata[key].clone())
     };
     let files: Vec<_> =
         fs::read_dir(sandbox.path("out")).unwrap().map(|file| file.unwrap().path()).collect();
@@ -155,7 +156,7 @@ open("bad.parquet", "wb").write(good.replace(struct.pack("d", 1.5), struct.pack(
 "#,
     );
     for file in ["good.parquet", "good.feather"] {
-        let columns = &facts(&sandbox, &[file])["columns"];
+        let columns = &metadata(&sandbox, &[file])["columns"];
         assert_eq!([0, 1, 2].map(|at| &columns[at]["type"]), ["nominal", "nominal", "numeric"]);
     }
     sandbox.smile(&["inspect", "bad.parquet"]).exits_with(2).says("damaged").says("checksum");
@@ -168,7 +169,7 @@ fn labels_in_a_second_file_serve_every_command() {
     sandbox.write("study/pond.labels", "toad\nnewt\ntoad\n");
     sandbox.smile(&["inspect", "study/pond.data"]).says("pond.labels is not read").says("--labels");
     let data = ["study/pond.data", "--labels", "study/pond.labels"];
-    assert_eq!(facts(&sandbox, &data)["classes"], json!(["newt", "toad"]));
+    assert_eq!(metadata(&sandbox, &data)["classes"], json!(["newt", "toad"]));
 
     let eval = |flags: &[&str]| sandbox.smile(&[&["eval", "-m", "nb"], &data[..], flags].concat());
     eval(&["--predictions", data[2]]).exits_with(2).says("overwrite");
@@ -205,9 +206,9 @@ fn the_fields_kinds_of_file_are_read_or_warned_of() {
         ("quoted-hash.csv", json!([40, 2, 0, "class", ["ant", "bee"]])),
         ("cyrillic.csv", json!([40, 2, 0, "class", ["муравей", "пчела"]])),
     ] {
-        let facts = inspect(args).succeeds().json();
+        let metadata = inspect(args).succeeds().json();
         assert_eq!(
-            json!(["rows", "features", "missing", "target", "classes"].map(|key| &facts[key])),
+            json!(["rows", "features", "missing", "target", "classes"].map(|key| &metadata[key])),
             expected,
             "{args}"
         );
@@ -228,7 +229,7 @@ fn every_sample_input_has_its_expected_outcome() {
     let path = |name: &str| inputs.join(name).to_str().unwrap().to_owned();
     let predictions = |name: &str| {
         sandbox.smile(&["eval", &path(name), "-m", "nb", "--predictions", "p.csv"]).succeeds();
-        (sandbox.read("p.csv"), facts(&sandbox, &[&path(name)])["columns"].clone())
+        (sandbox.read("p.csv"), metadata(&sandbox, &[&path(name)])["columns"].clone())
     };
     let mut cases = csv::Reader::from_path(path("expected.csv")).unwrap();
     let cases: Vec<[String; 7]> = cases.deserialize().map(Result::unwrap).collect();
@@ -240,18 +241,18 @@ fn every_sample_input_has_its_expected_outcome() {
             ran.exits_with(2).says(&file);
             continue;
         }
-        let facts = ran.succeeds().json();
+        let metadata = ran.succeeds().json();
         assert_eq!(
-            ["rows", "features", "missing"].map(|key| facts[key].to_string()),
+            ["rows", "features", "missing"].map(|key| metadata[key].to_string()),
             [rows, features, missing],
             "{file}"
         );
-        assert_eq!(facts["classes"], json!(classes.split('|').collect::<Vec<_>>()), "{file}");
+        assert_eq!(metadata["classes"], json!(classes.split('|').collect::<Vec<_>>()), "{file}");
         if note.contains("same result as plain.csv") {
             assert_eq!(predictions(&file), predictions("plain.csv"), "{file}");
         }
     }
-    let gaps = facts(&sandbox, &[&path("gaps.csv")]);
+    let gaps = metadata(&sandbox, &[&path("gaps.csv")]);
     assert_eq!([0, 1].map(|at| &gaps["columns"][at]["type"]), ["numeric"; 2]);
 }
 
@@ -290,9 +291,13 @@ fn every_real_stream_loads_with_no_options_and_no_warning() {
         ("synthetic-gaps.arff", [60_000, 11, 6]),
     ];
     for (file, shape) in shapes {
-        let facts = facts(&Sandbox::new(), &[data_dir().join(file).to_str().unwrap()]);
-        let classes = facts["classes"].as_array().unwrap().len();
-        assert_eq!(json!([facts["rows"], facts["features"], classes]), json!(shape), "{file}");
-        assert_eq!(facts["warnings"], json!([]), "{file}");
+        let metadata = metadata(&Sandbox::new(), &[data_dir().join(file).to_str().unwrap()]);
+        let classes = metadata["classes"].as_array().unwrap().len();
+        assert_eq!(
+            json!([metadata["rows"], metadata["features"], classes]),
+            json!(shape),
+            "{file}"
+        );
+        assert_eq!(metadata["warnings"], json!([]), "{file}");
     }
 }

@@ -16,7 +16,7 @@ fn every_form_of_the_report_states_the_protocol_and_what_was_left_out() {
         .map(|name| format!("tables/{name}.tex"));
     let files = ["report.html", "summary.md"].into_iter().chain(tables.iter().map(String::as_str));
     for form in files.map(|file| sandbox.read(&format!("out/{file}"))).chain([printed]) {
-        let facts = [
+        let metadata = [
             "Labels arrive with a delay of 17 rows.",
             "Only 7% of the rows are labelled on sine.",
             "A warm-up of 40 rows",
@@ -25,7 +25,7 @@ fn every_form_of_the_report_states_the_protocol_and_what_was_left_out() {
             "noise=0.23",
             "the data is missing: airlines.",
         ];
-        facts
+        metadata
             .iter()
             .for_each(|fact| assert!(form.replace('\\', "").contains(fact), "{fact}\n{form}"));
     }

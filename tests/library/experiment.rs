@@ -70,7 +70,7 @@ fn code_and_a_file_give_the_same_results() {
 }
 
 #[test]
-fn a_bad_value_in_code_is_refused_with_its_key_and_the_cure() {
+fn a_bad_value_in_code_is_refused_with_its_key_and_a_hint() {
     let sound = || grid(10, &["nb"]);
     let sea = || DatasetConfig::new("sea");
     let cases = [
@@ -90,10 +90,10 @@ fn a_bad_value_in_code_is_refused_with_its_key_and_the_cure() {
         (sound().published("rbf", "mb", 50.0), "did you mean `nb`?"),
         (Experiment::new("empty"), "`datasets` is missing"),
     ];
-    for (experiment, cure) in cases {
+    for (experiment, hint) in cases {
         let error = refusal(&experiment, &Registry::builtin());
         assert_eq!(error.kind(), ErrorKind::Input, "{error}");
-        assert_has(error, cure);
+        assert_has(error, hint);
     }
 }
 

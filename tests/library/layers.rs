@@ -1,4 +1,4 @@
-//! The rules of docs/architecture.md: imports point one way, and only a door talks to the user.
+//! The rules of docs/architecture.md: imports point one way, and only a front end talks to the user.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -84,7 +84,7 @@ fn no_files_use_each_other_in_a_circle() {
 }
 
 #[test]
-fn below_the_doors_nothing_prints_exits_hooks_or_spells_a_flag() {
+fn below_the_front_ends_nothing_prints_exits_hooks_or_spells_a_flag() {
     const FORBIDDEN: [&str; 10] = [
         "print !",
         "println !",

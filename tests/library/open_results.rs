@@ -100,9 +100,9 @@ fn a_method_that_gives_only_classes_has_no_score_that_needs_probabilities() {
 
 #[test]
 fn a_metric_whose_name_cannot_be_a_column_is_refused() {
-    for (name, cure) in [("seed", "rename"), ("cpu_seconds", "rename"), ("../x", "use a to z")] {
+    for (name, hint) in [("seed", "rename"), ("cpu_seconds", "rename"), ("../x", "use a to z")] {
         let metric = Metric::mean(name, Direction::LowerIsBetter, |_| 0.0);
-        assert_has(refusal(&four_classes(), &with_metrics([metric])), cure);
+        assert_has(refusal(&four_classes(), &with_metrics([metric])), hint);
     }
 }
 

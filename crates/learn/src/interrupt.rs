@@ -65,17 +65,17 @@ pub(crate) fn within<R>(interrupt: Option<Interrupt>, work: impl FnOnce() -> R) 
 
 /// Leaves the [`scope`](Interrupt::scope) if its flag is raised. Every long loop calls it.
 #[inline(always)]
-pub fn heed() {
+pub fn check_cancelled() {
     #[cold]
     #[inline(never)]
-    fn heed_own() {
+    fn check_own() {
         if CURRENT.with_borrow(|own| own.as_ref().is_some_and(|own| own.0.0.load(Relaxed))) {
             resume_unwind(Box::new(Abandoned::Interrupted));
         }
     }
 
     if RAISED.load(Relaxed) > 0 {
-        heed_own();
+        check_own();
     }
 }
 
@@ -101,7 +101,7 @@ mod tests {
                 if is_first {
                     interrupt.raise();
                 }
-                heed();
+                check_cancelled();
                 done.fetch_add(1, Relaxed);
             };
             (interrupt.scope(|| parallel::for_each(0..5000, task)), done.into_inner())

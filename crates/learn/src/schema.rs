@@ -149,7 +149,7 @@ impl<'a> Block<'a> {
     #[inline]
     pub(crate) fn row(&self, at: usize) -> Row<'a> {
         // Nearly every loop over rows comes through here.
-        interrupt::heed();
+        interrupt::check_cancelled();
         Row {
             features: &self.features[at * self.width..][..self.width],
             label: self.labels[at] as usize,

@@ -42,13 +42,13 @@ impl Host for PythonHost {
                 let shipping = py.import("smile_bench._shipping")?;
                 shipping.call_method1("pack", (definition,))?.extract()
             };
-            let (digest, payload, inputs, cure) =
+            let (digest, payload, inputs, hint) =
                 packed().map_err(|error| error.value(py).to_string())?;
             Ok(HostedCode {
                 digest,
                 payload: payload.to_vec(),
                 inputs,
-                cure_for_more_classes: cure,
+                cure_for_more_classes: hint,
             })
         })
     }

@@ -13,7 +13,7 @@ use super::{Context, Failure, Outcome, Status, print};
 use crate::experiment::Design;
 use crate::grid::thread_pool;
 use crate::store::Bringer;
-use crate::stream::Library;
+use crate::stream::DataCache;
 use crate::words::counted;
 use scripts::Submission;
 pub(super) use scripts::quoted;
@@ -124,7 +124,7 @@ impl Args {
         let named = [("partition", &self.partition), ("time", &self.time), ("mem", &self.mem)];
         let named = named.map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?)));
         let options = named.into_iter().flatten().chain(options::joined(&self.sbatch)).collect();
-        let mut variables = vec![("SMILE_CACHE_DIR", absolute(Library::offline().cache())?)];
+        let mut variables = vec![("SMILE_CACHE_DIR", absolute(DataCache::offline().folder())?)];
         if let Some(folder) = std::env::var_os("SMILE_TMPDIR").filter(|folder| !folder.is_empty()) {
             variables.push(("SMILE_TMPDIR", absolute(folder.as_ref())?));
         }

@@ -112,6 +112,6 @@ fn a_run_of_warnings_is_one_alarm_across_batches_and_checkpoints() {
 #[test]
 fn the_saved_state_changes_only_with_its_format() {
     let digest = checksum::of_bytes(with_probabilities().2);
-    let cure = "raise TALLY_FORMAT, unless only a metric was added, and pin the new digest";
-    assert_eq!((TALLY_FORMAT, &digest[..8]), (3, "16a8f665"), "{cure}");
+    let hint = "raise TALLY_FORMAT, unless only a metric was added, and pin the new digest";
+    assert_eq!((TALLY_FORMAT, &digest[..8]), (3, "16a8f665"), "{hint}");
 }

@@ -24,6 +24,6 @@ pub struct HostedCode {
     pub payload: Vec<u8>,
     /// The files and folders in the digest that the payload does not carry.
     pub inputs: Vec<PathBuf>,
-    /// Set if it takes only two classes: the cure for a stream that has more.
+    /// Set if it takes only two classes: a hint for a stream that has more.
     pub cure_for_more_classes: Option<String>,
 }

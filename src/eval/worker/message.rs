@@ -46,7 +46,7 @@ pub struct StreamNames {
 
 impl StreamNames {
     pub(crate) fn of(dataset: &Dataset) -> Self {
-        let columns = dataset.facts().columns.iter();
+        let columns = dataset.metadata().columns.iter();
         Self {
             features: dataset.feature_names().map(str::to_owned).collect(),
             categories: columns.map(|column| column.categories.clone()).collect(),

@@ -72,8 +72,8 @@ impl Runner for WorkerRunner {
     fn check_schema(&self, spec: &Spec, schema: &Schema, dataset: &str) -> Result<(), String> {
         let (codes, classes) = (self.codes(spec)?, schema.classes());
         match codes.iter().find_map(|code| code.cure_for_more_classes.as_ref()) {
-            Some(cure) if classes > 2 => {
-                Err(format!("takes only two classes, and {dataset} has {classes}; {cure}"))
+            Some(hint) if classes > 2 => {
+                Err(format!("takes only two classes, and {dataset} has {classes}; {hint}"))
             }
             _ => Ok(()),
         }

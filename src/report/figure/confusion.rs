@@ -31,7 +31,7 @@ pub(in crate::report) fn confusion(
 ) -> Option<Figure> {
     let dataset = &grid.results.datasets[d];
     let classes =
-        Some(&dataset.facts.classes).filter(|all| (2..=MAX_CLASSES).contains(&all.len()))?;
+        Some(&dataset.metadata.classes).filter(|all| (2..=MAX_CLASSES).contains(&all.len()))?;
     let mut methods: Vec<usize> = (0..leading.methods.len()).collect();
     methods.retain(|&m| grid.runs(d, m).iter().any(|run| run.details.is_some()));
     let merit = |m: usize| leading.merit(d, m).unwrap_or(f64::NEG_INFINITY);

@@ -27,9 +27,9 @@ pub(super) fn check_ignored<'a>(
 ) -> Result<(), TableError> {
     match options.ignore.iter().find(|name| !names.clone().any(|known| known == *name)) {
         Some(name) => {
-            let cure = did_you_mean(name, BTreeSet::from_iter(names));
+            let hint = did_you_mean(name, BTreeSet::from_iter(names));
             let ignore = sheet.setting("ignore");
-            Err(sheet.error(format!("{ignore}: there is no `{name}`; {cure}")))
+            Err(sheet.error(format!("{ignore}: there is no `{name}`; {hint}")))
         }
         None => Ok(()),
     }

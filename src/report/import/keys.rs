@@ -43,9 +43,9 @@ pub(super) fn find(
         match (column, given) {
             (Some(column), _) => found.push(column),
             (None, Some(name)) => {
-                let cure = did_you_mean(name, names);
+                let hint = did_you_mean(name, names);
                 return Err(
-                    sheet.error(format!("{setting}: there is no column {}; {cure}", quote(name)))
+                    sheet.error(format!("{setting}: there is no column {}; {hint}", quote(name)))
                 );
             }
             (None, None) if is_asked => {

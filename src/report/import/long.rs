@@ -79,15 +79,15 @@ fn score_column(
     let named: Vec<usize> = (0..sheet.header.len())
         .filter(|&at| sheet.header[at].eq_ignore_ascii_case(wanted))
         .collect();
-    let cure = || did_you_mean(wanted, candidates.iter().map(|&column| &*sheet.header[column]));
+    let hint = || did_you_mean(wanted, candidates.iter().map(|&column| &*sheet.header[column]));
     let setting = sheet.setting("metric");
     match (&named[..], &options.metric, &candidates[..]) {
         (&[column], ..) | ([], None, &[column]) => Ok(column),
         ([], None, _) => {
-            Err(sheet.error(format!("name the column of scores with {setting}; {}", cure())))
+            Err(sheet.error(format!("name the column of scores with {setting}; {}", hint())))
         }
         ([], Some(_), _) => {
-            Err(sheet.error(format!("{setting}: there is no column {}; {}", quote(wanted), cure())))
+            Err(sheet.error(format!("{setting}: there is no column {}; {}", quote(wanted), hint())))
         }
         _ => Err(sheet.error(format!("two columns are named {}; rename one", quote(wanted)))),
     }

@@ -20,7 +20,7 @@ pub(crate) struct TableOptions {
     pub wording: Wording,
 }
 
-/// A table that cannot be ranked. Each message names the place and the cure.
+/// A table that cannot be ranked. Each message names the place and a hint.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum TableError {
     #[error(transparent)]

@@ -108,20 +108,20 @@ fn name_column(sheet: &Sheet, warnings: &mut Vec<String>) -> Result<usize, Table
     if let Some(column) = sheet.column("dataset").or_else(guess) {
         return Ok(column);
     }
-    let cure = "put the datasets' names first, under the head `dataset`";
+    let hint = "put the datasets' names first, under the head `dataset`";
     if let Some(row) =
         sheet.rows.iter().find(|row| sheet.number(&row.cells[0]).is_some_and(|n| n.fract() != 0.0))
     {
         return Err(sheet.error_at(
             row,
             0,
-            format!("{} is a score, not a name; {cure}", quote(&row.cells[0])),
+            format!("{} is a score, not a name; {hint}", quote(&row.cells[0])),
         ));
     }
     if !is_index(sheet, 0) {
         let head = quote(&sheet.header[0]);
         warnings.push(format!(
-            "the numbers under {head} are taken as names; if they are scores, {cure}"
+            "the numbers under {head} are taken as names; if they are scores, {hint}"
         ));
     }
     Ok(0)

@@ -4,10 +4,10 @@ use std::io::{Read, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
+use super::cache::by_hand;
 use super::entries::Download;
-use super::library::by_hand;
-use super::request::Setback;
-use super::{Entry, Library};
+use super::request::DownloadError;
+use super::{DataCache, Entry};
 use crate::stream::DataError;
 
 const ATTEMPTS: u32 = 3;
@@ -23,7 +23,7 @@ pub(crate) enum Progress {
     Retrying { reason: String },
 }
 
-impl Library {
+impl DataCache {
     /// Downloads the stream, whether or not there is a copy already, until `report` breaks.
     pub(crate) fn fetch(
         &self,
@@ -47,20 +47,20 @@ impl Library {
         let reason = loop {
             match self.attempt(&file_name, download, &url, report) {
                 Ok(path) => return Ok(path),
-                Err(Setback::Local(error)) => return Err(error),
-                Err(Setback::Lasting(reason)) => break reason,
-                Err(Setback::Passing(reason)) if attempt == ATTEMPTS => {
+                Err(DownloadError::Local(error)) => return Err(error),
+                Err(DownloadError::Permanent(reason)) => break reason,
+                Err(DownloadError::Transient(reason)) if attempt == ATTEMPTS => {
                     break format!(
                         "{reason}, {ATTEMPTS} times; check the connection and HTTPS_PROXY"
                     );
                 }
-                Err(Setback::Passing(reason)) => report(Progress::Retrying { reason })?,
+                Err(DownloadError::Transient(reason)) => report(Progress::Retrying { reason })?,
             }
             std::thread::sleep(self.pause * (1 << (attempt - 1)));
             attempt += 1;
         };
-        let (name, cure) = (entry.name, by_hand(entry));
-        Err(DataError::Missing(format!("cannot download {name} from {url}: {reason}, or {cure}")))
+        let (name, hint) = (entry.name, by_hand(entry));
+        Err(DataError::Missing(format!("cannot download {name} from {url}: {reason}, or {hint}")))
     }
 
     fn attempt(
@@ -69,8 +69,8 @@ impl Library {
         download: &Download,
         url: &str,
         report: &mut dyn FnMut(Progress) -> Result<(), DataError>,
-    ) -> Result<PathBuf, Setback> {
-        let mut received = self.draft().map_err(Setback::Local)?;
+    ) -> Result<PathBuf, DownloadError> {
+        let mut received = self.draft().map_err(DownloadError::Local)?;
         let mirror = self.wording.setting("mirror");
         let mut response = self.request(url)?;
         let total = response.body().content_length().or(download.bytes).unwrap_or(0);
@@ -88,9 +88,9 @@ impl Library {
                 return Err(web_page(&buffer[..count], body));
             }
             let written = received.write_all(&buffer[..count]);
-            written.map_err(|error| Setback::Local(self.unwritable(&error)))?;
+            written.map_err(|error| DownloadError::Local(self.unwritable(&error)))?;
             bytes += count as u64;
-            report(Progress::Received { bytes, total }).map_err(Setback::Local)?;
+            report(Progress::Received { bytes, total }).map_err(DownloadError::Local)?;
         }
         let table = match download.extension.ends_with("gz") {
             true => received,
@@ -101,25 +101,27 @@ impl Library {
         let expected = download.checksum.expected();
         match download.checksum.of_file(table.path()) {
             Ok(found) if found == expected => {
-                self.publish(table, file_name).map_err(Setback::Local)
+                self.publish(table, file_name).map_err(DownloadError::Local)
             }
             // Without a declared length, a broken connection looks like the end of the file.
             Ok(_) if bytes < total => Err(cut_off(bytes, total, "the connection closed")),
-            Ok(found) => Err(Setback::Lasting(format!(
+            Ok(found) => Err(DownloadError::Permanent(format!(
                 "its checksum is {found} and not {expected}, so the file has changed or is \
                  damaged, and nothing was kept; try a {mirror}"
             ))),
-            Err(error) => Err(Setback::Local(self.unwritable(&error))),
+            Err(error) => Err(DownloadError::Local(self.unwritable(&error))),
         }
     }
 }
 
-fn cut_off(bytes: u64, total: u64, cause: impl std::fmt::Display) -> Setback {
-    Setback::Passing(format!("the transfer was cut off after {bytes} of {total} bytes ({cause})"))
+fn cut_off(bytes: u64, total: u64, cause: impl std::fmt::Display) -> DownloadError {
+    DownloadError::Transient(format!(
+        "the transfer was cut off after {bytes} of {total} bytes ({cause})"
+    ))
 }
 
 /// What a server means by a page in place of the data.
-fn web_page(start: &[u8], rest: impl Read) -> Setback {
+fn web_page(start: &[u8], rest: impl Read) -> DownloadError {
     let mut page = Vec::new();
     // What has come of a page that is cut off will do.
     let _ = start.chain(rest).take(PAGE_BYTES).read_to_end(&mut page);
@@ -130,5 +132,5 @@ fn web_page(start: &[u8], rest: impl Read) -> Setback {
              which it is"
         }
     };
-    Setback::Lasting(format!("the server sent a web page instead of the data, {meaning}"))
+    DownloadError::Permanent(format!("the server sent a web page instead of the data, {meaning}"))
 }

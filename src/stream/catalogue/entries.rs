@@ -71,8 +71,8 @@ impl Entry {
                 let message = "this stream is generated and needs no file; use it by its name";
                 return Fault::new(message).of(name);
             }
-            let cure = did_you_mean(name, CATALOGUE.iter().map(|entry| entry.name).chain(SUITE));
-            Fault::new(format!("no such stream is in the catalogue; {cure}")).of(quote(name))
+            let hint = did_you_mean(name, CATALOGUE.iter().map(|entry| entry.name).chain(SUITE));
+            Fault::new(format!("no such stream is in the catalogue; {hint}")).of(quote(name))
         })
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::{Entry, Library};
+use super::{DataCache, Entry};
 use crate::checksum;
 use crate::stream::error::Fault;
 use crate::stream::read::{self, Content};
@@ -18,7 +18,7 @@ pub(crate) struct Imported {
     pub is_pinned: bool,
 }
 
-impl Library {
+impl DataCache {
     /// Checks the file's shape, and copies it into the cache: unpacked, unless it is pinned as it is.
     pub(crate) fn import(&self, entry: &Entry, file: &Path) -> Result<Imported, DataError> {
         let source = Source::File(file.to_owned());

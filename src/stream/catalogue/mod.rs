@@ -1,17 +1,17 @@
 //! The published streams that are known by name, and the folders in which they are kept.
 
+mod cache;
 mod download;
 mod entries;
 mod import;
-mod library;
 mod proxy;
 mod request;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use cache::DataCache;
 pub(crate) use download::Progress;
 pub(crate) use entries::{CATALOGUE, Entry};
-pub(crate) use library::Library;
 
 use super::Source;
 use super::table::Table;

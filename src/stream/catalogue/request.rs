@@ -8,28 +8,29 @@ use ureq::http::{Response, Uri, header};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 
-use super::{Library, proxy};
+use super::{DataCache, proxy};
 use crate::stream::DataError;
 
 const MOST_REDIRECTS: usize = 10;
 
 /// Why an attempt at a download failed.
-pub(super) enum Setback {
+pub(super) enum DownloadError {
     /// Another attempt may do better.
-    Passing(String),
-    Lasting(String),
+    Transient(String),
+    Permanent(String),
     /// Not the server's fault.
     Local(DataError),
 }
 
-impl Library {
+impl DataCache {
     /// Redirects are followed here, since each address may have another proxy.
-    pub(super) fn request(&self, url: &str) -> Result<Response<Body>, Setback> {
-        let malformed = || Setback::Lasting("an address is malformed; check it".to_owned());
+    pub(super) fn request(&self, url: &str) -> Result<Response<Body>, DownloadError> {
+        let malformed = || DownloadError::Permanent("an address is malformed; check it".to_owned());
         let (agent, mut url) = (self.agent(), url.to_owned());
         for _ in 0..=MOST_REDIRECTS {
             let address: Uri = url.parse().map_err(|_| malformed())?;
-            let proxy = proxy::for_address(&address, self.environment).map_err(Setback::Lasting)?;
+            let proxy =
+                proxy::for_address(&address, self.environment).map_err(DownloadError::Permanent)?;
             let response = agent.get(address).config().proxy(proxy).build().call();
             let response = response.map_err(|error| self.refusal(error))?;
             let target = response.headers().get(header::LOCATION);
@@ -38,7 +39,9 @@ impl Library {
             };
             url = target.to_str().ok().and_then(|to| resolve(&url, to)).ok_or_else(malformed)?;
         }
-        Err(Setback::Lasting("the server redirects without end; check the address".to_owned()))
+        Err(DownloadError::Permanent(
+            "the server redirects without end; check the address".to_owned(),
+        ))
     }
 
     fn agent(&self) -> Agent {
@@ -46,8 +49,10 @@ impl Library {
         let own = rustls_native_certs::load_native_certs().certs;
         let roots = own.iter().chain(webpki_root_certs::TLS_SERVER_ROOT_CERTS);
         let roots = RootCerts::from(roots.map(|root| Certificate::from_der(root).to_owned()));
+        #[expect(deprecated, reason = "public downloads need no post-quantum key exchange")]
         let ciphers = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(ciphers);
+        let tls =
+            TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(ciphers);
         let patience = Some(self.patience);
         let config = Agent::config_builder()
             .tls_config(tls.build())
@@ -61,28 +66,30 @@ impl Library {
         config.build().new_agent()
     }
 
-    fn refusal(&self, error: ureq::Error) -> Setback {
+    fn refusal(&self, error: ureq::Error) -> DownloadError {
         use ureq::Error::{
             ConnectProxyFailed, ConnectionFailed, HostNotFound, Io, Protocol, Timeout,
         };
         let mirror = self.wording.setting("mirror");
         match error {
             ureq::Error::StatusCode(status @ (408 | 429 | 500..)) => {
-                Setback::Passing(format!("the server answered with status {status}"))
+                DownloadError::Transient(format!("the server answered with status {status}"))
             }
-            ureq::Error::StatusCode(status) => Setback::Lasting(format!(
+            ureq::Error::StatusCode(status) => DownloadError::Permanent(format!(
                 "the server answered with status {status}; try a {mirror}"
             )),
             // A certificate that is refused arrives as invalid data, and will be refused again.
-            Io(error) if error.kind() == io::ErrorKind::InvalidData => Setback::Lasting(format!(
-                "{error}; set SSL_CERT_FILE to the PEM file of your network's certificate \
+            Io(error) if error.kind() == io::ErrorKind::InvalidData => {
+                DownloadError::Permanent(format!(
+                    "{error}; set SSL_CERT_FILE to the PEM file of your network's certificate \
                  authority, try a {mirror}"
-            )),
-            Timeout(_) => Setback::Passing("the server did not answer in time".to_owned()),
-            Io(_) | Protocol(_) | HostNotFound | ConnectionFailed | ConnectProxyFailed(_) => {
-                Setback::Passing(format!("the connection failed ({error})"))
+                ))
             }
-            _ => Setback::Lasting(format!("{error}; check the address and the proxy")),
+            Timeout(_) => DownloadError::Transient("the server did not answer in time".to_owned()),
+            Io(_) | Protocol(_) | HostNotFound | ConnectionFailed | ConnectProxyFailed(_) => {
+                DownloadError::Transient(format!("the connection failed ({error})"))
+            }
+            _ => DownloadError::Permanent(format!("{error}; check the address and the proxy")),
         }
     }
 }

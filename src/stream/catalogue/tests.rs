@@ -23,8 +23,8 @@ fn pinned(extension: &'static str, bytes: Option<u64>, checksum: Checksum) -> En
     Entry { name: "tiny", rows: 3, features: 2, classes: 2, download, ..CATALOGUE[0] }
 }
 
-fn library(cache: &TempDir, mirror: &str) -> Library {
-    Library {
+fn data_cache(cache: &TempDir, mirror: &str) -> DataCache {
+    DataCache {
         data_dir: None,
         cache: cache.path().to_owned(),
         mirror: Some(mirror.to_owned()),
@@ -72,7 +72,7 @@ fn fetch(replies: Vec<Vec<u8>>) -> Result<usize, String> {
         retries += usize::from(matches!(progress, Progress::Retrying { .. }));
         ControlFlow::Continue(())
     };
-    let fetched = library(&cache, &address).fetch(&entry(), &mut count);
+    let fetched = data_cache(&cache, &address).fetch(&entry(), &mut count);
     server.join().unwrap();
     let kept = fs::read_dir(&cache).unwrap().map(|file| fs::read(file.unwrap().path()).unwrap());
     assert_eq!(kept.collect::<Vec<_>>(), vec![TABLE; usize::from(fetched.is_ok())]);
@@ -110,13 +110,16 @@ fn a_file_of_unknown_size_is_held_to_an_md5_or_to_the_checksum_of_its_gzip() {
                 connection.write_all(&reply).unwrap();
             }
         });
-        let library = library(&cache, &address);
-        let fetch = || library.fetch(&entry, &mut |_| ControlFlow::Continue(()));
+        let data_cache = data_cache(&cache, &address);
+        let fetch = || data_cache.fetch(&entry, &mut |_| ControlFlow::Continue(()));
         assert!(fetch().unwrap_err().to_string().contains("its checksum is"));
         let path = fetch().unwrap();
         server.join().unwrap();
-        assert_eq!((library.find("tiny"), &*fs::read(&path).unwrap()), (Some(path.clone()), body));
-        let imported = library.import(&entry, &path).unwrap();
+        assert_eq!(
+            (data_cache.find("tiny"), &*fs::read(&path).unwrap()),
+            (Some(path.clone()), body)
+        );
+        let imported = data_cache.import(&entry, &path).unwrap();
         assert_eq!((imported.is_pinned, imported.path), (true, cache.path().join(name)));
     }
 }
@@ -143,7 +146,8 @@ fn lasting_faults_are_explained_at_once_and_leave_no_file() {
 #[test]
 fn a_silent_server_times_out() {
     let ((_listener, address), cache) = (listen(), TempDir::new().unwrap());
-    let impatient = Library { patience: Duration::from_millis(50), ..library(&cache, &address) };
+    let impatient =
+        DataCache { patience: Duration::from_millis(50), ..data_cache(&cache, &address) };
     let message =
         impatient.fetch(&entry(), &mut |_| ControlFlow::Continue(())).unwrap_err().to_string();
     assert!(message.contains("did not answer in time, 3 times"), "{message}");
@@ -157,7 +161,7 @@ fn a_cancelled_download_keeps_nothing() {
         request_line(&connection);
         connection.write_all(&whole(TABLE)).unwrap();
     });
-    let fetched = library(&cache, &address).fetch(&entry(), &mut |progress| match progress {
+    let fetched = data_cache(&cache, &address).fetch(&entry(), &mut |progress| match progress {
         Progress::Starting => ControlFlow::Continue(()),
         _ => ControlFlow::Break(()),
     });
@@ -171,7 +175,7 @@ fn an_import_checks_the_shape_and_tells_the_pinned_file_from_another_form() {
     let (cache, own) = (TempDir::new().unwrap(), tempfile::NamedTempFile::new().unwrap());
     let import = |bytes: &[u8]| {
         fs::write(&own, bytes).unwrap();
-        let imported = library(&cache, "").import(&entry(), own.path());
+        let imported = data_cache(&cache, "").import(&entry(), own.path());
         imported.map(|copy| (copy.path, copy.is_pinned)).map_err(|error| error.to_string())
     };
     assert!(

@@ -5,7 +5,7 @@ use smile_learn::internal::Signature;
 use super::params::{self, functions, label_noise};
 use super::stream::{Stream, nominal_column};
 use crate::random::Rng;
-use crate::stream::ColumnFacts;
+use crate::stream::ColumnMetadata;
 use crate::{Param, Spec};
 
 /// Each feature's name, and its number of categories if it is nominal.
@@ -37,7 +37,7 @@ pub(super) fn signature() -> Signature {
 
 pub(super) fn build(spec: &Spec) -> Stream {
     let columns = FEATURES.map(|(name, categories)| match categories {
-        0 => ColumnFacts::new(name, Vec::new()),
+        0 => ColumnMetadata::new(name, Vec::new()),
         _ => nominal_column(name, categories),
     });
     let perturbation = spec.real("perturbation");

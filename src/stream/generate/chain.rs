@@ -7,7 +7,7 @@ use smile_learn::internal::Signature;
 use super::params::seed;
 use super::stream::{Concept, Stream, nominal_column, numeric_columns};
 use crate::random::Rng;
-use crate::stream::ColumnFacts;
+use crate::stream::ColumnMetadata;
 use crate::stream::error::Fault;
 use crate::{Param, Spec};
 
@@ -152,7 +152,7 @@ pub(super) fn build(spec: &Spec, build_part: fn(&Spec) -> Stream) -> Stream {
 }
 
 /// The parts' own columns if they agree, and else enough of each kind for every part.
-fn shared_columns(parts: &[Stream]) -> Vec<ColumnFacts> {
+fn shared_columns(parts: &[Stream]) -> Vec<ColumnMetadata> {
     if parts.iter().all(|part| part.columns == parts[0].columns) {
         return parts[0].columns.clone();
     }
@@ -172,7 +172,7 @@ fn shared_columns(parts: &[Stream]) -> Vec<ColumnFacts> {
 }
 
 /// Where each of a part's columns goes: to the next shared column of its kind.
-fn places(own: &[ColumnFacts], shared: &[ColumnFacts]) -> Vec<usize> {
+fn places(own: &[ColumnMetadata], shared: &[ColumnMetadata]) -> Vec<usize> {
     let of_kind = |numeric| (0..shared.len()).filter(move |&at| shared[at].is_numeric() == numeric);
     let mut free = [false, true].map(of_kind);
     own.iter().filter_map(|column| free[usize::from(column.is_numeric())].next()).collect()

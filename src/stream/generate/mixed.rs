@@ -7,7 +7,7 @@ use smile_learn::internal::Signature;
 use super::params::{self, functions, label_noise};
 use super::stream::{Stream, nominal_column};
 use crate::Spec;
-use crate::stream::ColumnFacts;
+use crate::stream::ColumnMetadata;
 
 pub(super) fn signature() -> Signature {
     let help = "One for each equal stretch: 2 is 1 with the classes reversed.";
@@ -21,7 +21,7 @@ pub(super) fn signature() -> Signature {
 
 pub(super) fn build(spec: &Spec) -> Stream {
     let nominal = ["v", "w"].map(|name| nominal_column(name, 2));
-    let numeric = ["x", "y"].map(|name| ColumnFacts::new(name, Vec::new()));
+    let numeric = ["x", "y"].map(|name| ColumnMetadata::new(name, Vec::new()));
     Stream::in_stretches(spec, [nominal, numeric].concat(), |function, rng, features| {
         let (v, w, x, y) = (rng.chance(0.5), rng.chance(0.5), rng.uniform(), rng.uniform());
         features.copy_from_slice(&[f64::from(v), f64::from(w), x, y]);

@@ -5,7 +5,7 @@ use smile_learn::internal::Signature;
 use super::params::{self, functions, label_noise};
 use super::stream::Stream;
 use crate::Spec;
-use crate::stream::ColumnFacts;
+use crate::stream::ColumnMetadata;
 
 /// The categories are in alphabetical order, so a CSV file reads back the same.
 const FEATURES: [(&str, [&str; 3]); 3] = [
@@ -26,7 +26,7 @@ pub(super) fn signature() -> Signature {
 
 pub(super) fn build(spec: &Spec) -> Stream {
     let columns =
-        FEATURES.map(|(name, values)| ColumnFacts::new(name, values.map(str::to_owned).into()));
+        FEATURES.map(|(name, values)| ColumnMetadata::new(name, values.map(str::to_owned).into()));
     Stream::in_stretches(spec, columns.into(), |function, rng, features| {
         features.fill_with(|| rng.below(3) as f64);
         let [size, colour, shape] = [0, 1, 2].map(|at| FEATURES[at].1[features[at] as usize]);

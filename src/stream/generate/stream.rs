@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::Spec;
 use crate::random::{Rng, derive_seed};
-use crate::stream::ColumnFacts;
+use crate::stream::ColumnMetadata;
 use crate::stream::error::Fault;
 
 /// The distribution of a stream's rows. Drawing does not move it, so a row can be rejected.
@@ -28,7 +28,7 @@ impl<F: Fn(usize, &mut Rng, &mut [f64]) -> usize> Concept for Stateless<F> {
 }
 
 pub(super) struct Stream {
-    pub columns: Vec<ColumnFacts>,
+    pub columns: Vec<ColumnMetadata>,
     pub classes: usize,
     pub rows: usize,
     pub change_points: Vec<usize>,
@@ -40,7 +40,7 @@ pub(super) struct Stream {
 impl Stream {
     pub(super) fn new(
         spec: &Spec,
-        columns: Vec<ColumnFacts>,
+        columns: Vec<ColumnMetadata>,
         classes: usize,
         draw: impl Fn(usize, &mut Rng, &mut [f64]) -> usize + 'static,
     ) -> Self {
@@ -49,7 +49,7 @@ impl Stream {
 
     pub(super) fn of_concept(
         spec: &Spec,
-        columns: Vec<ColumnFacts>,
+        columns: Vec<ColumnMetadata>,
         classes: usize,
         concept: impl Concept + 'static,
     ) -> Self {
@@ -62,7 +62,7 @@ impl Stream {
     /// `draw` is given the function, and `noise` flips its answer.
     pub(super) fn in_stretches(
         spec: &Spec,
-        columns: Vec<ColumnFacts>,
+        columns: Vec<ColumnMetadata>,
         draw: impl Fn(usize, &mut Rng, &mut [f64]) -> bool + 'static,
     ) -> Self {
         let (functions, noise) = (spec.integers("functions"), spec.real("noise"));
@@ -85,14 +85,14 @@ pub(super) fn concept_rng(spec: &Spec) -> Rng {
     Rng::new(derive_seed(spec.integer("seed") as u64, 1))
 }
 
-pub(super) fn numeric_columns(count: usize) -> Vec<ColumnFacts> {
-    (1..=count).map(|number| ColumnFacts::new(format!("x{number}"), Vec::new())).collect()
+pub(super) fn numeric_columns(count: usize) -> Vec<ColumnMetadata> {
+    (1..=count).map(|number| ColumnMetadata::new(format!("x{number}"), Vec::new())).collect()
 }
 
 /// The names are texts, and sort as their numbers do, so a CSV file reads back the same.
-pub(super) fn nominal_column(name: impl Into<String>, categories: usize) -> ColumnFacts {
+pub(super) fn nominal_column(name: impl Into<String>, categories: usize) -> ColumnMetadata {
     let digits = (categories - 1).to_string().len();
-    ColumnFacts::new(name, (0..categories).map(|value| format!("v{value:0digits$}")).collect())
+    ColumnMetadata::new(name, (0..categories).map(|value| format!("v{value:0digits$}")).collect())
 }
 
 /// Standard normals by the polar method, which gives two for one logarithm and needs no cosine.

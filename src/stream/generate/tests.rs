@@ -2,10 +2,10 @@ use super::registry::{build, parse};
 use super::*;
 use crate::Row;
 use crate::random::Rng;
-use crate::stream::{Dataset, DatasetOptions, Format, Library, Source};
+use crate::stream::{DataCache, Dataset, DatasetOptions, Format, Source};
 
 fn load(source: Source) -> Dataset {
-    Dataset::load(&DatasetOptions::new(source), &Library::offline()).unwrap()
+    Dataset::load(&DatasetOptions::new(source), &DataCache::offline()).unwrap()
 }
 
 fn stream(spec: &str) -> Dataset {
@@ -87,7 +87,11 @@ fn every_generator_reads_back_from_every_format_as_the_same_stream() {
             format.write(&generated, &mut file).unwrap();
             let read = load(Source::File(file.path().to_owned()));
             assert_eq!(read.fingerprint(), generated.fingerprint(), "{spec} as {format:?}");
-            assert_eq!(read.facts().columns, generated.facts().columns, "{spec} as {format:?}");
+            assert_eq!(
+                read.metadata().columns,
+                generated.metadata().columns,
+                "{spec} as {format:?}"
+            );
         }
     }
 }
@@ -121,7 +125,7 @@ fn a_hyperplane_is_balanced_and_turns_only_with_speed() {
 fn rbf_has_every_class_and_its_clouds_move_at_their_speed() {
     assert!(
         stream("rbf(rows=20000, features=33, classes=24)")
-            .facts()
+            .metadata()
             .class_counts
             .iter()
             .all(|&rows| rows > 0)
@@ -148,7 +152,7 @@ fn waveform_has_unit_noise_around_the_mean_of_two_waves() {
     let mean = |class, value: &dyn Fn(&[f64]) -> f64| {
         let rows = dataset.block(0..30_000).rows().filter(|row| row.label == class);
         rows.map(|row| value(row.features)).sum::<f64>()
-            / dataset.facts().class_counts[class] as f64
+            / dataset.metadata().class_counts[class] as f64
     };
     for (class, heights) in
         [[3.0, 2.0, 3.0], [4.0, 4.0, 1.0], [1.0, 4.0, 4.0]].into_iter().enumerate()
@@ -194,7 +198,7 @@ fn a_chain_drifts_abruptly_gradually_or_again_and_again() {
 fn a_chain_of_unlike_parts_has_missing_values_and_keeps_their_change_points() {
     let dataset = stream("chain(parts=[led(rows=10, irrelevant=0), sea(rows=40)])");
     assert_eq!((dataset.schema().width(), dataset.schema().classes()), (10, 10));
-    assert_eq!(dataset.facts().missing, 10 * 3 + 40 * 7);
+    assert_eq!(dataset.metadata().missing, 10 * 3 + 40 * 7);
     assert_eq!(dataset.change_points(), [10, 20, 30, 40]);
 }
 
@@ -218,7 +222,7 @@ fn rbf_can_give_each_of_its_clouds_a_uniformly_random_class() {
     for seed in 1..=300 {
         let one =
             stream(&format!("rbf(rows=5, classes=3, centroids=1, assign=random, seed={seed})"));
-        counts[one.facts().class_counts.iter().position(|&rows| rows == 5).unwrap()] += 1;
+        counts[one.metadata().class_counts.iter().position(|&rows| rows == 5).unwrap()] += 1;
     }
     assert!(counts.iter().all(|count| count.abs_diff(100) < 30), "{counts:?}");
 }
@@ -242,7 +246,7 @@ fn stagger_follows_its_three_rules() {
     let dataset = stream("stagger(rows=90000)");
     assert_eq!(dataset.change_points(), [30_000, 60_000]);
     let is = |row: &Row, at: usize, value: &str| {
-        dataset.facts().columns[at].categories[row.features[at] as usize] == value
+        dataset.metadata().columns[at].categories[row.features[at] as usize] == value
     };
     for (stretch, expected) in [1.0 / 9.0, 5.0 / 9.0, 2.0 / 3.0].into_iter().enumerate() {
         let rows = stretch * 30_000..(stretch + 1) * 30_000;
@@ -281,7 +285,7 @@ fn a_sigmoid_chain_mixes_its_parts_by_the_logistic_function() {
         let at = |cycle: usize| share(&dataset, 40 * cycle + row - 1..40 * cycle + row, is_second);
         assert!(((0..1000).map(at).sum::<f64>() / 1000.0 - expected).abs() < 0.06, "{row}");
     }
-    assert_eq!(long.facts().change_widths, [(100_000, 160_000)].into());
+    assert_eq!(long.metadata().change_widths, [(100_000, 160_000)].into());
 }
 
 #[test]
@@ -296,12 +300,12 @@ fn imbalance_has_its_shares_and_the_concepts_and_changes_of_its_source() {
         assert!((share(&dataset, rows, |row| row.label == 1) - 0.05).abs() < 0.008);
     }
     let huge = stream("imbalance(source=waveform(rows=2000), shares=[1e308, 0, 1e308])");
-    assert_eq!(huge.facts().class_counts[1], 0);
-    assert!(huge.facts().class_counts[0].abs_diff(1000) < 80);
+    assert_eq!(huge.metadata().class_counts[1], 0);
+    assert!(huge.metadata().class_counts[0].abs_diff(1000) < 80);
     let parts = "parts=[sine(rows=9, functions=[1]), sine(rows=9, functions=[2])]";
     let gradual =
         format!("imbalance(source=chain({parts}, drift=gradual, width=4), shares=[1, 2])");
-    assert_eq!(stream(&gradual).facts().change_widths, [(9, 4)].into());
+    assert_eq!(stream(&gradual).metadata().change_widths, [(9, 4)].into());
 }
 
 #[test]
@@ -335,8 +339,8 @@ fn rejected_draws_do_not_move_the_concept() {
 }
 
 #[test]
-fn settings_that_cannot_be_met_come_with_a_cure() {
-    for (spec, cure) in [
+fn settings_that_cannot_be_met_come_with_a_hint() {
+    for (spec, hint) in [
         ("led(swapped=8)", "from 0 to 7"),
         ("led(swapped=3, irrelevant=2)", "in `led`, `swapped` is 3, but may be at most"),
         ("hyperplane(reversal_rows=0)", "from 1 to"),
@@ -351,7 +355,7 @@ fn settings_that_cannot_be_met_come_with_a_cure() {
         ),
     ] {
         let message = parse(spec).unwrap_err().to_string();
-        assert!(message.contains(cure), "{message}");
+        assert!(message.contains(hint), "{message}");
     }
     let absent = "imbalance(source=chain(parts=[waveform(rows=5), sea]), shares=[0, 0, 1])";
     let message = Generator::parse(absent).unwrap().table(usize::MAX).unwrap_err().to_string();

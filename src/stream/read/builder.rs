@@ -6,7 +6,7 @@ use super::labels::{LABELS_ONLY, Labels};
 use super::roles::{self, Declaration, Kind, Role};
 use super::{features, verdict, warnings};
 use crate::stream::error::{Fault, Place};
-use crate::stream::facts::LeftOut;
+use crate::stream::metadata::LeftOut;
 use crate::stream::spool::Spool;
 use crate::stream::table::{Notes, Table};
 use crate::stream::{Reading, limits};

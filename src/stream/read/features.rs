@@ -4,7 +4,7 @@ use super::column::{Column, Context, unboxed};
 use super::verdict::{self, Verdict};
 use super::warnings;
 use crate::stream::error::{self, Fault};
-use crate::stream::facts::{ColumnFacts, LeftOut};
+use crate::stream::metadata::{ColumnMetadata, LeftOut};
 use crate::stream::spool::Array;
 use crate::stream::table::Notes;
 
@@ -14,20 +14,20 @@ pub(super) fn settle(
     values: &mut Array<f64>,
     context: &Context,
     notes: &mut Notes,
-) -> Result<Vec<ColumnFacts>, Fault> {
+) -> Result<Vec<ColumnMetadata>, Fault> {
     // For each that stays, its place in a stored row and, if it is nominal, each word's category.
-    let (mut kept, mut facts, width) = (Vec::new(), Vec::new(), features.len());
+    let (mut kept, mut metadata, width) = (Vec::new(), Vec::new(), features.len());
     for (slot, column) in features.iter_mut().enumerate() {
         let cells = values[slot..].iter().step_by(width).copied();
         match verdict::of_feature(column, cells.clone(), context)? {
             Verdict::Numeric => {
                 notes.warnings.extend(warnings::about_numbers(column, cells));
-                facts.push(ColumnFacts::new(&column.name, Vec::new()));
+                metadata.push(ColumnMetadata::new(&column.name, Vec::new()));
                 kept.push((slot, None));
             }
             Verdict::Nominal(categories) => {
                 notes.warnings.extend(warnings::about_categories(column, &categories));
-                facts.push(ColumnFacts::new(&column.name, categories.names));
+                metadata.push(ColumnMetadata::new(&column.name, categories.names));
                 kept.push((slot, Some(categories.numbers)));
             }
             Verdict::LeftOut(reason) => {
@@ -40,7 +40,7 @@ pub(super) fn settle(
     } else if kept.len() == width
         && features.iter().all(|column| column.dictionary.words.is_empty())
     {
-        return Ok(facts);
+        return Ok(metadata);
     }
     let (cells, mut written) = (&mut **values, 0);
     for start in (0..cells.len()).step_by(width) {
@@ -62,7 +62,7 @@ pub(super) fn settle(
         }
     }
     values.truncate(written);
-    Ok(facts)
+    Ok(metadata)
 }
 
 pub(super) fn none_left(notes: &Notes) -> Fault {

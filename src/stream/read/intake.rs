@@ -78,8 +78,8 @@ impl Column {
         }
         context.text_bytes += footprint(spelling);
         if context.text_bytes > limits::TEXT_BYTES {
-            let cure = "leave out columns of free text with --ignore";
-            return Err(limits::too_many(limits::TEXT_BYTES >> 20, "MB of different texts", cure));
+            let hint = "leave out columns of free text with --ignore";
+            return Err(limits::too_many(limits::TEXT_BYTES >> 20, "MB of different texts", hint));
         }
         let is_missing = context.is_missing(text, self.kind == Kind::Numeric)
             || number.is_some_and(|number| context.sentinels.contains(&number));

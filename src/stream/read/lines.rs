@@ -130,8 +130,8 @@ impl<'a> Lines<'a> {
             return Ok(());
         }
         let line = self.number + self.text.replace("\r\n", "\n").split(['\n', '\r']).count() as u64;
-        let cure = "save the whole file in one encoding, or name the right one with --encoding";
-        Err(Fault::on_line(line, format!("the text is not valid {}; {cure}", self.encoding())))
+        let hint = "save the whole file in one encoding, or name the right one with --encoding";
+        Err(Fault::on_line(line, format!("the text is not valid {}; {hint}", self.encoding())))
     }
 
     /// Refuses what is plainly no table.

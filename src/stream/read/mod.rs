@@ -45,8 +45,8 @@ pub(super) fn table(path: &Path, reading: &Reading, limit: usize) -> Result<Tabl
         if let Some(file) =
             beside.iter().find(|file| reading.target.is_none() && *file != path && file.is_file())
         {
-            let cure = "if it holds the classes, give it to --labels";
-            table.notes.warnings.push(format!("{} is not read; {cure}", file.display()));
+            let hint = "if it holds the classes, give it to --labels";
+            table.notes.warnings.push(format!("{} is not read; {hint}", file.display()));
         }
         return Ok(table);
     };

@@ -140,7 +140,7 @@ fn find(columns: &[Declaration], wanted: &str, option: &str) -> Result<usize, Fa
     if found.is_empty() {
         found = matching(&|name| name.to_lowercase() == wanted.to_lowercase());
     }
-    let cure = match (found.as_slice(), wanted.parse::<isize>()) {
+    let hint = match (found.as_slice(), wanted.parse::<isize>()) {
         (&[index], _) => return Ok(index),
         ([], Ok(position)) if (1..=width).contains(&position.unsigned_abs()) => {
             let steps = position.unsigned_abs();
@@ -154,10 +154,10 @@ fn find(columns: &[Declaration], wanted: &str, option: &str) -> Result<usize, Fa
             let names = || columns.iter().map(|column| column.name.as_str());
             let plain = names().filter(|name| name.len() < 60 && !name.contains(char::is_control));
             Some(did_you_mean(wanted, plain))
-                .filter(|cure| cure.ends_with("`?"))
+                .filter(|hint| hint.ends_with("`?"))
                 .unwrap_or_else(|| format!("the columns are {}", quote_some(names())))
         }
         _ => format!("{} columns have that name, so give a position", found.len()),
     };
-    Err(Fault::new(format!("--{option} {} does not name one column; {cure}", quote(wanted))))
+    Err(Fault::new(format!("--{option} {} does not name one column; {hint}", quote(wanted))))
 }

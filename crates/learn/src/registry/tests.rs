@@ -12,7 +12,7 @@ fn with_program() -> Registry {
 }
 
 #[test]
-fn a_bad_spec_is_refused_at_its_place_with_the_cure() {
+fn a_bad_spec_is_refused_at_its_place_with_a_hint() {
     let deep = format!("{}nb{}", "ob(base=".repeat(40), ")".repeat(40));
     let cases = [
         ("smile_gaa", "smile_gaa", "did you mean `smile_ga`?"),
@@ -34,10 +34,10 @@ fn a_bad_spec_is_refused_at_its_place_with_the_cure() {
         ("ob(base=external(command=[x]))", "external", "is no learner"),
         (&deep, "", "may nest 32 levels"),
     ];
-    for (spec, place, cure) in cases {
+    for (spec, place, hint) in cases {
         let error = with_program().parse(spec).unwrap_err();
         assert_eq!(&spec[error.span()], place, "{error}");
-        assert!(error.to_string().contains(cure), "{spec}: {error}");
+        assert!(error.to_string().contains(hint), "{spec}: {error}");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// A spec that cannot be used. The message names the cause and the cure.
+/// A spec that cannot be used. The message names the cause and a hint.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct SpecError {
@@ -21,7 +21,7 @@ impl SpecError {
     }
 }
 
-/// The cure for a word that is not among `known`: the nearest of them, or else all of them.
+/// The hint for a word that is not among `known`: the nearest of them, or else all of them.
 pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let word: String = word.to_lowercase().chars().take(100).collect();

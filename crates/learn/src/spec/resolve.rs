@@ -59,8 +59,8 @@ impl Vocabulary<'_> {
                 );
                 return SpecError::new(message, span);
             }
-            let cure = did_you_mean(name, self.signatures.iter().map(|known| known.name));
-            SpecError::new(format!("unknown {} `{name}`; {cure}", self.noun), span)
+            let hint = did_you_mean(name, self.signatures.iter().map(|known| known.name));
+            SpecError::new(format!("unknown {} `{name}`; {hint}", self.noun), span)
         })
     }
 
@@ -182,7 +182,7 @@ fn scalar(kind: &Kind, word: &str) -> Option<Value> {
 
 fn param_index(signature: &Signature, name: &str, span: Range<usize>) -> Result<usize, SpecError> {
     signature.params.iter().position(|param| param.name == name).ok_or_else(|| {
-        let cure = did_you_mean(name, signature.params.iter().map(|param| param.name));
-        SpecError::new(format!("`{}` has no parameter `{name}`; {cure}", signature.name), span)
+        let hint = did_you_mean(name, signature.params.iter().map(|param| param.name));
+        SpecError::new(format!("`{}` has no parameter `{name}`; {hint}", signature.name), span)
     })
 }

@@ -98,8 +98,8 @@ impl Header {
             "relational" => (Kind::Unknown, BAG),
             _ => {
                 let problem = "is not numeric, real, integer, string, date or a {list}";
-                let cure = "a name with spaces needs quotes";
-                return Err(Fault::new(format!("the type {} {problem}; {cure}", quote(text))));
+                let hint = "a name with spaces needs quotes";
+                return Err(Fault::new(format!("the type {} {problem}; {hint}", quote(text))));
             }
         })
     }

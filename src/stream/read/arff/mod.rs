@@ -42,8 +42,8 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> 
                 builder.push(place, |index| cell(&row[index]))?;
             } else if !rest.is_empty() || row.iter().any(|token| !token.text.is_empty()) {
                 let cells: Vec<String> = row.iter().map(|token| token.text.to_string()).collect();
-                let cure = "mend the row, or the @attribute lines";
-                return Err(wrong_width(&cells, width, lines.stopped_short, cure).at(place));
+                let hint = "mend the row, or the @attribute lines";
+                return Err(wrong_width(&cells, width, lines.stopped_short, hint).at(place));
             }
             rest
         };

@@ -53,6 +53,6 @@ fn parts(folder: &Path) -> Result<Vec<(String, PathBuf)>, Fault> {
     });
     // A partition's value, which may be the class, is only in its folder's name.
     let Some((inner, _)) = parts.iter().find(|(_, path)| path.is_dir()) else { return Ok(parts) };
-    let cure = "name a file, or write the parts without partitions, which lose the rows' order";
-    Err(Fault::new(format!("this folder holds the folder {}; {cure}", quote(inner))))
+    let hint = "name a file, or write the parts without partitions, which lose the rows' order";
+    Err(Fault::new(format!("this folder holds the folder {}; {hint}", quote(inner))))
 }

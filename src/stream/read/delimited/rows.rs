@@ -4,7 +4,7 @@ use super::record::{Record, Splitter};
 use super::{dialect, header};
 use crate::stream::Reading;
 use crate::stream::error::{Fault, wrong_width};
-use crate::stream::facts::DialectFacts;
+use crate::stream::metadata::DialectMetadata;
 use crate::stream::read::cell::{self, Notation};
 use crate::stream::read::lines::Lines;
 use crate::words::{counted, quote};
@@ -13,7 +13,7 @@ pub(super) struct Rows {
     /// One for each column; empty where the file gives none.
     pub names: Vec<String>,
     pub notation: Notation,
-    pub dialect: DialectFacts,
+    pub dialect: DialectMetadata,
     splitter: Splitter,
     /// The header, unless it could be a row of data. It is left out wherever it comes again.
     repeatable: Option<Record>,
@@ -58,7 +58,7 @@ impl Rows {
         Ok(Self {
             names: header::names(sample, header),
             notation,
-            dialect: DialectFacts {
+            dialect: DialectMetadata {
                 separator: separator.to_string(),
                 decimal,
                 header,
@@ -86,8 +86,8 @@ impl Rows {
             } else if fits {
                 return Ok(true);
             } else {
-                let cure = "mend the row, or check --separator and --skip-lines";
-                let fault = wrong_width(&record.cells, width, lines.stopped_short, cure);
+                let hint = "mend the row, or check --separator and --skip-lines";
+                let fault = wrong_width(&record.cells, width, lines.stopped_short, hint);
                 return Err(fault.at_line(record.line));
             }
         }

@@ -75,7 +75,7 @@ fn strings_dates_and_bags_are_left_out_by_name() {
     assert_eq!(cells(&dataset), ["0.5 > 0"]);
     ["`note`", "`seen`", "`bag`"].into_iter().for_each(|name| assert_warns(&dataset, name));
     let reading = Reading { nominal: texts(&["note"]), ..Reading::default() };
-    assert_eq!(load_as(file, reading).facts().columns[0].categories, ["a, b"]);
+    assert_eq!(load_as(file, reading).metadata().columns[0].categories, ["a, b"]);
 }
 
 #[test]

@@ -77,7 +77,7 @@ fn each_container_and_compression_gives_the_same_stream() {
         assert_clean(parquet(&clean(), compression));
     }
     for compression in [None, Some(CompressionType::LZ4_FRAME), Some(CompressionType::ZSTD)] {
-        assert_eq!(assert_clean(feather(&clean(), compression)).facts().form.format, "arrow");
+        assert_eq!(assert_clean(feather(&clean(), compression)).metadata().form.format, "arrow");
     }
     assert_clean(arrow_stream(&clean()));
 }
@@ -101,10 +101,10 @@ fn the_string_na_is_missing_only_with_a_warning() {
     let regions = Arc::new(StringArray::from(vec![Some("NA"), Some("EU"), None]));
     let labels = Arc::new(Int8Array::from(vec![0, 1, 0]));
     let file = parquet(&batch([("region", regions), ("class", labels)]), Compression::SNAPPY);
-    assert_eq!(load(&file).facts().missing, 2);
+    assert_eq!(load(&file).metadata().missing, 2);
     assert_warns(&load(&file), "column `region`, the string `NA`");
     let kept = load_as(&file, Reading { missing: Some(texts(&[""])), ..Reading::default() });
-    assert_eq!((kept.facts().missing, kept.warnings().len()), (1, 0));
+    assert_eq!((kept.metadata().missing, kept.warnings().len()), (1, 0));
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn the_target_is_given_or_named_or_last_and_never_a_feature() {
         format!(
             "{} > {}",
             dataset.feature_names().collect::<Vec<_>>().join(" "),
-            dataset.facts().target
+            dataset.metadata().target
         )
     };
     assert_eq!(names(load(CLEAN.replace("legs", "LABEL"))), "mass sky kind > LABEL");
@@ -25,7 +25,7 @@ fn the_target_is_given_or_named_or_last_and_never_a_feature() {
     }
     let two = load(CLEAN.replace("legs", "class").replace("sky", "label"));
     assert_warns(&two, "look like labels too: `class`, `label`");
-    assert_eq!(two.facts().target, "kind");
+    assert_eq!(two.metadata().target, "kind");
     assert!(refusal(CLEAN, target("knid")).contains("did you mean `kind`?"));
     assert!(refusal(CLEAN, target("5")).contains("from 1 to 4"));
     assert!(
@@ -39,8 +39,8 @@ fn columns_can_be_ignored_or_given_a_type() {
         Reading { ignore: texts(&["mass,4"]), nominal: texts(&["legs"]), ..Reading::default() };
     let dataset = load_as(CLEAN, reading);
     assert_eq!(dataset.schema().features(), [Nominal(3)]);
-    assert_eq!(dataset.facts().columns[0].categories, ["6", "8", "100"]);
-    assert_eq!((dataset.facts().target.as_str(), dataset.warnings().len()), ("sky", 0));
+    assert_eq!(dataset.metadata().columns[0].categories, ["6", "8", "100"]);
+    assert_eq!((dataset.metadata().target.as_str(), dataset.warnings().len()), ("sky", 0));
     assert!(
         refusal(CLEAN, Reading { numeric: texts(&["sky"]), ..Reading::default() })
             .contains("line 2")
@@ -55,7 +55,7 @@ fn columns_can_be_ignored_or_given_a_type() {
 fn gaps_are_gaps_but_none_and_a_dash_can_be_categories() {
     let dataset = load("x,aid,y\n1.5,none,+\nNA,-,-\n None ,?,+\n-,,-\n#N/A,none,\n");
     assert_eq!(cells(&dataset), ["1.5 1 > 0", "NaN 0 > 1", "NaN NaN > 0", "NaN NaN > 1"]);
-    assert_eq!(dataset.facts().missing, 5);
+    assert_eq!(dataset.metadata().missing, 5);
     assert_warns(&dataset, "1 row with no label");
     let file = "x,y\n-999.0,NA\n?,EU\n2,EU\n";
     let missing = |list| Reading { missing: Some(texts(list)), ..Reading::default() };
@@ -159,7 +159,7 @@ fn scalings_leave_gaps_and_categories_and_make_constants_zero() {
     let standard = ["0 0 2 > 0", "NaN 0 1 > 1", "1 0 0 > 0", "0 0 2 > 1"];
     assert_eq!(scaled(file, Scale::Standard), standard);
     assert_eq!(scaled(&format!("{file}1e9,0,a,p\n"), Scale::Standard)[..4], standard);
-    assert!(load(CLEAN).facts().is_unscaled() && !load(file).facts().is_unscaled());
+    assert!(load(CLEAN).metadata().is_unscaled() && !load(file).metadata().is_unscaled());
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn line_ends_and_encodings_change_nothing() {
     for file in files {
         let dataset = assert_clean(file);
         assert_eq!(dataset.classes()[2], "épeire");
-        assert_eq!(dataset.facts().columns[0].name, "mass");
+        assert_eq!(dataset.metadata().columns[0].name, "mass");
     }
     let unmarked: Vec<u8> = utf16(&accented, u16::to_le_bytes);
     assert_refused(&unmarked, &["--encoding utf-16le"]);
@@ -126,7 +126,7 @@ fn titles_comments_and_blank_rows_are_passed_over() {
     assert_clean(format!("Survey;;;\n;;;\n{};;;\n", european()));
     assert_clean(format!("# made by a script, with, some, commas\n{CLEAN}"));
     assert_clean(format!("Survey\n{}", headless(CLEAN)));
-    assert_eq!(assert_clean(format!("# {CLEAN}")).facts().columns[0].name, "mass");
+    assert_eq!(assert_clean(format!("# {CLEAN}")).metadata().columns[0].name, "mass");
     assert_warns(
         &assert_clean(CLEAN.replace("\n2.5", "\n\n# day two\nmass,legs,sky,kind\n2.5")),
         "2 lines",

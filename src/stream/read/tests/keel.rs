@@ -12,7 +12,7 @@ fn roles(dataset: &Dataset) -> String {
     format!(
         "{} > {}",
         dataset.feature_names().collect::<Vec<_>>().join(" "),
-        dataset.facts().target
+        dataset.metadata().target
     )
 }
 

@@ -10,7 +10,7 @@ fn an_omitted_value_is_zero_and_the_last_row_may_add_a_feature() {
     ] {
         let dataset = load(file);
         assert_eq!(cells(&dataset), expected, "{file}");
-        assert_eq!(dataset.facts().form.format, "libsvm");
+        assert_eq!(dataset.metadata().form.format, "libsvm");
     }
 }
 

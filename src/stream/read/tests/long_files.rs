@@ -29,6 +29,6 @@ fn a_late_fault_names_its_line_unless_the_limit_comes_first() {
     assert_refused(&text, &["line 90002", "1 field"]);
     let dataset = load_with(&text, |options| options.limit = Some(90_000)).unwrap();
     assert_eq!(cells(&dataset)[89_999], "89999.5 > 1");
-    let column = &dataset.facts().columns[0];
+    let column = &dataset.metadata().columns[0];
     assert_eq!((column.min, column.max), (Some(0.5), Some(89_999.5)));
 }

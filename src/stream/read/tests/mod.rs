@@ -15,7 +15,7 @@ mod warnings;
 
 use std::io::Write;
 
-use crate::stream::{Dataset, DatasetOptions, Library, Reading, Source};
+use crate::stream::{DataCache, Dataset, DatasetOptions, Reading, Source};
 
 const CLEAN: &str = "\
 mass,legs,sky,kind
@@ -34,7 +34,7 @@ fn load_with(
     file.write_all(bytes.as_ref()).unwrap();
     let mut options = DatasetOptions::new(Source::File(file.path().to_owned()));
     change(&mut options);
-    Dataset::load(&options, &Library::offline()).map_err(|error| error.to_string())
+    Dataset::load(&options, &DataCache::offline()).map_err(|error| error.to_string())
 }
 
 #[track_caller]

@@ -37,7 +37,7 @@ fn parquet() -> Vec<u8> {
 fn packed_files_are_told_by_their_contents() {
     let (top, bottom) = CLEAN.split_at(30);
     let archive = zip(&["README.txt", "__MACOSX/data/._t.csv", "data/t.csv"]);
-    assert_eq!(assert_clean(gzip(&archive)).facts().form.compression, ["gzip", "zip"]);
+    assert_eq!(assert_clean(gzip(&archive)).metadata().form.compression, ["gzip", "zip"]);
     for file in
         [[gzip(top), gzip(bottom)].concat(), zstd(CLEAN), archive, parquet(), zstd(parquet())]
     {

@@ -190,7 +190,7 @@ fn a_mangled_file_is_refused_or_gives_rows_that_fit_its_schema() {
         (0..1 + rng.below(6)).for_each(|_| mangle(&mut bytes, &mut rng));
         let Ok(dataset) = load_with(&bytes, |_| {}) else { continue };
         for row in dataset.block(0..dataset.rows()).rows() {
-            let fits = |(value, column): (&f64, &crate::stream::ColumnFacts)| match column
+            let fits = |(value, column): (&f64, &crate::stream::ColumnMetadata)| match column
                 .categories
                 .len()
             {
@@ -199,7 +199,7 @@ fn a_mangled_file_is_refused_or_gives_rows_that_fit_its_schema() {
                 count => value.fract() == 0.0 && (0.0..count as f64).contains(value),
             };
             assert!(row.label < dataset.schema().classes(), "seed {seed}");
-            assert!(row.features.iter().zip(&dataset.facts().columns).all(fits), "seed {seed}");
+            assert!(row.features.iter().zip(&dataset.metadata().columns).all(fits), "seed {seed}");
         }
     }
 }

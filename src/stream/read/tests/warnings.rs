@@ -60,7 +60,7 @@ fn a_code_for_a_missing_value_is_pointed_out() {
             with(code, 1),
             Reading { missing: Some(texts(&[shown])), ..Reading::default() },
         );
-        assert_eq!((dataset.facts().missing, dataset.warnings().len()), (1, 0));
+        assert_eq!((dataset.metadata().missing, dataset.warnings().len()), (1, 0));
     }
     assert_warns(&load(with("-99", 1000)), "--missing -99");
     assert_silent(with("999", 30));

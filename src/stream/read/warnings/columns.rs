@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::stream::error::{self, list_some, quote_some};
-use crate::stream::facts::LeftOut;
+use crate::stream::metadata::LeftOut;
 use crate::stream::read::cell;
 use crate::stream::read::column::{Column, Context};
 use crate::stream::read::dictionary::Categories;
@@ -26,8 +26,8 @@ pub(in crate::stream::read) fn about_numbers(
     let rises = || column.numbers >= ENOUGH_ROWS && values.clone().is_sorted_by(|a, b| a < b);
     let is_suspect = roles::is_identifier_name(&column.name) || rises();
     (is_suspect && values.clone().all(|value| value.fract() == 0.0)).then(|| {
-        let cure = "leave it out with --ignore";
-        format!("{name} looks like an identifier or a date, and is used as a feature; {cure}")
+        let hint = "leave it out with --ignore";
+        format!("{name} looks like an identifier or a date, and is used as a feature; {hint}")
     })
 }
 
@@ -102,8 +102,8 @@ pub(in crate::stream::read) fn about_strings<'a>(
             missing.map(|(text, _)| cell::clean(text)).filter(is_unasked).collect();
         (!texts.is_empty()).then(|| {
             let (name, texts) = (error::column(&column.name), quote_some(texts));
-            let cure = "to keep it, give --missing an empty text";
-            format!("in {name}, the string {texts} is read as a missing value; {cure}")
+            let hint = "to keep it, give --missing an empty text";
+            format!("in {name}, the string {texts} is read as a missing value; {hint}")
         })
     };
     columns.filter_map(about).collect()

@@ -30,8 +30,8 @@ pub(in crate::stream::read) fn about_sentinels(table: &Table) -> Vec<String> {
         }
     }
     let describe = |(code, names)| {
-        let cure = "if it stands for a missing value, say --missing";
-        format!("{code} lies far from the other values of {}; {cure} {code}", quote_some(names))
+        let hint = "if it stands for a missing value, say --missing";
+        format!("{code} lies far from the other values of {}; {hint} {code}", quote_some(names))
     };
     found.into_iter().map(describe).collect()
 }

@@ -85,7 +85,7 @@ pub(crate) fn vote_on_rows(
     mut step: impl FnMut(usize, &mut [f64]) -> Vote,
 ) {
     for (batch, scores) in probabilities.chunks_mut(Unfinished::ROWS * classes).enumerate() {
-        interrupt::heed();
+        interrupt::check_cancelled();
         let mut unfinished = Unfinished::default();
         for (at, out) in scores.chunks_exact_mut(classes).enumerate() {
             let vote = step(batch * Unfinished::ROWS + at, out);

@@ -97,7 +97,7 @@ pub(super) fn fit(
     let mut depth = 0;
     while depth < settings.max_depth {
         for (feature, column) in window.columns.iter().enumerate() {
-            interrupt::heed();
+            interrupt::check_cancelled();
             let has_missing = column.len() < slopes.len();
             if has_missing {
                 fitter.scan::<true>(feature, column.iter(), has_missing);

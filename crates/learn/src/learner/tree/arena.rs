@@ -138,7 +138,7 @@ impl<X: Clone> Tree<X> {
     }
 
     pub(super) fn try_split(&mut self, node: usize) {
-        interrupt::heed();
+        interrupt::check_cancelled();
         let leaf = &self[node].leaf;
         self.follow(node, search(leaf, &self.growth, Bar::hoeffding(leaf, &self.growth)));
     }

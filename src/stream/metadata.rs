@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Decimal, Scale};
 
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Facts {
+pub(crate) struct Metadata {
     pub source: String,
     pub sha256: String,
     #[serde(flatten)]
@@ -21,7 +21,7 @@ pub(crate) struct Facts {
     /// Feature cells with no value.
     pub missing: usize,
     /// The features, as they were before scaling.
-    pub columns: Vec<ColumnFacts>,
+    pub columns: Vec<ColumnMetadata>,
     pub left_out: Vec<LeftOut>,
     pub unlabelled_rows: usize,
     pub scale: Scale,
@@ -35,7 +35,7 @@ pub(crate) struct Facts {
     pub warnings: Vec<String>,
 }
 
-impl Facts {
+impl Metadata {
     /// Whether the numeric features are too far from unit size for a fixed learning rate.
     pub(crate) fn is_unscaled(&self) -> bool {
         let ends = self.columns.iter().flat_map(|column| [column.min, column.max]);
@@ -52,7 +52,7 @@ pub(crate) struct Form {
     /// Outermost first.
     pub compression: Vec<&'static str>,
     pub encoding: Option<&'static str>,
-    pub dialect: Option<DialectFacts>,
+    pub dialect: Option<DialectMetadata>,
 }
 
 impl Form {
@@ -63,7 +63,7 @@ impl Form {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct DialectFacts {
+pub(crate) struct DialectMetadata {
     pub separator: String,
     pub decimal: Decimal,
     pub header: bool,
@@ -72,7 +72,7 @@ pub(crate) struct DialectFacts {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) struct ColumnFacts {
+pub(crate) struct ColumnMetadata {
     pub name: String,
     /// `numeric` or `nominal`.
     #[serde(rename = "type")]
@@ -84,7 +84,7 @@ pub(crate) struct ColumnFacts {
     pub missing: usize,
 }
 
-impl ColumnFacts {
+impl ColumnMetadata {
     /// A column whose values are yet to be surveyed.
     pub(super) fn new(name: impl Into<String>, categories: Vec<String>) -> Self {
         let kind = if categories.is_empty() { "numeric" } else { "nominal" };

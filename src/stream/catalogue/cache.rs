@@ -17,7 +17,7 @@ const EXTENSIONS: [&str; 6] = ["csv", "arff", "parquet", "csv.gz", "arrow", "lib
 
 /// Where named streams are looked for, and how the missing ones are downloaded.
 #[derive(Clone, Debug)]
-pub(crate) struct Library {
+pub(crate) struct DataCache {
     pub(super) data_dir: Option<PathBuf>,
     pub(super) cache: PathBuf,
     /// An address under which each stream has the name that it has in the cache.
@@ -32,7 +32,7 @@ pub(crate) struct Library {
     pub(super) pause: Duration,
 }
 
-impl Library {
+impl DataCache {
     pub(crate) fn new(
         data_dir: Option<PathBuf>,
         mirror: Option<String>,
@@ -58,7 +58,7 @@ impl Library {
         Self::new(None, None, true, Wording::default())
     }
 
-    pub(crate) fn cache(&self) -> &Path {
+    pub(crate) fn folder(&self) -> &Path {
         &self.cache
     }
 
@@ -85,7 +85,7 @@ impl Library {
         self.locate(source).map(drop)
     }
 
-    /// Whether the source is missing and [`Library::fetch`] could get it.
+    /// Whether the source is missing and [`DataCache::fetch`] could get it.
     pub(crate) fn can_fetch(&self, source: &Source) -> bool {
         let is_wanted = |entry: &Entry| entry.download.is_some() && self.find(entry.name).is_none();
         !self.offline && source.entry().is_some_and(is_wanted)
@@ -128,10 +128,10 @@ impl Library {
         };
         let Some(entry) = Entry::named(name) else {
             let names = CATALOGUE.iter().map(|entry| entry.name);
-            let cure = did_you_mean(name, names.chain(Generator::names()));
+            let hint = did_you_mean(name, names.chain(Generator::names()));
             let name = quote(name);
             return DataError::Missing(format!(
-                "{name} is no file, generator or catalogue stream, and is not in {folders}; {cure}"
+                "{name} is no file, generator or catalogue stream, and is not in {folders}; {hint}"
             ));
         };
         let download = match entry.download {
@@ -176,7 +176,7 @@ pub(super) fn by_hand(entry: &Entry) -> String {
     format!("get it from {} and run `smile data import {} FILE`", entry.home, entry.name)
 }
 
-/// The cure for a path that does not exist.
+/// The hint for a path that does not exist.
 fn near(path: &Path) -> String {
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let files = fs::read_dir(folder).into_iter().flatten().flatten().take(10_000);
@@ -184,8 +184,8 @@ fn near(path: &Path) -> String {
         files.filter_map(|file| file.file_name().into_string().ok()).collect();
     names.sort();
     let wanted = path.file_name().unwrap_or_default().to_string_lossy();
-    let cure = did_you_mean(&wanted, names.iter().map(String::as_str));
-    if cure.ends_with("`?") { cure } else { "check the path".to_owned() }
+    let hint = did_you_mean(&wanted, names.iter().map(String::as_str));
+    if hint.ends_with("`?") { hint } else { "check the path".to_owned() }
 }
 
 fn cache_dir() -> PathBuf {
