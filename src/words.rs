@@ -34,18 +34,46 @@ pub(crate) fn is_identifier(name: &str) -> bool {
     (1..=100).contains(&name.len()) && name.bytes().all(is_allowed)
 }
 
-/// How a front end names a setting, such as `skip_missing`, in a hint that a message gives.
+/// How a front end spells a setting in a message: as a flag, a key or a keyword argument.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Wording(pub fn(&str) -> String);
+pub struct Wording {
+    pub(crate) setting: fn(&str) -> String,
+    pub(crate) set_to: fn(&str, Value) -> String,
+}
+
+/// A value that a message suggests for a setting.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Value<'a> {
+    Bool(bool),
+    Text(&'a str),
+    /// The only item of a list.
+    Item(&'a str),
+}
 
 impl Wording {
+    /// Spells settings as the keys of an experiment file.
+    pub(crate) const KEYS: Self = Self {
+        setting: quote,
+        set_to: |name, value| match value {
+            Value::Bool(value) => format!("`{name} = {value}`"),
+            Value::Text(text) => format!("`{name} = {text:?}`"),
+            Value::Item(text) => format!("`{name} = [{text:?}]`"),
+        },
+    };
+
+    /// Spells a setting's name, such as `--skip-lines` for `skip_lines`.
     pub(crate) fn setting(self, name: &str) -> String {
-        self.0(name)
+        (self.setting)(name)
+    }
+
+    /// Spells a setting with a value, such as `--no-header` or `header = false`.
+    pub(crate) fn set_to(self, name: &str, value: Value) -> String {
+        (self.set_to)(name, value)
     }
 }
 
 impl Default for Wording {
     fn default() -> Self {
-        Self(quote)
+        Self::KEYS
     }
 }

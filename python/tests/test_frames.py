@@ -171,3 +171,16 @@ def test_labels_come_from_a_second_file_and_a_tables_columns_can_be_named(tmp_pa
     runs = pd.DataFrame({"site": list("xxyy"), "rule": list("abab"), "score": [2.0, 1, 4, 3]})
     ranking = sb.rank(runs, dataset_column="site", method_column="rule")
     assert ranking["mean_ranks"] == {"a": 1, "b": 2}
+
+
+def test_the_readers_hints_are_keywords_and_leave_the_users_text_alone(tmp_path):
+    path = tmp_path / "data.csv"
+    path.write_text("oops,2.5,7\n1.5,3.5,0\n2.5,4.5,1\n")
+    with pytest.raises(ValueError, match="say `header=True` or `header=False`"):
+        sb.read(path)
+    path.write_text("a;y\n1,250;p\n2,500;q\n")
+    with pytest.raises(ValueError, match='say `decimal="comma"` or `decimal="point"`'):
+        sb.read(path)
+    path.write_text("x,y\n1,a\n2,b\n--target,a\n")
+    with pytest.raises(ValueError, match=r"`--target` is not a number.* with `missing`"):
+        sb.read(path)

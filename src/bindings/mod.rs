@@ -3,9 +3,11 @@
 
 mod standings;
 mod stream;
+mod wording;
 
 pub use standings::{Standings, TableChoices, table, trace_tables};
 pub use stream::Stream;
+pub use wording::KEYWORDS;
 
 pub use crate::eval::BlockSize;
 pub use crate::eval::worker::{Guest, Host, HostedCode, Session, StreamNames};

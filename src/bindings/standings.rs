@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::KEYWORDS;
 use crate::report::{
     Options, Overview, Report, ReportChoices, TableOptions, TableReport, parse_alpha, parse_rope,
     rank_table,
 };
 use crate::store::{ParquetTable, Width};
-use crate::words::Wording;
 use crate::{Error, Results};
 
 const MAX_DECIMALS: usize = 12;
@@ -85,7 +85,7 @@ impl Standings {
         metrics: &[String],
         choices: ReportChoices,
     ) -> Result<Self, Error> {
-        let options = results.chosen_options(metrics, choices, Wording::default())?;
+        let options = results.chosen_options(metrics, choices, KEYWORDS)?;
         Ok(Self(Ranked::Results(results, options)))
     }
 
@@ -103,6 +103,7 @@ impl Standings {
             lower_is_better,
             transpose,
             ignore,
+            wording: KEYWORDS,
             ..Default::default()
         };
         let (report, warnings) = rank_table(path, &table, choices)?;

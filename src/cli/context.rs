@@ -7,19 +7,40 @@ use std::path::PathBuf;
 use super::Failure;
 use crate::Registry;
 use crate::experiment::NO_INTERPRETER;
-use crate::words::{Wording, quote};
+use crate::words::{Value, Wording, is_among, quote};
 
-/// Names a setting by its flag.
-pub(super) const FLAGS: Wording = Wording(|name| match name {
-    "offline" => "--offline or SMILE_OFFLINE".to_owned(),
-    _ => format!("--{}", name.replace('_', "-")),
-});
+/// Spells every setting as its flag.
+pub(super) const FLAGS: Wording = Wording {
+    setting: |name| match name {
+        "offline" => "--offline or SMILE_OFFLINE".to_owned(),
+        _ => flag(name),
+    },
+    set_to: |name, value| match value {
+        Value::Bool(true) => flag(name),
+        Value::Bool(false) => flag(&format!("no_{name}")),
+        Value::Text(text) | Value::Item(text) => format!("{} {text}", flag(name)),
+    },
+};
 
-/// The same where an experiment's file, and no flag, says how the data is read.
-pub(super) const FLAGS_AND_KEYS: Wording = Wording(|name| match name {
-    "scale" => format!("the dataset's {}", quote(name)),
-    _ => FLAGS.setting(name),
-});
+/// Spells settings for the commands that take an experiment file. They have no flags for how the
+/// data is read, so those settings are spelled as the file's keys.
+pub(super) const FLAGS_AND_KEYS: Wording = Wording {
+    setting: |name| match name {
+        "scale" => format!("the dataset's {}", quote(name)),
+        _ => key_or_flag(name).setting(name),
+    },
+    set_to: |name, value| key_or_flag(name).set_to(name, value),
+};
+
+fn flag(name: &str) -> String {
+    format!("--{}", name.replace('_', "-"))
+}
+
+fn key_or_flag(name: &str) -> Wording {
+    const READING_KEYS: &str = "target labels header separator decimal encoding skip_lines \
+                                missing ignore nominal numeric keep_case";
+    if is_among(name, READING_KEYS) { Wording::KEYS } else { FLAGS }
+}
 
 pub(super) struct Context {
     pub registry: Registry,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::design::budget;
 use super::{Budget, Experiment};
 use crate::Error;
+use crate::words::Wording;
 
 #[doc(hidden)]
 impl Experiment {
@@ -17,6 +18,13 @@ impl Experiment {
             dataset.value.frame = frames.get(&position).cloned();
         }
         Ok(experiment)
+    }
+
+    /// Makes messages spell settings as `wording` does.
+    #[must_use]
+    pub fn with_wording(mut self, wording: Wording) -> Self {
+        self.options.wording = wording;
+        self
     }
 
     /// With the budgets that another sets, in place of its own.

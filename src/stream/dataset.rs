@@ -45,11 +45,12 @@ impl Dataset {
                 table
             }
             Source::Frame { file, .. } => {
-                let mut table = read::table(file, reading, most).map_err(|e| e.renamed(source))?;
+                let table = read::table(file, reading, most, cache.wording);
+                let mut table = table.map_err(|error| error.renamed(source))?;
                 table.notes.sha256 = None;
                 table
             }
-            _ => read::table(&cache.locate(source)?, reading, most)?,
+            _ => read::table(&cache.locate(source)?, reading, most, cache.wording)?,
         };
         catalogue::annotate(&mut table, source, most);
         Ok(Self::prepare(table, options))

@@ -23,3 +23,4 @@ mod signals;
 mod slurm;
 mod staleness;
 mod support;
+mod wording;

@@ -37,9 +37,6 @@ const LAYERS: [(&str, &[&str]); 2] = [
     ),
 ];
 
-/// The reader's messages name the flags that override its guesses.
-const READER: &str = "stream::read";
-
 fn root(source: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(source)
 }
@@ -112,7 +109,6 @@ fn below_the_front_ends_nothing_prints_exits_hooks_or_spells_a_flag() {
             let flags = code.split([' ', '"', '(', '`']).filter(|word| {
                 word.strip_prefix("--").is_some_and(|rest| rest.starts_with(char::is_alphabetic))
             });
-            let flags = flags.filter(|_| !module.starts_with(READER));
             breaches.extend(flags.map(|flag| format!("{module}: {flag}")));
         }
     }

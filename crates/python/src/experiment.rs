@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use smile_bench::bindings::{Stream, StreamNames};
+use smile_bench::bindings::{KEYWORDS, Stream, StreamNames};
 use smile_bench::{Event, Observer};
 
-use crate::failure::{exception, guarded, in_python};
+use crate::failure::{exception, guarded};
 
 #[pyclass(frozen)]
 pub(crate) struct Experiment(pub smile_bench::Experiment);
@@ -58,7 +58,7 @@ struct Reading {
 impl Observer for Reading {
     fn notify(&mut self, event: Event<'_>) {
         if let Event::Warning(text) = event {
-            self.warnings.push(in_python(text));
+            self.warnings.push(text.to_owned());
         }
     }
 
@@ -80,6 +80,7 @@ impl Experiment {
         options: RunOptions,
     ) -> PyResult<Self> {
         let mut experiment = smile_bench::Experiment::from_keys(keys, frames).map_err(exception)?;
+        experiment = experiment.with_wording(KEYWORDS);
         if let Some(file) = file {
             let read = smile_bench::Experiment::read(file).map_err(exception)?;
             experiment = read.with_budgets_of(&experiment);

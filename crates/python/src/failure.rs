@@ -8,35 +8,11 @@ use pyo3::prelude::*;
 use smile_bench::bindings::panic_message;
 use smile_bench::{Error, ErrorKind};
 
-/// The options that the reader's messages spell as flags.
-const READING_OPTIONS: [&str; 12] = [
-    "target",
-    "labels",
-    "header",
-    "separator",
-    "decimal",
-    "encoding",
-    "skip-lines",
-    "missing",
-    "ignore",
-    "nominal",
-    "numeric",
-    "keep-case",
-];
-
-/// The message with each such flag as an argument.
-pub(crate) fn in_python(message: impl ToString) -> String {
-    let message = message.to_string().replace("--no-header", "header=False");
-    READING_OPTIONS.iter().fold(message, |message, option| {
-        message.replace(&format!("--{option}"), &format!("`{}`", option.replace('-', "_")))
-    })
-}
-
 pub(crate) fn exception(error: Error) -> PyErr {
     match error.kind() {
-        ErrorKind::MissingData => PyFileNotFoundError::new_err(in_python(error)),
-        ErrorKind::Storage => PyOSError::new_err(in_python(error)),
-        _ => PyValueError::new_err(in_python(error)),
+        ErrorKind::MissingData => PyFileNotFoundError::new_err(error.to_string()),
+        ErrorKind::Storage => PyOSError::new_err(error.to_string()),
+        _ => PyValueError::new_err(error.to_string()),
     }
 }
 

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use smile_bench::Error;
 use smile_bench::bindings::{self, ReportChoices, TableChoices};
 
-use crate::failure::{exception, guarded, in_python};
+use crate::failure::{exception, guarded};
 
 /// Without the interpreter's lock, and on a pool of its own: a fork would leave rayon's global one
 /// with no threads.
@@ -81,7 +81,7 @@ impl Standings {
         let table = TableChoices { metric, keys, lower_is_better, transpose, ignore };
         let rank = || bindings::Standings::of_table(&path, table, ReportChoices::parse(&choices)?);
         let (standings, warnings) = work(py, rank)?;
-        Ok((Self(standings), warnings.iter().map(in_python).collect()))
+        Ok((Self(standings), warnings))
     }
 
     fn text(&self, py: Python<'_>, width: usize) -> PyResult<String> {

@@ -11,7 +11,7 @@ use smile_bench::{Error, ErrorKind, Event, Job, Observer};
 use smile_learn::parallel;
 
 use crate::experiment::Experiment;
-use crate::failure::{exception, guarded, in_python};
+use crate::failure::{exception, guarded};
 use crate::host;
 use crate::results::Results;
 
@@ -71,7 +71,7 @@ impl Observer for Shared {
     fn notify(&mut self, event: Event<'_>) {
         let state = &mut *self.lock();
         match event {
-            Event::Warning(text) => state.status.warnings.push(in_python(text)),
+            Event::Warning(text) => state.status.warnings.push(text.to_owned()),
             Event::DownloadStarted(name) => state.status.stage = Some(format!("Fetching {name}")),
             Event::DownloadEnded => state.status.stage = Some(READING.to_owned()),
             Event::Planned(workload) => {

@@ -15,7 +15,7 @@ use crate::metric::MetricInfo;
 use crate::panics::contain;
 use crate::store::OWN_METRICS_KEY;
 use crate::stream::TextTable;
-use crate::words::{Wording, quote};
+use crate::words::{Value, Wording, quote};
 
 const MAX_PARQUET_CELLS: usize = 40_000_000;
 /// Of any score but 0. Others could overflow or vanish when squared.
@@ -71,7 +71,7 @@ impl Sheet {
                 |cause| sheet.error(format!("cannot be read ({cause}); write it again, or as CSV")),
             )?;
         } else {
-            let mut text = TextTable::read(path, &options.reading)?;
+            let mut text = TextTable::read(path, &options.reading, options.wording)?;
             (sheet.header, sheet.warnings) = (text.header.clone(), text.warnings.clone());
             sheet.rows =
                 text.rows.drain(..).map(|row| Row { number: row.line, cells: row.cells }).collect();
@@ -193,8 +193,8 @@ impl Sheet {
         let text = &row.cells[column];
         let problem = match self.parse(text) {
             None if text.contains(',') => {
-                let decimal = self.setting("decimal");
-                &format!("is not a score; if its comma is the decimal mark, say {decimal} comma")
+                let decimal = self.wording.set_to("decimal", Value::Text("comma"));
+                &format!("is not a score; if its comma is the decimal mark, say {decimal}")
             }
             None => &format!(
                 "is not a score; write a finite number, leave the cell empty, or leave the column \

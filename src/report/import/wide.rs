@@ -7,7 +7,7 @@ use super::sheet::{Row, Score, Sheet};
 use super::{TableError, TableOptions};
 use crate::report::measure::Measure;
 use crate::report::scores::{Scores, SeedScores, all_values};
-use crate::words::quote;
+use crate::words::{Value, quote};
 
 const DATASET_HEADS: [&str; 7] =
     ["dataset", "data set", "data", "stream", "name", "problem", "task"];
@@ -59,7 +59,7 @@ pub(super) fn scores(
         let head = quote(&sheet.header[names]);
         warnings.push(format!(
             "the rows under {head} are taken as datasets; if they are methods, say {}",
-            sheet.setting("transpose")
+            options.wording.set_to("transpose", Value::Bool(true))
         ));
     }
     Ok(Scores { measure: Measure::plain("Score", &all_values(&cells)), datasets, methods, cells })

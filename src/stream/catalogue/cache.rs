@@ -23,7 +23,7 @@ pub(crate) struct DataCache {
     /// An address under which each stream has the name that it has in the cache.
     pub(super) mirror: Option<String>,
     pub(super) offline: bool,
-    pub(super) wording: Wording,
+    pub(in crate::stream) wording: Wording,
     /// Has the proxy variables.
     pub(super) environment: Environment,
     /// How long a server may stay silent.

@@ -26,7 +26,7 @@ impl DataCache {
         let refuse = |message: String| Err(Fault::new(message).of(&source));
         let is_pinned_as_it_is = file.is_file() && entry.is_pinned_file(file);
         let copy = if is_pinned_as_it_is { self.copy(file)? } else { self.unpack(file, u64::MAX)? };
-        let table = read::table(copy.path(), &Reading::default(), usize::MAX);
+        let table = read::table(copy.path(), &Reading::default(), usize::MAX, self.wording);
         let table = table.map_err(|error| error.renamed(&source))?;
         let Entry { name, rows, features, classes, .. } = *entry;
         let found = (table.labels.len(), table.columns.len(), table.classes.len());
@@ -67,7 +67,7 @@ impl DataCache {
             };
             Ok(copied?)
         };
-        read::open(file, false, copy)?;
+        read::open(file, false, self.wording, copy)?;
         Ok(draft)
     }
 }

@@ -8,7 +8,7 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use crate::stream::error::{Fault, quote_some};
-use crate::words::is_among;
+use crate::words::{Wording, is_among};
 
 pub(super) const SPREADSHEET: &str =
     "this is a spreadsheet, not a text table; save the sheet as CSV";
@@ -17,7 +17,7 @@ const DOCUMENTS: &str = "names md pdf html doc docx png jpg py r m ipynb";
 const LABELS: &str = "y label labels lab lbl target targets truth solution";
 
 /// The one table among folders, hidden files and documents. Labels beside it are never passed over.
-pub(super) fn only_table(zip: &mut ZipArchive<File>) -> Result<usize, Fault> {
+pub(super) fn only_table(zip: &mut ZipArchive<File>, wording: Wording) -> Result<usize, Fault> {
     let (mut all, mut tables, mut labels) = (Vec::new(), Vec::new(), Vec::new());
     for index in 0..zip.len() {
         let Some(Ok(name)) = zip.name_for_index(index) else { continue };
@@ -44,8 +44,9 @@ pub(super) fn only_table(zip: &mut ZipArchive<File>) -> Result<usize, Fault> {
         [] => Err(Fault::new("the archive is empty")),
         several => Err(Fault::new(format!(
             "the archive holds several tables ({}); unpack it and name one, and any file of its \
-             labels with --labels",
-            quote_some(several.iter().map(|(_, name)| name.as_str()))
+             labels with {}",
+            quote_some(several.iter().map(|(_, name)| name.as_str())),
+            wording.setting("labels")
         ))),
     }
 }

@@ -10,6 +10,7 @@ use crate::stream::metadata::LeftOut;
 use crate::stream::spool::Spool;
 use crate::stream::table::{Notes, Table};
 use crate::stream::{Reading, limits};
+use crate::words::Wording;
 
 /// What is asked of a file.
 #[derive(Clone, Copy)]
@@ -18,6 +19,7 @@ pub(super) struct Request<'a> {
     /// Of labelled rows.
     pub limit: usize,
     pub labels: Labels<'a>,
+    pub wording: Wording,
 }
 
 pub(super) struct Builder<'a> {
@@ -42,17 +44,18 @@ impl<'a> Builder<'a> {
         request: Request<'a>,
         notation: Notation,
     ) -> Result<Self, Fault> {
-        roles::assign(&mut columns, request.reading)?;
+        let wording = request.wording;
+        roles::assign(&mut columns, request.reading, wording)?;
         let (position, is_target_guessed) = if let Labels::Beside(_) = request.labels {
             columns.push(Declaration::new("labels", Kind::Nominal));
             (columns.len() - 1, false)
         } else {
-            roles::target(&columns, request.reading.target.as_deref())?
+            roles::target(&columns, request.reading.target.as_deref(), wording)?
         };
         let target = Column::new(columns[position].clone(), position, true);
         if target.dictionary.words.len() > limits::CLASSES {
-            let fault = limits::too_many(limits::CLASSES, "classes", "check --target");
-            return Err(fault.in_column(&target.name));
+            let hint = format!("check {}", wording.setting("target"));
+            return Err(limits::too_many(limits::CLASSES, "classes", &hint).in_column(&target.name));
         }
         let (mut notes, mut features) = (Notes::default(), Vec::new());
         notes.form.format = format;
@@ -66,12 +69,12 @@ impl<'a> Builder<'a> {
             }
         }
         if features.is_empty() && !matches!(request.labels, Labels::Alone) {
-            return Err(features::none_left(&notes));
+            return Err(features::none_left(&notes, wording));
         }
         Ok(Self {
             notes,
             request,
-            context: Context::new(request.reading, notation),
+            context: Context::new(request.reading, notation, wording),
             row: vec![0.0; features.len()],
             features,
             target,
@@ -124,10 +127,14 @@ impl<'a> Builder<'a> {
 
     pub(super) fn finish(self) -> Result<Table, Fault> {
         let Self { mut notes, request, context, mut features, target, .. } = self;
+        let wording = request.wording;
         match (self.rows, notes.unlabelled_rows, request.labels) {
             (0, 0, _) => return Err(Fault::new("there are no rows, only a header")),
             (0, ..) => {
-                let message = "no row has a label; name the column of classes with --target";
+                let message = format!(
+                    "no row has a label; name the column of classes with {}",
+                    wording.setting("target")
+                );
                 return Err(Fault::new(message).in_column(&target.name));
             }
             (rows, unlabelled, Labels::Beside(file)) => file.check_length(rows + unlabelled)?,
@@ -139,7 +146,7 @@ impl<'a> Builder<'a> {
         labels.iter_mut().for_each(|label| *label = classes.numbers[*label as usize]);
         match request.labels {
             Labels::Beside(file) => notes.warnings.extend(file.warnings()),
-            _ => notes.warnings.extend(warnings::about_classes(&target, &classes)),
+            _ => notes.warnings.extend(warnings::about_classes(&target, &classes, wording)),
         }
         if notes.form.has_nulls() {
             let columns = features.iter().chain([&target]);
@@ -152,10 +159,10 @@ impl<'a> Builder<'a> {
             Table { values, labels, columns, target: target.name, classes: classes.names, notes };
         if !table.columns.is_empty() {
             table.survey();
-            table.notes.warnings.extend(warnings::about_target(&table, may_be_quantity));
-            table.notes.warnings.extend(warnings::about_sentinels(&table));
+            table.notes.warnings.extend(warnings::about_target(&table, may_be_quantity, wording));
+            table.notes.warnings.extend(warnings::about_sentinels(&table, wording));
         }
-        table.notes.warnings.extend(warnings::about_losses(&table.notes));
+        table.notes.warnings.extend(warnings::about_losses(&table.notes, wording));
         Ok(table)
     }
 }

@@ -8,6 +8,7 @@ use super::dictionary::Dictionary;
 use super::roles::{Declaration, Kind};
 use crate::stream::Reading;
 use crate::stream::error::Place;
+use crate::words::Wording;
 
 pub(super) fn boxed(code: Option<u32>) -> f64 {
     f64::from_bits(f64::NAN.to_bits() + code.map_or(0, |code| u64::from(code) + 1))
@@ -22,6 +23,7 @@ pub(super) fn unboxed(value: f64) -> Option<u32> {
 pub(super) struct Context<'a> {
     pub reading: &'a Reading,
     pub notation: Notation,
+    pub wording: Wording,
     /// Numbers such as -999 that stand for a missing value.
     pub sentinels: Vec<f64>,
     pub place: Place,
@@ -29,10 +31,10 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(reading: &'a Reading, notation: Notation) -> Self {
+    pub(super) fn new(reading: &'a Reading, notation: Notation, wording: Wording) -> Self {
         let listed = reading.missing.iter().flatten();
         let sentinels = listed.filter_map(|text| notation.number(text.trim())).collect();
-        Self { reading, notation, sentinels, place: Place::Row(0), text_bytes: 0 }
+        Self { reading, notation, wording, sentinels, place: Place::Row(0), text_bytes: 0 }
     }
 
     pub(super) fn is_listed_as_missing(&self, text: &str) -> bool {

@@ -7,6 +7,7 @@ use crate::stream::error::{self, Fault};
 use crate::stream::metadata::{ColumnMetadata, LeftOut};
 use crate::stream::spool::Array;
 use crate::stream::table::Notes;
+use crate::words::Wording;
 
 /// Rewrites `values` in place, and returns the features that stay.
 pub(super) fn settle(
@@ -21,12 +22,13 @@ pub(super) fn settle(
         let cells = values[slot..].iter().step_by(width).copied();
         match verdict::of_feature(column, cells.clone(), context)? {
             Verdict::Numeric => {
-                notes.warnings.extend(warnings::about_numbers(column, cells));
+                notes.warnings.extend(warnings::about_numbers(column, cells, context.wording));
                 metadata.push(ColumnMetadata::new(&column.name, Vec::new()));
                 kept.push((slot, None));
             }
             Verdict::Nominal(categories) => {
-                notes.warnings.extend(warnings::about_categories(column, &categories));
+                let doubts = warnings::about_categories(column, &categories, context.wording);
+                notes.warnings.extend(doubts);
                 metadata.push(ColumnMetadata::new(&column.name, categories.names));
                 kept.push((slot, Some(categories.numbers)));
             }
@@ -36,7 +38,7 @@ pub(super) fn settle(
         }
     }
     if kept.is_empty() && width > 0 {
-        return Err(none_left(notes));
+        return Err(none_left(notes, context.wording));
     } else if kept.len() == width
         && features.iter().all(|column| column.dictionary.words.is_empty())
     {
@@ -65,14 +67,17 @@ pub(super) fn settle(
     Ok(metadata)
 }
 
-pub(super) fn none_left(notes: &Notes) -> Fault {
+pub(super) fn none_left(notes: &Notes, wording: Wording) -> Fault {
     Fault::new(match notes.left_out.first() {
         Some(LeftOut { name, reason }) => format!(
-            "no feature is left beside the target ({} is left out: {reason}); see --nominal",
-            error::column(name)
+            "no feature is left beside the target ({} is left out: {reason}); see {}",
+            error::column(name),
+            wording.setting("nominal")
         ),
-        None => "this is not a table of features and a target: it has one column; if it has more, \
-                 give the --separator"
-            .to_owned(),
+        None => format!(
+            "this is not a table of features and a target: it has one column; if it has more, \
+             give the {}",
+            wording.setting("separator")
+        ),
     })
 }

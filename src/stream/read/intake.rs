@@ -78,7 +78,8 @@ impl Column {
         }
         context.text_bytes += footprint(spelling);
         if context.text_bytes > limits::TEXT_BYTES {
-            let hint = "leave out columns of free text with --ignore";
+            let ignore = context.wording.setting("ignore");
+            let hint = &format!("leave out columns of free text with {ignore}");
             return Err(limits::too_many(limits::TEXT_BYTES >> 20, "MB of different texts", hint));
         }
         let is_missing = context.is_missing(text, self.kind == Kind::Numeric)
@@ -89,7 +90,9 @@ impl Column {
                 code => code,
             },
             _ if is_missing => None,
-            Kind::Numeric if !self.is_target => return Err(verdict::not_a_number(text, None)),
+            Kind::Numeric if !self.is_target => {
+                return Err(verdict::not_a_number(text, None, context.wording));
+            }
             _ => return self.add_word(spelling, text, context),
         };
         self.dictionary.alias(spelling, code);

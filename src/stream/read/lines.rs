@@ -7,7 +7,7 @@ use encoding_rs::{Decoder, DecoderResult, UTF_8};
 
 use crate::stream::error::Fault;
 use crate::stream::{Encoding, limits};
-use crate::words::quote;
+use crate::words::{Value, Wording, quote};
 
 const BLOCK_BYTES: usize = 1 << 18;
 const SAMPLE_LINE_ENDS: usize = 60;
@@ -22,7 +22,11 @@ pub(crate) fn encoding_of(bytes: &[u8], are_all: bool) -> &'static encoding_rs::
     detector.guess(Some(b"fr"), Utf8Detection::Allow)
 }
 
-fn code_page_warning(bytes: &[u8], guess: &'static encoding_rs::Encoding) -> Option<String> {
+fn code_page_warning(
+    bytes: &[u8],
+    guess: &'static encoding_rs::Encoding,
+    wording: Wording,
+) -> Option<String> {
     let (text, used, _) = guess.decode(bytes);
     if used.output_encoding() == UTF_8 {
         return None;
@@ -30,8 +34,9 @@ fn code_page_warning(bytes: &[u8], guess: &'static encoding_rs::Encoding) -> Opt
     let mut cells = text.split(['\n', '\r', '\t', ',', ';', '|', ' ']);
     let example = quote(cells.find(|cell| !cell.is_ascii())?);
     Some(format!(
-        "the text is read as {}, as in {example}; if that is misspelt, say --encoding",
-        used.name()
+        "the text is read as {}, as in {example}; if that is misspelt, say {}",
+        used.name(),
+        wording.setting("encoding")
     ))
 }
 
@@ -43,6 +48,7 @@ pub(super) struct Lines<'a> {
     /// Where the unread part of `text` begins.
     start: usize,
     ended: bool,
+    wording: Wording,
     /// Of the line that was read last, from 1.
     pub number: u64,
     /// Whether that line had no line end, as when a file is cut off.
@@ -52,14 +58,23 @@ pub(super) struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub(super) fn new(bytes: impl Read + 'a, encoding: Option<Encoding>) -> Self {
-        let (bytes, decoder) = (Box::new(bytes), encoding.map(|given| given.0.new_decoder()));
-        let (text, start, ended, number, stopped_short, warning) = Default::default();
-        Self { bytes, decoder, text, start, ended, number, stopped_short, warning }
+    pub(super) fn new(bytes: impl Read + 'a, encoding: Option<Encoding>, wording: Wording) -> Self {
+        Self {
+            bytes: Box::new(bytes),
+            decoder: encoding.map(|given| given.0.new_decoder()),
+            text: String::new(),
+            start: 0,
+            ended: false,
+            wording,
+            number: 0,
+            stopped_short: false,
+            warning: None,
+        }
     }
 
+    /// Splits text that has been decoded already, so no message about its encoding can arise.
     pub(super) fn of_utf8(text: &'a [u8]) -> Self {
-        Self::new(text, Some(Encoding(UTF_8)))
+        Self::new(text, Some(Encoding(UTF_8)), Wording::default())
     }
 
     pub(super) fn encoding(&self) -> &'static str {
@@ -117,8 +132,8 @@ impl<'a> Lines<'a> {
         if self.decoder.is_none() && !block.is_ascii() {
             self.ended = self.ended || read(&mut block)? < BLOCK_BYTES;
             let guess = encoding_of(&block, self.ended);
-            (self.decoder, self.warning) =
-                (Some(guess.new_decoder()), code_page_warning(&block, guess));
+            self.decoder = Some(guess.new_decoder());
+            self.warning = code_page_warning(&block, guess, self.wording);
         }
         self.text.drain(..std::mem::take(&mut self.start));
         let ascii = &mut UTF_8.new_decoder();
@@ -130,21 +145,30 @@ impl<'a> Lines<'a> {
             return Ok(());
         }
         let line = self.number + self.text.replace("\r\n", "\n").split(['\n', '\r']).count() as u64;
-        let hint = "save the whole file in one encoding, or name the right one with --encoding";
-        Err(Fault::on_line(line, format!("the text is not valid {}; {hint}", self.encoding())))
+        let message = format!(
+            "the text is not valid {}; save the whole file in one encoding, or name the right one \
+             with {}",
+            self.encoding(),
+            self.wording.setting("encoding")
+        );
+        Err(Fault::on_line(line, message))
     }
 
     /// Refuses what is plainly no table.
     pub(super) fn checked(mut self) -> Result<Self, Fault> {
+        let wording = self.wording;
         let text = self.sample()?.trim_start_matches('\u{feff}').trim_ascii();
         let start = text.split_ascii_whitespace().flat_map(str::chars).take(40);
         let start = start.collect::<String>().to_lowercase();
         let begins = |starts: &[&str]| starts.iter().any(|known| start.starts_with(known));
-        Err(Fault::new(if text.is_empty() {
+        let problem = if text.is_empty() {
             "the file is empty"
         } else if text.matches('\0').count() * 500 > text.len() {
-            "this is binary data, not a table; give a CSV, ARFF or Parquet file, or for UTF-16 \
-             with no byte-order mark say --encoding utf-16le"
+            &format!(
+                "this is binary data, not a table; give a CSV, ARFF or Parquet file, or for UTF-16 \
+                 with no byte-order mark say {}",
+                wording.set_to("encoding", Value::Text("utf-16le"))
+            )
         } else if begins(&["<!doctype", "<html", "<?xml", "<head", "<table"]) {
             "this is a web page or XML, not a table; download the raw file"
         } else if begins(&["{\"", "[{", "[["]) {
@@ -153,6 +177,7 @@ impl<'a> Lines<'a> {
             "this is a Git LFS pointer, not a table; run `git lfs pull`"
         } else {
             return Ok(self);
-        }))
+        };
+        Err(Fault::new(problem))
     }
 }

@@ -4,7 +4,7 @@ use smile_learn::internal::did_you_mean;
 
 use crate::stream::error::{Fault, quote_some};
 use crate::stream::{Reading, limits};
-use crate::words::quote;
+use crate::words::{Wording, quote};
 
 /// A column as its format declares it.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +52,7 @@ pub(super) enum Kind {
 pub(super) const IGNORED: &str = "ignored on request";
 pub(super) const INDEX: &str = "an exported row index";
 pub(super) const DATES: &str = "dates or times";
+pub(super) const STRING_ATTRIBUTE: &str = "a string attribute";
 
 pub(super) fn is_target_name(name: &str) -> bool {
     ["class", "target", "label"].iter().any(|known| known.eq_ignore_ascii_case(name))
@@ -64,7 +65,11 @@ pub(super) fn is_identifier_name(name: &str) -> bool {
 }
 
 /// Applies the user's types and exclusions to `columns`.
-pub(super) fn assign(columns: &mut [Declaration], reading: &Reading) -> Result<(), Fault> {
+pub(super) fn assign(
+    columns: &mut [Declaration],
+    reading: &Reading,
+    wording: Wording,
+) -> Result<(), Fault> {
     limits::check_columns(columns.len())?;
     let mut options = vec![None; columns.len()];
     let lists =
@@ -72,17 +77,19 @@ pub(super) fn assign(columns: &mut [Declaration], reading: &Reading) -> Result<(
     for (option, wanted) in
         lists.iter().flat_map(|&(option, list)| list.iter().map(move |one| (option, one)))
     {
-        for index in find_each(columns, wanted, option)? {
+        let setting = wording.setting(option);
+        for index in find_each(columns, wanted, &setting)? {
             let Declaration { name, kind, role } = &mut columns[index];
             let refuse = |message: String| Err(Fault::new(message).in_column(name));
             if let Some(other) = options[index].replace(option).filter(|&other| other != option) {
-                return refuse(format!("it is given to --{other} and to --{option}; keep one"));
+                let other = wording.setting(other);
+                return refuse(format!("it is given to {other} and to {setting}; keep one"));
             }
             match (option, &*kind, *role) {
                 ("ignore", ..) => *role = Role::Unusable(IGNORED),
                 (.., Role::Unusable(reason)) => {
                     return refuse(format!(
-                        "it cannot be {option} ({reason}); take it out of --{option}"
+                        "it cannot be {option} ({reason}); take it out of {setting}"
                     ));
                 }
                 ("nominal", Kind::Listed(_), _) => {}
@@ -101,37 +108,39 @@ pub(super) fn assign(columns: &mut [Declaration], reading: &Reading) -> Result<(
 pub(super) fn target(
     columns: &[Declaration],
     wanted: Option<&str>,
+    wording: Wording,
 ) -> Result<(usize, bool), Fault> {
+    let setting = wording.setting("target");
     let is_excluded = |role| matches!(role, Role::Unusable(IGNORED) | Role::Unwanted(INDEX));
     let usable = (0..columns.len()).filter(|&at| !is_excluded(columns[at].role));
     let named: Vec<usize> =
         usable.clone().filter(|&at| is_target_name(&columns[at].name)).collect();
     let declared = columns.iter().position(|column| column.role == Role::Target);
     let (position, is_guess) = match (wanted, declared, &named[..], usable.clone().next_back()) {
-        (Some(wanted), ..) => (find(columns, wanted, "target")?, false),
+        (Some(wanted), ..) => (find(columns, wanted, &setting)?, false),
         (_, Some(position), ..) | (_, _, &[position], _) => (position, false),
         (.., Some(last)) => (last, true),
         _ => return Err(Fault::new("no column is left to read")),
     };
     if let Role::Unusable(reason) = columns[position].role {
-        let message = format!("it cannot be the target ({reason}); name another with --target");
+        let message = format!("it cannot be the target ({reason}); name another with {setting}");
         return Err(Fault::new(message).in_column(&columns[position].name));
     }
     Ok((position, is_guess))
 }
 
 /// One column or, if none has this name, several with commas between them.
-fn find_each(columns: &[Declaration], wanted: &str, option: &str) -> Result<Vec<usize>, Fault> {
-    match find(columns, wanted, option) {
+fn find_each(columns: &[Declaration], wanted: &str, setting: &str) -> Result<Vec<usize>, Fault> {
+    match find(columns, wanted, setting) {
         Err(_) if wanted.contains(',') => {
-            wanted.split(',').map(|one| find(columns, one, option)).collect()
+            wanted.split(',').map(|one| find(columns, one, setting)).collect()
         }
         found => Ok(vec![found?]),
     }
 }
 
 /// By exact name, then by name in any case, then by position.
-fn find(columns: &[Declaration], wanted: &str, option: &str) -> Result<usize, Fault> {
+fn find(columns: &[Declaration], wanted: &str, setting: &str) -> Result<usize, Fault> {
     let (wanted, width) = (wanted.trim(), columns.len());
     let matching = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
         (0..width).filter(|&index| test(&columns[index].name)).collect()
@@ -159,5 +168,5 @@ fn find(columns: &[Declaration], wanted: &str, option: &str) -> Result<usize, Fa
         }
         _ => format!("{} columns have that name, so give a position", found.len()),
     };
-    Err(Fault::new(format!("--{option} {} does not name one column; {hint}", quote(wanted))))
+    Err(Fault::new(format!("{setting} {} does not name one column; {hint}", quote(wanted))))
 }

@@ -8,6 +8,7 @@ use super::archive;
 use crate::checksum::{self, Hashing};
 use crate::stream::error::Fault;
 use crate::stream::{DataError, Source, limits, spool};
+use crate::words::Wording;
 
 /// What is left when the compression is gone.
 pub(in crate::stream) enum Content<'a> {
@@ -46,6 +47,7 @@ const FOREIGN: [(&[u8], &str); 9] = [
 pub(in crate::stream) fn open<T>(
     path: &Path,
     may_stop_early: bool,
+    wording: Wording,
     read: impl FnOnce(Content) -> Result<T, Fault>,
 ) -> Result<(T, Packaging), DataError> {
     let source = Source::of_path(path.to_owned());
@@ -55,7 +57,7 @@ pub(in crate::stream) fn open<T>(
             if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         let regular = (!is_stdin && path.is_file()).then_some(path);
         let (mut raw, mut compression) = (Hashing::new(raw), Vec::new());
-        let value = unpack(&mut raw, regular, &mut compression, read)?;
+        let value = unpack(&mut raw, regular, &mut compression, wording, read)?;
         let mut sha256 = None;
         if regular.is_some() || !may_stop_early {
             io::copy(&mut raw, &mut io::sink())?;
@@ -71,6 +73,7 @@ fn unpack<T>(
     bytes: &mut dyn Read,
     on_disk: Option<&Path>,
     layers: &mut Vec<&'static str>,
+    wording: Wording,
     read: impl FnOnce(Content) -> Result<T, Fault>,
 ) -> Result<T, Fault> {
     if layers.len() > limits::PACKING {
@@ -83,18 +86,18 @@ fn unpack<T>(
     match head.as_slice() {
         [0x1f, 0x8b, ..] => {
             layers.push("gzip");
-            unpack(&mut flate2::read::MultiGzDecoder::new(bytes), None, layers, read)
+            unpack(&mut flate2::read::MultiGzDecoder::new(bytes), None, layers, wording, read)
         }
         // The second form is a skippable frame, with which parallel compressors begin.
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             layers.push("zstd");
-            unpack(&mut zstd::Decoder::new(bytes)?, None, layers, read)
+            unpack(&mut zstd::Decoder::new(bytes)?, None, layers, wording, read)
         }
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
             layers.push("zip");
             let mut zip = zip::ZipArchive::new(seekable(&mut bytes, on_disk)?)?;
-            let index = archive::only_table(&mut zip)?;
-            unpack(&mut zip.by_index(index)?, None, layers, read)
+            let index = archive::only_table(&mut zip, wording)?;
+            unpack(&mut zip.by_index(index)?, None, layers, wording, read)
         }
         // A CSV file may well begin with a column called PAR1.
         [b'P', b'A', b'R', b'1', next, ..]

@@ -8,7 +8,7 @@ use super::dictionary::{Categories, Dictionary};
 use super::roles::{self, DATES, INDEX, Kind};
 use crate::stream::error::Fault;
 use crate::stream::limits::{self, too_many};
-use crate::words::quote;
+use crate::words::{Value, Wording, quote};
 
 /// Fewer rows than this say nothing about whether values repeat.
 pub(super) const ENOUGH_ROWS: usize = 20;
@@ -43,14 +43,16 @@ pub(super) fn of_feature(
         _ if !has_text => return Ok(Verdict::Numeric),
         Kind::Listed(_) => return Ok(Verdict::Nominal(column.dictionary.as_declared())),
         Kind::Nominal => None,
-        _ => reason_to_leave_out(column)?,
+        _ => reason_to_leave_out(column, context.wording)?,
     };
     if let Some(reason) = left_out {
         return Ok(Verdict::LeftOut(reason));
     }
     if let Some(stray) = stray.filter(|_| column.numbers > 0) {
-        let refusal =
-            || not_a_number(&stray.text, Some(column)).at(stray.first).in_column(&column.name);
+        let refusal = || {
+            let fault = not_a_number(&stray.text, Some(column), context.wording);
+            fault.at(stray.first).in_column(&column.name)
+        };
         for code in numbers_as_categories(column, values).ok_or_else(refusal)? {
             column.dictionary.add(&code.to_string(), &code.to_string(), context.place);
         }
@@ -77,7 +79,7 @@ fn numbers_as_categories(
 }
 
 /// Why a column of mostly texts is no feature. Numbers in disguise are an error.
-fn reason_to_leave_out(column: &Column) -> Result<Option<&'static str>, Fault> {
+fn reason_to_leave_out(column: &Column, wording: Wording) -> Result<Option<&'static str>, Fault> {
     let dictionary = &column.dictionary;
     let words = &dictionary.words;
     if column.numbers >= dictionary.cells() {
@@ -95,7 +97,7 @@ fn reason_to_leave_out(column: &Column) -> Result<Option<&'static str>, Fault> {
     if dictionary.mostly(|text| cell::number_within(text).is_some())
         && (is_varied || words.iter().any(|word| is_measured(&word.text)))
     {
-        let fault = not_a_number(&words[0].text, Some(column));
+        let fault = not_a_number(&words[0].text, Some(column), wording);
         return Err(fault.at(words[0].first).in_column(&column.name));
     }
     let is_named_so = roles::is_identifier_name(&column.name) && words.len() == dictionary.cells();
@@ -110,12 +112,19 @@ fn hardly_repeats(dictionary: &Dictionary) -> bool {
 
 /// Why a column with too many different texts is left out, or else the refusal.
 pub(super) fn past_the_limit(column: &Column, context: &Context) -> Result<&'static str, Fault> {
+    let wording = context.wording;
     if column.is_target {
         classes(column, context)?;
-        return Err(too_many(limits::CLASSES, "classes", "name the right column with --target"));
+        let hint = format!("name the right column with {}", wording.setting("target"));
+        return Err(too_many(limits::CLASSES, "classes", &hint));
     }
-    let reason = if column.kind == Kind::Nominal { None } else { reason_to_leave_out(column)? };
-    reason.ok_or_else(|| too_many(limits::CATEGORIES, "categories", "leave it out with --ignore"))
+    if column.kind != Kind::Nominal
+        && let Some(reason) = reason_to_leave_out(column, wording)?
+    {
+        return Ok(reason);
+    }
+    let hint = format!("leave it out with {}", wording.setting("ignore"));
+    Err(too_many(limits::CATEGORIES, "categories", &hint))
 }
 
 /// The classes of the target, unless it does not look like one.
@@ -148,37 +157,43 @@ pub(super) fn classes(target: &Column, context: &Context) -> Result<Categories, 
     };
     let message = format!(
         "the target looks {looks}, with {count} different values in {rows} rows; name the column \
-         of classes with --target or a file of them with --labels, or if these are classes say \
-         --nominal {}",
-        target.position + 1
+         of classes with {} or a file of them with {}, or if these are classes say {}",
+        context.wording.setting("target"),
+        context.wording.setting("labels"),
+        context.wording.set_to("nominal", Value::Item(&(target.position + 1).to_string()))
     );
     Err(Fault::new(message).in_column(&target.name))
 }
 
 /// Explains a text where a number belongs. `guessed` is the column, if nobody declared it numeric.
-pub(super) fn not_a_number(text: &str, guessed: Option<&Column>) -> Fault {
+pub(super) fn not_a_number(text: &str, guessed: Option<&Column>, wording: Wording) -> Fault {
+    let [missing, numeric, nominal, decimal, ignore] =
+        ["missing", "numeric", "nominal", "decimal", "ignore"].map(|name| wording.setting(name));
     let parsed = text.parse::<f64>().ok().or_else(|| text.replace(',', ".").parse().ok());
     let problem = match parsed {
         Some(number) if number.is_infinite() && !text.contains(|c: char| c.is_ascii_digit()) => {
-            "is infinite; correct it, or make it a missing value with --missing".to_owned()
+            format!("is infinite; correct it, or make it a missing value with {missing}")
         }
         Some(number) if number.abs() > limits::MAGNITUDE => format!(
-            "is beyond ±{:e}, which is the limit; use larger units, or list it with --missing",
+            "is beyond ±{:e}, which is the limit; use larger units, or list it with {missing}",
             limits::MAGNITUDE
         ),
         _ if guessed.is_some_and(|column| column.kind == Kind::Text) && cell::is_number(text) => {
-            "is a number stored as text; say which the column is with --numeric or --nominal"
-                .to_owned()
+            format!(
+                "is a number stored as text; say which the column is with {numeric} or {nominal}"
+            )
         }
-        _ if cell::is_number(text) => "is not written with this file's decimal mark; correct it, \
-             or give the mark with --decimal"
-            .to_owned(),
+        _ if cell::is_number(text) => format!(
+            "is not written with this file's decimal mark; correct it, or give the mark with \
+             {decimal}"
+        ),
         _ if guessed.is_some_and(|column| column.numbers == 0) => {
-            "is a number with a unit or sign; remove that, or use --nominal or --ignore".to_owned()
+            format!("is a number with a unit or sign; remove that, or use {nominal} or {ignore}")
         }
-        _ => "is not a number; correct it, make it a missing value with --missing, or read the \
-              column as categories with --nominal"
-            .to_owned(),
+        _ => format!(
+            "is not a number; correct it, make it a missing value with {missing}, or read the \
+             column as categories with {nominal}"
+        ),
     };
     Fault::new(format!("{} {problem}", quote(text)))
 }

@@ -8,8 +8,8 @@ use crate::stream::error::Fault;
 use crate::stream::limits;
 use crate::stream::read::cell;
 use crate::stream::read::lines::Lines;
-use crate::stream::read::roles::{DATES, Declaration, Kind, Role};
-use crate::words::quote;
+use crate::stream::read::roles::{DATES, Declaration, Kind, Role, STRING_ATTRIBUTE};
+use crate::words::{Wording, quote};
 
 const KEYWORDS: [&str; 8] =
     ["@relation", "@attribute", "@end", "@data", "@input", "@inputs", "@output", "@outputs"];
@@ -32,7 +32,7 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub(super) fn read(lines: &mut Lines) -> Result<Self, Fault> {
+    pub(super) fn read(lines: &mut Lines, wording: Wording) -> Result<Self, Fault> {
         // The declaration so far, and the line where it began.
         let (mut header, mut pending, mut start) = (Self::default(), String::new(), 0);
         loop {
@@ -60,7 +60,7 @@ impl Header {
             }
             limits::check_line(pending.len()).map_err(|fault| fault.at_line(start))?;
         }
-        header.keel.apply(&mut header.columns, &mut header.warnings);
+        header.keel.apply(&mut header.columns, &mut header.warnings, wording);
         Ok(header)
     }
 
@@ -93,7 +93,7 @@ impl Header {
             }
             "" if text.starts_with('[') => (Kind::Unknown, Role::Any),
             "numeric" | "real" | "integer" => (Kind::Numeric, Role::Any),
-            "string" => (Kind::Unknown, Role::Unwanted("a string attribute (--nominal keeps it)")),
+            "string" => (Kind::Unknown, Role::Unwanted(STRING_ATTRIBUTE)),
             "date" => (Kind::Unknown, Role::Unwanted(DATES)),
             "relational" => (Kind::Unknown, BAG),
             _ => {

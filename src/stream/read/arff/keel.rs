@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::tokens::{self, Split};
 use crate::stream::read::roles::{Declaration, Role};
-use crate::words::quote;
+use crate::words::{Wording, quote};
 
 /// The text after each keyword.
 #[derive(Default)]
@@ -15,12 +15,21 @@ pub(super) struct Lists {
 
 impl Lists {
     /// Of several outputs the last is the target, and the others would give it away.
-    pub(super) fn apply(&self, columns: &mut [Declaration], warnings: &mut Vec<String>) {
+    pub(super) fn apply(
+        &self,
+        columns: &mut [Declaration],
+        warnings: &mut Vec<String>,
+        wording: Wording,
+    ) {
         let names: Vec<String> = columns.iter().map(|column| column.name.to_lowercase()).collect();
         let mut checked = |keyword, list| {
             listed(list, &names).unwrap_or_else(|unknown| {
-                let problem = "is no attribute, so the line is ignored; see --target and --ignore";
-                warnings.push(format!("{} in {keyword} {problem}", quote(&unknown)));
+                warnings.push(format!(
+                    "{} in {keyword} is no attribute, so the line is ignored; see {} and {}",
+                    quote(&unknown),
+                    wording.setting("target"),
+                    wording.setting("ignore")
+                ));
                 HashSet::new()
             })
         };

@@ -23,7 +23,7 @@ pub(super) fn is_arff(sample: &str) -> bool {
 }
 
 pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> {
-    let Header { columns, warnings, .. } = Header::read(lines)?;
+    let Header { columns, warnings, .. } = Header::read(lines, request.wording)?;
     let (width, decimal) = (columns.len(), request.reading.decimal.unwrap_or(Decimal::Point));
     let mut builder = Builder::new("arff", columns, request, Notation { decimal, certain: false })?;
     builder.notes.warnings.extend(warnings);

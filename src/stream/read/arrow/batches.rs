@@ -10,6 +10,7 @@ use crate::stream::error::{Fault, Place};
 use crate::stream::read::builder::{Builder, Request};
 use crate::stream::read::cell::Notation;
 use crate::stream::read::unpack::Columnar;
+use crate::words::Wording;
 
 pub(in crate::stream::read) struct Batches<'a> {
     pub builder: Builder<'a>,
@@ -38,13 +39,13 @@ impl<'a> Batches<'a> {
                     ));
                 }
             };
-            Self { builder, names }.with_rows(part)
+            Self { builder, names }.with_rows(part, request.wording)
         };
         // The decoders trust their input in places, and a damaged file must not take the run down.
         panics::contain(read).unwrap_or_else(|| Err(damaged("its pages contradict each other")))
     }
 
-    fn with_rows(mut self, part: Part) -> Result<Self, Fault> {
+    fn with_rows(mut self, part: Part, wording: Wording) -> Result<Self, Fault> {
         let Self { builder, names } = &mut self;
         let mut wanted: Vec<usize> = builder.positions().filter(|&at| at < names.len()).collect();
         wanted.sort_unstable();
@@ -54,9 +55,8 @@ impl<'a> Batches<'a> {
         while builder.wants_rows()
             && let Some(batch) = batches.next().transpose().map_err(damaged)?
         {
-            let problem = "it holds neither numbers nor UTF-8 texts; leave it out with --ignore";
             let columns = batch.columns().iter().zip(&wanted).map(|(array, &position)| {
-                cells(array).ok_or_else(|| Fault::new(problem).in_column(&names[position]))
+                cells(array).ok_or_else(|| unreadable(&names[position], wording))
             });
             let columns = columns.collect::<Result<Vec<_>, _>>()?;
             for row in 0..batch.num_rows() {
@@ -66,6 +66,12 @@ impl<'a> Batches<'a> {
         }
         Ok(self)
     }
+}
+
+fn unreadable(column: &str, wording: Wording) -> Fault {
+    let ignore = wording.setting("ignore");
+    Fault::new(format!("it holds neither numbers nor UTF-8 texts; leave it out with {ignore}"))
+        .in_column(column)
 }
 
 fn damaged(error: impl Display) -> Fault {

@@ -21,10 +21,11 @@ pub(in crate::stream::read) fn read(folder: &Path, request: Request) -> Result<T
     for (_, path) in &parts {
         let problem = "only Parquet and Arrow files can be a folder's parts; name one file, or \
                        move this one out";
-        let (more, packaging) = unpack::open(path, false, |content| match content {
-            Content::Columnar(file, format) => Batches::read(rows, file, format, request),
-            Content::Text(_) => Err(Fault::new(problem)),
-        })?;
+        let (more, packaging) =
+            unpack::open(path, false, request.wording, |content| match content {
+                Content::Columnar(file, format) => Batches::read(rows, file, format, request),
+                Content::Text(_) => Err(Fault::new(problem)),
+            })?;
         rows = Some(more);
         checksums.extend(packaging.sha256);
     }

@@ -7,7 +7,7 @@ use crate::stream::error::Fault;
 use crate::stream::read::cell::{self, Notation};
 use crate::stream::read::lines::Lines;
 use crate::stream::{Decimal, Separator};
-use crate::words::quote;
+use crate::words::{Value, Wording, quote};
 
 /// In order of preference: a file with tabs or semicolons often has commas too, but not the reverse.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
@@ -88,7 +88,7 @@ fn wholeness(text: &str, has_quotes: bool) -> f64 {
 }
 
 /// The mark that most numbers agree on. A file whose only commas are like `1,234` cannot tell.
-pub(super) fn notation(rows: &[Record]) -> Result<Notation, Fault> {
+pub(super) fn notation(rows: &[Record], wording: Wording) -> Result<Notation, Fault> {
     let (mut points, mut commas, mut doubtful) = (0, 0, None);
     for row in rows {
         for text in row.cells.iter().filter(|text| text.contains(['.', ','])) {
@@ -104,9 +104,13 @@ pub(super) fn notation(rows: &[Record]) -> Result<Notation, Fault> {
     }
     match doubtful {
         Some((line, text)) if points + commas == 0 => {
-            let problem =
-                "may be a fraction or grouped thousands; say --decimal comma or --decimal point";
-            Err(Fault::on_line(line, format!("{} {problem}", quote(text))))
+            let message = format!(
+                "{} may be a fraction or grouped thousands; say {} or {}",
+                quote(text),
+                wording.set_to("decimal", Value::Text("comma")),
+                wording.set_to("decimal", Value::Text("point"))
+            );
+            Err(Fault::on_line(line, message))
         }
         _ => Ok(Notation {
             decimal: if commas > points { Decimal::Comma } else { Decimal::Point },

@@ -7,7 +7,7 @@ use super::record::Record;
 use crate::stream::error::Fault;
 use crate::stream::read::cell::{self, is_number};
 use crate::stream::read::roles::is_target_name;
-use crate::words::quote;
+use crate::words::{Value, Wording, quote};
 
 /// The position of the table's first row, below any titles and comments.
 pub(super) fn first_row(rows: &[Record], header: Option<bool>) -> usize {
@@ -103,10 +103,11 @@ fn sure_if(is_sure: bool) -> Confidence {
 }
 
 /// Whether the first row is a header, and a warning if that is a close call.
-pub(super) fn decide(rows: &[Record]) -> Result<(bool, Option<String>), Fault> {
+pub(super) fn decide(rows: &[Record], wording: Wording) -> Result<(bool, Option<String>), Fault> {
     let (header, confidence) = guess(rows);
     let first = quote(&rows[0].cells.iter().collect::<Vec<_>>().join(", "));
-    let (taken, other) = if header { ("the header", "--no-header") } else { ("data", "--header") };
+    let taken = if header { "the header" } else { "data" };
+    let [guessed, other] = [header, !header].map(|is| wording.set_to("header", Value::Bool(is)));
     match confidence {
         Confidence::Sure => Ok((header, None)),
         Confidence::Likely => {
@@ -115,7 +116,7 @@ pub(super) fn decide(rows: &[Record]) -> Result<(bool, Option<String>), Fault> {
         }
         Confidence::Torn => {
             let doubt = "may be a header, or data with a text among its numbers";
-            Err(Fault::on_line(rows[0].line, format!("{first} {doubt}; say --header or {other}")))
+            Err(Fault::on_line(rows[0].line, format!("{first} {doubt}; say {guessed} or {other}")))
         }
     }
 }

@@ -18,7 +18,8 @@ use record::Record;
 use rows::Rows;
 
 pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> {
-    let (mut rows, mut record) = (Rows::open(lines, request.reading)?, Record::default());
+    let mut rows = Rows::open(lines, request.reading, request.wording)?;
+    let mut record = Record::default();
     let mut builder = Builder::new("csv", declarations(&rows.names), request, rows.notation)?;
     while builder.wants_rows() && rows.read(lines, &mut record)? {
         builder.push(Place::Line(record.line), |index| Cell::Text(record.cell(index)))?;

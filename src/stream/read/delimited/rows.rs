@@ -7,7 +7,7 @@ use crate::stream::error::{Fault, wrong_width};
 use crate::stream::metadata::DialectMetadata;
 use crate::stream::read::cell::{self, Notation};
 use crate::stream::read::lines::Lines;
-use crate::words::{counted, quote};
+use crate::words::{Wording, counted, quote};
 
 pub(super) struct Rows {
     /// One for each column; empty where the file gives none.
@@ -18,12 +18,17 @@ pub(super) struct Rows {
     /// The header, unless it could be a row of data. It is left out wherever it comes again.
     repeatable: Option<Record>,
     passed_over: usize,
+    wording: Wording,
     pub warnings: Vec<String>,
 }
 
 impl Rows {
     /// Guesses whatever `reading` leaves open, and reads up to the first row of data.
-    pub(super) fn open(lines: &mut Lines, reading: &Reading) -> Result<Self, Fault> {
+    pub(super) fn open(
+        lines: &mut Lines,
+        reading: &Reading,
+        wording: Wording,
+    ) -> Result<Self, Fault> {
         lines.skip_to(reading.skip_lines.unwrap_or(0))?;
         let announced = dialect::announced(lines.sample()?);
         lines.skip_to(lines.number + u64::from(announced.is_some()))?;
@@ -40,11 +45,13 @@ impl Rows {
             splitter.read(lines, &mut record)?;
             return Err(Fault::new("there are no rows"));
         };
-        let (header, doubt) =
-            reading.header.map_or_else(|| header::decide(sample), |given| Ok((given, None)))?;
+        let (header, doubt) = match reading.header {
+            Some(given) => (given, None),
+            None => header::decide(sample, wording)?,
+        };
         let notation = match reading.decimal {
             Some(decimal) => Notation { decimal, certain: true },
-            None => dialect::notation(&sample[usize::from(header)..])?,
+            None => dialect::notation(&sample[usize::from(header)..], wording)?,
         };
         let (decimal, skipped_lines) = (notation.decimal, top.line - 1);
         lines.skip_to(skipped_lines)?;
@@ -52,8 +59,12 @@ impl Rows {
             header && splitter.read(lines, &mut record)? && !top.cells.iter().all(cell::is_number);
         let title = titles.iter().find(|row| !row.is_comment()).map(|title| {
             let text = title.cells.iter().take(title.filled).collect::<Vec<_>>().join(" ");
-            let (lines, text) = (counted(titles.len(), "line"), quote(&text));
-            format!("skipped {lines} above the table, from {text}; --skip-lines sets how many")
+            format!(
+                "skipped {} above the table, from {}; {} sets how many",
+                counted(titles.len(), "line"),
+                quote(&text),
+                wording.setting("skip_lines")
+            )
         });
         Ok(Self {
             names: header::names(sample, header),
@@ -67,6 +78,7 @@ impl Rows {
             splitter,
             repeatable: has_names.then_some(record),
             passed_over: 0,
+            wording,
             warnings: title.into_iter().chain(doubt).collect(),
         })
     }
@@ -86,8 +98,12 @@ impl Rows {
             } else if fits {
                 return Ok(true);
             } else {
-                let hint = "mend the row, or check --separator and --skip-lines";
-                let fault = wrong_width(&record.cells, width, lines.stopped_short, hint);
+                let hint = format!(
+                    "mend the row, or check {} and {}",
+                    self.wording.setting("separator"),
+                    self.wording.setting("skip_lines")
+                );
+                let fault = wrong_width(&record.cells, width, lines.stopped_short, &hint);
                 return Err(fault.at_line(record.line));
             }
         }

@@ -9,6 +9,7 @@ use crate::stream::read::cell::{self, Notation};
 use crate::stream::read::lines::Lines;
 use crate::stream::read::unpack::{Content, open};
 use crate::stream::{DataError, Reading, limits};
+use crate::words::Wording;
 
 /// A header and rows of trimmed cells, each row as wide as the header.
 #[derive(Debug)]
@@ -27,21 +28,26 @@ pub(crate) struct TextRow {
 
 impl TextTable {
     /// Reads `path`, or standard input for `-`. The table's first row is its header.
-    pub(crate) fn read(path: &Path, reading: &Reading) -> Result<Self, DataError> {
+    pub(crate) fn read(
+        path: &Path,
+        reading: &Reading,
+        wording: Wording,
+    ) -> Result<Self, DataError> {
         let reading = Reading { header: Some(true), ..reading.clone() };
         let read = |content: Content| match content {
             Content::Text(bytes) => {
-                Self::parse(Lines::new(bytes, reading.encoding).checked()?, &reading)
+                let lines = Lines::new(bytes, reading.encoding, wording).checked()?;
+                Self::parse(lines, &reading, wording)
             }
             Content::Columnar(..) => Err(Fault::new(
                 "give the table as CSV, or as a Parquet file that is not packed or piped",
             )),
         };
-        Ok(open(path, true, read)?.0)
+        Ok(open(path, true, wording, read)?.0)
     }
 
-    fn parse(mut lines: Lines, reading: &Reading) -> Result<Self, Fault> {
-        let mut source = Rows::open(&mut lines, reading)?;
+    fn parse(mut lines: Lines, reading: &Reading, wording: Wording) -> Result<Self, Fault> {
+        let mut source = Rows::open(&mut lines, reading, wording)?;
         let (mut header, mut rows) = (source.names.clone(), Vec::new());
         let mut record = Record::default();
         while source.read(&mut lines, &mut record)? {

@@ -69,7 +69,7 @@ fn spellings_of_one_label_are_one_class() {
     assert_eq!((dataset.classes(), dataset.warnings().len()), (&texts(&["-1", "2", "10"])[..], 0));
     let sloppy =
         CLEAN.replacen("spider", " SPIDER\u{a0}", 1).replacen("low cloud", "Low  cloud", 1);
-    assert_warns(&assert_clean(&sloppy), "--keep-case");
+    assert_warns(&assert_clean(&sloppy), "`keep_case = true`");
     assert_eq!(
         load_as(&sloppy, Reading { keep_case: true, ..Reading::default() }).classes().len(),
         4
@@ -91,11 +91,11 @@ fn an_odd_label_is_pointed_out() {
 fn a_text_among_numbers_is_refused_where_it_stands() {
     assert_refused(
         CLEAN.replace("12.25", "12.2S"),
-        &["line 3", "column `mass`", "`12.2S`", "--nominal"],
+        &["line 3", "column `mass`", "`12.2S`", "`nominal`"],
     );
     assert_refused(CLEAN.replace("12.25", "-Infinity"), &["line 3", "infinite"]);
     assert_refused("x,y\n12%,a\n15%,b\n", &["line 2", "`12%`", "unit"]);
-    assert_refused("x,y\n1.5,a\nunknown,b\nunknown,a\n", &["line 3", "`unknown`", "--missing"]);
+    assert_refused("x,y\n1.5,a\nunknown,b\nunknown,a\n", &["line 3", "`unknown`", "`missing`"]);
     assert_refused(CLEAN.replace("12.25", "1\x1b[2J"), &["`1\\u{1b}[2J`"]);
 }
 
@@ -131,7 +131,7 @@ fn identifiers_and_dates_get_a_warning() {
 #[test]
 fn a_measured_target_is_refused_unless_it_is_declared_nominal() {
     let file = table("x,weight", 30, |row| format!("1,{row}.25"));
-    assert_refused(&file, &["`weight`", "continuous", "--target"]);
+    assert_refused(&file, &["`weight`", "continuous", "`target`"]);
     assert_refused(table("x,price", 99, |row| format!("1,{}", 37 * row)), &["continuous"]);
     assert_eq!(
         load_as(file, Reading { nominal: texts(&["2"]), ..Reading::default() }).classes().len(),

@@ -61,7 +61,7 @@ fn line_ends_and_encodings_change_nothing() {
         assert_eq!(dataset.metadata().columns[0].name, "mass");
     }
     let unmarked: Vec<u8> = utf16(&accented, u16::to_le_bytes);
-    assert_refused(&unmarked, &["--encoding utf-16le"]);
+    assert_refused(&unmarked, &["`encoding = \"utf-16le\"`"]);
     let reading = Reading { encoding: "utf-16le".parse().ok(), ..Reading::default() };
     assert_eq!(load_as(unmarked, reading).classes()[2], "épeire");
     let japanese = encoding_rs::SHIFT_JIS.encode("x,y\n1,蜂\n2,蟻\n").0;
@@ -84,7 +84,7 @@ fn a_code_page_is_recognised_however_late_its_first_letter_comes() {
         assert_warns(&dataset, &format!("as {}, as in `{}`; if", encoding.name(), words[0]));
     }
     let mixed = [ascii.replacen('x', "é", 1).as_bytes(), b"0.5,\xe9peire\n"].concat();
-    assert_refused(mixed, &["line 100002", "not valid UTF-8", "--encoding"]);
+    assert_refused(mixed, &["line 100002", "not valid UTF-8", "`encoding`"]);
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn the_numbers_of_frames_that_pandas_joined_are_a_header() {
         assert_eq!(load(measured(header)).rows(), 30, "{header}");
     }
     let coded = |first| load(table(first, 30, |row| format!("{},1,0,2,{}", row % 3, row % 2)));
-    assert_warns(&coded("0,1,2,3,0"), "--header");
+    assert_warns(&coded("0,1,2,3,0"), "`header = true`");
     assert_eq!((coded("0,1,0,1,0").rows(), coded("0,1,0,1,0").warnings().len()), (31, 0));
 }
 
@@ -166,11 +166,11 @@ fn a_header_is_told_from_data() {
     assert_eq!(rows("red,round,yes\ngreen,round,no\nred,long,yes\n"), 3);
     assert_eq!(rows("colour,shape,ripe\ngreen,round,no\nred,long,yes\n"), 2);
     let torn = "oops,2.5,7\n1.5,3.5,0\n2.5,4.5,1\n";
-    assert_refused(torn, &["line 1", "--no-header"]);
+    assert_refused(torn, &["line 1", "`header = true` or `header = false`"]);
     assert_eq!(load_as(torn, Reading { header: Some(true), ..Reading::default() }).rows(), 2);
     let close =
         table("400,410,species", 30, |row| format!("{row}.5,2,{}", ["ant", "bee"][row % 2]));
-    assert_warns(&load(close), "--header");
+    assert_warns(&load(close), "`header = true`");
 }
 
 #[test]
@@ -180,7 +180,7 @@ fn grouped_thousands_are_read_only_when_the_decimal_mark_is_certain() {
     assert_clean(CLEAN.replace("1500.5", "\"1,500.5\""));
     assert_warns(&load("a;b;y\n1.250;0,5;p\n2.500;1,5;q\n"), "grouped thousands");
     let doubtful = "a;y\n1,250;p\n2,500;q\n";
-    assert_refused(doubtful, &["line 2", "`1,250`", "--decimal"]);
+    assert_refused(doubtful, &["line 2", "`1,250`", "`decimal = \"comma\"` or"]);
     for (decimal, first) in [(Decimal::Comma, "1.25 > 0"), (Decimal::Point, "1250 > 0")] {
         let reading = Reading { decimal: Some(decimal), ..Reading::default() };
         assert_eq!(cells(&load_as(doubtful, reading))[0], first);
@@ -216,7 +216,7 @@ fn what_is_no_table_says_what_it_is() {
 fn a_text_table_keeps_its_cells_lines_and_decimal_mark() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "Results;;;\n\n;dataset;1;2\n;iris; 0,5;-\n;wine;1,25;3\n").unwrap();
-    let table = TextTable::read(file.path(), &Reading::default()).unwrap();
+    let table = TextTable::read(file.path(), &Reading::default(), Default::default()).unwrap();
     assert_eq!(table.header, ["dataset", "1", "2"]);
     assert_eq!((table.rows[1].line, table.number(&table.rows[1].cells[1])), (5, Some(1.25)));
     assert!(TextTable::is_missing(&table.rows[0].cells[2]));

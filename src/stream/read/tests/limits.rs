@@ -26,7 +26,7 @@ fn classes_and_categories_past_the_limit_are_refused() {
     let classes = table("x,y", 2 * CLASSES + 2, |row| format!("1,c{}", row / 2));
     assert_refused(classes, &["`y`", "10000 classes"]);
     let categories = table("x,y", 2 * CATEGORIES + 2, |row| format!("c{},a", row / 2));
-    assert_refused(categories, &["`x`", "65536 categories", "--ignore"]);
+    assert_refused(categories, &["`x`", "65536 categories", "`ignore`"]);
 }
 
 #[test]

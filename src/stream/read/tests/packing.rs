@@ -70,7 +70,7 @@ fn a_parquet_file_with_any_one_byte_damaged_is_no_panic() {
 fn an_archive_must_hold_one_table() {
     assert_refused(zip(&["a/t.csv", "b/t.csv"]), &["several tables", "`b/t.csv`"]);
     for labels in ["a/t.labels", "a/y_train.npy", "a/answers.txt"] {
-        assert_refused(zip(&["a/t.csv", labels]), &["`a/t.csv`", labels, "--labels"]);
+        assert_refused(zip(&["a/t.csv", labels]), &["`a/t.csv`", labels, "`labels`"]);
     }
     assert_clean(zip(&["a/t.csv", "a/labels.pdf", "a/notes.txt"]));
     assert_refused(zip(&[]), &["empty"]);

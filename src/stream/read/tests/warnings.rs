@@ -54,7 +54,7 @@ fn a_code_for_a_missing_value_is_pointed_out() {
     {
         assert_warns(
             &load(with(code, 1)),
-            &format!("of `y`; if it stands for a missing value, say --missing {shown}"),
+            &format!("of `y`; if it stands for a missing value, say `missing = [{shown:?}]`"),
         );
         let dataset = load_as(
             with(code, 1),
@@ -62,7 +62,7 @@ fn a_code_for_a_missing_value_is_pointed_out() {
         );
         assert_eq!((dataset.metadata().missing, dataset.warnings().len()), (1, 0));
     }
-    assert_warns(&load(with("-99", 1000)), "--missing -99");
+    assert_warns(&load(with("-99", 1000)), "`missing = [\"-99\"]`");
     assert_silent(with("999", 30));
     assert_warns(&load("x,y\n1,0\n2,1\n3,-9999\n"), "`-9999` is a class");
 }

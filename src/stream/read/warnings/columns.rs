@@ -7,26 +7,28 @@ use crate::stream::metadata::LeftOut;
 use crate::stream::read::cell;
 use crate::stream::read::column::{Column, Context};
 use crate::stream::read::dictionary::Categories;
-use crate::stream::read::roles::{self, IGNORED};
+use crate::stream::read::roles::{self, IGNORED, STRING_ATTRIBUTE};
 use crate::stream::read::verdict::ENOUGH_ROWS;
 use crate::stream::table::Notes;
-use crate::words::{counted, quote};
+use crate::words::{Value, Wording, counted, quote};
 
 pub(in crate::stream::read) fn about_numbers(
     column: &Column,
     values: impl Iterator<Item = f64> + Clone,
+    wording: Wording,
 ) -> Option<String> {
     let name = error::column(&column.name);
     if let Some(text) = &column.grouped {
-        let text = quote(text);
         return Some(format!(
-            "in {name}, {text} is read as grouped thousands; if it is a fraction, see --decimal"
+            "in {name}, {} is read as grouped thousands; if it is a fraction, see {}",
+            quote(text),
+            wording.setting("decimal")
         ));
     }
     let rises = || column.numbers >= ENOUGH_ROWS && values.clone().is_sorted_by(|a, b| a < b);
     let is_suspect = roles::is_identifier_name(&column.name) || rises();
     (is_suspect && values.clone().all(|value| value.fract() == 0.0)).then(|| {
-        let hint = "leave it out with --ignore";
+        let hint = format!("leave it out with {}", wording.setting("ignore"));
         format!("{name} looks like an identifier or a date, and is used as a feature; {hint}")
     })
 }
@@ -34,16 +36,19 @@ pub(in crate::stream::read) fn about_numbers(
 pub(in crate::stream::read) fn about_categories(
     column: &Column,
     categories: &Categories,
+    wording: Wording,
 ) -> Vec<String> {
     let name = error::column(&column.name);
     let mixed = (column.numbers > 0).then(|| {
         format!(
-            "{name} mixes texts and numbers, and is read as categories; confirm it with --nominal"
+            "{name} mixes texts and numbers, and is read as categories; confirm it with {}",
+            wording.setting("nominal")
         )
     });
     let merged = (!categories.mergers.is_empty()).then(|| {
         let pairs = list_some(categories.mergers.iter().cloned());
-        format!("in {name}, these spellings are merged: {pairs}; --keep-case keeps them apart")
+        let keep_case = wording.set_to("keep_case", Value::Bool(true));
+        format!("in {name}, these spellings are merged: {pairs}; {keep_case} keeps them apart")
     });
     let mistyped = misspelling(categories).map(|(rare, common)| {
         let (rare, common) = (quote(rare), quote(common));
@@ -70,22 +75,28 @@ fn misspelling(categories: &Categories) -> Option<(&str, &str)> {
     })
 }
 
-pub(in crate::stream::read) fn about_classes(target: &Column, classes: &Categories) -> Vec<String> {
+pub(in crate::stream::read) fn about_classes(
+    target: &Column,
+    classes: &Categories,
+    wording: Wording,
+) -> Vec<String> {
     let name = error::column(&target.name);
     let is_odd = |name: &&String| !cell::is_number(name) || name.starts_with("-99");
     let odd: Vec<&String> = classes.names.iter().filter(is_odd).collect();
     let doubt = match (&classes.names[..], &odd[..]) {
-        ([only], _) => {
-            Some(format!("every row has the class {}; is {name} the right --target?", quote(only)))
-        }
+        ([only], _) => Some(format!(
+            "every row has the class {}; is {name} the right {}?",
+            quote(only),
+            wording.setting("target")
+        )),
         ([_, _, _, ..], [odd]) => Some(format!(
-            "in {name}, {} is a class, unlike the other numbers; if it is a missing value, see \
-             --missing",
-            quote(odd)
+            "in {name}, {} is a class, unlike the other numbers; if it is a missing value, see {}",
+            quote(odd),
+            wording.setting("missing")
         )),
         _ => None,
     };
-    doubt.into_iter().chain(about_categories(target, classes)).collect()
+    doubt.into_iter().chain(about_categories(target, classes, wording)).collect()
 }
 
 /// In a format that has nulls, the string `NA` may well mean North America.
@@ -101,18 +112,26 @@ pub(in crate::stream::read) fn about_strings<'a>(
         let texts: BTreeSet<&str> =
             missing.map(|(text, _)| cell::clean(text)).filter(is_unasked).collect();
         (!texts.is_empty()).then(|| {
-            let (name, texts) = (error::column(&column.name), quote_some(texts));
-            let hint = "to keep it, give --missing an empty text";
-            format!("in {name}, the string {texts} is read as a missing value; {hint}")
+            format!(
+                "in {}, the string {} is read as a missing value; to keep it, give {} an empty text",
+                error::column(&column.name),
+                quote_some(texts),
+                context.wording.setting("missing")
+            )
         })
     };
     columns.filter_map(about).collect()
 }
 
-pub(in crate::stream::read) fn about_losses(notes: &Notes) -> Vec<String> {
+pub(in crate::stream::read) fn about_losses(notes: &Notes, wording: Wording) -> Vec<String> {
     let unasked = notes.left_out.iter().filter(|column| column.reason != IGNORED);
     let describe = |LeftOut { name, reason }: &LeftOut| {
-        format!("{} is left out: {reason}", error::column(name))
+        let warning = format!("{} is left out: {reason}", error::column(name));
+        if *reason == STRING_ATTRIBUTE {
+            format!("{warning} ({} keeps it)", wording.setting("nominal"))
+        } else {
+            warning
+        }
     };
     let rows = notes.unlabelled_rows;
     let unlabelled = (rows > 0).then(|| format!("left out {} with no label", counted(rows, "row")));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::stream::error::quote_some;
 use crate::stream::table::Table;
+use crate::words::{Value, Wording};
 
 /// `-9999`, `999.9` and the ends of number types.
 fn is_code(number: &f64) -> bool {
@@ -15,7 +16,7 @@ fn is_code(number: &f64) -> bool {
 }
 
 /// One for each code that lies apart from a column's other values. The table has been surveyed.
-pub(in crate::stream::read) fn about_sentinels(table: &Table) -> Vec<String> {
+pub(in crate::stream::read) fn about_sentinels(table: &Table, wording: Wording) -> Vec<String> {
     let mut found: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for (at, column) in table.columns.iter().enumerate() {
         let codes: Vec<f64> = column.min.into_iter().chain(column.max).filter(is_code).collect();
@@ -29,9 +30,12 @@ pub(in crate::stream::read) fn about_sentinels(table: &Table) -> Vec<String> {
             }
         }
     }
-    let describe = |(code, names)| {
-        let hint = "if it stands for a missing value, say --missing";
-        format!("{code} lies far from the other values of {}; {hint} {code}", quote_some(names))
+    let describe = |(code, names): (String, _)| {
+        format!(
+            "{code} lies far from the other values of {}; if it stands for a missing value, say {}",
+            quote_some(names),
+            wording.set_to("missing", Value::Item(&code))
+        )
     };
     found.into_iter().map(describe).collect()
 }

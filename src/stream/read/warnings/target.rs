@@ -6,14 +6,18 @@ use crate::stream::error::{self, quote_some};
 use crate::stream::read::roles::is_target_name;
 use crate::stream::read::verdict::ENOUGH_ROWS;
 use crate::stream::table::Table;
-use crate::words::quote;
+use crate::words::{Wording, quote};
 
 /// More different whole numbers than this are more likely counts than classes.
 const FEW_CLASSES: usize = 10;
 const LABEL_WORDS: [&str; 6] = ["class", "label", "labels", "target", "outcome", "diagnosis"];
 
 /// The table has been surveyed. A target `may_be_quantity` if it was taken only for being last.
-pub(in crate::stream::read) fn about_target(table: &Table, may_be_quantity: bool) -> Vec<String> {
+pub(in crate::stream::read) fn about_target(
+    table: &Table,
+    may_be_quantity: bool,
+    wording: Wording,
+) -> Vec<String> {
     let target = quote(&table.target);
     let likelier = (may_be_quantity && table.labels.len() >= ENOUGH_ROWS)
         .then(|| likelier_class(table))
@@ -23,16 +27,19 @@ pub(in crate::stream::read) fn about_target(table: &Table, may_be_quantity: bool
     let other_labels = (!labels.is_empty()).then(|| {
         format!(
             "the target is {target}, and these features look like labels too: {}; choose with \
-             --target, and leave the others out with --ignore",
-            quote_some(labels.iter().map(|&at| table.columns[at].name.as_str()))
+             {}, and leave the others out with {}",
+            quote_some(labels.iter().map(|&at| table.columns[at].name.as_str())),
+            wording.setting("target"),
+            wording.setting("ignore")
         )
     });
     let likelier = likelier.map(|at| {
         format!(
             "the target {target}, with {} different numbers, looks like a count or a measurement, \
-             and {} like the class; say which it is with --target",
+             and {} like the class; say which it is with {}",
             table.classes.len(),
-            error::column(&table.columns[at].name)
+            error::column(&table.columns[at].name),
+            wording.setting("target")
         )
     });
     other_labels.into_iter().chain(likelier).collect()
