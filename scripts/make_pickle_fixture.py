@@ -24,6 +24,7 @@ SETTINGS = {
     "axgb": "size=2, max_window=16",
     "blast": "pool=[nb, knn(window=20, scale=range)]",
     "bole": "size=2",
+    "context": "base=mlp(hidden=4)",
     "dwm": "size=2",
     "efdt": "grace_period=20",
     "hat": "grace_period=20",
@@ -35,18 +36,29 @@ SETTINGS = {
     "lnse_moa": "block_size=50",
     "knn": "window=20",
     "mlp": "hidden=4",
+    "nca": "window=20",
     "ob": "size=2",
     "ob_adwin": "size=2, detector=hddm_w",
     "oob": "size=2, base=reset(detector=eddm)",
     "osb": "size=2",
     "ozaboost": "size=2, base=reset(detector=hddm_a)",
+    "replay": "base=mlp(hidden=4), window=20",
     "reset": "detector=rddm",
+    "robust": "base=mlp(hidden=4)",
     "smile": "pool=[nb, ht], layers=2",
     "smile_ga": "pool=[nb, ht], layers=2, population=3, chunk_size=50",
+    "smile_max": "pool=[context(base=robust(base=replay(base=nb, window=20))), reset, softmax]",
     "smile_plus": "pools=[[nb, softmax], [blend]]",
+    "spline_mlp": "hidden=4",
     "srp": "size=2, warning=periodic(period=120), drift=cusum(threshold=1)",
     "uob": "size=2, base=reset(detector=fhddm)",
 }
+# These specs put `context` and `smile_max` inside other methods.
+NESTED = [
+    "reset(base=context(base=nb), detector=ddm(warning_level=0.5))",
+    "ob(size=2, base=context(base=nb))",
+    "robust(base=smile_max(pool=[nb, no_change]))",
+]
 LEARNED = 230
 
 
@@ -65,8 +77,9 @@ def main(path: str) -> None:
     stream = mixed_stream()
     X, y = stream.X.round(2), stream.y
     models: list[tuple[bytes, Any]] = []
-    for name in sorted(set(_engine.builtin_methods()) - {"external"}):
-        model = sb.Classifier(f"{name}({SETTINGS.get(name, '')})", schema=stream.schema)
+    names = sorted(set(_engine.builtin_methods()) - {"external"})
+    for spec in [f"{name}({SETTINGS.get(name, '')})" for name in names] + NESTED:
+        model = sb.Classifier(spec, schema=stream.schema)
         model.fit(X[:LEARNED], y[:LEARNED])
         pickled = pickle.dumps(model, protocol=4)
         models.append((pickled, model.test_then_train(X[LEARNED:], y[LEARNED:])[::10].tolist()))

@@ -13,13 +13,16 @@ use crate::registry::Identity;
 use crate::{Feature, Registry, Schema, StateWriter, parallel};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/tests/golden.tsv");
-const HEADER: &str = "spec\trevisions\tidentity\tprobabilities\tstate\n";
+const HEADER: &str = "spec\trevisions\tidentity\tat once\tlate\tmissing\tlate and missing\tstate\n";
 const ROWS: usize = 3000;
-const DELAYS: [usize; 2] = [0, 70];
+const DELAY: usize = 70;
+/// The chance that a label arrives, where some are missing.
+const LABELLED: f64 = 0.4;
 
 /// Numeric, nominal and mixed features, each with missing values and a drift. Then two complete
-/// streams, which take other kernels: a wide one, and one with a column of many categories.
-fn streams() -> [Sample; 5] {
+/// streams, which take other kernels: a wide one, and one with a column of many categories. The
+/// last stream has so few distinct rows that its features cannot tell which row a label is for.
+fn streams() -> [Sample; 6] {
     let concept = |row: usize, label: usize| label + usize::from(row > 2 * ROWS / 3);
     let numeric = Sample::new(Schema::numeric(9, 2), ROWS, |rng, row, label, feature| {
         let centre = (concept(row, label) % 2) as f64 / (1 + feature) as f64;
@@ -39,7 +42,10 @@ fn streams() -> [Sample; 5] {
         let number = label as f64 / (1 + feature) as f64 + 0.4 * rng.normal();
         if feature < 7 { number } else { (100 * label + rng.below(200)) as f64 }
     });
-    [numeric, nominal, Sample::mixed(ROWS), wide, many]
+    let repeated = Sample::new(Schema::numeric(2, 2), ROWS, |rng, row, label, _| {
+        (concept(row, label) % 2 + rng.below(3)) as f64
+    });
+    [numeric, nominal, Sample::mixed(ROWS), wide, many, repeated]
 }
 
 fn digest(words: impl IntoIterator<Item = impl Into<u64>>) -> String {
@@ -47,34 +53,39 @@ fn digest(words: impl IntoIterator<Item = impl Into<u64>>) -> String {
 }
 
 /// The columns of a spec's line.
-fn measure(spec: &str, streams: &[Sample]) -> [String; 5] {
+fn measure(spec: &str, streams: &[Sample]) -> [String; 8] {
     let registry = Registry::builtin();
     let parsed = registry.parse(spec).unwrap();
-    let (mut digests, mut state) = (Vec::new(), Vec::new());
-    for stream in streams {
-        for delay in DELAYS {
+    let mut state = Vec::new();
+    let mut digests = |streams: &[Sample], delay, labelled| {
+        let of_stream = |stream: &Sample| {
             let mut learner = stream.learner(spec, 1);
-            let found = stream.run_late(&mut *learner, delay);
+            let found = stream.run_late(&mut *learner, delay, labelled);
             learner.save(&mut StateWriter::new(&mut state)).unwrap();
-            digests.push(digest(found.into_iter().map(f64::to_bits)));
-        }
-    }
+            digest(found.into_iter().map(f64::to_bits))
+        };
+        Vec::from_iter(streams.iter().map(of_stream)).join(" ")
+    };
+    let at_once = digests(streams, 0, 1.0);
+    let late = digests(streams, DELAY, 1.0);
+    let missing = digests(&streams[2..], 0, LABELLED);
+    let both = digests(&streams[2..], DELAY, LABELLED);
     let Identity { spec: stored_as, revisions, marks } = registry.identity(&parsed);
     let revisions = format!("{revisions:?}{}", marks.join(", "));
     let state = format!("{STATE_FORMAT} {}", digest(state));
-    [spec.to_owned(), revisions, digest(stored_as.bytes()), digests.join(" "), state]
+    [spec.to_owned(), revisions, digest(stored_as.bytes()), at_once, late, missing, both, state]
 }
 
 /// What is wrong with a line that rewriting the file cannot mend.
-fn breach(line: &[String; 5], pinned: &[&str]) -> Option<String> {
-    let [spec, revisions, identity, digests, state] = line;
+fn breach(line: &[String; 8], pinned: &[&str]) -> Option<String> {
+    let [spec, revisions, identity, digests @ .., state] = line;
     if revisions != pinned[1] {
         None
-    } else if digests != pinned[3] {
+    } else if digests[..] != pinned[3..7] {
         Some(format!("{spec} predicts otherwise; if that is meant, raise its method's revision"))
     } else if identity != pinned[2] {
         Some(format!("{spec} would lose its stored results; give a new parameter `previously`"))
-    } else if state != pinned[4] && pinned[4].starts_with(&format!("{STATE_FORMAT} ")) {
+    } else if state != pinned[7] && pinned[7].starts_with(&format!("{STATE_FORMAT} ")) {
         Some(format!("{spec} saves its state otherwise; raise STATE_FORMAT"))
     } else {
         None

@@ -43,6 +43,13 @@ const VARIANTS: &[&str] = &[
     "spline_mlp(knots=2, hidden=5, l2=0.01, learning_rate=10)",
     "smile_max(pool=[majority, reset, softmax], idle=0.9, votes=fresh)",
     "smile_ga(layers=2, population=4, chunk_size=70, max_iter=2)",
+    "robust(base=context(base=nb))",
+    "reset(base=context(base=nb))",
+    "replay(base=context(base=nb), draws=1)",
+    "ob(size=2, base=context(base=nb))",
+    "smile(pool=[context(base=nb), nb], layers=2)",
+    "smile_max(pool=[context(base=nb), nb, no_change], idle=0.9)",
+    "osb(size=2, base=smile_max(pool=[nb, no_change]))",
 ];
 
 pub(crate) struct Sample {
@@ -111,16 +118,24 @@ impl Sample {
         self.run(&mut *self.learner(spec, 1))
     }
 
-    /// With each label so many rows late.
-    pub(crate) fn run_late(&self, learner: &mut dyn Learner, delay: usize) -> Vec<f64> {
-        if delay == 0 {
+    /// Runs the stream with each label `delay` rows late. It arrives with the chance `labelled`.
+    pub(crate) fn run_late(
+        &self,
+        learner: &mut dyn Learner,
+        delay: usize,
+        labelled: f64,
+    ) -> Vec<f64> {
+        if delay == 0 && labelled == 1.0 {
             return self.run(learner);
         }
+        let mut rng = Rng::new(5);
+        let has_label = Vec::from_iter(self.labels.iter().map(|_| rng.chance(labelled)));
         let (rows, classes) = (Vec::from_iter(self.block().rows()), self.schema.classes());
         let mut probabilities = vec![0.0; rows.len() * classes];
         for (at, out) in probabilities.chunks_mut(classes).enumerate() {
             learner.predict_on_arrival(rows[at].features, out);
-            if let Some(late) = at.checked_sub(delay).map(|earlier| rows[earlier]) {
+            if let Some(late) = at.checked_sub(delay).filter(|&late| has_label[late]) {
+                let late = rows[late];
                 learner.learn(late.features, late.label, late.weight);
             }
         }

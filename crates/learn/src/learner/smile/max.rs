@@ -225,7 +225,7 @@ mod tests {
         let value = |rng: &mut Rng, _, label, _| label as f64 + 0.5 * rng.normal();
         let sample = Sample::new(Schema::numeric(2, 3), 300, value);
         let [alone, member] = ["context(base=nb)", "smile_max(pool=[context(base=nb)])"]
-            .map(|spec| sample.run_late(&mut *sample.learner(spec, 1), 20))
+            .map(|spec| sample.run_late(&mut *sample.learner(spec, 1), 20, 1.0))
             .map(|votes| Vec::from_iter(votes.chunks(3).map(predicted_class)));
         assert_eq!(alone, member);
     }
