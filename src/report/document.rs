@@ -100,7 +100,7 @@ impl Document {
         self.csv(&[&stem, "cells"], export::cells_csv(ranking));
         self.push(Block::Heading(3, "What the tests allow".to_owned()));
         self.push(Block::List(findings(ranking)));
-        if let Some(figure) = figure::standing(section, self.width) {
+        if let Some(figure) = figure::ranking(section, self.width) {
             self.figure(figure);
         }
         if !ranking.comparison.pairs.is_empty() {

@@ -24,7 +24,7 @@ impl Overview<'_> {
         let mut blocks = Vec::new();
         for section in self.sections {
             blocks.push(Block::Table(tables::scores(section)));
-            blocks.extend(figure::standing(section, self.width).map(Block::Figure));
+            blocks.extend(figure::ranking(section, self.width).map(Block::Figure));
             blocks.push(Block::List(findings(&section.ranking)));
         }
         blocks.extend(self.remarks);
@@ -44,7 +44,7 @@ impl Overview<'_> {
         table: Option<&str>,
     ) -> Result<Vec<(&'static str, Vec<u8>)>, String> {
         let section = self.section(table)?;
-        let figure = figure::standing(section, self.width).ok_or_else(|| {
+        let figure = figure::ranking(section, self.width).ok_or_else(|| {
             format!("there is no diagram to draw. {}", findings(&section.ranking).join(" "))
         })?;
         Ok(figure.formats())

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use sha2::{Digest, Sha256};
 
-use super::error::Fault;
+use super::error::SourceError;
 use super::spool::{Array, Spool};
 use super::table::{Table, shuffling_swaps};
 use super::{DataCache, DataError, DatasetOptions, Metadata, Reading, Scale, Source};
@@ -30,17 +30,20 @@ impl Dataset {
     pub(crate) fn load(options: &DatasetOptions, cache: &DataCache) -> Result<Self, DataError> {
         let DatasetOptions { source, reading, limit, .. } = options;
         if *limit == Some(0) {
-            return Err(Fault::new("a limit of 0 leaves no rows; give 1 or more").of(source));
+            return Err(
+                SourceError::new("a limit of 0 leaves no rows; give 1 or more").in_source(source)
+            );
         }
         options.sources().try_for_each(|source| cache.check(&source))?;
         let most = limit.unwrap_or(usize::MAX);
         let mut table = match source {
             Source::Generator(_) if *reading != Reading::default() => {
                 let message = "a generator takes only the options scale, limit and shuffle";
-                return Err(Fault::new(message).of(source.name()));
+                return Err(SourceError::new(message).in_source(source.name()));
             }
             Source::Generator(generator) => {
-                let mut table = generator.table(most).map_err(|fault| fault.of(source.name()))?;
+                let mut table =
+                    generator.table(most).map_err(|error| error.in_source(source.name()))?;
                 table.survey();
                 table
             }
@@ -115,7 +118,8 @@ impl Dataset {
 
     /// Each row's place among the source's rows, from 1.
     pub(crate) fn source_rows(&self) -> Result<impl Deref<Target = [u64]> + use<>, DataError> {
-        let (mut places, failed) = (Spool::new(), |fault: Fault| fault.of(&self.metadata.source));
+        let (mut places, failed) =
+            (Spool::new(), |error: SourceError| error.in_source(&self.metadata.source));
         let unlabelled = self.unlabelled_after.as_deref().unwrap_or_default();
         for row in 0..self.rows() as u64 {
             let skipped = unlabelled.partition_point(|&after| after <= row) as u64;

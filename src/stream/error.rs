@@ -12,8 +12,8 @@ pub(crate) enum DataError {
     /// The source is not on this machine.
     #[error("{0}")]
     Missing(String),
-    #[error("{name}{fault}")]
-    Unusable { name: String, fault: Fault },
+    #[error("{name}{error}")]
+    Unusable { name: String, error: SourceError },
     #[error(transparent)]
     Generator(#[from] SpecError),
     #[error("the download was cancelled")]
@@ -29,7 +29,7 @@ impl DataError {
     /// Blames the user's file for a fault in a copy of it.
     pub(super) fn renamed(self, source: impl fmt::Display) -> Self {
         match self {
-            Self::Unusable { fault, .. } => fault.of(source),
+            Self::Unusable { error, .. } => error.in_source(source),
             other => other,
         }
     }
@@ -45,13 +45,13 @@ pub(super) enum Place {
 
 /// What is wrong inside a source whose name the reader does not know.
 #[derive(Debug)]
-pub(crate) struct Fault {
+pub(crate) struct SourceError {
     place: Option<Place>,
     column: Option<String>,
     message: String,
 }
 
-impl Fault {
+impl SourceError {
     pub(super) fn new(message: impl Into<String>) -> Self {
         Self { place: None, column: None, message: message.into() }
     }
@@ -73,12 +73,12 @@ impl Fault {
         Self { column: Some(column(name)), ..self }
     }
 
-    pub(super) fn of(self, source: impl fmt::Display) -> DataError {
-        DataError::Unusable { name: source.to_string(), fault: self }
+    pub(super) fn in_source(self, source: impl fmt::Display) -> DataError {
+        DataError::Unusable { name: source.to_string(), error: self }
     }
 }
 
-impl From<io::Error> for Fault {
+impl From<io::Error> for SourceError {
     fn from(error: io::Error) -> Self {
         Self::new(match error.raw_os_error() {
             Some(_) => error.to_string(),
@@ -88,7 +88,7 @@ impl From<io::Error> for Fault {
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for SourceError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.place {
             Some(Place::Line(line)) => write!(out, ", line {line}")?,
@@ -108,10 +108,10 @@ pub(super) fn wrong_width(
     width: usize,
     has_no_line_end: bool,
     hint: &str,
-) -> Fault {
+) -> SourceError {
     let cells: Vec<String> = cells.into_iter().map(|cell| cell.as_ref().trim().into()).collect();
     let is_cut_off = has_no_line_end && cells.len() < width;
-    Fault::new(format!(
+    SourceError::new(format!(
         "found {} where the table has {width}, in {}; {}",
         counted(cells.len(), "field"),
         quote(&cells.join(", ")),

@@ -1,6 +1,6 @@
 //! Bounds far above real use, so that a wrong file is refused before it exhausts the machine.
 
-use super::error::Fault;
+use super::error::SourceError;
 
 /// Bytes in a line, or in a quoted cell or a declaration that runs over lines.
 pub(super) const LINE_BYTES: usize = 16 << 20;
@@ -19,28 +19,28 @@ pub(super) const PACKING: usize = 3;
 /// Cells of a table that is held as text.
 pub(super) const TEXT_CELLS: usize = 2_000_000;
 
-pub(super) fn too_many(limit: impl std::fmt::Display, what: &str, hint: &str) -> Fault {
-    Fault::new(format!("there are more than {limit} {what}, which is the limit; {hint}"))
+pub(super) fn too_many(limit: impl std::fmt::Display, what: &str, hint: &str) -> SourceError {
+    SourceError::new(format!("there are more than {limit} {what}, which is the limit; {hint}"))
 }
 
-pub(super) fn check_line(bytes: usize) -> Result<(), Fault> {
+pub(super) fn check_line(bytes: usize) -> Result<(), SourceError> {
     if bytes > LINE_BYTES {
         let limit = LINE_BYTES >> 20;
-        return Err(Fault::new(format!(
+        return Err(SourceError::new(format!(
             "a line may be {limit} MB long; is each row on its own line?"
         )));
     }
     Ok(())
 }
 
-pub(super) fn check_columns(columns: usize) -> Result<(), Fault> {
+pub(super) fn check_columns(columns: usize) -> Result<(), SourceError> {
     if columns > COLUMNS {
         return Err(too_many(COLUMNS, "columns", "is each row on a line of its own?"));
     }
     Ok(())
 }
 
-pub(super) fn check_values(rows: usize, width: usize) -> Result<(), Fault> {
+pub(super) fn check_values(rows: usize, width: usize) -> Result<(), SourceError> {
     if (rows as u64).saturating_mul(width as u64) > VALUES {
         return Err(too_many(VALUES, "values (rows × features)", "use fewer rows"));
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::error::Fault;
+use super::error::SourceError;
 use super::{DataError, Entry, Generator};
 use crate::words::quote;
 
@@ -40,7 +40,7 @@ impl Source {
             Ok(Self::Stdin)
         } else if trimmed.is_empty() {
             let message = "the source is empty; give a path, a catalogue name or a generator";
-            Err(Fault::new(message).of("``"))
+            Err(SourceError::new(message).in_source("``"))
         } else if path.exists() && !path.is_dir() {
             Ok(Self::File(path))
         } else if Generator::yields_to_a_file(trimmed) {
@@ -51,7 +51,7 @@ impl Source {
             Ok(Self::Named(trimmed.to_owned()))
         } else if text.contains("://") {
             let message = "an address is not a source; download the file and give its path";
-            Err(Fault::new(message).of(quote(text)))
+            Err(SourceError::new(message).in_source(quote(text)))
         } else {
             Ok(Self::File(path))
         }
@@ -76,7 +76,7 @@ impl Source {
         let pattern = resolve_path(text, Path::new(&escaped));
         let options =
             glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-        let unusable = |reason: String| Fault::new(reason).of(quote(text));
+        let unusable = |reason: String| SourceError::new(reason).in_source(quote(text));
         let mut files = Vec::new();
         let matches = glob::glob_with(&pattern.to_string_lossy(), options)
             .map_err(|error| unusable(format!("not a valid glob: {}", error.msg)))?;

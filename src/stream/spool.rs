@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
-use super::error::Fault;
+use super::error::SourceError;
 
 const HEAP_BYTES: usize = 8 << 20;
 const WRITE_BYTES: usize = 1 << 20;
@@ -25,7 +25,7 @@ impl<T: Pod> Spool<T> {
     }
 
     #[inline]
-    pub(super) fn extend(&mut self, items: &[T]) -> Result<(), Fault> {
+    pub(super) fn extend(&mut self, items: &[T]) -> Result<(), SourceError> {
         let room = if self.file.is_some() { WRITE_BYTES } else { HEAP_BYTES };
         if size_of_val(&*self.pending) + size_of_val(items) > room {
             self.spill().map_err(no_room)?;
@@ -47,7 +47,7 @@ impl<T: Pod> Spool<T> {
         Ok(())
     }
 
-    pub(super) fn finish(mut self) -> Result<Array<T>, Fault> {
+    pub(super) fn finish(mut self) -> Result<Array<T>, SourceError> {
         if self.file.is_some() {
             self.spill().map_err(no_room)?;
         }
@@ -120,8 +120,8 @@ fn is_in_memory(_: &Path) -> bool {
     false
 }
 
-pub(super) fn no_room(error: io::Error) -> Fault {
-    Fault::new(format!(
+pub(super) fn no_room(error: io::Error) -> SourceError {
+    SourceError::new(format!(
         "the stream does not fit in a temporary file ({error}); set SMILE_TMPDIR to a folder with \
          more room, or limit the rows"
     ))

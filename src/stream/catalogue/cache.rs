@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use super::proxy::Environment;
 use super::{CATALOGUE, Entry};
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::{DataError, DatasetOptions, Generator, Source};
 use crate::words::{Wording, quote};
 
@@ -116,7 +116,7 @@ impl DataCache {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {
                     Err(DataError::Missing(format!("{source}: no such file; {}", near(path))))
                 }
-                Err(error) => Err(Fault::from(error).of(source)),
+                Err(error) => Err(SourceError::from(error).in_source(source)),
             },
         }
     }
@@ -168,7 +168,7 @@ impl DataCache {
 
     pub(super) fn unwritable(&self, error: &io::Error) -> DataError {
         let message = format!("the cache cannot be written ({error}); set SMILE_CACHE_DIR");
-        Fault::new(message).of(self.cache.display())
+        SourceError::new(message).in_source(self.cache.display())
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use smile_learn::internal::did_you_mean;
 
 use crate::checksum;
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::{DataError, SUITE, Scale};
 use crate::words::quote;
 
@@ -69,10 +69,11 @@ impl Entry {
         Self::named(name).ok_or_else(|| {
             if SUITE.contains(&name) {
                 let message = "this stream is generated and needs no file; use it by its name";
-                return Fault::new(message).of(name);
+                return SourceError::new(message).in_source(name);
             }
             let hint = did_you_mean(name, CATALOGUE.iter().map(|entry| entry.name).chain(SUITE));
-            Fault::new(format!("no such stream is in the catalogue; {hint}")).of(quote(name))
+            SourceError::new(format!("no such stream is in the catalogue; {hint}"))
+                .in_source(quote(name))
         })
     }
 

@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 
 use super::{DataCache, Entry};
 use crate::checksum;
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::read::{self, Content};
 use crate::stream::{DataError, Reading, Source};
 
@@ -23,7 +23,7 @@ impl DataCache {
     pub(crate) fn import(&self, entry: &Entry, file: &Path) -> Result<Imported, DataError> {
         let source = Source::File(file.to_owned());
         self.check(&source)?;
-        let refuse = |message: String| Err(Fault::new(message).of(&source));
+        let refuse = |message: String| Err(SourceError::new(message).in_source(&source));
         let is_pinned_as_it_is = file.is_file() && entry.is_pinned_file(file);
         let copy = if is_pinned_as_it_is { self.copy(file)? } else { self.unpack(file, u64::MAX)? };
         let table = read::table(copy.path(), &Reading::default(), usize::MAX, self.wording);

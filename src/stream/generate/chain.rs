@@ -8,7 +8,7 @@ use super::params::seed;
 use super::stream::{Concept, Stream, nominal_column, numeric_columns};
 use crate::random::Rng;
 use crate::stream::ColumnMetadata;
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::{Param, Spec};
 
 const MOST_STRETCHES: usize = 10_000;
@@ -113,7 +113,12 @@ struct Chain {
 }
 
 impl Concept for Chain {
-    fn draw(&mut self, row: usize, rng: &mut Rng, features: &mut [f64]) -> Result<usize, Fault> {
+    fn draw(
+        &mut self,
+        row: usize,
+        rng: &mut Rng,
+        features: &mut [f64],
+    ) -> Result<usize, SourceError> {
         let blurred = self.drift.blurred(row, rng.uniform());
         let stretch = self.starts.partition_point(|&start| start <= blurred) - 1;
         self.current = stretch % self.parts.len();

@@ -7,7 +7,7 @@ use super::stream::Stream;
 use super::suite;
 use crate::Spec;
 use crate::random::{Rng, derive_seed};
-use crate::stream::error::{Fault, Place};
+use crate::stream::error::{Place, SourceError};
 use crate::stream::spool::Spool;
 use crate::stream::table::{Notes, Table};
 use crate::stream::{DataError, limits};
@@ -41,7 +41,7 @@ impl Generator {
                 "a named stream takes no parameters; use the option `limit`, or change the spec \
                  that it stands for: {spec}"
             );
-            Fault::new(message).of(name)
+            SourceError::new(message).in_source(name)
         })?;
         let name = written.name();
         if !written.parts().iter().any(|part| suite::NAMES.contains(&part.name())) {
@@ -49,7 +49,10 @@ impl Generator {
         }
         // An error's span would lie in a text that the user has not written.
         let spec = parse(&suite::expand(&written.brief()));
-        Ok(Self { name, spec: spec.map_err(|error| Fault::new(error.to_string()).of(name))? })
+        Ok(Self {
+            name,
+            spec: spec.map_err(|error| SourceError::new(error.to_string()).in_source(name))?,
+        })
     }
 
     /// The suite's names, then the generators'.
@@ -82,7 +85,7 @@ impl Generator {
     }
 
     /// The first `limit` rows of the stream.
-    pub(in crate::stream) fn table(&self, limit: usize) -> Result<Table, Fault> {
+    pub(in crate::stream) fn table(&self, limit: usize) -> Result<Table, SourceError> {
         let Stream { columns, classes, rows, change_points, change_widths, mut concept } =
             build(&self.spec);
         let rows = rows.min(limit);
@@ -92,7 +95,7 @@ impl Generator {
         let mut features = vec![0.0; columns.len()];
         for row in 0..rows {
             let drawn = concept.draw(row, &mut rng, &mut features);
-            let label = drawn.map_err(|fault| fault.at(Place::Row(row as u64 + 1)))?;
+            let label = drawn.map_err(|error| error.at(Place::Row(row as u64 + 1)))?;
             concept.advance();
             values.extend(&features)?;
             labels.extend(&[label as u32])?;

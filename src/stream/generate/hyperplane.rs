@@ -5,7 +5,7 @@ use smile_learn::internal::Signature;
 use super::params::{self, feature_count, label_noise};
 use super::stream::{Concept, Stream, concept_rng, numeric_columns};
 use crate::random::Rng;
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::limits;
 use crate::{Param, Spec};
 
@@ -63,7 +63,12 @@ impl Hyperplane {
 }
 
 impl Concept for Hyperplane {
-    fn draw(&mut self, _: usize, rng: &mut Rng, features: &mut [f64]) -> Result<usize, Fault> {
+    fn draw(
+        &mut self,
+        _: usize,
+        rng: &mut Rng,
+        features: &mut [f64],
+    ) -> Result<usize, SourceError> {
         features.fill_with(|| rng.uniform());
         let side: f64 =
             features.iter().zip(&self.weights).map(|(x, weight)| (x - 0.5) * weight).sum();

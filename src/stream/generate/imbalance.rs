@@ -5,7 +5,7 @@ use smile_learn::internal::{Signature, Value};
 use super::params::seed;
 use super::stream::{Concept, Stream};
 use crate::random::Rng;
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::limits;
 use crate::{Param, Spec};
 
@@ -62,7 +62,12 @@ struct Imbalance {
 }
 
 impl Concept for Imbalance {
-    fn draw(&mut self, row: usize, rng: &mut Rng, features: &mut [f64]) -> Result<usize, Fault> {
+    fn draw(
+        &mut self,
+        row: usize,
+        rng: &mut Rng,
+        features: &mut [f64],
+    ) -> Result<usize, SourceError> {
         let pick = rng.uniform() * self.total;
         let class = self.cumulative_shares.partition_point(|&sum| sum <= pick);
         for _ in 0..MOST_DRAWS {
@@ -70,7 +75,7 @@ impl Concept for Imbalance {
                 return Ok(class);
             }
         }
-        Err(Fault::new(format!(
+        Err(SourceError::new(format!(
             "class {class} did not come up in {MOST_DRAWS} draws from the `source`; give it 0 in \
              `shares`, or choose a source that has it throughout"
         )))

@@ -5,7 +5,7 @@ use smile_learn::internal::Signature;
 use super::params::{self, class_count, feature_count};
 use super::stream::{Concept, Stream, concept_rng, fill_normal, numeric_columns};
 use crate::random::Rng;
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::{Param, Spec};
 
 const MOST_COORDINATES: usize = 1_000_000;
@@ -93,7 +93,12 @@ pub(super) fn build(spec: &Spec) -> Stream {
 }
 
 impl Concept for Mixture {
-    fn draw(&mut self, _: usize, rng: &mut Rng, features: &mut [f64]) -> Result<usize, Fault> {
+    fn draw(
+        &mut self,
+        _: usize,
+        rng: &mut Rng,
+        features: &mut [f64],
+    ) -> Result<usize, SourceError> {
         let pick = rng.uniform() * self.total;
         let index = self.cumulative_weights.partition_point(|&sum| sum < pick);
         let Centroid { start, velocity, std_dev, class } = &self.centroids[index];

@@ -5,12 +5,17 @@ use std::collections::BTreeMap;
 use crate::Spec;
 use crate::random::{Rng, derive_seed};
 use crate::stream::ColumnMetadata;
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 
 /// The distribution of a stream's rows. Drawing does not move it, so a row can be rejected.
 pub(super) trait Concept {
     /// Fills in the features of a row at a position, and returns its class.
-    fn draw(&mut self, row: usize, rng: &mut Rng, features: &mut [f64]) -> Result<usize, Fault>;
+    fn draw(
+        &mut self,
+        row: usize,
+        rng: &mut Rng,
+        features: &mut [f64],
+    ) -> Result<usize, SourceError>;
 
     /// Keeps the row that was drawn last, and moves on to the next.
     fn advance(&mut self);
@@ -20,7 +25,12 @@ pub(super) trait Concept {
 struct Stateless<F>(F);
 
 impl<F: Fn(usize, &mut Rng, &mut [f64]) -> usize> Concept for Stateless<F> {
-    fn draw(&mut self, row: usize, rng: &mut Rng, features: &mut [f64]) -> Result<usize, Fault> {
+    fn draw(
+        &mut self,
+        row: usize,
+        rng: &mut Rng,
+        features: &mut [f64],
+    ) -> Result<usize, SourceError> {
         Ok(self.0(row, rng, features))
     }
 

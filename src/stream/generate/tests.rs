@@ -368,8 +368,8 @@ fn a_stream_too_large_to_hold_is_refused_before_any_work() {
     for spec in [nested, "rbf(centroids=9999, features=9999)", "random_tree(depth=19)"] {
         assert!(parse(spec).unwrap_err().to_string().contains("lower"), "{spec}");
     }
-    let fault = Generator::parse("sea(rows=1e10)").unwrap().table(usize::MAX).unwrap_err();
-    assert!(fault.to_string().contains("limit"));
+    let error = Generator::parse("sea(rows=1e10)").unwrap().table(usize::MAX).unwrap_err();
+    assert!(error.to_string().contains("limit"));
 }
 
 #[test]

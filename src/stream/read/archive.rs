@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use crate::stream::error::{Fault, quote_some};
+use crate::stream::error::{SourceError, quote_some};
 use crate::words::{Wording, is_among};
 
 pub(super) const SPREADSHEET: &str =
@@ -17,14 +17,17 @@ const DOCUMENTS: &str = "names md pdf html doc docx png jpg py r m ipynb";
 const LABELS: &str = "y label labels lab lbl target targets truth solution";
 
 /// The one table among folders, hidden files and documents. Labels beside it are never passed over.
-pub(super) fn only_table(zip: &mut ZipArchive<File>, wording: Wording) -> Result<usize, Fault> {
+pub(super) fn only_table(
+    zip: &mut ZipArchive<File>,
+    wording: Wording,
+) -> Result<usize, SourceError> {
     let (mut all, mut tables, mut labels) = (Vec::new(), Vec::new(), Vec::new());
     for index in 0..zip.len() {
         let Some(Ok(name)) = zip.name_for_index(index) else { continue };
         let base = name.rsplit('/').next().unwrap_or_default().to_lowercase();
         let extension = base.rsplit_once('.').unwrap_or_default().1;
         if ["[Content_Types].xml", "content.xml"].contains(&&*name) {
-            return Err(Fault::new(SPREADSHEET));
+            return Err(SourceError::new(SPREADSHEET));
         } else if base.is_empty() || base.starts_with('.') || name.starts_with("__MACOSX/") {
             continue;
         }
@@ -41,8 +44,8 @@ pub(super) fn only_table(zip: &mut ZipArchive<File>, wording: Wording) -> Result
     }
     match &if tables.is_empty() { all } else { [tables, labels].concat() }[..] {
         [(index, _)] => Ok(*index),
-        [] => Err(Fault::new("the archive is empty")),
-        several => Err(Fault::new(format!(
+        [] => Err(SourceError::new("the archive is empty")),
+        several => Err(SourceError::new(format!(
             "the archive holds several tables ({}); unpack it and name one, and any file of its \
              labels with {}",
             quote_some(several.iter().map(|(_, name)| name.as_str())),
@@ -61,7 +64,7 @@ fn has_repeating_lines(member: impl Read) -> bool {
     is_read && count > 3 && different * 2 <= count
 }
 
-impl From<ZipError> for Fault {
+impl From<ZipError> for SourceError {
     fn from(error: ZipError) -> Self {
         match error {
             ZipError::Io(error) => error.into(),

@@ -5,7 +5,7 @@ use super::column::{Column, Context, unboxed};
 use super::labels::{LABELS_ONLY, Labels};
 use super::roles::{self, Declaration, Kind, Role};
 use super::{features, verdict, warnings};
-use crate::stream::error::{Fault, Place};
+use crate::stream::error::{Place, SourceError};
 use crate::stream::metadata::LeftOut;
 use crate::stream::spool::Spool;
 use crate::stream::table::{Notes, Table};
@@ -43,7 +43,7 @@ impl<'a> Builder<'a> {
         mut columns: Vec<Declaration>,
         request: Request<'a>,
         notation: Notation,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, SourceError> {
         let wording = request.wording;
         roles::assign(&mut columns, request.reading, wording)?;
         let (position, is_target_guessed) = if let Labels::Beside(_) = request.labels {
@@ -102,7 +102,7 @@ impl<'a> Builder<'a> {
         &mut self,
         place: Place,
         cell: impl Fn(usize) -> Cell<'c>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), SourceError> {
         self.context.place = place;
         let label = match self.request.labels {
             _ if self.rows >= self.request.limit => {
@@ -125,17 +125,17 @@ impl<'a> Builder<'a> {
         self.labels.extend(&[label])
     }
 
-    pub(super) fn finish(self) -> Result<Table, Fault> {
+    pub(super) fn finish(self) -> Result<Table, SourceError> {
         let Self { mut notes, request, context, mut features, target, .. } = self;
         let wording = request.wording;
         match (self.rows, notes.unlabelled_rows, request.labels) {
-            (0, 0, _) => return Err(Fault::new("there are no rows, only a header")),
+            (0, 0, _) => return Err(SourceError::new("there are no rows, only a header")),
             (0, ..) => {
                 let message = format!(
                     "no row has a label; name the column of classes with {}",
                     wording.setting("target")
                 );
-                return Err(Fault::new(message).in_column(&target.name));
+                return Err(SourceError::new(message).in_column(&target.name));
             }
             (rows, unlabelled, Labels::Beside(file)) => file.check_length(rows + unlabelled)?,
             _ => {}

@@ -3,7 +3,7 @@
 use super::column::{Column, Context, unboxed};
 use super::verdict::{self, Verdict};
 use super::warnings;
-use crate::stream::error::{self, Fault};
+use crate::stream::error::{self, SourceError};
 use crate::stream::metadata::{ColumnMetadata, LeftOut};
 use crate::stream::spool::Array;
 use crate::stream::table::Notes;
@@ -15,7 +15,7 @@ pub(super) fn settle(
     values: &mut Array<f64>,
     context: &Context,
     notes: &mut Notes,
-) -> Result<Vec<ColumnMetadata>, Fault> {
+) -> Result<Vec<ColumnMetadata>, SourceError> {
     // For each that stays, its place in a stored row and, if it is nominal, each word's category.
     let (mut kept, mut metadata, width) = (Vec::new(), Vec::new(), features.len());
     for (slot, column) in features.iter_mut().enumerate() {
@@ -67,8 +67,8 @@ pub(super) fn settle(
     Ok(metadata)
 }
 
-pub(super) fn none_left(notes: &Notes, wording: Wording) -> Fault {
-    Fault::new(match notes.left_out.first() {
+pub(super) fn none_left(notes: &Notes, wording: Wording) -> SourceError {
+    SourceError::new(match notes.left_out.first() {
         Some(LeftOut { name, reason }) => format!(
             "no feature is left beside the target ({} is left out: {reason}); see {}",
             error::column(name),

@@ -5,13 +5,13 @@ use super::column::{Column, Context, boxed};
 use super::dictionary::Identity;
 use super::roles::Kind;
 use super::verdict;
-use crate::stream::error::{Fault, quote_some};
+use crate::stream::error::{SourceError, quote_some};
 use crate::stream::limits;
 use crate::words::quote;
 
 impl Column {
     #[inline(always)]
-    pub(super) fn read(&mut self, cell: Cell, context: &mut Context) -> Result<f64, Fault> {
+    pub(super) fn read(&mut self, cell: Cell, context: &mut Context) -> Result<f64, SourceError> {
         let number = match cell {
             _ if !self.takes_numbers => None,
             Cell::Text(text) => context.notation.plain(text),
@@ -39,7 +39,7 @@ impl Column {
         number + 0.0
     }
 
-    fn read_unspelt(&mut self, cell: Cell, context: &mut Context) -> Result<f64, Fault> {
+    fn read_unspelt(&mut self, cell: Cell, context: &mut Context) -> Result<f64, SourceError> {
         let spelling = match cell {
             Cell::Omitted if matches!(self.kind, Kind::Listed(_)) => {
                 return Ok(boxed(self.dictionary.words.first().map(|_| 0)));
@@ -53,20 +53,22 @@ impl Column {
     }
 
     #[inline(always)]
-    fn read_word(&mut self, spelling: &str, context: &mut Context) -> Result<f64, Fault> {
+    fn read_word(&mut self, spelling: &str, context: &mut Context) -> Result<f64, SourceError> {
         match self.dictionary.recall(spelling) {
             Some(code) => Ok(boxed(code)),
             None if self.left_out.is_some() => Ok(f64::NAN),
             None => self
                 .read_new(spelling, context)
-                .map_err(|fault| fault.at(context.place).in_column(&self.name)),
+                .map_err(|error| error.at(context.place).in_column(&self.name)),
         }
     }
 
     #[cold]
-    fn read_new(&mut self, spelling: &str, context: &mut Context) -> Result<f64, Fault> {
+    fn read_new(&mut self, spelling: &str, context: &mut Context) -> Result<f64, SourceError> {
         if spelling.contains('\0') {
-            return Err(Fault::new("found a zero byte, so the file is damaged; copy it again"));
+            return Err(SourceError::new(
+                "found a zero byte, so the file is damaged; copy it again",
+            ));
         }
         let text = cell::clean(spelling);
         let number = context.notation.number(text).filter(is_within_limit);
@@ -104,7 +106,7 @@ impl Column {
         spelling: &str,
         text: &str,
         context: &mut Context,
-    ) -> Result<f64, Fault> {
+    ) -> Result<f64, SourceError> {
         let code = self.dictionary.add(spelling, text, context.place);
         let limit = if self.is_target { limits::CLASSES } else { limits::CATEGORIES };
         if self.dictionary.words.len() > limit {
@@ -135,8 +137,8 @@ fn declared_as(text: &str, values: &[String], context: &Context) -> Option<u32> 
     codes.next().filter(|_| codes.next().is_none()).map(|(code, _)| code)
 }
 
-fn undeclared(text: &str, values: &[String]) -> Fault {
-    Fault::new(format!(
+fn undeclared(text: &str, values: &[String]) -> SourceError {
+    SourceError::new(format!(
         "{} is not among the declared values ({}); correct it, or add it to the @attribute line",
         quote(text),
         quote_some(values.iter().map(String::as_str))

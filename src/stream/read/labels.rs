@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::cell::Cell;
 use super::roles::Role;
-use crate::stream::error::{Fault, Place};
+use crate::stream::error::{Place, SourceError};
 use crate::stream::table::Table;
 use crate::words::counted;
 
@@ -31,7 +31,7 @@ impl LabelsFile<'_> {
         labelled: usize,
         unlabelled: usize,
         place: Place,
-    ) -> Result<Cell<'_>, Fault> {
+    ) -> Result<Cell<'_>, SourceError> {
         let Table { labels, classes, notes, .. } = &self.table;
         let next_missing = notes.unlabelled_after.as_ref().and_then(|all| all.get(unlabelled));
         match labels.get(labelled) {
@@ -41,7 +41,7 @@ impl LabelsFile<'_> {
         }
     }
 
-    pub(super) fn check_length(&self, rows: usize) -> Result<(), Fault> {
+    pub(super) fn check_length(&self, rows: usize) -> Result<(), SourceError> {
         if rows == self.len() { Ok(()) } else { Err(self.mismatch(&counted(rows, "row"))) }
     }
 
@@ -57,8 +57,8 @@ impl LabelsFile<'_> {
         self.table.labels.len() + self.table.notes.unlabelled_rows
     }
 
-    fn mismatch(&self, rows: &str) -> Fault {
-        Fault::new(format!(
+    fn mismatch(&self, rows: &str) -> SourceError {
+        SourceError::new(format!(
             "{} has {}, and the table has {rows}; give a label for each row, `?` for none, and \
              make any header `class`",
             self.path.display(),

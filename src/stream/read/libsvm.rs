@@ -4,7 +4,7 @@ use super::builder::{Builder, Request};
 use super::cell::{Cell, Notation};
 use super::lines::Lines;
 use super::roles::{Declaration, Kind, Role};
-use crate::stream::error::{Fault, Place};
+use crate::stream::error::{Place, SourceError};
 use crate::stream::limits;
 use crate::stream::spool::Spool;
 use crate::stream::table::Table;
@@ -31,7 +31,7 @@ pub(super) fn is_libsvm(sample: &str) -> bool {
     })
 }
 
-pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> {
+pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceError> {
     // Only the whole file tells how many features there are, and a pipe cannot be read twice.
     let (mut text, mut first, mut last) = (Spool::new(), 1, 0);
     while let Some(line) = lines.next()? {
@@ -41,8 +41,8 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> 
         text.extend(line.as_bytes())?;
         text.extend(b"\n")?;
         if last >= limits::COLUMNS {
-            let fault = limits::too_many(limits::COLUMNS, "columns", "select fewer features");
-            return Err(fault.at_line(lines.number));
+            let error = limits::too_many(limits::COLUMNS, "columns", "select fewer features");
+            return Err(error.at_line(lines.number));
         }
     }
     // A small file can stand for more zeros than a disk holds.
@@ -58,7 +58,7 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> 
         let Some(mut words) = lines.next()?.map(words) else { break };
         let Some(label) = words.next() else { continue };
         let refuse =
-            |word, problem| Err(Fault::new(format!("{} {problem}", quote(word))).at(place));
+            |word, problem| Err(SourceError::new(format!("{} {problem}", quote(word))).at(place));
         if label.contains([',', ':']) {
             return refuse(label, "is not one label; begin each row with its one class");
         }

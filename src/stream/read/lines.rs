@@ -5,7 +5,7 @@ use std::io::Read;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Decoder, DecoderResult, UTF_8};
 
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::{Encoding, limits};
 use crate::words::{Value, Wording, quote};
 
@@ -82,7 +82,7 @@ impl<'a> Lines<'a> {
     }
 
     /// The next line, without its end.
-    pub(super) fn next(&mut self) -> Result<Option<&str>, Fault> {
+    pub(super) fn next(&mut self) -> Result<Option<&str>, SourceError> {
         let (length, line_end) = loop {
             let unread = &self.text.as_bytes()[self.start..];
             match memchr::memchr2(b'\n', b'\r', unread) {
@@ -96,7 +96,7 @@ impl<'a> Lines<'a> {
             }
         };
         (self.number, self.stopped_short) = (self.number + 1, line_end == 0);
-        limits::check_line(length).map_err(|fault| fault.at_line(self.number))?;
+        limits::check_line(length).map_err(|error| error.at_line(self.number))?;
         let line = &self.text[self.start..][..length];
         self.start += length + line_end;
         // Files that were joined have a byte-order mark each, and DOS ended a file with Ctrl-Z.
@@ -104,13 +104,13 @@ impl<'a> Lines<'a> {
     }
 
     /// Passes over the lines up to and including this one.
-    pub(super) fn skip_to(&mut self, number: u64) -> Result<(), Fault> {
+    pub(super) fn skip_to(&mut self, number: u64) -> Result<(), SourceError> {
         while self.number < number && self.next()?.is_some() {}
         Ok(())
     }
 
     /// Some of the whole lines that are yet to be read.
-    pub(super) fn sample(&mut self) -> Result<&str, Fault> {
+    pub(super) fn sample(&mut self) -> Result<&str, SourceError> {
         let is_enough = |unread: &[u8]| {
             let mut ends = memchr::memchr2_iter(b'\n', b'\r', unread);
             ends.nth(SAMPLE_LINE_ENDS).is_some() || unread.len() > limits::LINE_BYTES
@@ -124,7 +124,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Blocks are whole, so that no guess depends on a pipe's timing.
-    fn decode_block(&mut self) -> Result<(), Fault> {
+    fn decode_block(&mut self) -> Result<(), SourceError> {
         let mut block = Vec::with_capacity(BLOCK_BYTES);
         let mut read =
             |block: &mut _| self.bytes.by_ref().take(BLOCK_BYTES as u64).read_to_end(block);
@@ -151,11 +151,11 @@ impl<'a> Lines<'a> {
             self.encoding(),
             self.wording.setting("encoding")
         );
-        Err(Fault::on_line(line, message))
+        Err(SourceError::on_line(line, message))
     }
 
     /// Refuses what is plainly no table.
-    pub(super) fn checked(mut self) -> Result<Self, Fault> {
+    pub(super) fn checked(mut self) -> Result<Self, SourceError> {
         let wording = self.wording;
         let text = self.sample()?.trim_start_matches('\u{feff}').trim_ascii();
         let start = text.split_ascii_whitespace().flat_map(str::chars).take(40);
@@ -178,6 +178,6 @@ impl<'a> Lines<'a> {
         } else {
             return Ok(self);
         };
-        Err(Fault::new(problem))
+        Err(SourceError::new(problem))
     }
 }

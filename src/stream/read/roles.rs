@@ -2,7 +2,7 @@
 
 use smile_learn::internal::did_you_mean;
 
-use crate::stream::error::{Fault, quote_some};
+use crate::stream::error::{SourceError, quote_some};
 use crate::stream::{Reading, limits};
 use crate::words::{Wording, quote};
 
@@ -69,7 +69,7 @@ pub(super) fn assign(
     columns: &mut [Declaration],
     reading: &Reading,
     wording: Wording,
-) -> Result<(), Fault> {
+) -> Result<(), SourceError> {
     limits::check_columns(columns.len())?;
     let mut options = vec![None; columns.len()];
     let lists =
@@ -80,7 +80,7 @@ pub(super) fn assign(
         let setting = wording.setting(option);
         for index in find_each(columns, wanted, &setting)? {
             let Declaration { name, kind, role } = &mut columns[index];
-            let refuse = |message: String| Err(Fault::new(message).in_column(name));
+            let refuse = |message: String| Err(SourceError::new(message).in_column(name));
             if let Some(other) = options[index].replace(option).filter(|&other| other != option) {
                 let other = wording.setting(other);
                 return refuse(format!("it is given to {other} and to {setting}; keep one"));
@@ -109,7 +109,7 @@ pub(super) fn target(
     columns: &[Declaration],
     wanted: Option<&str>,
     wording: Wording,
-) -> Result<(usize, bool), Fault> {
+) -> Result<(usize, bool), SourceError> {
     let setting = wording.setting("target");
     let is_excluded = |role| matches!(role, Role::Unusable(IGNORED) | Role::Unwanted(INDEX));
     let usable = (0..columns.len()).filter(|&at| !is_excluded(columns[at].role));
@@ -120,17 +120,21 @@ pub(super) fn target(
         (Some(wanted), ..) => (find(columns, wanted, &setting)?, false),
         (_, Some(position), ..) | (_, _, &[position], _) => (position, false),
         (.., Some(last)) => (last, true),
-        _ => return Err(Fault::new("no column is left to read")),
+        _ => return Err(SourceError::new("no column is left to read")),
     };
     if let Role::Unusable(reason) = columns[position].role {
         let message = format!("it cannot be the target ({reason}); name another with {setting}");
-        return Err(Fault::new(message).in_column(&columns[position].name));
+        return Err(SourceError::new(message).in_column(&columns[position].name));
     }
     Ok((position, is_guess))
 }
 
 /// One column or, if none has this name, several with commas between them.
-fn find_each(columns: &[Declaration], wanted: &str, setting: &str) -> Result<Vec<usize>, Fault> {
+fn find_each(
+    columns: &[Declaration],
+    wanted: &str,
+    setting: &str,
+) -> Result<Vec<usize>, SourceError> {
     match find(columns, wanted, setting) {
         Err(_) if wanted.contains(',') => {
             wanted.split(',').map(|one| find(columns, one, setting)).collect()
@@ -140,7 +144,7 @@ fn find_each(columns: &[Declaration], wanted: &str, setting: &str) -> Result<Vec
 }
 
 /// By exact name, then by name in any case, then by position.
-fn find(columns: &[Declaration], wanted: &str, setting: &str) -> Result<usize, Fault> {
+fn find(columns: &[Declaration], wanted: &str, setting: &str) -> Result<usize, SourceError> {
     let (wanted, width) = (wanted.trim(), columns.len());
     let matching = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
         (0..width).filter(|&index| test(&columns[index].name)).collect()
@@ -168,5 +172,5 @@ fn find(columns: &[Declaration], wanted: &str, setting: &str) -> Result<usize, F
         }
         _ => format!("{} columns have that name, so give a position", found.len()),
     };
-    Err(Fault::new(format!("{setting} {} does not name one column; {hint}", quote(wanted))))
+    Err(SourceError::new(format!("{setting} {} does not name one column; {hint}", quote(wanted))))
 }

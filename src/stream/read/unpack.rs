@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::archive;
 use crate::checksum::{self, Hashing};
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::{DataError, Source, limits, spool};
 use crate::words::Wording;
 
@@ -48,11 +48,11 @@ pub(in crate::stream) fn open<T>(
     path: &Path,
     may_stop_early: bool,
     wording: Wording,
-    read: impl FnOnce(Content) -> Result<T, Fault>,
+    read: impl FnOnce(Content) -> Result<T, SourceError>,
 ) -> Result<(T, Packaging), DataError> {
     let source = Source::of_path(path.to_owned());
     let is_stdin = source.is_stdin();
-    let attempt = || -> Result<_, Fault> {
+    let attempt = || -> Result<_, SourceError> {
         let raw: Box<dyn Read> =
             if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         let regular = (!is_stdin && path.is_file()).then_some(path);
@@ -65,7 +65,7 @@ pub(in crate::stream) fn open<T>(
         }
         Ok((value, Packaging { compression, sha256 }))
     };
-    attempt().map_err(|fault| fault.of(source))
+    attempt().map_err(|error| error.in_source(source))
 }
 
 /// `on_disk` is where the same bytes can be read again, by a format that needs to seek.
@@ -74,11 +74,11 @@ fn unpack<T>(
     on_disk: Option<&Path>,
     layers: &mut Vec<&'static str>,
     wording: Wording,
-    read: impl FnOnce(Content) -> Result<T, Fault>,
-) -> Result<T, Fault> {
+    read: impl FnOnce(Content) -> Result<T, SourceError>,
+) -> Result<T, SourceError> {
     if layers.len() > limits::PACKING {
         let message = format!("it is packed more than {} times; unpack it", limits::PACKING);
-        return Err(Fault::new(message));
+        return Err(SourceError::new(message));
     }
     let mut head = Vec::new();
     (&mut *bytes).take(512).read_to_end(&mut head)?;
@@ -111,20 +111,20 @@ fn unpack<T>(
         [0xff, 0xff, 0xff, 0xff, ..] => {
             read(Content::Columnar(seekable(&mut bytes, on_disk)?, Columnar::ArrowStream))
         }
-        _ if head.starts_with(b"FEA1") && head.contains(&0) => {
-            Err(Fault::new("the first version of Feather is not supported; write the file again"))
-        }
+        _ if head.starts_with(b"FEA1") && head.contains(&0) => Err(SourceError::new(
+            "the first version of Feather is not supported; write the file again",
+        )),
         _ if head.get(257..262) == Some(b"ustar") && head.contains(&0) => {
-            Err(Fault::new("tar is not supported; unpack the archive first"))
+            Err(SourceError::new("tar is not supported; unpack the archive first"))
         }
         _ => match FOREIGN.iter().find(|(magic, _)| head.starts_with(magic)) {
-            Some((_, message)) => Err(Fault::new(*message)),
+            Some((_, message)) => Err(SourceError::new(*message)),
             None => read(Content::Text(&mut bytes)),
         },
     }
 }
 
-fn seekable(bytes: &mut dyn Read, on_disk: Option<&Path>) -> Result<File, Fault> {
+fn seekable(bytes: &mut dyn Read, on_disk: Option<&Path>) -> Result<File, SourceError> {
     if let Some(path) = on_disk {
         return Ok(File::open(path)?);
     }

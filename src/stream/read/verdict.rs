@@ -6,7 +6,7 @@ use super::cell;
 use super::column::{Column, Context};
 use super::dictionary::{Categories, Dictionary};
 use super::roles::{self, DATES, INDEX, Kind};
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::limits::{self, too_many};
 use crate::words::{Value, Wording, quote};
 
@@ -26,7 +26,7 @@ pub(super) fn of_feature(
     column: &mut Column,
     values: impl Iterator<Item = f64> + Clone,
     context: &Context,
-) -> Result<Verdict, Fault> {
+) -> Result<Verdict, SourceError> {
     let words = &column.dictionary.words;
     let stray = words.iter().find(|word| !context.is_missing(&word.text, true));
     let has_text = if column.numbers > 0 { stray.is_some() } else { !words.is_empty() };
@@ -50,8 +50,8 @@ pub(super) fn of_feature(
     }
     if let Some(stray) = stray.filter(|_| column.numbers > 0) {
         let refusal = || {
-            let fault = not_a_number(&stray.text, Some(column), context.wording);
-            fault.at(stray.first).in_column(&column.name)
+            let error = not_a_number(&stray.text, Some(column), context.wording);
+            error.at(stray.first).in_column(&column.name)
         };
         for code in numbers_as_categories(column, values).ok_or_else(refusal)? {
             column.dictionary.add(&code.to_string(), &code.to_string(), context.place);
@@ -79,7 +79,10 @@ fn numbers_as_categories(
 }
 
 /// Why a column of mostly texts is no feature. Numbers in disguise are an error.
-fn reason_to_leave_out(column: &Column, wording: Wording) -> Result<Option<&'static str>, Fault> {
+fn reason_to_leave_out(
+    column: &Column,
+    wording: Wording,
+) -> Result<Option<&'static str>, SourceError> {
     let dictionary = &column.dictionary;
     let words = &dictionary.words;
     if column.numbers >= dictionary.cells() {
@@ -97,8 +100,8 @@ fn reason_to_leave_out(column: &Column, wording: Wording) -> Result<Option<&'sta
     if dictionary.mostly(|text| cell::number_within(text).is_some())
         && (is_varied || words.iter().any(|word| is_measured(&word.text)))
     {
-        let fault = not_a_number(&words[0].text, Some(column), wording);
-        return Err(fault.at(words[0].first).in_column(&column.name));
+        let error = not_a_number(&words[0].text, Some(column), wording);
+        return Err(error.at(words[0].first).in_column(&column.name));
     }
     let is_named_so = roles::is_identifier_name(&column.name) && words.len() == dictionary.cells();
     Ok((is_named_so || hardly_repeats(dictionary))
@@ -111,7 +114,10 @@ fn hardly_repeats(dictionary: &Dictionary) -> bool {
 }
 
 /// Why a column with too many different texts is left out, or else the refusal.
-pub(super) fn past_the_limit(column: &Column, context: &Context) -> Result<&'static str, Fault> {
+pub(super) fn past_the_limit(
+    column: &Column,
+    context: &Context,
+) -> Result<&'static str, SourceError> {
     let wording = context.wording;
     if column.is_target {
         classes(column, context)?;
@@ -128,7 +134,7 @@ pub(super) fn past_the_limit(column: &Column, context: &Context) -> Result<&'sta
 }
 
 /// The classes of the target, unless it does not look like one.
-pub(super) fn classes(target: &Column, context: &Context) -> Result<Categories, Fault> {
+pub(super) fn classes(target: &Column, context: &Context) -> Result<Categories, SourceError> {
     let dictionary = &target.dictionary;
     if matches!(target.kind, Kind::Listed(_)) {
         return Ok(dictionary.as_declared());
@@ -162,11 +168,11 @@ pub(super) fn classes(target: &Column, context: &Context) -> Result<Categories, 
         context.wording.setting("labels"),
         context.wording.set_to("nominal", Value::Item(&(target.position + 1).to_string()))
     );
-    Err(Fault::new(message).in_column(&target.name))
+    Err(SourceError::new(message).in_column(&target.name))
 }
 
 /// Explains a text where a number belongs. `guessed` is the column, if nobody declared it numeric.
-pub(super) fn not_a_number(text: &str, guessed: Option<&Column>, wording: Wording) -> Fault {
+pub(super) fn not_a_number(text: &str, guessed: Option<&Column>, wording: Wording) -> SourceError {
     let [missing, numeric, nominal, decimal, ignore] =
         ["missing", "numeric", "nominal", "decimal", "ignore"].map(|name| wording.setting(name));
     let parsed = text.parse::<f64>().ok().or_else(|| text.replace(',', ".").parse().ok());
@@ -195,5 +201,5 @@ pub(super) fn not_a_number(text: &str, guessed: Option<&Column>, wording: Wordin
              column as categories with {nominal}"
         ),
     };
-    Fault::new(format!("{} {problem}", quote(text)))
+    SourceError::new(format!("{} {problem}", quote(text)))
 }

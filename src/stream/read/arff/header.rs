@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::keel;
 use super::tokens::{self, Split};
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::limits;
 use crate::stream::read::cell;
 use crate::stream::read::lines::Lines;
@@ -32,21 +32,23 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub(super) fn read(lines: &mut Lines, wording: Wording) -> Result<Self, Fault> {
+    pub(super) fn read(lines: &mut Lines, wording: Wording) -> Result<Self, SourceError> {
         // The declaration so far, and the line where it began.
         let (mut header, mut pending, mut start) = (Self::default(), String::new(), 0);
         loop {
             let number = lines.number + 1;
             let Some(line) = lines.next()?.map(str::trim_ascii) else {
-                return Err(Fault::new("there is no @data line, so no rows; is the file cut off?"));
+                return Err(SourceError::new(
+                    "there is no @data line, so no rows; is the file cut off?",
+                ));
             };
             let word = keyword(line);
             if KEYWORDS.contains(&&*word) {
-                header.declare(&pending).map_err(|fault| fault.at_line(start))?;
+                header.declare(&pending).map_err(|error| error.at_line(start))?;
                 (pending, start) = (String::new(), number);
             } else if line.starts_with('@') && !pending.contains('{') {
                 let message = format!("{} is not @attribute or @data", quote(line));
-                return Err(Fault::on_line(number, message));
+                return Err(SourceError::on_line(number, message));
             }
             if word == "@data" {
                 let problem = match line[word.len()..].trim_ascii().as_bytes() {
@@ -54,17 +56,17 @@ impl Header {
                     [] | [b'%', ..] => break,
                     _ => "the first row must be on a line of its own, below @data",
                 };
-                return Err(Fault::on_line(number, problem));
+                return Err(SourceError::on_line(number, problem));
             } else if !line.is_empty() && !line.starts_with('%') {
                 pending.extend([line, "\n"]);
             }
-            limits::check_line(pending.len()).map_err(|fault| fault.at_line(start))?;
+            limits::check_line(pending.len()).map_err(|error| error.at_line(start))?;
         }
         header.keel.apply(&mut header.columns, &mut header.warnings, wording);
         Ok(header)
     }
 
-    fn declare(&mut self, text: &str) -> Result<(), Fault> {
+    fn declare(&mut self, text: &str) -> Result<(), SourceError> {
         let word = keyword(text);
         let rest = text[word.len()..].trim_ascii();
         match &*word {
@@ -72,7 +74,7 @@ impl Header {
                 let (name, kind) = tokens::first(rest, Split::CommasAndSpaces)?;
                 let name = cell::clean(&name.text);
                 let (kind, role) =
-                    self.kind(name, kind.trim_ascii()).map_err(|fault| fault.in_column(name))?;
+                    self.kind(name, kind.trim_ascii()).map_err(|error| error.in_column(name))?;
                 if self.depth == 0 {
                     self.columns.push(Declaration { name: name.to_owned(), kind, role });
                 }
@@ -86,7 +88,7 @@ impl Header {
         limits::check_columns(self.columns.len())
     }
 
-    fn kind(&mut self, name: &str, text: &str) -> Result<(Kind, Role), Fault> {
+    fn kind(&mut self, name: &str, text: &str) -> Result<(Kind, Role), SourceError> {
         Ok(match &*keyword(text) {
             "" if text.starts_with('{') => {
                 (Kind::Listed(self.values(name, &text[1..])?), Role::Any)
@@ -99,12 +101,15 @@ impl Header {
             _ => {
                 let problem = "is not numeric, real, integer, string, date or a {list}";
                 let hint = "a name with spaces needs quotes";
-                return Err(Fault::new(format!("the type {} {problem}; {hint}", quote(text))));
+                return Err(SourceError::new(format!(
+                    "the type {} {problem}; {hint}",
+                    quote(text)
+                )));
             }
         })
     }
 
-    fn values(&mut self, name: &str, inside: &str) -> Result<Vec<String>, Fault> {
+    fn values(&mut self, name: &str, inside: &str) -> Result<Vec<String>, SourceError> {
         let (mut tokens, rest) = tokens::split(inside, Split::of_list(inside))?;
         tokens.retain(|token| token.is_quoted || !token.text.is_empty());
         let mut seen = HashSet::new();
@@ -114,7 +119,7 @@ impl Header {
         if values.len() > limits::CATEGORIES || self.category_bytes > limits::TEXT_BYTES {
             return Err(limits::too_many(limits::CATEGORIES, "categories", "declare it a string"));
         } else if !rest.starts_with('}') {
-            return Err(Fault::new(
+            return Err(SourceError::new(
                 "the list of values has no closing `}`; quote a value with % or {",
             ));
         }

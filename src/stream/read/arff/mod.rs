@@ -8,7 +8,7 @@ use super::builder::{Builder, Request};
 use super::cell::{Cell, Notation};
 use super::lines::Lines;
 use crate::stream::Decimal;
-use crate::stream::error::{Fault, Place, wrong_width};
+use crate::stream::error::{Place, SourceError, wrong_width};
 use crate::stream::table::Table;
 use crate::words::{counted, quote};
 use header::Header;
@@ -22,7 +22,7 @@ pub(super) fn is_arff(sample: &str) -> bool {
     first.is_none_or(|line| matches!(&*header::keyword(line), "@relation" | "@attribute"))
 }
 
-pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> {
+pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceError> {
     let Header { columns, warnings, .. } = Header::read(lines, request.wording)?;
     let (width, decimal) = (columns.len(), request.reading.decimal.unwrap_or(Decimal::Point));
     let mut builder = Builder::new("arff", columns, request, Notation { decimal, certain: false })?;
@@ -31,7 +31,7 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> 
     while builder.wants_rows() {
         let place = Place::Line(lines.number + 1);
         let Some(line) = lines.next()?.map(str::trim_ascii) else { break };
-        let located = |fault: Fault| fault.at(place);
+        let located = |error: SourceError| error.at(place);
         let rest = if let Some(inside) = line.strip_prefix('{') {
             let (row, rest) = sparse(inside, width).map_err(located)?;
             builder.push(place, |index| row[index].as_ref().map_or(Cell::Omitted, cell))?;
@@ -69,7 +69,7 @@ fn fits(row: &[Token], width: usize) -> bool {
 }
 
 /// Weka also takes spaces for separators; other tools leave spaces in values unquoted.
-fn dense(line: &str, width: usize) -> Result<(Vec<Token<'_>>, &str), Fault> {
+fn dense(line: &str, width: usize) -> Result<(Vec<Token<'_>>, &str), SourceError> {
     let (row, rest) = tokens::split(line, Split::Commas)?;
     let spaced = (!fits(&row, width)).then(|| tokens::split(line, Split::CommasAndSpaces).ok());
     Ok(spaced
@@ -78,9 +78,9 @@ fn dense(line: &str, width: usize) -> Result<(Vec<Token<'_>>, &str), Fault> {
         .unwrap_or((row, rest)))
 }
 
-fn sparse(inside: &str, width: usize) -> Result<(Vec<Option<Token<'_>>>, &str), Fault> {
+fn sparse(inside: &str, width: usize) -> Result<(Vec<Option<Token<'_>>>, &str), SourceError> {
     let (tokens, rest) = tokens::split(inside, Split::CommasAndSpaces)?;
-    let unclosed = || Fault::new("the sparse row has no closing `}`; is the file cut off?");
+    let unclosed = || SourceError::new("the sparse row has no closing `}`; is the file cut off?");
     let rest = rest.strip_prefix('}').ok_or_else(unclosed)?;
     let (mut row, mut tokens) = (vec![None; width], tokens.into_iter());
     while let Some(Token { text: index, .. }) = tokens.next() {
@@ -94,17 +94,17 @@ fn sparse(inside: &str, width: usize) -> Result<(Vec<Option<Token<'_>>>, &str), 
                     continue;
                 }
             };
-        return Err(Fault::new(format!("in the sparse row, {} {problem}", quote(&index))));
+        return Err(SourceError::new(format!("in the sparse row, {} {problem}", quote(&index))));
     }
     Ok((row, rest))
 }
 
 /// What follows a row's values is nothing, a comment, or a weight such as `{2.5}`.
-fn is_weighted(rest: &str) -> Result<bool, Fault> {
+fn is_weighted(rest: &str) -> Result<bool, SourceError> {
     let rest = rest.split('%').next().unwrap_or_default().trim_matches([',', ' ', '\t']);
     let inside = rest.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
     match inside.and_then(|weight| weight.trim().parse::<f64>().ok()) {
-        None if !rest.is_empty() => Err(Fault::new(format!(
+        None if !rest.is_empty() => Err(SourceError::new(format!(
             "found {} after the row's values; quote a value with braces",
             quote(rest)
         ))),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::limits;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +25,7 @@ pub(super) struct Token<'a> {
 }
 
 /// The values up to a brace or the end, without comments, and the text from there on.
-pub(super) fn split(mut rest: &str, by: Split) -> Result<(Vec<Token<'_>>, &str), Fault> {
+pub(super) fn split(mut rest: &str, by: Split) -> Result<(Vec<Token<'_>>, &str), SourceError> {
     let mut tokens = Vec::with_capacity(64);
     loop {
         rest = rest.trim_ascii_start();
@@ -47,7 +47,7 @@ pub(super) fn split(mut rest: &str, by: Split) -> Result<(Vec<Token<'_>>, &str),
 
 /// The value with which `text` begins, and what follows it.
 #[inline(always)]
-pub(super) fn first(text: &str, by: Split) -> Result<(Token<'_>, &str), Fault> {
+pub(super) fn first(text: &str, by: Split) -> Result<(Token<'_>, &str), SourceError> {
     if let [quote @ (b'\'' | b'"'), inside @ ..] = text.as_bytes() {
         let length = inside.iter().position(|byte| [*quote, b'\\', b'\n'].contains(byte));
         let (value, after) = match length.filter(|&length| inside[length] == *quote) {
@@ -73,12 +73,12 @@ pub(super) fn first(text: &str, by: Split) -> Result<(Token<'_>, &str), Fault> {
     ))
 }
 
-fn unescape(text: &str) -> Result<(Cow<'_, str>, &str), Fault> {
+fn unescape(text: &str) -> Result<(Cow<'_, str>, &str), SourceError> {
     let (mut value, mut rest) = (String::new(), &text[1..]);
     loop {
         let (symbol, used) = match rest.as_bytes() {
             [] | [b'\n', ..] | [b'\\'] => {
-                return Err(Fault::new(
+                return Err(SourceError::new(
                     "a quote is never closed; close it, or write it as \\' inside quotes",
                 ));
             }

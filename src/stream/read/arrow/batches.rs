@@ -6,7 +6,7 @@ use std::fs::File;
 use super::cells::cells;
 use super::part::Part;
 use crate::panics;
-use crate::stream::error::{Fault, Place};
+use crate::stream::error::{Place, SourceError};
 use crate::stream::read::builder::{Builder, Request};
 use crate::stream::read::cell::Notation;
 use crate::stream::read::unpack::Columnar;
@@ -24,7 +24,7 @@ impl<'a> Batches<'a> {
         file: File,
         format: Columnar,
         request: Request<'a>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, SourceError> {
         let read = || {
             let part = Part::open(file, format).map_err(damaged)?;
             let columns = part.columns();
@@ -34,7 +34,7 @@ impl<'a> Batches<'a> {
                 None => Builder::new(format, columns, request, Notation::POINT)?,
                 Some(earlier) if earlier.names == names => earlier.builder,
                 _ => {
-                    return Err(Fault::new(
+                    return Err(SourceError::new(
                         "its columns differ from the first part's; move it out",
                     ));
                 }
@@ -45,7 +45,7 @@ impl<'a> Batches<'a> {
         panics::contain(read).unwrap_or_else(|| Err(damaged("its pages contradict each other")))
     }
 
-    fn with_rows(mut self, part: Part, wording: Wording) -> Result<Self, Fault> {
+    fn with_rows(mut self, part: Part, wording: Wording) -> Result<Self, SourceError> {
         let Self { builder, names } = &mut self;
         let mut wanted: Vec<usize> = builder.positions().filter(|&at| at < names.len()).collect();
         wanted.sort_unstable();
@@ -68,12 +68,14 @@ impl<'a> Batches<'a> {
     }
 }
 
-fn unreadable(column: &str, wording: Wording) -> Fault {
+fn unreadable(column: &str, wording: Wording) -> SourceError {
     let ignore = wording.setting("ignore");
-    Fault::new(format!("it holds neither numbers nor UTF-8 texts; leave it out with {ignore}"))
-        .in_column(column)
+    SourceError::new(format!(
+        "it holds neither numbers nor UTF-8 texts; leave it out with {ignore}"
+    ))
+    .in_column(column)
 }
 
-fn damaged(error: impl Display) -> Fault {
-    Fault::new(format!("the file is cut off or damaged ({error}); copy or write it again"))
+fn damaged(error: impl Display) -> SourceError {
+    SourceError::new(format!("the file is cut off or damaged ({error}); copy or write it again"))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::batches::Batches;
 use crate::checksum;
 use crate::stream::DataError;
-use crate::stream::error::{Fault, quote_some};
+use crate::stream::error::{SourceError, quote_some};
 use crate::stream::read::builder::Request;
 use crate::stream::read::unpack::{self, Content};
 use crate::stream::table::Table;
@@ -16,7 +16,7 @@ use crate::words::quote;
 const NO_PARTS: [&str; 5] = ["_", ".", "README", "dataset_info.json", "state.json"];
 
 pub(in crate::stream::read) fn read(folder: &Path, request: Request) -> Result<Table, DataError> {
-    let blame = |fault: Fault| fault.of(folder.display());
+    let blame = |error: SourceError| error.in_source(folder.display());
     let (parts, mut rows, mut checksums) = (parts(folder).map_err(blame)?, None, String::new());
     for (_, path) in &parts {
         let problem = "only Parquet and Arrow files can be a folder's parts; name one file, or \
@@ -24,13 +24,13 @@ pub(in crate::stream::read) fn read(folder: &Path, request: Request) -> Result<T
         let (more, packaging) =
             unpack::open(path, false, request.wording, |content| match content {
                 Content::Columnar(file, format) => Batches::read(rows, file, format, request),
-                Content::Text(_) => Err(Fault::new(problem)),
+                Content::Text(_) => Err(SourceError::new(problem)),
             })?;
         rows = Some(more);
         checksums.extend(packaging.sha256);
     }
-    let rows =
-        rows.ok_or_else(|| Fault::new("this folder holds no Parquet or Arrow file; name a file"));
+    let rows = rows
+        .ok_or_else(|| SourceError::new("this folder holds no Parquet or Arrow file; name a file"));
     let mut table = rows.and_then(|rows| rows.builder.finish()).map_err(blame)?;
     table.notes.sha256 = Some(checksum::of_bytes(checksums));
     let names = || parts.iter().map(|(name, _)| name.as_str());
@@ -43,7 +43,7 @@ pub(in crate::stream::read) fn read(folder: &Path, request: Request) -> Result<T
 }
 
 /// Names and paths, with `part-2` before `part-10`.
-fn parts(folder: &Path) -> Result<Vec<(String, PathBuf)>, Fault> {
+fn parts(folder: &Path) -> Result<Vec<(String, PathBuf)>, SourceError> {
     let named = |entry: fs::DirEntry| (entry.file_name().to_string_lossy().into(), entry.path());
     let entries = fs::read_dir(folder)?.map(|entry| entry.map(named));
     let mut parts: Vec<(String, PathBuf)> = entries.collect::<Result<_, _>>()?;
@@ -55,5 +55,5 @@ fn parts(folder: &Path) -> Result<Vec<(String, PathBuf)>, Fault> {
     // A partition's value, which may be the class, is only in its folder's name.
     let Some((inner, _)) = parts.iter().find(|(_, path)| path.is_dir()) else { return Ok(parts) };
     let hint = "name a file, or write the parts without partitions, which lose the rows' order";
-    Err(Fault::new(format!("this folder holds the folder {}; {hint}", quote(inner))))
+    Err(SourceError::new(format!("this folder holds the folder {}; {hint}", quote(inner))))
 }

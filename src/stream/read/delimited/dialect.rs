@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::record::{Record, Splitter};
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::read::cell::{self, Notation};
 use crate::stream::read::lines::Lines;
 use crate::stream::{Decimal, Separator};
@@ -88,7 +88,7 @@ fn wholeness(text: &str, has_quotes: bool) -> f64 {
 }
 
 /// The mark that most numbers agree on. A file whose only commas are like `1,234` cannot tell.
-pub(super) fn notation(rows: &[Record], wording: Wording) -> Result<Notation, Fault> {
+pub(super) fn notation(rows: &[Record], wording: Wording) -> Result<Notation, SourceError> {
     let (mut points, mut commas, mut doubtful) = (0, 0, None);
     for row in rows {
         for text in row.cells.iter().filter(|text| text.contains(['.', ','])) {
@@ -110,7 +110,7 @@ pub(super) fn notation(rows: &[Record], wording: Wording) -> Result<Notation, Fa
                 wording.set_to("decimal", Value::Text("comma")),
                 wording.set_to("decimal", Value::Text("point"))
             );
-            Err(Fault::on_line(line, message))
+            Err(SourceError::on_line(line, message))
         }
         _ => Ok(Notation {
             decimal: if commas > points { Decimal::Comma } else { Decimal::Point },

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::dialect::usual;
 use super::record::Record;
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::read::cell::{self, is_number};
 use crate::stream::read::roles::is_target_name;
 use crate::words::{Value, Wording, quote};
@@ -103,7 +103,10 @@ fn sure_if(is_sure: bool) -> Confidence {
 }
 
 /// Whether the first row is a header, and a warning if that is a close call.
-pub(super) fn decide(rows: &[Record], wording: Wording) -> Result<(bool, Option<String>), Fault> {
+pub(super) fn decide(
+    rows: &[Record],
+    wording: Wording,
+) -> Result<(bool, Option<String>), SourceError> {
     let (header, confidence) = guess(rows);
     let first = quote(&rows[0].cells.iter().collect::<Vec<_>>().join(", "));
     let taken = if header { "the header" } else { "data" };
@@ -116,7 +119,10 @@ pub(super) fn decide(rows: &[Record], wording: Wording) -> Result<(bool, Option<
         }
         Confidence::Torn => {
             let doubt = "may be a header, or data with a text among its numbers";
-            Err(Fault::on_line(rows[0].line, format!("{first} {doubt}; say {guessed} or {other}")))
+            Err(SourceError::on_line(
+                rows[0].line,
+                format!("{first} {doubt}; say {guessed} or {other}"),
+            ))
         }
     }
 }

@@ -12,12 +12,12 @@ use super::builder::{Builder, Request};
 use super::cell::Cell;
 use super::lines::Lines;
 use super::roles::{Declaration, Kind};
-use crate::stream::error::{Fault, Place};
+use crate::stream::error::{Place, SourceError};
 use crate::stream::table::Table;
 use record::Record;
 use rows::Rows;
 
-pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, Fault> {
+pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceError> {
     let mut rows = Rows::open(lines, request.reading, request.wording)?;
     let mut record = Record::default();
     let mut builder = Builder::new("csv", declarations(&rows.names), request, rows.notation)?;

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use csv::{ReaderBuilder, StringRecord, Terminator};
 
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::read::lines::Lines;
 use crate::stream::{Separator, limits};
 
@@ -48,7 +48,11 @@ impl Splitter {
     }
 
     /// Reads the next row that is not blank, and says whether there was one.
-    pub(super) fn read(&mut self, lines: &mut Lines, record: &mut Record) -> Result<bool, Fault> {
+    pub(super) fn read(
+        &mut self,
+        lines: &mut Lines,
+        record: &mut Record,
+    ) -> Result<bool, SourceError> {
         loop {
             record.line = lines.number + 1;
             let Some(line) = lines.next()? else { return Ok(false) };
@@ -69,16 +73,16 @@ impl Splitter {
                 let message = "a quotation mark opens a cell that never closes; close it, or copy \
                                the file again if it is cut off";
                 let line = lines.next()?.filter(|_| text.len() <= limits::LINE_BYTES);
-                let line = line.ok_or_else(|| Fault::on_line(record.line, message))?;
+                let line = line.ok_or_else(|| SourceError::on_line(record.line, message))?;
                 text.push_back(b'\n');
                 respell(line, self.separator, &mut quote, text);
             }
             text.push_back(b'\n');
             if !self.reader.read_record(&mut record.cells).unwrap_or(false) {
-                return Err(Fault::on_line(record.line, "the row has no cells; remove it"));
+                return Err(SourceError::on_line(record.line, "the row has no cells; remove it"));
             }
             limits::check_columns(record.cells.len())
-                .map_err(|fault| fault.at_line(record.line))?;
+                .map_err(|error| error.at_line(record.line))?;
             if let Some(last) = (0..record.cells.len()).rfind(|&at| !record.cell(at).is_empty()) {
                 record.filled = last + 1;
                 return Ok(true);

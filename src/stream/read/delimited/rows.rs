@@ -3,7 +3,7 @@
 use super::record::{Record, Splitter};
 use super::{dialect, header};
 use crate::stream::Reading;
-use crate::stream::error::{Fault, wrong_width};
+use crate::stream::error::{SourceError, wrong_width};
 use crate::stream::metadata::DialectMetadata;
 use crate::stream::read::cell::{self, Notation};
 use crate::stream::read::lines::Lines;
@@ -28,7 +28,7 @@ impl Rows {
         lines: &mut Lines,
         reading: &Reading,
         wording: Wording,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, SourceError> {
         lines.skip_to(reading.skip_lines.unwrap_or(0))?;
         let announced = dialect::announced(lines.sample()?);
         lines.skip_to(lines.number + u64::from(announced.is_some()))?;
@@ -43,7 +43,7 @@ impl Rows {
         let (titles, sample) = sample.split_at(first);
         let Some(top) = sample.first() else {
             splitter.read(lines, &mut record)?;
-            return Err(Fault::new("there are no rows"));
+            return Err(SourceError::new("there are no rows"));
         };
         let (header, doubt) = match reading.header {
             Some(given) => (given, None),
@@ -84,7 +84,11 @@ impl Rows {
     }
 
     /// Reads the next row of data, and says whether there was one.
-    pub(super) fn read(&mut self, lines: &mut Lines, record: &mut Record) -> Result<bool, Fault> {
+    pub(super) fn read(
+        &mut self,
+        lines: &mut Lines,
+        record: &mut Record,
+    ) -> Result<bool, SourceError> {
         while self.splitter.read(lines, record)? {
             let (width, found) = (self.names.len(), record.cells.len());
             let fits = found >= width && record.filled <= width;
@@ -103,8 +107,8 @@ impl Rows {
                     self.wording.setting("separator"),
                     self.wording.setting("skip_lines")
                 );
-                let fault = wrong_width(&record.cells, width, lines.stopped_short, &hint);
-                return Err(fault.at_line(record.line));
+                let error = wrong_width(&record.cells, width, lines.stopped_short, &hint);
+                return Err(error.at_line(record.line));
             }
         }
         Ok(false)

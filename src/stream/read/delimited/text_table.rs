@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::record::Record;
 use super::rows::Rows;
-use crate::stream::error::Fault;
+use crate::stream::error::SourceError;
 use crate::stream::read::cell::{self, Notation};
 use crate::stream::read::lines::Lines;
 use crate::stream::read::unpack::{Content, open};
@@ -39,14 +39,14 @@ impl TextTable {
                 let lines = Lines::new(bytes, reading.encoding, wording).checked()?;
                 Self::parse(lines, &reading, wording)
             }
-            Content::Columnar(..) => Err(Fault::new(
+            Content::Columnar(..) => Err(SourceError::new(
                 "give the table as CSV, or as a Parquet file that is not packed or piped",
             )),
         };
         Ok(open(path, true, wording, read)?.0)
     }
 
-    fn parse(mut lines: Lines, reading: &Reading, wording: Wording) -> Result<Self, Fault> {
+    fn parse(mut lines: Lines, reading: &Reading, wording: Wording) -> Result<Self, SourceError> {
         let mut source = Rows::open(&mut lines, reading, wording)?;
         let (mut header, mut rows) = (source.names.clone(), Vec::new());
         let mut record = Record::default();

@@ -6,7 +6,7 @@ use crate::report::section::Section;
 use crate::store::Width;
 
 /// Who is ahead: the critical-difference diagram, or with one dataset the scores themselves.
-pub(in crate::report) fn standing(section: &Section, width: Width) -> Option<Figure> {
+pub(in crate::report) fn ranking(section: &Section, width: Width) -> Option<Figure> {
     let ranking = &section.ranking;
     match &ranking.comparison.rank_tests {
         _ if !(2..=MAX_LABELS).contains(&ranking.methods.len()) => None,
