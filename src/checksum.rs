@@ -1,4 +1,4 @@
-//! SHA-256, as the hexadecimal text that `sha256sum` prints.
+//! Checksums as hexadecimal text. They are SHA-256 unless the caller names another digest.
 
 use std::fs::File;
 use std::io::{self, Read, Write};

@@ -8,7 +8,7 @@ thread_local! {
     static CONTAINED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// The result of `work`, or the message with which it panics.
+/// Runs `work`, and returns its result or the message of its panic.
 pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| panic_message(&*panic).to_owned())
 }
@@ -19,7 +19,7 @@ pub fn panic_message(panic: &(dyn Any + Send)) -> &str {
     panic.downcast_ref().copied().or_else(formatted).unwrap_or("no message")
 }
 
-/// The result of a decoder that trusts its input, or `None` if it panics.
+/// Runs a decoder that may panic on a damaged file, and returns `None` if it does.
 pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Option<T> {
     let before = CONTAINED.replace(true);
     let result = catch(work);
@@ -27,7 +27,7 @@ pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Option<T> {
     result.ok()
 }
 
-/// Whether a panic on this thread is only a damaged file, which a front end's hook need not show.
+/// Whether this thread is inside [`contain`], so that a panic hook need not show its panic.
 pub(crate) fn is_contained() -> bool {
     CONTAINED.get()
 }

@@ -1,13 +1,13 @@
-//! Bits of English that messages share.
+//! Helpers for the text of messages, and the way in which each front end spells a setting.
 
 use std::fmt::Write;
 
-/// `1 row` or `2 rows`.
+/// Puts a count before a noun, as in `1 row` or `2 rows`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// A user's text in backticks, short and free of control characters.
+/// Puts a user's text in backticks, shortened and with its control characters escaped.
 pub(crate) fn quote(text: &str) -> String {
     let mut quoted = String::from("`");
     for (index, symbol) in text.chars().enumerate() {

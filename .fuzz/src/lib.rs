@@ -1,10 +1,10 @@
-//! What every file must do: be refused, or give rows that fit their schema.
+//! The property that the fuzzers check: a file is refused, or gives rows that fit their schema.
 
 use smile_bench::Experiment;
 use smile_bench::bindings::Stream;
 use tempfile::NamedTempFile;
 
-/// `None` for the start of a binary format, whose decoder is another crate's.
+/// Writes the bytes to a file, unless they begin a binary format, which another crate decodes.
 pub fn text_file(bytes: &[u8]) -> Option<NamedTempFile> {
     let is_binary =
         [&b"PAR1"[..], b"ARROW1", b"\xff\xff"].iter().any(|magic| bytes.starts_with(magic));
@@ -12,7 +12,7 @@ pub fn text_file(bytes: &[u8]) -> Option<NamedTempFile> {
     std::fs::write(&file, bytes).ok().map(|()| file)
 }
 
-/// `start` keeps the input in one format.
+/// Reads `start` followed by `bytes` as a stream. `start` fixes the file's format.
 pub fn read_stream(start: &str, bytes: &[u8]) {
     let Some(file) = text_file(&[start.as_bytes(), bytes].concat()) else { return };
     let experiment = Experiment::new("fuzz").dataset(&*file.path().to_string_lossy());

@@ -1,4 +1,4 @@
-//! Every frequentist test on one table.
+//! Runs every frequentist test on one table of scores.
 
 use std::collections::BTreeMap;
 use std::f64::consts::SQRT_2;
@@ -24,11 +24,11 @@ pub(crate) struct Adjusted {
 pub(crate) struct Pair {
     pub a: usize,
     pub b: usize,
-    /// The datasets on which `a` wins, ties and loses.
+    /// The numbers of datasets on which `a` wins, ties and loses.
     pub record: [usize; 3],
-    /// Adjusted by Holm's method over all the pairs.
+    /// The signed-rank test, adjusted by Holm's method over all the pairs.
     pub wilcoxon: Adjusted,
-    /// The statistic is how far `a` leads in mean rank. The test allows for all pairs by itself.
+    /// Nemenyi's test, whose statistic is `a`'s lead in mean rank. It needs no further adjustment.
     pub nemenyi: Option<Adjusted>,
     /// The z-test on mean ranks, adjusted by Holm's method over the pairs that hold the control.
     pub holm: Option<Adjusted>,
@@ -37,12 +37,13 @@ pub(crate) struct Pair {
 #[derive(Clone, Debug)]
 pub(crate) struct Comparison {
     pub rank_tests: Result<RankTests, Untestable>,
-    /// Empty with fewer than two datasets.
+    /// The pairwise tests. There are none with fewer than two datasets.
     pub pairs: Vec<Pair>,
 }
 
 impl Comparison {
-    /// `order` lists the methods, the control first. The pairs, and each pair's two, follow it.
+    /// `order` lists the methods, with the control first. It orders both the pairs and the two
+    /// methods of each pair.
     pub(crate) fn new(table: &[Vec<f64>], ranks: &Ranks, order: &[usize], alpha: f64) -> Self {
         let order = if table.len() < 2 { &[] } else { order };
         let firsts = if order.len() <= MAX_ALL_PAIRS { order.len() } else { 1 };
@@ -89,7 +90,7 @@ fn lead(pair: &Pair, ranks: &Ranks) -> f64 {
 }
 
 fn add_nemenyi(pairs: &mut [Pair], ranks: &Ranks, tests: &RankTests) {
-    // Each tail is an integral, and many pairs are equally far apart.
+    // The p-values are cached, since each is an integral and many pairs are equally far apart.
     let mut tails = BTreeMap::new();
     for pair in pairs {
         let statistic = lead(pair, ranks);
@@ -115,10 +116,10 @@ fn add_holm(pairs: &mut [Pair], ranks: &Ranks, tests: &RankTests) {
 fn holm(family: &[Test]) -> Vec<Adjusted> {
     let unadjusted = |&Test { statistic, p }| Adjusted { statistic, p, p_adjusted: p };
     let mut adjusted: Vec<Adjusted> = family.iter().map(unadjusted).collect();
-    let mut rising: Vec<&mut Adjusted> = adjusted.iter_mut().collect();
-    rising.sort_by(|a, b| a.p.total_cmp(&b.p));
+    let mut ascending: Vec<&mut Adjusted> = adjusted.iter_mut().collect();
+    ascending.sort_by(|a, b| a.p.total_cmp(&b.p));
     let mut floor = 0.0_f64;
-    for (step, test) in rising.into_iter().enumerate() {
+    for (step, test) in ascending.into_iter().enumerate() {
         floor = floor.max((family.len() - step) as f64 * test.p).min(1.0);
         test.p_adjusted = floor;
     }

@@ -32,7 +32,8 @@ pub(super) fn range_tail(range: f64, count: usize) -> f64 {
         return 1.0;
     }
     let others = count as f64 - 1.0;
-    // The density of the largest value at z, times the chance that another is below z − range.
+    // The integrand is the density of the largest value at z, times the chance that another value
+    // is below z − range.
     let integrand = |z: f64| {
         let below = normal_tail(-z);
         let far_below = (normal_tail(range - z) / below).min(1.0);

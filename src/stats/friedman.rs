@@ -17,15 +17,15 @@ pub(crate) enum Untestable {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RankTests {
-    /// With the correction for ties.
+    /// Friedman's test, with the correction for ties.
     pub friedman: Test,
-    /// `None` when every dataset ranks the methods alike, which makes F infinite.
+    /// The F test. It is `None` when every dataset ranks the methods alike, as F is then infinite.
     pub iman_davenport: Option<Test>,
-    /// The degrees of freedom of F. The first is Friedman's too.
+    /// The degrees of freedom of F. The first is also that of Friedman's χ².
     pub freedom: (usize, usize),
-    /// Nemenyi's test separates two methods whose mean ranks differ by more.
+    /// Nemenyi's test separates two methods whose mean ranks differ by more than this.
     pub critical_difference: f64,
-    /// Of the difference between two mean ranks.
+    /// The standard error of the difference between two mean ranks.
     pub(super) standard_error: f64,
 }
 
@@ -43,7 +43,7 @@ impl RankTests {
         let square = |x: f64| x * x;
         let middle = (k + 1.0) / 2.0;
         let between: f64 = ranks.sums.iter().map(|sum| square(sum - n * middle)).sum();
-        // Ties shrink the spread of the ranks, and dividing by it is the correction for them.
+        // Ties shrink the spread of the ranks, so dividing by that spread corrects for them.
         let total: f64 = ranks.by_dataset.iter().flatten().map(|rank| square(rank - middle)).sum();
         if total == 0.0 {
             return Err(Untestable::AllTied);

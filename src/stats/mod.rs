@@ -1,7 +1,7 @@
 //! Statistics for comparing methods over several datasets. This module knows only numbers.
 //!
-//! A table has a row for each dataset and a column for each method, no missing score, and more is
-//! better.
+//! A table has a row for each dataset and a column for each method. No score is missing, and a
+//! higher score is better.
 
 mod bayes;
 mod comparison;

@@ -1,34 +1,36 @@
 //! Ranks with ties.
 
-/// Scores closer than this share of their size differ only by rounding.
+/// Scores that differ by less than this share of their size are tied.
 const ROUNDING: f64 = 1e-12;
 
-/// A number with the most that rounding may have moved it, so that 0.3 − 0.2 ties with 0.2 − 0.1.
+/// A number with a bound on its rounding error, so that 0.3 − 0.2 ties with 0.2 − 0.1.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Rounded {
     pub value: f64,
-    pub noise: f64,
+    pub tolerance: f64,
 }
 
 impl Rounded {
     fn new(value: f64) -> Self {
-        Self { value, noise: value.abs() * ROUNDING }
+        Self { value, tolerance: value.abs() * ROUNDING }
     }
 
-    /// `a − b`, and exactly 0 when the two tie.
+    /// Returns `a − b`, or exactly 0 when the two tie.
     pub(super) fn difference(a: f64, b: f64) -> Self {
-        let noise = a.abs().max(b.abs()) * ROUNDING;
-        Self { value: if (a - b).abs() <= noise { 0.0 } else { a - b }, noise }
+        let tolerance = a.abs().max(b.abs()) * ROUNDING;
+        Self { value: if (a - b).abs() <= tolerance { 0.0 } else { a - b }, tolerance }
     }
 }
 
-/// Rank 1 for the smallest. Tied values share the mean of their places.
+/// Ranks the values, with 1 for the smallest. Tied values share the mean of their places.
 pub(super) fn rank(values: &[Rounded]) -> Vec<f64> {
     let mut order: Vec<(usize, Rounded)> = values.iter().copied().enumerate().collect();
-    order.sort_by(|(_, a), (_, b)| a.value.total_cmp(&b.value).then(a.noise.total_cmp(&b.noise)));
+    order.sort_by(|(_, a), (_, b)| {
+        a.value.total_cmp(&b.value).then(a.tolerance.total_cmp(&b.tolerance))
+    });
     let mut ranks = vec![0.0; values.len()];
     let mut before = 0;
-    for tie in order.chunk_by(|(_, a), (_, b)| b.value - a.value <= a.noise.max(b.noise)) {
+    for tie in order.chunk_by(|(_, a), (_, b)| b.value - a.value <= a.tolerance.max(b.tolerance)) {
         for &(position, _) in tie {
             ranks[position] = before as f64 + (tie.len() + 1) as f64 / 2.0;
         }
@@ -41,7 +43,7 @@ pub(super) fn rank(values: &[Rounded]) -> Vec<f64> {
 #[derive(Clone, Debug)]
 pub(crate) struct Ranks {
     pub by_dataset: Vec<Vec<f64>>,
-    /// Over the datasets, for each method.
+    /// Each method's sum of ranks over the datasets.
     pub(super) sums: Vec<f64>,
 }
 

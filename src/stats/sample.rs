@@ -1,6 +1,6 @@
-//! The mean and standard deviation of a few numbers, to the same bits in whatever order they come.
+//! The mean and standard deviation of a few numbers. No bit of either depends on their order.
 
-/// `None` for no values. Equal values give exactly their own.
+/// The mean, or `None` if there are no values. The mean of equal values is exactly that value.
 pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<f64> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);

@@ -37,7 +37,7 @@ fn the_studentised_range_agrees_with_scipy_and_far_into_its_tail() {
     {
         assert_close(range_quantile(0.05, count), scipy);
     }
-    // The range of two values is the size of one with variance 2.
+    // The range of two standard normal values is the absolute value of one with variance 2.
     assert_close(range_tail(20.0, 2), libm::erfc(10.0));
 }
 
@@ -79,7 +79,7 @@ fn the_posterior_follows_the_region_of_equivalence() {
 
 #[test]
 fn a_difference_on_the_regions_edge_counts_half_for_each_side() {
-    // From baycomp, on the same differences in whole points.
+    // The expected values come from baycomp, on the same differences in whole points.
     let differences = [1, 1, 1, 1, 1, 0, 2, 2, -1];
     let table = differences.map(|points| vec![0.7 + f64::from(points) / 100.0, 0.7]);
     let posterior = signed_rank_posterior(&table, 0, 0.01)[1];
@@ -88,7 +88,7 @@ fn a_difference_on_the_regions_edge_counts_half_for_each_side() {
     assert_eq!([tied.better, tied.equivalent, tied.worse], [0.5, 0.0, 0.5]);
 }
 
-/// Few distinct scores, so that ties are common.
+/// A random table with few distinct scores, so that ties are common.
 fn tables() -> impl Strategy<Value = Vec<Vec<f64>>> {
     let score = (-4..5).prop_map(|tenths| f64::from(tenths) / 10.0);
     (3..7_usize).prop_flat_map(move |methods| {

@@ -4,10 +4,11 @@ use super::Test;
 use super::distribution::normal_tail;
 use super::ranks::{Rounded, rank};
 
-/// The exact test takes cubic time, and past this many datasets the normal curve is as good.
+/// The most datasets for the exact test, which takes cubic time. Beyond that, the normal
+/// approximation is as good.
 const MAX_EXACT: usize = 200;
 
-/// Zero differences are dropped. The statistic is the smaller of the two sums of ranks.
+/// Runs the test without the zero differences. The statistic is the smaller of the two rank sums.
 pub(super) fn signed_rank(differences: &[Rounded]) -> Test {
     let nonzero = || differences.iter().filter(|difference| difference.value != 0.0);
     let sizes: Vec<Rounded> = nonzero().map(|d| Rounded { value: d.value.abs(), ..*d }).collect();
@@ -26,7 +27,7 @@ pub(super) fn signed_rank(differences: &[Rounded]) -> Test {
     Test { statistic, p: (2.0 * tail).min(1.0) }
 }
 
-/// The share of all subsets of `ranks` that sum to `limit` or less. It holds with ties too.
+/// The share of the subsets of `ranks` that sum to `limit` or less. It is exact with ties too.
 fn exact_tail(ranks: &[f64], limit: f64) -> f64 {
     let halves = |rank: f64| (2.0 * rank) as usize;
     let mut subsets = vec![0.0; halves(limit) + 1];

@@ -6,20 +6,20 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 
 use super::error::SourceError;
-use super::spool::{Array, Spool};
+use super::spill::{Array, SpillBuffer};
 use super::table::{Table, shuffling_swaps};
 use super::{DataCache, DataError, DatasetOptions, Metadata, Reading, Scale, Source};
 use super::{catalogue, read, scale};
 use crate::checksum;
 use crate::{Block, Feature, Schema};
 
-/// Numbered, scaled rows, on the heap or in a memory-mapped file.
+/// A stream's rows after encoding and scaling, on the heap or in a memory-mapped file.
 #[derive(Debug)]
 pub(crate) struct Dataset {
     schema: Schema,
     values: Array<f64>,
     labels: Array<u32>,
-    /// For each of the file's rows that has no label, how many with one come before it.
+    /// For each unlabelled row of the file, the number of labelled rows before it.
     unlabelled_after: Option<Array<u64>>,
     metadata: Metadata,
     fingerprint: OnceLock<String>,
@@ -35,7 +35,7 @@ impl Dataset {
             );
         }
         options.sources().try_for_each(|source| cache.check(&source))?;
-        let most = limit.unwrap_or(usize::MAX);
+        let max_rows = limit.unwrap_or(usize::MAX);
         let mut table = match source {
             Source::Generator(_) if *reading != Reading::default() => {
                 let message = "a generator takes only the options scale, limit and shuffle";
@@ -43,19 +43,19 @@ impl Dataset {
             }
             Source::Generator(generator) => {
                 let mut table =
-                    generator.table(most).map_err(|error| error.in_source(source.name()))?;
-                table.survey();
+                    generator.table(max_rows).map_err(|error| error.in_source(source.name()))?;
+                table.summarise_columns();
                 table
             }
             Source::Frame { file, .. } => {
-                let table = read::table(file, reading, most, cache.wording);
+                let table = read::table(file, reading, max_rows, cache.wording);
                 let mut table = table.map_err(|error| error.renamed(source))?;
-                table.notes.sha256 = None;
+                table.info.sha256 = None;
                 table
             }
-            _ => read::table(&cache.locate(source)?, reading, most, cache.wording)?,
+            _ => read::table(&cache.locate(source)?, reading, max_rows, cache.wording)?,
         };
-        catalogue::annotate(&mut table, source, most);
+        catalogue::annotate(&mut table, source, max_rows);
         Ok(Self::prepare(table, options))
     }
 
@@ -63,14 +63,14 @@ impl Dataset {
         let default = options.source.entry().map_or(Scale::None, |entry| entry.scale);
         let scale = options.scale.unwrap_or(default);
         let rows = table.labels.len();
-        table.notes.change_points.retain(|&point| point < rows);
+        table.info.change_points.retain(|&point| point < rows);
         if let Some(seed) = options.shuffle {
             table.shuffle(seed);
         }
         scale::rescale(scale, &mut table.values, &table.columns);
 
         let class_counts = table.class_counts();
-        let Table { values, labels, columns, target, classes, notes } = table;
+        let Table { values, labels, columns, target, classes, info } = table;
         let features = columns.iter().map(|column| match column.categories.len() {
             0 => Feature::Numeric,
             categories => Feature::Nominal(categories),
@@ -78,8 +78,8 @@ impl Dataset {
         let schema = Schema::new(features.collect(), classes.len());
         let metadata = Metadata {
             source: options.source.to_string(),
-            sha256: notes.sha256.unwrap_or_default(),
-            form: notes.form,
+            sha256: info.sha256.unwrap_or_default(),
+            form: info.form,
             rows,
             features: columns.len(),
             target,
@@ -87,16 +87,16 @@ impl Dataset {
             class_counts,
             missing: columns.iter().map(|column| column.missing).sum(),
             columns,
-            left_out: notes.left_out,
-            unlabelled_rows: notes.unlabelled_rows,
+            left_out: info.left_out,
+            unlabelled_rows: info.unlabelled_rows,
             scale,
             limit: options.limit,
             shuffle: options.shuffle,
-            change_points: notes.change_points,
-            change_widths: notes.change_widths,
-            warnings: notes.warnings,
+            change_points: info.change_points,
+            change_widths: info.change_widths,
+            warnings: info.warnings,
         };
-        let (unlabelled_after, fingerprint) = (notes.unlabelled_after, OnceLock::new());
+        let (unlabelled_after, fingerprint) = (info.unlabelled_after, OnceLock::new());
         let mut dataset = Self { schema, values, labels, unlabelled_after, metadata, fingerprint };
         if dataset.metadata.sha256.is_empty() {
             dataset.metadata.sha256 = dataset.fingerprint().to_owned();
@@ -116,10 +116,10 @@ impl Dataset {
         Block::new(&self.values, self.schema.width(), &self.labels).slice(rows)
     }
 
-    /// Each row's place among the source's rows, from 1.
+    /// Each row's position in the source, counted from 1, before shuffling and leaving rows out.
     pub(crate) fn source_rows(&self) -> Result<impl Deref<Target = [u64]> + use<>, DataError> {
         let (mut places, failed) =
-            (Spool::new(), |error: SourceError| error.in_source(&self.metadata.source));
+            (SpillBuffer::new(), |error: SourceError| error.in_source(&self.metadata.source));
         let unlabelled = self.unlabelled_after.as_deref().unwrap_or_default();
         for row in 0..self.rows() as u64 {
             let skipped = unlabelled.partition_point(|&after| after <= row) as u64;
@@ -132,8 +132,8 @@ impl Dataset {
         Ok(places)
     }
 
-    /// The checksum of the source's bytes. A generator, a frame, and a pipe that was not read to
-    /// its end, have the fingerprint instead.
+    /// The checksum of the source's bytes. For a generator, a frame or a pipe that was not read to
+    /// its end, it is the fingerprint instead.
     pub(crate) fn sha256(&self) -> &str {
         &self.metadata.sha256
     }

@@ -6,7 +6,7 @@ use std::io;
 use crate::SpecError;
 use crate::words::{counted, quote};
 
-/// A stream that cannot be had or read. Each message names the place and a hint.
+/// Why a stream cannot be found or read. Each message names the place and gives a hint.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum DataError {
     /// The source is not on this machine.
@@ -26,7 +26,7 @@ impl DataError {
         matches!(self, Self::Missing(_))
     }
 
-    /// Blames the user's file for a fault in a copy of it.
+    /// Makes an error in a temporary copy name the user's own source instead.
     pub(super) fn renamed(self, source: impl fmt::Display) -> Self {
         match self {
             Self::Unusable { error, .. } => error.in_source(source),
@@ -35,15 +35,15 @@ impl DataError {
     }
 }
 
-/// Where in a file something stands.
+/// A position in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Place {
     Line(u64),
-    /// In a format that has no lines.
+    /// The position in a format that has no lines, such as Parquet.
     Row(u64),
 }
 
-/// What is wrong inside a source whose name the reader does not know.
+/// An error inside a source. [`SourceError::in_source`] adds the source's name.
 #[derive(Debug)]
 pub(crate) struct SourceError {
     place: Option<Place>,
@@ -64,7 +64,7 @@ impl SourceError {
         self.at(Place::Line(line))
     }
 
-    /// A place that is already known stands.
+    /// Sets the place, unless the error has one already.
     pub(super) fn at(self, place: Place) -> Self {
         Self { place: self.place.or(Some(place)), ..self }
     }
@@ -82,7 +82,7 @@ impl From<io::Error> for SourceError {
     fn from(error: io::Error) -> Self {
         Self::new(match error.raw_os_error() {
             Some(_) => error.to_string(),
-            // Only a decoder makes an error that the system did not.
+            // An error without an OS code comes from a decoder.
             None => format!("the file is cut off or damaged ({error}); copy or download it again"),
         })
     }
@@ -102,7 +102,7 @@ impl fmt::Display for SourceError {
     }
 }
 
-/// The fault of a row that has too few or too many cells.
+/// The error for a row that has too few or too many cells.
 pub(super) fn wrong_width(
     cells: impl IntoIterator<Item: AsRef<str>>,
     width: usize,
@@ -119,7 +119,7 @@ pub(super) fn wrong_width(
     ))
 }
 
-/// How a message names a column. One with no name of its own is already called `column 3`.
+/// Names a column in a message. An unnamed column is called `column 3` already.
 pub(super) fn column(name: &str) -> String {
     match name.strip_prefix("column ").map(str::parse::<usize>) {
         Some(Ok(_)) => name.to_owned(),
@@ -127,12 +127,12 @@ pub(super) fn column(name: &str) -> String {
     }
 }
 
-/// The first few of some texts, quoted.
+/// Like [`list_some`], but quotes each text.
 pub(super) fn quote_some<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
     list_some(texts.into_iter().map(quote))
 }
 
-/// The first few of some items, and how many more there are.
+/// Lists the first few items, and says how many more there are.
 pub(super) fn list_some(items: impl IntoIterator<Item = String>) -> String {
     let mut items = items.into_iter();
     let shown = items.by_ref().take(8).collect::<Vec<_>>().join(", ");

@@ -2,21 +2,21 @@
 
 use super::error::SourceError;
 
-/// Bytes in a line, or in a quoted cell or a declaration that runs over lines.
+/// The most bytes in a line, or in a quoted cell or a declaration that spans lines.
 pub(super) const LINE_BYTES: usize = 16 << 20;
 pub(super) const COLUMNS: usize = 100_000;
 pub(super) const CLASSES: usize = 10_000;
-/// Different texts in one column.
+/// The most distinct texts in one column.
 pub(super) const CATEGORIES: usize = 65_536;
-/// Memory for the different texts of all columns together.
+/// The most memory for the distinct texts of all columns together.
 pub(super) const TEXT_BYTES: usize = 128 << 20;
-/// The squares of such numbers can still be summed over any stream without overflow.
+/// The largest absolute value. Its square can be summed over any stream without overflow.
 pub(super) const MAGNITUDE: f64 = 1e120;
-/// Rows times features: 80 GB in the store.
+/// The most rows × features, which take 80 GB.
 pub(super) const VALUES: u64 = 10_000_000_000;
-/// Archives inside archives.
-pub(super) const PACKING: usize = 3;
-/// Cells of a table that is held as text.
+/// The most layers of compression, such as a zip inside a gzip file.
+pub(super) const COMPRESSION_LAYERS: usize = 3;
+/// The most cells in a table that is held as text.
 pub(super) const TEXT_CELLS: usize = 2_000_000;
 
 pub(super) fn too_many(limit: impl std::fmt::Display, what: &str, hint: &str) -> SourceError {

@@ -1,5 +1,4 @@
-//! Streams of labelled rows: where they come from, how they are read, and the store that holds
-//! them.
+//! Streams of labelled rows: where they come from, how they are read, and how they are held.
 
 mod catalogue;
 mod dataset;
@@ -12,7 +11,7 @@ mod options;
 mod read;
 mod scale;
 mod source;
-mod spool;
+mod spill;
 mod table;
 mod write;
 
@@ -25,5 +24,5 @@ pub(crate) use metadata::{ColumnMetadata, Metadata};
 pub(crate) use options::{Decimal, Encoding, Reading, Scale, Separator};
 pub(crate) use read::{TextTable, encoding_of};
 pub(crate) use source::{Source, resolve_path};
-pub(crate) use spool::scratch_file;
+pub(crate) use spill::scratch_file;
 pub(crate) use write::Format;

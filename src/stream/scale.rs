@@ -18,7 +18,7 @@ pub(super) fn rescale(scale: Scale, values: &mut [f64], columns: &[ColumnMetadat
     }
 }
 
-/// Passes each value through `scaled`, with the state of its column, where that has one.
+/// Replaces each value by `scaled(state, value)`. A column whose state is `None` is skipped.
 fn apply<S>(
     values: &mut [f64],
     states: impl Iterator<Item = Option<S>>,
@@ -45,8 +45,7 @@ struct Moments {
 }
 
 impl Moments {
-    /// The value counts towards its own mean and standard deviation, which bounds the result by
-    /// √count.
+    /// Standardises a value by moments that include it, which bounds the result by √count.
     fn standardise(&mut self, value: f64) -> f64 {
         let step = value - self.mean;
         self.count += 1.0;

@@ -1,45 +1,46 @@
-//! The numbered rows that a reader or a generator makes, before they are shuffled and scaled.
+//! The encoded rows that a reader or a generator makes, before they are shuffled and scaled.
 
 use std::collections::BTreeMap;
 
 use super::metadata::{ColumnMetadata, Form, LeftOut};
-use super::spool::Array;
+use super::spill::Array;
 use crate::parallel;
 use crate::random::Rng;
 
 #[derive(Debug)]
 pub(super) struct Table {
-    /// Row after row, a value for each of `columns`.
+    /// The feature values in row-major order.
     pub values: Array<f64>,
     pub labels: Array<u32>,
     pub columns: Vec<ColumnMetadata>,
     pub target: String,
     pub classes: Vec<String>,
-    pub notes: Notes,
+    pub info: TableInfo,
 }
 
 /// What is known of a table besides its contents.
 #[derive(Debug, Default)]
-pub(super) struct Notes {
+pub(super) struct TableInfo {
     pub form: Form,
-    /// Of the source's bytes, where all of them were seen.
+    /// The checksum of the source's bytes, if all of them were read.
     pub sha256: Option<String>,
     pub left_out: Vec<LeftOut>,
     pub unlabelled_rows: usize,
-    /// For each of those, how many rows with a label come before it.
+    /// For each unlabelled row, the number of labelled rows before it.
     pub unlabelled_after: Option<Array<u64>>,
     pub change_points: Vec<usize>,
-    /// The rows that each gradual change lasts, by its point.
+    /// The length in rows of each gradual change, keyed by its change point.
     pub change_widths: BTreeMap<usize, usize>,
     pub warnings: Vec<String>,
 }
 
 impl Table {
     /// Fills in each column's range and number of missing values.
-    pub(super) fn survey(&mut self) {
+    pub(super) fn summarise_columns(&mut self) {
         let width = self.columns.len();
-        let parts =
-            parallel::map(self.values.chunks(task_values(width)), |rows| Extents::of(rows, width));
+        let parts = parallel::map(self.values.chunks(task_values(width)), |rows| {
+            ColumnRanges::of(rows, width)
+        });
         for (at, column) in self.columns.iter_mut().enumerate() {
             column.missing = parts.iter().map(|part| part.missing[at]).sum();
             let min = parts.iter().map(|part| part.min[at]).fold(f64::INFINITY, lower);
@@ -60,7 +61,7 @@ impl Table {
         counts
     }
 
-    /// In place, since the rows may not fit in memory twice.
+    /// Shuffles the rows in place, since they may not fit in memory twice.
     pub(super) fn shuffle(&mut self, seed: u64) {
         let (values, labels, width) = (&mut *self.values, &mut *self.labels, self.columns.len());
         for (other, last) in shuffling_swaps(labels.len(), seed) {
@@ -68,30 +69,30 @@ impl Table {
             head[other * width..][..width].swap_with_slice(&mut tail[..width]);
             labels.swap(other, last);
         }
-        self.notes.change_points.clear();
+        self.info.change_points.clear();
     }
 }
 
-/// Fisher and Yates's, each with the earlier row first.
+/// The swaps of a Fisher-Yates shuffle, each with the earlier row first.
 pub(super) fn shuffling_swaps(rows: usize, seed: u64) -> impl Iterator<Item = (usize, usize)> {
     let mut rng = Rng::new(seed);
     let swaps = (1..rows).rev().map(move |last| (rng.below(last + 1), last));
     swaps.filter(|(other, last)| other != last)
 }
 
-/// The values in the whole rows that are worth a task of their own.
+/// The number of values that one parallel task takes, which is a whole number of rows.
 fn task_values(width: usize) -> usize {
     (1_usize << 18).div_ceil(width).max(1024) * width
 }
 
-/// What some rows hold in each column, in separate arrays so that the loop is vectorised.
-struct Extents {
+/// Each column's range and missing count over some rows. Separate arrays let the loop vectorise.
+struct ColumnRanges {
     min: Vec<f64>,
     max: Vec<f64>,
     missing: Vec<usize>,
 }
 
-impl Extents {
+impl ColumnRanges {
     fn of(rows: &[f64], width: usize) -> Self {
         let (mut min, mut max) = (vec![f64::INFINITY; width], vec![f64::NEG_INFINITY; width]);
         let mut missing = vec![0; width];
@@ -107,7 +108,7 @@ impl Extents {
     }
 }
 
-/// Unlike `f64::min`, this chooses between 0 and -0 alike on every CPU.
+/// The smaller value. Unlike `f64::min`, this chooses between 0 and -0 alike on every CPU.
 fn lower(known: f64, value: f64) -> f64 {
     if value < known { value } else { known }
 }

@@ -14,8 +14,8 @@ use crate::Block;
 
 const BATCH_CELLS: usize = 1 << 20;
 
-/// The names in a generated stream are plain words and its labels are the class numbers, so
-/// nothing needs quotes.
+/// An output format. Nothing is quoted, since a generated stream's names are plain words and its
+/// labels are numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
     Csv,
@@ -79,7 +79,7 @@ fn text_rows(dataset: &Dataset, missing: &str, out: &mut dyn Write) -> io::Resul
             match column.categories.get(value as usize) {
                 _ if value.is_nan() => write!(line, "{missing},")?,
                 Some(category) => write!(line, "{category},")?,
-                // The shortest digits that read back as the same bits.
+                // `{:?}` prints the shortest digits that read back as the same bits.
                 None => write!(line, "{value:?},")?,
             }
         }

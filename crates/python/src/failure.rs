@@ -1,4 +1,4 @@
-//! Rust's errors and panics as Python's exceptions, and those on their way through Rust.
+//! Turns Rust's errors and panics into Python exceptions, and carries exceptions through Rust.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -16,13 +16,13 @@ pub(crate) fn exception(error: Error) -> PyErr {
     }
 }
 
-/// A learner's calls cannot fail, so an exception unwinds through the ensembles around it. No
-/// panic hook sees that.
+/// Calls Python from a learner, whose methods cannot return an error. An exception unwinds through
+/// the ensembles around the learner, without running the panic hook.
 pub(crate) fn or_unwind<T>(call: impl FnOnce(Python<'_>) -> PyResult<T>) -> T {
     Python::attach(call).unwrap_or_else(|error| resume_unwind(Box::new(error)))
 }
 
-/// The exception that was unwound with, or an ordinary one for a panic.
+/// Recovers the exception that [`or_unwind`] carried. Any other panic becomes a `RuntimeError`.
 pub(crate) fn of_unwinding(payload: Box<dyn Any + Send>) -> PyErr {
     payload.downcast::<PyErr>().map(|error| *error).unwrap_or_else(|panic| {
         PyRuntimeError::new_err(format!("the engine failed: {}", panic_message(&*panic)))
@@ -33,7 +33,7 @@ pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> PyResult<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(of_unwinding)
 }
 
-/// With the traceback from the first frame that is not this package's.
+/// Describes an exception, with its traceback from the first frame outside this package.
 pub(crate) fn described(error: &PyErr) -> String {
     Python::attach(|py| {
         let describe = py.import("smile_bench._learner")?.getattr("describe")?;

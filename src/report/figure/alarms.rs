@@ -16,16 +16,16 @@ pub(super) fn height(series: &[Series]) -> f64 {
     LANE * series.iter().filter(|series| series.alarms.is_some()).count() as f64
 }
 
-/// A lane for each method that has a detector, with its marker at the left.
-pub(super) fn draw(canvas: &mut Canvas, series: &[Series], across: &Axis, top: f64) {
+/// Draws a lane for each method that has a detector, with the method's marker at the left.
+pub(super) fn draw(canvas: &mut Canvas, series: &[Series], x_axis: &Axis, top: f64) {
     let lanes = series.iter().filter_map(|series| Some((series.method, series.alarms.as_ref()?)));
     for (lane, (method, alarms)) in lanes.enumerate() {
         let (style, middle) = (Style::of(method), top + LANE * (lane as f64 + 0.5));
-        canvas.marker((across.ends.0 - LANE, middle), style);
-        canvas.line(&[(across.ends.0, middle), (across.ends.1, middle)], GRID);
+        canvas.marker((x_axis.ends.0 - LANE, middle), style);
+        canvas.line(&[(x_axis.ends.0, middle), (x_axis.ends.1, middle)], GRID);
         for (rows, reach) in [(&alarms.warnings, 0.12 * LANE), (&alarms.drifts, 0.4 * LANE)] {
-            let mut places = Vec::from_iter(rows.iter().map(|&row| across.at(row as f64)));
-            places.retain(|&x| x >= across.ends.0);
+            let mut places = Vec::from_iter(rows.iter().map(|&row| x_axis.at(row as f64)));
+            places.retain(|&x| x >= x_axis.ends.0);
             places.dedup_by(|x, earlier| *x - *earlier < RESOLUTION);
             let ticks = places.into_iter().map(|x| [(x, middle - reach), (x, middle + reach)]);
             canvas.lines(ticks, Pen::solid(style.colour, 0.8));

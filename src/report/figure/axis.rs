@@ -1,22 +1,22 @@
 //! Axes, their ticks, and the frame of a plot.
 
-use super::canvas::{Canvas, LINE, Pen, Point, Text};
+use super::canvas::{Canvas, LINE_HEIGHT, Pen, Point, Text};
 use super::font::{self, SMALL};
-use super::palette::{INK, PALE};
+use super::palette::{INK, LIGHT_GREY};
 use crate::report::measure::{fixed, short};
 
-pub(super) const RULE: Pen = Pen::solid(INK, 0.9);
-pub(super) const GRID: Pen = Pen::solid(PALE, 0.8);
+pub(super) const AXIS_LINE: Pen = Pen::solid(INK, 0.9);
+pub(super) const GRID: Pen = Pen::solid(LIGHT_GREY, 0.8);
 const TICK: f64 = 4.0;
 
 #[derive(Clone)]
 pub(super) struct Axis {
-    /// The values at the two ends,
+    /// The data values at the two ends of the axis.
     range: (f64, f64),
-    /// and where on the canvas those are.
+    /// The canvas coordinates of the two ends.
     pub ends: (f64, f64),
     logarithmic: bool,
-    /// In rising order.
+    /// Each tick's value and label, in ascending order.
     pub ticks: Vec<(f64, String)>,
 }
 
@@ -26,7 +26,8 @@ pub(super) fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
 }
 
 impl Axis {
-    /// Exactly this range, which must not be empty, with a round tick about every `spacing`.
+    /// An axis over exactly this range, which must not be empty. Its ticks are round numbers about
+    /// `spacing` apart on the canvas.
     pub(super) fn exact((low, high): (f64, f64), ends: (f64, f64), spacing: f64) -> Self {
         let rough = (high - low) * spacing / (ends.1 - ends.0).abs();
         let power = libm::exp10(libm::log10(rough).floor());
@@ -39,22 +40,23 @@ impl Axis {
         Self { range: (low, high), ends, logarithmic: false, ticks: multiples.map(tick).collect() }
     }
 
-    /// Holds the values, of which there must be one, with a little room at each end.
+    /// An axis around one or more values, with a little padding at each end.
     pub(super) fn around(
         values: impl IntoIterator<Item = f64>,
         ends: (f64, f64),
         spacing: f64,
     ) -> Self {
         let (low, high) = extent(values);
-        let room = match (high - low, high.abs()) {
+        let padding = match (high - low, high.abs()) {
             (0.0, 0.0) => 1.0,
             (span, size) if span <= size * 1e-9 => size / 50.0,
             (span, _) => span / 20.0,
         };
-        Self::exact((low - room, high + room), ends, spacing)
+        Self::exact((low - padding, high + padding), ends, spacing)
     }
 
-    /// Holds the positive values, with ticks at powers of ten and, if those are few, between them.
+    /// A log axis around positive values. Its ticks are at powers of ten and, if those are few,
+    /// between them.
     pub(super) fn logarithmic(values: impl IntoIterator<Item = f64>, ends: (f64, f64)) -> Self {
         let (low, high) = extent(values);
         let range = (low / 1.6, high * 1.6);
@@ -69,23 +71,26 @@ impl Axis {
         Self { range, ends, logarithmic: true, ticks: ticks.collect() }
     }
 
-    /// A tick at each of two or more rising values, on the scale that keeps them furthest apart.
+    /// An axis with two or more given ticks, in ascending order. It is linear or logarithmic,
+    /// whichever keeps them further apart.
     pub(super) fn at_values(ticks: Vec<(f64, String)>, ends: (f64, f64)) -> Self {
         let (low, high) = extent(ticks.iter().map(|tick| tick.0));
-        let room = (high - low) / 16.0;
-        let linear = Self { range: (low - room, high + room), ends, logarithmic: false, ticks };
+        let padding = (high - low) / 16.0;
+        let linear =
+            Self { range: (low - padding, high + padding), ends, logarithmic: false, ticks };
         if low <= 0.0 || high / low < 10.0 {
             return linear;
         }
-        let room = libm::pow(high / low, 1.0 / 16.0);
-        let log = Self { range: (low / room, high * room), logarithmic: true, ..linear.clone() };
+        let padding = libm::pow(high / low, 1.0 / 16.0);
+        let log =
+            Self { range: (low / padding, high * padding), logarithmic: true, ..linear.clone() };
         let closest = |axis: &Self| {
             extent(axis.ticks.windows(2).map(|two| axis.at(two[1].0) - axis.at(two[0].0))).0
         };
         if closest(&log) > 1.5 * closest(&linear) { log } else { linear }
     }
 
-    /// The label with a word on the scale, where that is not the usual one.
+    /// The axis title, which says so if the scale is logarithmic.
     pub(super) fn title(&self, label: &str) -> String {
         if self.logarithmic { format!("{label}, log scale") } else { label.to_owned() }
     }
@@ -100,20 +105,20 @@ impl Axis {
         self.ticks.iter().map(|tick| self.at(tick.0))
     }
 
-    /// Grid lines from this horizontal axis's ticks.
+    /// Draws vertical grid lines at the ticks of this horizontal axis.
     pub(super) fn draw_grid(&self, canvas: &mut Canvas, top: f64, bottom: f64) {
         canvas.lines(self.positions().map(|x| [(x, top), (x, bottom)]), GRID);
     }
 
-    /// The rule and its ticks, with no words.
-    pub(super) fn draw_bare(&self, canvas: &mut Canvas, y: f64) {
-        canvas.line(&[(self.ends.0, y), (self.ends.1, y)], RULE);
-        canvas.lines(self.positions().map(|x| [(x, y), (x, y + TICK)]), RULE);
+    /// Draws a horizontal axis line and its ticks, with no labels.
+    pub(super) fn draw_unlabelled(&self, canvas: &mut Canvas, y: f64) {
+        canvas.line(&[(self.ends.0, y), (self.ends.1, y)], AXIS_LINE);
+        canvas.lines(self.positions().map(|x| [(x, y), (x, y + TICK)]), AXIS_LINE);
     }
 
-    /// As a horizontal axis. A label that would run into the one before it is skipped.
+    /// Draws a horizontal axis. A label that would run into the one before it is skipped.
     pub(super) fn draw_below(&self, canvas: &mut Canvas, y: f64, title: &str) {
-        self.draw_bare(canvas, y);
+        self.draw_unlabelled(canvas, y);
         let mut taken = f64::NEG_INFINITY;
         for (x, (_, label)) in self.positions().zip(&self.ticks) {
             let half = font::width(label, SMALL) / 2.0 + 3.0;
@@ -123,24 +128,24 @@ impl Axis {
             }
         }
         let middle = (self.ends.0 + self.ends.1) / 2.0;
-        canvas.text((middle, y + 13.0 + LINE), &self.title(title), Text::MIDDLE);
+        canvas.text((middle, y + 13.0 + LINE_HEIGHT), &self.title(title), Text::MIDDLE);
     }
 
-    /// As a vertical axis at the left of a plot, with grid lines across that.
+    /// Draws a vertical axis at the left of a plot, with grid lines across the plot.
     pub(super) fn draw_beside(&self, canvas: &mut Canvas, (left, right): Point, title: &str) {
         canvas.lines(self.positions().map(|y| [(left, y), (right, y)]), GRID);
-        canvas.line(&[(left, self.ends.0), (left, self.ends.1)], RULE);
-        canvas.lines(self.positions().map(|y| [(left - TICK, y), (left, y)]), RULE);
+        canvas.line(&[(left, self.ends.0), (left, self.ends.1)], AXIS_LINE);
+        canvas.lines(self.positions().map(|y| [(left - TICK, y), (left, y)]), AXIS_LINE);
         for (y, (_, label)) in self.positions().zip(&self.ticks) {
             canvas.text((left - TICK - 3.0, y), label, Text::END.small());
         }
         let labels = font::widest(self.ticks.iter().map(|tick| &tick.1), SMALL).max(14.0);
         let middle = (self.ends.0 + self.ends.1) / 2.0;
-        canvas.text((left - labels - 18.0, middle), &self.title(title), Text::MIDDLE.upright());
+        canvas.text((left - labels - 18.0, middle), &self.title(title), Text::MIDDLE.vertical());
     }
 }
 
-/// With commas between thousands and a true minus sign.
+/// Formats a tick's value, with commas between thousands and a true minus sign.
 fn tick_label(value: f64, decimals: usize) -> String {
     if decimals > 6 || value.abs() >= 1e12 {
         return format!("{value:.3e}");

@@ -7,10 +7,11 @@ use super::palette::{Colour, INK, Marker, Style};
 
 pub(super) type Point = (f64, f64);
 
-/// From one line of text to the next, and from one line of a long name to its next.
-pub(super) const LINE: f64 = 18.0;
-pub(super) const FOLD: f64 = 13.5;
-/// A figure with a line of text for each method is left out past this many.
+/// The distance between lines of text.
+pub(super) const LINE_HEIGHT: f64 = 18.0;
+/// The distance between the lines of one wrapped name.
+pub(super) const WRAP_HEIGHT: f64 = 13.5;
+/// A figure that labels each method is left out if there are more methods than this.
 pub(super) const MAX_LABELS: usize = 120;
 pub(super) const MARGIN: f64 = 4.0;
 pub(super) const BAND_OPACITY: f64 = 0.16;
@@ -18,16 +19,17 @@ pub(super) const CIRCLE_RADIUS: f64 = 3.8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Text {
-    /// The share of its width that lies before its point.
+    /// The share of the text's width that lies before its position: 0, 0.5 or 1.
     pub anchor: f64,
     pub size: f64,
     pub colour: Colour,
-    /// Whether it reads upwards.
-    pub is_upright: bool,
+    /// Whether the text is rotated to read upwards.
+    pub is_vertical: bool,
 }
 
 impl Text {
-    pub(super) const START: Self = Self { anchor: 0.0, size: TEXT, colour: INK, is_upright: false };
+    pub(super) const START: Self =
+        Self { anchor: 0.0, size: TEXT, colour: INK, is_vertical: false };
     pub(super) const MIDDLE: Self = Self { anchor: 0.5, ..Self::START };
     pub(super) const END: Self = Self { anchor: 1.0, ..Self::START };
 
@@ -39,8 +41,8 @@ impl Text {
         Self { colour, ..self }
     }
 
-    pub(super) fn upright(self) -> Self {
-        Self { is_upright: true, ..self }
+    pub(super) fn vertical(self) -> Self {
+        Self { is_vertical: true, ..self }
     }
 }
 
@@ -62,7 +64,7 @@ impl Pen {
 }
 
 pub(super) enum Shape {
-    /// With its anchor on the baseline.
+    /// A text whose position is on its baseline.
     Text(Point, String, Text),
     Lines(Vec<Vec<Point>>, Pen),
     Area(Vec<Point>, Colour, Fill),
@@ -72,15 +74,15 @@ pub(super) enum Shape {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fill {
     Solid,
-    /// With sharp edges, so that neighbours show no seam.
+    /// A solid fill without anti-aliasing, so that neighbouring tiles show no seam.
     Tile,
-    SeeThrough,
+    Translucent,
 }
 
 #[derive(Default)]
 pub(super) struct Canvas {
     pub shapes: Vec<Shape>,
-    /// The top left and bottom right of what is drawn, and of the origin.
+    /// The top left and bottom right corners of a box around the origin and all that is drawn.
     corners: [Point; 2],
 }
 
@@ -96,7 +98,7 @@ impl Canvas {
         self.corners[1].0 - self.corners[0].0
     }
 
-    /// Adds as much blank at each side as makes it so wide.
+    /// Pads both sides equally, until the canvas is `width` wide.
     pub(super) fn widen(&mut self, width: f64) {
         let blank = (width - self.width()).max(0.0) / 2.0;
         self.cover([(self.corners[0].0 - blank, 0.0), (self.corners[1].0 + blank, 0.0)]);
@@ -106,41 +108,45 @@ impl Canvas {
         self.corners[1].1
     }
 
-    /// The top left corner and the size, margins included, in whole units.
+    /// The drawing's top left corner and size, with its margins, in whole units.
     pub(super) fn frame(&self) -> (Point, Point) {
         let [(left, top), (right, bottom)] = self.corners;
         let (left, top) = ((left - MARGIN).floor(), (top - MARGIN).floor());
         ((left, top), ((right + MARGIN - left).ceil(), (bottom + MARGIN - top).ceil()))
     }
 
-    /// Where something so wide begins: in the middle of what lies right of the origin, or as near
-    /// to that as it can without widening the drawing more than it must.
+    /// The left edge for something of this width. It is centred on what lies right of the origin,
+    /// but moves left where that would widen the drawing needlessly.
     pub(super) fn centred(&self, width: f64) -> f64 {
         let [(left, _), (right, _)] = self.corners;
         ((right - width) / 2.0).min(right - width).max(left.min((left + right - width) / 2.0))
     }
 
-    /// Above all that is drawn, in lines no wider than `room`.
-    pub(super) fn title(&mut self, title: &str, room: f64) {
-        let lines = font::lines(title, room);
+    /// Draws a title above everything else, wrapped to `max_width`.
+    pub(super) fn title(&mut self, title: &str, max_width: f64) {
+        let lines = font::lines(title, max_width);
         let width = font::widest(&lines, TEXT);
-        let y = self.corners[0].1 - 4.0 - FOLD * lines.len() as f64 / 2.0;
+        let y = self.corners[0].1 - 4.0 - WRAP_HEIGHT * lines.len() as f64 / 2.0;
         self.paragraph((self.centred(width) + width / 2.0, y), &lines, Text::MIDDLE);
     }
 
-    /// Lines of text whose middle is at the height of `y`.
+    /// Draws lines of text, centred vertically on `y`.
     pub(super) fn paragraph(&mut self, (x, y): Point, lines: &[String], style: Text) {
         for (at, line) in lines.iter().enumerate() {
-            self.text((x, y + FOLD * (at as f64 - (lines.len() - 1) as f64 / 2.0)), line, style);
+            self.text(
+                (x, y + WRAP_HEIGHT * (at as f64 - (lines.len() - 1) as f64 / 2.0)),
+                line,
+                style,
+            );
         }
     }
 
-    /// Text that has the point halfway up its letters.
+    /// Draws one line of text, centred vertically on `y`.
     pub(super) fn text(&mut self, (x, y): Point, text: &str, style: Text) {
-        let Text { anchor, size, is_upright, .. } = style;
+        let Text { anchor, size, is_vertical, .. } = style;
         let width = font::width(text, size);
         let place =
-            |along, down| if is_upright { (x + down, y - along) } else { (x + along, y + down) };
+            |along, down| if is_vertical { (x + down, y - along) } else { (x + along, y + down) };
         self.cover([
             place(-anchor * width, -size / 2.0),
             place((1.0 - anchor) * width, 0.6 * size),
@@ -161,7 +167,7 @@ impl Canvas {
     }
 
     pub(super) fn band(&mut self, outline: Vec<Point>, colour: Colour) {
-        self.area(outline, colour, Fill::SeeThrough);
+        self.area(outline, colour, Fill::Translucent);
     }
 
     pub(super) fn rectangle(&mut self, (left, top): Point, (right, bottom): Point, colour: Colour) {

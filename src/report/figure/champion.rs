@@ -1,4 +1,5 @@
-//! Which learners a genetic algorithm's champion uses in each layer, chunk by chunk.
+//! Shows which learners the champion uses in each layer, chunk by chunk. The champion is the
+//! genetic algorithm's best individual.
 
 use smile_learn::internal::GeneticHistory;
 
@@ -6,8 +7,8 @@ use super::Figure;
 use super::axis::Axis;
 use super::canvas::{Canvas, Pen, Point, Text};
 use super::font::{self, SMALL};
-use super::palette::{Colour, GREY, PALE, Style, WHITE};
-use super::room::Room;
+use super::palette::{Colour, GREY, LIGHT_GREY, Style, WHITE};
+use super::print_area::PrintArea;
 use crate::metric::ACCURACY;
 use crate::report::scores::Grid;
 use crate::stats;
@@ -15,15 +16,16 @@ use crate::store::{Run, Width};
 
 const ROW: f64 = 13.0;
 const LAYER_SPACING: f64 = 7.0;
-/// More chunks than this share columns.
+/// With more chunks than this, neighbouring chunks share a column.
 const MAX_COLUMNS: usize = 100;
 const MAX_GENES: usize = 400;
-/// Shares are drawn in this many steps above none.
+/// The number of shades, not counting the one for an unused learner.
 const SHADES: usize = 10;
 
-/// A figure for each dataset and genetic algorithm. Of a sweep, only the best gets one.
+/// Makes a figure for each dataset and genetic algorithm. In a sweep, only the best method gets
+/// one.
 pub(in crate::report) fn champions(grid: &Grid<'_>, width: Width) -> Vec<Figure> {
-    let room = Room::from(width);
+    let area = PrintArea::from(width);
     let (results, accuracy) = (grid.results, grid.scores(ACCURACY));
     let is_genetic = |m: &usize| {
         (0..results.datasets.len()).any(|d| histories(grid.runs(d, *m)).next().is_some())
@@ -48,16 +50,16 @@ pub(in crate::report) fn champions(grid: &Grid<'_>, width: Width) -> Vec<Figure>
                 },
             );
             let colour = Style::of(best).colour;
-            let mut canvas = room.fit(500.0, |width| draw(&usage, colour, width, room));
-            canvas.title(&format!("{} on {}", method.name, dataset.name), room.width);
+            let mut canvas = area.fit(500.0, |width| draw(&usage, colour, width, area));
+            canvas.title(&format!("{} on {}", method.name, dataset.name), area.width);
             let name = ["champion", family(best).unwrap_or(&method.name), &dataset.name];
-            figures.push(Figure::new(&name, caption, canvas, room));
+            figures.push(Figure::new(&name, caption, canvas, area));
         }
     }
     figures
 }
 
-/// Those of the runs' traces that a figure has room for.
+/// The runs' genetic histories, without those that have too many genes to draw.
 fn histories<'a>(runs: &'a [&Run]) -> impl Iterator<Item = GeneticHistory> + 'a {
     let histories = runs.iter().filter_map(|run| GeneticHistory::of_traces(&run.traces));
     histories.filter(|history| {
@@ -66,7 +68,7 @@ fn histories<'a>(runs: &'a [&Run]) -> impl Iterator<Item = GeneticHistory> + 'a 
 }
 
 struct Usage {
-    /// Layer by layer.
+    /// The genes' names, in a list for each layer.
     gene_names: Vec<Vec<String>>,
     /// For each gene and chunk, the share of the seeds whose champion has the gene on.
     shares: Vec<Vec<f64>>,
@@ -87,14 +89,14 @@ impl Usage {
 }
 
 fn tint(colour: Colour, shade: usize) -> Colour {
-    WHITE.mix(PALE, 0.5).mix(colour, shade as f64 / SHADES as f64)
+    WHITE.mix(LIGHT_GREY, 0.5).mix(colour, shade as f64 / SHADES as f64)
 }
 
-fn draw(usage: &Usage, colour: Colour, width: f64, room: Room) -> Canvas {
+fn draw(usage: &Usage, colour: Colour, width: f64, area: PrintArea) -> Canvas {
     let chunks = usage.shares[0].len();
-    let mut across = Axis::exact((0.0, chunks as f64), (0.0, width), 35.0);
-    across.ticks.retain(|(chunk, _)| chunk.fract() == 0.0);
-    let label = |name: &String| font::shortened(name, 0.3 * room.width / SMALL);
+    let mut x_axis = Axis::exact((0.0, chunks as f64), (0.0, width), 35.0);
+    x_axis.ticks.retain(|(chunk, _)| chunk.fract() == 0.0);
+    let label = |name: &String| font::shortened(name, 0.3 * area.width / SMALL);
     let layer_edge = -font::widest(usage.gene_names.iter().flatten().map(label), SMALL) - 12.0;
     let mut canvas = Canvas::default();
     let mut strokes: [Vec<[Point; 2]>; SHADES + 1] = Default::default();
@@ -121,7 +123,7 @@ fn draw(usage: &Usage, colour: Colour, width: f64, room: Room) -> Canvas {
             );
             strokes[0].push([(0.0, y), (width, y)]);
             for (shade, span) in stretches(shares).into_iter().filter(|&(shade, _)| shade > 0) {
-                strokes[shade].push(span.map(|chunk| (across.at(chunk as f64).round(), y)));
+                strokes[shade].push(span.map(|chunk| (x_axis.at(chunk as f64).round(), y)));
             }
         }
         top += height + LAYER_SPACING;
@@ -129,12 +131,12 @@ fn draw(usage: &Usage, colour: Colour, width: f64, room: Room) -> Canvas {
     for (shade, strokes) in strokes.iter().enumerate() {
         canvas.lines(strokes, Pen::solid(tint(colour, shade), ROW - 1.5));
     }
-    across.draw_below(&mut canvas, top - LAYER_SPACING + 3.0, "Chunks");
-    draw_key(&mut canvas, colour);
+    x_axis.draw_below(&mut canvas, top - LAYER_SPACING + 3.0, "Chunks");
+    draw_colour_bar(&mut canvas, colour);
     canvas
 }
 
-/// The runs of one shade, each with the chunks at which it starts and ends.
+/// Splits the chunks into stretches of one shade. Returns each shade with its start and end.
 fn stretches(shares: &[f64]) -> Vec<(usize, [usize; 2])> {
     let mut stretches: Vec<(usize, [usize; 2])> = Vec::new();
     let mut start = 0;
@@ -151,7 +153,7 @@ fn stretches(shares: &[f64]) -> Vec<(usize, [usize; 2])> {
     stretches
 }
 
-fn draw_key(canvas: &mut Canvas, colour: Colour) {
+fn draw_colour_bar(canvas: &mut Canvas, colour: Colour) {
     const STEP: f64 = 7.0;
     let (ends, length) = (["never used ", " always"], STEP * (SHADES + 1) as f64);
     let [before, after] = ends.map(|words| font::width(words, SMALL));

@@ -1,28 +1,28 @@
 //! The confusion matrices of the best methods on one dataset, side by side.
 
 use super::Figure;
-use super::canvas::{Canvas, FOLD, LINE, Pen, Point, Text};
+use super::canvas::{Canvas, LINE_HEIGHT, Pen, Point, Text, WRAP_HEIGHT};
 use super::font::{self, SMALL, TEXT};
 use super::palette::{BLUE, GREY, WHITE};
-use super::room::Room;
+use super::print_area::PrintArea;
 use crate::report::scores::{Grid, Scores};
 use crate::store::{Run, Width};
 
-/// With more, only `confusion.parquet` has them.
+/// With more classes than this there is no figure, only `confusion.parquet`.
 const MAX_CLASSES: usize = 60;
 const USUAL_SIDE: f64 = 170.0;
-/// Two of these fit across a page.
+/// The largest side of a matrix. Two such matrices fit across a page.
 const MAX_SIDE: f64 = 310.0;
 const MAX_CELL: f64 = 32.0;
-/// The least that holds "100".
+/// The smallest cell that can show "100".
 const NUMBERED_CELL: f64 = 22.0;
 const LABEL_EMS: f64 = 6.5;
-const NAME_ROOM: f64 = 100.0;
+const NAME_WIDTH: f64 = 100.0;
 const SPACE: f64 = 14.0;
-/// What the matrices may take of a page's height, unless one row of them needs more.
+/// The height that the matrices may take, unless one row of them needs more.
 const MAX_HEIGHT: f64 = 560.0;
 
-/// `leading` decides which methods are the best.
+/// Makes the figure for dataset `d`. The `leading` scores decide which methods are the best.
 pub(in crate::report) fn confusion(
     grid: &Grid<'_>,
     leading: &Scores,
@@ -38,9 +38,9 @@ pub(in crate::report) fn confusion(
     methods.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
     methods.first()?;
 
-    let (room, all) = (Room::from(width), methods.len());
-    let layout = Layout::new(classes, font::widest(&leading.methods, TEXT), room);
-    let rows = ((MAX_HEIGHT / (layout.side + layout.below + 2.0 * LINE)) as usize).max(1);
+    let (area, all) = (PrintArea::from(width), methods.len());
+    let layout = Layout::new(classes, font::widest(&leading.methods, TEXT), area);
+    let rows = ((MAX_HEIGHT / (layout.side + layout.below + 2.0 * LINE_HEIGHT)) as usize).max(1);
     methods.truncate(rows * layout.columns);
     let columns = methods.len().div_ceil(methods.len().div_ceil(layout.columns));
     let (mut canvas, mut top) = (Canvas::default(), 0.0);
@@ -48,10 +48,11 @@ pub(in crate::report) fn confusion(
         let names = Vec::from_iter(
             row.iter().map(|&m| font::lines(&leading.methods[m], layout.pitch - SPACE)),
         );
-        top += FOLD * names.iter().map(Vec::len).max().unwrap_or(1) as f64 + 4.0;
+        top += WRAP_HEIGHT * names.iter().map(Vec::len).max().unwrap_or(1) as f64 + 4.0;
         for (at, (&m, name)) in row.iter().zip(&names).enumerate() {
             let left = layout.pitch * at as f64;
-            let above = (left + layout.side / 2.0, top - 3.0 - FOLD * name.len() as f64 / 2.0);
+            let above =
+                (left + layout.side / 2.0, top - 3.0 - WRAP_HEIGHT * name.len() as f64 / 2.0);
             canvas.paragraph(above, name, Text::MIDDLE);
             layout.draw(&mut canvas, (left, top), &shares(grid.runs(d, m), classes.len()), at == 0);
         }
@@ -59,8 +60,8 @@ pub(in crate::report) fn confusion(
     }
     let middle = (layout.pitch * (columns - 1) as f64 + layout.side) / 2.0;
     canvas.text((middle, top + 2.0), "Predicted class", Text::MIDDLE);
-    canvas.text((-layout.beside - 10.0, top / 2.0), "True class", Text::MIDDLE.upright());
-    canvas.title(&dataset.name, room.width);
+    canvas.text((-layout.beside - 10.0, top / 2.0), "True class", Text::MIDDLE.vertical());
+    canvas.title(&dataset.name, area.width);
 
     let which = match methods.len() {
         shown if shown < all => format!("These are the best {shown} of {all} methods"),
@@ -71,10 +72,11 @@ pub(in crate::report) fn confusion(
          {which} by {}.",
         dataset.name, leading.measure.key,
     );
-    Some(Figure::new(&["confusion", &dataset.name], caption, canvas, room))
+    Some(Figure::new(&["confusion", &dataset.name], caption, canvas, area))
 }
 
-/// For each label, the share of its rows that each class got. A label with no rows has none.
+/// For each true class, the share of its rows that each predicted class got. A class with no rows
+/// gets an empty list.
 fn shares(runs: &[&Run], classes: usize) -> Vec<Vec<f64>> {
     let mut counts = vec![vec![0; classes]; classes];
     for cell in runs.iter().flat_map(|run| &run.details).flat_map(|details| &details.confusion) {
@@ -92,24 +94,26 @@ struct Layout {
     labels: Vec<String>,
     cell: f64,
     side: f64,
-    /// The room that the labels take.
+    /// The width of the labels at the left of a matrix.
     beside: f64,
+    /// The height of the labels under a matrix.
     below: f64,
-    /// From one matrix to the next.
+    /// The distance from one matrix's left edge to the next one's.
     pitch: f64,
     columns: usize,
 }
 
 impl Layout {
-    fn new(classes: &[String], widest_name: f64, room: Room) -> Self {
+    fn new(classes: &[String], widest_name: f64, area: PrintArea) -> Self {
         let labels = Vec::from_iter(classes.iter().map(|label| font::shortened(label, LABEL_EMS)));
         let (widest, count) = (font::widest(&labels, SMALL), classes.len() as f64);
         let beside = widest + 6.0;
-        let width = room.width - beside - TEXT - 6.0;
+        let width = area.width - beside - TEXT - 6.0;
         let wanted = (USUAL_SIDE / count).clamp(NUMBERED_CELL, MAX_CELL);
         let cell = wanted.min(width.min(MAX_SIDE) / count).floor();
-        let (side, below) = (cell * count, if widest < cell - 2.0 { LINE } else { beside + 2.0 });
-        let pitch = side.max(widest_name.min(NAME_ROOM).ceil()) + SPACE;
+        let (side, below) =
+            (cell * count, if widest < cell - 2.0 { LINE_HEIGHT } else { beside + 2.0 });
+        let pitch = side.max(widest_name.min(NAME_WIDTH).ceil()) + SPACE;
         let columns = (((width + SPACE) / pitch) as usize).max(1);
         Self { labels, cell, side, beside, below, pitch, columns }
     }
@@ -132,16 +136,17 @@ impl Layout {
         let (right, bottom) = (left + side, top + side);
         let frame = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)];
         canvas.line(&frame, Pen::solid(GREY, 0.7));
-        for (class, label) in self.labels.iter().enumerate().step_by((FOLD / cell).ceil() as usize)
+        for (class, label) in
+            self.labels.iter().enumerate().step_by((WRAP_HEIGHT / cell).ceil() as usize)
         {
-            match self.below == LINE {
+            match self.below == LINE_HEIGHT {
                 true => {
                     canvas.text((left + middle(class), bottom + 9.0), label, Text::MIDDLE.small())
                 }
                 false => canvas.text(
                     (left + middle(class), bottom + 4.0),
                     label,
-                    Text::END.small().upright(),
+                    Text::END.small().vertical(),
                 ),
             }
             if is_first {

@@ -1,9 +1,9 @@
-//! A score against CPU time.
+//! A scatter plot of each method's score against its CPU time.
 
 use super::axis::Axis;
-use super::canvas::{Canvas, FOLD, MAX_LABELS, Pen, Point, Text};
+use super::canvas::{Canvas, MAX_LABELS, Pen, Point, Text, WRAP_HEIGHT};
 use super::palette::{GREY, Style, WHITE};
-use super::room::Room;
+use super::print_area::PrintArea;
 use super::{Figure, font, legend};
 use crate::metric::CPU_SECONDS;
 use crate::report::Options;
@@ -13,7 +13,7 @@ use crate::report::scores::{Grid, Scores};
 use crate::stats;
 use crate::words::counted;
 
-/// A logarithmic axis has no zero, and no clock that we read is finer.
+/// Shorter times are raised to this, since a log axis has no zero and no clock is finer.
 const MIN_SECONDS: f64 = 1e-6;
 
 struct Method {
@@ -36,11 +36,11 @@ pub(in crate::report) fn cost(grid: &Grid<'_>, metric: &str, options: &Options) 
         return None;
     }
     methods.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.seconds.total_cmp(&b.seconds)));
-    let room = Room::from(options.width);
-    let mut canvas = room.fit(400.0, |width| draw(&methods, measure, &time, width, room));
-    if room.is_column {
+    let area = PrintArea::from(options.width);
+    let mut canvas = area.fit(400.0, |width| draw(&methods, measure, &time, width, area));
+    if area.is_column {
         let entry = |one: &Method| (&*time.methods[one.position], Style::of(one.position));
-        legend::draw(&mut canvas, &Vec::from_iter(methods.iter().map(entry)), false, room);
+        legend::draw(&mut canvas, &Vec::from_iter(methods.iter().map(entry)), false, area);
     }
     let caption = format!(
         "{} against the CPU time of one run, each a mean over {}. The dashed line joins the \
@@ -48,24 +48,31 @@ pub(in crate::report) fn cost(grid: &Grid<'_>, metric: &str, options: &Options) 
         measure.label,
         counted(ranking.datasets.len(), "dataset"),
     );
-    Some(Figure::new(&[metric, "cpu-time"], caption, canvas, room))
+    Some(Figure::new(&[metric, "cpu-time"], caption, canvas, area))
 }
 
-/// On a page, names stand beside the plot, each on a line to its point, so none can overlap.
-fn draw(methods: &[Method], measure: &Measure, time: &Scores, width: f64, room: Room) -> Canvas {
-    let named = methods.iter().filter(|_| !room.is_column);
+/// Draws the plot. At page width the names stand beside it, each joined to its point by a line, so
+/// that none overlap.
+fn draw(
+    methods: &[Method],
+    measure: &Measure,
+    time: &Scores,
+    width: f64,
+    area: PrintArea,
+) -> Canvas {
+    let named = methods.iter().filter(|_| !area.is_column);
     let labels = Vec::from_iter(named.map(|one| font::lines(&time.methods[one.position], 280.0)));
-    let pitch = 1.5 + FOLD * labels.iter().map(Vec::len).max().unwrap_or(1) as f64;
+    let pitch = 1.5 + WRAP_HEIGHT * labels.iter().map(Vec::len).max().unwrap_or(1) as f64;
     let height = (pitch * labels.len() as f64).max(0.65 * width);
-    let across = Axis::logarithmic(methods.iter().map(|method| method.seconds), (0.0, width));
-    let up = Axis::around(methods.iter().map(|method| method.score), (height, 0.0), 32.0);
+    let x_axis = Axis::logarithmic(methods.iter().map(|method| method.seconds), (0.0, width));
+    let y_axis = Axis::around(methods.iter().map(|method| method.score), (height, 0.0), 32.0);
     let mut points =
-        Vec::from_iter(methods.iter().map(|one| (across.at(one.seconds), up.at(one.score))));
+        Vec::from_iter(methods.iter().map(|one| (x_axis.at(one.seconds), y_axis.at(one.score))));
 
     let mut canvas = Canvas::default();
-    across.draw_grid(&mut canvas, 0.0, height);
-    up.draw_beside(&mut canvas, across.ends, &measure.title());
-    across.draw_below(&mut canvas, height, &time.measure.title());
+    x_axis.draw_grid(&mut canvas, 0.0, height);
+    y_axis.draw_beside(&mut canvas, x_axis.ends, &measure.title());
+    x_axis.draw_below(&mut canvas, height, &time.measure.title());
     let heights = spread(points.iter().map(|point| point.1).collect(), pitch, height);
     for (at, label) in labels.iter().enumerate() {
         let (style, (x, y), label_y) = (Style::of(methods[at].position), points[at], heights[at]);
@@ -78,25 +85,25 @@ fn draw(methods: &[Method], measure: &Measure, time: &Scores, width: f64, room: 
     if measure.lower_is_better {
         points.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.total_cmp(&b.0)));
     }
-    canvas.line(&frontier(&points), Pen { colour: GREY, width: 1.1, dashes: &[4.0, 3.0] });
+    canvas.line(&pareto_front(&points), Pen { colour: GREY, width: 1.1, dashes: &[4.0, 3.0] });
     markers
         .into_iter()
         .for_each(|(method, point)| canvas.marker(point, Style::of(method.position)));
     canvas
 }
 
-/// Of points with the best score first, those that have no better one to their left.
-fn frontier(points: &[Point]) -> Vec<Point> {
-    let mut frontier: Vec<Point> = Vec::new();
+/// The points that have no better one to their left. `points` must have the best score first.
+fn pareto_front(points: &[Point]) -> Vec<Point> {
+    let mut pareto_front: Vec<Point> = Vec::new();
     for &point in points {
-        if frontier.last().is_none_or(|last| point.0 < last.0) {
-            frontier.push(point);
+        if pareto_front.last().is_none_or(|last| point.0 < last.0) {
+            pareto_front.push(point);
         }
     }
-    frontier
+    pareto_front
 }
 
-/// Moves rising heights apart until each has room for a label, between 0 and `limit`.
+/// Moves ascending label positions until they are `pitch` apart and between 0 and `limit`.
 fn spread(mut heights: Vec<f64>, pitch: f64, limit: f64) -> Vec<f64> {
     let mut free = 0.0;
     for height in &mut heights {

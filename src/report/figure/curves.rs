@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::axis::Axis;
 use super::canvas::{Canvas, Pen, Point};
 use super::font::{self, TEXT};
+use super::output::metric_part;
 use super::palette::{GREY, Style};
-use super::picture::metric_part;
-use super::room::Room;
+use super::print_area::PrintArea;
 use super::series::Series;
 use super::{Figure, alarms, legend};
 use crate::metric::MetricInfo;
@@ -20,11 +20,11 @@ const PANEL_SPACING: f64 = 16.0;
 /// More methods than this are spread over several figures, up to `MAX_FIGURES`.
 const MAX_CURVES: usize = 10;
 const MAX_FIGURES: usize = 4;
-/// On each curve, so that it can be told from the others without colour.
+/// The number of markers on a curve. They tell it from the others without colour.
 const MARKERS: usize = 3;
 const CHANGE: Pen = Pen { colour: GREY, width: 0.9, dashes: &[3.0, 3.0] };
 
-/// For each dataset and table, one figure, or a few when the methods are many.
+/// Makes a figure for each dataset and table, or several when there are many methods.
 pub(in crate::report) fn curves(
     grid: &Grid<'_>,
     metric: &MetricInfo,
@@ -51,12 +51,12 @@ pub(in crate::report) fn curves(
                 let number = if at == 0 { String::new() } else { (at + 1).to_string() };
                 let name =
                     ["curves", metric_part(&metric.name), &subset.name, &dataset.name, &number];
-                let plot = Plot { series, dataset, measure: &scores.measure, room: width.into() };
+                let plot = Plot { series, dataset, measure: &scores.measure, area: width.into() };
                 figures.push(Figure::new(
                     &name,
                     plot.caption(&title),
                     plot.draw(&title, &scores.methods),
-                    plot.room,
+                    plot.area,
                 ));
             }
         }
@@ -64,12 +64,12 @@ pub(in crate::report) fn curves(
     figures
 }
 
-/// The best series comes first.
+/// One figure's curves, with the best method's first.
 struct Plot<'a> {
     series: &'a [Series],
     dataset: &'a DatasetInfo,
     measure: &'a Measure,
-    room: Room,
+    area: PrintArea,
 }
 
 impl Plot<'_> {
@@ -103,54 +103,54 @@ impl Plot<'_> {
     }
 
     fn draw(&self, title: &str, names: &[String]) -> Canvas {
-        let mut canvas = self.room.fit(f64::INFINITY, |width| self.draw_panels(width));
-        canvas.title(title, self.room.width);
+        let mut canvas = self.area.fit(f64::INFINITY, |width| self.draw_panels(width));
+        canvas.title(title, self.area.width);
         let entry = |series: &Series| (&*names[series.method], Style::of(series.method));
-        legend::draw(&mut canvas, &Vec::from_iter(self.series.iter().map(entry)), true, self.room);
+        legend::draw(&mut canvas, &Vec::from_iter(self.series.iter().map(entry)), true, self.area);
         canvas
     }
 
     fn draw_panels(&self, width: f64) -> Canvas {
-        let titles = match (self.series[0].panels.len(), self.room.is_column) {
+        let titles = match (self.series[0].panels.len(), self.area.is_column) {
             (2, false) => vec!["Cumulative accuracy (%)".into(), "Windowed accuracy (%)".into()],
             (2, true) => vec!["Accuracy so far (%)".into(), "In windows (%)".into()],
             _ => vec![font::label(&self.measure.title())],
         };
         let height =
-            f64::max(if self.room.is_column { 125.0 } else { 190.0 }, font::widest(&titles, TEXT));
+            f64::max(if self.area.is_column { 125.0 } else { 190.0 }, font::widest(&titles, TEXT));
         let rows = (self.dataset.protocol.warm_up as f64, self.dataset.rows as f64);
-        let (mut canvas, across) = (Canvas::default(), Axis::exact(rows, (0.0, width), 55.0));
+        let (mut canvas, x_axis) = (Canvas::default(), Axis::exact(rows, (0.0, width), 55.0));
         let lanes = alarms::height(self.series);
         for (panel, title) in titles.iter().enumerate() {
             let top = (height + PANEL_SPACING) * panel as f64;
             let points = self.series.iter().flat_map(|series| &series.panels[panel]);
             let scores = points.flat_map(|point| point.edges()).map(|(_, score)| score);
-            let up = Axis::around(scores, (top + height, top), 22.0);
-            up.draw_beside(&mut canvas, across.ends, title);
-            self.draw_changes(&mut canvas, &across, up.ends);
-            self.draw_series(&mut canvas, panel, |(row, score)| (across.at(row), up.at(score)));
+            let y_axis = Axis::around(scores, (top + height, top), 22.0);
+            y_axis.draw_beside(&mut canvas, x_axis.ends, title);
+            self.draw_changes(&mut canvas, &x_axis, y_axis.ends);
+            self.draw_series(&mut canvas, panel, |(row, score)| (x_axis.at(row), y_axis.at(score)));
             if panel + 1 < titles.len() || lanes > 0.0 {
-                across.draw_bare(&mut canvas, top + height);
+                x_axis.draw_unlabelled(&mut canvas, top + height);
             }
         }
         let mut bottom = (height + PANEL_SPACING) * titles.len() as f64 - PANEL_SPACING;
         if lanes > 0.0 {
             let top = bottom + PANEL_SPACING / 2.0;
             bottom = top + lanes;
-            self.draw_changes(&mut canvas, &across, (bottom, top));
-            alarms::draw(&mut canvas, self.series, &across, top);
+            self.draw_changes(&mut canvas, &x_axis, (bottom, top));
+            alarms::draw(&mut canvas, self.series, &x_axis, top);
         }
-        across.draw_below(&mut canvas, bottom, "Rows");
+        x_axis.draw_below(&mut canvas, bottom, "Rows");
         canvas
     }
 
-    fn draw_changes(&self, canvas: &mut Canvas, across: &Axis, (bottom, top): Point) {
+    fn draw_changes(&self, canvas: &mut Canvas, x_axis: &Axis, (bottom, top): Point) {
         let (first, last) = (self.dataset.protocol.warm_up, self.dataset.rows);
         for rows in
             self.dataset.changes.iter().map(|change| change.rows()).filter(|rows| rows.end > first)
         {
             let [left, right] =
-                [rows.start, rows.end].map(|row| across.at(row.clamp(first, last) as f64));
+                [rows.start, rows.end].map(|row| x_axis.at(row.clamp(first, last) as f64));
             if rows.is_empty() {
                 canvas.line(&[(left, top), (left, bottom)], CHANGE);
             } else {
@@ -161,7 +161,7 @@ impl Plot<'_> {
         }
     }
 
-    /// The best method is drawn last, and so on top.
+    /// Draws one panel's bands and curves. The best method is drawn last, and so on top.
     fn draw_series(&self, canvas: &mut Canvas, panel: usize, place: impl Fn(Point) -> Point) {
         for series in self.series.iter().rev().filter(|series| series.has_band()) {
             let edge = |side: usize| series.panels[panel].iter().map(move |at| at.edges()[side]);

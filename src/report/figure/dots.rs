@@ -1,15 +1,15 @@
 //! Scores as dots with error bars.
 
 use super::axis::{Axis, GRID};
-use super::canvas::{Canvas, FOLD, LINE, Pen, Point, Text};
+use super::canvas::{Canvas, LINE_HEIGHT, Pen, Point, Text, WRAP_HEIGHT};
 use super::palette::{GREY, Style};
-use super::room::Room;
+use super::print_area::PrintArea;
 use super::{Figure, font};
 use crate::report::measure::Measure;
 use crate::report::scores::SeedScores;
 use crate::report::section::Section;
 
-/// A cell's score in the unit shown.
+/// One method's score on one dataset, in the unit that the report shows.
 pub(super) struct Dot {
     pub label: String,
     pub style: Style,
@@ -19,7 +19,7 @@ pub(super) struct Dot {
 }
 
 impl Dot {
-    /// `method` is a position in the experiment.
+    /// Returns `None` if the cell has no score. `method` is the method's index in the experiment.
     pub(super) fn new(
         label: &str,
         method: usize,
@@ -36,35 +36,36 @@ impl Dot {
         })
     }
 
-    pub(super) fn reach(&self) -> [f64; 2] {
+    pub(super) fn error_bar(&self) -> [f64; 2] {
         [self.mean - self.std_dev, self.mean + self.std_dev]
     }
 
-    /// `place` turns a score and a sideways offset into a point.
+    /// Draws the dot and its error bar. `place` turns a score and a sideways offset into a point.
     pub(super) fn draw(&self, canvas: &mut Canvas, place: impl Fn(f64, f64) -> Point) {
         if self.std_dev > 0.0 {
-            let [low, high] = self.reach().map(|score| [place(score, -4.5), place(score, 4.5)]);
-            let bar = self.reach().map(|score| place(score, 0.0));
+            let [low, high] = self.error_bar().map(|score| [place(score, -4.5), place(score, 4.5)]);
+            let bar = self.error_bar().map(|score| place(score, 0.0));
             canvas.lines([low, bar, high], Pen::solid(self.style.colour, 1.3));
         }
         canvas.marker(place(self.mean, 0.0), self.style);
     }
 }
 
-/// The sentence on error bars, if there are any.
+/// The caption's sentence about error bars, or nothing if there are none.
 pub(super) fn bars_note(dots: &[Dot]) -> &'static str {
     let any = dots.iter().any(|dot| dot.std_dev > 0.0);
     if any { " Bars span one standard deviation over seeds to each side." } else { "" }
 }
 
-/// A line for each dot, of which there must be one.
-pub(super) fn rows(dots: &[Dot], title: &str, measure: &Measure, room: Room) -> Canvas {
-    let labels = Vec::from_iter(dots.iter().map(|dot| font::lines(&dot.label, 0.4 * room.width)));
-    let pitch = LINE + FOLD * (labels.iter().map(Vec::len).max().unwrap_or(1) - 1) as f64;
+/// Draws a dot plot with a row for each dot. There must be at least one.
+pub(super) fn rows(dots: &[Dot], title: &str, measure: &Measure, area: PrintArea) -> Canvas {
+    let labels = Vec::from_iter(dots.iter().map(|dot| font::lines(&dot.label, 0.4 * area.width)));
+    let pitch =
+        LINE_HEIGHT + WRAP_HEIGHT * (labels.iter().map(Vec::len).max().unwrap_or(1) - 1) as f64;
     let (y, bottom) = (|at: usize| pitch * (at as f64 + 0.5), pitch * dots.len() as f64 + 3.0);
-    let mut canvas = room.fit(340.0, |width| {
+    let mut canvas = area.fit(340.0, |width| {
         let mut canvas = Canvas::default();
-        let axis = Axis::around(dots.iter().flat_map(Dot::reach), (0.0, width), 35.0);
+        let axis = Axis::around(dots.iter().flat_map(Dot::error_bar), (0.0, width), 35.0);
         axis.draw_grid(&mut canvas, 0.0, bottom);
         canvas.lines((0..dots.len()).map(|at| [(0.0, y(at)), (width, y(at))]), GRID);
         axis.draw_below(&mut canvas, bottom, &font::label(&measure.title()));
@@ -75,12 +76,12 @@ pub(super) fn rows(dots: &[Dot], title: &str, measure: &Measure, room: Room) -> 
         }
         canvas
     });
-    canvas.title(title, room.width);
+    canvas.title(title, area.width);
     canvas
 }
 
-/// The methods on the only ranked dataset, the best first.
-pub(super) fn scores(section: &Section, room: Room) -> Figure {
+/// Plots the methods' scores on the only ranked dataset, with the best first.
+pub(super) fn scores(section: &Section, area: PrintArea) -> Figure {
     let ranking = &section.ranking;
     let (scores, dataset) = (&ranking.scores, ranking.datasets[0]);
     let dot = |&column: &usize| {
@@ -95,6 +96,6 @@ pub(super) fn scores(section: &Section, room: Room) -> Figure {
     let dots: Vec<Dot> = ranking.order.iter().filter_map(dot).collect();
     let (label, name) = (&scores.measure.label, &scores.datasets[dataset]);
     let caption = format!("{label} on {name}, the best first.{}", bars_note(&dots));
-    let canvas = rows(&dots, name, &scores.measure, room);
-    Figure::new(&["scores", &scores.measure.key, &section.subset.name], caption, canvas, room)
+    let canvas = rows(&dots, name, &scores.measure, area);
+    Figure::new(&["scores", &scores.measure.key, &section.subset.name], caption, canvas, area)
 }

@@ -1,4 +1,4 @@
-//! The one font, which is in the binary, and the room that text takes in it.
+//! The bundled font, and the measuring, wrapping and shortening of text in it.
 
 use std::sync::LazyLock;
 
@@ -8,12 +8,13 @@ use skrifa::{FontRef, MetadataProvider};
 
 use crate::report::words::{fold, printable};
 
-/// A viewer that lacks the first falls back on narrower ones, so its text still fits.
+/// The font families of an SVG. The fallbacks are narrower than the first, so their text still
+/// fits.
 pub(super) const FAMILIES: &str = "DejaVu Sans,Helvetica,Arial,sans-serif";
 /// The two sizes of text.
 pub(super) const TEXT: f64 = 12.0;
 pub(super) const SMALL: f64 = 10.5;
-/// In ems: about 70 characters.
+/// The longest label in ems, which is about 70 characters.
 const MAX_LABEL: f64 = 40.0;
 
 pub(super) static FACE: LazyLock<FontRef<'static>> =
@@ -36,7 +37,7 @@ impl FontResolver for Bundled {
     }
 }
 
-/// In ems. A character that the font lacks gets the room of a Chinese one.
+/// Each character's width in ems. One that the font lacks gets a full em, as a Chinese one needs.
 fn advances(text: &str) -> Vec<f64> {
     let (glyphs, metrics) =
         (FACE.charmap(), FACE.glyph_metrics(Size::new(1.0), LocationRef::default()));
@@ -52,17 +53,17 @@ pub(super) fn widest(texts: impl IntoIterator<Item = impl AsRef<str>>, size: f64
     texts.into_iter().map(|text| width(text.as_ref(), size)).fold(0.0, f64::max)
 }
 
-/// A user's name, fit to draw, in lines no wider than `room` at the size of ordinary text.
-pub(super) fn lines(name: &str, room: f64) -> Vec<String> {
-    fold(&shortened(name, MAX_LABEL), |line| width(line, TEXT) <= room)
+/// Shortens a user's name, and wraps it to `max_width` at the size of ordinary text.
+pub(super) fn lines(name: &str, max_width: f64) -> Vec<String> {
+    fold(&shortened(name, MAX_LABEL), |line| width(line, TEXT) <= max_width)
 }
 
-/// A user's name, fit to draw on one line.
+/// Shortens a user's name for drawing on one line.
 pub(super) fn label(name: &str) -> String {
     shortened(name, MAX_LABEL)
 }
 
-/// A name of more than so many ems loses its middle, as names differ most at the ends.
+/// Shortens a name to `ems` by cutting out its middle, since names differ most at their ends.
 pub(super) fn shortened(name: &str, ems: f64) -> String {
     let name = printable(name);
     let advances = advances(&name);
@@ -70,7 +71,7 @@ pub(super) fn shortened(name: &str, ems: f64) -> String {
     if whole <= ems {
         return name;
     }
-    // The ellipsis takes one.
+    // The ellipsis takes one em.
     let (kept, mut before) = (ems - 1.0, 0.0);
     let (mut head, mut tail) = (String::new(), String::new());
     for (symbol, advance) in name.chars().zip(advances) {

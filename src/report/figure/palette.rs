@@ -7,12 +7,13 @@ pub(super) struct Colour(u32);
 
 pub(super) const INK: Colour = Colour(0x222222);
 pub(super) const GREY: Colour = Colour(0x777777);
-pub(super) const PALE: Colour = Colour(0xe4e4e4);
+pub(super) const LIGHT_GREY: Colour = Colour(0xe4e4e4);
 pub(super) const WHITE: Colour = Colour(0xffffff);
 
 pub(super) const BLUE: Colour = Colour(0x0072b2);
 
-/// Okabe and Ito's without their yellow, and three of Paul Tol's, dark and light in turn.
+/// The methods' colours, alternately dark and light. They are Okabe and Ito's palette without its
+/// yellow, and three colours of Paul Tol's.
 const METHODS: [u32; 10] = [
     0x0072b2, 0xe69f00, 0x000000, 0xcc79a7, 0x009e73, 0xd55e00, 0x56b4e9, 0x882255, 0x999933,
     0x332288,
@@ -27,12 +28,12 @@ const MARKERS: [Marker; 7] = [
     Marker::Polygon { corners: 3, turn: 0.25 },
     Marker::Polygon { corners: 3, turn: 0.75 },
 ];
-/// Nine even steps along viridis.
-const RAMP: [u32; 9] =
+/// Nine evenly spaced colours of the viridis colour map.
+const VIRIDIS: [u32; 9] =
     [0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725];
 
 impl Colour {
-    /// Red, green and blue, up to 255.
+    /// The red, green and blue values, from 0 to 255.
     pub(super) fn channels(self) -> [f64; 3] {
         [16, 8, 0].map(|shift| f64::from((self.0 >> shift) & 0xff))
     }
@@ -45,14 +46,14 @@ impl Colour {
         )
     }
 
-    /// From dark at 0 to bright at 1.
-    pub(super) fn ramp(share: f64) -> Self {
-        let position = share.clamp(0.0, 1.0) * (RAMP.len() - 1) as f64;
-        let step = (position as usize).min(RAMP.len() - 2);
-        Self(RAMP[step]).mix(Self(RAMP[step + 1]), position - step as f64)
+    /// A colour from the viridis map, which is dark at 0 and bright at 1.
+    pub(super) fn viridis(share: f64) -> Self {
+        let position = share.clamp(0.0, 1.0) * (VIRIDIS.len() - 1) as f64;
+        let step = (position as usize).min(VIRIDIS.len() - 2);
+        Self(VIRIDIS[step]).mix(Self(VIRIDIS[step + 1]), position - step as f64)
     }
 
-    /// A colour for text on this one.
+    /// Black or white, whichever is easier to read on this colour.
     pub(super) fn contrast(self) -> Self {
         let [red, green, blue] = self.channels();
         if 0.299 * red + 0.587 * green + 0.114 * blue > 125.0 { Self(0) } else { WHITE }
@@ -68,7 +69,7 @@ impl fmt::Display for Colour {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Marker {
     Circle,
-    /// Regular, with a corner at this share of a full turn from the top.
+    /// A regular polygon, with a corner at `turn` of a full turn from the top.
     Polygon {
         corners: u32,
         turn: f64,
@@ -84,12 +85,12 @@ pub(super) struct Style {
 }
 
 impl Style {
-    /// By the method's position in the experiment. Neighbours differ in both colour and marker,
-    /// and a colour comes round again with other dashes.
+    /// The style for a method's index in the experiment. Neighbours differ in both colour and
+    /// marker, and a colour that is used again gets other dashes.
     pub(super) fn of(method: usize) -> Self {
         let lap = method / METHODS.len();
         Self {
-            // The first methods stand in most tables, so theirs are the last colours to recur.
+            // The first methods are in most tables, so their colours are the last to be used again.
             colour: Colour(METHODS[(method + 3 * lap) % METHODS.len()]),
             dashes: DASHES[lap % DASHES.len()],
             marker: MARKERS[method % MARKERS.len()],

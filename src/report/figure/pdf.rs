@@ -1,4 +1,4 @@
-//! A drawing as a PDF of one page, at its size on paper.
+//! Writes a drawing as a PDF of one page, at its size on paper.
 
 use pdf_writer::types::{LineCapStyle, LineJoinStyle};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, Str};
@@ -7,11 +7,11 @@ use super::canvas::{BAND_OPACITY, CIRCLE_RADIUS, Canvas, Fill, Point, Shape, Tex
 use super::font;
 use super::palette::Colour;
 use super::pdf_font::{EmbeddedFont, deflate};
-use super::room::POINTS_PER_UNIT;
+use super::print_area::POINTS_PER_UNIT;
 use super::svg::round;
 
 const FONT: Name<'_> = Name(b"F");
-const SEE_THROUGH: Name<'_> = Name(b"B");
+const TRANSLUCENT: Name<'_> = Name(b"B");
 
 pub(super) fn render(canvas: &Canvas) -> Vec<u8> {
     let ((left, top), (width, height)) = canvas.frame();
@@ -29,7 +29,7 @@ pub(super) fn render(canvas: &Canvas) -> Vec<u8> {
     let (mut pdf, mut next) = (Pdf::new(), Ref::new(1));
     // Later versions make pdfLaTeX warn.
     pdf.set_version(1, 4);
-    let [catalogue, pages, page_id, stream, see_through] = [(); 5].map(|()| next.bump());
+    let [catalogue, pages, page_id, stream, translucent] = [(); 5].map(|()| next.bump());
     let font = font.write(&mut pdf, &mut next);
     pdf.catalog(catalogue).pages(pages);
     pdf.pages(pages).kids([page_id]).count(1);
@@ -38,19 +38,19 @@ pub(super) fn render(canvas: &Canvas) -> Vec<u8> {
     page.parent(pages).media_box(Rect::new(0.0, 0.0, width, height)).contents(stream);
     let mut resources = page.resources();
     resources.fonts().pair(FONT, font);
-    resources.ext_g_states().pair(SEE_THROUGH, see_through);
+    resources.ext_g_states().pair(TRANSLUCENT, translucent);
     resources.finish();
     page.finish();
-    pdf.ext_graphics(see_through).non_stroking_alpha(BAND_OPACITY as f32);
+    pdf.ext_graphics(translucent).non_stroking_alpha(BAND_OPACITY as f32);
     pdf.stream(stream, &deflate(&content.finish())).filter(Filter::FlateDecode);
     pdf.finish()
 }
 
 fn draw(content: &mut Content, shape: &Shape, font: &mut EmbeddedFont) {
     match shape {
-        &Shape::Text((x, y), ref text, Text { anchor, size, colour, is_upright }) => {
+        &Shape::Text((x, y), ref text, Text { anchor, size, colour, is_vertical }) => {
             let before = anchor * font::width(text, size);
-            let matrix = match is_upright {
+            let matrix = match is_vertical {
                 true => [0.0, -1.0, -1.0, 0.0, x, y + before],
                 false => [1.0, 0.0, 0.0, -1.0, x - before, y],
             };
@@ -64,8 +64,8 @@ fn draw(content: &mut Content, shape: &Shape, font: &mut EmbeddedFont) {
             content.stroke();
         }
         Shape::Area(outline, colour, fill) => {
-            if *fill == Fill::SeeThrough {
-                content.set_parameters(SEE_THROUGH);
+            if *fill == Fill::Translucent {
+                content.set_parameters(TRANSLUCENT);
             }
             trace(fill_with(content, *colour), outline);
             content.fill_nonzero();

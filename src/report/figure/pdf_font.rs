@@ -1,4 +1,5 @@
-//! The letters of the bundled font that one PDF uses. Publishers want them embedded and searchable.
+//! Embeds the subset of the bundled font that one PDF uses, as publishers require. The text stays
+//! searchable.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -19,7 +20,7 @@ const EM: f32 = 1000.0;
 
 pub(super) struct EmbeddedFont {
     glyphs: GlyphRemapper,
-    /// By each glyph's number in the subset.
+    /// The letter that each glyph of the subset stands for.
     letters: BTreeMap<u16, char>,
 }
 

@@ -1,16 +1,16 @@
-//! The figure under a table.
+//! The figure that shows a table's ranking.
 
 use super::canvas::MAX_LABELS;
-use super::{Figure, critical, dots};
+use super::{Figure, critical_difference, dots};
 use crate::report::section::Section;
 use crate::store::Width;
 
-/// Who is ahead: the critical-difference diagram, or with one dataset the scores themselves.
+/// Makes the critical-difference diagram or, with one dataset, a plot of the scores themselves.
 pub(in crate::report) fn ranking(section: &Section, width: Width) -> Option<Figure> {
     let ranking = &section.ranking;
     match &ranking.comparison.rank_tests {
         _ if !(2..=MAX_LABELS).contains(&ranking.methods.len()) => None,
-        Ok(tests) => Some(critical::diagram(section, tests, width.into())),
+        Ok(tests) => Some(critical_difference::diagram(section, tests, width.into())),
         Err(_) if ranking.datasets.len() == 1 => Some(dots::scores(section, width.into())),
         Err(_) => None,
     }

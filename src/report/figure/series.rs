@@ -12,25 +12,26 @@ const MAX_POINTS: usize = 125;
 
 pub(super) struct Series {
     pub method: usize,
-    /// The accuracy has its cumulative curve and then its windowed one. Others have the latter.
-    pub panels: Vec<Vec<Spread>>,
-    /// The rows of a point, and how many windows those are.
+    /// A curve for each panel. Accuracy has a cumulative and a windowed curve, and any other metric
+    /// only a windowed one.
+    pub panels: Vec<Vec<BandPoint>>,
+    /// The number of rows that each point covers, and the number of windows merged into it.
     pub step: (u64, usize),
-    /// Of the first seed, if the method has a detector.
+    /// The alarms of the first seed, if the method has a detector.
     pub alarms: Option<Alarms>,
 }
 
-/// A score over the seeds, in the unit shown.
+/// A point of a curve: the mean score over the seeds and its band, in the unit shown.
 #[derive(Clone, Copy)]
-pub(super) struct Spread {
-    /// In the stream, so the warm-up counts.
+pub(super) struct BandPoint {
+    /// The row's position in the whole stream, including the warm-up.
     row: f64,
     mean: f64,
-    /// One standard deviation to each side, as far as a score can go.
+    /// The mean minus and plus one standard deviation, clipped to the possible scores.
     band: [f64; 2],
 }
 
-impl Spread {
+impl BandPoint {
     pub(super) fn middle(self) -> Point {
         (self.row, self.mean)
     }
@@ -41,7 +42,7 @@ impl Spread {
 }
 
 impl Series {
-    /// `None` if no run has a score in any window.
+    /// Returns `None` if no run has a score in any window.
     pub(super) fn new(method: usize, runs: &[&Run], metric: &MetricInfo) -> Option<Self> {
         let first = runs.iter().find(|run| !run.curve.is_empty())?;
         let merged = first.curve.len().div_ceil(MAX_POINTS);
@@ -52,7 +53,7 @@ impl Series {
             let seeds: Vec<_> = runs.iter().map(|run| scores(run)).collect();
             let at = |(at, end): (usize, &CurvePoint)| {
                 let scores = Vec::from_iter(seeds.iter().filter_map(|scores| *scores.get(at)?));
-                spread((first.protocol.warm_up + end.row) as f64, &scores, &measure)
+                band_point((first.protocol.warm_up + end.row) as f64, &scores, &measure)
             };
             Vec::from_iter(rows.iter().enumerate().filter_map(at))
         };
@@ -75,7 +76,7 @@ impl Series {
     }
 }
 
-fn spread(row: f64, scores: &[f64], measure: &Measure) -> Option<Spread> {
+fn band_point(row: f64, scores: &[f64], measure: &Measure) -> Option<BandPoint> {
     let (mean, std_dev) =
         (stats::mean(scores.iter().copied())?, stats::std_dev(scores).unwrap_or(0.0));
     let least = if scores.iter().all(|&score| score >= 0.0) { 0.0 } else { f64::NEG_INFINITY };
@@ -85,10 +86,15 @@ fn spread(row: f64, scores: &[f64], measure: &Measure) -> Option<Spread> {
         f64::INFINITY
     };
     let band = [(mean - std_dev).max(least), (mean + std_dev).min(most)];
-    Some(Spread { row, mean: mean * measure.factor, band: band.map(|edge| edge * measure.factor) })
+    Some(BandPoint {
+        row,
+        mean: mean * measure.factor,
+        band: band.map(|edge| edge * measure.factor),
+    })
 }
 
-/// The mean of each `count` neighbouring windows that have a score, by their rows.
+/// Averages each `count` neighbouring windows, weighted by their rows. A window with no score is
+/// skipped.
 fn merge(curve: &[CurvePoint], windows: &[Option<f64>], count: usize) -> Vec<Option<f64>> {
     let mut start = 0;
     let mean = |(points, scores): (&[CurvePoint], &[Option<f64>])| {

@@ -1,4 +1,4 @@
-//! A drawing as SVG, whose text stays text.
+//! Writes a drawing as SVG, in which text stays text.
 
 use super::canvas::{BAND_OPACITY, CIRCLE_RADIUS, Canvas, Fill, Pen, Point, Shape, Text};
 use super::font::{FAMILIES, TEXT};
@@ -36,7 +36,7 @@ fn element(shape: &Shape) -> String {
             let fill = match fill {
                 Fill::Solid => String::new(),
                 Fill::Tile => " shape-rendering=\"crispEdges\"".to_owned(),
-                Fill::SeeThrough => format!(" fill-opacity=\"{BAND_OPACITY}\""),
+                Fill::Translucent => format!(" fill-opacity=\"{BAND_OPACITY}\""),
             };
             format!("<path d=\"{}\" fill=\"{colour}\"{fill}/>\n", path(outline))
         }
@@ -47,9 +47,9 @@ fn element(shape: &Shape) -> String {
     }
 }
 
-fn text((x, y): Point, words: &str, Text { anchor, size, colour, is_upright }: Text) -> String {
+fn text((x, y): Point, words: &str, Text { anchor, size, colour, is_vertical }: Text) -> String {
     let (x, y) = (round(x), round(y));
-    let mut tag = match is_upright {
+    let mut tag = match is_vertical {
         true => format!("<text transform=\"translate({x} {y})rotate(-90)\""),
         false => format!("<text x=\"{x}\" y=\"{y}\""),
     };
@@ -65,7 +65,7 @@ fn text((x, y): Point, words: &str, Text { anchor, size, colour, is_upright }: T
     format!("{tag}>{}</text>\n", markup(words))
 }
 
-/// Steps are relative and rounded to a tenth, which keeps files small.
+/// The path data of a line. Its steps are relative and rounded to a tenth, which keeps files small.
 fn path(line: &[Point]) -> String {
     let points: Vec<Point> = line.iter().map(|&(x, y)| (round(x), round(y))).collect();
     let mut data = points.first().map(|(x, y)| format!("M{x} {y}")).unwrap_or_default();

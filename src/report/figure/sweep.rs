@@ -3,18 +3,18 @@
 use super::axis::Axis;
 use super::canvas::{Canvas, MAX_LABELS, Pen};
 use super::dots::{self, Dot};
+use super::output::metric_part;
 use super::palette::GREY;
-use super::picture::metric_part;
-use super::room::Room;
+use super::print_area::PrintArea;
 use super::sweep_grid::{Parameter, Sweep, number};
-use super::{Figure, font, heat};
+use super::{Figure, font, heatmap};
 use crate::report::scores::Scores;
 use crate::report::words::list;
 use crate::store::{Results, Width};
 
 /// A figure for each sweep and dataset.
 pub(in crate::report) fn sweeps(results: &Results, scores: &Scores, width: Width) -> Vec<Figure> {
-    let room = Room::from(width);
+    let area = PrintArea::from(width);
     let points = results.methods.iter().enumerate().filter(|(_, method)| method.family.is_some());
     let points: Vec<_> = points.collect();
     let mut figures = Vec::new();
@@ -24,10 +24,10 @@ pub(in crate::report) fn sweeps(results: &Results, scores: &Scores, width: Width
             let title = format!("{} on {dataset}", sweep.family);
             let drawn = match &sweep.parameters[..] {
                 [] => None,
-                [_] => as_dots(&sweep, scores, d, &title, room),
-                _ => match heat::map(&sweep, scores, d, &title, room) {
-                    Some(map) if map.0.width() > room.width => {
-                        as_dots(&sweep, scores, d, &title, room).or(Some(map))
+                [_] => as_dots(&sweep, scores, d, &title, area),
+                _ => match heatmap::map(&sweep, scores, d, &title, area) {
+                    Some(map) if map.0.width() > area.width => {
+                        as_dots(&sweep, scores, d, &title, area).or(Some(map))
                     }
                     map => map,
                 },
@@ -36,20 +36,21 @@ pub(in crate::report) fn sweeps(results: &Results, scores: &Scores, width: Width
                 let caption =
                     format!("{} of {title} against {against}.{note}", scores.measure.label);
                 let name = ["sweep", metric_part(&scores.measure.key), sweep.family, dataset];
-                Figure::new(&name, caption, canvas, room)
+                Figure::new(&name, caption, canvas, area)
             }));
         }
     }
     figures
 }
 
-/// A line over the one numeric parameter, or else a row for each method.
+/// Plots a sweep as a line if it has one parameter and that is numeric, and otherwise as a dot
+/// plot.
 fn as_dots(
     sweep: &Sweep<'_>,
     scores: &Scores,
     dataset: usize,
     title: &str,
-    room: Room,
+    area: PrintArea,
 ) -> Option<(Canvas, String)> {
     let numeric = match &sweep.parameters[..] {
         [only] if only.is_numeric => Some(only),
@@ -67,11 +68,11 @@ fn as_dots(
     let canvas = match (dots.len(), numeric) {
         (1.., Some(parameter)) => {
             let mut canvas =
-                room.fit(340.0, |width| line(&dots, parameter, &scores.measure.title(), width));
-            canvas.title(title, room.width);
+                area.fit(340.0, |width| line(&dots, parameter, &scores.measure.title(), width));
+            canvas.title(title, area.width);
             canvas
         }
-        (1..=MAX_LABELS, None) => dots::rows(&dots, title, &scores.measure, room),
+        (1..=MAX_LABELS, None) => dots::rows(&dots, title, &scores.measure, area),
         _ => return None,
     };
     Some((canvas, dots::bars_note(&dots).to_owned()))
@@ -80,16 +81,16 @@ fn as_dots(
 fn line(dots: &[Dot], parameter: &Parameter<'_>, score: &str, width: f64) -> Canvas {
     let height = 0.62 * width;
     let ticks = parameter.values.iter().map(|&value| (number(value), value.to_owned())).collect();
-    let across = Axis::at_values(ticks, (0.0, width));
-    let up = Axis::around(dots.iter().flat_map(Dot::reach), (height, 0.0), 28.0);
+    let x_axis = Axis::at_values(ticks, (0.0, width));
+    let y_axis = Axis::around(dots.iter().flat_map(Dot::error_bar), (height, 0.0), 28.0);
     let mut canvas = Canvas::default();
-    up.draw_beside(&mut canvas, across.ends, score);
-    across.draw_below(&mut canvas, height, &font::label(parameter.name));
-    let x = |dot: &Dot| across.at(number(&dot.label));
-    let means = Vec::from_iter(dots.iter().map(|dot| (x(dot), up.at(dot.mean))));
+    y_axis.draw_beside(&mut canvas, x_axis.ends, score);
+    x_axis.draw_below(&mut canvas, height, &font::label(parameter.name));
+    let x = |dot: &Dot| x_axis.at(number(&dot.label));
+    let means = Vec::from_iter(dots.iter().map(|dot| (x(dot), y_axis.at(dot.mean))));
     canvas.line(&means, Pen::solid(GREY, 1.2));
     for dot in dots {
-        dot.draw(&mut canvas, |score, offset| (x(dot) + offset, up.at(score)));
+        dot.draw(&mut canvas, |score, offset| (x(dot) + offset, y_axis.at(score)));
     }
     canvas
 }

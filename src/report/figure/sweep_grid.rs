@@ -5,7 +5,7 @@ use crate::store::{MethodEntry, Swept};
 /// A parameter that a sweep varies.
 pub(super) struct Parameter<'a> {
     pub name: &'a str,
-    /// Rising if they are numbers, and otherwise in the experiment's order.
+    /// The values, ascending if they are numbers and otherwise in the experiment's order.
     pub values: Vec<&'a str>,
     pub is_numeric: bool,
 }
@@ -13,12 +13,13 @@ pub(super) struct Parameter<'a> {
 pub(super) struct Sweep<'a> {
     pub family: &'a str,
     pub parameters: Vec<Parameter<'a>>,
-    /// Each method with the position of its value in each parameter, in the order of those.
+    /// Each method's indices into the parameters' values, and its index in the experiment. The list
+    /// is sorted.
     pub members: Vec<(Vec<usize>, usize)>,
 }
 
 impl<'a> Sweep<'a> {
-    /// From the methods of one family, each with its position in the experiment.
+    /// Takes the methods of one family, each with its index in the experiment.
     pub(super) fn new(points: &[(usize, &'a MethodEntry)]) -> Self {
         let value = |point: &'a MethodEntry, name: &str| {
             point

@@ -1,101 +1,102 @@
-//! A table with a row for each run, as `runs.parquet` is.
+//! Reads a long table, which has a row for each run, as `runs.parquet` does.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use smile_learn::internal::did_you_mean;
 
 use super::checks::{check_ignored, check_size};
-use super::sheet::{Row, Score, Sheet};
+use super::raw_table::{RawTable, Row, Score};
 use super::{TableError, TableOptions, steps};
 use crate::metric::{self, ACCURACY, Unit};
 use crate::report::measure::Measure;
 use crate::report::scores::{Scores, SeedScores, all_values};
 use crate::words::quote;
 
-/// The columns that tell apart the runs of one cell.
+/// The columns that tell apart the runs of one method on one dataset.
 const REPEATS: [&str; 5] = ["seed", "fold", "run", "repeat", "repetition"];
 
-/// `keys` are the columns of the dataset and of the method.
+/// Reads the scores. `keys` are the indices of the dataset column and the method column.
 pub(super) fn scores(
-    sheet: &Sheet,
+    table: &RawTable,
     keys: [usize; 2],
     options: &TableOptions,
     warnings: &mut Vec<String>,
 ) -> Result<Scores, TableError> {
     if options.transpose {
         let problem = "does not apply to a table with a row for each run";
-        return Err(sheet.error(format!("{} {problem}", sheet.setting("transpose"))));
+        return Err(table.error(format!("{} {problem}", table.setting("transpose"))));
     }
-    let names = sheet.rows.iter().flat_map(|row| keys.map(|key| &*row.cells[key]));
+    let names = table.rows.iter().flat_map(|row| keys.map(|key| &*row.cells[key]));
     let is_name = |text: &String| names.clone().any(|name| name == text);
-    let others = || sheet.header.iter().enumerate().filter(|(at, _)| !keys.contains(at));
-    check_ignored(sheet, options, names.clone().chain(others().map(|(_, head)| &**head)))?;
+    let others = || table.header.iter().enumerate().filter(|(at, _)| !keys.contains(at));
+    check_ignored(table, options, names.clone().chain(others().map(|(_, head)| &**head)))?;
     let wanted = |row: &&Row| !keys.iter().any(|&key| options.ignore.contains(&row.cells[key]));
-    let mut rows: Vec<&Row> = sheet.rows.iter().filter(wanted).collect();
+    let mut rows: Vec<&Row> = table.rows.iter().filter(wanted).collect();
     // An ignored column is averaged over, as seeds are.
     let ignored = others().filter(|(_, head)| options.ignore.contains(head) && !is_name(head));
     let repeats =
-        REPEATS.iter().filter_map(|name| sheet.column(name)).filter(|at| !keys.contains(at));
+        REPEATS.iter().filter_map(|name| table.column(name)).filter(|at| !keys.contains(at));
     let repeats: Vec<usize> = repeats.chain(ignored.map(|(at, _)| at)).collect();
     let identity = [&keys[..], &repeats].concat();
-    let step = steps::keep_last(sheet, &mut rows, &identity, warnings);
-    let column = score_column(sheet, &[&identity[..], step.as_slice()].concat(), options)?;
-    steps::check_repeats(sheet, &rows, &identity, column)?;
-    let (datasets, downs) = number_names(sheet, &rows, keys[0])?;
-    let (methods, acrosses) = number_names(sheet, &rows, keys[1])?;
-    check_size(sheet, datasets.len(), methods.len())?;
+    let step = steps::keep_last(table, &mut rows, &identity, warnings);
+    let column = score_column(table, &[&identity[..], step.as_slice()].concat(), options)?;
+    steps::check_repeats(table, &rows, &identity, column)?;
+    let (datasets, dataset_indices) = number_names(table, &rows, keys[0])?;
+    let (methods, method_indices) = number_names(table, &rows, keys[1])?;
+    check_size(table, datasets.len(), methods.len())?;
     let mut runs = vec![vec![Vec::new(); methods.len()]; datasets.len()];
-    for ((row, down), across) in rows.into_iter().zip(downs).zip(acrosses) {
-        runs[down][across].push(row);
+    for ((row, dataset), method) in rows.into_iter().zip(dataset_indices).zip(method_indices) {
+        runs[dataset][method].push(row);
     }
     if repeats.is_empty() && runs.iter().flatten().any(|runs| runs.len() > 1) {
         warnings.push(
             "rows with the same dataset and method are averaged, as if they were seeds".to_owned(),
         );
     }
-    let reader = CellReader { sheet, column, repeats };
+    let reader = CellReader { table, column, repeats };
     let cells = runs.iter().map(|row| {
         let wanted = row.iter().map(Vec::len).max().unwrap_or(0);
         row.iter().map(|runs| reader.cell(runs, wanted)).collect()
     });
     let cells: Vec<Vec<SeedScores>> = cells.collect::<Result<_, _>>()?;
-    Ok(Scores { measure: measure(sheet, column, &all_values(&cells)), datasets, methods, cells })
+    Ok(Scores { measure: measure(table, column, &all_values(&cells)), datasets, methods, cells })
 }
 
-/// The column that the user names, or else `accuracy`, or else the only one that can be meant.
+/// Finds the column of scores: the one that the user names, or else `accuracy`, or else the only
+/// candidate.
 fn score_column(
-    sheet: &Sheet,
+    table: &RawTable,
     about_run: &[usize],
     options: &TableOptions,
 ) -> Result<usize, TableError> {
     let can_be = |&column: &usize| {
-        let head = sheet.header[column].to_lowercase();
-        let mut cells = sheet.rows.iter().map(|row| &row.cells[column]);
+        let head = table.header[column].to_lowercase();
+        let mut cells = table.rows.iter().map(|row| &row.cells[column]);
         let is_about_run = about_run.contains(&column) || head.is_empty() || head == "status";
-        !is_about_run && cells.any(|text| !text.is_empty() && sheet.is_score(text))
+        !is_about_run && cells.any(|text| !text.is_empty() && table.is_score(text))
     };
-    let candidates: Vec<usize> = (0..sheet.header.len()).filter(can_be).collect();
+    let candidates: Vec<usize> = (0..table.header.len()).filter(can_be).collect();
     let wanted = options.metric.as_deref().unwrap_or(ACCURACY);
-    let named: Vec<usize> = (0..sheet.header.len())
-        .filter(|&at| sheet.header[at].eq_ignore_ascii_case(wanted))
+    let named: Vec<usize> = (0..table.header.len())
+        .filter(|&at| table.header[at].eq_ignore_ascii_case(wanted))
         .collect();
-    let hint = || did_you_mean(wanted, candidates.iter().map(|&column| &*sheet.header[column]));
-    let setting = sheet.setting("metric");
+    let hint = || did_you_mean(wanted, candidates.iter().map(|&column| &*table.header[column]));
+    let setting = table.setting("metric");
     match (&named[..], &options.metric, &candidates[..]) {
         (&[column], ..) | ([], None, &[column]) => Ok(column),
         ([], None, _) => {
-            Err(sheet.error(format!("name the column of scores with {setting}; {}", hint())))
+            Err(table.error(format!("name the column of scores with {setting}; {}", hint())))
         }
         ([], Some(_), _) => {
-            Err(sheet.error(format!("{setting}: there is no column {}; {}", quote(wanted), hint())))
+            Err(table.error(format!("{setting}: there is no column {}; {}", quote(wanted), hint())))
         }
-        _ => Err(sheet.error(format!("two columns are named {}; rename one", quote(wanted)))),
+        _ => Err(table.error(format!("two columns are named {}; rename one", quote(wanted)))),
     }
 }
 
-/// A column's different names as they first appear, and each row's position among them.
+/// Returns a column's distinct names in order of appearance, and each row's index among them.
 fn number_names(
-    sheet: &Sheet,
+    table: &RawTable,
     rows: &[&Row],
     column: usize,
 ) -> Result<(Vec<String>, Vec<usize>), TableError> {
@@ -103,7 +104,7 @@ fn number_names(
     for row in rows {
         let name = &row.cells[column];
         if name.is_empty() {
-            return Err(sheet.error_at(row, column, "the name is missing; every row needs one"));
+            return Err(table.error_at(row, column, "the name is missing; every row needs one"));
         }
         positions.push(*known.entry(name).or_insert_with(|| {
             names.push(name.clone());
@@ -114,18 +115,19 @@ fn number_names(
 }
 
 struct CellReader<'a> {
-    sheet: &'a Sheet,
-    /// Of the scores.
+    table: &'a RawTable,
+    /// The index of the column of scores.
     column: usize,
     repeats: Vec<usize>,
 }
 
 impl CellReader<'_> {
-    /// `wanted` is how many runs the fullest cell of the dataset has.
+    /// Gathers the runs of one method on one dataset. `wanted` is the most runs that any method has
+    /// on that dataset.
     fn cell(&self, runs: &[&Row], wanted: usize) -> Result<SeedScores, TableError> {
-        let sheet = self.sheet;
+        let table = self.table;
         let says = |row: &Row, column: &str, word: &str| {
-            sheet.column(column).is_some_and(|at| row.cells[at].eq_ignore_ascii_case(word))
+            table.column(column).is_some_and(|at| row.cells[at].eq_ignore_ascii_case(word))
         };
         let stands_for_all = runs.iter().any(|row| says(row, "deterministic", "true"));
         let absent = if stands_for_all { 0 } else { wanted - runs.len() };
@@ -137,9 +139,9 @@ impl CellReader<'_> {
             if !repeat.is_empty() && !seen.insert(repeat) {
                 let problem =
                     "an earlier row has the same dataset, method and seed; remove or rename one";
-                return Err(sheet.error_at(row, self.repeats[0], problem));
+                return Err(table.error_at(row, self.repeats[0], problem));
             }
-            match sheet.score(row, self.column)? {
+            match table.score(row, self.column)? {
                 _ if at > 0 && stands_for_all => {}
                 _ if says(row, "status", "failed") => cell.failed += 1,
                 Score::Number(score) => cell.values.push(score),
@@ -152,9 +154,10 @@ impl CellReader<'_> {
     }
 }
 
-/// A known metric keeps its unit and direction, unless its fractions are plainly percentages.
-fn measure(sheet: &Sheet, column: usize, values: &[f64]) -> Measure {
-    let (head, known) = (&sheet.header[column], metric::columns(&sheet.own_metrics));
+/// Describes the column of scores. A known metric keeps its unit and direction, unless its
+/// fractions are plainly percentages.
+fn measure(table: &RawTable, column: usize, values: &[f64]) -> Measure {
+    let (head, known) = (&table.header[column], metric::columns(&table.own_metrics));
     let Some(metric) = known.iter().find(|metric| metric.name.eq_ignore_ascii_case(head)) else {
         return Measure::plain(head, values);
     };

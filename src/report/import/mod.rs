@@ -1,10 +1,10 @@
-//! Reads anyone's table of scores.
+//! Reads a table of scores from any tool, for `smile rank`.
 
 mod checks;
 mod keys;
 mod long;
 mod options;
-mod sheet;
+mod raw_table;
 mod steps;
 mod wide;
 
@@ -12,28 +12,29 @@ use std::path::Path;
 
 use super::Scores;
 pub(crate) use options::{TableError, TableOptions};
-use sheet::Sheet;
+use raw_table::RawTable;
 
 /// The scores in a CSV or Parquet file, with warnings about what may be a mistake in it.
 pub(crate) fn read_table(
     path: &Path,
     options: &TableOptions,
 ) -> Result<(Scores, Vec<String>), TableError> {
-    let sheet = Sheet::read(path, options)?;
-    let mut warnings = sheet.warnings.clone();
-    let mut scores = match keys::find(&sheet, options)? {
-        Some(keys) => long::scores(&sheet, keys, options, &mut warnings)?,
-        None => wide::scores(&sheet, options, &mut warnings)?,
+    let table = RawTable::read(path, options)?;
+    let mut warnings = table.warnings.clone();
+    let mut scores = match keys::find(&table, options)? {
+        Some(keys) => long::scores(&table, keys, options, &mut warnings)?,
+        None => wide::scores(&table, options, &mut warnings)?,
     };
     scores.measure.lower_is_better |= options.lower_is_better;
     if !scores.any(|cell| !cell.values.is_empty()) {
-        return Err(sheet.error("the table holds no scores"));
+        return Err(table.error("the table holds no scores"));
     }
     warnings.extend(mixed_units(&scores));
     Ok((scores, warnings))
 }
 
-/// Results gathered from several tools often mix fractions with percentages.
+/// Warns if one method's scores look like fractions and another's like percentages, which is common
+/// in results gathered from several tools.
 fn mixed_units(scores: &Scores) -> Option<String> {
     let all_within = |m: usize, range: std::ops::RangeInclusive<f64>| {
         let mut values = scores.cells.iter().flat_map(|row| &row[m].values).peekable();

@@ -1,16 +1,17 @@
-//! What a user can say about a table, and why one cannot be ranked.
+//! The options for reading a table of scores, and the errors of doing so.
 
 use crate::stream::{DataError, Reading};
 use crate::words::Wording;
 
-/// What a user can say about a table.
+/// The user's choices of how to read a table of scores.
 #[derive(Debug, Default)]
 pub(crate) struct TableOptions {
     pub reading: Reading,
     /// The column of scores, in a table with a row for each run.
     pub metric: Option<String>,
-    /// The columns of names there.
+    /// The column of datasets, in a table with a row for each run.
     pub dataset_column: Option<String>,
+    /// The column of methods, in a table with a row for each run.
     pub method_column: Option<String>,
     pub lower_is_better: bool,
     /// The rows are methods and the columns datasets.
@@ -20,7 +21,7 @@ pub(crate) struct TableOptions {
     pub wording: Wording,
 }
 
-/// A table that cannot be ranked. Each message names the place and a hint.
+/// Why a table cannot be ranked. Each message names the place and gives a hint.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum TableError {
     #[error(transparent)]

@@ -3,18 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::TableError;
-use super::sheet::{Row, Sheet};
+use super::raw_table::{RawTable, Row};
 use crate::words::{is_among, quote};
 
-/// Names of columns, in lower case and without punctuation.
+/// The usual names of a column of steps, in lower case and without punctuation.
 const STEPS: &str = "step steps timestep globalstep epoch epochs row streamrow instance instances \
                      learningevaluationinstances classifiedinstances ninstances sample samples \
                      nsamples samplesseen chunk batch round checkpoint window t";
 const REPEAT_WORDS: &str =
     "seed fold run repeat repetition rep replicate replication trial split resample cv random";
 
-/// The rows that have the same cells in the columns of `identity`, for each such set of several.
-fn ties<'a>(rows: &[&'a Row], identity: &[usize]) -> Vec<Vec<&'a Row>> {
+/// Groups the rows by their cells in the `identity` columns, and returns the groups of two or more.
+fn duplicates<'a>(rows: &[&'a Row], identity: &[usize]) -> Vec<Vec<&'a Row>> {
     let mut groups: BTreeMap<Vec<&str>, Vec<&Row>> = BTreeMap::new();
     for row in rows {
         groups.entry(identity.iter().map(|&at| &*row.cells[at]).collect()).or_default().push(row);
@@ -26,30 +26,31 @@ fn ties<'a>(rows: &[&'a Row], identity: &[usize]) -> Vec<Vec<&'a Row>> {
 ///
 /// `identity` is the columns of the dataset, of the method and of any repeats.
 pub(super) fn keep_last(
-    sheet: &Sheet,
+    table: &RawTable,
     rows: &mut Vec<&Row>,
     identity: &[usize],
     warnings: &mut Vec<String>,
 ) -> Option<usize> {
-    let ties = ties(rows, identity);
-    let step = |row: &Row, column: usize| sheet.number(&row.cells[column]);
+    let duplicates = duplicates(rows, identity);
+    let step = |row: &Row, column: usize| table.number(&row.cells[column]);
     let counts = |&column: &usize| {
         let varies =
             |run: &Vec<&Row>| run.iter().any(|row| step(row, column) != step(run[0], column));
-        ties.iter().any(varies) && ties.iter().flatten().all(|row| step(row, column).is_some())
+        duplicates.iter().any(varies)
+            && duplicates.iter().flatten().all(|row| step(row, column).is_some())
     };
-    let column = STEPS.split(' ').filter_map(|name| sheet.column_like([name])).find(counts)?;
+    let column = STEPS.split(' ').filter_map(|name| table.column_like([name])).find(counts)?;
     let mut earlier = BTreeSet::new();
-    for run in &ties {
+    for run in &duplicates {
         let last = run.iter().filter_map(|row| step(row, column)).reduce(f64::max);
         earlier.extend(run.iter().filter(|row| step(row, column) != last).map(|row| row.number));
     }
     rows.retain(|row| !earlier.contains(&row.number));
-    let name = quote(&sheet.header[column]);
+    let name = quote(&table.header[column]);
     warnings.push(format!(
         "the rows are the steps of curves, so each run's last {name} is ranked; to average them, \
          give that column to {}",
-        sheet.setting("ignore")
+        table.setting("ignore")
     ));
     let ends: BTreeMap<_, _> =
         rows.iter().map(|row| (&row.cells[identity[0]], step(row, column))).collect();
@@ -63,7 +64,7 @@ pub(super) fn keep_last(
 /// Refuses to average over a column that runs through the same numbers for each method, unless
 /// its name says that they are repeats. `score` is the column of scores.
 pub(super) fn check_repeats(
-    sheet: &Sheet,
+    table: &RawTable,
     rows: &[&Row],
     identity: &[usize],
     score: usize,
@@ -72,30 +73,33 @@ pub(super) fn check_repeats(
         rows.iter().map(|row| row.cells[column].clone()).collect()
     };
     // mlr calls the folds of a resampling its iterations.
-    let is_mlr = sheet.column_like(["learnerid"]).is_some();
+    let is_mlr = table.column_like(["learnerid"]).is_some();
     let names_repeats =
         |word: &str| is_among(word, REPEAT_WORDS) || is_mlr && word.starts_with("iter");
     let is_repeat = |&column: &usize| {
-        let name = sheet.header[column].to_lowercase();
+        let name = table.header[column].to_lowercase();
         // `run_time` has a value for each row.
         name.split(|symbol: char| !symbol.is_alphabetic()).any(names_repeats)
             && values(rows, column).len() * 2 <= rows.len()
     };
-    let columns = (0..sheet.header.len()).filter(|&column| column != score);
-    let ties =
-        ties(rows, &columns.clone().filter(is_repeat).chain(identity.to_vec()).collect::<Vec<_>>());
+    let columns = (0..table.header.len()).filter(|&column| column != score);
+    let duplicates = duplicates(
+        rows,
+        &columns.clone().filter(is_repeat).chain(identity.to_vec()).collect::<Vec<_>>(),
+    );
     let is_axis = |&column: &usize| {
-        let runs: Vec<_> = ties.iter().map(|run| values(run, column)).collect();
+        let runs: Vec<_> = duplicates.iter().map(|run| values(run, column)).collect();
         let is_shared = runs.iter().collect::<BTreeSet<_>>().len() * 2 <= runs.len();
-        let tells_apart = runs.iter().zip(&ties).all(|(values, run)| values.len() == run.len());
-        is_shared && tells_apart && runs.iter().flatten().all(|text| sheet.number(text).is_some())
+        let tells_apart =
+            runs.iter().zip(&duplicates).all(|(values, run)| values.len() == run.len());
+        is_shared && tells_apart && runs.iter().flatten().all(|text| table.number(text).is_some())
     };
-    match columns.filter(|_| !ties.is_empty()).find(is_axis) {
-        Some(column) => Err(sheet.error(format!(
+    match columns.filter(|_| !duplicates.is_empty()).find(is_axis) {
+        Some(column) => Err(table.error(format!(
             "each method has a row for each {}; name that column `step` to rank the last, or give \
              it to {} to average over it",
-            quote(&sheet.header[column]),
-            sheet.setting("ignore")
+            quote(&table.header[column]),
+            table.setting("ignore")
         ))),
         None => Ok(()),
     }

@@ -1,4 +1,4 @@
-//! One page that needs no other file, no script and no network.
+//! Renders a document as one HTML page that needs no other file, no script and no network.
 
 use super::{Block, Captioned, PAGE_WIDTH};
 use crate::report::figure::Figure;
@@ -18,7 +18,7 @@ pub(in crate::report) fn render(title: &str, blocks: &[Block]) -> String {
     )
 }
 
-/// An element whose style stays inside it, and in which a notebook typesets no formulas.
+/// Renders an element for a notebook. Its style stays inside it, and MathJax leaves it alone.
 pub(in crate::report) fn fragment(blocks: &[Block]) -> String {
     let element = |(at, block): (usize, &Block)| match block {
         Block::Figure(Figure { svg, caption, .. }) => {

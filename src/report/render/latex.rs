@@ -1,23 +1,24 @@
-//! Tables for pdfLaTeX, which need only booktabs.
+//! Renders tables for pdfLaTeX. They need only the booktabs package.
 
 use super::Captioned;
 use crate::report::layout::{Column, DisplayTable, Entry};
 use crate::report::words::printable;
 use crate::store::Width;
 
-/// In lines of a table: a float with its caption, and the rules and space around one panel.
+/// The height of a float with its caption, in lines of a table.
 const PAGE_LINES: usize = 52;
+/// The height of the rules and space around one panel, in lines of a table.
 const PANEL_LINES: usize = 3;
 
-/// What a table may take of a two-column page, in characters, and still be set in 7 points or more.
-struct Room {
+/// The widths, in characters, that keep a table on a two-column page at 7 points or more.
+struct TableLimits {
     environment: &'static str,
     table: usize,
-    /// A longer name is broken into lines.
+    /// A name that is longer than this is wrapped.
     name: usize,
 }
 
-impl From<Width> for Room {
+impl From<Width> for TableLimits {
     fn from(width: Width) -> Self {
         match width {
             Width::Column => Self { environment: "table", table: 56, name: 20 },
@@ -38,13 +39,13 @@ const SIGNS: &str = r"±\pm ×\times †^\dagger ≤\le ≥\ge →\to −- ²^2 
 /// The Latin letters that LaTeX's default font encoding lacks.
 const NEEDS_T1: &str = "ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ";
 
-/// A float, or several where the table is too large for one page.
+/// Renders a table as a float, or as several if it is too large for one page.
 pub(in crate::report) fn render(label: &str, captioned: &Captioned, width: Width) -> String {
-    let room @ Room { environment, .. } = width.into();
-    let panels = captioned.table.folded(room.name).panels(room.table);
+    let limits @ TableLimits { environment, .. } = width.into();
+    let panels = captioned.table.folded(limits.name).panels(limits.table);
     let caption = caption_text(captioned);
     // A caption is set larger than its table.
-    let caption_lines = (3 * caption.len()).div_ceil(2 * room.table);
+    let caption_lines = (3 * caption.len()).div_ceil(2 * limits.table);
     let mut latex = PREAMBLE.to_owned();
     for (at, panels) in floats(&panels, caption_lines).iter().enumerate() {
         let caption = match at {
@@ -61,7 +62,7 @@ pub(in crate::report) fn render(label: &str, captioned: &Captioned, width: Width
     latex
 }
 
-/// The panels one below another, on as few pages as they fit.
+/// Stacks the panels into as few floats as possible, each of which fits on a page.
 fn floats(panels: &[DisplayTable], caption_lines: usize) -> Vec<Vec<DisplayTable>> {
     let whole = PAGE_LINES - 2;
     let (mut floats, mut free) = (Vec::<Vec<_>>::new(), PAGE_LINES.saturating_sub(caption_lines));
@@ -83,13 +84,14 @@ fn floats(panels: &[DisplayTable], caption_lines: usize) -> Vec<Vec<DisplayTable
     floats
 }
 
-/// A caption is set in one line first, and TeX has a limit on how long a line can be.
+/// Joins the caption, the protocol and the notes, up to a limit. TeX first sets a caption as one
+/// line, and a line has a maximum length.
 fn caption_text(captioned: &Captioned) -> String {
     const MAX_CHARACTERS: usize = 1400;
     let Captioned { title, caption, notes, protocol, .. } = captioned;
     let mut text =
         if is_table_number(title) { caption.clone() } else { captioned.titled_caption() };
-    // Turn about, so that neither a long protocol nor many omissions can crowd out the other.
+    // The protocol and the notes take turns, so that neither can crowd out the other.
     let (mut used, mut kept) = (text.len(), [Vec::new(), Vec::new()]);
     for at in 0..protocol.len().max(notes.len()) {
         for (sentences, kept) in [protocol, notes].into_iter().zip(&mut kept) {
@@ -105,7 +107,7 @@ fn caption_text(captioned: &Captioned) -> String {
         + if is_whole { "" } else { " The report has the rest of the protocol and the omissions." }
 }
 
-/// As `Table III` is. LaTeX gives the table its own.
+/// Whether the title is only a number, such as `Table III`. LaTeX numbers the table itself.
 fn is_table_number(title: &str) -> bool {
     let is_numeral = |symbol: char| symbol.is_ascii_digit() || "ivxl. ".contains(symbol);
     title.to_lowercase().strip_prefix("table ").is_some_and(|rest| rest.chars().all(is_numeral))
@@ -154,7 +156,7 @@ fn escape(text: &str) -> String {
             '^' => escaped += r"\textasciicircum{}",
             '"' => escaped += r"\texttt{\char34}",
             '`' => escaped += r"\textasciigrave{}",
-            // After \\ these would be read as its options.
+            // After the line break \\, LaTeX would read these characters as its options.
             '[' | '*' => escaped.extend(['{', symbol, '}']),
             '-' | '\'' if escaped.ends_with(symbol) => escaped.extend(['{', '}', symbol]),
             _ => escaped += &letter(symbol),

@@ -1,4 +1,4 @@
-//! GitHub's Markdown.
+//! Renders a document as GitHub's Markdown.
 
 use super::{Block, Captioned, PAGE_WIDTH};
 use crate::report::layout::{DisplayTable, Entry};
@@ -38,7 +38,7 @@ fn list(items: &[String]) -> String {
     items.iter().map(|item| format!("- {}", paragraph(item))).collect()
 }
 
-/// At the start of a line, `-`, `+`, `=` and `1.` would begin a list or a heading.
+/// Escapes a paragraph. At its start, `-`, `+`, `=` and `1.` would begin a list or a heading.
 fn paragraph(text: &str) -> String {
     let text = escape(text.trim_start());
     let rest = text.trim_start_matches(|symbol: char| symbol.is_ascii_digit());
@@ -73,7 +73,7 @@ fn escape(text: &str) -> String {
             '&' => escaped += "&amp;",
             '<' => escaped += "&lt;",
             '>' => escaped += "&gt;",
-            // Inside a word it starts no emphasis.
+            // An underscore inside a word starts no emphasis.
             '_' if is_letter(at.wrapping_sub(1)) && is_letter(at + 1) => escaped.push('_'),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '~' | '$' => {
                 escaped.extend(['\\', symbol])

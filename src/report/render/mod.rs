@@ -1,4 +1,5 @@
-//! One document, written out for each medium. Whatever text it holds stays text in all of them.
+//! Renders one document as HTML, LaTeX, Markdown or plain text. Each renderer escapes the
+//! document's text, so that none of it becomes markup.
 
 pub(super) mod html;
 pub(super) mod latex;
@@ -8,11 +9,11 @@ pub(super) mod terminal;
 use super::figure::Figure;
 use super::layout::DisplayTable;
 
-/// The characters of a table that fit across a browser's window.
+/// The width in characters of a table that fits across a browser's window.
 const PAGE_WIDTH: usize = 140;
 
 pub(super) enum Block {
-    /// Level 1 is the title.
+    /// A heading and its level. Level 1 is the title.
     Heading(usize, String),
     Paragraph(String),
     List(Vec<String>),
@@ -28,7 +29,7 @@ pub(super) struct Captioned {
     pub caption: String,
     pub table: DisplayTable,
     pub notes: Vec<String>,
-    /// For a table that stands alone. A page says it once for all its tables.
+    /// The protocol's sentences, for a table that stands alone. A page states them once instead.
     pub protocol: Vec<String>,
 }
 

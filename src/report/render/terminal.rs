@@ -1,4 +1,4 @@
-//! Plain text of a given width.
+//! Renders a document as plain text of a given width.
 
 use unicode_width::UnicodeWidthStr;
 

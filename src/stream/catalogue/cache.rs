@@ -20,16 +20,16 @@ const EXTENSIONS: [&str; 6] = ["csv", "arff", "parquet", "csv.gz", "arrow", "lib
 pub(crate) struct DataCache {
     pub(super) data_dir: Option<PathBuf>,
     pub(super) cache: PathBuf,
-    /// An address under which each stream has the name that it has in the cache.
+    /// A base URL that serves each stream under its file name in the cache.
     pub(super) mirror: Option<String>,
     pub(super) offline: bool,
     pub(in crate::stream) wording: Wording,
-    /// Has the proxy variables.
+    /// Looks up the proxy variables. Tests replace it.
     pub(super) environment: Environment,
     /// How long a server may stay silent.
-    pub(super) patience: Duration,
-    /// Before the first retry; it doubles for each further one.
-    pub(super) pause: Duration,
+    pub(super) timeout: Duration,
+    /// The wait before the first retry. It doubles for each further one.
+    pub(super) retry_delay: Duration,
 }
 
 impl DataCache {
@@ -39,7 +39,7 @@ impl DataCache {
         offline: bool,
         wording: Wording,
     ) -> Self {
-        let (patience, pause) = (Duration::from_secs(30), Duration::from_secs(1));
+        let (timeout, retry_delay) = (Duration::from_secs(30), Duration::from_secs(1));
         let environment: Environment = |name| env::var(name).ok();
         Self {
             data_dir,
@@ -48,12 +48,12 @@ impl DataCache {
             offline,
             wording,
             environment,
-            patience,
-            pause,
+            timeout,
+            retry_delay,
         }
     }
 
-    /// With the user's cache alone.
+    /// A cache that has no data folder and downloads nothing.
     pub(crate) fn offline() -> Self {
         Self::new(None, None, true, Wording::default())
     }
@@ -68,7 +68,7 @@ impl DataCache {
         self.data_dir.iter().chain([&self.cache]).flat_map(files).find(|path| path.is_file())
     }
 
-    /// Settles a name that could be a generator's or a file's.
+    /// Decides whether a name means a file in the data folder or a generator.
     pub(crate) fn resolve(&self, source: Source) -> Result<Source, DataError> {
         match source {
             Source::Named(name)
@@ -80,7 +80,7 @@ impl DataCache {
         }
     }
 
-    /// Says, without reading it, whether the source is there, and else how to get it.
+    /// Checks that the source exists, without reading it. The error says how to get it.
     pub(crate) fn check(&self, source: &Source) -> Result<(), DataError> {
         self.locate(source).map(drop)
     }
@@ -91,11 +91,11 @@ impl DataCache {
         !self.offline && source.entry().is_some_and(is_wanted)
     }
 
-    /// Whether reading the stream a second time can give its rows again, as a pipe's cannot.
+    /// Whether the stream can be read a second time. A pipe cannot.
     pub(crate) fn can_be_reread(&self, options: &DatasetOptions) -> bool {
         options.sources().all(|source| match source {
             Source::Stdin => false,
-            // /dev/stdin may lead to a plain file, and yet share its position.
+            // /dev/stdin may lead to a regular file, but opening it again may not rewind it.
             Source::File(path) => {
                 (path.is_file() || path.is_dir())
                     && !path.starts_with("/dev/stdin")
@@ -113,9 +113,9 @@ impl DataCache {
             Source::Frame { file, .. } => Ok(file.clone()),
             Source::File(path) => match fs::metadata(path) {
                 Ok(_) => Ok(path.clone()),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                    Err(DataError::Missing(format!("{source}: no such file; {}", near(path))))
-                }
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Err(DataError::Missing(
+                    format!("{source}: no such file; {}", similar_file_hint(path)),
+                )),
                 Err(error) => Err(SourceError::from(error).in_source(source)),
             },
         }
@@ -142,11 +142,14 @@ impl DataCache {
             Some(_) => format!("run `smile data fetch {name}`, or "),
             None => "it cannot be downloaded automatically, so ".to_owned(),
         };
-        DataError::Missing(format!("{name} is not in {folders}; {download}{}", by_hand(entry)))
+        DataError::Missing(format!(
+            "{name} is not in {folders}; {download}{}",
+            manual_download_hint(entry)
+        ))
     }
 
-    /// A file in the cache that no lookup finds, and that is removed unless it is published.
-    pub(super) fn draft(&self) -> Result<NamedTempFile, DataError> {
+    /// Creates a hidden file in the cache, which is removed unless [`Self::publish`] names it.
+    pub(super) fn temp_file(&self) -> Result<NamedTempFile, DataError> {
         let create = |path: &Path| fs::File::create_new(path);
         fs::create_dir_all(&self.cache)
             .and_then(|()| {
@@ -157,12 +160,12 @@ impl DataCache {
 
     pub(super) fn publish(
         &self,
-        draft: NamedTempFile,
+        temp_file: NamedTempFile,
         file_name: &str,
     ) -> Result<PathBuf, DataError> {
         let path = self.cache.join(file_name);
-        draft.as_file().sync_data().map_err(|error| self.unwritable(&error))?;
-        draft.persist(&path).map_err(|failed| self.unwritable(&failed.error))?;
+        temp_file.as_file().sync_data().map_err(|error| self.unwritable(&error))?;
+        temp_file.persist(&path).map_err(|failed| self.unwritable(&failed.error))?;
         Ok(path)
     }
 
@@ -172,12 +175,12 @@ impl DataCache {
     }
 }
 
-pub(super) fn by_hand(entry: &Entry) -> String {
+pub(super) fn manual_download_hint(entry: &Entry) -> String {
     format!("get it from {} and run `smile data import {} FILE`", entry.home, entry.name)
 }
 
 /// The hint for a path that does not exist.
-fn near(path: &Path) -> String {
+fn similar_file_hint(path: &Path) -> String {
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let files = fs::read_dir(folder).into_iter().flatten().flatten().take(10_000);
     let mut names: Vec<String> =

@@ -1,18 +1,18 @@
-//! Downloads a pinned file into the cache. It gets its name only once its checksum holds.
+//! Downloads a catalogue stream. The file appears in the cache only once its checksum matches.
 
 use std::io::{Read, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use super::cache::by_hand;
+use super::cache::manual_download_hint;
 use super::entries::Download;
 use super::request::DownloadError;
 use super::{DataCache, Entry};
 use crate::stream::DataError;
 
 const ATTEMPTS: u32 = 3;
-/// Several times any file whose size the catalogue lacks.
-const MOST_BYTES: u64 = 250_000_000;
+/// The assumed size of a file whose size the catalogue lacks. Each such file is far smaller.
+const MAX_BYTES: u64 = 250_000_000;
 const PAGE_BYTES: u64 = 100_000;
 
 /// What a download reports as it goes.
@@ -24,7 +24,7 @@ pub(crate) enum Progress {
 }
 
 impl DataCache {
-    /// Downloads the stream, whether or not there is a copy already, until `report` breaks.
+    /// Downloads the stream, even if there is a copy already. `report` cancels it by breaking.
     pub(crate) fn fetch(
         &self,
         entry: &Entry,
@@ -56,10 +56,10 @@ impl DataCache {
                 }
                 Err(DownloadError::Transient(reason)) => report(Progress::Retrying { reason })?,
             }
-            std::thread::sleep(self.pause * (1 << (attempt - 1)));
+            std::thread::sleep(self.retry_delay * (1 << (attempt - 1)));
             attempt += 1;
         };
-        let (name, hint) = (entry.name, by_hand(entry));
+        let (name, hint) = (entry.name, manual_download_hint(entry));
         Err(DataError::Missing(format!("cannot download {name} from {url}: {reason}, or {hint}")))
     }
 
@@ -70,13 +70,13 @@ impl DataCache {
         url: &str,
         report: &mut dyn FnMut(Progress) -> Result<(), DataError>,
     ) -> Result<PathBuf, DownloadError> {
-        let mut received = self.draft().map_err(DownloadError::Local)?;
+        let mut received = self.temp_file().map_err(DownloadError::Local)?;
         let mirror = self.wording.setting("mirror");
         let mut response = self.request(url)?;
         let total = response.body().content_length().or(download.bytes).unwrap_or(0);
-        let most = download.bytes.unwrap_or(MOST_BYTES);
-        // Neither the table nor any packing of it is much larger than the table.
-        let mut body = response.body_mut().as_reader().take(2 * most + 4096);
+        let max_bytes = download.bytes.unwrap_or(MAX_BYTES);
+        // The download may be compressed or not, but is never much larger than the table.
+        let mut body = response.body_mut().as_reader().take(2 * max_bytes + 4096);
         let (mut buffer, mut bytes, mut head) = (vec![0; 1 << 16], 0, Vec::new());
         loop {
             let count = body.read(&mut buffer).map_err(|error| cut_off(bytes, total, error))?;
@@ -95,7 +95,7 @@ impl DataCache {
         let table = match download.extension.ends_with("gz") {
             true => received,
             false => self
-                .unpack(received.path(), most + 1)
+                .unpack(received.path(), max_bytes + 1)
                 .map_err(|error| cut_off(bytes, total, error))?,
         };
         let expected = download.checksum.expected();
@@ -120,10 +120,10 @@ fn cut_off(bytes: u64, total: u64, cause: impl std::fmt::Display) -> DownloadErr
     ))
 }
 
-/// What a server means by a page in place of the data.
+/// The error for a server that sent a web page instead of the data, with the likely reason.
 fn web_page(start: &[u8], rest: impl Read) -> DownloadError {
     let mut page = Vec::new();
-    // What has come of a page that is cut off will do.
+    // A page that is cut off is still enough to search.
     let _ = start.chain(rest).take(PAGE_BYTES).read_to_end(&mut page);
     let meaning = match String::from_utf8_lossy(&page).to_lowercase().contains("virus scan") {
         true => "its virus-scan warning for large files; confirm that in a browser",

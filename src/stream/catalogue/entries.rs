@@ -1,4 +1,4 @@
-//! The facts about each catalogue stream.
+//! The catalogue: each published stream's shape, change points, citation and download.
 
 use std::io;
 use std::path::Path;
@@ -16,9 +16,9 @@ pub(crate) struct Entry {
     pub rows: usize,
     pub features: usize,
     pub classes: usize,
-    /// Empty where the drift is continuous or unknown.
+    /// The known change points. There are none where the drift is continuous or unknown.
     pub change_points: &'static [usize],
-    /// The default, which is how the published results were scaled.
+    /// The default scaling, which is the one that published results used.
     pub scale: Scale,
     pub citation: &'static str,
     /// Where a person can get the stream.
@@ -26,18 +26,18 @@ pub(crate) struct Entry {
     pub download: Option<Download>,
 }
 
-/// The pinned file.
+/// The file that a catalogue stream is pinned to by its checksum.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Download {
     pub url: &'static str,
-    /// Of its name in the cache and on a mirror. A file is unpacked first, unless this ends in
-    /// `gz`, and its size and checksum are those of what is kept.
+    /// The file's extension in the cache and on a mirror. A download is decompressed unless this
+    /// ends in `gz`, and `bytes` and `checksum` describe the file that is kept.
     pub extension: &'static str,
     pub bytes: Option<u64>,
     pub checksum: Checksum,
 }
 
-/// Whichever a file's publisher gives.
+/// A file's checksum, of the kind that its publisher gives.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Checksum {
     Sha256(&'static str),
@@ -50,7 +50,7 @@ impl Checksum {
         digits
     }
 
-    /// The file's own checksum of the same kind.
+    /// Computes the same kind of checksum for the file at `path`.
     pub(super) fn of_file(self, path: &Path) -> io::Result<String> {
         match self {
             Self::Sha256(_) => checksum::of_file(path),
@@ -64,7 +64,7 @@ impl Entry {
         CATALOGUE.iter().find(|entry| entry.name == name)
     }
 
-    /// [`Entry::named`], with an error that suggests the right name.
+    /// Like [`Entry::named`], but an unknown name is an error that suggests the right one.
     pub(crate) fn find(name: &str) -> Result<&'static Self, DataError> {
         Self::named(name).ok_or_else(|| {
             if SUITE.contains(&name) {
@@ -121,7 +121,7 @@ macro_rules! on_drive {
     };
 }
 
-/// A stream with no known change points, which is published as it is used.
+/// The entry for a stream that needs no scaling and has no known change points.
 const fn unscaled(
     name: &'static str,
     [rows, features, classes]: [usize; 3],

@@ -1,4 +1,4 @@
-//! Takes a copy of a catalogue stream that the user already has into the cache.
+//! Imports the user's own copy of a catalogue stream into the cache.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -19,7 +19,8 @@ pub(crate) struct Imported {
 }
 
 impl DataCache {
-    /// Checks the file's shape, and copies it into the cache: unpacked, unless it is pinned as it is.
+    /// Checks the file's shape, and copies it into the cache. The file is decompressed first,
+    /// unless the catalogue's checksum is that of the compressed file.
     pub(crate) fn import(&self, entry: &Entry, file: &Path) -> Result<Imported, DataError> {
         let source = Source::File(file.to_owned());
         self.check(&source)?;
@@ -37,12 +38,12 @@ impl DataCache {
                 found.0, found.1, found.2
             ));
         }
-        let sha256 = table.notes.sha256.unwrap_or_default();
+        let sha256 = table.info.sha256.unwrap_or_default();
         if let Some(other) = Entry::pinned_to(&sha256).filter(|other| other.name != name) {
             return refuse(format!("this is {}, not {name}; import it by that name", other.name));
         }
         let pinned = entry.download.as_ref().filter(|_| entry.is_pinned_file(copy.path()));
-        let extension = pinned.map_or(table.notes.form.format, |download| download.extension);
+        let extension = pinned.map_or(table.info.form.format, |download| download.extension);
         let (is_pinned, file_name) = (pinned.is_some(), format!("{name}.{extension}"));
         let earlier = self.cache.join(&file_name);
         if !is_pinned && checksum::of_file(&earlier).is_ok_and(|kept| kept != sha256) {
@@ -52,22 +53,22 @@ impl DataCache {
     }
 
     fn copy(&self, file: &Path) -> Result<NamedTempFile, DataError> {
-        let mut draft = self.draft()?;
-        let copied = File::open(file).and_then(|mut file| io::copy(&mut file, &mut draft));
-        copied.map(|_| draft).map_err(|error| self.unwritable(&error))
+        let mut temp_file = self.temp_file()?;
+        let copied = File::open(file).and_then(|mut file| io::copy(&mut file, &mut temp_file));
+        copied.map(|_| temp_file).map_err(|error| self.unwritable(&error))
     }
 
-    /// The first `most` bytes of the table in `file`, as a draft in the cache.
-    pub(super) fn unpack(&self, file: &Path, most: u64) -> Result<NamedTempFile, DataError> {
-        let mut draft = self.draft()?;
+    /// Decompresses at most `max_bytes` of `file` into a temporary file in the cache.
+    pub(super) fn unpack(&self, file: &Path, max_bytes: u64) -> Result<NamedTempFile, DataError> {
+        let mut temp_file = self.temp_file()?;
         let copy = |content: Content| {
             let copied = match content {
-                Content::Text(bytes) => io::copy(&mut bytes.take(most), &mut draft),
-                Content::Columnar(table, _) => io::copy(&mut table.take(most), &mut draft),
+                Content::Text(bytes) => io::copy(&mut bytes.take(max_bytes), &mut temp_file),
+                Content::Columnar(table, _) => io::copy(&mut table.take(max_bytes), &mut temp_file),
             };
             Ok(copied?)
         };
         read::open(file, false, self.wording, copy)?;
-        Ok(draft)
+        Ok(temp_file)
     }
 }

@@ -1,4 +1,4 @@
-//! Which proxy an address goes through, by the variables that curl reads.
+//! Chooses the proxy for an address, from the environment variables that curl reads.
 
 use std::net::IpAddr;
 
@@ -9,7 +9,8 @@ use ureq::http::Uri;
 /// Gives the value of an environment variable.
 pub(super) type Environment = fn(&str) -> Option<String>;
 
-/// The error names a variable that cannot be used. It hides the value, which may hold a password.
+/// Returns the proxy, if any. An error names the unusable variable but not its value, which may
+/// hold a password.
 pub(super) fn for_address(
     address: &Uri,
     environment: impl Fn(&str) -> Option<String>,
@@ -32,7 +33,7 @@ pub(super) fn for_address(
     proxy.map(Some).ok_or_else(|| format!("{name} is no HTTP proxy; set it to http://HOST:PORT"))
 }
 
-/// A name covers the names under it too, and a network its addresses.
+/// Whether `no_proxy` lists the host. A domain covers its subdomains, and a network its addresses.
 fn is_listed(host: &str, list: &str) -> bool {
     let plain = |name: &str| name.trim_start_matches('*').trim_matches('.').to_lowercase();
     let covers = |entry: &str| match host.parse::<IpAddr>() {

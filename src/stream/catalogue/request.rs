@@ -1,4 +1,4 @@
-//! From an address to the server's answer: proxies, certificates and redirects.
+//! Makes one HTTP request, with proxies, certificates and redirects.
 
 use std::io;
 use std::sync::Arc;
@@ -11,28 +11,28 @@ use ureq::{Agent, Body};
 use super::{DataCache, proxy};
 use crate::stream::DataError;
 
-const MOST_REDIRECTS: usize = 10;
+const MAX_REDIRECTS: usize = 10;
 
 /// Why an attempt at a download failed.
 pub(super) enum DownloadError {
-    /// Another attempt may do better.
+    /// Another attempt may succeed.
     Transient(String),
     Permanent(String),
-    /// Not the server's fault.
+    /// The problem is on this machine, or the user cancelled.
     Local(DataError),
 }
 
 impl DataCache {
-    /// Redirects are followed here, since each address may have another proxy.
+    /// Requests `url`. Redirects are followed here, since each address may need another proxy.
     pub(super) fn request(&self, url: &str) -> Result<Response<Body>, DownloadError> {
         let malformed = || DownloadError::Permanent("an address is malformed; check it".to_owned());
         let (agent, mut url) = (self.agent(), url.to_owned());
-        for _ in 0..=MOST_REDIRECTS {
+        for _ in 0..=MAX_REDIRECTS {
             let address: Uri = url.parse().map_err(|_| malformed())?;
             let proxy =
                 proxy::for_address(&address, self.environment).map_err(DownloadError::Permanent)?;
             let response = agent.get(address).config().proxy(proxy).build().call();
-            let response = response.map_err(|error| self.refusal(error))?;
+            let response = response.map_err(|error| self.classify(error))?;
             let target = response.headers().get(header::LOCATION);
             let Some(target) = target.filter(|_| response.status().is_redirection()) else {
                 return Ok(response);
@@ -45,7 +45,8 @@ impl DataCache {
     }
 
     fn agent(&self) -> Agent {
-        // The system's or those of SSL_CERT_FILE, and Mozilla's, which a bare container lacks.
+        // The system's roots, or those of SSL_CERT_FILE, are joined by Mozilla's, since a bare
+        // container has none.
         let own = rustls_native_certs::load_native_certs().certs;
         let roots = own.iter().chain(webpki_root_certs::TLS_SERVER_ROOT_CERTS);
         let roots = RootCerts::from(roots.map(|root| Certificate::from_der(root).to_owned()));
@@ -53,20 +54,20 @@ impl DataCache {
         let ciphers = Arc::new(rustls::crypto::ring::default_provider());
         let tls =
             TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(ciphers);
-        let patience = Some(self.patience);
+        let timeout = Some(self.timeout);
         let config = Agent::config_builder()
             .tls_config(tls.build())
             .max_redirects(0)
             .https_only(self.mirror.is_none())
             .user_agent(concat!("smile-bench/", env!("CARGO_PKG_VERSION")))
-            .timeout_resolve(patience)
-            .timeout_connect(patience)
-            .timeout_per_write(patience)
-            .timeout_per_read(patience);
+            .timeout_resolve(timeout)
+            .timeout_connect(timeout)
+            .timeout_per_write(timeout)
+            .timeout_per_read(timeout);
         config.build().new_agent()
     }
 
-    fn refusal(&self, error: ureq::Error) -> DownloadError {
+    fn classify(&self, error: ureq::Error) -> DownloadError {
         use ureq::Error::{
             ConnectProxyFailed, ConnectionFailed, HostNotFound, Io, Protocol, Timeout,
         };

@@ -1,4 +1,4 @@
-//! Downloads from a server on loopback, of a made-up stream that is pinned like a real one.
+//! These tests download a made-up stream, pinned like a real one, from a server on loopback.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
@@ -31,8 +31,8 @@ fn data_cache(cache: &TempDir, mirror: &str) -> DataCache {
         offline: false,
         wording: Default::default(),
         environment: |_| None,
-        patience: Duration::from_secs(20),
-        pause: Duration::ZERO,
+        timeout: Duration::from_secs(20),
+        retry_delay: Duration::ZERO,
     }
 }
 
@@ -97,7 +97,7 @@ fn a_file_of_unknown_size_is_held_to_an_md5_or_to_the_checksum_of_its_gzip() {
     let mut packer = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     packer.write_all(TABLE).unwrap();
     let packed = packer.finish().unwrap();
-    // From `md5sum`.
+    // The expected checksum comes from `md5sum`.
     let by_md5 = pinned("arff", None, Checksum::Md5("d5254bd37bab9e80934e52013603834d"));
     let by_gzip = pinned("csv.gz", None, Checksum::Sha256(checksum::of_bytes(&packed).leak()));
     for (entry, body, name) in [(by_md5, TABLE, "tiny.arff"), (by_gzip, &packed, "tiny.csv.gz")] {
@@ -147,7 +147,7 @@ fn lasting_faults_are_explained_at_once_and_leave_no_file() {
 fn a_silent_server_times_out() {
     let ((_listener, address), cache) = (listen(), TempDir::new().unwrap());
     let impatient =
-        DataCache { patience: Duration::from_millis(50), ..data_cache(&cache, &address) };
+        DataCache { timeout: Duration::from_millis(50), ..data_cache(&cache, &address) };
     let message =
         impatient.fetch(&entry(), &mut |_| ControlFlow::Continue(())).unwrap_err().to_string();
     assert!(message.contains("did not answer in time, 3 times"), "{message}");

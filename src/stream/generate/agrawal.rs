@@ -8,7 +8,7 @@ use crate::random::Rng;
 use crate::stream::ColumnMetadata;
 use crate::{Param, Spec};
 
-/// Each feature's name, and its number of categories if it is nominal.
+/// Each feature's name and number of categories, which is 0 for a numeric feature.
 const FEATURES: [(&str, usize); 9] = [
     ("salary", 0),
     ("commission", 0),
@@ -51,7 +51,7 @@ pub(super) fn build(spec: &Spec) -> Stream {
     })
 }
 
-/// The features, and the range within which each may be perturbed.
+/// Draws an applicant. Returns the features, and the range within which each may be perturbed.
 fn applicant(rng: &mut Rng) -> ([f64; 9], [(f64, f64); 9]) {
     let real =
         |rng: &mut Rng, low: f64, high: f64| (low + rng.uniform() * (high - low), (low, high));
@@ -73,7 +73,7 @@ fn applicant(rng: &mut Rng) -> ([f64; 9], [(f64, f64); 9]) {
 fn is_in_group_a(function: usize, applicant: [f64; 9]) -> bool {
     let [salary, commission, age, elevel, _, _, hvalue, hyears, loan] = applicant;
     let generation = usize::from(age >= 40.0) + usize::from(age >= 60.0);
-    // The rules speak of bands 50,000 wide for incomes and 200,000 wide for loans.
+    // The rules use bands that are 50,000 wide for incomes and 200,000 wide for loans.
     let earns = |income: f64, from: [f64; 3]| (0.0..=50e3).contains(&(income - from[generation]));
     let owes = |from: [f64; 3]| (0.0..=200e3).contains(&(loan - from[generation]));
     let is_typical = |income| earns(income, [50e3, 75e3, 25e3]);

@@ -11,7 +11,7 @@ use crate::stream::ColumnMetadata;
 use crate::stream::error::SourceError;
 use crate::{Param, Spec};
 
-const MOST_STRETCHES: usize = 10_000;
+const MAX_STRETCHES: usize = 10_000;
 
 pub(super) fn signature() -> Signature {
     let params = vec![
@@ -38,8 +38,8 @@ pub(super) fn signature() -> Signature {
     ];
     Signature::new("chain", "Any generators in turn, with a change point between each two.", params)
         .with_check(|spec| {
-            if stretches(spec) > MOST_STRETCHES {
-                return Err(format!("parts × cycles may be {MOST_STRETCHES}; lower one of them"));
+            if stretches(spec) > MAX_STRETCHES {
+                return Err(format!("parts × cycles may be {MAX_STRETCHES}; lower one of them"));
             }
             Ok(())
         })
@@ -78,7 +78,7 @@ impl Drift {
         }
     }
 
-    /// The rows that a change lasts. A sigmoid never ends, and is counted from 2% to 98%.
+    /// The length of a change in rows. A sigmoid never ends, and is counted from 2% to 98%.
     fn rows(self) -> usize {
         match self {
             Self::Linear { width } => width,
@@ -86,12 +86,13 @@ impl Drift {
         }
     }
 
-    /// The row's position plus noise, whose distribution function is the next part's share across
-    /// a change point. So one draw serves them all.
-    fn blurred(self, row: usize, uniform: f64) -> usize {
+    /// Adds noise to a row's position; the row then comes from the part at that position. The
+    /// noise's distribution function is the next part's share of the rows around a change point, so
+    /// one random number serves every change point.
+    fn jittered(self, row: usize, uniform: f64) -> usize {
         let position = match self {
             Self::Linear { width } => row as f64 + 0.5 + (uniform - 0.5) * width as f64,
-            // The sigmoid counts rows from 1, and is at a half on the last before the change.
+            // The sigmoid counts rows from 1, and reaches a half on the last row before the change.
             Self::Sigmoid { width } => {
                 row as f64 + 1.0 + libm::log(uniform / (1.0 - uniform)) * width as f64 / 4.0
             }
@@ -107,8 +108,9 @@ struct Chain {
     /// The first row of each stretch.
     starts: Vec<usize>,
     drift: Drift,
-    /// The part that gave the last row, and room for that row in the part's own order.
+    /// The part that drew the latest row.
     current: usize,
+    /// A buffer for one row, with the columns in its part's order.
     own: Vec<f64>,
 }
 
@@ -119,8 +121,8 @@ impl Concept for Chain {
         rng: &mut Rng,
         features: &mut [f64],
     ) -> Result<usize, SourceError> {
-        let blurred = self.drift.blurred(row, rng.uniform());
-        let stretch = self.starts.partition_point(|&start| start <= blurred) - 1;
+        let jittered = self.drift.jittered(row, rng.uniform());
+        let stretch = self.starts.partition_point(|&start| start <= jittered) - 1;
         self.current = stretch % self.parts.len();
         let (part, places) = (&mut self.parts[self.current], &self.places[self.current]);
         let own = &mut self.own[..places.len()];
@@ -156,7 +158,8 @@ pub(super) fn build(spec: &Spec, build_part: fn(&Spec) -> Stream) -> Stream {
     Stream { columns, classes, rows, change_points, change_widths, concept: Box::new(chain) }
 }
 
-/// The parts' own columns if they agree, and else enough of each kind for every part.
+/// The chain's columns. If the parts' columns differ, there are enough numeric and nominal ones for
+/// every part.
 fn shared_columns(parts: &[Stream]) -> Vec<ColumnMetadata> {
     if parts.iter().all(|part| part.columns == parts[0].columns) {
         return parts[0].columns.clone();
@@ -176,7 +179,7 @@ fn shared_columns(parts: &[Stream]) -> Vec<ColumnMetadata> {
     numeric_columns(numeric).into_iter().chain(nominal).collect()
 }
 
-/// Where each of a part's columns goes: to the next shared column of its kind.
+/// Maps each of a part's columns to the next free shared column of its kind.
 fn places(own: &[ColumnMetadata], shared: &[ColumnMetadata]) -> Vec<usize> {
     let of_kind = |numeric| (0..shared.len()).filter(move |&at| shared[at].is_numeric() == numeric);
     let mut free = [false, true].map(of_kind);

@@ -8,19 +8,19 @@ use super::suite;
 use crate::Spec;
 use crate::random::{Rng, derive_seed};
 use crate::stream::error::{Place, SourceError};
-use crate::stream::spool::Spool;
-use crate::stream::table::{Notes, Table};
+use crate::stream::spill::SpillBuffer;
+use crate::stream::table::{Table, TableInfo};
 use crate::stream::{DataError, limits};
 
-/// These names have always meant the generator. Any other may have been a user's file first.
+/// These names always mean the generator. For any other, a file in the data folder wins.
 const RESERVED: [&str; 9] =
     ["sea", "hyperplane", "rbf", "agrawal", "led", "sine", "random_tree", "waveform", "chain"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Generator {
-    /// The generator's, or that of the suite's stream.
+    /// The name of the generator, or of the suite's stream.
     name: &'static str,
-    /// With the suite's names spelled out.
+    /// The spec, with each name from the suite replaced by the spec that it stands for.
     spec: Spec,
 }
 
@@ -47,7 +47,7 @@ impl Generator {
         if !written.parts().iter().any(|part| suite::NAMES.contains(&part.name())) {
             return Ok(Self { name, spec: written });
         }
-        // An error's span would lie in a text that the user has not written.
+        // The error drops its span, which would point into text that the user did not write.
         let spec = parse(&suite::expand(&written.brief()));
         Ok(Self {
             name,
@@ -55,7 +55,7 @@ impl Generator {
         })
     }
 
-    /// The suite's names, then the generators'.
+    /// The names of the suite's streams, followed by those of the generators.
     pub(in crate::stream) fn names() -> impl Iterator<Item = &'static str> {
         suite::NAMES.into_iter().chain(generators().map(|known| known.name))
     }
@@ -74,7 +74,7 @@ impl Generator {
         self.spec.brief()
     }
 
-    /// The same with every seed in it changed.
+    /// Returns this generator with `change` applied to every seed in its spec.
     pub(in crate::stream) fn reseeded(&self, change: &dyn Fn(u64) -> u64) -> Self {
         Self { name: self.name, spec: self.spec.with_integers("seed", change) }
     }
@@ -91,7 +91,7 @@ impl Generator {
         let rows = rows.min(limit);
         limits::check_values(rows, columns.len())?;
         let mut rng = Rng::new(derive_seed(self.spec.integer("seed") as u64, 0));
-        let (mut values, mut labels) = (Spool::new(), Spool::new());
+        let (mut values, mut labels) = (SpillBuffer::new(), SpillBuffer::new());
         let mut features = vec![0.0; columns.len()];
         for row in 0..rows {
             let drawn = concept.draw(row, &mut rng, &mut features);
@@ -100,20 +100,20 @@ impl Generator {
             values.extend(&features)?;
             labels.extend(&[label as u32])?;
         }
-        let mut notes = Notes { change_points, change_widths, ..Notes::default() };
-        notes.form.format = "generator";
+        let mut info = TableInfo { change_points, change_widths, ..TableInfo::default() };
+        info.form.format = "generator";
         Ok(Table {
             values: values.finish()?,
             labels: labels.finish()?,
             columns,
             target: "class".to_owned(),
             classes: (0..classes).map(|class| class.to_string()).collect(),
-            notes,
+            info,
         })
     }
 }
 
-/// Stored results know a generator by this text, which a new parameter must not change.
+/// Stored results identify a generator by this text, so a new parameter must not change it.
 impl fmt::Display for Generator {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.spec.without_implied().fmt(out)

@@ -41,7 +41,7 @@ pub(super) fn build(spec: &Spec) -> Stream {
 
 struct Hyperplane {
     weights: Vec<f64>,
-    /// What each row adds to the weights that drift, which are the first.
+    /// The change in each drifting weight per row. The drifting weights come first.
     steps: Vec<f64>,
     reversal: f64,
     reversal_rows: usize,

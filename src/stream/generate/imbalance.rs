@@ -9,7 +9,7 @@ use crate::stream::error::SourceError;
 use crate::stream::limits;
 use crate::{Param, Spec};
 
-const MOST_DRAWS: usize = 1_000_000;
+const MAX_DRAWS: usize = 1_000_000;
 
 pub(super) fn signature() -> Signature {
     let shares = "One for each class of the source, from class 0; they are divided by their sum.";
@@ -44,7 +44,7 @@ fn shares(spec: &Spec) -> Vec<f64> {
 
 pub(super) fn build(spec: &Spec, build_source: fn(&Spec) -> Stream) -> Stream {
     let (source, shares) = (build_source(spec.nested("source")), shares(spec));
-    // Relative to the largest, so that the sum cannot overflow.
+    // The shares are divided by the largest, so that their sum cannot overflow.
     let largest = shares.iter().copied().fold(0.0, f64::max);
     let (mut cumulative_shares, mut total) = (Vec::new(), 0.0);
     for share in shares {
@@ -70,13 +70,13 @@ impl Concept for Imbalance {
     ) -> Result<usize, SourceError> {
         let pick = rng.uniform() * self.total;
         let class = self.cumulative_shares.partition_point(|&sum| sum <= pick);
-        for _ in 0..MOST_DRAWS {
+        for _ in 0..MAX_DRAWS {
             if self.source.draw(row, rng, features)? == class {
                 return Ok(class);
             }
         }
         Err(SourceError::new(format!(
-            "class {class} did not come up in {MOST_DRAWS} draws from the `source`; give it 0 in \
+            "class {class} did not come up in {MAX_DRAWS} draws from the `source`; give it 0 in \
              `shares`, or choose a source that has it throughout"
         )))
     }

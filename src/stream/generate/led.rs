@@ -6,7 +6,8 @@ use super::params;
 use super::stream::{Stream, nominal_column};
 use crate::{Param, Spec};
 
-/// Top, upper left, upper right, middle, lower left, lower right and bottom, from the highest bit.
+/// The lit segments of each digit. From the highest bit, they are top, upper left, upper right,
+/// middle, lower left, lower right and bottom.
 const DIGITS: [u8; 10] = [
     0b1110111, 0b0010010, 0b1011101, 0b1011011, 0b0111010, 0b1101011, 0b1101111, 0b1010010,
     0b1111111, 0b1111011,

@@ -7,7 +7,7 @@ use smile_learn::internal::Signature;
 use crate::Param;
 use crate::stream::limits;
 
-/// A signature with the parameters that every generator has around its own.
+/// A generator's signature: `rows`, then its `own` parameters, then `seed`.
 pub(super) fn signature(name: &'static str, summary: &'static str, own: Vec<Param>) -> Signature {
     let rows = Param::integer("rows", 100_000, 1..=limits::VALUES, "The number of rows.");
     Signature::new(name, summary, [vec![rows], own, vec![seed()]].concat())

@@ -7,7 +7,7 @@ use super::stream::{Stream, concept_rng, nominal_column, numeric_columns};
 use crate::random::Rng;
 use crate::{Param, Spec};
 
-const MOST_LEAVES: f64 = 1e6;
+const MAX_LEAVES: f64 = 1e6;
 
 pub(super) fn signature() -> Signature {
     params::signature(
@@ -27,8 +27,8 @@ pub(super) fn signature() -> Signature {
         let branches = if spec.integer("nominal") > 0 { spec.integer("categories") } else { 2 };
         if spec.integer("numeric") + spec.integer("nominal") == 0 {
             Err("there is no feature; raise `numeric` or `nominal`".to_owned())
-        } else if (branches as f64).powi(spec.integer("depth") as i32) > MOST_LEAVES {
-            Err(format!("the tree could have more than {MOST_LEAVES} leaves; lower `depth`"))
+        } else if (branches as f64).powi(spec.integer("depth") as i32) > MAX_LEAVES {
+            Err(format!("the tree could have more than {MAX_LEAVES} leaves; lower `depth`"))
         } else {
             Ok(())
         }
@@ -41,15 +41,16 @@ enum Node {
     Category(usize, Vec<Node>),
 }
 
-struct Grower<'a> {
+struct TreeBuilder<'a> {
     spec: &'a Spec,
     rng: Rng,
-    /// What the path so far leaves of each numeric feature, and which nominal ones it has not used.
+    /// The range of each numeric feature that can reach the current node.
     ranges: Vec<(f64, f64)>,
+    /// The nominal features that no ancestor of the current node splits on.
     unused: Vec<usize>,
 }
 
-impl Grower<'_> {
+impl TreeBuilder<'_> {
     fn grow(&mut self, depth: usize) -> Node {
         let (spec, choices) = (self.spec, self.ranges.len() + self.unused.len());
         let may_end = depth >= spec.integer("min_depth");
@@ -80,7 +81,7 @@ pub(super) fn build(spec: &Spec) -> Stream {
     let [numeric, nominal, categories] =
         ["numeric", "nominal", "categories"].map(|n| spec.integer(n));
     let (ranges, unused) = (vec![(0.0, 1.0); numeric], (numeric..numeric + nominal).collect());
-    let root = Grower { spec, rng: concept_rng(spec), ranges, unused }.grow(0);
+    let root = TreeBuilder { spec, rng: concept_rng(spec), ranges, unused }.grow(0);
     let mut columns = numeric_columns(numeric);
     columns.extend((1..=nominal).map(|number| nominal_column(format!("n{number}"), categories)));
     Stream::new(spec, columns, spec.integer("classes"), move |_, rng, features| {

@@ -8,7 +8,7 @@ use crate::random::Rng;
 use crate::stream::error::SourceError;
 use crate::{Param, Spec};
 
-const MOST_COORDINATES: usize = 1_000_000;
+const MAX_COORDINATES: usize = 1_000_000;
 
 pub(super) fn signature() -> Signature {
     params::signature(
@@ -35,9 +35,9 @@ pub(super) fn signature() -> Signature {
         ],
     )
     .with_check(|spec| {
-        if centroid_count(spec) * spec.integer("features") > MOST_COORDINATES {
+        if centroid_count(spec) * spec.integer("features") > MAX_COORDINATES {
             return Err(format!(
-                "centroids × features may be {MOST_COORDINATES}; lower one of them"
+                "centroids × features may be {MAX_COORDINATES}; lower one of them"
             ));
         }
         Ok(())
@@ -115,7 +115,7 @@ impl Concept for Mixture {
     }
 }
 
-/// A vector of this length in a uniformly random direction.
+/// Fills `vector` with a uniformly random direction of this length.
 fn fill_direction(rng: &mut Rng, vector: &mut [f64], length: f64) {
     fill_normal(rng, vector);
     let norm = vector.iter().map(|value| value * value).sum::<f64>().sqrt();
@@ -123,7 +123,8 @@ fn fill_direction(rng: &mut Rng, vector: &mut [f64], length: f64) {
     vector.iter_mut().for_each(|value| *value *= stretch);
 }
 
-/// Folds a straight path into [0, 1], so that only the centre in use needs to be moved.
+/// Reflects a position on a straight path into [0, 1]. A centre's position thus follows from the
+/// time, and no centre is updated row by row.
 fn bounced(position: f64) -> f64 {
     let half_turns = position.abs() / 2.0;
     1.0 - (2.0 * (half_turns - half_turns as i64 as f64) - 1.0).abs()

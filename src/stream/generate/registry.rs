@@ -1,4 +1,4 @@
-//! A line for each generator, and the way from a spec's text to its stream.
+//! The list of generators, which parses a spec and builds its stream.
 
 use std::sync::LazyLock;
 
@@ -34,7 +34,7 @@ pub(crate) fn generators() -> impl Iterator<Item = &'static Signature> {
     GENERATORS.iter().map(|(signature, _)| signature)
 }
 
-/// The suite's names may stand in it, as generators with no parameters.
+/// Parses a generator's spec. The suite's names count as generators with no parameters.
 pub(super) fn parse(text: &str) -> Result<Spec, SpecError> {
     let named = suite::NAMES.map(|name| Signature::new(name, "", Vec::new()));
     let signatures = generators().map(|known| known as &Signature).chain(&named).collect();

@@ -1,4 +1,4 @@
-//! What a generator builds, and the parts that several build it from.
+//! The stream that a generator builds, and the helpers that several generators share.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,8 @@ use crate::random::{Rng, derive_seed};
 use crate::stream::ColumnMetadata;
 use crate::stream::error::SourceError;
 
-/// The distribution of a stream's rows. Drawing does not move it, so a row can be rejected.
+/// The distribution of a stream's rows. Only `advance` makes it drift, so a drawn row can be
+/// rejected.
 pub(super) trait Concept {
     /// Fills in the features of a row at a position, and returns its class.
     fn draw(
@@ -42,7 +43,7 @@ pub(super) struct Stream {
     pub classes: usize,
     pub rows: usize,
     pub change_points: Vec<usize>,
-    /// The rows that each gradual change lasts, by its point.
+    /// The length in rows of each gradual change, keyed by its change point.
     pub change_widths: BTreeMap<usize, usize>,
     pub concept: Box<dyn Concept>,
 }
@@ -68,8 +69,9 @@ impl Stream {
         Self { columns, classes, rows, change_points, change_widths, concept: Box::new(concept) }
     }
 
-    /// A stream of two classes in equal stretches, one for each of the spec's `functions`.
-    /// `draw` is given the function, and `noise` flips its answer.
+    /// Builds a binary stream of equal stretches, one for each of the spec's `functions`. `draw`
+    /// gets the stretch's function and returns the class, which is flipped with probability
+    /// `noise`.
     pub(super) fn in_stretches(
         spec: &Spec,
         columns: Vec<ColumnMetadata>,
@@ -99,13 +101,15 @@ pub(super) fn numeric_columns(count: usize) -> Vec<ColumnMetadata> {
     (1..=count).map(|number| ColumnMetadata::new(format!("x{number}"), Vec::new())).collect()
 }
 
-/// The names are texts, and sort as their numbers do, so a CSV file reads back the same.
+/// A nominal column whose category names sort as their numbers do, so that a CSV file reads back
+/// the same.
 pub(super) fn nominal_column(name: impl Into<String>, categories: usize) -> ColumnMetadata {
     let digits = (categories - 1).to_string().len();
     ColumnMetadata::new(name, (0..categories).map(|value| format!("v{value:0digits$}")).collect())
 }
 
-/// Standard normals by the polar method, which gives two for one logarithm and needs no cosine.
+/// Draws standard normal values by the polar method, which needs one logarithm for two values and
+/// no cosine.
 pub(super) fn fill_normal(rng: &mut Rng, values: &mut [f64]) {
     for pair in values.chunks_mut(2) {
         let (point, square) = loop {

@@ -35,7 +35,7 @@ fn chain(generator: &str, concepts: [String; 4], width: usize) -> String {
     format!("chain(parts=[{}], drift=sigmoid, width={width})", parts.join(", "))
 }
 
-/// A spec's text with each name spelled out.
+/// Replaces each of the suite's names in a spec's text by the spec that it stands for.
 pub(super) fn expand(text: &str) -> String {
     let ends_word = |symbol: char| "()[],= ".contains(symbol);
     let expanded = text.split_inclusive(ends_word).map(|piece| {

@@ -280,7 +280,7 @@ fn a_sigmoid_chain_mixes_its_parts_by_the_logistic_function() {
         let standard_error = f64::sqrt(expected * (1.0 - expected) / 8000.0);
         assert!((found - expected).abs() < 4.0 * standard_error, "{middle}: {found}");
     }
-    // Row t, from 1, at t - c = -1, 0 and 1.
+    // These are the rows t, counted from 1, at which t - c is -1, 0 and 1.
     for (row, expected) in [(19, 0.269), (20, 0.5), (21, 0.731)] {
         let at = |cycle: usize| share(&dataset, 40 * cycle + row - 1..40 * cycle + row, is_second);
         assert!(((0..1000).map(at).sum::<f64>() / 1000.0 - expected).abs() < 0.06, "{row}");
@@ -317,7 +317,7 @@ fn rejected_draws_do_not_move_the_concept() {
         let mut streams = [source, &thinned].map(|spec| build(&parse(spec).unwrap()));
         let (mut rng, mut features) = (Rng::new(1), [0.0; 10]);
         for row in 0..streams[0].rows {
-            // The same random numbers give the same row only if both concepts are still the same.
+            // Equal random numbers give equal rows only if the two concepts are still equal.
             let mut replay = rng.clone();
             let class = streams[1].concept.draw(row, &mut rng, &mut features).unwrap();
             let mut expected = [0.0; 10];
@@ -327,7 +327,7 @@ fn rejected_draws_do_not_move_the_concept() {
             streams.iter_mut().for_each(|stream| stream.concept.advance());
         }
     }
-    // Nor does drawing move the source alone.
+    // Drawing alone does not move the source's concept either.
     for source in [plane, &chain, "rbf(speed=0.01)"] {
         let mut concept = build(&parse(source).unwrap()).concept;
         let mut draws = || {

@@ -1,4 +1,4 @@
-//! Which member of a zip is the table.
+//! Finds the table among the members of a zip archive.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -16,7 +16,8 @@ const TABLES: &str = "csv tsv arff parquet arrow feather data dat libsvm svm gz 
 const DOCUMENTS: &str = "names md pdf html doc docx png jpg py r m ipynb";
 const LABELS: &str = "y label labels lab lbl target targets truth solution";
 
-/// The one table among folders, hidden files and documents. Labels beside it are never passed over.
+/// The index of the archive's only table. Folders, hidden files and documents are ignored, but a
+/// member that looks like labels counts as a second table.
 pub(super) fn only_table(
     zip: &mut ZipArchive<File>,
     wording: Wording,
@@ -54,7 +55,7 @@ pub(super) fn only_table(
     }
 }
 
-/// The lines of labels repeat, and those of prose do not.
+/// Whether most lines are repeats, as they are in a file of labels but not in prose.
 fn has_repeating_lines(member: impl Read) -> bool {
     let mut start = Vec::new();
     let is_read = member.take(1 << 16).read_to_end(&mut start).is_ok();

@@ -1,39 +1,39 @@
 //! Collects rows of cells, from any format, into a table.
 
 use super::cell::{Cell, Notation};
-use super::column::{Column, Context, unboxed};
+use super::column::{Column, Context, unbox};
 use super::labels::{LABELS_ONLY, Labels};
 use super::roles::{self, Declaration, Kind, Role};
-use super::{features, verdict, warnings};
+use super::{features, inference, warnings};
 use crate::stream::error::{Place, SourceError};
 use crate::stream::metadata::LeftOut;
-use crate::stream::spool::Spool;
-use crate::stream::table::{Notes, Table};
+use crate::stream::spill::SpillBuffer;
+use crate::stream::table::{Table, TableInfo};
 use crate::stream::{Reading, limits};
 use crate::words::Wording;
 
-/// What is asked of a file.
+/// How to read one file.
 #[derive(Clone, Copy)]
 pub(super) struct Request<'a> {
     pub reading: &'a Reading,
-    /// Of labelled rows.
+    /// The most labelled rows to keep.
     pub limit: usize,
     pub labels: Labels<'a>,
     pub wording: Wording,
 }
 
 pub(super) struct Builder<'a> {
-    pub notes: Notes,
+    pub info: TableInfo,
     request: Request<'a>,
     context: Context<'a>,
     features: Vec<Column>,
     target: Column,
     is_target_guessed: bool,
     row: Vec<f64>,
-    values: Spool<f64>,
-    labels: Spool<u32>,
-    unlabelled_after: Spool<u64>,
-    /// Those with a label, the ones past the limit too.
+    values: SpillBuffer<f64>,
+    labels: SpillBuffer<u32>,
+    unlabelled_after: SpillBuffer<u64>,
+    /// The number of labelled rows so far, including any past the limit.
     rows: usize,
 }
 
@@ -46,7 +46,7 @@ impl<'a> Builder<'a> {
     ) -> Result<Self, SourceError> {
         let wording = request.wording;
         roles::assign(&mut columns, request.reading, wording)?;
-        let (position, is_target_guessed) = if let Labels::Beside(_) = request.labels {
+        let (position, is_target_guessed) = if let Labels::SeparateFile(_) = request.labels {
             columns.push(Declaration::new("labels", Kind::Nominal));
             (columns.len() - 1, false)
         } else {
@@ -57,31 +57,31 @@ impl<'a> Builder<'a> {
             let hint = format!("check {}", wording.setting("target"));
             return Err(limits::too_many(limits::CLASSES, "classes", &hint).in_column(&target.name));
         }
-        let (mut notes, mut features) = (Notes::default(), Vec::new());
-        notes.form.format = format;
+        let (mut info, mut features) = (TableInfo::default(), Vec::new());
+        info.form.format = format;
         for (at, column) in columns.into_iter().enumerate().filter(|(at, _)| *at != position) {
-            let role = if let Labels::Alone = request.labels { LABELS_ONLY } else { column.role };
+            let role = if let Labels::Only = request.labels { LABELS_ONLY } else { column.role };
             match (role, Column::new(column, at, false)) {
-                (Role::Unwanted(reason) | Role::Unusable(reason), Column { name, .. }) => {
-                    notes.left_out.push(LeftOut { name, reason });
+                (Role::Excluded(reason) | Role::Unusable(reason), Column { name, .. }) => {
+                    info.left_out.push(LeftOut { name, reason });
                 }
                 (_, column) => features.push(column),
             }
         }
-        if features.is_empty() && !matches!(request.labels, Labels::Alone) {
-            return Err(features::none_left(&notes, wording));
+        if features.is_empty() && !matches!(request.labels, Labels::Only) {
+            return Err(features::none_left(&info, wording));
         }
         Ok(Self {
-            notes,
+            info,
             request,
             context: Context::new(request.reading, notation, wording),
             row: vec![0.0; features.len()],
             features,
             target,
             is_target_guessed,
-            values: Spool::new(),
-            labels: Spool::new(),
-            unlabelled_after: Spool::new(),
+            values: SpillBuffer::new(),
+            labels: SpillBuffer::new(),
+            unlabelled_after: SpillBuffer::new(),
             rows: 0,
         })
     }
@@ -91,12 +91,13 @@ impl<'a> Builder<'a> {
         self.features.iter().chain([&self.target]).map(|column| column.position)
     }
 
-    /// Beside a file of labels, rows past the limit are counted, to see that the two files match.
+    /// Whether to go on reading. With a separate file of labels, rows past the limit are still
+    /// counted, to check that the two files have the same length.
     pub(super) fn wants_rows(&self) -> bool {
-        self.rows < self.request.limit || matches!(self.request.labels, Labels::Beside(_))
+        self.rows < self.request.limit || matches!(self.request.labels, Labels::SeparateFile(_))
     }
 
-    /// Adds the row whose cells `cell` gives by position, unless it has no label.
+    /// Adds a row, unless it has no label. `cell` gives the row's cell at a column's position.
     #[inline]
     pub(super) fn push<'c>(
         &mut self,
@@ -109,11 +110,13 @@ impl<'a> Builder<'a> {
                 self.rows += 1;
                 return Ok(());
             }
-            Labels::Beside(file) => file.label(self.rows, self.notes.unlabelled_rows, place)?,
+            Labels::SeparateFile(file) => {
+                file.label(self.rows, self.info.unlabelled_rows, place)?
+            }
             _ => cell(self.target.position),
         };
-        let Some(label) = unboxed(self.target.read(label, &mut self.context)?) else {
-            self.notes.unlabelled_rows += 1;
+        let Some(label) = unbox(self.target.read(label, &mut self.context)?) else {
+            self.info.unlabelled_rows += 1;
             return self.unlabelled_after.extend(&[self.rows as u64]);
         };
         for (value, column) in self.row.iter_mut().zip(&mut self.features) {
@@ -126,9 +129,9 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn finish(self) -> Result<Table, SourceError> {
-        let Self { mut notes, request, context, mut features, target, .. } = self;
+        let Self { mut info, request, context, mut features, target, .. } = self;
         let wording = request.wording;
-        match (self.rows, notes.unlabelled_rows, request.labels) {
+        match (self.rows, info.unlabelled_rows, request.labels) {
             (0, 0, _) => return Err(SourceError::new("there are no rows, only a header")),
             (0, ..) => {
                 let message = format!(
@@ -137,32 +140,34 @@ impl<'a> Builder<'a> {
                 );
                 return Err(SourceError::new(message).in_column(&target.name));
             }
-            (rows, unlabelled, Labels::Beside(file)) => file.check_length(rows + unlabelled)?,
+            (rows, unlabelled, Labels::SeparateFile(file)) => {
+                file.check_length(rows + unlabelled)?
+            }
             _ => {}
         }
-        notes.unlabelled_after = Some(self.unlabelled_after.finish()?);
-        let classes = verdict::classes(&target, &context)?;
+        info.unlabelled_after = Some(self.unlabelled_after.finish()?);
+        let classes = inference::classes(&target, &context)?;
         let (mut labels, mut values) = (self.labels.finish()?, self.values.finish()?);
         labels.iter_mut().for_each(|label| *label = classes.numbers[*label as usize]);
         match request.labels {
-            Labels::Beside(file) => notes.warnings.extend(file.warnings()),
-            _ => notes.warnings.extend(warnings::about_classes(&target, &classes, wording)),
+            Labels::SeparateFile(file) => info.warnings.extend(file.warnings()),
+            _ => info.warnings.extend(warnings::about_classes(&target, &classes, wording)),
         }
-        if notes.form.has_nulls() {
+        if info.form.has_nulls() {
             let columns = features.iter().chain([&target]);
-            notes.warnings.extend(warnings::about_strings(columns, &context));
+            info.warnings.extend(warnings::about_strings(columns, &context));
         }
-        let columns = features::settle(&mut features, &mut values, &context, &mut notes)?;
+        let columns = features::finalise(&mut features, &mut values, &context, &mut info)?;
         let may_be_quantity =
             self.is_target_guessed && !matches!(target.kind, Kind::Listed(_) | Kind::Nominal);
         let mut table =
-            Table { values, labels, columns, target: target.name, classes: classes.names, notes };
+            Table { values, labels, columns, target: target.name, classes: classes.names, info };
         if !table.columns.is_empty() {
-            table.survey();
-            table.notes.warnings.extend(warnings::about_target(&table, may_be_quantity, wording));
-            table.notes.warnings.extend(warnings::about_sentinels(&table, wording));
+            table.summarise_columns();
+            table.info.warnings.extend(warnings::about_target(&table, may_be_quantity, wording));
+            table.info.warnings.extend(warnings::about_sentinels(&table, wording));
         }
-        table.notes.warnings.extend(warnings::about_losses(&table.notes, wording));
+        table.info.warnings.extend(warnings::about_left_out(&table.info, wording));
         Ok(table)
     }
 }

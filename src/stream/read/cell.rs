@@ -1,4 +1,4 @@
-//! What the text of one cell looks like: a number, a missing value, a date.
+//! Recognises numbers, missing values and dates in the text of one cell.
 
 use crate::stream::Decimal;
 use crate::words::is_among;
@@ -8,16 +8,17 @@ use crate::words::is_among;
 pub(super) enum Cell<'a> {
     Missing,
     Number(f64),
-    /// As a category it keeps the digits that a float would lose.
+    /// An integer is kept exact, since as a category it needs the digits that a float would lose.
     Integer(i128),
     Text(&'a str),
-    /// Absent from a sparse row: 0, or the first declared value.
+    /// A value that a sparse row leaves out, which means 0 or the first declared category.
     Omitted,
 }
 
-/// A missing value in any column.
+/// The spellings of a missing value in any column.
 const MISSING: &str = "? NA na N/A n/a NaN nan NAN -nan null NULL Null #N/A <NA> <null> NaT \\N";
-/// One among numbers, in any letter case. Elsewhere `none` and `-` are common categories.
+/// More spellings of a missing value, in any letter case, that count only among numbers. Elsewhere
+/// `none` and `-` are common categories.
 const MISSING_NUMBER: &str = "none nil missing na n/a n.a. nan null #na - -- --- . – — undefined";
 
 pub(super) fn is_missing(text: &str) -> bool {
@@ -28,7 +29,7 @@ pub(super) fn is_missing_number(text: &str) -> bool {
     is_missing(text) || MISSING_NUMBER.split(' ').any(|known| known.eq_ignore_ascii_case(text))
 }
 
-/// The text without the spaces around it, the invisible ones too.
+/// Trims whitespace, zero-width spaces and byte-order marks.
 pub(super) fn clean(text: &str) -> &str {
     text.trim_matches(|symbol: char| symbol.is_whitespace() || "\u{200b}\u{feff}".contains(symbol))
 }
@@ -37,18 +38,18 @@ pub(super) fn clean(text: &str) -> &str {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Notation {
     pub decimal: Decimal,
-    /// Only when the decimal mark is certain can the other mark be trusted to group thousands.
+    /// Whether the decimal mark is certain. Only then may the other mark group thousands.
     pub certain: bool,
 }
 
 impl Notation {
     pub(super) const POINT: Self = Self { decimal: Decimal::Point, certain: false };
 
-    /// The common case. It may be infinite.
+    /// Parses a plainly written number, which is the fast path. The result may be infinite.
     #[inline(always)]
     pub(super) fn plain(self, text: &str) -> Option<f64> {
         match (text.as_bytes(), self.decimal) {
-            // Whole streams are flags, small codes or words.
+            // Single digits and words skip the float parser, since some streams hold nothing else.
             (&[digit @ b'0'..=b'9'], _) => Some(f64::from(digit - b'0')),
             ([b'A'..=b'z', ..], _) => None,
             (_, Decimal::Point) => fast_float2::parse(text).ok(),
@@ -57,7 +58,7 @@ impl Notation {
         }
     }
 
-    /// A finite number in any spelling: also with a typographic minus or grouped thousands.
+    /// Parses a finite number, which may have a typographic minus or grouped thousands.
     pub(super) fn number(self, text: &str) -> Option<f64> {
         let (mark, other) = if self.decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
         let unusual = || {
@@ -79,7 +80,7 @@ impl Notation {
     }
 }
 
-/// The text as a number with a decimal point, and with a decimal comma.
+/// Parses the text twice: with a decimal point, and with a decimal comma.
 pub(super) fn both_readings(text: &str) -> [Option<f64>; 2] {
     [Decimal::Point, Decimal::Comma].map(|decimal| Notation { decimal, certain: true }.number(text))
 }
@@ -88,7 +89,7 @@ pub(super) fn is_number(text: &str) -> bool {
     both_readings(text) != [None, None]
 }
 
-/// The number in `12%`, `$5.50` or `3 kg`.
+/// Extracts the number from a text such as `12%`, `$5.50` or `3 kg`.
 pub(super) fn number_within(text: &str) -> Option<f64> {
     let is_sign = |symbol: char| "$€£¥%° \u{a0}".contains(symbol);
     let core = text.trim_start_matches(is_sign);

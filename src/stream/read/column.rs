@@ -1,7 +1,7 @@
 //! The cells of one column as numbers, before the column's type is known.
 //!
-//! A text is stored as a NaN that carries its code in the dictionary. So one pass is enough, even
-//! over a pipe, and `verdict` decides afterwards what the column was.
+//! A text is NaN-boxed: it is stored as a NaN that carries its code in the dictionary. So one pass
+//! is enough, even over a pipe, and `inference` decides the column's type afterwards.
 
 use super::cell::{self, Notation};
 use super::dictionary::Dictionary;
@@ -10,12 +10,13 @@ use crate::stream::Reading;
 use crate::stream::error::Place;
 use crate::words::Wording;
 
-pub(super) fn boxed(code: Option<u32>) -> f64 {
+/// Stores a text's code in a NaN. `None` gives the plain NaN of a missing value.
+pub(super) fn nan_box(code: Option<u32>) -> f64 {
     f64::from_bits(f64::NAN.to_bits() + code.map_or(0, |code| u64::from(code) + 1))
 }
 
-/// The code of a stored text; `None` for a number or a missing value.
-pub(super) fn unboxed(value: f64) -> Option<u32> {
+/// The code of a stored text, or `None` for a number or a missing value.
+pub(super) fn unbox(value: f64) -> Option<u32> {
     if value.is_nan() { (value.to_bits() as u32).checked_sub(1) } else { None }
 }
 
@@ -41,7 +42,8 @@ impl<'a> Context<'a> {
         self.reading.missing.iter().flatten().any(|listed| listed.trim() == text)
     }
 
-    /// The user's spellings add to the usual ones, unless the empty text is among them.
+    /// Whether the text is a missing value. The user's spellings add to the usual ones, or replace
+    /// them if the empty text is among them.
     pub(super) fn is_missing(&self, text: &str, among_numbers: bool) -> bool {
         let is_usual = if among_numbers { cell::is_missing_number } else { cell::is_missing };
         self.is_listed_as_missing(text) || (is_usual(text) && !self.is_listed_as_missing(""))
@@ -53,11 +55,11 @@ pub(super) struct Column {
     pub position: usize,
     pub kind: Kind,
     pub dictionary: Dictionary,
-    /// The cells that hold a number.
+    /// How many cells hold a number.
     pub numbers: usize,
     /// A number such as `1.234` that was read as grouped thousands.
     pub grouped: Option<String>,
-    /// Why its cells are no longer read.
+    /// Why the column was left out while it was being read, if it was.
     pub left_out: Option<&'static str>,
     pub is_target: bool,
     pub takes_numbers: bool,

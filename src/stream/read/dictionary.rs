@@ -1,4 +1,4 @@
-//! The different texts of a column, and the order in which they become categories.
+//! The distinct texts of a column, and the order in which they become categories.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -16,20 +16,20 @@ pub(super) struct Word {
     pub first: Place,
 }
 
-/// Words by their code, which is the order of first appearance.
+/// A column's words. Their codes count up in order of first appearance.
 #[derive(Debug, Default)]
 pub(super) struct Dictionary {
-    /// `None` is a spelling of a missing value.
+    /// The code of each spelling, or `None` for one that means a missing value.
     pub codes: HashMap<Box<str>, Option<u32>, foldhash::fast::RandomState>,
-    /// The same for the spellings of one byte, which fill whole streams and are worth no hashing.
+    /// A lookup table of `codes` for one-byte spellings, which are too common to hash.
     letters: Vec<Option<Option<u32>>>,
     pub words: Vec<Word>,
 }
 
 impl Dictionary {
-    /// Counts a spelling that has been seen before.
+    /// Returns the code of a spelling that has been seen before, and counts this occurrence.
     #[inline(always)]
-    pub(super) fn recall(&mut self, spelling: &str) -> Option<Option<u32>> {
+    pub(super) fn look_up(&mut self, spelling: &str) -> Option<Option<u32>> {
         let code = match spelling.as_bytes() {
             &[letter] => (*self.letters.get(usize::from(letter))?)?,
             _ => *self.codes.get(spelling)?,
@@ -57,7 +57,7 @@ impl Dictionary {
         self.words.iter().map(|word| word.count).sum()
     }
 
-    /// Whether at least nine words in ten are like this.
+    /// Whether at least nine words in ten pass the test, judging by the first thousand.
     pub(super) fn mostly(&self, test: impl Fn(&str) -> bool) -> bool {
         let sample = &self.words[..self.words.len().min(1000)];
         let passed = sample.iter().filter(|word| test(&word.text)).count();
@@ -72,19 +72,20 @@ impl Dictionary {
         Categories {
             names: self.words.iter().map(|word| word.text.clone()).collect(),
             numbers: (0..self.words.len() as u32).collect(),
-            // What was declared is no typo, however rare.
+            // Counts only serve to find typos, and a declared category is not one, however rare.
             counts: Vec::new(),
             mergers: spellings.collect(),
         }
     }
 
-    /// The categories in ascending order, as numbers if all are, with the spellings of each merged.
+    /// The categories in ascending order, which is numeric if all are numbers. Spellings of one
+    /// value are merged.
     pub(super) fn ascending(&self, notation: Notation, keep_case: bool) -> Categories {
-        let mut groups: BTreeMap<Identity, Vec<usize>> = BTreeMap::new();
+        let mut groups: BTreeMap<CategoryKey, Vec<usize>> = BTreeMap::new();
         for (code, word) in self.words.iter().enumerate() {
-            groups.entry(Identity::of(&word.text, notation, keep_case)).or_default().push(code);
+            groups.entry(CategoryKey::of(&word.text, notation, keep_case)).or_default().push(code);
         }
-        let all_numbers = groups.keys().all(|key| matches!(key, Identity::Number(..)));
+        let all_numbers = groups.keys().all(|key| matches!(key, CategoryKey::Number(..)));
         let mut groups: Vec<(String, Vec<usize>)> =
             groups.into_iter().map(|(key, codes)| (self.name(&key, &codes), codes)).collect();
         if !all_numbers {
@@ -108,18 +109,19 @@ impl Dictionary {
         }
     }
 
-    /// The shortest spelling of a number, and the commonest of a text.
-    fn name(&self, identity: &Identity, codes: &[usize]) -> String {
+    /// Names a category by its shortest spelling if it is a number, and otherwise by its commonest.
+    fn name(&self, key: &CategoryKey, codes: &[usize]) -> String {
         let words = codes.iter().map(|&code| &self.words[code]);
-        let chosen = match identity {
-            Identity::Number(..) => words.min_by_key(|word| word.text.len()),
-            Identity::Text(_) => words.max_by_key(|word| (word.count, &word.text)),
+        let chosen = match key {
+            CategoryKey::Number(..) => words.min_by_key(|word| word.text.len()),
+            CategoryKey::Text(_) => words.max_by_key(|word| (word.count, &word.text)),
         };
         chosen.map(|word| word.text.clone()).unwrap_or_default()
     }
 }
 
-/// Describes a merger that the user may not have meant. `1.0` for `1` is beyond doubt.
+/// Describes a merger of two spellings that the user may not have meant. Merging `1.0` with `1`
+/// needs no warning.
 fn merger(name: &str, spelling: &str) -> Option<String> {
     let adds_zeros = |long: &str, short| {
         long.strip_prefix(short).is_some_and(|rest| matches!(rest.trim_end_matches('0'), "." | ","))
@@ -129,15 +131,16 @@ fn merger(name: &str, spelling: &str) -> Option<String> {
         .then(|| format!("{} and {}", quote(name), quote(spelling)))
 }
 
-/// What two spellings of one category share.
+/// A key that is equal for all the spellings of one category.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Identity {
-    /// Bits that sort as the number does, and the text of one too long for them to tell apart.
+pub(super) enum CategoryKey {
+    /// Bits that sort as the number does. The text is empty unless the spelling matters, as it does
+    /// for a number with more digits than a float holds.
     Number(i64, String),
     Text(String),
 }
 
-impl Identity {
+impl CategoryKey {
     pub(super) fn of(text: &str, notation: Notation, keep_case: bool) -> Self {
         match notation.number(text) {
             Some(number) => {

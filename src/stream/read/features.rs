@@ -1,44 +1,45 @@
 //! Gives the stored cells their final form, once each column's type is known.
 
-use super::column::{Column, Context, unboxed};
-use super::verdict::{self, Verdict};
+use super::column::{Column, Context, unbox};
+use super::inference::{self, Inferred};
 use super::warnings;
 use crate::stream::error::{self, SourceError};
 use crate::stream::metadata::{ColumnMetadata, LeftOut};
-use crate::stream::spool::Array;
-use crate::stream::table::Notes;
+use crate::stream::spill::Array;
+use crate::stream::table::TableInfo;
 use crate::words::Wording;
 
-/// Rewrites `values` in place, and returns the features that stay.
-pub(super) fn settle(
+/// Infers each column's type, rewrites `values` in place, and returns the features that are kept.
+pub(super) fn finalise(
     features: &mut [Column],
     values: &mut Array<f64>,
     context: &Context,
-    notes: &mut Notes,
+    info: &mut TableInfo,
 ) -> Result<Vec<ColumnMetadata>, SourceError> {
-    // For each that stays, its place in a stored row and, if it is nominal, each word's category.
+    // `kept` has each kept feature's index in a stored row and, if the feature is nominal, each
+    // word's category.
     let (mut kept, mut metadata, width) = (Vec::new(), Vec::new(), features.len());
     for (slot, column) in features.iter_mut().enumerate() {
         let cells = values[slot..].iter().step_by(width).copied();
-        match verdict::of_feature(column, cells.clone(), context)? {
-            Verdict::Numeric => {
-                notes.warnings.extend(warnings::about_numbers(column, cells, context.wording));
+        match inference::feature_type(column, cells.clone(), context)? {
+            Inferred::Numeric => {
+                info.warnings.extend(warnings::about_numbers(column, cells, context.wording));
                 metadata.push(ColumnMetadata::new(&column.name, Vec::new()));
                 kept.push((slot, None));
             }
-            Verdict::Nominal(categories) => {
+            Inferred::Nominal(categories) => {
                 let doubts = warnings::about_categories(column, &categories, context.wording);
-                notes.warnings.extend(doubts);
+                info.warnings.extend(doubts);
                 metadata.push(ColumnMetadata::new(&column.name, categories.names));
                 kept.push((slot, Some(categories.numbers)));
             }
-            Verdict::LeftOut(reason) => {
-                notes.left_out.push(LeftOut { name: column.name.clone(), reason })
+            Inferred::LeftOut(reason) => {
+                info.left_out.push(LeftOut { name: column.name.clone(), reason })
             }
         }
     }
     if kept.is_empty() && width > 0 {
-        return Err(none_left(notes, context.wording));
+        return Err(none_left(info, context.wording));
     } else if kept.len() == width
         && features.iter().all(|column| column.dictionary.words.is_empty())
     {
@@ -48,7 +49,7 @@ pub(super) fn settle(
     for start in (0..cells.len()).step_by(width) {
         for (slot, categories) in &kept {
             let value = cells[start + slot];
-            let code = match unboxed(value) {
+            let code = match unbox(value) {
                 // A number among categories has joined the dictionary.
                 None if categories.is_some() && !value.is_nan() => {
                     features[*slot].dictionary.codes[&*value.to_string()]
@@ -67,8 +68,8 @@ pub(super) fn settle(
     Ok(metadata)
 }
 
-pub(super) fn none_left(notes: &Notes, wording: Wording) -> SourceError {
-    SourceError::new(match notes.left_out.first() {
+pub(super) fn none_left(info: &TableInfo, wording: Wording) -> SourceError {
+    SourceError::new(match info.left_out.first() {
         Some(LeftOut { name, reason }) => format!(
             "no feature is left beside the target ({} is left out: {reason}); see {}",
             error::column(name),

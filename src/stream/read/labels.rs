@@ -14,9 +14,9 @@ pub(super) const LABELS_ONLY: Role = Role::Unusable("this file gives only the la
 #[derive(Clone, Copy)]
 pub(super) enum Labels<'a> {
     InTable,
-    /// They are all that is wanted of it.
-    Alone,
-    Beside(&'a LabelsFile<'a>),
+    /// The file is read only for its labels.
+    Only,
+    SeparateFile(&'a LabelsFile<'a>),
 }
 
 pub(super) struct LabelsFile<'a> {
@@ -25,15 +25,15 @@ pub(super) struct LabelsFile<'a> {
 }
 
 impl LabelsFile<'_> {
-    /// That of the row which follows so many with a label and so many without.
+    /// The label of the next row, after `labelled` rows with a label and `unlabelled` without one.
     pub(super) fn label(
         &self,
         labelled: usize,
         unlabelled: usize,
         place: Place,
     ) -> Result<Cell<'_>, SourceError> {
-        let Table { labels, classes, notes, .. } = &self.table;
-        let next_missing = notes.unlabelled_after.as_ref().and_then(|all| all.get(unlabelled));
+        let Table { labels, classes, info, .. } = &self.table;
+        let next_missing = info.unlabelled_after.as_ref().and_then(|all| all.get(unlabelled));
         match labels.get(labelled) {
             _ if next_missing == Some(&(labelled as u64)) => Ok(Cell::Missing),
             Some(&label) => Ok(Cell::Text(&classes[label as usize])),
@@ -46,15 +46,11 @@ impl LabelsFile<'_> {
     }
 
     pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
-        self.table
-            .notes
-            .warnings
-            .iter()
-            .map(|warning| format!("{}: {warning}", self.path.display()))
+        self.table.info.warnings.iter().map(|warning| format!("{}: {warning}", self.path.display()))
     }
 
     fn len(&self) -> usize {
-        self.table.labels.len() + self.table.notes.unlabelled_rows
+        self.table.labels.len() + self.table.info.unlabelled_rows
     }
 
     fn mismatch(&self, rows: &str) -> SourceError {

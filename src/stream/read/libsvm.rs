@@ -6,11 +6,11 @@ use super::lines::Lines;
 use super::roles::{Declaration, Kind, Role};
 use crate::stream::error::{Place, SourceError};
 use crate::stream::limits;
-use crate::stream::spool::Spool;
+use crate::stream::spill::SpillBuffer;
 use crate::stream::table::Table;
 use crate::words::quote;
 
-/// The label and the pairs, without any comment or query number.
+/// Splits a line into its label and pairs, without any comment or query number.
 fn words(line: &str) -> impl Iterator<Item = &str> {
     let row = line.split('#').next().unwrap_or_default();
     row.split_ascii_whitespace().filter(|word| !word.starts_with("qid:"))
@@ -21,7 +21,8 @@ fn pair(word: &str) -> Option<(usize, &str)> {
     Some((index.parse().ok()?, value))
 }
 
-/// By the first row with more than a label. In a table, a lone `10:30` may follow a date or a name.
+/// Judges the format by the first row that has more than a label. One pair alone must follow a
+/// number, since in a table `10:30` may follow a date or a name.
 pub(super) fn is_libsvm(sample: &str) -> bool {
     let mut rows = sample.split(['\n', '\r']).map(|line| words(line).collect::<Vec<_>>());
     let is_number = |text: &str| text.parse::<f64>().is_ok();
@@ -32,8 +33,9 @@ pub(super) fn is_libsvm(sample: &str) -> bool {
 }
 
 pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceError> {
-    // Only the whole file tells how many features there are, and a pipe cannot be read twice.
-    let (mut text, mut first, mut last) = (Spool::new(), 1, 0);
+    // The text is buffered: only the whole file tells how many features there are, and a pipe
+    // cannot be read twice.
+    let (mut text, mut first, mut last) = (SpillBuffer::new(), 1, 0);
     while let Some(line) = lines.next()? {
         for (index, _) in words(line).skip(1).filter_map(pair) {
             (first, last) = (first.min(index), last.max(index));
@@ -51,7 +53,7 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceE
     let target = Declaration { role: Role::Target, ..Declaration::new("class", Kind::Unknown) };
     let mut builder =
         Builder::new("libsvm", features.chain([target]).collect(), request, Notation::POINT)?;
-    let (text, mut has_annex) = (text.finish()?, false);
+    let (text, mut has_suffix) = (text.finish()?, false);
     let (mut lines, width) = (Lines::of_utf8(&text), last + 2 - first);
     while builder.wants_rows() {
         let place = Place::Line(lines.number + 1);
@@ -63,7 +65,7 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceE
             return refuse(label, "is not one label; begin each row with its one class");
         }
         // The gas-sensor stream has `class;concentration`.
-        has_annex |= label.contains(';');
+        has_suffix |= label.contains(';');
         let mut row = vec![None; width];
         row[width - 1] = label.split(';').next();
         for word in words {
@@ -83,8 +85,8 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceE
         builder.push(place, |position| row[position].map_or(Cell::Omitted, Cell::Text))?;
     }
     builder
-        .notes
+        .info
         .warnings
-        .extend(has_annex.then(|| "what follows `;` in a label is left out".to_owned()));
+        .extend(has_suffix.then(|| "what follows `;` in a label is left out".to_owned()));
     builder.finish()
 }

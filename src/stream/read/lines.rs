@@ -12,13 +12,13 @@ use crate::words::{Value, Wording, quote};
 const BLOCK_BYTES: usize = 1 << 18;
 const SAMPLE_LINE_ENDS: usize = 60;
 
-/// What the bytes seem to be written in. A byte-order mark overrules it in decoding.
-pub(crate) fn encoding_of(bytes: &[u8], are_all: bool) -> &'static encoding_rs::Encoding {
+/// Guesses the encoding of the bytes. A byte-order mark overrules the guess when they are decoded.
+pub(crate) fn encoding_of(bytes: &[u8], is_whole_file: bool) -> &'static encoding_rs::Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    // It is slow, and lines of ASCII tell it nothing.
+    // The detector is slow, and lines of ASCII tell it nothing.
     let lines = bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii());
-    detector.feed(&lines.collect::<Vec<_>>().concat(), are_all);
-    // A Western domain settles close calls for Windows-1252, as which released results were read.
+    detector.feed(&lines.collect::<Vec<_>>().concat(), is_whole_file);
+    // A French domain settles close calls for Windows-1252. Released results were read that way.
     detector.guess(Some(b"fr"), Utf8Detection::Allow)
 }
 
@@ -42,18 +42,18 @@ fn code_page_warning(
 
 pub(super) struct Lines<'a> {
     bytes: Box<dyn Read + 'a>,
-    /// None while the text is ASCII, which says nothing of its encoding.
+    /// The decoder is `None` while the text is ASCII, which says nothing about its encoding.
     decoder: Option<Decoder>,
     text: String,
     /// Where the unread part of `text` begins.
     start: usize,
     ended: bool,
     wording: Wording,
-    /// Of the line that was read last, from 1.
+    /// The number of the latest line, counted from 1.
     pub number: u64,
-    /// Whether that line had no line end, as when a file is cut off.
-    pub stopped_short: bool,
-    /// Shows the user a guessed code page, since a few words are little to go on.
+    /// Whether the latest line had no line end, as when a file is cut off.
+    pub lacks_line_end: bool,
+    /// A warning about a guessed code page, since a guess from a few words may be wrong.
     pub warning: Option<String>,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Lines<'a> {
             ended: false,
             wording,
             number: 0,
-            stopped_short: false,
+            lacks_line_end: false,
             warning: None,
         }
     }
@@ -95,7 +95,7 @@ impl<'a> Lines<'a> {
                 _ => self.decode_block()?,
             }
         };
-        (self.number, self.stopped_short) = (self.number + 1, line_end == 0);
+        (self.number, self.lacks_line_end) = (self.number + 1, line_end == 0);
         limits::check_line(length).map_err(|error| error.at_line(self.number))?;
         let line = &self.text[self.start..][..length];
         self.start += length + line_end;
@@ -103,13 +103,13 @@ impl<'a> Lines<'a> {
         Ok(Some(line.trim_start_matches('\u{feff}').trim_end_matches('\x1a')))
     }
 
-    /// Passes over the lines up to and including this one.
+    /// Skips lines up to and including the line with this number.
     pub(super) fn skip_to(&mut self, number: u64) -> Result<(), SourceError> {
         while self.number < number && self.next()?.is_some() {}
         Ok(())
     }
 
-    /// Some of the whole lines that are yet to be read.
+    /// Returns some of the next lines, whole, without consuming them.
     pub(super) fn sample(&mut self) -> Result<&str, SourceError> {
         let is_enough = |unread: &[u8]| {
             let mut ends = memchr::memchr2_iter(b'\n', b'\r', unread);
@@ -123,7 +123,8 @@ impl<'a> Lines<'a> {
         Ok(last_end.map_or(unread, |at| &unread[..=at]))
     }
 
-    /// Blocks are whole, so that no guess depends on a pipe's timing.
+    /// Decodes the next block. It waits for a full block, so that no guess depends on a pipe's
+    /// timing.
     fn decode_block(&mut self) -> Result<(), SourceError> {
         let mut block = Vec::with_capacity(BLOCK_BYTES);
         let mut read =
@@ -154,7 +155,7 @@ impl<'a> Lines<'a> {
         Err(SourceError::on_line(line, message))
     }
 
-    /// Refuses what is plainly no table.
+    /// Refuses a file that is plainly not a table, such as JSON or a web page.
     pub(super) fn checked(mut self) -> Result<Self, SourceError> {
         let wording = self.wording;
         let text = self.sample()?.trim_start_matches('\u{feff}').trim_ascii();

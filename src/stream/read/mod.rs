@@ -1,7 +1,8 @@
 //! Reads CSV, ARFF, LibSVM, Parquet and Arrow.
 //!
-//! `unpack` peels off compression. Each format then declares its columns and hands cells to one
+//! `unpack` removes any compression. Each format then declares its columns and hands cells to one
 //! `Builder`, so that targets, missing values, categories and limits mean the same in all of them.
+//! `parse` stores each cell as it comes, and `inference` decides the columns' types at the end.
 
 mod archive;
 mod arff;
@@ -12,13 +13,13 @@ mod column;
 mod delimited;
 mod dictionary;
 mod features;
-mod intake;
+mod inference;
 mod labels;
 mod libsvm;
 mod lines;
+mod parse;
 mod roles;
 mod unpack;
-mod verdict;
 mod warnings;
 
 #[cfg(test)]
@@ -38,7 +39,7 @@ use builder::Request;
 use labels::{Labels, LabelsFile};
 use lines::Lines;
 
-/// The first `limit` labelled rows of the file or folder at `path`, or of standard input for `-`.
+/// Reads the first `limit` labelled rows of a file or folder, or of standard input for `-`.
 pub(super) fn table(
     path: &Path,
     reading: &Reading,
@@ -53,19 +54,19 @@ pub(super) fn table(
             beside.iter().find(|file| reading.target.is_none() && *file != path && file.is_file())
         {
             let hint = format!("if it holds the classes, give it to {}", wording.setting("labels"));
-            table.notes.warnings.push(format!("{} is not read; {hint}", file.display()));
+            table.info.warnings.push(format!("{} is not read; {hint}", file.display()));
         }
         return Ok(table);
     };
     let Reading { target, encoding, missing, keep_case, .. } = reading.clone();
-    // A label may have spaces in it.
+    // The separator is not guessed, since a label may have spaces in it.
     let separator = Some(Separator::Byte(b','));
     let own = &Reading { target, encoding, missing, keep_case, separator, ..Reading::default() };
-    let only_labels = Request { reading: own, limit: usize::MAX, labels: Labels::Alone, wording };
+    let only_labels = Request { reading: own, limit: usize::MAX, labels: Labels::Only, wording };
     let labels = LabelsFile { path: labels, table: read(labels, only_labels)? };
-    let mut table = read(path, Request { labels: Labels::Beside(&labels), ..request })?;
-    let both = table.notes.sha256.take().zip(labels.table.notes.sha256);
-    table.notes.sha256 = both.map(|(rows, labels)| checksum::of_bytes(rows + &labels));
+    let mut table = read(path, Request { labels: Labels::SeparateFile(&labels), ..request })?;
+    let both = table.info.sha256.take().zip(labels.table.info.sha256);
+    table.info.sha256 = both.map(|(rows, labels)| checksum::of_bytes(rows + &labels));
     Ok(table)
 }
 
@@ -74,7 +75,7 @@ fn read(path: &Path, request: Request) -> Result<Table, DataError> {
         return arrow::folder::read(path, request);
     }
     let Request { reading, limit, wording, .. } = request;
-    let (mut table, packaging) =
+    let (mut table, file_info) =
         open(path, limit < usize::MAX, wording, |content| match content {
             Content::Columnar(file, format) => {
                 arrow::Batches::read(None, file, format, request)?.builder.finish()
@@ -87,11 +88,11 @@ fn read(path: &Path, request: Request) -> Result<Table, DataError> {
                     _ => delimited::read,
                 };
                 let mut table = read(&mut lines, request)?;
-                table.notes.form.encoding = Some(lines.encoding());
-                table.notes.warnings.extend(lines.warning);
+                table.info.form.encoding = Some(lines.encoding());
+                table.info.warnings.extend(lines.warning);
                 Ok(table)
             }
         })?;
-    (table.notes.form.compression, table.notes.sha256) = (packaging.compression, packaging.sha256);
+    (table.info.form.compression, table.info.sha256) = (file_info.compression, file_info.sha256);
     Ok(table)
 }

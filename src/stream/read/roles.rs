@@ -9,7 +9,7 @@ use crate::words::{Wording, quote};
 /// A column as its format declares it.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Declaration {
-    /// Empty where the file gives none.
+    /// The name is empty where the file gives none.
     pub name: String,
     pub kind: Kind,
     pub role: Role,
@@ -24,28 +24,28 @@ impl Declaration {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Role {
     Any,
-    /// The target, unless the user names another.
+    /// The column is the target, unless the user names another.
     Target,
-    /// Not a feature, for this reason, unless the user gives it a type.
-    Unwanted(&'static str),
-    /// Not a feature and not the target, for this reason.
+    /// The column is left out for this reason, unless the user gives it a type.
+    Excluded(&'static str),
+    /// The column can be neither a feature nor the target, for this reason.
     Unusable(&'static str),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Kind {
-    /// The cells decide.
+    /// The type is inferred from the cells.
     Unknown,
-    /// The cells decide, and they may be no more than the row's name or number.
+    /// The type is inferred, and the column may be only an index of row names or numbers.
     MaybeIndex,
-    /// The cells decide, and there may be none, as between two blocks of a spreadsheet.
+    /// The type is inferred, and the column may be blank, as between two blocks of a spreadsheet.
     MaybeBlank,
     Numeric,
-    /// Texts, which may turn out to be identifiers or dates.
+    /// The cells are texts, which may turn out to be identifiers or dates.
     Text,
-    /// Categories, whatever they look like.
+    /// The cells are categories, whatever they look like.
     Nominal,
-    /// These categories, in this order.
+    /// The file declares these categories, in this order.
     Listed(Vec<String>),
 }
 
@@ -96,7 +96,7 @@ pub(super) fn assign(
                 ("nominal", ..) => *kind = Kind::Nominal,
                 _ => *kind = Kind::Numeric,
             }
-            if let Role::Unwanted(_) = role {
+            if let Role::Excluded(_) = role {
                 *role = Role::Any;
             }
         }
@@ -104,14 +104,14 @@ pub(super) fn assign(
     Ok(())
 }
 
-/// The target's position, and whether it is taken only for being last.
+/// Returns the target's position, and whether it was chosen only because it is the last column.
 pub(super) fn target(
     columns: &[Declaration],
     wanted: Option<&str>,
     wording: Wording,
 ) -> Result<(usize, bool), SourceError> {
     let setting = wording.setting("target");
-    let is_excluded = |role| matches!(role, Role::Unusable(IGNORED) | Role::Unwanted(INDEX));
+    let is_excluded = |role| matches!(role, Role::Unusable(IGNORED) | Role::Excluded(INDEX));
     let usable = (0..columns.len()).filter(|&at| !is_excluded(columns[at].role));
     let named: Vec<usize> =
         usable.clone().filter(|&at| is_target_name(&columns[at].name)).collect();
@@ -129,7 +129,7 @@ pub(super) fn target(
     Ok((position, is_guess))
 }
 
-/// One column or, if none has this name, several with commas between them.
+/// Finds the column `wanted`. If there is none, `wanted` may list several with commas between them.
 fn find_each(
     columns: &[Declaration],
     wanted: &str,
@@ -143,7 +143,7 @@ fn find_each(
     }
 }
 
-/// By exact name, then by name in any case, then by position.
+/// Finds one column by its exact name, or else by its name in any case, or else by its position.
 fn find(columns: &[Declaration], wanted: &str, setting: &str) -> Result<usize, SourceError> {
     let (wanted, width) = (wanted.trim(), columns.len());
     let matching = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {

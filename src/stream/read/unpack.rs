@@ -1,4 +1,5 @@
-//! Opens a file and peels off gzip, zstd and zip. Contents decide, never the file's name.
+//! Opens a file and removes gzip, zstd and zip compression, judging by its contents and not its
+//! name.
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -7,10 +8,10 @@ use std::path::Path;
 use super::archive;
 use crate::checksum::{self, Hashing};
 use crate::stream::error::SourceError;
-use crate::stream::{DataError, Source, limits, spool};
+use crate::stream::{DataError, Source, limits, spill};
 use crate::words::Wording;
 
-/// What is left when the compression is gone.
+/// A file's contents after decompression.
 pub(in crate::stream) enum Content<'a> {
     Text(&'a mut dyn Read),
     Columnar(File, Columnar),
@@ -19,17 +20,19 @@ pub(in crate::stream) enum Content<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::stream) enum Columnar {
     Parquet,
-    /// Also called Feather.
+    /// The Arrow IPC file format, which is also called Feather.
     ArrowFile,
     ArrowStream,
 }
 
-pub(in crate::stream) struct Packaging {
+/// What opening a file showed: its layers of compression and the checksum of its raw bytes.
+pub(in crate::stream) struct FileInfo {
     pub compression: Vec<&'static str>,
     pub sha256: Option<String>,
 }
 
-const FOREIGN: [(&[u8], &str); 9] = [
+/// The magic bytes of each format that is refused, with its message.
+const UNSUPPORTED: [(&[u8], &str); 9] = [
     (b"\xd0\xcf\x11\xe0", archive::SPREADSHEET),
     (b"BZh91AY", "bzip2 is not supported; unpack the file, or pipe it in with `bzcat FILE |`"),
     (b"\xfd7zXZ", "xz is not supported; unpack the file, or pipe it in with `xzcat FILE |`"),
@@ -49,7 +52,7 @@ pub(in crate::stream) fn open<T>(
     may_stop_early: bool,
     wording: Wording,
     read: impl FnOnce(Content) -> Result<T, SourceError>,
-) -> Result<(T, Packaging), DataError> {
+) -> Result<(T, FileInfo), DataError> {
     let source = Source::of_path(path.to_owned());
     let is_stdin = source.is_stdin();
     let attempt = || -> Result<_, SourceError> {
@@ -63,12 +66,13 @@ pub(in crate::stream) fn open<T>(
             io::copy(&mut raw, &mut io::sink())?;
             sha256 = Some(checksum::hex(raw.into_hasher()));
         }
-        Ok((value, Packaging { compression, sha256 }))
+        Ok((value, FileInfo { compression, sha256 }))
     };
     attempt().map_err(|error| error.in_source(source))
 }
 
-/// `on_disk` is where the same bytes can be read again, by a format that needs to seek.
+/// Removes one layer of compression at a time. `on_disk` is a file with the same bytes, which saves
+/// a copy for a format that needs to seek.
 fn unpack<T>(
     bytes: &mut dyn Read,
     on_disk: Option<&Path>,
@@ -76,8 +80,9 @@ fn unpack<T>(
     wording: Wording,
     read: impl FnOnce(Content) -> Result<T, SourceError>,
 ) -> Result<T, SourceError> {
-    if layers.len() > limits::PACKING {
-        let message = format!("it is packed more than {} times; unpack it", limits::PACKING);
+    if layers.len() > limits::COMPRESSION_LAYERS {
+        let message =
+            format!("it is packed more than {} times; unpack it", limits::COMPRESSION_LAYERS);
         return Err(SourceError::new(message));
     }
     let mut head = Vec::new();
@@ -117,7 +122,7 @@ fn unpack<T>(
         _ if head.get(257..262) == Some(b"ustar") && head.contains(&0) => {
             Err(SourceError::new("tar is not supported; unpack the archive first"))
         }
-        _ => match FOREIGN.iter().find(|(magic, _)| head.starts_with(magic)) {
+        _ => match UNSUPPORTED.iter().find(|(magic, _)| head.starts_with(magic)) {
             Some((_, message)) => Err(SourceError::new(*message)),
             None => read(Content::Text(&mut bytes)),
         },
@@ -128,9 +133,9 @@ fn seekable(bytes: &mut dyn Read, on_disk: Option<&Path>) -> Result<File, Source
     if let Some(path) = on_disk {
         return Ok(File::open(path)?);
     }
-    let mut file = spool::scratch_file().map_err(spool::no_room)?;
+    let mut file = spill::scratch_file().map_err(spill::out_of_space)?;
     io::copy(bytes, &mut file).map_err(|error| match error.kind() {
-        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => spool::no_room(error),
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => spill::out_of_space(error),
         _ => error.into(),
     })?;
     file.rewind()?;

@@ -1,4 +1,4 @@
-//! The declarations above `@data`. Any of them may run over lines.
+//! Parses the declarations above `@data`. Any of them may span several lines.
 
 use std::collections::HashSet;
 
@@ -13,7 +13,7 @@ use crate::words::{Wording, quote};
 
 const KEYWORDS: [&str; 8] =
     ["@relation", "@attribute", "@end", "@data", "@input", "@inputs", "@output", "@outputs"];
-const BAG: Role = Role::Unusable("a relational attribute");
+const RELATIONAL: Role = Role::Unusable("a relational attribute");
 
 /// The word with which a line begins, in lower case.
 pub(super) fn keyword(line: &str) -> String {
@@ -25,7 +25,7 @@ pub(super) fn keyword(line: &str) -> String {
 pub(super) struct Header {
     pub columns: Vec<Declaration>,
     pub warnings: Vec<String>,
-    /// How many relational attributes are open. What is inside them is no column.
+    /// How many relational attributes are open. The attributes inside them are not columns.
     depth: usize,
     category_bytes: usize,
     keel: keel::Lists,
@@ -33,7 +33,7 @@ pub(super) struct Header {
 
 impl Header {
     pub(super) fn read(lines: &mut Lines, wording: Wording) -> Result<Self, SourceError> {
-        // The declaration so far, and the line where it began.
+        // `pending` collects the text of a declaration, which began on the line `start`.
         let (mut header, mut pending, mut start) = (Self::default(), String::new(), 0);
         loop {
             let number = lines.number + 1;
@@ -78,7 +78,7 @@ impl Header {
                 if self.depth == 0 {
                     self.columns.push(Declaration { name: name.to_owned(), kind, role });
                 }
-                self.depth += usize::from(role == BAG);
+                self.depth += usize::from(role == RELATIONAL);
             }
             "@end" => self.depth = self.depth.saturating_sub(1),
             "@input" | "@inputs" => self.keel.inputs.extend([rest, "\n"]),
@@ -95,9 +95,9 @@ impl Header {
             }
             "" if text.starts_with('[') => (Kind::Unknown, Role::Any),
             "numeric" | "real" | "integer" => (Kind::Numeric, Role::Any),
-            "string" => (Kind::Unknown, Role::Unwanted(STRING_ATTRIBUTE)),
-            "date" => (Kind::Unknown, Role::Unwanted(DATES)),
-            "relational" => (Kind::Unknown, BAG),
+            "string" => (Kind::Unknown, Role::Excluded(STRING_ATTRIBUTE)),
+            "date" => (Kind::Unknown, Role::Excluded(DATES)),
+            "relational" => (Kind::Unknown, RELATIONAL),
             _ => {
                 let problem = "is not numeric, real, integer, string, date or a {list}";
                 let hint = "a name with spaces needs quotes";

@@ -14,7 +14,8 @@ pub(super) struct Lists {
 }
 
 impl Lists {
-    /// Of several outputs the last is the target, and the others would give it away.
+    /// Sets the columns' roles. The last output is the target, and any other outputs are left out
+    /// because they would give it away.
     pub(super) fn apply(
         &self,
         columns: &mut [Declaration],
@@ -43,13 +44,14 @@ impl Lists {
             column.role = match column.role {
                 role if is_input(name) || matches!(role, Role::Unusable(_)) => role,
                 _ if target == Some(at) => Role::Target,
-                _ => Role::Unwanted("it is not among the @inputs"),
+                _ => Role::Excluded("it is not among the @inputs"),
             };
         }
     }
 }
 
-/// The names in lower case, or else one that is not `declared`, as published files do have.
+/// Returns the listed names in lower case. The error is a name that is not `declared`, which some
+/// published files have.
 fn listed(list: &str, declared: &[String]) -> Result<HashSet<String>, String> {
     let (tokens, _) = tokens::split(list, Split::of_list(list)).map_err(|_| list.trim())?;
     let declared: HashSet<&String> = declared.iter().collect();

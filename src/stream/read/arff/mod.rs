@@ -14,7 +14,7 @@ use crate::words::{counted, quote};
 use header::Header;
 use tokens::{Split, Token};
 
-/// Whether the first line that is no comment is a declaration.
+/// Whether the first line that is not a comment is an ARFF declaration.
 pub(super) fn is_arff(sample: &str) -> bool {
     let lines =
         sample.split(['\n', '\r']).map(|line| line.trim_start_matches('\u{feff}').trim_ascii());
@@ -26,7 +26,7 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceE
     let Header { columns, warnings, .. } = Header::read(lines, request.wording)?;
     let (width, decimal) = (columns.len(), request.reading.decimal.unwrap_or(Decimal::Point));
     let mut builder = Builder::new("arff", columns, request, Notation { decimal, certain: false })?;
-    builder.notes.warnings.extend(warnings);
+    builder.info.warnings.extend(warnings);
     let mut weighted = 0;
     while builder.wants_rows() {
         let place = Place::Line(lines.number + 1);
@@ -43,7 +43,7 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceE
             } else if !rest.is_empty() || row.iter().any(|token| !token.text.is_empty()) {
                 let cells: Vec<String> = row.iter().map(|token| token.text.to_string()).collect();
                 let hint = "mend the row, or the @attribute lines";
-                return Err(wrong_width(&cells, width, lines.stopped_short, hint).at(place));
+                return Err(wrong_width(&cells, width, lines.lacks_line_end, hint).at(place));
             }
             rest
         };
@@ -51,7 +51,7 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceE
     }
     let ignored =
         || format!("the weights of {} are ignored: each row counts once", counted(weighted, "row"));
-    builder.notes.warnings.extend((weighted > 0).then(ignored));
+    builder.info.warnings.extend((weighted > 0).then(ignored));
     builder.finish()
 }
 
@@ -63,12 +63,13 @@ fn cell<'a>(token: &'a Token) -> Cell<'a> {
     }
 }
 
-/// MOA ends each row with a comma.
+/// Whether the row has `width` values. Empty ones may follow, since MOA ends each row with a comma.
 fn fits(row: &[Token], width: usize) -> bool {
     row.get(width..).is_some_and(|extra| extra.iter().all(|token| token.text.is_empty()))
 }
 
-/// Weka also takes spaces for separators; other tools leave spaces in values unquoted.
+/// Splits a dense row at commas, or at spaces too if commas give the wrong width. Weka accepts
+/// spaces as separators, but other tools leave them unquoted in values.
 fn dense(line: &str, width: usize) -> Result<(Vec<Token<'_>>, &str), SourceError> {
     let (row, rest) = tokens::split(line, Split::Commas)?;
     let spaced = (!fits(&row, width)).then(|| tokens::split(line, Split::CommasAndSpaces).ok());
@@ -99,7 +100,8 @@ fn sparse(inside: &str, width: usize) -> Result<(Vec<Option<Token<'_>>>, &str), 
     Ok((row, rest))
 }
 
-/// What follows a row's values is nothing, a comment, or a weight such as `{2.5}`.
+/// Whether the text after a row's values is a weight other than 1, such as `{2.5}`. Anything but a
+/// weight or a comment is an error.
 fn is_weighted(rest: &str) -> Result<bool, SourceError> {
     let rest = rest.split('%').next().unwrap_or_default().trim_matches([',', ' ', '\t']);
     let inside = rest.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));

@@ -24,7 +24,7 @@ pub(super) struct Token<'a> {
     pub is_quoted: bool,
 }
 
-/// The values up to a brace or the end, without comments, and the text from there on.
+/// Returns the values up to a brace or the end, without comments, and the remaining text.
 pub(super) fn split(mut rest: &str, by: Split) -> Result<(Vec<Token<'_>>, &str), SourceError> {
     let mut tokens = Vec::with_capacity(64);
     loop {
@@ -45,7 +45,7 @@ pub(super) fn split(mut rest: &str, by: Split) -> Result<(Vec<Token<'_>>, &str),
     }
 }
 
-/// The value with which `text` begins, and what follows it.
+/// Returns the first value in `text`, and the text after it.
 #[inline(always)]
 pub(super) fn first(text: &str, by: Split) -> Result<(Token<'_>, &str), SourceError> {
     if let [quote @ (b'\'' | b'"'), inside @ ..] = text.as_bytes() {

@@ -18,7 +18,7 @@ pub(in crate::stream::read) struct Batches<'a> {
 }
 
 impl<'a> Batches<'a> {
-    /// The rows of `file`, after any `earlier` ones.
+    /// Reads the rows of `file`, and appends them to any `earlier` ones.
     pub(in crate::stream::read) fn read(
         earlier: Option<Self>,
         file: File,
@@ -41,7 +41,7 @@ impl<'a> Batches<'a> {
             };
             Self { builder, names }.with_rows(part, request.wording)
         };
-        // The decoders trust their input in places, and a damaged file must not take the run down.
+        // The decoders can panic on a damaged file, which must not end the run.
         panics::contain(read).unwrap_or_else(|| Err(damaged("its pages contradict each other")))
     }
 

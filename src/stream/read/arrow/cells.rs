@@ -7,10 +7,10 @@ use arrow_schema::DataType;
 
 use crate::stream::read::cell::Cell;
 
-/// Gives a row's cell.
+/// Gives a column's cell for a row's index.
 pub(super) type Cells<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 
-/// `None` for a type that no feature can have, and for bytes that are not UTF-8.
+/// Returns `None` for a type that no feature can have, and for bytes that are not UTF-8.
 pub(super) fn cells(array: &dyn Array) -> Option<Cells<'_>> {
     let unit = |scale: &i8| libm::pow(10.0, f64::from(*scale));
     Some(match array.data_type() {
@@ -59,7 +59,7 @@ fn numbers<T: ArrowPrimitiveType<Native: Into<f64>>>(array: &dyn Array) -> Cells
     each(array.as_primitive::<T>(), |number| Cell::Number(number.into()))
 }
 
-/// A decimal is an integer in some `unit`.
+/// Reads integers, or decimals, which Arrow stores as integers to be divided by `unit`.
 fn integers<T: ArrowPrimitiveType<Native: Into<i128>>>(
     array: &dyn Array,
     unit: Option<f64>,

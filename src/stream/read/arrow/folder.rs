@@ -12,8 +12,8 @@ use crate::stream::read::unpack::{self, Content};
 use crate::stream::table::Table;
 use crate::words::quote;
 
-/// How the files begin that Spark, Hugging Face and the like write beside the parts.
-const NO_PARTS: [&str; 5] = ["_", ".", "README", "dataset_info.json", "state.json"];
+/// The name prefixes of the other files that Spark, Hugging Face and the like put in the folder.
+const OTHER_FILES: [&str; 5] = ["_", ".", "README", "dataset_info.json", "state.json"];
 
 pub(in crate::stream::read) fn read(folder: &Path, request: Request) -> Result<Table, DataError> {
     let blame = |error: SourceError| error.in_source(folder.display());
@@ -21,38 +21,38 @@ pub(in crate::stream::read) fn read(folder: &Path, request: Request) -> Result<T
     for (_, path) in &parts {
         let problem = "only Parquet and Arrow files can be a folder's parts; name one file, or \
                        move this one out";
-        let (more, packaging) =
+        let (more, file_info) =
             unpack::open(path, false, request.wording, |content| match content {
                 Content::Columnar(file, format) => Batches::read(rows, file, format, request),
                 Content::Text(_) => Err(SourceError::new(problem)),
             })?;
         rows = Some(more);
-        checksums.extend(packaging.sha256);
+        checksums.extend(file_info.sha256);
     }
     let rows = rows
         .ok_or_else(|| SourceError::new("this folder holds no Parquet or Arrow file; name a file"));
     let mut table = rows.and_then(|rows| rows.builder.finish()).map_err(blame)?;
-    table.notes.sha256 = Some(checksum::of_bytes(checksums));
+    table.info.sha256 = Some(checksum::of_bytes(checksums));
     let names = || parts.iter().map(|(name, _)| name.as_str());
     let stem = |name: &str| name.chars().take_while(char::is_ascii_alphabetic).collect::<String>();
     if names().any(|name| stem(name) != stem(&parts[0].0)) {
         let names = quote_some(names());
-        table.notes.warnings.push(format!("{names} are read as one stream, in this order"));
+        table.info.warnings.push(format!("{names} are read as one stream, in this order"));
     }
     Ok(table)
 }
 
-/// Names and paths, with `part-2` before `part-10`.
+/// The parts' names and paths in natural order, so that `part-2` comes before `part-10`.
 fn parts(folder: &Path) -> Result<Vec<(String, PathBuf)>, SourceError> {
     let named = |entry: fs::DirEntry| (entry.file_name().to_string_lossy().into(), entry.path());
     let entries = fs::read_dir(folder)?.map(|entry| entry.map(named));
     let mut parts: Vec<(String, PathBuf)> = entries.collect::<Result<_, _>>()?;
-    parts.retain(|(name, _)| !NO_PARTS.iter().any(|start| name.starts_with(start)));
+    parts.retain(|(name, _)| !OTHER_FILES.iter().any(|start| name.starts_with(start)));
     parts.sort_by_cached_key(|(name, path)| {
         let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
         (runs.map(|run| (run.len(), run.to_vec())).collect::<Vec<_>>(), path.clone())
     });
-    // A partition's value, which may be the class, is only in its folder's name.
+    // Partitions are refused: their value, which may be the class, is only in the folder's name.
     let Some((inner, _)) = parts.iter().find(|(_, path)| path.is_dir()) else { return Ok(parts) };
     let hint = "name a file, or write the parts without partitions, which lose the rows' order";
     Err(SourceError::new(format!("this folder holds the folder {}; {hint}", quote(inner))))

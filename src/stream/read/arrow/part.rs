@@ -57,7 +57,7 @@ impl Part {
             .collect()
     }
 
-    /// With only the `wanted` columns, which are in rising order.
+    /// Reads batches of only the `wanted` columns, whose indices must be ascending.
     pub(super) fn batches(self, wanted: &[usize]) -> Result<BatchIterator<'_>, ArrowError> {
         Ok(match self {
             Self::Parquet(source) => {
@@ -88,7 +88,7 @@ fn declare(field: &Field, is_index: bool, is_categorical: bool) -> Declaration {
         _ if !is_text && !values.is_numeric() && !values.is_null() => {
             Role::Unusable("lists or records")
         }
-        _ if is_index || field.name().starts_with("__index_level_") => Role::Unwanted(INDEX),
+        _ if is_index || field.name().starts_with("__index_level_") => Role::Excluded(INDEX),
         _ => Role::Any,
     };
     let kind = if is_categorical {

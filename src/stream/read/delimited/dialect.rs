@@ -9,15 +9,17 @@ use crate::stream::read::lines::Lines;
 use crate::stream::{Decimal, Separator};
 use crate::words::{Value, Wording, quote};
 
-/// In order of preference: a file with tabs or semicolons often has commas too, but not the reverse.
+/// The candidates, in order of preference. A file with tabs or semicolons often has commas too, but
+/// the reverse is rare.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
 const SAMPLE_CELLS: usize = 10_000;
 
-/// The first rows, cleaned. A fault ends them, to be reported when it is really read.
-pub(super) fn rows(sample: &str, separator: Separator, most: usize) -> Vec<Record> {
+/// Splits the sample's first rows into trimmed cells. It stops at an error, which is reported
+/// later, when the file is read.
+pub(super) fn rows(sample: &str, separator: Separator, max_rows: usize) -> Vec<Record> {
     let (mut lines, mut splitter) = (Lines::of_utf8(sample.as_bytes()), Splitter::new(separator));
     let (mut rows, mut record, mut cells) = (Vec::new(), Record::default(), 0);
-    while rows.len() < most
+    while rows.len() < max_rows
         && (cells < SAMPLE_CELLS || (rows.len() < 30 && cells < 50 * SAMPLE_CELLS))
         && splitter.read(&mut lines, &mut record).unwrap_or(false)
     {
@@ -27,8 +29,8 @@ pub(super) fn rows(sample: &str, separator: Separator, most: usize) -> Vec<Recor
     rows
 }
 
-/// The commonest width, the larger of two equals, and how many rows have it.
-pub(super) fn usual(widths: impl Iterator<Item = usize>) -> (usize, usize) {
+/// Returns the commonest width and how many rows have it. The larger width wins a tie.
+pub(super) fn commonest(widths: impl Iterator<Item = usize>) -> (usize, usize) {
     let mut counts = BTreeMap::new();
     widths.for_each(|width| *counts.entry(width).or_insert(0) += 1);
     counts.into_iter().max_by_key(|&(_, count)| count).unwrap_or((0, 0))
@@ -48,7 +50,7 @@ pub(super) fn separator(sample: &str) -> Separator {
     for candidate in present.map(Separator::Byte).chain([Separator::Spaces]) {
         // Spaces also occur in titles and texts, so they need a clear lead.
         let weight = if candidate == Separator::Spaces { 0.7 } else { 1.0 };
-        let score = weight * tidiness(&rows(sample, candidate, 100));
+        let score = weight * table_score(&rows(sample, candidate, 100));
         if score > best.1 {
             best = (candidate, score);
         }
@@ -56,21 +58,22 @@ pub(super) fn separator(sample: &str) -> Separator {
     best.0
 }
 
-/// How much the rows look like a table: equal widths, and no other separator left in the cells.
-fn tidiness(rows: &[Record]) -> f64 {
+/// Scores how much the rows look like a table, by equal widths and by cells that hold no other
+/// separator.
+fn table_score(rows: &[Record]) -> f64 {
     let rows: Vec<&Record> = rows.iter().filter(|row| !row.is_comment()).collect();
     let agreeing =
-        |width: fn(&&Record) -> usize| usual(rows.iter().map(width).filter(|&w| w > 1)).1;
+        |width: fn(&&Record) -> usize| commonest(rows.iter().map(width).filter(|&w| w > 1)).1;
     let agreeing = agreeing(|row| row.cells.len()).max(agreeing(|row| row.filled));
     let split = rows.iter().filter(|row| row.cells.len() > 1);
     let cells = split.flat_map(|row| row.cells.iter().take(100).map(|text| (text, row.has_quotes)));
-    let scores: Vec<f64> = cells.map(|(text, has_quotes)| wholeness(text, has_quotes)).collect();
-    let wholeness = scores.iter().sum::<f64>() / scores.len().max(1) as f64;
-    agreeing as f64 / rows.len().max(1) as f64 * (0.1 + wholeness)
+    let scores: Vec<f64> = cells.map(|(text, has_quotes)| cell_score(text, has_quotes)).collect();
+    let cell_score = scores.iter().sum::<f64>() / scores.len().max(1) as f64;
+    agreeing as f64 / rows.len().max(1) as f64 * (0.1 + cell_score)
 }
 
-/// From 0 to 1, how much the text looks like one cell and not like pieces of several.
-fn wholeness(text: &str, has_quotes: bool) -> f64 {
+/// Scores from 0 to 1 how much the text looks like one cell and not like pieces of several.
+fn cell_score(text: &str, has_quotes: bool) -> f64 {
     let separates = |symbol: char| SEPARATORS.map(char::from).contains(&symbol);
     let holds_number = || {
         text.split(separates).any(cell::is_number)
@@ -87,7 +90,8 @@ fn wholeness(text: &str, has_quotes: bool) -> f64 {
     }
 }
 
-/// The mark that most numbers agree on. A file whose only commas are like `1,234` cannot tell.
+/// Chooses the decimal mark that most numbers agree on. It is an error if the only evidence is like
+/// `1,234`, which could be either.
 pub(super) fn notation(rows: &[Record], wording: Wording) -> Result<Notation, SourceError> {
     let (mut points, mut commas, mut doubtful) = (0, 0, None);
     for row in rows {

@@ -1,8 +1,8 @@
-//! Finds where the table begins in a sample, how wide it is, and whether its first row is names.
+//! Finds where the table begins in a sample, how wide it is, and whether it has a header.
 
 use std::collections::BTreeSet;
 
-use super::dialect::usual;
+use super::dialect::commonest;
 use super::record::Record;
 use crate::stream::error::SourceError;
 use crate::stream::read::cell::{self, is_number};
@@ -12,9 +12,9 @@ use crate::words::{Value, Wording, quote};
 /// The position of the table's first row, below any titles and comments.
 pub(super) fn first_row(rows: &[Record], header: Option<bool>) -> usize {
     let body = rows.iter().filter(|row| !row.is_comment() && row.filled > 1);
-    let (width, _) = usual(body.clone().map(|row| row.filled));
+    let (width, _) = commonest(body.clone().map(|row| row.filled));
     let used = |row: &Record| row.cells.iter().filter(|text| !text.is_empty()).count();
-    let (usually_used, _) = usual(body.map(used));
+    let (usually_used, _) = commonest(body.map(used));
     let is_full = |row: &Record| used(row) * 2 > usually_used && !row.is_comment();
     let starts_table = |at: usize| {
         // A title with commas in it is short, and has a header below it.
@@ -25,7 +25,8 @@ pub(super) fn first_row(rows: &[Record], header: Option<bool>) -> usize {
     if header != Some(false) && guess(&rows[first..]).0 {
         return first;
     }
-    // With no header below them, a comment as wide as the table is one, and short rows count.
+    // No header was found, so the table may begin higher up: short rows count as data, and a
+    // comment as wide as the table is its header.
     let belongs = |row: &Record| match row.is_comment() {
         true => header != Some(false) && row.filled == width,
         false => row.cells.len() > 1 && row.cells.iter().any(is_number) || row.filled == width,
@@ -46,9 +47,9 @@ struct Evidence {
     names_over_numbers: usize,
     numbers_over_numbers: usize,
     recurring_texts: usize,
-    /// A text that never comes again, in a column whose other texts do.
+    /// Columns whose top text never comes again, although their other texts repeat.
     lone_texts: usize,
-    /// A whole number, in a column whose other numbers all have a decimal mark.
+    /// Columns with a whole number on top, although their other numbers all have a decimal mark.
     wholes_over_fractions: usize,
     has_target_name: bool,
 }
@@ -94,8 +95,8 @@ impl Evidence {
 enum Confidence {
     Sure,
     Likely,
-    /// Either reading is as good as the other.
-    Torn,
+    /// The row is as likely to be a header as to be data.
+    Ambiguous,
 }
 
 fn sure_if(is_sure: bool) -> Confidence {
@@ -117,7 +118,7 @@ pub(super) fn decide(
             let doubt = format!("the first row, {first}, is taken as {taken}; if not, say {other}");
             Ok((header, Some(doubt)))
         }
-        Confidence::Torn => {
+        Confidence::Ambiguous => {
             let doubt = "may be a header, or data with a text among its numbers";
             Err(SourceError::on_line(
                 rows[0].line,
@@ -140,7 +141,7 @@ fn guess(rows: &[Record]) -> (bool, Confidence) {
                 (false, Confidence::Sure)
             }
             numbers if numbers < seen.names_over_numbers => (true, Confidence::Sure),
-            _ => (true, Confidence::Torn),
+            _ => (true, Confidence::Ambiguous),
         }
     } else if seen.numbers_over_numbers == 0 {
         let texts = first.cells.iter().filter(|text| !cell::is_missing(text)).count();
@@ -153,24 +154,26 @@ fn guess(rows: &[Record]) -> (bool, Confidence) {
     }
 }
 
-/// A row of column numbers, of which `run` count up unbroken, could also be a row of small codes.
+/// Guesses whether a first row that counts up holds column numbers or small codes. `run` is its
+/// longest unbroken count.
 fn guess_of_numbered(rows: &[Record], run: usize, seen: &Evidence) -> (bool, Confidence) {
     let (numbers, has_fractions) = (seen.numbers_over_numbers, rows[1].cells.iter().any(has_mark));
     let is_index = rows[0].cell(0).is_empty() && rows[1].cell(0) == "0";
-    let is_foreign = is_index || seen.lone_texts > 0;
+    let differs_from_data = is_index || seen.lone_texts > 0;
     if run >= numbers {
         let is_sure =
             is_index || rows[0].filled == 1 || numbers > 8 || numbers > 3 && has_fractions;
-        (numbers > 3 || has_fractions || is_foreign, sure_if(is_sure))
-    } else if run > 8 || run > 2 && is_foreign || seen.wholes_over_fractions > 1 {
+        (numbers > 3 || has_fractions || differs_from_data, sure_if(is_sure))
+    } else if run > 8 || run > 2 && differs_from_data || seen.wholes_over_fractions > 1 {
         (true, sure_if(run > 2))
     } else {
         (false, sure_if(run < 3))
     }
 }
 
-/// The longest run, if the row's numbers go 0, 1, 2, … or 1, 2, 3, …, as in a frame with no names.
-/// Where pandas has joined frames, they may start again at 0, which it reads back as `0.1`.
+/// If the row's numbers go 0, 1, 2, … or 1, 2, 3, …, as the columns of an unnamed frame do, returns
+/// the length of the longest run. Where pandas has joined frames, the numbers start again at 0,
+/// which pandas reads back as `0.1`.
 fn numbering(row: &Record) -> Option<usize> {
     let numbers: Vec<&str> = row.cells.iter().filter(|text| is_number(text)).collect();
     let counts_from = |start: usize, run: &[&str]| {
@@ -186,12 +189,12 @@ fn has_mark(number: &str) -> bool {
     number.contains(['.', ','])
 }
 
-/// NumPy writes its header as a comment.
+/// Whether the row is a header that is written as a comment, as NumPy does.
 fn is_numpy_header(row: &Record) -> bool {
     row.has_hash && row.cell(0).starts_with("# ")
 }
 
-/// Whether each row has one cell more than the first row, and that cell names it.
+/// Whether the rows below the header begin with an extra cell that names the row, as in R.
 fn has_row_names(rows: &[Record]) -> bool {
     let [header, below @ ..] = rows else { return false };
     let names = || below.iter().map(|row| row.cell(0));
@@ -203,11 +206,12 @@ fn has_row_names(rows: &[Record]) -> bool {
         || !names().any(is_number) && names().collect::<BTreeSet<_>>().len() == below.len();
     below.len() > 1
         && !header.cells.iter().any(is_number)
-        && usual(below.iter().map(|row| row.filled)).0 == header.cells.len() + 1
+        && commonest(below.iter().map(|row| row.filled)).0 == header.cells.len() + 1
         && (counts_up() || are_names())
 }
 
-/// A name for each column but the empty ones at the right. `rows` begin with the table.
+/// Returns a name for each column, without the empty columns at the right. The first of `rows` is
+/// the table's first row.
 pub(super) fn names(rows: &[Record], has_header: bool) -> Vec<String> {
     let mut names: Vec<String> =
         rows[0].cells.iter().filter(|_| has_header).map(str::to_owned).collect();
@@ -217,7 +221,7 @@ pub(super) fn names(rows: &[Record], has_header: bool) -> Vec<String> {
     } else if has_header && is_numpy_header(&rows[0]) {
         names[0].drain(..2);
     }
-    let (usual_cells, _) = usual(rows.iter().map(|row| row.cells.len()));
+    let (usual_cells, _) = commonest(rows.iter().map(|row| row.cells.len()));
     let cells = if has_header || rows.len() < 3 { rows[0].cells.len() } else { usual_cells };
     let alike = rows.iter().filter(|row| row.cells.len() == cells);
     names.resize(alike.map(|row| row.filled).max().unwrap_or(cells), String::new());

@@ -24,8 +24,8 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceE
     while builder.wants_rows() && rows.read(lines, &mut record)? {
         builder.push(Place::Line(record.line), |index| Cell::Text(record.cell(index)))?;
     }
-    builder.notes.form.dialect = Some(rows.dialect.clone());
-    builder.notes.warnings.splice(0..0, rows.into_warnings());
+    builder.info.form.dialect = Some(rows.dialect.clone());
+    builder.info.warnings.splice(0..0, rows.into_warnings());
     builder.finish()
 }
 

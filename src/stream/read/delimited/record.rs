@@ -1,7 +1,7 @@
-//! Rows of cells, from the `csv` crate.
+//! Splits lines into rows of cells with the `csv` crate.
 //!
-//! It has no option for runs of spaces, for spaces before a quote, or for two kinds of quotes in
-//! one file. So a line that may have those is first respelt as RFC 4180 has it.
+//! That crate has no option for runs of spaces, for spaces before a quote, or for two kinds of
+//! quotes in one file. So a line that may have those is first rewritten to follow RFC 4180.
 
 use std::collections::VecDeque;
 
@@ -19,7 +19,7 @@ pub(super) struct Record {
     /// The line on which the row begins.
     pub line: u64,
     pub has_quotes: bool,
-    /// Whether it begins with a `#` outside quotes.
+    /// Whether the row begins with a `#` outside quotes.
     pub has_hash: bool,
 }
 
@@ -63,7 +63,7 @@ impl Splitter {
             record.has_quotes = memchr::memchr2(b'"', b'\'', line.as_bytes()).is_some();
             let (text, mut quote) = (self.reader.get_mut(), None);
             if record.has_quotes || self.separator == Separator::Spaces {
-                respell(line, self.separator, &mut quote, text);
+                normalise(line, self.separator, &mut quote, text);
             } else {
                 text.extend(line.as_bytes());
             }
@@ -75,7 +75,7 @@ impl Splitter {
                 let line = lines.next()?.filter(|_| text.len() <= limits::LINE_BYTES);
                 let line = line.ok_or_else(|| SourceError::on_line(record.line, message))?;
                 text.push_back(b'\n');
-                respell(line, self.separator, &mut quote, text);
+                normalise(line, self.separator, &mut quote, text);
             }
             text.push_back(b'\n');
             if !self.reader.read_record(&mut record.cells).unwrap_or(false) {
@@ -95,8 +95,9 @@ fn delimiter(separator: Separator) -> u8 {
     if let Separator::Byte(byte) = separator { byte } else { b' ' }
 }
 
-/// `quote` is the one that is open, before the line and after it.
-fn respell(line: &str, by: Separator, quote: &mut Option<u8>, out: &mut VecDeque<u8>) {
+/// Appends `line` to `out` in the form of RFC 4180. `quote` holds the quotation mark that is still
+/// open, and carries it from one line to the next.
+fn normalise(line: &str, by: Separator, quote: &mut Option<u8>, out: &mut VecDeque<u8>) {
     let mut rest = if by == Separator::Spaces { line.trim_ascii_end() } else { line }.as_bytes();
     let mut is_cell_start = quote.is_none();
     while let [byte, after @ ..] = rest {
@@ -136,7 +137,7 @@ fn is_escape(text: &[u8], quote: u8, by: Separator) -> bool {
     }
 }
 
-/// An apostrophe is a quote only if another soon closes it at the end of a cell.
+/// Whether an apostrophe opens a quoted cell, which it does only if another soon ends the cell.
 fn closes(inside: &[u8], by: Separator) -> bool {
     let mut at = 0;
     while at < inside.len().min(1000) {

@@ -10,14 +10,14 @@ use crate::stream::read::lines::Lines;
 use crate::words::{Wording, counted, quote};
 
 pub(super) struct Rows {
-    /// One for each column; empty where the file gives none.
+    /// The columns' names. A name is empty where the file gives none.
     pub names: Vec<String>,
     pub notation: Notation,
     pub dialect: DialectMetadata,
     splitter: Splitter,
-    /// The header, unless it could be a row of data. It is left out wherever it comes again.
+    /// The header, whose repeats are skipped. It is `None` if it could also be a row of data.
     repeatable: Option<Record>,
-    passed_over: usize,
+    skipped: usize,
     wording: Wording,
     pub warnings: Vec<String>,
 }
@@ -77,7 +77,7 @@ impl Rows {
             },
             splitter,
             repeatable: has_names.then_some(record),
-            passed_over: 0,
+            skipped: 0,
             wording,
             warnings: title.into_iter().chain(doubt).collect(),
         })
@@ -98,7 +98,7 @@ impl Rows {
                     && (0..found).all(|at| header.cell(at) == record.cell(at))
             });
             if is_comment || is_repeat {
-                self.passed_over += 1;
+                self.skipped += 1;
             } else if fits {
                 return Ok(true);
             } else {
@@ -107,7 +107,7 @@ impl Rows {
                     self.wording.setting("separator"),
                     self.wording.setting("skip_lines")
                 );
-                let error = wrong_width(&record.cells, width, lines.stopped_short, &hint);
+                let error = wrong_width(&record.cells, width, lines.lacks_line_end, &hint);
                 return Err(error.at_line(record.line));
             }
         }
@@ -115,8 +115,8 @@ impl Rows {
     }
 
     pub(super) fn into_warnings(mut self) -> Vec<String> {
-        if self.passed_over > 0 {
-            let lines = counted(self.passed_over, "line");
+        if self.skipped > 0 {
+            let lines = counted(self.skipped, "line");
             self.warnings.push(format!("left out {lines} of comments or repeated headers"));
         }
         self.warnings

@@ -165,9 +165,9 @@ fn a_header_is_told_from_data() {
     assert_eq!(rows(",,a\n3,4,b\n5,6,a\n"), 3);
     assert_eq!(rows("red,round,yes\ngreen,round,no\nred,long,yes\n"), 3);
     assert_eq!(rows("colour,shape,ripe\ngreen,round,no\nred,long,yes\n"), 2);
-    let torn = "oops,2.5,7\n1.5,3.5,0\n2.5,4.5,1\n";
-    assert_refused(torn, &["line 1", "`header = true` or `header = false`"]);
-    assert_eq!(load_as(torn, Reading { header: Some(true), ..Reading::default() }).rows(), 2);
+    let ambiguous = "oops,2.5,7\n1.5,3.5,0\n2.5,4.5,1\n";
+    assert_refused(ambiguous, &["line 1", "`header = true` or `header = false`"]);
+    assert_eq!(load_as(ambiguous, Reading { header: Some(true), ..Reading::default() }).rows(), 2);
     let close =
         table("400,410,species", 30, |row| format!("{row}.5,2,{}", ["ant", "bee"][row % 2]));
     assert_warns(&load(close), "`header = true`");

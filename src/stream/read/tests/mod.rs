@@ -82,7 +82,7 @@ fn assert_warns(dataset: &Dataset, text: &str) {
     assert!(warnings.iter().any(|warning| warning.contains(text)), "no `{text}` in {warnings:?}");
 }
 
-/// A header and `rows` lines made from their numbers.
+/// Makes a table of a header and `rows` lines. `line` makes each from its number.
 fn table(header: &str, rows: usize, line: impl Fn(usize) -> String) -> String {
     (0..rows).fold(format!("{header}\n"), |text, row| text + &line(row) + "\n")
 }

@@ -1,4 +1,4 @@
-//! A random table, written in a random dialect, reads back as itself; and no file is a panic.
+//! Property tests: a random table in a random dialect reads back as itself, and no file panics.
 
 use std::collections::BTreeSet;
 

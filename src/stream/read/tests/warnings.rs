@@ -1,4 +1,4 @@
-//! What is read as written, but may not be what was meant.
+//! Tests of the warnings about files that are read as written, but perhaps not as meant.
 
 use super::*;
 

@@ -1,4 +1,4 @@
-//! What one column's cells give cause to doubt, and what was left out.
+//! Warnings about the cells of one column, and about the columns and rows that were left out.
 
 use std::collections::BTreeSet;
 
@@ -7,9 +7,9 @@ use crate::stream::metadata::LeftOut;
 use crate::stream::read::cell;
 use crate::stream::read::column::{Column, Context};
 use crate::stream::read::dictionary::Categories;
+use crate::stream::read::inference::ENOUGH_ROWS;
 use crate::stream::read::roles::{self, IGNORED, STRING_ATTRIBUTE};
-use crate::stream::read::verdict::ENOUGH_ROWS;
-use crate::stream::table::Notes;
+use crate::stream::table::TableInfo;
 use crate::words::{Value, Wording, counted, quote};
 
 pub(in crate::stream::read) fn about_numbers(
@@ -57,7 +57,7 @@ pub(in crate::stream::read) fn about_categories(
     [mixed, merged, mistyped].into_iter().flatten().collect()
 }
 
-/// A value of one row that is nearly a common one.
+/// Finds a category that occurs once and is nearly a common one. Returns the two.
 fn misspelling(categories: &Categories) -> Option<(&str, &str)> {
     let is_word = |name: &&str| name.len() < 60 && !name.contains(|c: char| c.is_ascii_digit());
     let with = |test: fn(usize) -> bool| {
@@ -99,7 +99,8 @@ pub(in crate::stream::read) fn about_classes(
     doubt.into_iter().chain(about_categories(target, classes, wording)).collect()
 }
 
-/// In a format that has nulls, the string `NA` may well mean North America.
+/// Warns of strings that are read as missing. In a format that has nulls, the string `NA` may well
+/// mean North America.
 pub(in crate::stream::read) fn about_strings<'a>(
     columns: impl Iterator<Item = &'a Column>,
     context: &Context,
@@ -123,8 +124,8 @@ pub(in crate::stream::read) fn about_strings<'a>(
     columns.filter_map(about).collect()
 }
 
-pub(in crate::stream::read) fn about_losses(notes: &Notes, wording: Wording) -> Vec<String> {
-    let unasked = notes.left_out.iter().filter(|column| column.reason != IGNORED);
+pub(in crate::stream::read) fn about_left_out(info: &TableInfo, wording: Wording) -> Vec<String> {
+    let unasked = info.left_out.iter().filter(|column| column.reason != IGNORED);
     let describe = |LeftOut { name, reason }: &LeftOut| {
         let warning = format!("{} is left out: {reason}", error::column(name));
         if *reason == STRING_ATTRIBUTE {
@@ -133,7 +134,7 @@ pub(in crate::stream::read) fn about_losses(notes: &Notes, wording: Wording) -> 
             warning
         }
     };
-    let rows = notes.unlabelled_rows;
+    let rows = info.unlabelled_rows;
     let unlabelled = (rows > 0).then(|| format!("left out {} with no label", counted(rows, "row")));
     unasked.map(describe).chain(unlabelled).collect()
 }

@@ -6,8 +6,8 @@ use crate::stream::error::quote_some;
 use crate::stream::table::Table;
 use crate::words::{Value, Wording};
 
-/// `-9999`, `999.9` and the ends of number types.
-fn is_code(number: &f64) -> bool {
+/// Whether the number is a usual sentinel, such as `-9999`, `999.9` or the limit of a number type.
+fn is_sentinel(number: &f64) -> bool {
     let size = number.abs();
     let are_nines = size >= 99.0 && size.to_string().bytes().all(|byte| b"9.".contains(&byte));
     are_nines
@@ -15,11 +15,13 @@ fn is_code(number: &f64) -> bool {
         || [-999.25, -32768.0, 65535.0, -2147483648.0].contains(number)
 }
 
-/// One for each code that lies apart from a column's other values. The table has been surveyed.
+/// Warns of each sentinel that lies far from a column's other values. The columns' ranges must be
+/// filled in.
 pub(in crate::stream::read) fn about_sentinels(table: &Table, wording: Wording) -> Vec<String> {
     let mut found: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for (at, column) in table.columns.iter().enumerate() {
-        let codes: Vec<f64> = column.min.into_iter().chain(column.max).filter(is_code).collect();
+        let codes: Vec<f64> =
+            column.min.into_iter().chain(column.max).filter(is_sentinel).collect();
         let others = || table.column(at).filter(|value| !codes.contains(value));
         for &code in &codes {
             let (low, high) =

@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 
 use crate::stream::error::{self, quote_some};
+use crate::stream::read::inference::ENOUGH_ROWS;
 use crate::stream::read::roles::is_target_name;
-use crate::stream::read::verdict::ENOUGH_ROWS;
 use crate::stream::table::Table;
 use crate::words::{Wording, quote};
 
-/// More different whole numbers than this are more likely counts than classes.
+/// A column with more distinct whole numbers than this more likely holds counts than classes.
 const FEW_CLASSES: usize = 10;
 const LABEL_WORDS: [&str; 6] = ["class", "label", "labels", "target", "outcome", "diagnosis"];
 
-/// The table has been surveyed. A target `may_be_quantity` if it was taken only for being last.
+/// Warns of a doubtful target. `may_be_quantity` says that it was chosen only because it is the
+/// last column. The columns' ranges must be filled in.
 pub(in crate::stream::read) fn about_target(
     table: &Table,
     may_be_quantity: bool,
@@ -59,7 +60,8 @@ fn codes(table: &Table, at: usize) -> Option<usize> {
     values.filter(|value| !value.is_nan()).all(is_code).then_some(sample.len())
 }
 
-/// Features that are named as labels are, or the flags that follow a table of measurements.
+/// Finds the features that may be labels: those named like labels, or else the binary columns that
+/// follow a table of measurements.
 fn other_labels(table: &Table) -> Vec<usize> {
     let is_named_so = |&at: &usize| {
         let name = table.columns[at].name.to_lowercase();

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::axis::{Axis, RULE, extent};
-use super::canvas::{Canvas, LINE, MAX_LABELS, Pen, Point, Text};
+use super::axis::{AXIS_LINE, Axis, extent};
+use super::canvas::{Canvas, LINE_HEIGHT, MAX_LABELS, Pen, Point, Text};
 use super::font::{self, SMALL, TEXT};
-use super::palette::{Colour, GREY, PALE, WHITE};
-use super::room::Room;
+use super::palette::{Colour, GREY, LIGHT_GREY, WHITE};
+use super::print_area::PrintArea;
 use super::sweep_grid::{Parameter, Sweep};
 use crate::report::measure::Measure;
 use crate::report::scores::{Scores, SeedScores};
@@ -14,17 +14,20 @@ use crate::report::scores::{Scores, SeedScores};
 const ROW: f64 = 34.0;
 const MAX_CELLS: usize = 2500;
 
-/// One parameter runs across, and each combination of the others has a row.
+/// Draws the heat map, and returns it with a note for its caption. One parameter's values are the
+/// columns, and each combination of the others is a row.
 pub(super) fn map(
     sweep: &Sweep<'_>,
     scores: &Scores,
     dataset: usize,
     title: &str,
-    room: Room,
+    area: PrintArea,
 ) -> Option<(Canvas, String)> {
     let parameters = sweep.parameters.iter().enumerate();
-    let (across, columns) = parameters.max_by_key(|(_, p)| (p.is_numeric, p.values.len()))?;
-    let row_of = |place: &[usize]| [&place[..across], &place[across + 1..]].concat();
+    let (column_parameter, columns) =
+        parameters.max_by_key(|(_, p)| (p.is_numeric, p.values.len()))?;
+    let row_of =
+        |place: &[usize]| [&place[..column_parameter], &place[column_parameter + 1..]].concat();
     let rows =
         Vec::from_iter(BTreeSet::from_iter(sweep.members.iter().map(|(place, _)| row_of(place))));
     let cells = || sweep.members.iter().map(|(place, m)| (place, &scores.cells[dataset][*m]));
@@ -35,27 +38,31 @@ pub(super) fn map(
     let heads: Vec<String> = columns.values.iter().map(|value| font::label(value)).collect();
     let texts = cells().map(|(_, cell)| cell_text(cell, measure).0);
     let width = font::widest(texts.chain(heads.iter().cloned()), TEXT).max(36.0)
-        + if room.is_column { 8.0 } else { 20.0 };
+        + if area.is_column { 8.0 } else { 20.0 };
     let size = (width * heads.len() as f64, ROW * rows.len() as f64);
 
     let mut canvas = Canvas::default();
     for (place, cell) in cells() {
         let row = rows.binary_search(&row_of(place)).ok()?;
-        let corner = (width * place[across] as f64, ROW * row as f64);
-        let colour = cell.mean().map_or(PALE, |mean| shade(mean, range, measure));
+        let corner = (width * place[column_parameter] as f64, ROW * row as f64);
+        let colour = cell.mean().map_or(LIGHT_GREY, |mean| shade(mean, range, measure));
         draw_cell(&mut canvas, corner, width, colour, cell_text(cell, measure));
     }
     for (at, head) in heads.iter().enumerate() {
         canvas.text((width * (at as f64 + 0.5), size.1 + 12.0), head, Text::MIDDLE);
     }
-    canvas.text((size.0 / 2.0, size.1 + 12.0 + LINE), &font::label(columns.name), Text::MIDDLE);
+    canvas.text(
+        (size.0 / 2.0, size.1 + 12.0 + LINE_HEIGHT),
+        &font::label(columns.name),
+        Text::MIDDLE,
+    );
     let down = sweep.parameters.iter().filter(|parameter| parameter.name != columns.name);
     draw_row_heads(&mut canvas, &down.collect::<Vec<_>>(), &rows, size.0);
-    // The cells have their numbers, so a column can do without the key.
-    if !room.is_column {
-        draw_key(&mut canvas, size, range, measure);
+    // The cells show their numbers, so a one-column figure can do without the colour bar.
+    if !area.is_column {
+        draw_colour_bar(&mut canvas, size, range, measure);
     }
-    canvas.title(&format!("{title}: {}", measure.title()), room.width);
+    canvas.title(&format!("{title}: {}", measure.title()), area.width);
     let spread = cells().any(|(_, cell)| cell.std_dev().is_some());
     let note = if spread { " Cells give the mean ± standard deviation over seeds." } else { "" };
     Some((canvas, format!(" Brighter is better.{note}")))
@@ -63,10 +70,10 @@ pub(super) fn map(
 
 fn shade(score: f64, (low, high): (f64, f64), measure: &Measure) -> Colour {
     let share = if high > low { (score - low) / (high - low) } else { 0.5 };
-    Colour::ramp(if measure.lower_is_better { 1.0 - share } else { share })
+    Colour::viridis(if measure.lower_is_better { 1.0 - share } else { share })
 }
 
-/// The mean, and the standard deviation to go under it.
+/// A cell's two lines of text: the mean, and any standard deviation.
 fn cell_text(cell: &SeedScores, measure: &Measure) -> (String, Option<String>) {
     let mark = if cell.is_partial() { "†" } else { "" };
     let mean = cell.mean().map_or(cell.status().to_owned(), |mean| measure.show(mean) + mark);
@@ -92,7 +99,8 @@ fn draw_cell(
     }
 }
 
-/// A column of values for each parameter, under its name. An outer value is written once.
+/// Labels the rows, with a column of values for each parameter. A value that spans several rows is
+/// written once.
 fn draw_row_heads(
     canvas: &mut Canvas,
     parameters: &[&Parameter<'_>],
@@ -118,12 +126,17 @@ fn draw_row_heads(
     }
 }
 
-fn draw_key(canvas: &mut Canvas, (right, bottom): Point, range: (f64, f64), measure: &Measure) {
+fn draw_colour_bar(
+    canvas: &mut Canvas,
+    (right, bottom): Point,
+    range: (f64, f64),
+    measure: &Measure,
+) {
     const STEPS: u32 = 32;
     if range.1 - range.0 <= range.1.abs() * 1e-9 {
         return;
     }
-    // It starts level with the map's top, and is tall enough for its title.
+    // The bar starts level with the map's top, and is tall enough for its title.
     let (left, height) = (right + 14.0, bottom.clamp(100.0, 220.0));
     let axis =
         Axis::exact((range.0 * measure.factor, range.1 * measure.factor), (height, 0.0), 20.0);
@@ -134,9 +147,9 @@ fn draw_key(canvas: &mut Canvas, (right, bottom): Point, range: (f64, f64), meas
     }
     for (value, label) in &axis.ticks {
         let y = axis.at(*value);
-        canvas.line(&[(left + 12.0, y), (left + 15.0, y)], RULE);
+        canvas.line(&[(left + 12.0, y), (left + 15.0, y)], AXIS_LINE);
         canvas.text((left + 18.0, y), label, Text::START.small());
     }
     let labels = font::widest(axis.ticks.iter().map(|tick| &tick.1), SMALL);
-    canvas.text((left + labels + 32.0, height / 2.0), &measure.title(), Text::MIDDLE.upright());
+    canvas.text((left + labels + 32.0, height / 2.0), &measure.title(), Text::MIDDLE.vertical());
 }

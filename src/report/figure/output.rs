@@ -3,15 +3,15 @@
 use resvg::{tiny_skia, usvg};
 
 use super::canvas::Canvas;
-use super::room::Room;
+use super::print_area::PrintArea;
 use super::{font, pdf, svg};
 use crate::metric::ACCURACY;
 
-/// Pixels in a PNG for each unit of the SVG: about 250 dpi across two columns of a paper.
+/// The pixels in a PNG for each unit of the SVG, which gives about 250 dpi on paper.
 const PIXELS_PER_UNIT: f32 = 2.5;
 
 pub(in crate::report) struct Figure {
-    /// The stem of its files.
+    /// The name of the figure's files, without their extensions.
     pub name: String,
     pub caption: String,
     pub svg: String,
@@ -24,10 +24,11 @@ pub(super) fn metric_part(metric: &str) -> &str {
 }
 
 impl Figure {
-    pub(super) fn new(name: &[&str], caption: String, mut canvas: Canvas, room: Room) -> Self {
-        // A figure is scaled to its column, and all must end with text of one size.
-        if room.is_column {
-            canvas.widen(room.width);
+    pub(super) fn new(name: &[&str], caption: String, mut canvas: Canvas, area: PrintArea) -> Self {
+        // LaTeX scales a figure to its column, so equal widths give all figures the same size of
+        // text.
+        if area.is_column {
+            canvas.widen(area.width);
         }
         Self { name: name.join("-"), svg: svg::render(&canvas, &caption), caption, canvas }
     }
@@ -43,7 +44,7 @@ impl Figure {
         usvg::Tree::from_str(&self.svg, &usvg::Options::default(), &resolvers).ok()
     }
 
-    /// `None` if the picture is too large to rasterise.
+    /// Renders the PNG, unless the figure is too large to rasterise.
     fn png(&self) -> Option<Vec<u8>> {
         let tree = self.tree()?;
         let size = tree.size().to_int_size().scale_by(PIXELS_PER_UNIT)?;

@@ -13,28 +13,28 @@ use super::error::SourceError;
 const HEAP_BYTES: usize = 8 << 20;
 const WRITE_BYTES: usize = 1 << 20;
 
-/// The array while it is being filled.
-pub(super) struct Spool<T> {
+/// Collects items, and spills them to a temporary file once they outgrow the heap's allowance.
+pub(super) struct SpillBuffer<T> {
     pending: Vec<T>,
     file: Option<File>,
 }
 
-impl<T: Pod> Spool<T> {
+impl<T: Pod> SpillBuffer<T> {
     pub(super) fn new() -> Self {
         Self { pending: Vec::new(), file: None }
     }
 
     #[inline]
     pub(super) fn extend(&mut self, items: &[T]) -> Result<(), SourceError> {
-        let room = if self.file.is_some() { WRITE_BYTES } else { HEAP_BYTES };
-        if size_of_val(&*self.pending) + size_of_val(items) > room {
-            self.spill().map_err(no_room)?;
+        let capacity = if self.file.is_some() { WRITE_BYTES } else { HEAP_BYTES };
+        if size_of_val(&*self.pending) + size_of_val(items) > capacity {
+            self.spill().map_err(out_of_space)?;
         }
         self.pending.extend_from_slice(items);
         Ok(())
     }
 
-    /// Writing, unlike storing through a map, turns a full disk into an error.
+    /// Writes the pending items to the file. With a memory map, a full disk would be a crash.
     #[cold]
     fn spill(&mut self) -> io::Result<()> {
         let file = match &mut self.file {
@@ -49,18 +49,18 @@ impl<T: Pod> Spool<T> {
 
     pub(super) fn finish(mut self) -> Result<Array<T>, SourceError> {
         if self.file.is_some() {
-            self.spill().map_err(no_room)?;
+            self.spill().map_err(out_of_space)?;
         }
         let Some(file) = &self.file else { return Ok(Array::Heap(self.pending)) };
         #[allow(unsafe_code)]
         // SAFETY: the file has no name and its only handle is dropped here, so nothing but this
         // map can change or shorten it.
-        let map = unsafe { MmapMut::map_mut(file) }.map_err(no_room)?;
+        let map = unsafe { MmapMut::map_mut(file) }.map_err(out_of_space)?;
         Ok(Array::Mapped { len: map.len() / size_of::<T>(), map })
     }
 }
 
-/// The filled array.
+/// The items of a finished [`SpillBuffer`].
 #[derive(Debug)]
 pub(super) enum Array<T> {
     Heap(Vec<T>),
@@ -96,7 +96,7 @@ impl<T: Pod> DerefMut for Array<T> {
     }
 }
 
-/// A file that vanishes with its handle, on a disk if there is one: `/tmp` is often in memory.
+/// Creates a file that vanishes with its handle. It prefers a disk, as `/tmp` is often in memory.
 pub(crate) fn scratch_file() -> io::Result<File> {
     if let Some(folder) = std::env::var_os("SMILE_TMPDIR").filter(|folder| !folder.is_empty()) {
         return tempfile::tempfile_in(folder);
@@ -120,7 +120,7 @@ fn is_in_memory(_: &Path) -> bool {
     false
 }
 
-pub(super) fn no_room(error: io::Error) -> SourceError {
+pub(super) fn out_of_space(error: io::Error) -> SourceError {
     SourceError::new(format!(
         "the stream does not fit in a temporary file ({error}); set SMILE_TMPDIR to a folder with \
          more room, or limit the rows"
@@ -134,10 +134,10 @@ mod tests {
     #[test]
     fn a_large_array_moves_to_a_map_and_keeps_its_items() {
         let count = (HEAP_BYTES / 8 + 200_001) as u64;
-        let mut spool = Spool::new();
-        (0..count).for_each(|item| spool.extend(&[item]).unwrap());
-        assert!(spool.pending.capacity() * 8 <= WRITE_BYTES);
-        let mut array = spool.finish().unwrap();
+        let mut buffer = SpillBuffer::new();
+        (0..count).for_each(|item| buffer.extend(&[item]).unwrap());
+        assert!(buffer.pending.capacity() * 8 <= WRITE_BYTES);
+        let mut array = buffer.finish().unwrap();
         assert!(matches!(array, Array::Mapped { .. }));
         assert!(array.iter().copied().eq(0..count));
         array[1] = 7;

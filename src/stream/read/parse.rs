@@ -1,10 +1,10 @@
-//! How a column takes in its next cell.
+//! Parses a column's next cell into a number, a missing value or a text's code.
 
 use super::cell::{self, Cell};
-use super::column::{Column, Context, boxed};
-use super::dictionary::Identity;
+use super::column::{Column, Context, nan_box};
+use super::dictionary::CategoryKey;
+use super::inference;
 use super::roles::Kind;
-use super::verdict;
 use crate::stream::error::{SourceError, quote_some};
 use crate::stream::limits;
 use crate::words::quote;
@@ -24,7 +24,7 @@ impl Column {
             Some(number) => Ok(self.accept(number, context)),
             None => match cell {
                 Cell::Text(text) => self.read_word(text, context),
-                other => self.read_unspelt(other, context),
+                other => self.read_non_text(other, context),
             },
         }
     }
@@ -39,10 +39,10 @@ impl Column {
         number + 0.0
     }
 
-    fn read_unspelt(&mut self, cell: Cell, context: &mut Context) -> Result<f64, SourceError> {
+    fn read_non_text(&mut self, cell: Cell, context: &mut Context) -> Result<f64, SourceError> {
         let spelling = match cell {
             Cell::Omitted if matches!(self.kind, Kind::Listed(_)) => {
-                return Ok(boxed(self.dictionary.words.first().map(|_| 0)));
+                return Ok(nan_box(self.dictionary.words.first().map(|_| 0)));
             }
             Cell::Omitted => "0".to_owned(),
             Cell::Integer(number) => number.to_string(),
@@ -54,8 +54,8 @@ impl Column {
 
     #[inline(always)]
     fn read_word(&mut self, spelling: &str, context: &mut Context) -> Result<f64, SourceError> {
-        match self.dictionary.recall(spelling) {
-            Some(code) => Ok(boxed(code)),
+        match self.dictionary.look_up(spelling) {
+            Some(code) => Ok(nan_box(code)),
             None if self.left_out.is_some() => Ok(f64::NAN),
             None => self
                 .read_new(spelling, context)
@@ -93,12 +93,12 @@ impl Column {
             },
             _ if is_missing => None,
             Kind::Numeric if !self.is_target => {
-                return Err(verdict::not_a_number(text, None, context.wording));
+                return Err(inference::not_a_number(text, None, context.wording));
             }
             _ => return self.add_word(spelling, text, context),
         };
         self.dictionary.alias(spelling, code);
-        Ok(boxed(code))
+        Ok(nan_box(code))
     }
 
     fn add_word(
@@ -111,11 +111,11 @@ impl Column {
         let limit = if self.is_target { limits::CLASSES } else { limits::CATEGORIES };
         if self.dictionary.words.len() > limit {
             (self.left_out, self.takes_numbers) =
-                (Some(verdict::past_the_limit(self, context)?), false);
+                (Some(inference::over_category_limit(self, context)?), false);
             let words = std::mem::take(&mut self.dictionary).words;
             context.text_bytes -= words.iter().map(|word| footprint(&word.text)).sum::<usize>();
         }
-        Ok(boxed(Some(code)))
+        Ok(nan_box(Some(code)))
     }
 }
 
@@ -124,16 +124,17 @@ fn is_within_limit(number: &f64) -> bool {
     number.abs() <= limits::MAGNITUDE
 }
 
-/// The memory that a word takes: its spelling, its text, and their places in a map and a vector.
+/// Estimates a word's memory: its spelling, its text, and their entries in a map and a vector.
 fn footprint(word: &str) -> usize {
     2 * word.len() + 128
 }
 
-/// The one declared value that differs from `text` only in case or in how a number is written.
+/// The code of the only declared value that matches `text`, ignoring case and how a number is
+/// written.
 fn declared_as(text: &str, values: &[String], context: &Context) -> Option<u32> {
-    let identity = |text: &str| Identity::of(text, context.notation, context.reading.keep_case);
-    let wanted = identity(text);
-    let mut codes = (0..).zip(values).filter(|(_, value)| identity(value.trim()) == wanted);
+    let key = |text: &str| CategoryKey::of(text, context.notation, context.reading.keep_case);
+    let wanted = key(text);
+    let mut codes = (0..).zip(values).filter(|(_, value)| key(value.trim()) == wanted);
     codes.next().filter(|_| codes.next().is_none()).map(|(code, _)| code)
 }
 

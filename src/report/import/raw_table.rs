@@ -1,4 +1,4 @@
-//! A CSV or Parquet file as rows of text, and the score in a cell.
+//! Reads a CSV or Parquet file as rows of text, and parses the score in a cell.
 
 use std::cell::OnceCell;
 use std::fs::File;
@@ -18,12 +18,12 @@ use crate::stream::TextTable;
 use crate::words::{Value, Wording, quote};
 
 const MAX_PARQUET_CELLS: usize = 40_000_000;
-/// Of any score but 0. Others could overflow or vanish when squared.
-const SIZES: RangeInclusive<f64> = 1e-100..=1e100;
+/// The allowed magnitudes of a nonzero score. Others could overflow or vanish when squared.
+const MAGNITUDES: RangeInclusive<f64> = 1e-100..=1e100;
 const FAILURES: [&str; 7] = ["failed", "fail", "error", "crashed", "timeout", "oom", "dnf"];
 
 pub(super) struct Row {
-    /// Its line in a text file, and otherwise its position from 1.
+    /// The row's line in a text file, and otherwise its position from 1.
     pub number: u64,
     pub cells: Vec<String>,
 }
@@ -34,26 +34,26 @@ pub(super) enum Score {
     Absent,
 }
 
-pub(super) struct Sheet {
+pub(super) struct RawTable {
     name: String,
     pub header: Vec<String>,
     pub rows: Vec<Row>,
     pub warnings: Vec<String>,
-    /// Those that the run behind a `runs.parquet` added to the built-in ones.
+    /// The user's own metrics, which a `runs.parquet` declares in its metadata.
     pub own_metrics: Vec<MetricInfo>,
     wording: Wording,
-    /// Knows a text file's decimal mark. `None` for Parquet.
+    /// The text file, which knows its decimal mark. It is `None` for Parquet.
     text: Option<TextTable>,
     /// Whether the first score had a percent sign, as all the others then must.
     percent_signs: OnceCell<bool>,
 }
 
-impl Sheet {
+impl RawTable {
     pub(super) fn read(path: &Path, options: &TableOptions) -> Result<Self, TableError> {
         let name =
             if path == "-" { "standard input".to_owned() } else { path.display().to_string() };
         let (header, rows, warnings, own_metrics, percent_signs) = Default::default();
-        let mut sheet = Self {
+        let mut table = Self {
             name,
             header,
             rows,
@@ -64,29 +64,29 @@ impl Sheet {
             percent_signs,
         };
         if let Some(file) = open_parquet(path) {
-            // The decoder trusts its input in places.
+            // The decoder can panic on a damaged file.
             let contradiction =
                 || Err(ParquetError::General("its pages contradict each other".into()));
-            contain(|| sheet.read_parquet(file)).unwrap_or_else(contradiction).map_err(
-                |cause| sheet.error(format!("cannot be read ({cause}); write it again, or as CSV")),
+            contain(|| table.read_parquet(file)).unwrap_or_else(contradiction).map_err(
+                |cause| table.error(format!("cannot be read ({cause}); write it again, or as CSV")),
             )?;
         } else {
             let mut text = TextTable::read(path, &options.reading, options.wording)?;
-            (sheet.header, sheet.warnings) = (text.header.clone(), text.warnings.clone());
-            sheet.rows =
+            (table.header, table.warnings) = (text.header.clone(), text.warnings.clone());
+            table.rows =
                 text.rows.drain(..).map(|row| Row { number: row.line, cells: row.cells }).collect();
-            sheet.text = Some(text);
+            table.text = Some(text);
         }
         // Markdown and plain-text tables have a rule under their header.
         let is_rule =
             |text: &String| text.len() > 2 && text.bytes().all(|byte| b"-=:".contains(&byte));
-        sheet.rows.retain(|row| !row.cells.iter().all(is_rule));
-        if sheet.rows.is_empty() || sheet.header.len() < 2 {
+        table.rows.retain(|row| !row.cells.iter().all(is_rule));
+        if table.rows.is_empty() || table.header.len() < 2 {
             return Err(
-                sheet.error("a table needs a header, and below it rows of a name and scores")
+                table.error("a table needs a header, and below it rows of a name and scores")
             );
         }
-        Ok(sheet)
+        Ok(table)
     }
 
     fn read_parquet(&mut self, file: File) -> Result<(), ParquetError> {
@@ -124,7 +124,7 @@ impl Sheet {
         self.header.iter().position(|head| head.eq_ignore_ascii_case(name))
     }
 
-    /// The column with the first of these names that any has, whatever its case and punctuation.
+    /// Finds a column by the first of these names that matches, ignoring case and punctuation.
     pub(super) fn column_like(
         &self,
         names: impl IntoIterator<Item = impl AsRef<str>>,
@@ -144,7 +144,7 @@ impl Sheet {
         TableError::Unusable { place: self.name.clone(), problem: problem.into() }
     }
 
-    /// "line 3" or "row 3".
+    /// Names a row's place, as in "line 3" or "row 3".
     pub(super) fn place(&self, row: &Row) -> String {
         format!("{} {}", if self.text.is_some() { "line" } else { "row" }, row.number)
     }
@@ -170,7 +170,7 @@ impl Sheet {
         }
     }
 
-    /// What a cell says, if it is a score at all, and whether it has a percent sign.
+    /// Returns the cell's score and whether it has a percent sign, or `None` if it is not a score.
     fn parse(&self, text: &str) -> Option<(Score, bool)> {
         if TextTable::is_missing(text) || text.eq_ignore_ascii_case("absent") {
             return Some((Score::Absent, false));
@@ -201,7 +201,9 @@ impl Sheet {
                  out with {}",
                 self.setting("ignore")
             ),
-            Some((Score::Number(number), _)) if number != 0.0 && !SIZES.contains(&number.abs()) => {
+            Some((Score::Number(number), _))
+                if number != 0.0 && !MAGNITUDES.contains(&number.abs()) =>
+            {
                 "is past the limits of 1e-100 and 1e100; give the scores in another unit"
             }
             Some((Score::Number(_), sign)) if *self.percent_signs.get_or_init(|| sign) != sign => {
@@ -213,7 +215,7 @@ impl Sheet {
     }
 }
 
-/// A pipe is left alone, since what is read from it is gone.
+/// Opens the file if it is Parquet. A pipe is not examined, since that would consume its start.
 fn open_parquet(path: &Path) -> Option<File> {
     let mut file = path.is_file().then(|| File::open(path))?.ok()?;
     let mut magic = [0; 4];

@@ -1,4 +1,4 @@
-//! Decides what a column was, once all of its cells have been seen.
+//! Infers a column's type, once all of its cells have been seen.
 
 use std::collections::BTreeSet;
 
@@ -12,21 +12,22 @@ use crate::words::{Value, Wording, quote};
 
 /// Fewer rows than this say nothing about whether values repeat.
 pub(super) const ENOUGH_ROWS: usize = 20;
-/// More different numbers than this are measurements, not codes.
+/// A column with more distinct numbers than this holds measurements, not codes.
 const FEW_VALUES: usize = 20;
 
-pub(super) enum Verdict {
+pub(super) enum Inferred {
     Numeric,
     Nominal(Categories),
     LeftOut(&'static str),
 }
 
-/// `values` are the column's cells as stored. Numbers among categories join the dictionary.
-pub(super) fn of_feature(
+/// Infers a feature's type from its stored `values`. If it is nominal, its numbers are added to its
+/// dictionary.
+pub(super) fn feature_type(
     column: &mut Column,
     values: impl Iterator<Item = f64> + Clone,
     context: &Context,
-) -> Result<Verdict, SourceError> {
+) -> Result<Inferred, SourceError> {
     let words = &column.dictionary.words;
     let stray = words.iter().find(|word| !context.is_missing(&word.text, true));
     let has_text = if column.numbers > 0 { stray.is_some() } else { !words.is_empty() };
@@ -40,13 +41,13 @@ pub(super) fn of_feature(
             Some("it has no name and no values")
         }
         Kind::MaybeIndex if is_index() => Some(INDEX),
-        _ if !has_text => return Ok(Verdict::Numeric),
-        Kind::Listed(_) => return Ok(Verdict::Nominal(column.dictionary.as_declared())),
+        _ if !has_text => return Ok(Inferred::Numeric),
+        Kind::Listed(_) => return Ok(Inferred::Nominal(column.dictionary.as_declared())),
         Kind::Nominal => None,
         _ => reason_to_leave_out(column, context.wording)?,
     };
     if let Some(reason) = left_out {
-        return Ok(Verdict::LeftOut(reason));
+        return Ok(Inferred::LeftOut(reason));
     }
     if let Some(stray) = stray.filter(|_| column.numbers > 0) {
         let refusal = || {
@@ -57,10 +58,11 @@ pub(super) fn of_feature(
             column.dictionary.add(&code.to_string(), &code.to_string(), context.place);
         }
     }
-    Ok(Verdict::Nominal(column.dictionary.ascending(context.notation, context.reading.keep_case)))
+    Ok(Inferred::Nominal(column.dictionary.ascending(context.notation, context.reading.keep_case)))
 }
 
-/// Only a few whole numbers among a majority of texts, of several kinds, are surely categories.
+/// Returns the column's numbers if they are surely categories: they are few and whole, and most
+/// cells are texts of several kinds.
 fn numbers_as_categories(
     column: &Column,
     values: impl Iterator<Item = f64>,
@@ -78,7 +80,8 @@ fn numbers_as_categories(
     Some(codes)
 }
 
-/// Why a column of mostly texts is no feature. Numbers in disguise are an error.
+/// Why a column of mostly texts is not a feature, if it is not. Texts that are really numbers, such
+/// as `12%`, are an error.
 fn reason_to_leave_out(
     column: &Column,
     wording: Wording,
@@ -113,8 +116,8 @@ fn hardly_repeats(dictionary: &Dictionary) -> bool {
     cells >= ENOUGH_ROWS && dictionary.words.len() * 10 >= cells * 9
 }
 
-/// Why a column with too many different texts is left out, or else the refusal.
-pub(super) fn past_the_limit(
+/// Returns the reason to leave out a column that has too many distinct texts, or else an error.
+pub(super) fn over_category_limit(
     column: &Column,
     context: &Context,
 ) -> Result<&'static str, SourceError> {
@@ -133,7 +136,7 @@ pub(super) fn past_the_limit(
     Err(too_many(limits::CATEGORIES, "categories", &hint))
 }
 
-/// The classes of the target, unless it does not look like one.
+/// Returns the target's classes, or an error if the column does not look like a class.
 pub(super) fn classes(target: &Column, context: &Context) -> Result<Categories, SourceError> {
     let dictionary = &target.dictionary;
     if matches!(target.kind, Kind::Listed(_)) {

@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::axis::RULE;
-use super::canvas::{Canvas, FOLD, LINE, Pen, Text};
+use super::axis::AXIS_LINE;
+use super::canvas::{Canvas, LINE_HEIGHT, Pen, Text, WRAP_HEIGHT};
 use super::palette::{GREY, INK, Style};
-use super::room::Room;
+use super::print_area::PrintArea;
 use super::{Figure, font};
 use crate::report::findings::rejections;
 use crate::report::section::Section;
@@ -15,33 +15,34 @@ const BAR_SPACING: f64 = 7.0;
 /// How far a method's line runs past the end of the axis, with its mean rank written on it.
 const OVERHANG: f64 = 44.0;
 
-pub(super) fn diagram(section: &Section, tests: &RankTests, room: Room) -> Figure {
+pub(super) fn diagram(section: &Section, tests: &RankTests, area: PrintArea) -> Figure {
     let widest = (260.0 + 10.0 * section.ranking.order.len() as f64).min(520.0);
-    let canvas = room.fit(widest, |width| draw(section, tests.critical_difference, width, room));
+    let canvas = area.fit(widest, |width| draw(section, tests.critical_difference, width, area));
     let name = ["critical-difference", &section.ranking.scores.measure.key, &section.subset.name];
-    Figure::new(&name, caption(section, tests), canvas, room)
+    Figure::new(&name, caption(section, tests), canvas, area)
 }
 
-fn draw(section: &Section, critical: f64, width: f64, room: Room) -> Canvas {
+fn draw(section: &Section, critical: f64, width: f64, area: PrintArea) -> Canvas {
     let ranking = &section.ranking;
     let means: Vec<f64> = ranking.order.iter().map(|&column| ranking.ranks.mean(column)).collect();
     let methods = means.len();
     let unit = width / critical.max(methods as f64 - 1.0);
     let x = |rank: f64| (rank - 1.0) * unit;
     let mut canvas = Canvas::default();
-    draw_ruler(&mut canvas, critical, unit);
+    draw_scale_bar(&mut canvas, critical, unit);
     draw_axis(&mut canvas, methods, unit);
 
     let groups = groups(&means, critical);
     // A column has room for names on one side only.
-    let (on_left, name_room) =
-        if room.is_column { (methods, 130.0) } else { (methods.div_ceil(2), 175.0) };
-    let label = |&column: &usize| font::lines(ranking.name(column), name_room);
+    let (on_left, name_width) =
+        if area.is_column { (methods, 130.0) } else { (methods.div_ceil(2), 175.0) };
+    let label = |&column: &usize| font::lines(ranking.name(column), name_width);
     let labels: Vec<Vec<String>> = ranking.order.iter().map(label).collect();
-    let pitch = LINE + FOLD * (labels.iter().map(Vec::len).max().unwrap_or(1) - 1) as f64;
+    let pitch =
+        LINE_HEIGHT + WRAP_HEIGHT * (labels.iter().map(Vec::len).max().unwrap_or(1) - 1) as f64;
     let first_line = 26.0 + BAR_SPACING * groups.len() as f64;
     for (place, (&column, &mean)) in ranking.order.iter().zip(&means).enumerate() {
-        // The better ones go left, and the outermost line of each side is the highest.
+        // The better methods go left, and the outermost line of each side is the highest.
         let (line, end, outwards, [name, rank]) = match place < on_left {
             true => (place, -OVERHANG, -1.0, [Text::END, Text::START]),
             false => {
@@ -79,7 +80,7 @@ fn caption(section: &Section, tests: &RankTests) -> String {
     )
 }
 
-fn draw_ruler(canvas: &mut Canvas, critical: f64, unit: f64) {
+fn draw_scale_bar(canvas: &mut Canvas, critical: f64, unit: f64) {
     let (end, y) = (critical * unit, -34.0);
     let caps = [0.0, end].map(|x| [(x, y - 4.0), (x, y + 4.0)]);
     canvas.lines([[(0.0, y), (end, y)], caps[0], caps[1]], Pen::solid(INK, 1.3));
@@ -98,10 +99,10 @@ fn draw_axis(canvas: &mut Canvas, methods: usize, unit: f64) {
             canvas.text((x, -15.0), &rank.to_string(), Text::MIDDLE);
         }
     }
-    canvas.lines(strokes, RULE);
+    canvas.lines(strokes, AXIS_LINE);
 }
 
-/// The longest runs of two or more of the rising `means` that span no more than `critical`.
+/// The longest runs of two or more of the ascending `means` that span no more than `critical`.
 fn groups(means: &[f64], critical: f64) -> Vec<RangeInclusive<usize>> {
     let mut groups: Vec<RangeInclusive<usize>> = Vec::new();
     for (first, mean) in means.iter().enumerate() {
