@@ -41,7 +41,9 @@ fn kernels(criterion: &mut Criterion) {
         time("bayes_vote", &mut || fitted.log_joints(&ones, row, &mut scores));
         time("bayes_learn", &mut || learning.learn(row, 0, 1.0, 1.0));
         time("softmax", &mut || softmax(&mut scores));
-        time("split_screen", &mut || fitted.screen(1.0, 0.01, 10, |found| _ = black_box(found)));
+        time("gain_estimates", &mut || {
+            fitted.estimate_gains(1.0, 0.01, 10, |found| _ = black_box(found))
+        });
         time("matrix_apply", &mut || matrix.apply(row, &mut scores));
         time("matrix_update", &mut || matrix.update(row, &ones[..classes], 1.0));
         time("distances_1000", &mut || points.distances(row, &ones, &mut distances));

@@ -103,23 +103,23 @@ pub(crate) fn join<A: Send, B: Send>(
     if is_serial() {
         return (first(), second());
     }
-    let waiter = Waiter::new();
-    rayon::join(|| waiter.serve(first), || waiter.serve(second))
+    let job = WaitingJob::new();
+    rayon::join(|| job.run_task(first), || job.run_task(second))
 }
 
 /// A job that waits for its tasks.
-struct Waiter {
+struct WaitingJob {
     charge: Charge,
     interrupt: Option<Interrupt>,
 }
 
-impl Waiter {
+impl WaitingJob {
     fn new() -> Self {
         Self { charge: Charge::to(None), interrupt: interrupt::current() }
     }
 
     /// Runs a task in the job's name.
-    fn serve<R>(&self, task: impl FnOnce() -> R) -> R {
+    fn run_task<R>(&self, task: impl FnOnce() -> R) -> R {
         let _charge = Charge::to(self.charge.earlier.clone());
         interrupt::within(self.interrupt.clone(), task)
     }
@@ -139,11 +139,11 @@ pub fn map<T: Send, R: Send>(
     let threads = items.len().min(rayon::current_num_threads());
     let queue = Mutex::new(items.into_iter().zip(&mut results));
     let next = || queue.lock().expect("no task runs under the lock").next();
-    let waiter = Waiter::new();
+    let job = WaitingJob::new();
     // A thread reads its clock once for all the items that it takes.
     (0..threads).into_par_iter().with_max_len(1).for_each(|_| {
         let Some(first) = next() else { return };
-        waiter.serve(|| {
+        job.run_task(|| {
             for (item, result) in [first].into_iter().chain(std::iter::from_fn(next)) {
                 *result = Some(task(item));
             }

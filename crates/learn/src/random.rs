@@ -77,14 +77,14 @@ impl Rng {
     /// Draws so many distinct numbers from `0..bound`, and flags the first `keeps` of them.
     pub(crate) fn distinct(&mut self, draws: usize, keeps: usize, bound: usize) -> Vec<bool> {
         let mut is_kept = vec![false; bound];
-        self.flag_more(keeps, &mut is_kept);
+        self.draw_unused(keeps, &mut is_kept);
         if draws > keeps {
-            self.flag_more(draws - keeps, &mut is_kept.clone());
+            self.draw_unused(draws - keeps, &mut is_kept.clone());
         }
         is_kept
     }
 
-    fn flag_more(&mut self, mut count: usize, is_drawn: &mut [bool]) {
+    fn draw_unused(&mut self, mut count: usize, is_drawn: &mut [bool]) {
         while count > 0 {
             let number = self.below(is_drawn.len());
             count -= usize::from(!std::mem::replace(&mut is_drawn[number], true));
@@ -129,7 +129,8 @@ const GUIDE: usize = 256;
 
 impl Poisson {
     pub fn new(lambda: f64) -> Self {
-        let (mut sums, mut term) = (vec![1.0], 1.0);
+        let mut sums = vec![1.0];
+        let mut term = 1.0;
         loop {
             let sum = sums[sums.len() - 1];
             term *= lambda / sums.len() as f64;
@@ -142,7 +143,8 @@ impl Poisson {
 
     #[inline]
     pub fn draw(&self, rng: &mut Rng) -> f64 {
-        let (PoissonTable { sums, total, guide }, uniform) = (&*self.0, rng.uniform());
+        let PoissonTable { sums, total, guide } = &*self.0;
+        let uniform = rng.uniform();
         let mut count = guide[usize::from((uniform * GUIDE as f64) as u8)];
         while sums.get(usize::from(count)).is_some_and(|&sum| sum <= uniform * total) {
             count += 1;

@@ -8,7 +8,7 @@ use crate::contract::save_with_serde;
 use crate::{Detector, Method, Param, Signal, Spec, Window};
 
 /// Once so many buckets have one size, the two oldest of them merge.
-pub(super) const FULL: usize = 6;
+pub(super) const BUCKETS_TO_MERGE: usize = 6;
 /// Values from one search for a cut to the next.
 pub(super) const CLOCK: u32 = 32;
 /// Either side of a cut must hold more rows than this.
@@ -61,7 +61,7 @@ impl Adwin {
         self.whole = self.whole.joined(bucket);
         self.buckets.push(bucket);
         let mut newest = self.buckets.len() - 1;
-        while let Some(oldest) = (newest + 1).checked_sub(FULL)
+        while let Some(oldest) = (newest + 1).checked_sub(BUCKETS_TO_MERGE)
             && self.buckets[oldest].window.rows == self.buckets[newest].window.rows
         {
             let second = self.buckets.remove(oldest + 1);

@@ -30,7 +30,7 @@ struct Cusum {
 }
 
 impl DriftTest for Cusum {
-    fn judge(&mut self, value: f64, window: Window) -> Signal {
+    fn update(&mut self, value: f64, window: Window) -> Signal {
         self.excess = (self.excess + value - window.mean() - self.delta).max(0.0);
         // MOA's count of the rows is one ahead.
         Signal::of(self.excess > self.threshold && window.rows() + 1 >= self.min_rows, false)

@@ -8,11 +8,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Detector, Method, Param, Signal, Spec, StateReader, StateWriter, Window};
 
+pub(super) const LEVEL_HELP: &str = "Standard deviations above the best rate for a drift.";
+pub(super) const WARNING_LEVEL_HELP: &str =
+    "Standard deviations above the best rate for a warning.";
+
 pub(crate) fn method() -> Method {
     Method::detector("ddm", "The Drift Detection Method (Gama et al., 2004).", Ddm::new).params([
-        Param::positive("level", 3.0, 100.0, "Standard deviations above the best rate."),
+        Param::positive("level", 3.0, 100.0, LEVEL_HELP),
         Param::integer("min_rows", 30, 1..=1_000_000, "Rows before the first alarm."),
-        Param::positive("warning_level", 2.0, 100.0, "As `level`, for a warning.").previously(2),
+        Param::positive("warning_level", 2.0, 100.0, WARNING_LEVEL_HELP).previously(2),
     ])
 }
 
@@ -35,8 +39,11 @@ impl ErrorRate {
     }
 
     /// Takes the place of the `best` if it is strictly lower, and returns the winner.
-    pub(super) fn challenge(self, best: &mut Option<Self>) -> Self {
-        *best.insert(best.filter(|best| !best.exceeds(self, 1.0)).unwrap_or(self))
+    pub(super) fn update_best(self, best: &mut Option<Self>) -> Self {
+        match *best {
+            Some(earlier) if !earlier.exceeds(self, 1.0) => earlier,
+            _ => *best.insert(self),
+        }
     }
 }
 
@@ -77,7 +84,8 @@ impl Detector for Ddm {
         };
         let is_drift = rate.exceeds(best, self.level);
         if is_drift {
-            (self.window, self.best) = (Window::default(), None);
+            self.window = Window::default();
+            self.best = None;
         }
         Signal::of(is_drift, rate.exceeds(best, self.warning_level))
     }

@@ -11,6 +11,7 @@ use crate::{Method, Param, Signal, Window};
 pub(crate) fn method() -> Method {
     let summary = "The Early Drift Detection Method (Baena-García et al., 2006).";
     let level = "A drift once the distance between mistakes is below this share of its best.";
+    let warning = "A warning once the distance between mistakes is below this share of its best.";
     Method::detector("eddm", summary, |spec| {
         Restarting::new(Eddm {
             level: spec.real("level"),
@@ -21,7 +22,7 @@ pub(crate) fn method() -> Method {
     })
     .params([
         Param::positive("level", 0.9, 1.0, level),
-        Param::positive("warning_level", 0.95, 1.0, "The same for a warning."),
+        Param::positive("warning_level", 0.95, 1.0, warning),
         Param::integer("min_errors", 30, 0..=1_000_000, "Mistakes before the first alarm."),
     ])
 }
@@ -44,7 +45,8 @@ struct Eddm {
 impl Eddm {
     /// Takes a mistake, and returns the distances' mean plus twice their standard deviation.
     fn score(&mut self, row: f64) -> f64 {
-        let distance = row - std::mem::replace(&mut self.last_error_row, row);
+        let distance = row - self.last_error_row;
+        self.last_error_row = row;
         let deviation = distance - self.mean;
         self.errors += 1.0;
         self.mean += deviation / self.errors;
@@ -54,7 +56,7 @@ impl Eddm {
 }
 
 impl DriftTest for Eddm {
-    fn judge(&mut self, value: f64, window: Window) -> Signal {
+    fn update(&mut self, value: f64, window: Window) -> Signal {
         if value > 0.5 {
             let score = self.score(window.rows);
             if score > self.best_score && window.rows >= self.min_errors {

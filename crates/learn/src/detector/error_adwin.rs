@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::adwin::{CLOCK, FULL, has_cut};
+use super::adwin::{BUCKETS_TO_MERGE, CLOCK, has_cut};
 use crate::Window;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub(crate) struct ErrorAdwin {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Level {
     /// Oldest first.
-    errors: [u32; FULL - 1],
+    errors: [u32; BUCKETS_TO_MERGE - 1],
     len: usize,
 }
 
@@ -69,18 +69,18 @@ impl ErrorAdwin {
                 self.levels.push(Level::default());
             }
             let level = &mut self.levels[depth];
-            let mut queue = [0; CLOCK as usize + FULL];
-            queue[..FULL - 1].copy_from_slice(&level.errors);
+            let mut queue = [0; CLOCK as usize + BUCKETS_TO_MERGE];
+            queue[..BUCKETS_TO_MERGE - 1].copy_from_slice(&level.errors);
             queue[level.len..][..CLOCK as usize].copy_from_slice(&arriving);
             let len = level.len + arrivals;
-            arrivals = len.saturating_sub(FULL - 2) / 2;
+            arrivals = len.saturating_sub(BUCKETS_TO_MERGE - 2) / 2;
             for (merged, [older, newer]) in
                 arriving.iter_mut().zip(&queue.as_chunks().0[..arrivals])
             {
                 *merged = older + newer;
             }
             level.len = len - 2 * arrivals;
-            level.errors.copy_from_slice(&queue[2 * arrivals..][..FULL - 1]);
+            level.errors.copy_from_slice(&queue[2 * arrivals..][..BUCKETS_TO_MERGE - 1]);
             if arrivals == 0 {
                 break;
             }

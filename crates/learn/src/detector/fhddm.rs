@@ -34,7 +34,7 @@ struct Fhddm {
 }
 
 impl DriftTest for Fhddm {
-    fn judge(&mut self, value: f64, _window: Window) -> Signal {
+    fn update(&mut self, value: f64, _window: Window) -> Signal {
         self.latest.push_back(value);
         self.sum += value;
         if self.latest.len() < self.rows {
@@ -42,7 +42,8 @@ impl DriftTest for Fhddm {
         }
         let mean = self.sum / self.rows as f64;
         self.sum -= self.latest.pop_front().unwrap_or_default();
-        let lowest = *self.lowest.insert(self.lowest.map_or(mean, |lowest| lowest.min(mean)));
+        let lowest = self.lowest.map_or(mean, |lowest| lowest.min(mean));
+        self.lowest = Some(lowest);
         Signal::of(mean - lowest > self.bound, false)
     }
 

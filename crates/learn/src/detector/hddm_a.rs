@@ -16,7 +16,11 @@ pub(crate) fn method() -> Method {
 pub(super) fn hddm_params(two_sided: bool) -> [Param; 3] {
     [
         Param::fraction("delta", 0.001, "The confidence of a drift; smaller raises fewer."),
-        Param::fraction("warning_delta", 0.005, "The same for a warning."),
+        Param::fraction(
+            "warning_delta",
+            0.005,
+            "The confidence of a warning; smaller raises fewer.",
+        ),
         Param::flag("two_sided", two_sided, "Whether a fall starts it afresh, with no alarm."),
     ]
 }
@@ -27,7 +31,7 @@ struct HddmA {
     low: Window,
     high: Window,
     /// ln(1/δ).
-    mark_confidence: f64,
+    cut_confidence: f64,
     /// ln(2/δ).
     drift_confidence: f64,
     warning_confidence: f64,
@@ -39,7 +43,7 @@ impl HddmA {
         Self {
             low: Window::default(),
             high: Window::default(),
-            mark_confidence: libm::log(1.0 / spec.real("delta")),
+            cut_confidence: libm::log(1.0 / spec.real("delta")),
             drift_confidence: libm::log(2.0 / spec.real("delta")),
             warning_confidence: libm::log(2.0 / spec.real("warning_delta")),
             two_sided: spec.flag("two_sided"),
@@ -48,19 +52,19 @@ impl HddmA {
 
     /// The least and the most that the true mean can be.
     fn interval(&self, window: Window) -> (f64, f64) {
-        let margin = (self.mark_confidence / (2.0 * window.rows)).sqrt();
+        let margin = (self.cut_confidence / (2.0 * window.rows)).sqrt();
         (window.mean() - margin, window.mean() + margin)
     }
 }
 
 /// Whether a `change` of the mean from `mark` to `window` is more than chance allows.
-fn is_significant(change: f64, mark: Window, window: Window, confidence: f64) -> bool {
-    let spread = (window.rows - mark.rows) / (2.0 * mark.rows * window.rows);
+fn is_significant(change: f64, cut: Window, window: Window, confidence: f64) -> bool {
+    let spread = (window.rows - cut.rows) / (2.0 * cut.rows * window.rows);
     spread > 0.0 && change >= (spread * confidence).sqrt()
 }
 
 impl DriftTest for HddmA {
-    fn judge(&mut self, _value: f64, window: Window) -> Signal {
+    fn update(&mut self, _value: f64, window: Window) -> Signal {
         // An empty mark's interval is infinite, so the first row sets both.
         let (least, most) = self.interval(window);
         if most <= self.interval(self.low).1 {

@@ -88,16 +88,20 @@ impl HddmW {
 }
 
 impl DriftTest for HddmW {
-    fn judge(&mut self, value: f64, _window: Window) -> Signal {
-        let whole = *self.whole.insert(Average::with(self.whole, value, self.lambda));
+    fn update(&mut self, value: f64, _window: Window) -> Signal {
+        let whole = Average::with(self.whole, value, self.lambda);
+        self.whole = Some(whole);
         let margin = bound(whole.squares, self.drift_confidence);
-        match whole.mean + margin {
-            most if most < self.low.extreme => self.low = Cut::at(most, self.whole),
-            _ => self.low.push(value, self.lambda),
+        let (least, most) = (whole.mean - margin, whole.mean + margin);
+        if most < self.low.extreme {
+            self.low = Cut::at(most, self.whole);
+        } else {
+            self.low.push(value, self.lambda);
         }
-        match whole.mean - margin {
-            least if least > self.high.extreme => self.high = Cut::at(least, self.whole),
-            _ => self.high.push(value, self.lambda),
+        if least > self.high.extreme {
+            self.high = Cut::at(least, self.whole);
+        } else {
+            self.high.push(value, self.lambda);
         }
         let has_risen = |confidence| self.low.has_moved(1.0, confidence);
         Signal::of(has_risen(self.drift_confidence), has_risen(self.warning_confidence))

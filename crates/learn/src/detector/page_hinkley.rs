@@ -34,10 +34,11 @@ impl PageHinkley {
 impl Detector for PageHinkley {
     fn update(&mut self, value: f64) -> Signal {
         self.window.push(value);
-        let surprise = value - self.window.mean() - self.delta;
-        self.excess = (self.alpha * self.excess + surprise).max(0.0);
+        let deviation = value - self.window.mean() - self.delta;
+        self.excess = (self.alpha * self.excess + deviation).max(0.0);
         if self.excess > self.threshold {
-            (self.window, self.excess) = (Window::default(), 0.0);
+            self.window = Window::default();
+            self.excess = 0.0;
             return Signal::Drift;
         }
         Signal::Quiet

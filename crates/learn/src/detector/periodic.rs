@@ -15,7 +15,7 @@ pub(crate) fn method() -> Method {
 struct Period(usize);
 
 impl DriftTest for Period {
-    fn judge(&mut self, _value: f64, window: Window) -> Signal {
+    fn update(&mut self, _value: f64, window: Window) -> Signal {
         Signal::of(window.rows() == self.0, false)
     }
 }

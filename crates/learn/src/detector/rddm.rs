@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::ddm::ErrorRate;
+use super::ddm::{ErrorRate, LEVEL_HELP, WARNING_LEVEL_HELP};
 use crate::contract::save_with_serde;
 use crate::{Detector, Method, Param, Signal, Spec, Window};
 
@@ -15,8 +15,8 @@ pub(crate) fn method() -> Method {
     let summary = "The Reactive Drift Detection Method (Barros et al., 2017).";
     let rows = |name, default, help| Param::integer(name, default, 1..=1_000_000_000, help);
     Method::detector("rddm", summary, Rddm::new).params([
-        Param::positive("level", 2.258, 100.0, "Standard deviations above the best rate."),
-        Param::positive("warning_level", 1.773, 100.0, "The same for a warning."),
+        Param::positive("level", 2.258, 100.0, LEVEL_HELP),
+        Param::positive("warning_level", 1.773, 100.0, WARNING_LEVEL_HELP),
         rows("min_rows", 129, "Rows before the first alarm."),
         rows("max_rows", 40_000, "Rows after which only the stored ones count."),
         rows("stored_rows", 7000, "The latest rows that are kept."),
@@ -59,11 +59,12 @@ impl Rddm {
     }
 
     fn restart_from_store(&mut self) {
-        (self.window, self.best) = (Window::default(), None);
+        self.window = Window::default();
+        self.best = None;
         for &value in &self.store {
             self.window.push(value);
             if self.window.rows() > self.min_rows {
-                ErrorRate::of(self.window).challenge(&mut self.best);
+                ErrorRate::of(self.window).update_best(&mut self.best);
             }
         }
     }
@@ -86,8 +87,9 @@ impl Detector for Rddm {
         if self.window.rows() < self.min_rows {
             return Signal::Quiet;
         }
-        let (rate, warned) = (ErrorRate::of(self.window), std::mem::take(&mut self.warned));
-        let best = rate.challenge(&mut self.best);
+        let rate = ErrorRate::of(self.window);
+        let warned = std::mem::take(&mut self.warned);
+        let best = rate.update_best(&mut self.best);
         match Signal::of(rate.exceeds(best, self.level), rate.exceeds(best, self.warning_level)) {
             Signal::Drift => self.drift(warned + 1),
             Signal::Warning if warned >= self.warning_rows => self.drift(1),

@@ -12,7 +12,7 @@ pub(super) trait DriftTest:
     Clone + Serialize + DeserializeOwned + Send + Sync + 'static
 {
     /// `window` has the values since the start, this one included.
-    fn judge(&mut self, value: f64, window: Window) -> Signal;
+    fn update(&mut self, value: f64, window: Window) -> Signal;
 
     /// Whether the values have fallen so far that the test starts afresh, with no alarm.
     fn has_fallen(&self, _window: Window) -> bool {
@@ -27,28 +27,29 @@ pub(super) trait DriftTest:
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "T: DriftTest")]
 pub(super) struct Restarting<T> {
-    blank: T,
+    initial: T,
     test: T,
     window: Window,
     /// The new start waits for the next value, so that an ensemble can still read the error rate
     /// that raised the alarm.
-    is_over: bool,
+    must_restart: bool,
 }
 
 impl<T: DriftTest> Restarting<T> {
     pub(super) fn new(test: T) -> Self {
-        Self { blank: test.clone(), test, window: Window::default(), is_over: false }
+        Self { initial: test.clone(), test, window: Window::default(), must_restart: false }
     }
 }
 
 impl<T: DriftTest> Detector for Restarting<T> {
     fn update(&mut self, value: f64) -> Signal {
-        if self.is_over {
-            (self.test, self.window) = (self.blank.clone(), Window::default());
+        if self.must_restart {
+            self.test = self.initial.clone();
+            self.window = Window::default();
         }
         self.window.push(value);
-        let signal = self.test.judge(value, self.window);
-        self.is_over = signal == Signal::Drift || self.test.has_fallen(self.window);
+        let signal = self.test.update(value, self.window);
+        self.must_restart = signal == Signal::Drift || self.test.has_fallen(self.window);
         signal
     }
 

@@ -1,4 +1,4 @@
-use super::adwin::FULL;
+use super::adwin::BUCKETS_TO_MERGE;
 use super::error_adwin::ErrorAdwin;
 use crate::random::Rng;
 use crate::tests::sample::Sample;
@@ -51,7 +51,9 @@ fn every_detector_goes_on_from_its_saved_state() {
     for name in registry.detector_names() {
         let [mut original, mut restored] = [(); 2].map(|()| registry.detector(name).unwrap());
         let (mut rng, mut bytes) = (Rng::new(1), Vec::new());
-        (0..1000).for_each(|_| _ = original.update(loss(&mut rng, 0.2)));
+        for _ in 0..1000 {
+            original.update(loss(&mut rng, 0.2));
+        }
         original.save(&mut StateWriter::new(&mut bytes)).unwrap();
         restored.restore(&mut StateReader::new(&mut bytes.as_slice())).unwrap();
         for value in (0..1000).map(|_| loss(&mut rng, 0.7)) {
@@ -92,8 +94,8 @@ fn a_detector_shows_the_error_rate_that_raised_its_alarm_and_then_starts_afresh(
 /// ADWIN as published, on buckets that keep all their values, oldest first.
 fn plain_step(buckets: &mut Vec<Vec<f64>>, value: f64, search: bool) {
     buckets.push(vec![value]);
-    let is_full = |run: &[Vec<f64>]| run[0].len() == run[FULL - 1].len();
-    while let Some(at) = buckets.windows(FULL).position(is_full) {
+    let is_full = |run: &[Vec<f64>]| run[0].len() == run[BUCKETS_TO_MERGE - 1].len();
+    while let Some(at) = buckets.windows(BUCKETS_TO_MERGE).position(is_full) {
         let newer = buckets.remove(at + 1);
         buckets[at].extend(newer);
     }

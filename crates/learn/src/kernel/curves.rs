@@ -29,7 +29,7 @@ pub(crate) struct Curves {
 }
 
 /// For a batch of inputs, the knot below each, and the feature of the knot above.
-struct Places {
+struct KnotPositions {
     knots: [i32; BATCH],
     above: [f32; BATCH],
 }
@@ -47,20 +47,20 @@ impl Curves {
 }
 
 #[inline(always)]
-fn locate(batch: &[usize], knots: usize, inputs: &[f64]) -> Places {
-    let mut places = Places { knots: [0; BATCH], above: [0.0; BATCH] };
-    places.above.iter_mut().zip(batch).for_each(|(score, &at)| *score = inputs[at] as f32);
+fn locate(batch: &[usize], knots: usize, inputs: &[f64]) -> KnotPositions {
+    let mut positions = KnotPositions { knots: [0; BATCH], above: [0.0; BATCH] };
+    positions.above.iter_mut().zip(batch).for_each(|(score, &at)| *score = inputs[at] as f32);
     // Adding it to a small number leaves the nearest whole one in the lowest bits.
     const ROUNDER: f32 = 12_582_912.0;
     let last = (knots - 1) as f32;
-    for (knot, above) in places.knots.iter_mut().zip(&mut places.above) {
+    for (knot, above) in positions.knots.iter_mut().zip(&mut positions.above) {
         // Close to the normal distribution function, and needs only a root.
         let place = (0.5 + 0.5 * *above / (2.0 + *above * *above).sqrt()) * last;
         let rounded = (place - 0.5).max(0.0).min(last - 1.0) + ROUNDER;
         *knot = (rounded.to_bits() - ROUNDER.to_bits()) as i32;
         *above = HEIGHT * (place - (rounded - ROUNDER));
     }
-    places
+    positions
 }
 
 kernel! {
@@ -68,12 +68,12 @@ kernel! {
     pub(crate) fn add_curves(_simd, curves: &Curves, inputs: &[f64], sums: &mut [f64]) {
         let Curves { knots, values, .. } = curves;
         for (first, batch) in (0..).step_by(BATCH).zip(curves.inputs.chunks(BATCH)) {
-            let places = locate(batch, *knots, inputs);
+            let positions = locate(batch, *knots, inputs);
             for (group, sums) in sums.chunks_mut(GROUP).enumerate() {
                 let mut own = [0.0; GROUP];
                 for at in 0..batch.len() {
                     let start = (group * curves.inputs.len() + first + at) * knots;
-                    let (pair, above) = (&values[start + places.knots[at] as usize..][..2], places.above[at]);
+                    let (pair, above) = (&values[start + positions.knots[at] as usize..][..2], positions.above[at]);
                     for (unit, sum) in own.iter_mut().enumerate() {
                         *sum += (HEIGHT - above) * pair[0].0[unit] + above * pair[1].0[unit];
                     }
@@ -89,14 +89,14 @@ kernel! {
     pub(crate) fn move_curves(_simd, curves: &mut Curves, inputs: &[f64], steps: &[f64], keep: f32) {
         let Curves { knots, values, inputs: curved } = curves;
         for (first, batch) in (0..).step_by(BATCH).zip(curved.chunks(BATCH)) {
-            let places = locate(batch, *knots, inputs);
+            let positions = locate(batch, *knots, inputs);
             for (group, steps) in steps.chunks(GROUP).enumerate() {
                 let mut own = [0.0; GROUP];
                 own.iter_mut().zip(steps).for_each(|(own, &step)| *own = without_underflow(step));
                 for at in 0..batch.len() {
                     let start = (group * curved.len() + first + at) * *knots;
-                    let pair = &mut values[start + places.knots[at] as usize..][..2];
-                    for (knot, share) in pair.iter_mut().zip([HEIGHT - places.above[at], places.above[at]]) {
+                    let pair = &mut values[start + positions.knots[at] as usize..][..2];
+                    for (knot, share) in pair.iter_mut().zip([HEIGHT - positions.above[at], positions.above[at]]) {
                         knot.0 = std::array::from_fn(|unit| keep * knot.0[unit] + share * own[unit]);
                     }
                 }
@@ -137,10 +137,9 @@ mod tests {
                     let dot: f64 =
                         weights.iter().zip(&tents).map(|(weight, tent)| weight * tent).sum();
                     assert!((sum - 1.0 - dot).abs() < 1e-3, "{sum} and {dot}");
-                    weights
-                        .iter_mut()
-                        .zip(&tents)
-                        .for_each(|(weight, tent)| *weight += step * tent);
+                    for (weight, tent) in weights.iter_mut().zip(&tents) {
+                        *weight += step * tent;
+                    }
                 }
             }
         }

@@ -74,7 +74,10 @@ impl Points {
         }
         let (group, quad, lane) = (&mut self.values[start..], place / LANES % GROUP, place % LANES);
         if self.width < LISTED_WIDTH {
-            return group.iter_mut().zip(point).for_each(|(all, &own)| all[quad].0[lane] = own);
+            for (quads, &value) in group.iter_mut().zip(point) {
+                quads[quad].0[lane] = value;
+            }
+            return;
         }
         self.nonzero.resize(self.nonzero.len().max(place / GROUP_POINTS + 1), Vec::new());
         let listed = &mut self.nonzero[place / GROUP_POINTS];
@@ -159,8 +162,8 @@ kernel! {
         for &candidate in minima.iter().flat_map(|lanes| lanes.iter()) {
             let within = minima[0].simd_le(candidate).to_bitmask().count_ones()
                 + minima[1].simd_le(candidate).to_bitmask().count_ones();
-            let offer = [f64::INFINITY, candidate][usize::from(within as usize >= k)];
-            bound = if offer < bound { offer } else { bound };
+            let qualifying = [f64::INFINITY, candidate][usize::from(within as usize >= k)];
+            bound = if qualifying < bound { qualifying } else { bound };
         }
         bound
     }

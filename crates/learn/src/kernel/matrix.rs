@@ -52,7 +52,9 @@ impl Matrix {
         let stride = inputs.div_ceil(LANES);
         let mut weights = vec![Quad::default(); units * stride];
         let draw_unit = |unit: &mut [Quad]| {
-            (0..inputs).for_each(|input| unit[input / LANES].0[input % LANES] = draw());
+            for input in 0..inputs {
+                unit[input / LANES].0[input % LANES] = draw();
+            }
             draw()
         };
         let biases = weights.chunks_exact_mut(stride).map(draw_unit).collect();

@@ -44,14 +44,14 @@ kernel! {
 
 /// A bit for each of up to 64 rows that needs more work, the first row in the lowest.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Unfinished {
+pub(crate) struct UnfinishedVotes {
     /// They need [`softmax`], and hold no NaN.
     pub logarithms: u64,
     /// They need [`normalise`].
     pub counts: u64,
 }
 
-impl Unfinished {
+impl UnfinishedVotes {
     pub(crate) const ROWS: usize = u64::BITS as usize;
 
     #[inline]
@@ -66,15 +66,15 @@ pub(crate) fn normalise_rows(votes: &mut [f64], classes: usize) {
         normalise(votes);
         return;
     }
-    for votes in votes.chunks_mut(Unfinished::ROWS * classes) {
-        Unfinished { logarithms: 0, counts: u64::MAX }.finish(votes, classes);
+    for votes in votes.chunks_mut(UnfinishedVotes::ROWS * classes) {
+        UnfinishedVotes { logarithms: 0, counts: u64::MAX }.finish(votes, classes);
     }
 }
 
 kernel! {
     /// It takes a row in each lane, so that no lane is idle and no step waits for the one before.
-    fn finish_rows(simd, scores: &mut [f64], classes: usize, unfinished: Unfinished) {
-        let Unfinished { mut logarithms, mut counts } = unfinished;
+    fn finish_rows(simd, scores: &mut [f64], classes: usize, unfinished: UnfinishedVotes) {
+        let UnfinishedVotes { mut logarithms, mut counts } = unfinished;
         let mut groups = scores.chunks_exact_mut(WIDE * classes);
         with_scratch(classes * WIDE, #[inline(always)] |columns| {
             for rows in &mut groups {
@@ -157,7 +157,8 @@ mod tests {
     fn rows_finished_together_have_the_bits_of_rows_finished_alone() {
         let mut rng = Rng::new(1);
         for (classes, rows) in (1..12).flat_map(|classes| [(classes, 21), (classes, 64)]) {
-            let (mut unfinished, mut together, mut alone) = (Unfinished::default(), vec![], vec![]);
+            let (mut unfinished, mut together, mut alone) =
+                (UnfinishedVotes::default(), vec![], vec![]);
             for at in 0..rows {
                 let (kind, is_blank) = (rng.below(3), rng.chance(0.1));
                 let blank = if kind == 0 { f64::NEG_INFINITY } else { 0.0 };

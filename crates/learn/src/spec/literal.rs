@@ -29,14 +29,16 @@ impl Literal {
 
     fn of_word(word: &str) -> Self {
         let digits = word.replace('_', "");
-        let real = || digits.parse().ok().filter(|real: &f64| !real.is_nan()).map(Self::Real);
+
         match word {
             "None" => Self::None,
             "true" | "True" => Self::Flag(true),
             "false" | "False" => Self::Flag(false),
-            _ => (digits.parse().ok().map(Self::Integer))
-                .or_else(real)
-                .unwrap_or_else(|| Self::Text(word.to_owned())),
+            _ => match (digits.parse::<i64>(), digits.parse::<f64>()) {
+                (Ok(integer), _) => Self::Integer(integer),
+                (_, Ok(real)) if !real.is_nan() => Self::Real(real),
+                _ => Self::Text(word.to_owned()),
+            },
         }
     }
 }

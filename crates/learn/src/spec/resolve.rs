@@ -29,7 +29,10 @@ impl Vocabulary<'_> {
     /// `spec` with the parameter at `path`, such as `size` or `base.grace_period`, set from
     /// `text`. An error's span lies in `text`, and is empty when the path is at fault.
     pub fn set(&self, spec: &Spec, path: &str, text: &str) -> Result<Spec, SpecError> {
-        let (name, rest) = path.split_once('.').map_or((path, None), |(a, b)| (a, Some(b)));
+        let (name, rest) = match path.split_once('.') {
+            Some((name, rest)) => (name, Some(rest)),
+            None => (path, None),
+        };
         let signature = self.signature(spec.name, 0..0)?;
         let index = param_index(signature, name, 0..0)?;
         let param = &signature.params[index];
@@ -99,8 +102,13 @@ impl Vocabulary<'_> {
             |reason: String| SpecError::new(format!("in `{name}`, {reason}"), span.clone());
         let mut spec = Spec { name, values: Vec::new(), given: Vec::new(), implied: Vec::new() };
         for (param, value) in signature.params.iter().zip(given) {
-            spec.given.extend(value.is_some().then_some(param.name));
-            let value = value.map_or_else(|| self.default(param, &spec), Ok).map_err(refuse)?;
+            let value = match value {
+                Some(value) => {
+                    spec.given.push(param.name);
+                    value
+                }
+                None => self.default(param, &spec).map_err(refuse)?,
+            };
             if let Some(previously) = &param.previously
                 && self.declared(param, previously).map_err(refuse)? == value
             {

@@ -62,7 +62,9 @@ impl Parser<'_> {
 
     fn eat(&mut self, symbol: char) -> bool {
         let found = self.peek() == Some(symbol);
-        self.position += usize::from(found);
+        if found {
+            self.position += 1;
+        }
         found
     }
 
@@ -98,7 +100,8 @@ impl Parser<'_> {
 
     fn word(&mut self, what: &str) -> Result<(String, Range<usize>), SpecError> {
         self.peek();
-        let (start, rest) = (self.position, &self.text[self.position..]);
+        let start = self.position;
+        let rest = &self.text[self.position..];
         let in_word = |symbol: char| symbol.is_alphanumeric() || "_.+-".contains(symbol);
         let length = rest.find(|symbol| !in_word(symbol)).unwrap_or(rest.len());
         if length == 0 {

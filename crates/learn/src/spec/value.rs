@@ -193,12 +193,18 @@ impl Spec {
         fn collect<'a>(value: &'a Value, specs: &mut Vec<&'a Spec>) {
             match value {
                 Value::Spec(spec) => specs.push(spec),
-                Value::List(items) => items.iter().for_each(|item| collect(item, specs)),
+                Value::List(items) => {
+                    for item in items {
+                        collect(item, specs);
+                    }
+                }
                 _ => {}
             }
         }
         let mut specs = Vec::new();
-        self.values.iter().for_each(|(_, value)| collect(value, &mut specs));
+        for (_, value) in &self.values {
+            collect(value, &mut specs);
+        }
         specs
     }
 

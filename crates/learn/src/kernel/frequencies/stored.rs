@@ -55,11 +55,14 @@ fn restore(mut numbers: &[f64], columns: &[NominalColumn]) -> Option<Table> {
             lanes[index % LANES] = number;
         }
         if !is_sparse {
-            let (start, len) = (column.offset as usize, column.values as usize);
+            let start = column.offset as usize;
+            let len = column.values as usize;
             counts.get_mut(start..start + len)?.copy_from_slice(numbers.split_off(..len)?);
         }
     }
     let (entries, []) = numbers.as_chunks() else { return None };
-    entries.iter().for_each(|&[place, count]| table.add_sparse(place as u32, count));
+    for &[place, count] in entries {
+        table.add_sparse(place as u32, count);
+    }
     Some(table)
 }

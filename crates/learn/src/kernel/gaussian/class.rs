@@ -58,10 +58,19 @@ impl Class {
         let stride = width.div_ceil(LANES);
         let blank = [0.0, 0.0, 0.0, f64::INFINITY, f64::NEG_INFINITY].map(|x| Quad([x; LANES]));
         let mut quads = Vec::with_capacity(FIELDS * stride);
-        (0..stride / 2).for_each(|_| quads.extend(blank.map(|quad| [quad; 2]).as_flattened()));
-        (0..stride % 2).for_each(|_| quads.extend(blank));
-        let (quads, stride, label) = (quads.into(), stride as u32, label as u32);
-        Self { quads, stride, label, weight: 0.0, log_scale: 0.0 }
+        for _ in 0..stride / 2 {
+            quads.extend(blank.map(|quad| [quad; 2]).as_flattened());
+        }
+        if stride % 2 == 1 {
+            quads.extend(blank);
+        }
+        Self {
+            quads: quads.into(),
+            stride: stride as u32,
+            label: label as u32,
+            weight: 0.0,
+            log_scale: 0.0,
+        }
     }
 
     #[inline(always)]

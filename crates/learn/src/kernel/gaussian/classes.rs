@@ -65,11 +65,11 @@ impl Gaussians {
         {
             return (!score.is_nan()).then_some(score);
         }
-        self.step_apart(counts, row, (label, weight), scores)
+        self.step_separately(counts, row, (label, weight), scores)
     }
 
     #[inline(never)]
-    fn step_apart(
+    fn step_separately(
         &mut self,
         counts: &[f64],
         row: &[f64],
@@ -97,7 +97,7 @@ impl Gaussians {
 
     /// Reads a word from each cache line of each class's first block. The result means nothing.
     #[inline]
-    pub(crate) fn touch(&self) -> u64 {
+    pub(crate) fn prefetch(&self) -> u64 {
         let lines =
             self.seen.iter().flat_map(|class| class.blocks(0).1.iter().step_by(WIDE).take(FIELDS));
         lines.fold(0, |sum, value| sum ^ value.to_bits())

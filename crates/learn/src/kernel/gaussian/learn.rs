@@ -57,8 +57,11 @@ pub(super) fn learn_complete<S: Simd, const VOTES: bool>(
     let simd = row.last.simd;
     class.weight += weight;
     let (share, freedom) = (weight / class.weight, class.weight - 1.0);
-    let step =
-        Step { weight, share: f64x8::splat(simd, share), freedom: f64x8::splat(simd, freedom) };
+    let step = WelfordStep {
+        weight,
+        share: f64x8::splat(simd, share),
+        freedom: f64x8::splat(simd, freedom),
+    };
     let mut scale = LogProduct::of_square(simd, prior);
     let (blocks, last) = class.blocks_mut(row.body.len());
     for (x, block) in row.body.iter().zip(blocks) {
@@ -68,7 +71,8 @@ pub(super) fn learn_complete<S: Simd, const VOTES: bool>(
         let x = f64x4::load_array_ref(simd, second_last).combine(row.last);
         scale.multiply_wide(step.apply_to_block::<S, VOTES>(x, last));
     } else {
-        let step = Step { weight, share: step.share.split().0, freedom: step.freedom.split().0 };
+        let step =
+            WelfordStep { weight, share: step.share.split().0, freedom: step.freedom.split().0 };
         scale.multiply(step.apply_to_block::<S, VOTES>(row.last, last));
     }
     if VOTES {
@@ -101,7 +105,7 @@ fn learn_each_weight<S: Simd>(class: &mut Class, row: Padded<'_, S>, weight: f64
         old[MEAN] = seen.simd_gt(0.0).select(old[MEAN], zero);
         // A value at the mean, with no share, moves nothing but the range, which is put back.
         let share = missing.select(zero, f64x4::splat(simd, weight) / total);
-        let step = Step { weight, share, freedom: total - 1.0 };
+        let step = WelfordStep { weight, share, freedom: total - 1.0 };
         let (mut new, constant) = step.apply(missing.select(old[MEAN], x), old);
         new[MIN] = missing.select(old[MIN], new[MIN]);
         new[MAX] = missing.select(old[MAX], new[MAX]);
@@ -116,13 +120,13 @@ fn learn_each_weight<S: Simd>(class: &mut Class, row: Padded<'_, S>, weight: f64
 }
 
 /// A row that is `share` of all the weight so far, which is one more than `freedom`.
-struct Step<V> {
+struct WelfordStep<V> {
     weight: f64,
     share: V,
     freedom: V,
 }
 
-impl<V> Step<V> {
+impl<V> WelfordStep<V> {
     /// The new fields, and the squared constant of the new densities.
     #[inline(always)]
     fn apply<S: Simd>(&self, x: V, [mean, _, squares, min, max]: [V; FIELDS]) -> ([V; FIELDS], V)

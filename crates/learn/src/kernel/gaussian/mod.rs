@@ -3,12 +3,12 @@
 
 mod class;
 mod classes;
+mod gain;
 mod learn;
 mod row;
 mod run;
-mod screen;
 mod stored;
 mod vote;
 
 pub(crate) use classes::Gaussians;
-pub(crate) use screen::{Estimates, screen_error, threshold};
+pub(crate) use gain::{GainEstimates, gain_error_bound, threshold};

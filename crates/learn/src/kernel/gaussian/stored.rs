@@ -28,7 +28,9 @@ impl Serialize for Gaussians {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut classes = vec![None; self.classes()];
         for class in &self.seen {
-            let (stride, weight, log_scale) = (class.stride(), class.weight, class.log_scale);
+            let stride = class.stride();
+            let weight = class.weight;
+            let log_scale = class.log_scale;
             let quads = fields(stride).map(|(field, index)| class.quad(field, index));
             let quads = quads.chain(class.own_weights()).copied().collect();
             classes[class.label()] = Some(StoredClass { quads, stride, weight, log_scale });

@@ -23,8 +23,10 @@ impl Columns {
         let features = || (0..).zip(schema.features()).zip(is_used);
         let is_numeric = |kind: &Feature, used: bool| used & (*kind == Feature::Numeric);
         let count = features().filter(|&((_, kind), &used)| is_numeric(kind, used)).count();
-        let (mut numeric, mut kept) = (SmallVec::from_elem(0, count), 0);
-        let (mut nominal, mut offset) = (Vec::new(), 0);
+        let mut numeric = SmallVec::from_elem(0, count);
+        let mut kept = 0;
+        let mut nominal = Vec::new();
+        let mut offset = 0;
         for ((feature, kind), &used) in features() {
             // Writing every feature, and keeping some, leaves no branch on a random flag.
             if let Some(next) = numeric.get_mut(kept) {

@@ -10,7 +10,8 @@ use crate::{Block, Row};
 
 /// The rows of a run that takes a piece of a block as it comes.
 pub(crate) const IN_ORDER: [u16; 1024] = {
-    let (mut rows, mut at) = ([0; _], 0);
+    let mut rows = [0; _];
+    let mut at = 0;
     while at < rows.len() {
         rows[at] = at as u16;
         at += 1;
@@ -37,7 +38,8 @@ impl Statistics {
     /// `counts` are without the row.
     #[inline(always)]
     pub(crate) fn learn(&mut self, counts: &[f64], row: Row<'_>) {
-        let (Self { columns, numeric, .. }, Row { features, label, weight }) = (&mut *self, row);
+        let Self { columns, numeric, .. } = &mut *self;
+        let Row { features, label, weight } = row;
         let prior = counts[label] + weight;
         columns.with_numeric(
             features,
@@ -50,7 +52,8 @@ impl Statistics {
     /// Learns a row for the search for splits alone, after which there can be no more votes.
     #[inline(always)]
     pub(crate) fn accumulate(&mut self, row: Row<'_>) {
-        let (Self { columns, numeric, .. }, Row { features, label, weight }) = (&mut *self, row);
+        let Self { columns, numeric, .. } = &mut *self;
+        let Row { features, label, weight } = row;
         columns.with_numeric(
             features,
             #[inline(always)]
@@ -89,7 +92,8 @@ impl Statistics {
         scores: &mut [f64],
         rescore: bool,
     ) -> Option<f64> {
-        let (Self { columns, numeric, nominal }, Row { features, label, weight }) = (self, row);
+        let Self { columns, numeric, nominal } = self;
+        let Row { features, label, weight } = row;
         let mut score = columns.with_numeric(
             features,
             #[inline(always)]
@@ -114,13 +118,15 @@ impl Statistics {
         mut rows: &[u16],
         scores: &mut [f64],
     ) {
-        let (classes, mut is_complete) = (counts.len(), true);
+        let classes = counts.len();
+        let mut is_complete = true;
         loop {
             if is_complete {
                 let Self { columns, numeric, nominal } = self;
                 let done = numeric.step_run(counts, block, &columns.numeric, rows, scores);
                 for at in rows[..done].iter().take_while(|_| !columns.nominal.is_empty()) {
-                    let (row, start) = (block.row((*at).into()), usize::from(*at) * classes);
+                    let row = block.row((*at).into());
+                    let start = usize::from(*at) * classes;
                     columns.with_nominal(row.features, |values| {
                         nominal.add_log_likelihoods(values, 0, &mut scores[start..][..classes]);
                         if row.weight > 0.0 {
@@ -132,7 +138,8 @@ impl Statistics {
                 (rows, is_complete) = (&rows[done..], done > 0);
             }
             let Some(at) = rows.split_off_first().map(|&at| usize::from(at)) else { return };
-            let (row, scores) = (block.row(at), &mut scores[at * classes..][..classes]);
+            let row = block.row(at);
+            let scores = &mut scores[at * classes..][..classes];
             if row.weight > 0.0 {
                 self.step(counts, row, scores, false);
                 counts[row.label] += row.weight;
@@ -144,8 +151,8 @@ impl Statistics {
 
     /// Reads a word from each cache line that a step begins with. The result means nothing.
     #[inline]
-    pub(crate) fn touch(&self) -> u64 {
-        self.numeric.touch() ^ u64::from(self.columns.numeric.last().copied().unwrap_or(0))
+    pub(crate) fn prefetch(&self) -> u64 {
+        self.numeric.prefetch() ^ u64::from(self.columns.numeric.last().copied().unwrap_or(0))
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {

@@ -1,7 +1,7 @@
 //! Votes that are left as they come until it is cheapest to turn them into probabilities.
 
 use crate::interrupt;
-use crate::kernel::{Unfinished, normalise, softmax, with_scratch};
+use crate::kernel::{UnfinishedVotes, normalise, softmax, with_scratch};
 use crate::predicted_class;
 
 /// What a learner has left in the caller's buffer.
@@ -26,7 +26,7 @@ impl Vote {
     /// Whether the finished vote would predict another class than `label`.
     #[inline]
     pub(crate) fn misses(self, scores: &[f64], label: usize) -> bool {
-        Contest::of(scores, label).is_lost().unwrap_or_else(|| self.finished_class(scores) != label)
+        Margin::of(scores, label).is_wrong().unwrap_or_else(|| self.finished_class(scores) != label)
     }
 
     #[cold]
@@ -41,37 +41,37 @@ impl Vote {
 
 /// A row's label against the best of the other classes.
 #[derive(Clone, Copy)]
-pub(crate) struct Contest {
-    pub own: f64,
-    pub rival: f64,
+pub(crate) struct Margin {
+    pub label_score: f64,
+    pub best_other: f64,
     label: usize,
 }
 
-impl Contest {
+impl Margin {
     #[inline]
     pub(crate) fn of(scores: &[f64], label: usize) -> Self {
-        let mut rival = f64::NEG_INFINITY;
+        let mut best_other = f64::NEG_INFINITY;
         for (class, &score) in scores.iter().enumerate() {
             // A choice between two numbers would be compiled as a branch on the label.
             let score = score + [0.0, f64::NEG_INFINITY][usize::from(class == label)];
-            rival = if score > rival { score } else { rival };
+            best_other = if score > best_other { score } else { best_other };
         }
-        Self { own: scores[label], rival, label }
+        Self { label_score: scores[label], best_other, label }
     }
 
     #[inline]
-    pub(crate) fn with_own(self, own: f64) -> Self {
-        Self { own, ..self }
+    pub(crate) fn with_label_score(self, label_score: f64) -> Self {
+        Self { label_score, ..self }
     }
 
     /// `None` if it is so close that the rounding of probabilities could decide it.
     #[inline]
-    pub(crate) fn is_lost(self) -> Option<bool> {
-        let lead = self.own - self.rival;
+    pub(crate) fn is_wrong(self) -> Option<bool> {
+        let lead = self.label_score - self.best_other;
         // With every class impossible there is no vote, which counts as class 0.
-        let is_lost = (lead < 0.0) | (lead.is_nan() & (self.label != 0));
-        let is_close = lead.abs() < 1e-9 * (1.0 + self.own.abs());
-        (!is_close).then_some(is_lost)
+        let is_wrong = (lead < 0.0) | (lead.is_nan() & (self.label != 0));
+        let is_close = lead.abs() < 1e-9 * (1.0 + self.label_score.abs());
+        (!is_close).then_some(is_wrong)
     }
 }
 
@@ -84,11 +84,11 @@ pub(crate) fn vote_on_rows(
     probabilities: &mut [f64],
     mut step: impl FnMut(usize, &mut [f64]) -> Vote,
 ) {
-    for (batch, scores) in probabilities.chunks_mut(Unfinished::ROWS * classes).enumerate() {
+    for (batch, scores) in probabilities.chunks_mut(UnfinishedVotes::ROWS * classes).enumerate() {
         interrupt::check_cancelled();
-        let mut unfinished = Unfinished::default();
+        let mut unfinished = UnfinishedVotes::default();
         for (at, out) in scores.chunks_exact_mut(classes).enumerate() {
-            let vote = step(batch * Unfinished::ROWS + at, out);
+            let vote = step(batch * UnfinishedVotes::ROWS + at, out);
             unfinished.logarithms |= u64::from(vote == Vote::Logarithms) << at;
             unfinished.counts |= u64::from(vote == Vote::Counts) << at;
         }

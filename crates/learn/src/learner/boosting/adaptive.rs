@@ -4,14 +4,14 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::fit::{FitSettings, Slope, SortedWindow, fit};
+use super::fit::{Derivatives, FitSettings, SortedWindow, fit};
 use super::regression_tree::RegressionTree;
 use crate::detector::ErrorMonitor;
 use crate::kernel::{sigmoid_each, softmax, with_scratch};
 use crate::learner::buffer::Buffer;
 use crate::method::Footprint;
 use crate::{
-    Block, Learner, Method, Param, Row, Setup, Signal, StateReader, StateWriter, parallel,
+    Block, Learner, Method, Param, Row, Setup, Signal, Spec, StateReader, StateWriter, parallel,
     predicted_class,
 };
 
@@ -51,19 +51,20 @@ pub(crate) fn method() -> Method {
                 "Sends the window size and the slot back to the start.",
             ),
         ])
-        .check(|spec| match spec.integer("min_window") > spec.integer("max_window") {
-            true => {
-                Err("`min_window` exceeds `max_window`; lower the one or raise the other"
-                    .to_owned())
-            }
-            false => Ok(()),
-        })
+        .check(check_windows)
         .deterministic()
         .footprint(|setup| {
             setup
                 .per_cell(Footprint { nanoseconds: 30.0, bytes: 1000.0 })
                 .holding(3 * setup.spec.integer("max_window"), setup.schema.width())
         })
+}
+
+fn check_windows(spec: &Spec) -> Result<(), String> {
+    if spec.integer("min_window") > spec.integer("max_window") {
+        return Err("`min_window` exceeds `max_window`; lower the one or raise the other".into());
+    }
+    Ok(())
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -87,7 +88,9 @@ struct AdaptiveBoosting {
 
 fn margins(trees: &[RegressionTree], block: Block<'_>) -> Vec<f64> {
     let mut margins = vec![0.0; block.len()];
-    trees.iter().for_each(|tree| tree.add_to(block, &mut margins));
+    for tree in trees {
+        tree.add_to(block, &mut margins);
+    }
     margins
 }
 
@@ -145,12 +148,13 @@ impl AdaptiveBoosting {
             let place = if self.push { trees.len() } else { self.slot };
             let mut probabilities = margins(&trees[..place], block);
             sigmoid_each(&mut probabilities);
-            let slope = |(row, p): (Row<'_>, f64)| Slope {
+            let differentiate = |(row, p): (Row<'_>, f64)| Derivatives {
                 gradient: row.weight * (p - f64::from(row.label == class)),
                 hessian: row.weight * p * (1.0 - p),
             };
-            let slopes: Vec<Slope> = block.rows().zip(probabilities).map(slope).collect();
-            let tree = fit(&sorted, &slopes, self.settings);
+            let derivatives: Vec<Derivatives> =
+                block.rows().zip(probabilities).map(differentiate).collect();
+            let tree = fit(&sorted, &derivatives, self.settings);
             match trees.get_mut(place) {
                 Some(old) => *old = tree,
                 None => trees.push(tree),
@@ -180,7 +184,9 @@ impl Learner for AdaptiveBoosting {
                 predicted_class(vote) != label
             });
             if self.detector.error_rose(wrong) {
-                (self.window_size, self.slot, self.alarm) = (self.min_window, 0, Signal::Drift);
+                self.window_size = self.min_window;
+                self.slot = 0;
+                self.alarm = Signal::Drift;
             }
         }
         self.collect(Row { features, label, weight });
@@ -200,7 +206,9 @@ impl Learner for AdaptiveBoosting {
                 .then(|| parallel::map(&self.trees, |trees| margins(trees, piece)));
             for ((at, row), out) in piece.rows().enumerate().zip(&mut outputs) {
                 if let Some(by_class) = &by_class {
-                    out.iter_mut().zip(by_class).for_each(|(out, margins)| *out = margins[at]);
+                    for (margin, margins) in out.iter_mut().zip(by_class) {
+                        *margin = margins[at];
+                    }
                     self.combine(out);
                 } else {
                     self.predict(row.features, out);

@@ -20,12 +20,12 @@ pub(super) struct FitSettings {
 
 /// The loss's first and second derivative, for a row or summed over rows.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Slope {
+pub(super) struct Derivatives {
     pub gradient: f64,
     pub hessian: f64,
 }
 
-impl Add for Slope {
+impl Add for Derivatives {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -33,7 +33,7 @@ impl Add for Slope {
     }
 }
 
-impl Sub for Slope {
+impl Sub for Derivatives {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
@@ -62,43 +62,43 @@ impl<'a> SortedWindow<'a> {
 
 /// A node that may still split, and the state of the scan through it.
 #[derive(Clone, Copy)]
-struct Open {
-    total: Slope,
+struct OpenNode {
+    total: Derivatives,
     /// The sum of both sides' scores that a split has to beat.
-    bar: f64,
-    best: Option<(Node, Slope)>,
-    passed: Slope,
+    score_to_beat: f64,
+    best: Option<(Node, Derivatives)>,
+    passed: Derivatives,
     last_value: f64,
 }
 
 struct Fitter<'a> {
     settings: FitSettings,
-    slopes: &'a [Slope],
+    derivatives: &'a [Derivatives],
     /// The node that each row is in.
     places: Vec<u32>,
     /// By node; `None` where no split is possible.
-    open: Vec<Option<Open>>,
+    open: Vec<Option<OpenNode>>,
     nodes: Vec<Node>,
 }
 
 pub(super) fn fit(
     window: &SortedWindow<'_>,
-    slopes: &[Slope],
+    derivatives: &[Derivatives],
     settings: FitSettings,
 ) -> RegressionTree {
     let mut fitter = Fitter {
         settings,
-        slopes,
-        places: vec![0; slopes.len()],
+        derivatives,
+        places: vec![0; derivatives.len()],
         open: Vec::new(),
         nodes: Vec::new(),
     };
-    fitter.add_leaf(slopes.iter().fold(Slope::default(), |sum, &slope| sum + slope));
+    fitter.add_leaf(derivatives.iter().fold(Derivatives::default(), |sum, &row| sum + row));
     let mut depth = 0;
     while depth < settings.max_depth {
         for (feature, column) in window.columns.iter().enumerate() {
             interrupt::check_cancelled();
-            let has_missing = column.len() < slopes.len();
+            let has_missing = column.len() < derivatives.len();
             if has_missing {
                 fitter.scan::<true>(feature, column.iter(), has_missing);
             }
@@ -113,15 +113,15 @@ pub(super) fn fit(
 }
 
 impl FitSettings {
-    fn score(&self, sum: Slope) -> f64 {
+    fn score(&self, sum: Derivatives) -> f64 {
         sum.gradient * sum.gradient / (sum.hessian + self.l2)
     }
 
     /// Offers the split between the rows that the scan has passed and all the others.
     #[inline]
-    fn offer<const UPWARDS: bool>(
+    fn try_split<const UPWARDS: bool>(
         &self,
-        open: &mut Open,
+        open: &mut OpenNode,
         feature: usize,
         threshold: impl FnOnce() -> f64,
     ) {
@@ -129,11 +129,11 @@ impl FitSettings {
         let (a, b) = (passed.hessian + self.l2, rest.hessian + self.l2);
         let scaled_score =
             passed.gradient * passed.gradient * b + rest.gradient * rest.gradient * a;
-        if scaled_score > open.bar * a * b
+        if scaled_score > open.score_to_beat * a * b
             && passed.hessian.min(rest.hessian) >= self.min_child_hessian
         {
             // A hair above the score, so that rounding never lets a later equal split win.
-            open.bar = scaled_score / (a * b) * (1.0 + 1e-12);
+            open.score_to_beat = scaled_score / (a * b) * (1.0 + 1e-12);
             let node = Node {
                 threshold: threshold(),
                 feature: feature as u32,
@@ -146,14 +146,20 @@ impl FitSettings {
 }
 
 impl Fitter<'_> {
-    fn add_leaf(&mut self, total: Slope) {
+    fn add_leaf(&mut self, total: Derivatives) {
         let FitSettings { learning_rate, l2, min_child_hessian, .. } = self.settings;
-        let counts = total.hessian >= min_child_hessian && total.hessian > 0.0;
+        let has_output = total.hessian >= min_child_hessian && total.hessian > 0.0;
         let value =
-            if counts { -learning_rate * total.gradient / (total.hessian + l2) } else { 0.0 };
+            if has_output { -learning_rate * total.gradient / (total.hessian + l2) } else { 0.0 };
         self.nodes.push(Node::leaf(self.nodes.len(), value));
-        let bar = self.settings.score(total) + LEAST_GAIN;
-        let open = Open { total, bar, best: None, passed: Slope::default(), last_value: f64::NAN };
+        let score_to_beat = self.settings.score(total) + LEAST_GAIN;
+        let open = OpenNode {
+            total,
+            score_to_beat,
+            best: None,
+            passed: Derivatives::default(),
+            last_value: f64::NAN,
+        };
         self.open.push((total.hessian >= 2.0 * min_child_hessian).then_some(open));
     }
 
@@ -169,20 +175,24 @@ impl Fitter<'_> {
         for &(value, row) in column {
             let Some(open) = &mut self.open[self.places[row as usize] as usize] else { continue };
             let last = open.last_value;
-            if if UPWARDS { value > last } else { value < last } {
-                settings
-                    .offer::<UPWARDS>(open, feature, || between(value.min(last), value.max(last)));
+            let is_new_value = if UPWARDS { value > last } else { value < last };
+            if is_new_value {
+                settings.try_split::<UPWARDS>(open, feature, || {
+                    between(value.min(last), value.max(last))
+                });
             }
-            (open.passed, open.last_value) = (open.passed + self.slopes[row as usize], value);
+            open.passed = open.passed + self.derivatives[row as usize];
+            open.last_value = value;
         }
         for open in self.open.iter_mut().flatten() {
             let last = open.last_value;
             if has_missing && !last.is_nan() {
                 // The missing values alone on one side.
                 let beyond = (last.abs() + LEAST_GAIN) * if UPWARDS { 1.0 } else { -1.0 };
-                settings.offer::<UPWARDS>(open, feature, || last + beyond);
+                settings.try_split::<UPWARDS>(open, feature, || last + beyond);
             }
-            (open.passed, open.last_value) = (Slope::default(), f64::NAN);
+            open.passed = Derivatives::default();
+            open.last_value = f64::NAN;
         }
     }
 
@@ -190,7 +200,8 @@ impl Fitter<'_> {
     fn split_level(&mut self, block: Block<'_>) -> bool {
         let before = self.nodes.len();
         for place in 0..before {
-            if let Some(Open { total, best: Some((node, left)), .. }) = self.open[place].take() {
+            if let Some(OpenNode { total, best: Some((node, left)), .. }) = self.open[place].take()
+            {
                 self.nodes[place] = Node { left: self.nodes.len() as u32, ..node };
                 self.add_leaf(left);
                 self.add_leaf(total - left);

@@ -44,27 +44,30 @@ pub(super) struct RegressionTree {
 impl RegressionTree {
     #[inline]
     pub(super) fn predict(&self, row: &[f64]) -> f64 {
-        self.nodes[(0..self.depth).fold(0, |node, _| self.nodes[node].next(row))].value
+        let mut node = 0;
+        for _ in 0..self.depth {
+            node = self.nodes[node].next(row);
+        }
+        self.nodes[node].value
     }
 
     /// Adds the prediction for each row to its margin.
     pub(super) fn add_to(&self, block: Block<'_>, margins: &mut [f64]) {
         // Rows that go down side by side hide each other's waits for memory.
-        const ABREAST: usize = 16;
+        const SIDE_BY_SIDE: usize = 16;
         let width = block.width();
         for (rows, margins) in
-            block.features().chunks(ABREAST * width).zip(margins.chunks_mut(ABREAST))
+            block.features().chunks(SIDE_BY_SIDE * width).zip(margins.chunks_mut(SIDE_BY_SIDE))
         {
-            let mut places = [0; ABREAST];
+            let mut places = [0; SIDE_BY_SIDE];
             for _ in 0..self.depth {
                 for (place, row) in places.iter_mut().zip(rows.chunks_exact(width)) {
                     *place = self.nodes[*place].next(row);
                 }
             }
-            margins
-                .iter_mut()
-                .zip(places)
-                .for_each(|(margin, place)| *margin += self.nodes[place].value);
+            for (margin, place) in margins.iter_mut().zip(places) {
+                *margin += self.nodes[place].value;
+            }
         }
     }
 }

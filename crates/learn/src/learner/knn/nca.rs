@@ -73,40 +73,46 @@ impl Nca {
     fn vote(&self, inputs: &[f64], probabilities: &mut [f64]) -> Neighbours {
         let nearest = self.rows.nearest(inputs, &self.scales, self.k);
         probabilities.fill(0.0);
-        self.votes(&nearest).for_each(|(label, vote)| probabilities[label] += vote);
+        for (label, vote) in self.votes(&nearest) {
+            probabilities[label] += vote;
+        }
         normalise(probabilities);
         nearest
     }
 
     /// Of the logarithm of the true class's floored `share`, by the logarithm of each relevance.
-    fn slopes(&self, row: Row<'_>, nearest: &Neighbours, share: f64, slopes: &mut [f64]) {
+    fn gradient(&self, row: Row<'_>, nearest: &Neighbours, share: f64, gradient: &mut [f64]) {
         let total: f64 = self.votes(nearest).map(|(_, vote)| vote).sum();
-        slopes.fill(0.0);
+        gradient.fill(0.0);
         for (&(distance, place), (label, vote)) in nearest.iter().zip(self.votes(nearest)) {
-            let harm = vote / total * (share - f64::from(label == row.label));
-            let push =
-                self.power as f64 * harm / (share + SHARE_FLOOR) / (distance + LEAST_DISTANCE);
-            for (input, slope) in slopes.iter_mut().enumerate() {
+            let excess = vote / total * (share - f64::from(label == row.label));
+            let factor =
+                self.power as f64 * excess / (share + SHARE_FLOOR) / (distance + LEAST_DISTANCE);
+            for (input, derivative) in gradient.iter_mut().enumerate() {
                 let offset = self.rows.points.get(place, input) - row.features[input];
                 let scaled = offset * self.scales[input];
-                *slope += push * scaled * scaled;
+                *derivative += factor * scaled * scaled;
             }
         }
     }
 
-    fn reweigh(&mut self, row: Row<'_>, nearest: &Neighbours, share: f64) {
+    fn update_relevances(&mut self, row: Row<'_>, nearest: &Neighbours, share: f64) {
         with_scratch(self.relevances.len(), |steps| {
-            self.slopes(row, nearest, share, steps);
+            self.gradient(row, nearest, share, steps);
             for (step, squares) in steps.iter_mut().zip(&mut self.squares) {
-                let slope = row.weight * *step;
-                *squares += slope * slope;
-                *step = self.learning_rate * slope / squares.sqrt();
+                let derivative = row.weight * *step;
+                *squares += derivative * derivative;
+                *step = self.learning_rate * derivative / squares.sqrt();
             }
             exp_each(steps);
-            self.relevances.iter_mut().zip(steps).for_each(|(own, factor)| *own *= *factor);
+            for (relevance, factor) in self.relevances.iter_mut().zip(steps) {
+                *relevance *= *factor;
+            }
         });
         let mean = self.relevances.iter().sum::<f64>() / self.relevances.len() as f64;
-        self.relevances.iter_mut().for_each(|own| *own = (*own / mean).max(LEAST_RELEVANCE));
+        for relevance in &mut self.relevances {
+            *relevance = (*relevance / mean).max(LEAST_RELEVANCE);
+        }
     }
 }
 
@@ -119,7 +125,7 @@ impl Dense for Nca {
         let nearest = self.vote(row.features, probabilities);
         let share = probabilities[row.label];
         if 0.0 < share && share < 1.0 {
-            self.reweigh(row, &nearest, share);
+            self.update_relevances(row, &nearest, share);
         }
         self.moments.learn(row.features, row.weight);
         let factors = self.relevances.iter().zip(self.moments.scales());
@@ -142,7 +148,7 @@ mod tests {
     use crate::tests::sample::Sample;
 
     #[test]
-    fn the_slopes_are_those_of_finite_differences() {
+    fn the_gradient_agrees_with_finite_differences() {
         let sample = Sample::new(Schema::numeric(3, 2), 9, |rng, _, _, _| rng.normal());
         let mut nca = Nca {
             rows: Window::new(3),
@@ -155,16 +161,21 @@ mod tests {
             power: 2,
             learning_rate: 0.0,
         };
-        sample.block().rows().skip(1).for_each(|row| nca.rows.push(row, 8));
-        let (row, mut vote, mut slopes) = (sample.block().row(0), [0.0; 2], [0.0; 3]);
+        for row in sample.block().rows().skip(1) {
+            nca.rows.push(row, 8);
+        }
+        let (row, mut vote, mut gradient) = (sample.block().row(0), [0.0; 2], [0.0; 3]);
         let nearest = nca.vote(row.features, &mut vote);
-        nca.slopes(row, &nearest, vote[row.label], &mut slopes);
-        for (input, slope) in slopes.into_iter().enumerate() {
+        nca.gradient(row, &nearest, vote[row.label], &mut gradient);
+        for (input, derivative) in gradient.into_iter().enumerate() {
             let (mut moved, mut other) = (nca.clone(), [0.0; 2]);
             moved.scales[input] *= 1e-6_f64.exp().sqrt();
             moved.vote(row.features, &mut other);
             let rise = ((other[row.label] + SHARE_FLOOR) / (vote[row.label] + SHARE_FLOOR)).ln();
-            assert!(slope != 0.0 && (rise / 1e-6 - slope).abs() < 1e-5, "{rise} and {slope}");
+            assert!(
+                derivative != 0.0 && (rise / 1e-6 - derivative).abs() < 1e-5,
+                "{rise} and {derivative}"
+            );
         }
     }
 

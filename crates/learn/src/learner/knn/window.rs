@@ -49,16 +49,17 @@ impl Window {
 
     /// Goes from the newest row to the oldest, so that ties go to the newer.
     fn select(&self, distances: &[f64], k: usize, nearest: &mut Neighbours) {
-        let mut reach = bound_on_nearest(&distances[..self.labels.len()], k).next_up();
+        let mut radius = bound_on_nearest(&distances[..self.labels.len()], k).next_up();
         for places in [0..self.next, self.next..self.labels.len()] {
             for (place, &distance) in places.clone().zip(&distances[places]).rev() {
-                if distance >= reach {
+                if distance >= radius {
                     continue;
                 }
                 if nearest.len() < k {
                     nearest.push((distance, place));
                 }
-                let (nearest, mut at) = (&mut nearest[..], 0);
+                let nearest = &mut nearest[..];
+                let mut at = 0;
                 for later in (1..nearest.len()).rev() {
                     if nearest[later - 1].0 <= distance {
                         at = later;
@@ -67,7 +68,7 @@ impl Window {
                     nearest[later] = nearest[later - 1];
                 }
                 nearest[at] = (distance, place);
-                reach = nearest.get(k - 1).map_or(reach, |farthest| farthest.0);
+                radius = nearest.get(k - 1).map_or(radius, |farthest| farthest.0);
             }
         }
     }

@@ -28,9 +28,12 @@ pub(crate) fn encoded_width(schema: &Schema) -> usize {
 
 /// The positions among those inputs of the numeric features.
 pub(super) fn numeric_inputs(schema: &Schema) -> Vec<usize> {
-    let (mut numeric, mut start) = (Vec::new(), 0);
+    let mut numeric = Vec::new();
+    let mut start = 0;
     for &feature in schema.features() {
-        numeric.extend((feature == Feature::Numeric).then_some(start));
+        if feature == Feature::Numeric {
+            numeric.push(start);
+        }
         start += inputs_of(feature);
     }
     numeric
@@ -54,14 +57,15 @@ struct Encoder {
 }
 
 impl Encoder {
-    fn is_plain(&self, row: &[f64]) -> bool {
+    fn needs_no_encoding(&self, row: &[f64]) -> bool {
         self.features.is_empty() && !has_missing(row)
     }
 
     /// Writes the inputs, with NaN for each that is missing.
-    fn spread(&self, row: &[f64], inputs: &mut [f64]) {
+    fn encode(&self, row: &[f64], inputs: &mut [f64]) {
         if self.features.is_empty() {
-            return inputs.copy_from_slice(row);
+            inputs.copy_from_slice(row);
+            return;
         }
         inputs.fill(0.0);
         let mut start = 0;
@@ -81,7 +85,7 @@ impl Encoder {
         if seen > 0.0 { self.sums[input] / seen } else { 0.0 }
     }
 
-    fn fill_gaps(&self, inputs: &mut [f64]) {
+    fn impute(&self, inputs: &mut [f64]) {
         for (at, input) in inputs.iter_mut().enumerate().filter(|(_, input)| input.is_nan()) {
             *input = self.mean(at);
         }
@@ -94,9 +98,10 @@ impl Encoder {
     }
 
     /// Fills the missing values from the rows before, and learns the other inputs.
-    fn fill_gaps_and_learn(&mut self, inputs: &mut [f64], weight: f64) {
+    fn impute_and_learn(&mut self, inputs: &mut [f64], weight: f64) {
         if !has_missing(inputs) {
-            return self.learn_complete(inputs, weight);
+            self.learn_complete(inputs, weight);
+            return;
         }
         for (at, input) in inputs.iter_mut().enumerate() {
             if input.is_nan() {
@@ -135,25 +140,30 @@ impl<M: Dense> Encoded<M> {
     fn advance<const VOTE: bool>(
         &mut self,
         row: Row<'_>,
-        is_plain: bool,
+        needs_no_encoding: bool,
         scores: &mut [f64],
     ) -> Vote {
         let Self { encoder, model, .. } = self;
-        if is_plain || encoder.is_plain(row.features) {
+        if needs_no_encoding || encoder.needs_no_encoding(row.features) {
             encoder.learn_complete(row.features, row.weight);
             return model.advance::<VOTE>(row, scores);
         }
         with_scratch(encoder.sums.len(), |inputs| {
-            encoder.spread(row.features, inputs);
-            encoder.fill_gaps_and_learn(inputs, row.weight);
+            encoder.encode(row.features, inputs);
+            encoder.impute_and_learn(inputs, row.weight);
             model.advance::<VOTE>(Row { features: inputs, ..row }, scores)
         })
     }
 
     #[inline]
-    fn step_unfinished(&mut self, row: Row<'_>, is_plain: bool, scores: &mut [f64]) -> Vote {
+    fn step_unfinished(
+        &mut self,
+        row: Row<'_>,
+        needs_no_encoding: bool,
+        scores: &mut [f64],
+    ) -> Vote {
         if row.weight > 0.0 && self.encoder.weight > 0.0 {
-            return self.advance::<true>(row, is_plain, scores);
+            return self.advance::<true>(row, needs_no_encoding, scores);
         }
         self.predict(row.features, scores);
         self.learn(row.features, row.label, row.weight);
@@ -165,13 +175,13 @@ impl<M: Dense> Learner for Encoded<M> {
     fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
         if self.encoder.weight == 0.0 {
             probabilities.fill(0.0);
-        } else if self.encoder.is_plain(features) {
+        } else if self.encoder.needs_no_encoding(features) {
             self.model.predict(features, probabilities);
         } else {
             with_scratch(self.encoder.sums.len(), |inputs| {
-                self.encoder.spread(features, inputs);
+                self.encoder.encode(features, inputs);
                 if has_missing(features) {
-                    self.encoder.fill_gaps(inputs);
+                    self.encoder.impute(inputs);
                 }
                 self.model.predict(inputs, probabilities);
             });
@@ -192,9 +202,10 @@ impl<M: Dense> Learner for Encoded<M> {
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        let is_plain = !block.is_empty() && self.encoder.is_plain(block.features());
+        let needs_no_encoding =
+            !block.is_empty() && self.encoder.needs_no_encoding(block.features());
         vote_on_rows(self.classes, probabilities, |at, scores| {
-            self.step_unfinished(block.row(at), is_plain, scores)
+            self.step_unfinished(block.row(at), needs_no_encoding, scores)
         });
     }
 

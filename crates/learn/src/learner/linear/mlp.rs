@@ -34,7 +34,7 @@ pub(super) fn footprint(setup: &Setup<'_>) -> Footprint {
 }
 
 /// What the inputs add to the hidden units' sums, beside their linear terms. `()` adds nothing.
-pub(super) trait Terms:
+pub(super) trait ExtraTerms:
     Clone + Serialize + DeserializeOwned + Send + Sync + 'static
 {
     fn add(&self, _inputs: &[f64], _sums: &mut [f64]) {}
@@ -47,7 +47,7 @@ pub(super) trait Terms:
     }
 }
 
-impl Terms for () {}
+impl ExtraTerms for () {}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Mlp<T> {
@@ -62,9 +62,10 @@ pub(super) struct Mlp<T> {
 /// A rectifier has no bound of its own, and too high a learning rate would overflow it.
 const MAX_ACTIVATION: f64 = 6.0;
 
-impl<T: Terms> Mlp<T> {
+impl<T: ExtraTerms> Mlp<T> {
     pub(super) fn new(setup: &Setup<'_>, width: usize, terms: T) -> Self {
-        let (units, mut rng) = (setup.spec.integer("hidden"), Rng::new(setup.seed));
+        let units = setup.spec.integer("hidden");
+        let mut rng = Rng::new(setup.seed);
         let mut layer = |units: usize, inputs: usize| {
             let std_dev = (inputs as f64).sqrt().recip();
             Matrix::new(units, inputs, || std_dev * rng.normal())
@@ -86,14 +87,16 @@ impl<T: Terms> Mlp<T> {
         if self.tanh {
             tanh_each(activations);
         } else {
-            activations.iter_mut().for_each(|sum| *sum = sum.clamp(0.0, MAX_ACTIVATION));
+            for sum in &mut *activations {
+                *sum = sum.clamp(0.0, MAX_ACTIVATION);
+            }
         }
         self.output.apply(activations, probabilities);
         softmax(probabilities);
     }
 }
 
-impl<T: Terms> Dense for Mlp<T> {
+impl<T: ExtraTerms> Dense for Mlp<T> {
     fn predict(&self, inputs: &[f64], probabilities: &mut [f64]) {
         with_scratch(self.hidden.units(), |hidden| self.forward(inputs, hidden, probabilities));
     }

@@ -24,7 +24,8 @@ pub(crate) fn method() -> Method {
 }
 
 fn build(setup: &Setup<'_>) -> Encoded<Perceptron> {
-    let (range, mut rng) = (setup.spec.real("initial_range"), generator::seeded(setup));
+    let range = setup.spec.real("initial_range");
+    let mut rng = generator::seeded(setup);
     Encoded::new(setup.schema, |width| Perceptron {
         units: Matrix::new(setup.schema.classes(), width, || 2.0 * range * rng.uniform() - range),
         learning_rate: setup.spec.real("learning_rate"),

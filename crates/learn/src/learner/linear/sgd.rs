@@ -45,7 +45,8 @@ fn is_binary(spec: &Spec) -> bool {
 }
 
 fn build(setup: &Setup<'_>) -> Encoded<Sgd> {
-    let (spec, binary) = (setup.spec, is_binary(setup.spec));
+    let spec = setup.spec;
+    let binary = is_binary(setup.spec);
     Encoded::new(setup.schema, |width| Sgd {
         units: Matrix::new(if binary { 1 } else { setup.schema.classes() }, width, || 0.0),
         binary,
@@ -96,7 +97,8 @@ impl Dense for Sgd {
         let loss = if self.log_loss { Loss::Log } else { Loss::Hinge };
         // The single unit stands for every class but the first.
         let target = if self.binary { usize::from(row.label == 0) } else { row.label };
-        let (outputs, rate) = (&mut scores[..self.units.units()], self.learning_rate * row.weight);
+        let outputs = &mut scores[..self.units.units()];
+        let rate = self.learning_rate * row.weight;
         self.units.descend(row.features, outputs, (loss, target), rate, keep);
         if VOTE {
             self.vote(scores);

@@ -2,7 +2,7 @@
 //! that it finds thresholds and bumps as quickly as a tree does.
 
 use super::encoder::numeric_inputs;
-use super::mlp::{self, Mlp, Terms};
+use super::mlp::{self, ExtraTerms, Mlp};
 use super::standardised;
 use crate::kernel::{Curves, add_curves, move_curves};
 use crate::method::Footprint;
@@ -12,7 +12,8 @@ pub(crate) fn method() -> Method {
     let summary = "An `mlp` that also learns a piecewise linear curve of each numeric input.";
     let knots = "The points of a curve. They lie closest together near the input's mean.";
     Method::new("spline_mlp", summary, |setup| {
-        let (knots, units) = (setup.spec.integer("knots"), setup.spec.integer("hidden"));
+        let knots = setup.spec.integer("knots");
+        let units = setup.spec.integer("hidden");
         let curves = Curves::new(numeric_inputs(setup.schema), knots, units);
         standardised::learner(setup, |width| Mlp::new(setup, width, curves))
     })
@@ -26,7 +27,7 @@ pub(crate) fn method() -> Method {
     })
 }
 
-impl Terms for Curves {
+impl ExtraTerms for Curves {
     fn add(&self, inputs: &[f64], sums: &mut [f64]) {
         add_curves(self, inputs, sums);
     }

@@ -6,10 +6,10 @@ use std::io;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::arena::{Stop, Tree};
+use super::arena::{Destination, Tree};
 use super::leaf::Leaf;
 use super::routes::Route;
-use super::search::{Bar, Verdict, search};
+use super::search::{SplitCondition, SplitDecision, search};
 use super::tree_params;
 use super::variant::{TreeLearner, Variant};
 use crate::detector::ErrorMonitor;
@@ -70,12 +70,12 @@ struct Alternate {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Weights {
+struct PoissonWeights {
     poisson: Poisson,
     rng: Rng,
 }
 
-impl Weights {
+impl PoissonWeights {
     #[inline]
     fn resample<'a>(&mut self, row: Row<'a>, own: &mut Option<Rng>) -> Row<'a> {
         let copies = self.poisson.draw(own.as_mut().unwrap_or(&mut self.rng)).max(1.0);
@@ -86,7 +86,7 @@ impl Weights {
 #[derive(Clone, Serialize, Deserialize)]
 struct AdaptiveTree {
     tree: Tree<NodeState>,
-    weights: Weights,
+    weights: PoissonWeights,
     switch_rows: f64,
     /// ln(2/δ) for the comparison of a split with its alternate.
     switch_confidence: f64,
@@ -98,11 +98,11 @@ impl AdaptiveTree {
     fn new(setup: &Setup<'_>) -> Self {
         let spec = setup.spec;
         let rng = generator::is_java(spec).then(|| Rng::java(1));
-        let blank =
+        let initial_extra =
             NodeState { detector: ErrorMonitor::new(setup, "detector"), alternate: None, rng };
         Self {
-            tree: Tree::from_setup(setup, blank),
-            weights: Weights { poisson: Poisson::new(1.0), rng: Rng::new(setup.seed) },
+            tree: Tree::from_setup(setup, initial_extra),
+            weights: PoissonWeights { poisson: Poisson::new(1.0), rng: Rng::new(setup.seed) },
             switch_rows: spec.integer("switch_rows") as f64,
             switch_confidence: libm::log(2.0 / spec.real("switch_delta")),
             alarm: Signal::Quiet,
@@ -121,54 +121,65 @@ impl AdaptiveTree {
     fn grow_alternate(&mut self, node: usize, row: Row<'_>, starts_afresh: bool) -> bool {
         if starts_afresh {
             self.alarm = Signal::Drift;
-            let NodeState { detector, rng, .. } = self.tree.blank.clone();
+            let NodeState { detector, rng, .. } = self.tree.initial_extra.clone();
             let leaf = Leaf::empty(self.tree.classes());
             self.tree[node].extra.alternate = Some(Box::new(Alternate { leaf, detector, rng }));
         }
-        self.tree[node].extra.alternate.take().is_some_and(|rival| self.contest(node, rival, row))
+        let Some(alternate) = self.tree[node].extra.alternate.take() else { return false };
+        self.update_alternate(node, alternate, row)
     }
 
-    fn contest(&mut self, node: usize, mut rival: Box<Alternate>, row: Row<'_>) -> bool {
-        let outcome =
-            self.rival_is_better(self.tree[node].extra.detector.window(), rival.detector.window());
+    fn update_alternate(
+        &mut self,
+        node: usize,
+        mut alternate: Box<Alternate>,
+        row: Row<'_>,
+    ) -> bool {
+        let outcome = self.alternate_is_better(
+            self.tree[node].extra.detector.window(),
+            alternate.detector.window(),
+        );
         if outcome == Some(false) {
             return false;
         }
-        let (tree, Alternate { leaf, detector, rng }) = (&mut self.tree, &mut *rival);
+        let tree = &mut self.tree;
+        let Alternate { leaf, detector, rng } = &mut *alternate;
         let growth = tree.growth;
-        let verdict =
-            with_scratch(tree.classes(), |scores| leaf.consult(&growth, row.features, scores));
-        detector.error_rose(leaf.predicted(verdict) != row.label);
-        leaf.learn(&mut tree.subset, self.weights.resample(row, rng), verdict.1);
+        let (vote, bayes_class) = with_scratch(tree.classes(), |scores| {
+            leaf.vote_and_bayes_class(&growth, row.features, scores)
+        });
+        detector.error_rose(leaf.predicted(vote, bayes_class) != row.label);
+        leaf.learn(&mut tree.subset, self.weights.resample(row, rng), bayes_class);
 
         let mut route = (outcome == Some(true)).then_some(Route::Leaf);
         if leaf.is_due(growth.grace_period) {
-            match search(leaf, &growth, Bar::hoeffding(leaf, &growth)) {
-                Verdict::Wait => {}
-                Verdict::NoCandidate => *leaf = Leaf::new(leaf.counts.clone()),
-                Verdict::Split(split) => {
-                    route = Some(Route::Fork(tree.add_branches(split)));
+            match search(leaf, &growth, SplitCondition::hoeffding(leaf, &growth)) {
+                SplitDecision::Wait => {}
+                SplitDecision::NoCandidate => *leaf = Leaf::new(leaf.counts.clone()),
+                SplitDecision::Split(split) => {
+                    route = Some(Route::Split(tree.add_branches(split)));
                     leaf.statistics = None;
                 }
             }
         }
         let Some(route) = route else {
-            tree[node].extra.alternate = Some(rival);
+            tree[node].extra.alternate = Some(alternate);
             return false;
         };
         tree.routes.set(node, route);
-        tree.replace(node, rival.leaf);
-        tree[node].extra.rng = rival.rng;
+        tree.replace(node, alternate.leaf);
+        tree[node].extra.rng = alternate.rng;
         true
     }
 
     /// `None` while neither is surely better.
-    fn rival_is_better(&self, own: Window, rival: Window) -> Option<bool> {
-        if own.rows.min(rival.rows) <= self.switch_rows {
+    fn alternate_is_better(&self, own: Window, alternate: Window) -> Option<bool> {
+        if own.rows.min(alternate.rows) <= self.switch_rows {
             return None;
         }
-        let (error, lead) = (own.mean(), own.mean() - rival.mean());
-        let inverse_rows = 1.0 / own.rows + 1.0 / rival.rows;
+        let error = own.mean();
+        let lead = own.mean() - alternate.mean();
+        let inverse_rows = 1.0 / own.rows + 1.0 / alternate.rows;
         let bound = (2.0 * error * (1.0 - error) * self.switch_confidence * inverse_rows).sqrt();
         (lead.abs() > bound).then_some(lead > 0.0)
     }
@@ -182,64 +193,74 @@ impl Variant for AdaptiveTree {
     #[inline]
     fn vote(&self, features: &[f64], scores: &mut [f64]) -> Vote {
         match self.tree.descend(features) {
-            Stop::MissingValue(_) => no_vote(scores),
+            Destination::MissingValue(_) => no_vote(scores),
             _ => self.tree.vote(features, scores),
         }
     }
 
     #[inline]
     fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
-        let (tree, mut splits) = (&self.tree, SmallVec::<[usize; 32]>::new());
-        let stop = tree.descend_noting(row.features, |node| splits.push(node));
-        let (vote, predicted, bayes_class) = match stop {
-            Stop::Leaf(node) => {
-                let verdict = tree[node].leaf.consult(&tree.growth, row.features, scores);
-                (verdict.0, tree[node].leaf.predicted(verdict), verdict.1)
+        let tree = &self.tree;
+        let mut splits = SmallVec::<[usize; 32]>::new();
+        let destination = tree.descend_visiting(row.features, |node| splits.push(node));
+        let (vote, predicted, bayes_class) = match destination {
+            Destination::Leaf(node) => {
+                let leaf = &tree[node].leaf;
+                let (vote, bayes_class) =
+                    leaf.vote_and_bayes_class(&tree.growth, row.features, scores);
+                (vote, leaf.predicted(vote, bayes_class), bayes_class)
             }
             // Off the leaves, what the detectors score is not what the tree votes; so it is in MOA.
-            Stop::MissingValue(node) => (no_vote(scores), tree[node].leaf.majority(), 0),
-            Stop::Vacant { parent, .. } => (tree[parent].leaf.counts.vote(scores), 0, 0),
+            Destination::MissingValue(node) => (no_vote(scores), tree[node].leaf.majority(), 0),
+            Destination::EmptyBranch { parent, .. } => {
+                (tree[parent].leaf.counts.vote(scores), 0, 0)
+            }
         };
         if splits.iter().any(|&node| self.monitor(node, row, predicted != row.label)) {
-            self.tree.sweep();
-        } else if let Stop::Leaf(node) = stop {
+            self.tree.remove_unreachable();
+        } else if let Destination::Leaf(node) = destination {
             let row = self.weights.resample(row, &mut self.tree[node].extra.rng);
-            self.tree.teach(node, row, bayes_class);
+            self.tree.learn_at_leaf(node, row, bayes_class);
         }
         vote
     }
 
     fn bytes(&self) -> usize {
-        self.tree.bytes(|monitor| {
-            let alternate = monitor.alternate.as_ref().map_or(0, |rival| {
-                size_of::<Alternate>() + rival.leaf.heap_bytes() + rival.detector.heap_bytes()
+        self.tree.bytes(|state| {
+            let alternate = state.alternate.as_ref().map_or(0, |alternate| {
+                size_of::<Alternate>()
+                    + alternate.leaf.heap_bytes()
+                    + alternate.detector.heap_bytes()
             });
-            monitor.detector.heap_bytes() + alternate
+            state.detector.heap_bytes() + alternate
         })
     }
 
     #[inline]
     fn take_alarm(&mut self) -> Option<Signal> {
-        self.tree.blank.detector.take(&mut self.alarm)
+        self.tree.initial_extra.detector.take(&mut self.alarm)
     }
 
     fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {
         state.put(self)?;
-        for NodeState { detector, alternate, .. } in self.tree.nodes.iter().map(|node| &node.extra)
-        {
+        for node in &self.tree.nodes {
+            let NodeState { detector, alternate, .. } = &node.extra;
             detector.save(state)?;
-            alternate.iter().try_for_each(|rival| rival.detector.save(state))?;
+            if let Some(alternate) = alternate {
+                alternate.detector.save(state)?;
+            }
         }
         Ok(())
     }
 
     fn restored(&self, state: &mut StateReader<'_>) -> io::Result<Self> {
-        let (mut saved, blank) = (state.take::<Self>()?, &self.tree.blank);
-        saved.tree.blank = blank.clone();
+        let mut saved = state.take::<Self>()?;
+        let initial_extra = &self.tree.initial_extra;
+        saved.tree.initial_extra = initial_extra.clone();
         for node in &mut saved.tree.nodes {
-            node.extra.detector = blank.detector.restored(state)?;
-            if let Some(rival) = &mut node.extra.alternate {
-                rival.detector = blank.detector.restored(state)?;
+            node.extra.detector = initial_extra.detector.restored(state)?;
+            if let Some(alternate) = &mut node.extra.alternate {
+                alternate.detector = initial_extra.detector.restored(state)?;
             }
         }
         Ok(saved)

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::growth::{FeatureSubset, Growth};
 use super::leaf::Leaf;
-use super::routes::{Fork, Route, Routes};
-use super::search::{Bar, Verdict, search};
+use super::routes::{Route, Routes, SplitNode};
+use super::search::{SplitCondition, SplitDecision, search};
 use super::split::Split;
 use crate::learner::bayes::Vote;
 use crate::{Block, Row, Setup, interrupt};
@@ -19,11 +19,11 @@ pub(crate) const PREFETCHED_ROWS: usize = 16;
 
 /// Where a row's way down ends.
 #[derive(Clone, Copy)]
-pub(super) enum Stop {
+pub(super) enum Destination {
     Leaf(usize),
     /// The row misses the value that this node tests.
     MissingValue(usize),
-    Vacant {
+    EmptyBranch {
         parent: usize,
         place: usize,
     },
@@ -43,24 +43,29 @@ pub(super) struct Tree<X> {
     pub growth: Growth,
     pub subset: FeatureSubset,
     /// The `extra` of a new node.
-    pub blank: X,
+    pub initial_extra: X,
 }
 
 impl<X: Clone> Tree<X> {
-    pub(super) fn new(growth: Growth, subset: FeatureSubset, classes: usize, blank: X) -> Self {
-        let nodes = vec![Node { leaf: Leaf::empty(classes), extra: blank.clone() }];
+    pub(super) fn new(
+        growth: Growth,
+        subset: FeatureSubset,
+        classes: usize,
+        initial_extra: X,
+    ) -> Self {
+        let nodes = vec![Node { leaf: Leaf::empty(classes), extra: initial_extra.clone() }];
         let mut routes = Routes::default();
         routes.push(Route::Leaf);
-        Self { routes, nodes, growth, subset, blank }
+        Self { routes, nodes, growth, subset, initial_extra }
     }
 
     /// A tree whose leaves use every feature.
-    pub(super) fn from_setup(setup: &Setup<'_>, blank: X) -> Self {
+    pub(super) fn from_setup(setup: &Setup<'_>, initial_extra: X) -> Self {
         Self::new(
             Growth::new(setup.spec),
             FeatureSubset::all(setup.schema),
             setup.schema.classes(),
-            blank,
+            initial_extra,
         )
     }
 
@@ -69,25 +74,31 @@ impl<X: Clone> Tree<X> {
     }
 
     #[inline]
-    pub(super) fn descend(&self, features: &[f64]) -> Stop {
-        self.descend_noting(features, |_| ())
+    pub(super) fn descend(&self, features: &[f64]) -> Destination {
+        self.descend_visiting(features, |_| ())
     }
 
     /// Also shows `note` each split that the row meets.
     #[inline(always)]
-    pub(super) fn descend_noting(&self, features: &[f64], mut note: impl FnMut(usize)) -> Stop {
+    pub(super) fn descend_visiting(
+        &self,
+        features: &[f64],
+        mut visit: impl FnMut(usize),
+    ) -> Destination {
         let (mut parent, mut node) = (ROOT, ROOT);
         loop {
             while let Some(child) = self.routes.numeric_child(node, features) {
-                note(node);
+                visit(node);
                 node = child;
             }
             match self.routes.get(node) {
-                Route::Leaf => return Stop::Leaf(node),
-                Route::Vacant => return Stop::Vacant { parent, place: node },
-                Route::Fork(fork) => {
-                    note(node);
-                    let Some(child) = fork.child(features) else { return Stop::MissingValue(node) };
+                Route::Leaf => return Destination::Leaf(node),
+                Route::EmptyBranch => return Destination::EmptyBranch { parent, place: node },
+                Route::Split(split_node) => {
+                    visit(node);
+                    let Some(child) = split_node.child(features) else {
+                        return Destination::MissingValue(node);
+                    };
                     (parent, node) = (node, child);
                 }
             }
@@ -113,15 +124,15 @@ impl<X: Clone> Tree<X> {
         black_box(
             nodes.iter().fold(0, |sum, &node| sum ^ self[node].leaf.running_total().to_bits()),
         );
-        black_box(leaves.iter().flatten().fold(0, |sum, leaf| sum ^ leaf.touch()));
+        black_box(leaves.iter().flatten().fold(0, |sum, leaf| sum ^ leaf.prefetch()));
     }
 
     /// The vote of the leaf that the row reaches, or the class counts of the split where it stops.
     #[inline]
     pub(super) fn vote(&self, features: &[f64], scores: &mut [f64]) -> Vote {
         match self.descend(features) {
-            Stop::Leaf(node) => self[node].leaf.vote(&self.growth, features, scores),
-            Stop::MissingValue(node) | Stop::Vacant { parent: node, .. } => {
+            Destination::Leaf(node) => self[node].leaf.vote(&self.growth, features, scores),
+            Destination::MissingValue(node) | Destination::EmptyBranch { parent: node, .. } => {
                 self[node].leaf.counts.vote(scores)
             }
         }
@@ -129,7 +140,7 @@ impl<X: Clone> Tree<X> {
 
     /// Lets a leaf learn a row, and split if it is due and the Hoeffding bound allows it.
     #[inline]
-    pub(super) fn teach(&mut self, node: usize, row: Row<'_>, bayes_class: usize) {
+    pub(super) fn learn_at_leaf(&mut self, node: usize, row: Row<'_>, bayes_class: usize) {
         let leaf = &mut self.nodes[node].leaf;
         leaf.learn(&mut self.subset, row, bayes_class);
         if leaf.is_due(self.growth.grace_period) {
@@ -140,52 +151,58 @@ impl<X: Clone> Tree<X> {
     pub(super) fn try_split(&mut self, node: usize) {
         interrupt::check_cancelled();
         let leaf = &self[node].leaf;
-        self.follow(node, search(leaf, &self.growth, Bar::hoeffding(leaf, &self.growth)));
+        self.apply_decision(
+            node,
+            search(leaf, &self.growth, SplitCondition::hoeffding(leaf, &self.growth)),
+        );
     }
 
-    pub(super) fn follow(&mut self, node: usize, verdict: Verdict) {
-        match verdict {
-            Verdict::Wait => {}
-            Verdict::NoCandidate => self.replace(node, Leaf::new(self[node].leaf.counts.clone())),
-            Verdict::Split(split) => {
-                let fork = self.add_branches(split);
-                self.routes.set(node, Route::Fork(fork));
+    pub(super) fn apply_decision(&mut self, node: usize, decision: SplitDecision) {
+        match decision {
+            SplitDecision::Wait => {}
+            SplitDecision::NoCandidate => {
+                self.replace(node, Leaf::new(self[node].leaf.counts.clone()))
+            }
+            SplitDecision::Split(split) => {
+                let split_node = self.add_branches(split);
+                self.routes.set(node, Route::Split(split_node));
                 self[node].leaf.statistics = None;
-                self[node].extra = self.blank.clone();
+                self[node].extra = self.initial_extra.clone();
             }
         }
     }
 
-    pub(super) fn add_branches(&mut self, split: Split) -> Fork {
-        let fork = Fork { test: split.test, first: self.nodes.len() as u32 };
-        let (mut branches, classes) = (split.branches.into_iter(), self.classes());
-        for _ in fork.children() {
+    pub(super) fn add_branches(&mut self, split: Split) -> SplitNode {
+        let split_node = SplitNode { test: split.test, first: self.nodes.len() as u32 };
+        let mut branches = split.branches.into_iter();
+        let classes = self.classes();
+        for _ in split_node.children() {
             let (route, leaf) = match branches.next() {
                 Some(counts) => (Route::Leaf, Leaf::new(counts)),
-                None => (Route::Vacant, Leaf::empty(classes)),
+                None => (Route::EmptyBranch, Leaf::empty(classes)),
             };
             self.routes.push(route);
-            self.nodes.push(Node { leaf, extra: self.blank.clone() });
+            self.nodes.push(Node { leaf, extra: self.initial_extra.clone() });
         }
-        fork
+        split_node
     }
 
     /// Puts a leaf in the place of a leaf.
     pub(super) fn replace(&mut self, node: usize, leaf: Leaf) {
-        self[node] = Node { leaf, extra: self.blank.clone() };
+        self[node] = Node { leaf, extra: self.initial_extra.clone() };
     }
 
     /// Frees the nodes that the root no longer reaches. It changes the places of the others.
-    pub(super) fn sweep(&mut self) {
+    pub(super) fn remove_unreachable(&mut self) {
         let routes = std::mem::take(&mut self.routes);
         let mut old: Vec<_> = self.nodes.drain(..).map(Some).collect();
         let mut order = vec![ROOT];
         while let Some(&place) = order.get(self.nodes.len()) {
-            let (mut route, node) =
-                (routes.get(place), old[place].take().expect("a node has one parent"));
-            if let Route::Fork(fork) = &mut route {
-                let children = fork.children();
-                fork.first = order.len() as u32;
+            let mut route = routes.get(place);
+            let node = old[place].take().expect("a node has one parent");
+            if let Route::Split(split_node) = &mut route {
+                let children = split_node.children();
+                split_node.first = order.len() as u32;
                 order.extend(children);
             }
             self.routes.push(route);

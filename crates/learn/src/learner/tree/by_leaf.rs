@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::arena::{ROOT, Tree};
 use super::growth::FeatureSubset;
-use super::routes::{Fork, Route};
+use super::routes::{Route, SplitNode};
 use super::split::Rule;
 use crate::learner::bayes::{IN_ORDER, Vote, vote_on_rows};
 use crate::{Block, Row};
@@ -28,19 +28,23 @@ pub(super) fn step_block(
     probabilities: &mut [f64],
     step: impl Fn(&mut Tree<()>, Row<'_>, &mut [f64]) -> Vote,
 ) {
-    let (classes, mut sides) = (tree.classes(), [[0; PIECE]; 2]);
+    let classes = tree.classes();
+    let mut sides = [[0; PIECE]; 2];
     let mut pending: Vec<(usize, Range<usize>)> = Vec::new();
     for (piece, scores) in block.pieces(PIECE).zip(probabilities.chunks_mut(PIECE * classes)) {
-        let (mut order, mut votes) = (IN_ORDER, [None; PIECE]);
+        let mut order = IN_ORDER;
+        let mut votes = [None; PIECE];
         pending.push((ROOT, 0..piece.len()));
         while let Some((node, Range { start, end })) = pending.pop() {
             let rows = &mut order[start..end];
             if rows.len() < LEAST_RUN {
                 continue;
             }
-            if let Route::Fork(fork) = tree.routes.get(node) {
-                if let Some(left) = sort(fork, piece, rows, &mut sides) {
-                    pending.extend(fork.children().zip([start..start + left, start + left..end]));
+            if let Route::Split(split_node) = tree.routes.get(node) {
+                if let Some(left) = partition(split_node, piece, rows, &mut sides) {
+                    pending.extend(
+                        split_node.children().zip([start..start + left, start + left..end]),
+                    );
                 }
                 continue;
             }
@@ -70,7 +74,8 @@ pub(super) fn step_root<X>(
     block: Block<'_>,
     probabilities: &mut [f64],
 ) -> usize {
-    let (leaf, mut votes) = (&mut tree.nodes[ROOT].leaf, [None; PIECE]);
+    let leaf = &mut tree.nodes[ROOT].leaf;
+    let mut votes = [None; PIECE];
     let rows = &IN_ORDER[..block.len().min(PIECE)];
     let run = leaf.step_run(&tree.growth, block, rows, probabilities, &mut votes);
     let classes = leaf.counts.weights.len();
@@ -82,24 +87,34 @@ pub(super) fn step_root<X>(
 
 /// Puts the rows of the first branch first, each side in its order, and counts them. It does
 /// nothing unless there are two branches and every row takes one.
-fn sort(fork: Fork, block: Block<'_>, rows: &mut [u16], sides: &mut Sides) -> Option<usize> {
+fn partition(
+    split_node: SplitNode,
+    block: Block<'_>,
+    rows: &mut [u16],
+    sides: &mut Sides,
+) -> Option<usize> {
     // With the rule known, the loop has no test of its kind.
-    match fork.test.rule {
-        rule @ Rule::AtMost(_) => sort_by(fork, block, rows, sides, |value| rule.branch(value)),
-        rule if fork.test.branches() == 2 => sort_by(fork, block, rows, sides, |x| rule.branch(x)),
+    match split_node.test.rule {
+        rule @ Rule::AtMost(_) => {
+            partition_by(split_node, block, rows, sides, |value| rule.branch(value))
+        }
+        rule if split_node.test.branches() == 2 => {
+            partition_by(split_node, block, rows, sides, |x| rule.branch(x))
+        }
         _ => None,
     }
 }
 
 #[inline(always)]
-fn sort_by(
-    fork: Fork,
+fn partition_by(
+    split_node: SplitNode,
     block: Block<'_>,
     rows: &mut [u16],
     [first, second]: &mut Sides,
     branch: impl Fn(f64) -> Option<usize>,
 ) -> Option<usize> {
-    let (column, width) = (&block.features()[fork.test.feature as usize..], block.width());
+    let column = &block.features()[split_node.test.feature as usize..];
+    let width = block.width();
     let mut right = 0;
     for (done, &at) in rows.iter().enumerate() {
         // Writing to both sides, and moving on in one, leaves nothing to mispredict.

@@ -3,9 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::arena::{ROOT, Stop, Tree};
+use super::arena::{Destination, ROOT, Tree};
 use super::routes::Route;
-use super::search::{Bar, Verdict, feature_merit, search};
+use super::search::{SplitCondition, SplitDecision, feature_merit, search};
 use super::tree_params;
 use super::variant::{TreeLearner, Variant};
 use crate::learner::bayes::Vote;
@@ -41,25 +41,27 @@ impl FastTree {
         let mut next = Some(ROOT);
         while let Some(node) = next {
             let tree = &mut self.tree;
-            let fork =
-                if let Route::Fork(fork) = tree.routes.get(node) { Some(fork) } else { None };
-            let period = if fork.is_some() { self.review_period } else { tree.growth.grace_period };
+            let split_node = tree.routes.get(node).split_node();
+            let period =
+                if split_node.is_some() { self.review_period } else { tree.growth.grace_period };
             let leaf = &mut tree.nodes[node].leaf;
-            match fork {
+            match split_node {
                 Some(_) => leaf.accumulate(row),
                 None => leaf.learn(&mut tree.subset, row, bayes_class),
             }
-            if leaf.is_due(period) && self.review(node, fork.map(|fork| fork.test.feature)) {
+            let tested_feature = split_node.map(|split| split.test.feature);
+            if leaf.is_due(period) && self.evaluate_splits(node, tested_feature) {
                 return;
             }
-            next = fork.and_then(|fork| fork.child(row.features));
+            next = split_node.and_then(|split| split.child(row.features));
         }
     }
 
     /// Tells whether the node has taken a new split, in place of none or of the one on `current`.
-    fn review(&mut self, node: usize, current: Option<u32>) -> bool {
+    fn evaluate_splits(&mut self, node: usize, current: Option<u32>) -> bool {
         let tree = &mut self.tree;
-        let (leaf, growth) = (&tree[node].leaf, &tree.growth);
+        let leaf = &tree[node].leaf;
+        let growth = &tree.growth;
         let bound = leaf.counts.bound(growth.confidence);
         // In a tie the newcomer still has to be clearly ahead, or equal features would take turns.
         let lead = if bound < growth.tie_threshold {
@@ -68,13 +70,15 @@ impl FastTree {
             bound
         };
         let merit = current.map_or(0.0, |feature| feature_merit(leaf, growth, feature).max(0.0));
-        let Verdict::Split(split) = search(leaf, growth, Bar::Merit(merit + lead)) else {
+        let SplitDecision::Split(split) =
+            search(leaf, growth, SplitCondition::MeritAbove(merit + lead))
+        else {
             return false;
         };
-        let fork = tree.add_branches(split);
-        tree.routes.set(node, Route::Fork(fork));
+        let split_node = tree.add_branches(split);
+        tree.routes.set(node, Route::Split(split_node));
         if current.is_some() {
-            tree.sweep();
+            tree.remove_unreachable();
         }
         true
     }
@@ -94,9 +98,11 @@ impl Variant for FastTree {
     fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
         let tree = &mut self.tree;
         let (vote, bayes_class) = match tree.descend(row.features) {
-            Stop::Leaf(node) => tree[node].leaf.consult(&tree.growth, row.features, scores),
-            Stop::MissingValue(node) => (tree[node].leaf.counts.vote(scores), 0),
-            Stop::Vacant { parent, place } => {
+            Destination::Leaf(node) => {
+                tree[node].leaf.vote_and_bayes_class(&tree.growth, row.features, scores)
+            }
+            Destination::MissingValue(node) => (tree[node].leaf.counts.vote(scores), 0),
+            Destination::EmptyBranch { parent, place } => {
                 tree.routes.set(place, Route::Leaf);
                 (tree[parent].leaf.counts.vote(scores), 0)
             }

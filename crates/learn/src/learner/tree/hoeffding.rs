@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::arena::{Stop, Tree};
+use super::arena::{Destination, Tree};
 use super::routes::Route;
 use super::variant::{TreeLearner, Variant, step_in_order};
 use super::{FeatureSubset, Growth, by_leaf, random_split, tree_params};
@@ -44,7 +44,8 @@ fn random_tree(setup: &Setup<'_>) -> HoeffdingTree {
         0 => ((width + 1).isqrt(), (width + 1).isqrt() - 1),
         features => (features, features),
     };
-    let (schema, rng) = (Arc::new(setup.schema.clone()), generator::seeded(setup));
+    let schema = Arc::new(setup.schema.clone());
+    let rng = generator::seeded(setup);
     let subset = FeatureSubset::PerLeaf { schema, draws, keeps, rng };
     HoeffdingTree::new(Growth::new(setup.spec), subset, setup.schema.classes())
 }
@@ -69,12 +70,12 @@ impl<const RANDOM_SPLITS: bool> Hoeffding<RANDOM_SPLITS> {
         recheck: bool,
     ) -> (Vote, Option<bool>) {
         let (node, (vote, bayes)) = match tree.descend(row.features) {
-            Stop::Leaf(node) => {
-                let shared = (&tree.growth, &mut tree.subset);
-                (node, tree.nodes[node].leaf.step(shared, row, scores, recheck))
+            Destination::Leaf(node) => {
+                let leaf = &mut tree.nodes[node].leaf;
+                (node, leaf.step(&tree.growth, &mut tree.subset, row, scores, recheck))
             }
-            Stop::MissingValue(node) => return (tree[node].leaf.counts.vote(scores), None),
-            Stop::Vacant { parent, place } => {
+            Destination::MissingValue(node) => return (tree[node].leaf.counts.vote(scores), None),
+            Destination::EmptyBranch { parent, place } => {
                 tree.routes.set(place, Route::Leaf);
                 tree.nodes[place].leaf.learn(&mut tree.subset, row, 0);
                 (place, (tree[parent].leaf.counts.vote(scores), None))

@@ -11,10 +11,10 @@ pub(crate) mod hoeffding;
 mod leaf;
 pub(crate) mod option;
 mod random_split;
-mod record;
 mod routes;
 mod search;
 mod split;
+mod totals;
 mod variant;
 
 pub(super) use arena::PREFETCHED_ROWS;

@@ -4,21 +4,22 @@ use super::arena::Tree;
 use super::growth::FeatureSubset;
 use super::leaf::Leaf;
 use super::routes::Route;
-use super::search::{Bar, search_at_random};
+use super::search::{SplitCondition, search_at_random};
 use super::split::Rule;
 use crate::random::Rng;
 
 pub(super) fn try_split(tree: &mut Tree<()>, node: usize) {
-    let (leaf, growth) = (&tree.nodes[node].leaf, &tree.growth);
-    let bar = Bar::hoeffding(leaf, growth);
-    let verdict = search_at_random(leaf, growth, bar, generator(&mut tree.subset));
-    tree.follow(node, verdict);
-    if let Route::Fork(fork) = tree.routes.get(node)
-        && let Rule::Each(_) = fork.test.rule
+    let leaf = &tree.nodes[node].leaf;
+    let growth = &tree.growth;
+    let condition = SplitCondition::hoeffding(leaf, growth);
+    let decision = search_at_random(leaf, growth, condition, generator(&mut tree.subset));
+    tree.apply_decision(node, decision);
+    if let Route::Split(split_node) = tree.routes.get(node)
+        && let Rule::Each(_) = split_node.test.rule
     {
-        for branch in fork.children() {
+        for branch in split_node.children() {
             if generator(&mut tree.subset).chance(0.5) {
-                tree.routes.set(branch, Route::Vacant);
+                tree.routes.set(branch, Route::EmptyBranch);
                 tree.replace(branch, Leaf::empty(tree.classes()));
             }
         }

@@ -10,12 +10,12 @@ use super::split::{Rule, Test};
 
 /// A test, and the place of its first branch. The others follow it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Fork {
+pub(super) struct SplitNode {
     pub test: Test,
     pub first: u32,
 }
 
-impl Fork {
+impl SplitNode {
     /// `None` if the row misses the tested value.
     #[inline]
     pub(super) fn child(&self, features: &[f64]) -> Option<usize> {
@@ -30,10 +30,17 @@ impl Fork {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) enum Route {
-    Fork(Fork),
+    Split(SplitNode),
     Leaf,
     /// The place for a nominal value that has no branch yet.
-    Vacant,
+    EmptyBranch,
+}
+
+impl Route {
+    #[inline(always)]
+    pub(super) fn split_node(self) -> Option<SplitNode> {
+        if let Self::Split(split_node) = self { Some(split_node) } else { None }
+    }
 }
 
 /// A [`Route`] in half the room.
@@ -52,7 +59,7 @@ const FEATURE_BITS: u32 = 29;
 
 impl From<Route> for Packed {
     fn from(route: Route) -> Self {
-        let Route::Fork(Fork { test: Test { feature, rule }, first }) = route else {
+        let Route::Split(SplitNode { test: Test { feature, rule }, first }) = route else {
             let kind = if let Route::Leaf = route { 3 } else { 4 };
             return Self { operand: 0.0, code: kind << FEATURE_BITS, first: 0 };
         };
@@ -73,9 +80,9 @@ impl From<Packed> for Route {
             0 => Rule::AtMost(operand),
             1 => Rule::Equals(operand as u32),
             2 => Rule::Each(operand as u32),
-            _ => return Self::Vacant,
+            _ => return Self::EmptyBranch,
         };
-        Self::Fork(Fork { test: Test { feature: code % (1 << FEATURE_BITS), rule }, first })
+        Self::Split(SplitNode { test: Test { feature: code % (1 << FEATURE_BITS), rule }, first })
     }
 }
 

@@ -3,111 +3,121 @@
 //! Candidates are first screened with a known error. Only those that could matter are then computed
 //! exactly, so the outcome is that of computing them all.
 
-mod offers;
+mod candidates;
 #[cfg(test)]
 mod tests;
 
-use self::offers::{Offer, Offers, merit_of};
+use self::candidates::{Candidate, Candidates, merit_of};
 use super::growth::Growth;
 use super::leaf::Leaf;
 use super::split::{Rule, Split};
-use crate::kernel::{Estimates, screen_error, threshold, with_scratch};
+use crate::kernel::{GainEstimates, gain_error_bound, threshold, with_scratch};
 use crate::random::Rng;
 
 /// What the best feature's merit must exceed.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Bar {
-    Nothing,
+pub(super) enum SplitCondition {
+    Always,
     /// The second-best feature's merit, by this much.
-    Lead(f64),
-    Merit(f64),
+    LeadAbove(f64),
+    MeritAbove(f64),
 }
 
-impl Bar {
+impl SplitCondition {
     /// The Hoeffding tree's rule.
     pub(super) fn hoeffding(leaf: &Leaf, growth: &Growth) -> Self {
         let bound = leaf.counts.bound(growth.confidence);
-        if bound < growth.tie_threshold { Self::Nothing } else { Self::Lead(bound) }
+        if bound < growth.tie_threshold { Self::Always } else { Self::LeadAbove(bound) }
     }
 
-    fn is_cleared(self, best: f64, second: f64) -> bool {
+    fn is_met(self, best: f64, second: f64) -> bool {
         match self {
-            Self::Nothing => true,
-            Self::Lead(lead) => best - second > lead,
-            Self::Merit(merit) => best > merit,
+            Self::Always => true,
+            Self::LeadAbove(lead) => best - second > lead,
+            Self::MeritAbove(merit) => best > merit,
         }
     }
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Verdict {
+pub(super) enum SplitDecision {
     /// No feature has two distinct values to tell apart.
     NoCandidate,
     Wait,
     Split(Split),
 }
 
-pub(super) fn search(leaf: &Leaf, growth: &Growth, bar: Bar) -> Verdict {
-    let Some(offers) = Offers::of(leaf, growth) else { return Verdict::NoCandidate };
-    let Offers { statistics, criterion, points } = offers;
-    statistics.numeric.screen(criterion.entropy, criterion.min_share, points, |estimates| {
-        let (numeric, nominal) = offers.columns();
+pub(super) fn search(leaf: &Leaf, growth: &Growth, condition: SplitCondition) -> SplitDecision {
+    let Some(candidates) = Candidates::of(leaf, growth) else { return SplitDecision::NoCandidate };
+    let Candidates { statistics, criterion, points } = candidates;
+    statistics.numeric.estimate_gains(criterion.entropy, criterion.min_share, points, |estimates| {
+        let (numeric, nominal) = candidates.columns();
         with_scratch(numeric + nominal, |merits| {
-            estimate_columns(offers, estimates, merits);
-            decide(offers, estimates, merits, bar)
+            estimate_columns(candidates, estimates, merits);
+            decide(candidates, estimates, merits, condition)
         })
     })
 }
 
 /// The same with one threshold for each numeric feature, drawn uniformly from its range.
-pub(super) fn search_at_random(leaf: &Leaf, growth: &Growth, bar: Bar, rng: &mut Rng) -> Verdict {
-    let Some(offers) = Offers::of(leaf, growth) else { return Verdict::NoCandidate };
-    let (numeric, nominal) = offers.columns();
+pub(super) fn search_at_random(
+    leaf: &Leaf,
+    growth: &Growth,
+    condition: SplitCondition,
+    rng: &mut Rng,
+) -> SplitDecision {
+    let Some(candidates) = Candidates::of(leaf, growth) else { return SplitDecision::NoCandidate };
+    let (numeric, nominal) = candidates.columns();
     let drawn = |column| {
-        offers.among(column, |low, high| std::iter::once(low + rng.uniform() * (high - low)))
+        candidates.among(column, |low, high| std::iter::once(low + rng.uniform() * (high - low)))
     };
-    let nominal = (0..nominal).filter_map(|column| offers.nominal(column));
-    judge(offers, (0..numeric).filter_map(drawn).chain(nominal), bar)
+    let nominal = (0..nominal).filter_map(|column| candidates.nominal(column));
+    choose_best(candidates, (0..numeric).filter_map(drawn).chain(nominal), condition)
 }
 
 /// The best merit that one feature has in a leaf, computed exactly.
 pub(super) fn feature_merit(leaf: &Leaf, growth: &Growth, feature: u32) -> f64 {
-    let Some(offers) = Offers::of(leaf, growth) else { return f64::NEG_INFINITY };
-    let columns = &offers.statistics.columns;
-    merit_of(match columns.numeric.binary_search(&feature) {
-        Ok(column) => offers.numeric(column, |_| true),
-        Err(_) => (columns.nominal.iter().position(|column| column.feature == feature))
-            .and_then(|column| offers.nominal(column)),
-    })
+    let Some(candidates) = Candidates::of(leaf, growth) else { return f64::NEG_INFINITY };
+    let columns = &candidates.statistics.columns;
+    if let Ok(column) = columns.numeric.binary_search(&feature) {
+        return merit_of(candidates.numeric(column, |_| true));
+    }
+    let column = columns.nominal.iter().position(|column| column.feature == feature);
+    merit_of(column.and_then(|column| candidates.nominal(column)))
 }
 
 /// Estimates the best merit of each numeric column, and then of each nominal one.
-fn estimate_columns(offers: Offers<'_>, estimates: &Estimates<'_>, merits: &mut [f64]) {
-    let (numeric, nominal) = merits.split_at_mut(offers.columns().0);
+fn estimate_columns(candidates: Candidates<'_>, estimates: &GainEstimates<'_>, merits: &mut [f64]) {
+    let (numeric, nominal) = merits.split_at_mut(candidates.columns().0);
     for (column, merit) in numeric.iter_mut().enumerate() {
         *merit = estimates.best(column);
         if merit.is_nan() {
             let estimate = |point| estimates.at(column, point);
-            let unsure = merit_of(offers.numeric(column, |point| estimate(point).is_nan()));
-            *merit = (0..offers.points).map(estimate).fold(unsure, f64::max);
+            let unsure = merit_of(candidates.numeric(column, |point| estimate(point).is_nan()));
+            *merit = (0..candidates.points).map(estimate).fold(unsure, f64::max);
         }
     }
     for (column, merit) in nominal.iter_mut().enumerate() {
-        *merit = offers.estimate_nominal(column);
+        *merit = candidates.estimate_nominal(column);
     }
 }
 
-fn decide(offers: Offers<'_>, estimates: &Estimates<'_>, merits: &[f64], mut bar: Bar) -> Verdict {
+fn decide(
+    candidates: Candidates<'_>,
+    estimates: &GainEstimates<'_>,
+    merits: &[f64],
+    mut condition: SplitCondition,
+) -> SplitDecision {
     let [best, second] = top_two(merits.iter().copied());
-    let error = screen_error(offers.statistics.numeric.classes());
-    if best.is_finite() && !bar.is_cleared(best + error, second - error) {
-        return Verdict::Wait;
+    let error = gain_error_bound(candidates.statistics.numeric.classes());
+    if best.is_finite() && !condition.is_met(best + error, second - error) {
+        return SplitDecision::Wait;
     }
-    let is_sure = best.is_finite() && bar.is_cleared(best - error, second + error);
+    let is_sure = best.is_finite() && condition.is_met(best - error, second + error);
     if is_sure {
-        bar = Bar::Nothing;
+        condition = SplitCondition::Always;
     }
-    let needs_second = matches!(bar, Bar::Lead(_)) && second.is_finite();
+    let needs_second = matches!(condition, SplitCondition::LeadAbove(_)) && second.is_finite();
     let floor = if needs_second { second } else { best } - 2.0 * error;
     let mut columns = (0..merits.len()).filter(|&column| merits[column] >= floor);
     let may_matter = |column: usize, point: usize| {
@@ -115,23 +125,23 @@ fn decide(offers: Offers<'_>, estimates: &Estimates<'_>, merits: &[f64], mut bar
         estimate.is_nan() || estimate >= merits[column] - 2.0 * error
     };
 
-    let numeric = offers.columns().0;
+    let numeric = candidates.columns().0;
     // A sure winner with no rival needs no merit.
     if is_sure
         && second < floor
         && let Some(column) = columns.clone().next().filter(|&column| column < numeric)
-        && let mut points = (0..offers.points).filter(|&point| may_matter(column, point))
+        && let mut points = (0..candidates.points).filter(|&point| may_matter(column, point))
         && let (Some(point), None) = (points.next(), points.next())
     {
-        let (low, high) = offers.range(column);
-        let rule = Rule::AtMost(threshold(low, high, point, offers.points));
-        return Verdict::Split(Split::new(offers.statistics, column, rule));
+        let (low, high) = candidates.range(column);
+        let rule = Rule::AtMost(threshold(low, high, point, candidates.points));
+        return SplitDecision::Split(Split::new(candidates.statistics, column, rule));
     }
     let exact = |column: usize| match column.checked_sub(numeric) {
-        None => offers.numeric(column, |point| may_matter(column, point)),
-        Some(column) => offers.nominal(column),
+        None => candidates.numeric(column, |point| may_matter(column, point)),
+        Some(column) => candidates.nominal(column),
     };
-    judge(offers, columns.by_ref().filter_map(exact), bar)
+    choose_best(candidates, columns.by_ref().filter_map(exact), condition)
 }
 
 fn top_two(merits: impl Iterator<Item = f64>) -> [f64; 2] {
@@ -143,18 +153,24 @@ fn top_two(merits: impl Iterator<Item = f64>) -> [f64; 2] {
 }
 
 /// Ties go to the last feature.
-fn judge(offers: Offers<'_>, entries: impl Iterator<Item = Offer>, bar: Bar) -> Verdict {
-    let (mut best, mut second) = (None::<Offer>, f64::NEG_INFINITY);
-    for offer in entries {
-        let wins = |best: &Offer| (offer.merit, offer.feature) > (best.merit, best.feature);
-        let loser = if best.as_ref().is_none_or(wins) { best.replace(offer) } else { Some(offer) };
+fn choose_best(
+    candidates: Candidates<'_>,
+    entries: impl Iterator<Item = Candidate>,
+    condition: SplitCondition,
+) -> SplitDecision {
+    let (mut best, mut second) = (None::<Candidate>, f64::NEG_INFINITY);
+    for candidate in entries {
+        let wins =
+            |best: &Candidate| (candidate.merit, candidate.feature) > (best.merit, best.feature);
+        let loser =
+            if best.as_ref().is_none_or(wins) { best.replace(candidate) } else { Some(candidate) };
         second = second.max(merit_of(loser));
     }
     match best {
-        None => Verdict::NoCandidate,
-        Some(best) if bar.is_cleared(best.merit, second) => {
-            Verdict::Split(Split::new(offers.statistics, best.column, best.rule))
+        None => SplitDecision::NoCandidate,
+        Some(best) if condition.is_met(best.merit, second) => {
+            SplitDecision::Split(Split::new(candidates.statistics, best.column, best.rule))
         }
-        Some(_) => Verdict::Wait,
+        Some(_) => SplitDecision::Wait,
     }
 }

@@ -53,7 +53,8 @@ pub(super) struct Split {
 impl Split {
     /// The split that `rule` makes in the `column`th feature of its kind in the subset.
     pub(super) fn new(statistics: &Statistics, column: usize, rule: Rule) -> Self {
-        let (columns, empty) = (&statistics.columns, Counts::empty(statistics.numeric.classes()));
+        let columns = &statistics.columns;
+        let empty = Counts::empty(statistics.numeric.classes());
         let mut branches = vec![empty.clone(); if matches!(rule, Rule::Each(_)) { 0 } else { 2 }];
         let mut add = |branch: usize, class: usize, weight: f64| {
             if branches.len() <= branch {
@@ -71,7 +72,9 @@ impl Split {
             };
             // A class has a count, if only of 0, for every value up to its highest.
             for (class, _, span) in statistics.nominal.totals(column) {
-                (0..span).for_each(|value| add(branch(value), class, 0.0));
+                for value in 0..span {
+                    add(branch(value), class, 0.0);
+                }
             }
             statistics.nominal.for_each_count(columns.nominal[column], |class, value, weight| {
                 if weight > 0.0 {
@@ -146,7 +149,9 @@ impl Criterion {
 
     /// -∞ unless two branches each hold more than the least share of the weight.
     pub(super) fn merit<'a>(&self, branches: impl Iterator<Item = &'a [f64]>) -> f64 {
-        let (mut total, mut bits, mut heaviest) = (0.0, 0.0, [0.0_f64; 2]);
+        let mut total = 0.0;
+        let mut bits = 0.0;
+        let mut heaviest = [0.0_f64; 2];
         for (weight, branch_bits) in branches.map(weighted_entropy) {
             (total, bits) = (total + weight, bits + branch_bits);
             heaviest = [heaviest[0].max(weight), heaviest[1].max(heaviest[0].min(weight))];

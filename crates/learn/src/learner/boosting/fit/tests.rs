@@ -10,8 +10,9 @@ const SETTINGS: FitSettings =
 #[test]
 fn a_worked_example_splits_at_the_midpoint_and_sends_gaps_with_their_kind() {
     let features = [1.0, 2.0, 4.0, 5.0, f64::NAN];
-    let slopes = [1.0, 1.0, -1.0, -1.0, -1.0].map(|gradient| Slope { gradient, hessian: 1.0 });
-    let tree = fit(&SortedWindow::new(Block::new(&features, 1, &[0; 5])), &slopes, SETTINGS);
+    let derivatives =
+        [1.0, 1.0, -1.0, -1.0, -1.0].map(|gradient| Derivatives { gradient, hessian: 1.0 });
+    let tree = fit(&SortedWindow::new(Block::new(&features, 1, &[0; 5])), &derivatives, SETTINGS);
     let (left, right) = (-0.3 * 2.0 / (2.0 + 1.0), 0.3 * 3.0 / (3.0 + 1.0));
     assert_eq!([2.99, 3.0, f64::NAN].map(|value| tree.predict(&[value])), [left, right, right]);
 }
@@ -36,18 +37,19 @@ fn single_trees_agree_with_xgboosts_exact_method() {
         let features: Vec<f64> = (0..rows * width).map(|_| value()).collect();
         let labels = vec![0; rows];
         let block = Block::new(&features, width, &labels);
-        let slope = |row: crate::Row<'_>| {
+        let differentiate = |row: crate::Row<'_>| {
             let target = f64::from(row.features[0] * row.features[1] + rng.normal() / 2.0 > 0.0);
             let p = 0.1 + 0.8 * rng.uniform();
-            Slope { gradient: p - target, hessian: p * (1.0 - p) }
+            Derivatives { gradient: p - target, hessian: p * (1.0 - p) }
         };
-        let slopes: Vec<Slope> = block.rows().map(slope).collect();
+        let derivatives: Vec<Derivatives> = block.rows().map(differentiate).collect();
         let mut ours = vec![0.0; rows];
-        fit(&SortedWindow::new(block), &slopes, SETTINGS).add_to(block, &mut ours);
+        fit(&SortedWindow::new(block), &derivatives, SETTINGS).add_to(block, &mut ours);
 
-        let slopes: Vec<_> = slopes.iter().map(|slope| [slope.gradient, slope.hessian]).collect();
+        let derivatives: Vec<_> =
+            derivatives.iter().map(|row| [row.gradient, row.hessian]).collect();
         let theirs =
-            xgboost_predictions(&serde_json::json!({"features": features, "slopes": slopes}));
+            xgboost_predictions(&serde_json::json!({"features": features, "slopes": derivatives}));
         assert_eq!(theirs.len(), rows);
         for (ours, theirs) in ours.iter().zip(theirs) {
             assert!(

@@ -30,42 +30,54 @@ fn random_leaf(rng: &mut Rng) -> Leaf {
 }
 
 #[test]
-fn screening_stays_within_its_error_and_never_changes_the_verdict() {
-    with_each_instruction_set(check_screening);
+fn estimates_stay_within_their_error_and_never_change_the_decision() {
+    with_each_instruction_set(check_estimates);
 }
 
-fn check_screening() {
+fn check_estimates() {
     let (mut growth, mut rng) =
         (Growth::new(&Registry::builtin().parse("ht").unwrap()), Rng::new(1));
     for _ in 0..600 {
         growth.split_points = [10, 10, 1, 7][rng.below(4)];
         growth.min_branch_share = [0.01, 0.01, 0.0, 0.3][rng.below(4)];
         let leaf = random_leaf(&mut rng);
-        let offers = Offers::of(&leaf, &growth).unwrap();
-        let Offers { statistics, criterion, points } = offers;
+        let candidates = Candidates::of(&leaf, &growth).unwrap();
+        let Candidates { statistics, criterion, points } = candidates;
         let is_near = |estimate: f64, exact: f64| {
-            estimate == exact || (estimate - exact).abs() < screen_error(leaf.counts.weights.len())
+            estimate == exact
+                || (estimate - exact).abs() < gain_error_bound(leaf.counts.weights.len())
         };
-        let (numeric, nominal) = offers.columns();
-        let all = (0..numeric).map(|column| offers.numeric(column, |_| true));
-        let all = Vec::from_iter(all.chain((0..nominal).map(|column| offers.nominal(column))));
-        statistics.numeric.screen(criterion.entropy, criterion.min_share, points, |estimates| {
-            for (column, point) in (0..numeric * points).map(|at| (at / points, at % points)) {
-                let exact = merit_of(offers.numeric(column, |other| other == point));
-                let estimate = estimates.at(column, point);
-                assert!(estimate.is_nan() || is_near(estimate, exact), "{estimate} {exact}");
-            }
-            let mut merits = vec![0.0; all.len()];
-            estimate_columns(offers, estimates, &mut merits);
-            assert!(merits.into_iter().zip(&all).all(|(near, &all)| is_near(near, merit_of(all))));
-        });
+        let (numeric, nominal) = candidates.columns();
+        let all = (0..numeric).map(|column| candidates.numeric(column, |_| true));
+        let all = Vec::from_iter(all.chain((0..nominal).map(|column| candidates.nominal(column))));
+        statistics.numeric.estimate_gains(
+            criterion.entropy,
+            criterion.min_share,
+            points,
+            |estimates| {
+                for (column, point) in (0..numeric * points).map(|at| (at / points, at % points)) {
+                    let exact = merit_of(candidates.numeric(column, |other| other == point));
+                    let estimate = estimates.at(column, point);
+                    assert!(estimate.is_nan() || is_near(estimate, exact), "{estimate} {exact}");
+                }
+                let mut merits = vec![0.0; all.len()];
+                estimate_columns(candidates, estimates, &mut merits);
+                assert!(
+                    merits.into_iter().zip(&all).all(|(near, &all)| is_near(near, merit_of(all)))
+                );
+            },
+        );
 
         let [best, second] = top_two(all.iter().copied().map(merit_of));
         for nudge in [-0.1, -1e-9, 0.0, 0.1] {
             let lead = (best - second + nudge).max(0.0);
-            for bar in [Bar::Nothing, Bar::Lead(lead), Bar::Merit(best + nudge)] {
-                let expected = judge(offers, all.iter().flatten().copied(), bar);
-                assert_eq!(search(&leaf, &growth, bar), expected, "{bar:?}");
+            for condition in [
+                SplitCondition::Always,
+                SplitCondition::LeadAbove(lead),
+                SplitCondition::MeritAbove(best + nudge),
+            ] {
+                let expected = choose_best(candidates, all.iter().flatten().copied(), condition);
+                assert_eq!(search(&leaf, &growth, condition), expected, "{condition:?}");
             }
         }
     }
@@ -78,11 +90,14 @@ fn a_perfect_split_of_two_equal_classes_gains_one_bit() {
     for (value, label) in [(0.0, 0), (2.5, 0), (8.0, 1), (11.0, 1)] {
         leaf.learn(&mut subset, Row { features: &[value], label, weight: 1.0 }, 0);
     }
-    let Verdict::Split(split) = search(&leaf, &growth, Bar::Merit(0.999)) else { panic!() };
+    let SplitDecision::Split(split) = search(&leaf, &growth, SplitCondition::MeritAbove(0.999))
+    else {
+        panic!()
+    };
     assert_eq!(split.test.rule, Rule::AtMost(3.0));
     assert_eq!(
         [&split.branches[0].weights[..], &split.branches[1].weights],
         [[2.0, 0.0], [0.0, 2.0]]
     );
-    assert_eq!(search(&leaf, &growth, Bar::Merit(1.0)), Verdict::Wait);
+    assert_eq!(search(&leaf, &growth, SplitCondition::MeritAbove(1.0)), SplitDecision::Wait);
 }

@@ -36,7 +36,7 @@ fn summing_error(classes: usize) -> f64 {
 /// entropy of the shares by no more than a coin of bias e has, which is under 15.7 e. The fits for
 /// the classes' entropy and the logarithms add 3e-5 each, and their two sums, which are at most 1
 /// and 32, add 33 r.
-pub(crate) fn screen_error(classes: usize) -> f64 {
+pub(crate) fn gain_error_bound(classes: usize) -> f64 {
     9e-4 + 49.0 * summing_error(classes)
 }
 
@@ -47,13 +47,13 @@ pub(crate) fn threshold(low: f64, high: f64, point: usize, points: usize) -> f64
 
 /// The estimated merit of each threshold. It is -∞ for one outside the range or with too small a
 /// branch, and NaN where that is too close to call.
-pub(crate) struct Estimates<'a> {
+pub(crate) struct GainEstimates<'a> {
     /// Block by block of features: each threshold's merits, and then the best of them.
     merits: &'a mut [[f32; WIDE]],
     rows: usize,
 }
 
-impl Estimates<'_> {
+impl GainEstimates<'_> {
     pub(crate) fn at(&self, feature: usize, point: usize) -> f64 {
         self.merits[feature / WIDE * self.rows + point][feature % WIDE].into()
     }
@@ -67,12 +67,12 @@ impl Estimates<'_> {
 impl Gaussians {
     /// Lends `work` the estimates for `points` thresholds in each feature. `entropy` is the leaf's,
     /// and a branch needs more than `min_share` of the weight.
-    pub(crate) fn screen<R>(
+    pub(crate) fn estimate_gains<R>(
         &self,
         entropy: f64,
         min_share: f64,
         points: usize,
-        work: impl FnOnce(&Estimates<'_>) -> R,
+        work: impl FnOnce(&GainEstimates<'_>) -> R,
     ) -> R {
         let blocks = self.seen.first().map_or(0, |class| class.stride().div_ceil(2));
         let (pairs, rows) = (points.div_ceil(2), points.next_multiple_of(2) + 1);
@@ -80,8 +80,8 @@ impl Gaussians {
         with_scratch(candidates_len + blocks * rows * WIDE / 2, |scratch| {
             let (candidates, merits) = scratch.split_at_mut(candidates_len);
             let (candidates, merits) = (cast_slice_mut(candidates), cast_slice_mut(merits));
-            screen(&self.seen, entropy, min_share, points, candidates, merits);
-            work(&Estimates { merits, rows })
+            estimate_gains(&self.seen, entropy, min_share, points, candidates, merits);
+            work(&GainEstimates { merits, rows })
         })
     }
 }
@@ -98,7 +98,7 @@ struct Candidates {
 }
 
 kernel! {
-    fn screen(
+    fn estimate_gains(
         simd,
         classes: &[Class],
         entropy: f64,
@@ -107,12 +107,12 @@ kernel! {
         candidates: &mut [Candidates],
         merits: &mut [[f32; WIDE]],
     ) {
-        let doubt = (TAIL_ERROR + summing_error(classes.len())) as f32;
+        let share_error = (TAIL_ERROR + summing_error(classes.len())) as f32;
         let never = f32x16::splat(simd, f32::NEG_INFINITY);
         let unsure = f32x16::splat(simd, f32::NAN);
         for (block, merits) in merits.chunks_exact_mut(2 * candidates.len() + 1).enumerate() {
-            let (low, high, total) = survey(simd, classes, block);
-            place(low, high, points, candidates);
+            let (low, high, total) = range_and_weight(simd, classes, block);
+            set_thresholds(low, high, points, candidates);
             // The branches' entropy is that of the classes, less what the side tells of them.
             let (unit, mut base) = (total.recip(), f32x16::splat(simd, entropy as f32));
             for class in classes {
@@ -129,8 +129,8 @@ kernel! {
                 let margin = lesser(share, rest) - min_share as f32;
                 let first = is_inside(f64x8::load_array_ref(simd, &pair.thresholds[0]), low, high);
                 let second = is_inside(f64x8::load_array_ref(simd, &pair.thresholds[1]), low, high);
-                let allowed = first.narrow(second) & margin.simd_gt(-doubt);
-                let merit = allowed.select(margin.simd_gt(doubt).select(gain, unsure), never);
+                let allowed = first.narrow(second) & margin.simd_gt(-share_error);
+                let merit = allowed.select(margin.simd_gt(share_error).select(gain, unsure), never);
                 merit.store_slice(out.as_flattened_mut());
                 (best, is_unsure) = (greater(merit, best), is_unsure | merit.is_nan());
             }
@@ -170,7 +170,11 @@ fn load<S: Simd>(simd: S, class: &Class, block: usize) -> ([f64x8<S>; FIELDS], f
 
 /// The least value, the greatest, and the weight, over all classes.
 #[inline(always)]
-fn survey<S: Simd>(simd: S, classes: &[Class], block: usize) -> (f64x8<S>, f64x8<S>, f64x8<S>) {
+fn range_and_weight<S: Simd>(
+    simd: S,
+    classes: &[Class],
+    block: usize,
+) -> (f64x8<S>, f64x8<S>, f64x8<S>) {
     let mut low = f64x8::splat(simd, f64::INFINITY);
     let (mut high, mut total) = (-low, f64x8::splat(simd, 0.0));
     for class in classes {
@@ -182,7 +186,12 @@ fn survey<S: Simd>(simd: S, classes: &[Class], block: usize) -> (f64x8<S>, f64x8
 
 /// Sets the thresholds as [`threshold`] does, and clears the sums.
 #[inline(always)]
-fn place<S: Simd>(low: f64x8<S>, high: f64x8<S>, points: usize, candidates: &mut [Candidates]) {
+fn set_thresholds<S: Simd>(
+    low: f64x8<S>,
+    high: f64x8<S>,
+    points: usize,
+    candidates: &mut [Candidates],
+) {
     let (step, mut steps) = ((high - low) / (points + 1) as f64, 1.0);
     for pair in &mut *candidates {
         let thresholds = [(step * steps + low).to_array(), (step * (steps + 1.0) + low).to_array()];

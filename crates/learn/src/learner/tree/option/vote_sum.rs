@@ -8,13 +8,13 @@ use crate::learner::tree::leaf::Leaf;
 
 /// What makes a leaf's vote a raw one, as the leaf stands before it learns the row.
 #[derive(Clone, Copy)]
-pub(super) struct Voter {
+pub(super) struct VoteScale {
     total: f64,
     /// Until its first row, a leaf's vote is that of naive Bayes with the prior alone.
     is_prior: bool,
 }
 
-impl Voter {
+impl VoteScale {
     pub(super) const PRIOR: Self = Self { total: 1.0, is_prior: true };
 
     #[inline]
@@ -24,48 +24,50 @@ impl Voter {
     }
 }
 
-pub(super) struct Ballots<'a> {
+pub(super) struct VoteSum<'a> {
     /// The places that are still empty. They fill from the back.
-    open: &'a mut [f64],
+    unfilled: &'a mut [f64],
     classes: usize,
     /// The vote of a lone voter, which stays as it is.
-    lone: Option<Vote>,
+    only_vote: Option<Vote>,
 }
 
-impl Ballots<'_> {
+impl VoteSum<'_> {
     /// `vote` must cast a ballot for each of the `voters`, the last one first.
     #[inline(always)]
-    pub(super) fn merge(
+    pub(super) fn compute(
         voters: usize,
         scores: &mut [f64],
-        vote: impl FnOnce(&mut Ballots<'_>),
+        vote: impl FnOnce(&mut VoteSum<'_>),
     ) -> Vote {
         let classes = scores.len();
         with_scratch(
             if voters == 1 { 0 } else { voters * classes },
             #[inline(always)]
             |logarithms| {
-                let open = if voters == 1 { &mut *scores } else { &mut *logarithms };
-                let lone = (voters == 1).then_some(Vote::Counts);
-                let mut ballots = Ballots { open, classes, lone };
-                vote(&mut ballots);
-                ballots.lone.unwrap_or_else(|| add_up(logarithms, scores))
+                let unfilled = if voters == 1 { &mut *scores } else { &mut *logarithms };
+                let only_vote = (voters == 1).then_some(Vote::Counts);
+                let mut sum = VoteSum { unfilled, classes, only_vote };
+                vote(&mut sum);
+                sum.only_vote.unwrap_or_else(|| add_up(logarithms, scores))
             },
         )
     }
 
     #[inline(always)]
-    pub(super) fn cast(&mut self, voter: Voter, vote: impl FnOnce(&mut [f64]) -> Vote) {
-        let scores = self.open.split_off_mut(self.open.len() - self.classes..);
+    pub(super) fn add(&mut self, scale: VoteScale, vote: impl FnOnce(&mut [f64]) -> Vote) {
+        let scores = self.unfilled.split_off_mut(self.unfilled.len() - self.classes..);
         let scores = scores.expect("there is a place for each voter");
         let vote = vote(scores);
-        if self.lone.is_some() {
-            self.lone = Some(vote);
+        if self.only_vote.is_some() {
+            self.only_vote = Some(vote);
         } else if vote == Vote::Logarithms {
-            let log_total = libm::log(voter.total);
-            scores.iter_mut().for_each(|score| *score -= log_total);
+            let log_total = libm::log(scale.total);
+            for score in scores {
+                *score -= log_total;
+            }
         } else {
-            if voter.is_prior {
+            if scale.is_prior {
                 vote.finish(scores);
             }
             ln_each(scores);

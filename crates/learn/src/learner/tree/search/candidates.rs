@@ -11,7 +11,7 @@ const FEW_VALUES: usize = 64;
 
 /// A feature's first best candidate.
 #[derive(Clone, Copy)]
-pub(super) struct Offer {
+pub(super) struct Candidate {
     pub merit: f64,
     pub feature: u32,
     /// Among the leaf's features of its kind.
@@ -19,12 +19,12 @@ pub(super) struct Offer {
     pub rule: Rule,
 }
 
-pub(super) fn merit_of(offer: Option<Offer>) -> f64 {
-    offer.map_or(f64::NEG_INFINITY, |offer| offer.merit)
+pub(super) fn merit_of(candidate: Option<Candidate>) -> f64 {
+    candidate.map_or(f64::NEG_INFINITY, |candidate| candidate.merit)
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Offers<'a> {
+pub(super) struct Candidates<'a> {
     pub statistics: &'a Statistics,
     pub criterion: Criterion,
     pub points: usize,
@@ -39,7 +39,7 @@ struct Contingency<'a> {
     span: usize,
 }
 
-impl<'a> Offers<'a> {
+impl<'a> Candidates<'a> {
     pub(super) fn of(leaf: &'a Leaf, growth: &Growth) -> Option<Self> {
         let criterion = Criterion::new(&leaf.counts, growth.min_branch_share);
         Some(Self { statistics: leaf.statistics.as_ref()?, criterion, points: growth.split_points })
@@ -58,7 +58,11 @@ impl<'a> Offers<'a> {
     }
 
     /// Among the evenly spread thresholds whose number is `wanted`.
-    pub(super) fn numeric(&self, column: usize, wanted: impl Fn(usize) -> bool) -> Option<Offer> {
+    pub(super) fn numeric(
+        &self,
+        column: usize,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Option<Candidate> {
         let points = (0..self.points).filter(|&point| wanted(point));
         self.among(column, |low, high| {
             points.map(move |point| threshold(low, high, point, self.points))
@@ -70,28 +74,32 @@ impl<'a> Offers<'a> {
         &self,
         column: usize,
         thresholds: impl FnOnce(f64, f64) -> I,
-    ) -> Option<Offer> {
-        let (classes, (low, high)) = (self.statistics.numeric.classes(), self.range(column));
+    ) -> Option<Candidate> {
+        let classes = self.statistics.numeric.classes();
+        let (low, high) = self.range(column);
         with_scratch(2 * classes, |sides| {
-            let candidates = thresholds(low, high).filter(|&at| low < at && at < high).map(|at| {
+            let splits = thresholds(low, high).filter(|&at| low < at && at < high).map(|at| {
                 sides.fill(0.0);
                 divide_numeric(self.statistics, column, at, |side, class, weight| {
                     sides[side * classes + class] = weight;
                 });
                 (self.criterion.merit(sides.chunks(classes)), Rule::AtMost(at))
             });
-            first_best(candidates, self.statistics.columns.numeric[column], column)
+            first_best(splits, self.statistics.columns.numeric[column], column)
         })
     }
 
-    pub(super) fn nominal(&self, column: usize) -> Option<Offer> {
+    pub(super) fn nominal(&self, column: usize) -> Option<Candidate> {
         let Statistics { columns, numeric, nominal } = self.statistics;
-        let (classes, declared) = (numeric.classes(), columns.nominal[column]);
+        let classes = numeric.classes();
+        let declared = columns.nominal[column];
         self.with_contingency(column, |Contingency { counts, listed, span }| {
             with_scratch(2 * classes, |scratch| {
                 let (totals, rest) = scratch.split_at_mut(classes);
                 totals.fill(0.0);
-                nominal.totals(column).for_each(|(class, total, _)| totals[class] = total);
+                for (class, total, _) in nominal.totals(column) {
+                    totals[class] = total;
+                }
                 let multiway = self.criterion.merit(counts.chunks(classes));
                 // With two values, either one against the rest is the multiway split again.
                 let singles = counts.chunks(classes).enumerate().filter(|_| span > 2);
@@ -102,9 +110,8 @@ impl<'a> Offers<'a> {
                     let value = listed.as_ref().map_or(at as u32, |listed| listed[at]);
                     (self.criterion.merit([chosen, rest].into_iter()), Rule::Equals(value))
                 });
-                let candidates =
-                    [(multiway, Rule::Each(declared.values))].into_iter().chain(binary);
-                first_best(candidates, declared.feature, column)
+                let splits = [(multiway, Rule::Each(declared.values))].into_iter().chain(binary);
+                first_best(splits, declared.feature, column)
             })
         })?
     }
@@ -129,12 +136,15 @@ impl<'a> Offers<'a> {
         work: impl FnOnce(Contingency<'_>) -> R,
     ) -> Option<R> {
         let Statistics { columns, numeric, nominal } = self.statistics;
-        let (classes, declared) = (numeric.classes(), columns.nominal[column]);
+        let classes = numeric.classes();
+        let declared = columns.nominal[column];
         let span = nominal.totals(column).map(|(.., span)| span).max().filter(|&span| span > 0)?;
         let listed = (span > FEW_VALUES).then(|| {
             let mut listed = Vec::new();
             nominal.for_each_count(declared, |_, value, count| {
-                listed.extend((count > 0.0).then_some(value as u32));
+                if count > 0.0 {
+                    listed.push(value as u32);
+                }
             });
             listed.sort();
             listed.dedup();
@@ -156,11 +166,10 @@ impl<'a> Offers<'a> {
 }
 
 fn first_best(
-    candidates: impl Iterator<Item = (f64, Rule)>,
+    splits: impl Iterator<Item = (f64, Rule)>,
     feature: u32,
     column: usize,
-) -> Option<Offer> {
-    let (merit, rule) =
-        candidates.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
-    Some(Offer { merit, feature, column, rule })
+) -> Option<Candidate> {
+    let (merit, rule) = splits.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
+    Some(Candidate { merit, feature, column, rule })
 }

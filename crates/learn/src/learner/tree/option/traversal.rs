@@ -4,49 +4,55 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::learner::tree::arena::{ROOT, Tree};
-use crate::learner::tree::routes::{Fork, Route};
+use crate::learner::tree::routes::{Route, SplitNode};
 
 /// What a node has besides its first split.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Chain {
-    pub options: Vec<Fork>,
+pub(super) struct OptionState {
+    pub options: Vec<SplitNode>,
     pub paths: usize,
     pub parent: Option<usize>,
 }
 
 /// One stop on the ways down.
 #[derive(Clone, Copy)]
-pub(super) struct Visit {
+pub(super) struct ReachedNode {
     pub node: u32,
-    pub kind: Kind,
+    pub role: Role,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Kind {
+pub(super) enum Role {
     Leaf,
-    Vacant {
+    EmptyBranch {
         parent: u32,
     },
     /// The end of a node's chain, where its waiting option learns if it has one.
-    ChainEnd,
+    Split,
 }
 
-pub(super) type Visits = SmallVec<[Visit; 64]>;
+pub(super) type ReachedNodes = SmallVec<[ReachedNode; 64]>;
 
 /// Lists the stops, each node before its children, and counts those that vote. They learn in the
 /// opposite order.
 #[inline(always)]
-pub(super) fn find_visits(tree: &Tree<Chain>, features: &[f64], visits: &mut Visits) -> usize {
-    let (mut pending, mut voters) = (SmallVec::<[(u32, u32); 16]>::new(), 0);
+pub(super) fn find_reached(
+    tree: &Tree<OptionState>,
+    features: &[f64],
+    reached: &mut ReachedNodes,
+) -> usize {
+    // Each entry is a parent, and a child that the row has yet to visit.
+    let mut pending = SmallVec::<[(u32, u32); 16]>::new();
+    let mut voters = 0;
     let (mut parent, mut node) = (ROOT as u32, ROOT as u32);
     loop {
-        let (mut next, mut kind) =
-            (tree.routes.numeric_child(node as usize, features), Kind::ChainEnd);
+        let mut next = tree.routes.numeric_child(node as usize, features);
+        let mut role = Role::Split;
         if next.is_none() {
             match tree.routes.get(node as usize) {
-                Route::Leaf => kind = Kind::Leaf,
-                Route::Vacant => kind = Kind::Vacant { parent },
-                Route::Fork(fork) => next = fork.child(features),
+                Route::Leaf => role = Role::Leaf,
+                Route::EmptyBranch => role = Role::EmptyBranch { parent },
+                Route::Split(split_node) => next = split_node.child(features),
             }
         }
         for option in &tree[node as usize].extra.options {
@@ -54,8 +60,8 @@ pub(super) fn find_visits(tree: &Tree<Chain>, features: &[f64], visits: &mut Vis
                 pending.push((node, earlier as u32));
             }
         }
-        visits.push(Visit { node, kind });
-        voters += usize::from(!matches!(kind, Kind::ChainEnd));
+        reached.push(ReachedNode { node, role });
+        voters += usize::from(!matches!(role, Role::Split));
         match next.map(|child| (node, child as u32)).or_else(|| pending.pop()) {
             Some(step) => (parent, node) = step,
             None => return voters,
