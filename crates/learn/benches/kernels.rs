@@ -1,6 +1,7 @@
-//! The numeric kernels, at the shapes of INSECTS and of SMiLE's upper layers with 24 classes.
+//! Benchmarks of the numeric kernels, at the shapes of INSECTS and of SMiLE's upper layers with 24
+//! classes.
 //!
-//! They are private to the library, so their source is compiled in here.
+//! The kernels are private to the library, so this file compiles their source itself.
 
 #![allow(dead_code, unused_imports, reason = "only some of the library's private items are timed")]
 

@@ -1,7 +1,8 @@
 //! Parallel work inside a job, with each task's CPU time charged to the job that asked for it.
 //!
-//! A thread that waits for its own tasks may run another job's, so a thread's clock alone would
-//! bill the wrong job. Every task therefore switches the thread's account, and waiting is free.
+//! A thread that waits for its own tasks may run another job's meanwhile, so the thread's clock
+//! alone would charge the wrong job. Every task therefore switches the thread to its own job's
+//! [`CpuMeter`], and the time spent waiting is charged to no job.
 
 use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -31,13 +32,14 @@ impl CpuMeter {
 }
 
 thread_local! {
-    /// Who pays for this thread's time, and the thread's clock when they began to.
+    /// The meter that this thread's time is charged to, and the thread's clock when that began.
     static ACCOUNT: RefCell<(Option<CpuMeter>, Duration)> =
         const { RefCell::new((None, Duration::ZERO)) };
     static IS_SERIAL: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Gives the thread's account back to the earlier payer when dropped, on a panic too.
+/// A guard that charges the thread's time to a meter. When it is dropped, on a panic too, the
+/// thread goes back to the `earlier` meter.
 struct Charge {
     earlier: Option<CpuMeter>,
 }
@@ -54,6 +56,8 @@ impl Drop for Charge {
     }
 }
 
+/// Adds the time since the last switch to the thread's present meter, replaces that meter by
+/// `payer`, and returns it.
 fn switch_account(payer: Option<CpuMeter>) -> Option<CpuMeter> {
     let now = thread_clock();
     let (earlier, since) = ACCOUNT.replace((payer, now));
@@ -69,7 +73,7 @@ fn thread_clock() -> Duration {
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
-/// Without a fine clock for each thread, a task's wall time is the nearest thing.
+/// Without a precise CPU clock for each thread, wall time is the best substitute.
 #[cfg(not(unix))]
 fn thread_clock() -> Duration {
     static START: std::sync::LazyLock<std::time::Instant> =
@@ -107,7 +111,7 @@ pub(crate) fn join<A: Send, B: Send>(
     rayon::join(|| job.run_task(first), || job.run_task(second))
 }
 
-/// A job that waits for its tasks.
+/// A job that is waiting for its tasks. It lends them its meter and its interrupt.
 struct WaitingJob {
     charge: Charge,
     interrupt: Option<Interrupt>,
@@ -118,7 +122,7 @@ impl WaitingJob {
         Self { charge: Charge::to(None), interrupt: interrupt::current() }
     }
 
-    /// Runs a task in the job's name.
+    /// Runs a task that is charged to this job, and that this job's interrupt can stop.
     fn run_task<R>(&self, task: impl FnOnce() -> R) -> R {
         let _charge = Charge::to(self.charge.earlier.clone());
         interrupt::within(self.interrupt.clone(), task)
@@ -152,7 +156,7 @@ pub fn map<T: Send, R: Send>(
     results.into_iter().flatten().collect()
 }
 
-/// [`map`], for tasks that return nothing.
+/// Like [`map`], for tasks that return nothing.
 pub fn for_each<T: Send>(items: impl IntoIterator<Item = T>, task: impl Fn(T) + Sync) {
     map(items, task);
 }

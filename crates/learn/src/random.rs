@@ -4,10 +4,11 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-/// The seed of the member at `position` in an ensemble, or of any other part of a seeded whole.
+/// Derives the seed of the member at `position` in an ensemble, or of any other numbered part of
+/// something that has a seed.
 #[inline]
 pub fn derive_seed(seed: u64, position: u64) -> u64 {
-    // SplitMix64's finaliser, so that neighbouring seeds and positions share nothing.
+    // SplitMix64's finaliser makes neighbouring seeds and positions give unrelated results.
     let mix = |mut z: u64| {
         z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -53,7 +54,7 @@ impl Rng {
         Self::Java((seed ^ JAVA_MULTIPLIER) & JAVA_MASK)
     }
 
-    /// Uniform on [0, 1).
+    /// Draws a number uniformly from [0, 1).
     #[inline]
     pub fn uniform(&mut self) -> f64 {
         let bits = match self {
@@ -63,7 +64,7 @@ impl Rng {
         bits as i64 as f64 / (1_u64 << 53) as f64
     }
 
-    /// Uniform on `0..bound`.
+    /// Draws a whole number uniformly from `0..bound`.
     #[inline]
     pub fn below(&mut self, bound: usize) -> usize {
         match self {
@@ -74,7 +75,8 @@ impl Rng {
         }
     }
 
-    /// Draws so many distinct numbers from `0..bound`, and flags the first `keeps` of them.
+    /// Draws `draws` distinct numbers from `0..bound`. Returns a flag for each number of that
+    /// range, which is set for the first `keeps` that were drawn.
     pub(crate) fn distinct(&mut self, draws: usize, keeps: usize, bound: usize) -> Vec<bool> {
         let mut is_kept = vec![false; bound];
         self.draw_unused(keeps, &mut is_kept);
@@ -84,6 +86,7 @@ impl Rng {
         is_kept
     }
 
+    /// Draws until `count` more of the flags in `is_drawn` are set.
     fn draw_unused(&mut self, mut count: usize, is_drawn: &mut [bool]) {
         while count > 0 {
             let number = self.below(is_drawn.len());
@@ -91,18 +94,18 @@ impl Rng {
         }
     }
 
-    /// A new generator, seeded from this one.
+    /// Returns a new generator that is seeded from this one.
     pub fn fork(&mut self) -> Self {
         Self::new(self.uniform().to_bits())
     }
 
-    /// True with the given probability.
+    /// Returns true with the given probability.
     #[inline]
     pub fn chance(&mut self, probability: f64) -> bool {
         self.uniform() < probability
     }
 
-    /// Standard normal, by the Box-Muller transform.
+    /// Draws a standard normal number by the Box-Muller transform.
     #[inline]
     pub fn normal(&mut self) -> f64 {
         let radius = (-2.0 * libm::log(1.0 - self.uniform())).sqrt();
@@ -110,18 +113,20 @@ impl Rng {
     }
 }
 
-/// Poisson counts by inversion of one uniform number.
+/// A Poisson distribution with a fixed mean. A draw looks one uniform number up in a table of the
+/// cumulative distribution.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "(Vec<f64>, f64)", from = "(Vec<f64>, f64)")]
 pub struct Poisson(std::sync::Arc<PoissonTable>);
 
 #[derive(Debug)]
 struct PoissonTable {
-    /// Partial sums of λ^i / i!, for as long as they grow.
+    /// The partial sums of λ^i / i!, for as long as they grow.
     sums: Vec<f64>,
+    /// The limit of those sums, e^λ.
     total: f64,
-    /// The count at the start of each of so many equal parts of [0, 1). It is nearly always the
-    /// count for the whole part.
+    /// The count at the start of each of [`GUIDE`] equal parts of [0, 1). A draw searches on from
+    /// there, and nearly always stops at once.
     guide: [u16; GUIDE],
 }
 
@@ -168,23 +173,24 @@ impl From<Poisson> for (Vec<f64>, f64) {
     }
 }
 
-/// Poisson counts whose mean may change with every draw, and has no bound.
+/// A source of Poisson counts whose mean may change with every draw, and may be of any size.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct VaryingPoisson {
     rng: Rng,
-    /// The polar method gives normal numbers in pairs.
+    /// The polar method gives normal numbers in pairs, and this is the unused one.
     spare_normal: Option<f64>,
 }
 
 impl VaryingPoisson {
-    /// From this mean up, a count is taken to be normal.
+    /// From this mean up, counts come from the normal approximation.
     const LARGE: f64 = 100.0;
 
     pub(crate) fn new(rng: Rng) -> Self {
         Self { rng, spare_normal: None }
     }
 
-    /// Below [`LARGE`](Self::LARGE), the count that [`Poisson`] would give.
+    /// Draws a count with the mean `lambda`. Below [`LARGE`](Self::LARGE), it is the count that
+    /// [`Poisson`] would give.
     pub(crate) fn draw(&mut self, lambda: f64) -> f64 {
         if lambda >= Self::LARGE {
             return (lambda + self.normal() * lambda.sqrt()).floor().max(0.0);
@@ -202,7 +208,7 @@ impl VaryingPoisson {
         count
     }
 
-    /// By the polar method, as `java.util.Random` has it.
+    /// Draws a standard normal number by the polar method, as `java.util.Random` does.
     fn normal(&mut self) -> f64 {
         loop {
             if let Some(spare) = self.spare_normal.take() {

@@ -1,17 +1,23 @@
-//! ADWIN (Bifet and Gavaldà, 2007): a window that sheds its past while two parts of it differ.
+//! ADWIN, the adaptive window (Bifet and Gavaldà, 2007).
 //!
-//! Its bound assumes values of about unit size.
+//! It keeps a window of recent values, which grows while their mean is stable. Every 32 values it
+//! looks for a cut: a point where the means of the older and the newer part differ by more than
+//! chance allows. It drops the oldest values until no cut is left, and reports a drift unless that
+//! has lowered the mean. The window is stored as buckets whose sizes are powers of two, so its
+//! memory grows only with the logarithm of its length.
+//!
+//! The bound assumes values of about unit size.
 
 use serde::{Deserialize, Serialize};
 
 use crate::contract::save_with_serde;
 use crate::{Detector, Method, Param, Signal, Spec, Window};
 
-/// Once so many buckets have one size, the two oldest of them merge.
+/// When this many buckets have the same size, the two oldest of them merge.
 pub(super) const BUCKETS_TO_MERGE: usize = 6;
-/// Values from one search for a cut to the next.
+/// The number of values from one search for a cut to the next.
 pub(super) const CLOCK: u32 = 32;
-/// Either side of a cut must hold more rows than this.
+/// Each side of a cut must hold more rows than this.
 const MIN_SIDE: f64 = 6.0;
 
 pub(crate) fn method() -> Method {
@@ -22,7 +28,7 @@ pub(crate) fn method() -> Method {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Adwin {
-    /// Oldest first, and so largest first.
+    /// The oldest bucket comes first, so the sizes never increase.
     buckets: Vec<Bucket>,
     whole: Bucket,
     since_search: u32,
@@ -32,7 +38,8 @@ struct Adwin {
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Bucket {
     window: Window,
-    /// The sum of x(1 - x), by which the variance falls short of that of zeros and ones.
+    /// The sum of x(1 - x) over the values. Per row, it is how far their variance falls short of
+    /// the variance of zeros and ones with the same mean.
     shortfall: f64,
 }
 
@@ -80,7 +87,8 @@ impl Adwin {
             self.buckets.iter().map(|bucket| bucket.window),
         ) {
             self.buckets.remove(0);
-            // Subtracting would leave the rounding errors of values that have gone.
+            // The total is summed afresh, because subtracting would keep the rounding errors of the
+            // dropped values.
             self.whole = self.buckets.iter().copied().fold(Bucket::default(), Bucket::joined);
         }
         self.buckets.len() < buckets
@@ -107,8 +115,8 @@ impl Detector for Adwin {
     save_with_serde!();
 }
 
-/// Whether the means before and after any of the `buckets`, which come oldest first, differ by
-/// more than chance allows.
+/// Tells whether, at some boundary between the `buckets`, the means of the older and the newer
+/// values differ by more than chance allows. The buckets come oldest first.
 #[inline]
 pub(super) fn has_cut(
     whole: Window,
@@ -121,7 +129,8 @@ pub(super) fn has_cut(
     }
     let confidence = libm::log(2.0 * libm::log(whole.rows) / delta);
     let spread = 2.0 * variance * confidence;
-    // m is at least 1/n0 + 1/n1 = n/(n0 n1), which rules out most cuts with no division.
+    // With n0 and n1 rows on the two sides, the `m` below is at least 1/n0 + 1/n1 = n/(n0 n1). This
+    // lower bound rules out most cuts with no division.
     let least = spread * whole.rows;
     let mut old = Window::default();
     buckets.any(|bucket| {

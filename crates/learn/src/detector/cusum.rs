@@ -1,4 +1,8 @@
-//! The cumulative sum test: an alarm when values above the mean have added up to a threshold.
+//! The cumulative sum test, CUSUM (Page, 1954).
+//!
+//! It adds up how far each value exceeds the running mean, less a tolerance `delta`, and never lets
+//! the sum fall below 0. The sum stays small while the mean is steady, and climbs after a rise. The
+//! test reports a drift when the sum passes `threshold`, and then restarts.
 
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +36,7 @@ struct Cusum {
 impl DriftTest for Cusum {
     fn update(&mut self, value: f64, window: Window) -> Signal {
         self.excess = (self.excess + value - window.mean() - self.delta).max(0.0);
-        // MOA's count of the rows is one ahead.
+        // The 1 is added to match MOA, whose count of the rows is one ahead.
         Signal::of(self.excess > self.threshold && window.rows() + 1 >= self.min_rows, false)
     }
 }

@@ -1,6 +1,11 @@
-//! The Drift Detection Method: an alarm when the error rate climbs well above its best so far.
+//! The Drift Detection Method, DDM (Gama et al., 2004).
 //!
-//! It takes its values for errors, so they must lie between 0 and 1.
+//! While a concept is stable, a learner's error rate should fall or stay level. DDM follows the
+//! rate p since the last drift and its standard deviation s = √(p(1 - p) / n), and remembers both
+//! from the row where p + s was lowest. It warns when p + s exceeds that best rate by
+//! `warning_level` times the best s. At `level` times the best s it reports a drift, and restarts.
+//!
+//! It treats its values as errors, so they must lie between 0 and 1.
 
 use std::io;
 
@@ -32,13 +37,14 @@ impl ErrorRate {
         Self { rate, std_dev: (rate * (1.0 - rate) / window.rows).sqrt() }
     }
 
-    /// Whether it is over `level` of the standard deviations of `other` above that, with one of
-    /// its own added.
+    /// Tells whether this rate plus its standard deviation exceeds the `other` rate plus `level` of
+    /// the other's standard deviations.
     pub(super) fn exceeds(self, other: Self, level: f64) -> bool {
         self.rate + self.std_dev > other.rate + level * other.std_dev
     }
 
-    /// Takes the place of the `best` if it is strictly lower, and returns the winner.
+    /// Makes this rate the `best` if, with the standard deviations added, it is strictly lower.
+    /// Returns the best rate.
     pub(super) fn update_best(self, best: &mut Option<Self>) -> Self {
         match *best {
             Some(earlier) if !earlier.exceeds(self, 1.0) => earlier,
@@ -50,11 +56,11 @@ impl ErrorRate {
 #[derive(Clone, Serialize, Deserialize)]
 struct Ddm {
     window: Window,
-    /// Where the rate plus its standard deviation was lowest.
+    /// The error rate at the row where the rate plus its standard deviation was lowest.
     best: Option<ErrorRate>,
     level: f64,
     min_rows: f64,
-    /// Not in the saved state, whose layout is older.
+    /// The saved state's layout has no room for this, so `restore` keeps the spec's value.
     #[serde(skip)]
     warning_level: f64,
 }

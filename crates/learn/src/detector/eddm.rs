@@ -1,7 +1,10 @@
-//! The Early Drift Detection Method: an alarm when mistakes come much closer together than at
-//! their best.
+//! The Early Drift Detection Method, EDDM (Baena-García et al., 2006).
 //!
-//! It takes a value above one half for a mistake.
+//! It watches the distances between mistakes, which grow while a learner improves. Its score is the
+//! mean distance plus two standard deviations. It warns when the score falls below the share
+//! `warning_level` of the best score so far, and reports a drift below the share `level`.
+//!
+//! It treats a value above one half as a mistake.
 
 use serde::{Deserialize, Serialize};
 
@@ -31,11 +34,12 @@ pub(crate) fn method() -> Method {
 struct Eddm {
     errors: f64,
     last_error_row: f64,
-    /// Of the distances between mistakes: their mean, and the sum of their squared deviations.
+    /// The mean distance between mistakes, in rows.
     mean: f64,
+    /// The sum of the distances' squared deviations from their mean.
     squares: f64,
     best_score: f64,
-    /// A right prediction repeats it.
+    /// The signal after the latest mistake. A correct prediction repeats it.
     signal: Signal,
     level: f64,
     warning_level: f64,
@@ -43,7 +47,7 @@ struct Eddm {
 }
 
 impl Eddm {
-    /// Takes a mistake, and returns the distances' mean plus twice their standard deviation.
+    /// Records a mistake at `row`, and returns the mean distance plus two standard deviations.
     fn score(&mut self, row: f64) -> f64 {
         let distance = row - self.last_error_row;
         self.last_error_row = row;

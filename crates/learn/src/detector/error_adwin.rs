@@ -1,7 +1,8 @@
-//! ADWIN for zeros and ones, of which a tree has one at every split and a forest two for each tree.
+//! [ADWIN](super::adwin) specialised for errors, which are 0 or 1.
 //!
-//! A bucket is only a count of errors, and the variance follows from the mean. It answers as
-//! `adwin` does, in a fraction of the time and memory.
+//! An adaptive tree has a detector at every split, and a forest has two for each tree, so they must
+//! be cheap. Here a bucket is only a count of errors, and the variance follows from the mean. The
+//! answers are those of the general ADWIN, in a fraction of the time and memory.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,8 +12,8 @@ use crate::Window;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ErrorAdwin {
     pub(super) window: Window,
-    /// Inputs since the last search, oldest in the lowest bit. Nothing reads the buckets between
-    /// searches, so they are filled in one go.
+    /// The errors since the last search for a cut, one bit each, with the oldest in the lowest bit.
+    /// Nothing reads the buckets between searches, so these are stored all at once.
     recent: u32,
     recent_len: u32,
     /// Level `i` holds buckets of 2^i rows.
@@ -22,7 +23,7 @@ pub(crate) struct ErrorAdwin {
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Level {
-    /// Oldest first.
+    /// The number of errors in each bucket, oldest first.
     errors: [u32; BUCKETS_TO_MERGE - 1],
     len: usize,
 }
@@ -59,7 +60,8 @@ impl ErrorAdwin {
         self.window.rows < rows
     }
 
-    /// The same buckets as inserting one input at a time would give.
+    /// Moves the recent errors into the buckets, with the same result as inserting them one at a
+    /// time.
     fn store_recent(&mut self) {
         let mut arriving: [u32; CLOCK as usize] = std::array::from_fn(|bit| self.recent >> bit & 1);
         let mut arrivals = arriving.len();

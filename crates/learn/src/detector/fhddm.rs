@@ -1,7 +1,10 @@
-//! The Fast Hoeffding Drift Detection Method: an alarm when the mean of a sliding window is surely
-//! above its lowest.
+//! The Fast Hoeffding Drift Detection Method, FHDDM (Pesaranghader and Viktor, 2016).
 //!
-//! Its bound assumes values between 0 and 1.
+//! It follows the mean of a sliding window of fixed length, and remembers the lowest mean since its
+//! last restart. It reports a drift when the present mean exceeds that lowest one by more than the
+//! Hoeffding bound for the window's length.
+//!
+//! The bound assumes values between 0 and 1.
 
 use std::collections::VecDeque;
 
@@ -25,7 +28,7 @@ pub(crate) fn method() -> Method {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Fhddm {
-    /// Oldest first.
+    /// The values in the sliding window, oldest first.
     latest: VecDeque<f64>,
     sum: f64,
     lowest: Option<f64>,

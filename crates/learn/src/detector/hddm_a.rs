@@ -1,6 +1,12 @@
-//! HDDM_A: Hoeffding's bound on the rise of the mean since the row at which it was surely lowest.
+//! HDDM_A, drift detection by Hoeffding's bound on plain averages (Frías-Blanco et al., 2015).
 //!
-//! Its bound assumes values between 0 and 1.
+//! It follows the mean of all values since its last restart. Its cut point is the row at which the
+//! upper confidence bound on that mean was lowest. It warns, and then reports a drift, when the
+//! mean has risen since the cut point by more than Hoeffding's bound allows at `warning_delta` and
+//! at `delta`. With `two_sided`, the mirrored test restarts the detector after a fall, with no
+//! alarm.
+//!
+//! The bound assumes values between 0 and 1.
 
 use serde::{Deserialize, Serialize};
 
@@ -27,13 +33,15 @@ pub(super) fn hddm_params(two_sided: bool) -> [Param; 3] {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct HddmA {
-    /// The values up to the rows at which their mean was surely lowest, and surely highest.
+    /// The values up to the row at which the upper bound on their mean was lowest.
     low: Window,
+    /// The values up to the row at which the lower bound on their mean was highest.
     high: Window,
-    /// ln(1/δ).
+    /// The term ln(1/δ) of the bounds that choose the cut points.
     cut_confidence: f64,
-    /// ln(2/δ).
+    /// The term ln(2/δ) of the test for a drift.
     drift_confidence: f64,
+    /// The term ln(2/δ) of the test for a warning.
     warning_confidence: f64,
     two_sided: bool,
 }
@@ -50,14 +58,15 @@ impl HddmA {
         }
     }
 
-    /// The least and the most that the true mean can be.
+    /// Returns the lower and the upper confidence bound on the window's true mean.
     fn interval(&self, window: Window) -> (f64, f64) {
         let margin = (self.cut_confidence / (2.0 * window.rows)).sqrt();
         (window.mean() - margin, window.mean() + margin)
     }
 }
 
-/// Whether a `change` of the mean from `mark` to `window` is more than chance allows.
+/// Tells whether the `change` of the mean, from the values up to a `cut` to the whole `window`, is
+/// more than chance allows.
 fn is_significant(change: f64, cut: Window, window: Window, confidence: f64) -> bool {
     let spread = (window.rows - cut.rows) / (2.0 * cut.rows * window.rows);
     spread > 0.0 && change >= (spread * confidence).sqrt()
@@ -65,7 +74,7 @@ fn is_significant(change: f64, cut: Window, window: Window, confidence: f64) -> 
 
 impl DriftTest for HddmA {
     fn update(&mut self, _value: f64, window: Window) -> Signal {
-        // An empty mark's interval is infinite, so the first row sets both.
+        // An empty window's interval is infinite, so the first row sets both cut points.
         let (least, most) = self.interval(window);
         if most <= self.interval(self.low).1 {
             self.low = window;

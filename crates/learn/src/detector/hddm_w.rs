@@ -1,6 +1,11 @@
-//! HDDM_W: McDiarmid's bound on the rise of a moving average since it was surely lowest.
+//! HDDM_W, drift detection by McDiarmid's bound on moving averages (Frías-Blanco et al., 2015).
 //!
-//! Its bound assumes values between 0 and 1.
+//! It works as [HDDM_A](super::hddm_a) does, but on exponentially weighted averages, in which
+//! recent values count most. Its cut point is the row at which the upper confidence bound on the
+//! average was lowest. It warns, and then reports a drift, when the average of the values after the
+//! cut point exceeds the average before it by more than the bound allows.
+//!
+//! The bound assumes values between 0 and 1.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +20,7 @@ pub(crate) fn method() -> Method {
         .params([Param::fraction("lambda", 0.05, "The newest value's weight in an average.")])
 }
 
+/// An exponentially weighted moving average.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Average {
     mean: f64,
@@ -32,7 +38,8 @@ impl Average {
     }
 }
 
-/// The averages on either side of the row at which a bound on the mean was most extreme.
+/// A cut point: the row at which a confidence bound on the average was most `extreme`, with the
+/// averages of the values before and after it.
 #[derive(Clone, Serialize, Deserialize)]
 struct Cut {
     extreme: f64,
@@ -49,7 +56,7 @@ impl Cut {
         self.after = Some(Average::with(self.after, value, lambda));
     }
 
-    /// Whether the mean has moved, in the direction of `sign`, by more than chance allows.
+    /// Tells whether the mean has moved, in the direction of `sign`, by more than chance allows.
     fn has_moved(&self, sign: f64, confidence: f64) -> bool {
         self.before.zip(self.after).is_some_and(|(before, after)| {
             sign * (after.mean - before.mean) > bound(before.squares + after.squares, confidence)
@@ -66,8 +73,9 @@ struct HddmW {
     whole: Option<Average>,
     low: Cut,
     high: Cut,
-    /// ln(1/δ).
+    /// The term ln(1/δ) of the bound for a drift.
     drift_confidence: f64,
+    /// The term ln(1/δ) of the bound for a warning.
     warning_confidence: f64,
     lambda: f64,
     two_sided: bool,

@@ -1,4 +1,5 @@
-//! Drift detectors. Each reports a rise in the values that it watches, and no fall.
+//! Drift detectors. Each watches a series of values, usually 1 for a mistake and 0 for a correct
+//! prediction. It reports a rise in their mean, and never a fall.
 
 pub(crate) mod adwin;
 pub(crate) mod cusum;

@@ -1,19 +1,20 @@
-//! A detector as the built-in methods use one: on a learner's mistakes.
+//! The adapter through which the built-in methods run a detector on a learner's mistakes.
 
 use std::io;
 
 use super::error_adwin::ErrorAdwin;
 use crate::{Detector, Setup, Signal, StateReader, StateWriter, Window};
 
-/// It is no serde value, as it may hold anyone's detector. Its owner skips it, and then calls
-/// [`save`](Self::save) or [`restored`](Self::restored).
+/// A detector of a learner's mistakes. It cannot be serialised with serde, because it may hold a
+/// user's detector. So its owner skips the field, and calls [`save`](Self::save) and
+/// [`restored`](Self::restored) instead.
 #[derive(Clone, Default)]
-// A plain tag is cheaper to test than one that hides in a field.
+// An explicit tag is cheaper to test than one that the compiler packs into a field.
 #[repr(u8)]
 pub(crate) enum ErrorMonitor {
     #[default]
     None,
-    /// The default nearly everywhere, and on hot paths, so it is held inline.
+    /// ADWIN is the default nearly everywhere and runs on hot paths, so it is held inline.
     Adwin(ErrorAdwin),
     Other {
         detector: Box<dyn Detector>,
@@ -22,7 +23,7 @@ pub(crate) enum ErrorMonitor {
 }
 
 impl ErrorMonitor {
-    /// With the detector that the parameter `name` gives.
+    /// Builds a monitor with the detector that the method's parameter `name` specifies.
     pub(crate) fn new(setup: &Setup<'_>, name: &str) -> Self {
         let spec = setup.spec.nested(name);
         match (spec.name(), setup.factory.is_builtin_detector(spec)) {
@@ -58,14 +59,15 @@ impl ErrorMonitor {
         self.update(wrong) == Signal::Drift
     }
 
-    /// For [`Learner::take_alarm`](crate::Learner::take_alarm): the `alarm` that a learner with
-    /// such detectors has raised, which is then quiet again.
+    /// Implements [`Learner::take_alarm`](crate::Learner::take_alarm) for this monitor's owner. It
+    /// returns the owner's `alarm` and resets it to quiet, or returns `None` if there is no
+    /// detector.
     #[inline]
     pub(crate) fn take(&self, alarm: &mut Signal) -> Option<Signal> {
         (!self.is_none()).then(|| std::mem::take(alarm))
     }
 
-    /// The outcomes that the detector takes to be of the present concept.
+    /// Returns the recent outcomes that the detector attributes to the present concept.
     #[inline]
     pub(crate) fn window(&self) -> Window {
         match self {
@@ -94,7 +96,7 @@ impl ErrorMonitor {
         }
     }
 
-    /// A copy of this new monitor, with the state that another of the same spec saved.
+    /// Returns a copy of this new monitor, with the state that a monitor of the same spec saved.
     pub(crate) fn restored(&self, state: &mut StateReader<'_>) -> io::Result<Self> {
         Ok(match self.clone() {
             Self::None => Self::None,

@@ -1,4 +1,4 @@
-//! The detector for a method that is to do without one.
+//! The `none` detector, which never signals. It turns a method's drift detection off.
 
 use serde::{Deserialize, Serialize};
 

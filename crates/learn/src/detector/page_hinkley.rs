@@ -1,4 +1,9 @@
-//! The Page-Hinkley test: an alarm when values above the mean have added up to a threshold.
+//! The Page-Hinkley test (Page, 1954).
+//!
+//! Like [CUSUM](super::cusum), it adds up how far each value exceeds the running mean, less a
+//! tolerance `delta`, and never lets the sum fall below 0. It also multiplies the sum by `alpha` at
+//! each value, so that old evidence fades. It reports a drift when the sum passes `threshold`, and
+//! then restarts.
 
 use serde::{Deserialize, Serialize};
 

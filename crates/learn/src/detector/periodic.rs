@@ -1,4 +1,7 @@
-//! The control among detectors. One that cannot beat it has shown nothing.
+//! The `periodic` detector, which reports a drift every `period` rows and ignores the values.
+//!
+//! It is the control in a comparison of detectors. Restarting a learner regularly already helps on
+//! a drifting stream, so a real detector has to do better than this one.
 
 use serde::{Deserialize, Serialize};
 

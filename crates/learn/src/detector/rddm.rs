@@ -1,7 +1,11 @@
-//! The Reactive Drift Detection Method: DDM, kept alert in a long concept by counting only its
-//! latest rows, and with a limit on how long a warning may last.
+//! The Reactive Drift Detection Method, RDDM (Barros et al., 2017).
 //!
-//! It takes its values for errors, so they must lie between 0 and 1.
+//! It uses the test of [DDM](super::ddm), which reacts ever more slowly as a concept gets longer.
+//! So RDDM stores the latest `stored_rows` values, and recomputes the error rate from those alone
+//! whenever it has counted `max_rows`. A warning that lasts more than `warning_rows` becomes a
+//! drift. After any other drift, the statistics restart from the rows since the warning began.
+//!
+//! It treats its values as errors, so they must lie between 0 and 1.
 
 use std::collections::VecDeque;
 
@@ -28,9 +32,9 @@ pub(crate) fn method() -> Method {
 struct Rddm {
     window: Window,
     best: Option<ErrorRate>,
-    /// Oldest first.
+    /// The latest values, oldest first.
     store: VecDeque<f64>,
-    /// The rows of the running warning.
+    /// The number of rows that the present warning has lasted.
     warned: usize,
     has_drifted: bool,
     level: f64,

@@ -1,5 +1,5 @@
-//! What most detectors share: they count the values since their start, and begin again after a
-//! drift.
+//! The part that most detectors share: they count the values since their last start, and start
+//! again after a drift.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -7,14 +7,15 @@ use serde::{Deserialize, Serialize};
 use crate::contract::save_with_serde;
 use crate::{Detector, Signal, Window};
 
-/// A detector's test, from one start to the next.
+/// A detector's statistical test. It lives from one restart to the next.
 pub(super) trait DriftTest:
     Clone + Serialize + DeserializeOwned + Send + Sync + 'static
 {
-    /// `window` has the values since the start, this one included.
+    /// Takes the next value and returns the signal. `window` holds the values since the last
+    /// restart, including this one.
     fn update(&mut self, value: f64, window: Window) -> Signal;
 
-    /// Whether the values have fallen so far that the test starts afresh, with no alarm.
+    /// Tells whether the values have fallen so far that the test should restart, with no alarm.
     fn has_fallen(&self, _window: Window) -> bool {
         false
     }
@@ -24,14 +25,16 @@ pub(super) trait DriftTest:
     }
 }
 
+/// Makes a [`Detector`] of a [`DriftTest`].
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "T: DriftTest")]
 pub(super) struct Restarting<T> {
+    /// The test as it was before its first value.
     initial: T,
     test: T,
     window: Window,
-    /// The new start waits for the next value, so that an ensemble can still read the error rate
-    /// that raised the alarm.
+    /// A restart waits for the next value, so that an ensemble can still read the error rate that
+    /// raised the alarm.
     must_restart: bool,
 }
 

@@ -21,7 +21,7 @@ fn loss(rng: &mut Rng, mean: f64) -> f64 {
 
 #[test]
 fn every_detector_reports_a_rise_soon_and_ignores_a_fall() {
-    // These raise false alarms on a steady rate too.
+    // These three detectors raise false alarms on a steady error rate too.
     let eager = ["eddm", "rddm", "hddm_w"];
     for spec in eager {
         let is_soon = |rows: Vec<usize>| rows.iter().any(|row| (3000..3400).contains(row));
@@ -77,9 +77,9 @@ fn worked_examples_raise_their_alarms() {
     assert_eq!(signals("ddm(min_rows=4, level=2.5)", "x...xxxx"), ".....wwD");
     let rddm = "rddm(min_rows=4, level=9, warning_level=2, warning_rows=3)";
     assert_eq!(signals(rddm, "x...xxxxx"), ".....wwwD");
-    // The sum is 0.75, 1.35 and 1.85.
+    // After each of the three mistakes, the cumulative sum is 0.75, 1.35 and 1.85.
     assert_eq!(signals("cusum(delta=0, threshold=1.5, min_rows=1)", "...xxx"), ".....D");
-    // The bound is 0.54.
+    // The Hoeffding bound for this window is 0.54.
     assert_eq!(signals("fhddm(window=4, delta=0.1)", "....x.xx"), ".......D");
 }
 
@@ -91,7 +91,7 @@ fn a_detector_shows_the_error_rate_that_raised_its_alarm_and_then_starts_afresh(
     assert_eq!(windows, [(Signal::Quiet, one), (Signal::Drift, two), (Signal::Quiet, one)]);
 }
 
-/// ADWIN as published, on buckets that keep all their values, oldest first.
+/// Takes one step of ADWIN as published, on buckets that keep all their values, oldest first.
 fn plain_step(buckets: &mut Vec<Vec<f64>>, value: f64, search: bool) {
     buckets.push(vec![value]);
     let is_full = |run: &[Vec<f64>]| run[0].len() == run[BUCKETS_TO_MERGE - 1].len();

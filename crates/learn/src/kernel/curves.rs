@@ -1,4 +1,8 @@
-//! A piecewise linear curve from each of some inputs to each unit of a layer.
+//! The curves of `spline_mlp`: a piecewise linear function from each numeric input to each hidden
+//! unit.
+//!
+//! A curve has a learned value at each knot. An input activates the two knots around it, each in
+//! proportion to its nearness.
 //!
 //! The values are single precision, which halves the work. No sum runs across lanes, so the
 //! compiler may vectorise these loops at any width.
@@ -8,11 +12,12 @@ use serde::{Deserialize, Serialize};
 
 use super::dispatch::kernel;
 
-/// The units whose sums stay in registers together.
+/// The number of units whose sums stay in registers together.
 const GROUP: usize = 16;
-/// The inputs whose knots are looked up together.
+/// The number of inputs whose knots are looked up together.
 const BATCH: usize = 16;
-/// Of a knot's feature. A knot sees few of the rows, and learns by the square of this faster.
+/// The activation of a knot by an input that lies exactly on it. A knot sees few of the rows, so
+/// this is above 1, which speeds up its learning by the square of this factor.
 const HEIGHT: f32 = 1.5;
 
 #[derive(Clone, Copy, Serialize, Deserialize, Pod, Zeroable)]
@@ -21,21 +26,22 @@ struct Group([f32; GROUP]);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Curves {
-    /// The positions of the inputs that have curves. They are standard scores.
+    /// The positions of the inputs that have curves. These inputs must be standardised.
     inputs: Vec<usize>,
     knots: usize,
-    /// Group of units by group, then input by input, then knot by knot.
+    /// The knots' values, ordered by group of units, then by input, then by knot.
     values: Vec<Group>,
 }
 
-/// For a batch of inputs, the knot below each, and the feature of the knot above.
+/// For each input of a batch, the index of the knot below it and the activation of the knot above
+/// it.
 struct KnotPositions {
     knots: [i32; BATCH],
     above: [f32; BATCH],
 }
 
 impl Curves {
-    /// They start at 0.
+    /// Creates curves that are 0 everywhere.
     pub(crate) fn new(inputs: Vec<usize>, knots: usize, units: usize) -> Self {
         let values = vec![Group::zeroed(); units.div_ceil(GROUP) * inputs.len() * knots];
         Self { inputs, knots, values }
@@ -50,11 +56,12 @@ impl Curves {
 fn locate(batch: &[usize], knots: usize, inputs: &[f64]) -> KnotPositions {
     let mut positions = KnotPositions { knots: [0; BATCH], above: [0.0; BATCH] };
     positions.above.iter_mut().zip(batch).for_each(|(score, &at)| *score = inputs[at] as f32);
-    // Adding it to a small number leaves the nearest whole one in the lowest bits.
+    // Adding 1.5 × 2^23 to a small number leaves the nearest whole number in the float's low bits.
     const ROUNDER: f32 = 12_582_912.0;
     let last = (knots - 1) as f32;
     for (knot, above) in positions.knots.iter_mut().zip(&mut positions.above) {
-        // Close to the normal distribution function, and needs only a root.
+        // This squashing function is close to the normal distribution function, and needs only a
+        // square root.
         let place = (0.5 + 0.5 * *above / (2.0 + *above * *above).sqrt()) * last;
         let rounded = (place - 0.5).max(0.0).min(last - 1.0) + ROUNDER;
         *knot = (rounded.to_bits() - ROUNDER.to_bits()) as i32;
@@ -64,7 +71,7 @@ fn locate(batch: &[usize], knots: usize, inputs: &[f64]) -> KnotPositions {
 }
 
 kernel! {
-    /// Adds the curves at those inputs to the units' sums.
+    /// Adds the curves' values at `inputs` to the units' sums.
     pub(crate) fn add_curves(_simd, curves: &Curves, inputs: &[f64], sums: &mut [f64]) {
         let Curves { knots, values, .. } = curves;
         for (first, batch) in (0..).step_by(BATCH).zip(curves.inputs.chunks(BATCH)) {
@@ -85,7 +92,8 @@ kernel! {
 }
 
 kernel! {
-    /// Scales the two knots around each input by `keep`, and adds their shares of the units' steps.
+    /// Multiplies the two knots around each input by `keep`, and adds each unit's step times the
+    /// knot's activation.
     pub(crate) fn move_curves(_simd, curves: &mut Curves, inputs: &[f64], steps: &[f64], keep: f32) {
         let Curves { knots, values, inputs: curved } = curves;
         for (first, batch) in (0..).step_by(BATCH).zip(curved.chunks(BATCH)) {
@@ -105,7 +113,8 @@ kernel! {
     }
 }
 
-/// A well-fitted row's steps would be subnormal in single precision, and those are slow.
+/// Flushes a tiny step to 0. A well-fitted row's steps would be subnormal in single precision, and
+/// arithmetic on subnormal numbers is slow.
 #[inline(always)]
 fn without_underflow(step: f64) -> f32 {
     (if step.abs() < 1e-20 { 0.0 } else { step }) as f32

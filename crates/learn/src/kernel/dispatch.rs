@@ -1,4 +1,4 @@
-//! The choice of instruction set.
+//! The choice, at run time, of the instruction set that the kernels use.
 
 use std::sync::LazyLock;
 
@@ -7,7 +7,7 @@ use fearless_simd::Level;
 #[cfg(test)]
 thread_local!(static CHOSEN: std::cell::Cell<Option<Level>> = const { std::cell::Cell::new(None) });
 
-/// What `work` gives on one thread with each set of kernels that this CPU can run.
+/// Runs `work` on one thread with each instruction set that this CPU has, and returns the results.
 #[cfg(test)]
 pub(crate) fn with_each_instruction_set<R: Send>(work: impl Fn() -> R + Sync) -> Vec<R> {
     #[cfg(target_arch = "x86_64")]
@@ -57,7 +57,8 @@ macro_rules! kernel {
                 fearless_simd::kernel!(fn avx2(simd: Avx2 $(, $arg: $kind)*) $(-> $output)? {
                     body(simd $(, $arg)*)
                 });
-                // Its large stack frame stays off the way to the fast ones.
+                // The portable version is not inlined, so that the fast ones do not pay for its
+                // large stack frame.
                 #[inline(never)]
                 fn portable($($arg: $kind),*) $(-> $output)? {
                     body(Level::baseline().as_sse2().expect("x86-64 has SSE2") $(, $arg)*)

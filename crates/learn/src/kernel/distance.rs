@@ -7,17 +7,19 @@ use serde::{Deserialize, Serialize};
 use super::dispatch::kernel;
 use super::lanes::{LANES, Quad, lesser};
 
-/// Vectors of points that are measured side by side, so that no sum waits for another.
+/// The number of vectors of points that are measured side by side, so that no sum waits for
+/// another.
 const GROUP: usize = 4;
 const GROUP_POINTS: usize = GROUP * LANES;
 
-/// From this width on, which mostly comes of one-hot inputs, it pays to know where the zeros are.
+/// From this width on, each group lists its nonzero features, so that a distance can skip the
+/// zeros. Such widths mostly come from one-hot inputs.
 const LISTED_WIDTH: usize = 256;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "(Vec<[Quad; GROUP]>, usize)")]
 pub(crate) struct Points {
-    /// Group by group, and within a group feature by feature.
+    /// The values are stored group by group, and within a group feature by feature.
     values: Vec<[Quad; GROUP]>,
     width: usize,
     /// For each group of wide points, the features in which any of them is not 0.
@@ -45,7 +47,7 @@ fn nonzero_features(point: &[f64]) -> Vec<usize> {
     (0..point.len()).filter(|&feature| point[feature].to_bits() != 0).collect()
 }
 
-/// The numbers of two ascending lists, in order and once each.
+/// Merges two ascending lists into one, with each number once.
 #[inline(always)]
 fn union<'a>(mut a: &'a [usize], mut b: &'a [usize]) -> impl Iterator<Item = usize> + 'a {
     std::iter::from_fn(move || {
@@ -61,7 +63,7 @@ impl Points {
         (Vec::new(), width).into()
     }
 
-    /// The number of places, which is rounded up to whole groups.
+    /// Returns the number of points that there is room for, which is a whole number of groups.
     pub(crate) fn capacity(&self) -> usize {
         self.values.len() / self.width * GROUP_POINTS
     }
@@ -95,7 +97,8 @@ impl Points {
             [place % LANES]
     }
 
-    /// The squared distance to each place, with each feature's difference times its scale.
+    /// Writes the squared distance from `query` to each point. Each feature's difference is first
+    /// multiplied by its scale.
     #[inline]
     pub(crate) fn distances(&self, query: &[f64], scales: &[f64], out: &mut [f64]) {
         let own = (self.width >= LISTED_WIDTH).then(|| nonzero_features(query));
@@ -108,7 +111,8 @@ impl Points {
 }
 
 kernel! {
-    /// `nonzero` lists the query's features, if the points' are listed.
+    /// `nonzero` lists the query's nonzero features, if the points are wide enough to have such
+    /// lists.
     fn distances(
         simd,
         points: &Points,
@@ -149,8 +153,9 @@ fn add_feature<S: Simd>(sums: &mut [f64x8<S>; 2], quads: &[Quad; GROUP], value: 
 }
 
 kernel! {
-    /// A distance that `k` of these do not exceed, or infinity. It is the `k`th least of the minima
-    /// of sixteen parts, and so leaves few others to look at.
+    /// Returns an upper bound on the `k`th smallest distance, which may be infinity. The distances
+    /// are divided into sixteen parts, and the bound is the `k`th smallest of the parts' minima.
+    /// Few other distances lie below it.
     pub(crate) fn bound_on_nearest(simd, distances: &[f64], k: usize) -> f64 {
         let mut minima = [f64x8::splat(simd, f64::INFINITY); 2];
         for group in distances.as_chunks().0.as_chunks::<2>().0 {

@@ -1,13 +1,14 @@
 //! Shortcuts for slices with one value for each of a few classes.
 
-/// Calls `work` with the number of classes. Two are common, and loops over them cost more than
-/// their work, so for two there is a copy in which the compiler knows it.
+/// Calls `work` with the number of classes. Streams with two classes are common, and a loop over
+/// two values costs more than its body. So `work` is compiled separately for exactly two.
 #[inline(always)]
 pub(crate) fn with_class_count<R>(classes: usize, work: impl FnOnce(usize) -> R) -> R {
     if classes == 2 { work(2) } else { work(classes) }
 }
 
-/// `copy_from_slice` for a few classes' votes, for which a call costs more than the copying.
+/// Copies a short slice, such as a vote. For a few values, the call to `memcpy` that
+/// `copy_from_slice` makes costs more than the copying.
 #[inline(always)]
 pub(crate) fn copy_short(from: &[f64], to: &mut [f64]) {
     #[inline(always)]

@@ -1,4 +1,5 @@
-//! Slices as vectors, and the few operations whose bits need care.
+//! Helpers that treat slices as SIMD vectors, and the few operations that need care to give the
+//! same bits on every CPU.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
@@ -7,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::dispatch::kernel;
 
-/// The lanes of every sum, whose order is part of the results.
+/// The number of lanes in every sum. It fixes the order of the additions, so changing it would
+/// change results.
 pub(crate) const LANES: usize = 4;
-/// The lanes for work in which each value stands alone.
+/// The number of lanes for element-wise work, whose results do not depend on the width.
 pub(super) const WIDE: usize = 8;
 
 /// A vector of four or eight numbers.
@@ -17,21 +19,23 @@ pub(super) trait Reals<S: Simd>: SimdFloat<S, Element = f64> {}
 
 impl<S: Simd, V: SimdFloat<S, Element = f64>> Reals<S> for V {}
 
-/// `b` unless `a` is less. That is x86's minimum; Arm's differs on NaN and on signed zeros.
+/// Returns `a` where it is less than `b`, and `b` elsewhere. That is x86's minimum; Arm's differs
+/// on NaN and on signed zeros.
 #[inline(always)]
 pub(super) fn lesser<S: Simd, V: SimdFloat<S>>(a: V, b: impl SimdInto<V, S>) -> V {
     let b = b.simd_into(a.token());
     if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
-/// `b` unless `a` is greater, as for [`lesser`].
+/// Returns `a` where it is greater than `b`, and `b` elsewhere. Like [`lesser`], it follows x86's
+/// rule on every CPU.
 #[inline(always)]
 pub(super) fn greater<S: Simd, V: SimdFloat<S>>(a: V, b: impl SimdInto<V, S>) -> V {
     let b = b.simd_into(a.token());
     if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
-/// A stored vector, aligned so that no load straddles two cache lines.
+/// Four values in memory, aligned so that loading them never straddles two cache lines.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(super) struct Quad(pub [f64; LANES]);
@@ -48,8 +52,8 @@ impl Quad {
     }
 }
 
-/// A slice as whole vectors and a last one, of one to four values, filled up with padding.
-/// Treating the last vector apart, even when it is full, leaves the loops with no special case.
+/// A slice seen as whole vectors, followed by a last vector of one to four values and padding. The
+/// last vector is kept apart even when it is full, so that loops need no special case.
 #[derive(Clone, Copy)]
 pub(super) struct Padded<'a, S: Simd> {
     pub body: &'a [[f64; LANES]],
@@ -57,7 +61,7 @@ pub(super) struct Padded<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Padded<'a, S> {
-    /// `values` must not be empty.
+    /// Splits `values` into vectors. The slice must not be empty.
     #[inline(always)]
     pub(super) fn new(simd: S, values: &'a [f64], padding: f64) -> Self {
         let (body, last) = values.split_at((values.len() - 1) / LANES * LANES);
@@ -70,8 +74,8 @@ impl<'a, S: Simd> Padded<'a, S> {
     }
 }
 
-/// Runs a block on each vector of a [`Padded`], with its index. A macro, because a closure would
-/// not inherit the kernel's instruction set.
+/// Runs a block of code on each vector of a [`Padded`], with its index. This is a macro because a
+/// closure would not inherit the kernel's instruction set.
 macro_rules! for_lanes {
     ($simd:ident, ($index:ident, $vector:ident) in $padded:expr => $body:block) => {{
         let padded = $padded;
@@ -85,7 +89,7 @@ macro_rules! for_lanes {
 }
 pub(super) use for_lanes;
 
-/// Replaces each vector of a slice that is not empty by the value of a block.
+/// Replaces each vector of a slice by the value of a block of code. The slice must not be empty.
 macro_rules! map_lanes {
     ($simd:ident, $vector:ident in $values:ident, $padding:expr => $body:block) => {{
         let last = $crate::kernel::lanes::Padded::new($simd, $values, $padding).last;
@@ -101,7 +105,7 @@ macro_rules! map_lanes {
 }
 pub(super) use map_lanes;
 
-/// One to four values, filled up with padding.
+/// Loads one to four values, and fills the other lanes with `padding`.
 #[inline(always)]
 pub(super) fn load_last<S: Simd>(simd: S, values: &[f64], padding: f64) -> f64x4<S> {
     let lanes = match *values {
@@ -125,7 +129,7 @@ pub(super) fn store_last<S: Simd>(vector: f64x4<S>, out: &mut [f64]) {
     }
 }
 
-/// The sum of each vector's lanes, as one vector.
+/// Adds up the lanes of each of four vectors, and returns the four sums as one vector.
 #[inline(always)]
 pub(super) fn sum_each<S: Simd>([a, b, c, d]: [f64x4<S>; LANES]) -> f64x4<S> {
     // Folding the halves first leaves only shuffles within a half, which are the cheap ones.
@@ -142,7 +146,7 @@ fn fold_halves<S: Simd>(vector: f64x4<S>) -> f64x2<S> {
 }
 
 kernel! {
-    /// Whether a row, which must not be empty, has a missing value.
+    /// Tells whether a row has a missing value. The row must not be empty.
     pub(crate) fn has_missing(simd, row: &[f64]) -> bool {
         let row = Padded::new(simd, row, 0.0);
         let mut missing = row.last.is_nan();
@@ -154,7 +158,7 @@ kernel! {
 }
 
 kernel! {
-    /// `sums += scale * values`.
+    /// Computes `sums += scale * values`.
     pub(crate) fn add_scaled(_simd, sums: &mut [f64], scale: f64, values: &[f64]) {
         for (sum, value) in sums.iter_mut().zip(values) {
             *sum += scale * value;

@@ -11,10 +11,11 @@ use super::lanes::{LANES, Reals, greater, lesser, map_lanes};
 const MANTISSA_BITS: u32 = 52;
 const MANTISSA_MASK: u64 = (1 << MANTISSA_BITS) - 1;
 const EXPONENT_BIAS: u64 = 1023;
-/// Below this, `exp` gives 0. It keeps results clear of the slow subnormal numbers.
+/// `exp` clamps its argument to ± this, and gives 0 below that range. This keeps results clear of
+/// the slow subnormal numbers.
 const EXP_LIMIT: f64 = 690.0;
 
-/// A polynomial with the constant coefficient first.
+/// Evaluates a polynomial. Its constant term comes first in `terms`.
 #[inline(always)]
 fn polynomial<S: Simd, V: Reals<S>, const N: usize>(x: V, terms: [f64; N]) -> V {
     let mut sum = V::splat(x.token(), terms[N - 1]);
@@ -47,7 +48,7 @@ pub(super) fn sigmoid<S: Simd, V: Reals<S>>(x: V) -> V {
     x.simd_lt(-EXP_LIMIT).select(V::splat(x.token(), 0.0), sigmoid)
 }
 
-/// 1/n! for n = first, first + 2, ..., where `first` is 0 or 1.
+/// Returns 1/n! for n = `first`, `first` + 2, and so on. `first` is 0 or 1.
 const fn inverse_factorials<const N: usize>(first: usize) -> [f64; N] {
     let (mut terms, mut index) = ([1.0; N], 1);
     while index < N {
@@ -58,14 +59,14 @@ const fn inverse_factorials<const N: usize>(first: usize) -> [f64; N] {
     terms
 }
 
-/// A positive, normal `x` as a mantissa in [1, 2) and a biased exponent.
+/// Splits a positive, normal `x` into a mantissa in [1, 2) and a biased exponent.
 #[inline(always)]
 fn decompose<S: Simd>(x: f64x4<S>) -> (f64x4<S>, u64x4<S>) {
     let bits = x.to_bits();
     (f64x4::from_bits((bits & MANTISSA_MASK) | 1.0_f64.to_bits()), bits >> MANTISSA_BITS)
 }
 
-/// A small whole number as a float, which AVX2 has no instruction for.
+/// Converts a small whole number to a float. AVX2 has no instruction for that.
 #[inline(always)]
 fn small_to_float<S: Simd>(whole: u64x4<S>) -> f64x4<S> {
     const SHIFT: f64 = (1_u64 << MANTISSA_BITS) as f64;
@@ -76,7 +77,8 @@ fn small_to_float<S: Simd>(whole: u64x4<S>) -> f64x4<S> {
 #[inline(always)]
 fn ln<S: Simd>(x: f64x4<S>) -> f64x4<S> {
     let (mantissa, exponent) = decompose(x);
-    // Around √2, ln m = ln √2 + 2 atanh((m - √2) / (m + √2)), a series that falls 34-fold a term.
+    // For the mantissa m, ln m = ln √2 + 2 atanh((m - √2) / (m + √2)). Each term of that series is
+    // at least 34 times smaller than the last.
     let ratio = (mantissa - SQRT_2) / (mantissa + SQRT_2);
     let square = ratio * ratio;
     let even = polynomial(square * square, [2.0, 2.0 / 5.0, 2.0 / 9.0, 2.0 / 13.0, 2.0 / 17.0]);
@@ -85,29 +87,31 @@ fn ln<S: Simd>(x: f64x4<S>) -> f64x4<S> {
     odd.mul_add_precise(square, even).mul_add_precise(ratio, twos * LN_2)
 }
 
-/// A product of many positive numbers that cannot overflow, for one logarithm in place of many.
+/// A product of many positive numbers that cannot overflow, so that one logarithm can replace a sum
+/// of many.
 ///
-/// Powers of two change no rounding. So each factor sheds its exponent before it joins, and the
-/// next has to wait for a multiplication only.
+/// Each factor is split into its mantissa and its exponent, which are accumulated separately.
+/// Scaling by a power of two changes no rounding, and each factor waits only for one multiplication
+/// by the factor before.
 pub(super) struct LogProduct<S: Simd> {
     mantissas: f64x4<S>,
-    /// Each less its bias, modulo 2^64.
+    /// The sums of the unbiased exponents, modulo 2^64.
     exponents: u64x4<S>,
-    /// How many more times the mantissas may grow fourfold.
+    /// How many more times the mantissas may grow fourfold before they must be reduced.
     headroom: u32,
 }
 
 impl<S: Simd> LogProduct<S> {
     const HEADROOM: u32 = 500;
 
-    /// Begins with `root` squared.
+    /// Starts a product at the square of `root`.
     #[inline(always)]
     pub(super) fn of_square(simd: S, root: f64) -> Self {
         let (mantissas, exponents) = decompose(f64x4::load_array(simd, [root, root, 1.0, 1.0]));
         Self { mantissas, exponents: exponents - EXPONENT_BIAS, headroom: Self::HEADROOM }
     }
 
-    /// `factor` must be a normal number.
+    /// Multiplies the product by each lane of `factor`. No lane may be 0, subnormal or infinite.
     #[inline(always)]
     pub(super) fn multiply(&mut self, factor: f64x4<S>) {
         let (mantissas, exponents) = decompose(factor);
@@ -116,7 +120,7 @@ impl<S: Simd> LogProduct<S> {
         self.spend_headroom();
     }
 
-    /// By its first half and then by its second.
+    /// Multiplies the product by the first half of `factor`, and then by the second.
     #[inline(always)]
     pub(super) fn multiply_wide(&mut self, factor: f64x8<S>) {
         let (first, second) = factor.split();
@@ -144,7 +148,8 @@ impl<S: Simd> LogProduct<S> {
     /// The logarithm of the product over all lanes.
     #[inline(always)]
     pub(super) fn ln(mut self) -> f64 {
-        /// A whole number of either sign, added to its bits, is added to it.
+        /// Adding a small whole number of either sign to this float's bits adds that number to its
+        /// value.
         const SHIFT: f64 = (3_u64 << (MANTISSA_BITS - 1)) as f64;
         self.reduce();
         let twos = f64x4::from_bits(self.exponents + SHIFT.to_bits()) - SHIFT;
@@ -153,28 +158,28 @@ impl<S: Simd> LogProduct<S> {
 }
 
 kernel! {
-    /// Replaces each value, of which there must be one, by its exponential.
+    /// Replaces each value by its exponential. The slice must not be empty.
     pub(crate) fn exp_each(simd, values: &mut [f64]) {
         map_lanes!(simd, x in values, 0.0 => { exp(x) });
     }
 }
 
 kernel! {
-    /// Replaces each value, of which there must be one, by 1 / (1 + e^-x).
+    /// Replaces each value x by 1 / (1 + e^-x). The slice must not be empty.
     pub(crate) fn sigmoid_each(simd, values: &mut [f64]) {
         map_lanes!(simd, x in values, 0.0 => { sigmoid(x) });
     }
 }
 
 kernel! {
-    /// Replaces each value, of which there must be one, by its hyperbolic tangent.
+    /// Replaces each value by its hyperbolic tangent. The slice must not be empty.
     pub(crate) fn tanh_each(simd, values: &mut [f64]) {
         map_lanes!(simd, x in values, 0.0 => { f64x4::splat(simd, -2.0) / (exp(x + x) + 1.0) + 1.0 });
     }
 }
 
 kernel! {
-    /// Replaces each value, of which there must be one, by its logarithm. That of 0 is -∞.
+    /// Replaces each value by its natural logarithm, and 0 by -∞. The slice must not be empty.
     pub(crate) fn ln_each(simd, values: &mut [f64]) {
         map_lanes!(simd, x in values, 1.0 => {
             x.simd_ge(f64::MIN_POSITIVE).select(ln(x), f64x4::splat(simd, f64::NEG_INFINITY))

@@ -8,18 +8,18 @@ use super::dispatch::kernel;
 use super::lanes::{LANES, Padded, Quad, Reals, WIDE, for_lanes, store_last, sum_each};
 use super::math::sigmoid;
 
-/// Of a unit on its own.
+/// A loss that is computed for each unit independently.
 #[derive(Clone, Copy)]
 pub(crate) enum Loss {
     Hinge,
     Log,
-    /// Of the output's sigmoid, which then takes the output's place.
+    /// The squared error of the output's sigmoid. The sigmoid is then reported as the output.
     Squared,
 }
 
 impl Loss {
-    /// The outputs to report, and the steps down the loss. The lane numbered `target`, if there is
-    /// one, should give 1, and the others 0.
+    /// Returns the outputs to report, and each unit's gradient step. The target is 1 for the lane
+    /// numbered `target`, if there is such a lane, and 0 for the others.
     #[inline(always)]
     fn steps<S: Simd, V: Reals<S>>(self, output: V, target: f64, rate: f64) -> (V, V) {
         let (zero, one) = (V::splat(output.token(), 0.0), V::splat(output.token(), 1.0));
@@ -41,7 +41,7 @@ impl Loss {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Matrix {
-    /// Unit by unit, each padded with zeros to whole vectors.
+    /// The weights of one unit after another. Each unit's are padded with zeros to whole vectors.
     weights: Vec<Quad>,
     biases: Vec<f64>,
 }
@@ -65,21 +65,22 @@ impl Matrix {
         self.biases.len()
     }
 
-    /// `outputs = weights × inputs + biases`.
+    /// Computes `outputs = weights × inputs + biases`.
     #[inline]
     pub(crate) fn apply(&self, inputs: &[f64], outputs: &mut [f64]) {
         apply(self, inputs, outputs);
     }
 
-    /// Scales the weights by `keep`, then adds each unit's step times the inputs. A bias takes the
-    /// step alone.
+    /// Multiplies the weights by `keep`, and then adds each unit's step times the inputs. The step
+    /// is also added to the unit's bias.
     #[inline]
     pub(crate) fn update(&mut self, inputs: &[f64], steps: &[f64], keep: f64) {
         update(self, inputs, steps, keep);
     }
 
-    /// [`apply`](Self::apply) and then [`update`](Self::update) by `rate` times each unit's slope,
-    /// in one pass. The `goal` numbers the unit, if there is one, that should give 1 and not 0.
+    /// Does [`apply`](Self::apply) and then a gradient step of size `rate` with
+    /// [`update`](Self::update), in one pass. `goal` is the loss, and the index of the unit whose
+    /// target is 1. The target of every other unit is 0.
     #[inline(always)]
     pub(crate) fn descend(
         &mut self,
@@ -92,7 +93,7 @@ impl Matrix {
         descend(self, inputs, outputs, goal, rate, keep);
     }
 
-    /// `inputs = weightsᵀ × outputs`, which carries a gradient back through the layer.
+    /// Computes `inputs = weightsᵀ × outputs`, which carries a gradient back through the layer.
     #[inline]
     pub(crate) fn apply_transposed(&self, outputs: &[f64], inputs: &mut [f64]) {
         apply_transposed(self, outputs, inputs);
@@ -112,7 +113,8 @@ kernel! {
     }
 }
 
-/// The outputs of up to four units, which share the inputs' loads and hide each other's latency.
+/// Returns the outputs of up to four units. They go together so that they share the inputs' loads
+/// and hide each other's latency.
 #[inline(always)]
 fn apply_group<S: Simd>(matrix: &Matrix, first: usize, inputs: Padded<'_, S>) -> f64x4<S> {
     match matrix.units() - first {
@@ -209,7 +211,7 @@ kernel! {
                 update_group(matrix, first, inputs, steps, keep);
                 continue;
             }
-            // A step waits mostly for its sigmoids, so eight units wait together.
+            // A step mostly waits for its sigmoids, so those of eight units are computed together.
             let high = apply_group(matrix, first + LANES, inputs);
             let (output, steps) = loss.steps(low.combine(high), target, rate);
             output.split().0.store_slice(&mut outputs[..LANES]);

@@ -8,7 +8,7 @@ use super::dispatch::kernel;
 pub(crate) struct Moments {
     means: Vec<f64>,
     variances: Vec<f64>,
-    /// One over the standard deviation, or 0 while a feature is constant.
+    /// One over each feature's standard deviation, or 0 while the feature is constant.
     scales: Vec<f64>,
     weight: f64,
 }
@@ -26,7 +26,7 @@ impl Moments {
         learn(self, row, weight / self.weight);
     }
 
-    /// Each value's distance from the mean in standard deviations, kept within ±`limit`.
+    /// Writes each value's distance from its mean in standard deviations, clipped to ±`limit`.
     #[inline]
     pub(crate) fn standardise(&self, row: &[f64], limit: f64, out: &mut [f64]) {
         standardise(self, row, limit, out);
@@ -41,7 +41,7 @@ impl Moments {
     }
 }
 
-// Each feature stands alone in these loops, so the compiler may vectorise them at any width.
+// These loops treat each feature independently, so the compiler may vectorise them at any width.
 kernel! {
     fn learn(_simd, moments: &mut Moments, row: &[f64], share: f64) {
         let columns = moments.means.iter_mut().zip(&mut moments.variances).zip(&mut moments.scales);

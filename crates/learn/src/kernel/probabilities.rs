@@ -1,4 +1,4 @@
-//! From scores to probabilities, for one row and for many at a time, to the same bits.
+//! Turns scores into probabilities. One row at a time and many rows together give the same bits.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, f64x8, mask64x8};
@@ -42,25 +42,27 @@ kernel! {
     }
 }
 
-/// A bit for each of up to 64 rows that needs more work, the first row in the lowest.
+/// Marks which of up to 64 rows hold scores that are not yet probabilities. Each row has one bit,
+/// and the first row has the lowest.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct UnfinishedVotes {
-    /// They need [`softmax`], and hold no NaN.
+    /// The rows that need [`softmax`]. They must hold no NaN.
     pub logarithms: u64,
-    /// They need [`normalise`].
+    /// The rows that need [`normalise`].
     pub counts: u64,
 }
 
 impl UnfinishedVotes {
     pub(crate) const ROWS: usize = u64::BITS as usize;
 
+    /// Turns the marked rows of `scores` into probabilities.
     #[inline]
     pub(crate) fn finish(self, scores: &mut [f64], classes: usize) {
         finish_rows(scores, classes, self);
     }
 }
 
-/// [`normalise`] of each row.
+/// Applies [`normalise`] to each row of `votes`.
 pub(crate) fn normalise_rows(votes: &mut [f64], classes: usize) {
     if votes.len() == classes {
         normalise(votes);
@@ -72,14 +74,16 @@ pub(crate) fn normalise_rows(votes: &mut [f64], classes: usize) {
 }
 
 kernel! {
-    /// It takes a row in each lane, so that no lane is idle and no step waits for the one before.
+    /// Finishes eight rows at a time, one in each lane, so that no lane is idle and no step waits
+    /// for the one before.
     fn finish_rows(simd, scores: &mut [f64], classes: usize, unfinished: UnfinishedVotes) {
         let UnfinishedVotes { mut logarithms, mut counts } = unfinished;
         let mut groups = scores.chunks_exact_mut(WIDE * classes);
         with_scratch(classes * WIDE, #[inline(always)] |columns| {
             for rows in &mut groups {
                 let kinds = [logarithms as u8, counts as u8];
-                // Known to the compiler, two classes become a few shuffles.
+                // When the compiler knows that there are two classes, the transposition becomes a
+                // few shuffles.
                 match (kinds, classes) {
                     ([0, 0], _) => {}
                     (_, 2) => finish_group(simd, rows, &mut [[0.0; WIDE]; 2], kinds),
@@ -119,7 +123,8 @@ fn finish_group<S: Simd>(
             vote = is_logarithm.select(exp(vote - highest), vote);
             vote.store_array(column);
         }
-        // Turning the sums round leaves the same pairs to be added below.
+        // Rotating the four sums keeps the same pairs in the addition below, so the bits match
+        // those of a single row.
         sums = [sums[1], sums[2], sums[3], sums[0] + vote];
     }
     let (sum, one) = ((sums[0] + sums[2]) + (sums[1] + sums[3]), f64x8::splat(simd, 1.0));

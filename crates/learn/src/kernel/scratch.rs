@@ -4,10 +4,10 @@ use std::cell::RefCell;
 
 thread_local!(static SPARE: RefCell<Vec<Vec<f64>>> = const { RefCell::new(Vec::new()) });
 
-/// Lends `work` a buffer of `len` values, whose contents mean nothing.
+/// Lends `work` a buffer of `len` values. Its initial contents are arbitrary.
 #[inline(always)]
 pub(crate) fn with_scratch<R>(len: usize, work: impl FnOnce(&mut [f64]) -> R) -> R {
-    // Only the one that is used is cleared.
+    // The buffers are initialised lazily, so that only the one in use is cleared.
     let (mut tiny, mut small, mut large);
     large = None;
     let buffer = match len {

@@ -1,4 +1,5 @@
-//! The `rng` parameter of the methods whose published figures can be matched to the row.
+//! The `rng` parameter, which chooses a method's random number generator. With Java's generator, a
+//! method repeats MOA's draws, and so its published figures.
 
 use crate::random::Rng;
 use crate::{Param, Setup, Spec};

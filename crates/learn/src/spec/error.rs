@@ -21,7 +21,8 @@ impl SpecError {
     }
 }
 
-/// The hint for a word that is not among `known`: the nearest of them, or else all of them.
+/// Returns the hint for a word that is not among `known`. It suggests a close match if there is
+/// one, and otherwise lists all the known words.
 pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let word: String = word.to_lowercase().chars().take(100).collect();

@@ -1,4 +1,4 @@
-//! The value of a parameter that has no declared type, as a Python method's may have none.
+//! The value of a parameter with no declared type. A Python method may have such parameters.
 
 use std::fmt;
 
@@ -17,7 +17,8 @@ pub enum Literal {
 }
 
 impl Literal {
-    /// `None` for a call, which is no literal.
+    /// Reads a literal. The result is `None` if the node is or contains a call, such as
+    /// `ht(delta=0.1)`.
     pub(super) fn of(node: &Node) -> Option<Self> {
         match &node.form {
             Form::Word(word) => Some(Self::of_word(word)),

@@ -17,14 +17,15 @@ use super::value::real_text;
 pub struct Param {
     #[doc(hidden)]
     pub name: &'static str,
-    /// As a user would write it. `None` makes the parameter required.
+    /// The default, as a user would write it. `None` makes the parameter required.
     #[doc(hidden)]
     pub default: Option<String>,
     #[doc(hidden)]
     pub help: &'static str,
     pub(super) kind: Kind,
-    /// Another default, where the parameters declared before this one call for it.
+    /// Gives another default if the parameters declared before this one call for it.
     pub(super) special_default: fn(&Spec) -> Option<String>,
+    /// The value with which the method behaves as it did before it had this parameter.
     pub(super) previously: Option<String>,
 }
 
@@ -96,19 +97,19 @@ impl Param {
         Self::new(name, default, Kind::Nested, help)
     }
 
-    /// Any text. It has no default.
+    /// A parameter that takes any text, and has no default.
     #[doc(hidden)]
     pub fn text(name: &'static str, help: &'static str) -> Self {
         Self::new(name, "", Kind::Text, help).required()
     }
 
-    /// A whole number of either sign. It has no default.
+    /// A parameter that takes a whole number of either sign, and has no default.
     #[doc(hidden)]
     pub fn signed(name: &'static str, help: &'static str) -> Self {
         Self::new(name, "", Kind::Signed, help).required()
     }
 
-    /// A value of any type. It has no default.
+    /// A parameter that takes a value of any type, and has no default.
     #[doc(hidden)]
     pub fn literal(name: &'static str, help: &'static str) -> Self {
         Self::new(name, "", Kind::Literal, help).required()
@@ -138,25 +139,26 @@ impl Param {
         Self { special_default, ..self }
     }
 
-    /// A list of such values, which has no default until it is given one.
+    /// Turns this parameter into a list of values of its kind. The list has no default until it is
+    /// given one.
     #[doc(hidden)]
     pub fn list(self, length: RangeInclusive<usize>) -> Self {
         Self { kind: Kind::List(Box::new(self.kind), length), default: None, ..self }
     }
 
-    /// The same parameter with another default, written as a user would write it.
+    /// Replaces the parameter's default. The new one is written as a user would write it.
     #[doc(hidden)]
     pub fn default(self, default: impl ToString) -> Self {
         Self { default: Some(default.to_string()), ..self }
     }
 
-    /// The same parameter with no default.
+    /// Removes the parameter's default, so that the user has to give a value.
     #[doc(hidden)]
     pub fn required(self) -> Self {
         Self { default: None, ..self }
     }
 
-    /// The values that are allowed, in words.
+    /// Describes the allowed values in words.
     #[doc(hidden)]
     pub fn allowed(&self) -> String {
         self.kind.describe()
@@ -207,7 +209,7 @@ pub type Check = fn(&Spec) -> Result<(), String>;
 pub struct Signature {
     pub name: &'static str,
     pub summary: &'static str,
-    /// Where it was published.
+    /// The authors and year of the method's paper.
     pub reference: Option<&'static str>,
     pub params: Vec<Param>,
     pub check: Check,
@@ -226,7 +228,8 @@ impl Signature {
         )
     }
 
-    /// Sets each later parameter's default to what the method did without it.
+    /// Makes each parameter's [`previously`](Param::previously) value its default, so that the
+    /// method behaves as it did before those parameters were added.
     pub(crate) fn restore_former_defaults(&mut self) {
         for param in self.params.iter_mut().filter(|param| param.previously.is_some()) {
             param.default = param.previously.clone();

@@ -9,7 +9,7 @@ use super::{Literal, Param, Signature, Spec, SpecError, Value, did_you_mean};
 /// The names that a spec may use.
 #[doc(hidden)]
 pub struct Vocabulary<'a> {
-    /// What the names are, for messages: "method" or "generator".
+    /// What messages call these names, such as "method" or "generator".
     pub noun: &'static str,
     pub signatures: Vec<&'a Signature>,
     pub detectors: Vec<&'a Signature>,
@@ -26,7 +26,7 @@ impl Vocabulary<'_> {
         self.spec(&syntax::parse(text)?)
     }
 
-    /// `spec` with the parameter at `path`, such as `size` or `base.grace_period`, set from
+    /// Returns `spec` with the parameter at `path`, such as `size` or `base.grace_period`, set from
     /// `text`. An error's span lies in `text`, and is empty when the path is at fault.
     pub fn set(&self, spec: &Spec, path: &str, text: &str) -> Result<Spec, SpecError> {
         let (name, rest) = match path.split_once('.') {
@@ -126,7 +126,7 @@ impl Vocabulary<'_> {
         self.declared(param, &default.ok_or_else(required)?)
     }
 
-    /// A value that the method's own declaration gives.
+    /// Parses a value from the method's own declaration, such as a default.
     fn declared(&self, param: &Param, text: &str) -> Result<Value, String> {
         let node = syntax::parse(text);
         node.and_then(|node| self.param(param, &node)).map_err(|error| error.to_string())
@@ -165,7 +165,8 @@ fn scalar(kind: &Kind, word: &str) -> Option<Value> {
     let real = || digits().parse::<f64>().ok().filter(|real| real.is_finite());
     match kind {
         Kind::Integer(range) => {
-            // `1e6` is a natural way to write a number of rows.
+            // A whole number may be written as a float, since `1e6` is a natural way to give a
+            // number of rows.
             let whole = |real: &f64| real.fract() == 0.0 && (0.0..9e15).contains(real);
             let integer = digits().parse().ok().or_else(|| Some(real().filter(whole)? as u64));
             integer.filter(|integer| range.contains(integer)).map(Value::Integer)

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::SpecError;
 
-/// Far deeper than any real ensemble, and shallow enough for the stack.
+/// This limit is far deeper than any real ensemble, and shallow enough for the stack.
 const MAX_NESTING: usize = 32;
 const MAX_LENGTH: usize = 100_000;
 
@@ -53,7 +53,7 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    /// The next character that is not a space.
+    /// Skips any spaces, and returns the next character without consuming it.
     fn peek(&mut self) -> Option<char> {
         let rest = self.text[self.position..].trim_start();
         self.position = self.text.len() - rest.len();
@@ -135,7 +135,8 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    /// A backslash escapes only the quote and itself, so that Windows paths read as typed.
+    /// Reads a quoted text. A backslash escapes only the quote and itself, so that Windows paths
+    /// read as typed.
     fn quoted(&mut self, quote: char) -> Result<String, SpecError> {
         let start = self.position;
         let mut symbols = self.text[start..].char_indices().skip(1).peekable();

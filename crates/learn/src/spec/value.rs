@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::literal::{Literal, write_list, write_quoted};
 
+/// A parameter's checked value.
 #[derive(Clone, Debug, PartialEq)]
 #[doc(hidden)]
 pub enum Value {
@@ -30,7 +31,9 @@ pub struct Spec {
     pub(super) values: Vec<(&'static str, Value)>,
     /// The parameters that the user wrote. The others follow their defaults.
     pub(super) given: Vec<&'static str>,
-    /// The parameters whose values leave the method as it was before it had them.
+    /// The parameters that were added later, and have their
+    /// [`previously`](crate::Param::previously) value. With that value the method behaves as it did
+    /// before it had them.
     pub(super) implied: Vec<&'static str>,
 }
 
@@ -99,7 +102,8 @@ impl Spec {
         }
     }
 
-    /// The same with each integer of this name changed, at any depth.
+    /// Returns a copy in which `change` is applied to every integer parameter called `name`, at any
+    /// depth.
     #[doc(hidden)]
     pub fn with_integers(&self, name: &str, change: &dyn Fn(u64) -> u64) -> Self {
         let changed = |(known, value): &(&'static str, Value)| match value {
@@ -115,16 +119,17 @@ impl Spec {
         self.with_only(&|spec, name| spec.given.contains(name)).to_string()
     }
 
-    /// The canonical text as the spec's first release gave it: without the parameters that came
-    /// later, where they are left to a default that changes nothing.
+    /// Returns the canonical text that an earlier release would give. It leaves out each later
+    /// parameter that the user did not write and that has its
+    /// [`previously`](crate::Param::previously) value.
     #[doc(hidden)]
     pub fn stable(&self) -> String {
         self.with_only(&|spec, name| spec.given.contains(name) || !spec.implied.contains(name))
             .to_string()
     }
 
-    /// Every path that [`get`](Self::get) takes, with its value's brief text. That of a nested
-    /// spec is its name alone.
+    /// Lists every path that [`get`](Self::get) takes, with its value's brief text. For a nested
+    /// spec, the text is only its name.
     #[doc(hidden)]
     pub fn settings(&self) -> Vec<(String, String)> {
         let mut settings = Vec::new();
@@ -141,18 +146,21 @@ impl Spec {
         settings
     }
 
-    /// Each parameter's value, and whether it is implied.
+    /// Returns each parameter's value, and whether that is its
+    /// [`previously`](crate::Param::previously) value.
     pub(crate) fn values(&self) -> impl Iterator<Item = (&Value, bool)> {
         self.values.iter().map(|(name, value)| (value, self.implied.contains(name)))
     }
 
-    /// The spec as it was spelled before the implied parameters existed.
+    /// Returns the spec without the parameters that have their
+    /// [`previously`](crate::Param::previously) value, even if the user wrote them.
     #[doc(hidden)]
     pub fn without_implied(&self) -> Self {
         self.with_only(&|spec, name| !spec.implied.contains(name))
     }
 
-    /// With only the parameters that pass `keep`, at any depth. It is good only for printing.
+    /// Returns a copy with only the parameters that pass `keep`, at any depth. The copy is
+    /// incomplete, so it is good only for printing.
     fn with_only(&self, keep: &dyn Fn(&Spec, &&'static str) -> bool) -> Self {
         let kept = self.values.iter().filter(|(name, _)| keep(self, name));
         let inner = |spec: &Spec| spec.with_only(keep);
@@ -166,14 +174,14 @@ impl Spec {
         self.given.contains(&name)
     }
 
-    /// This spec first, then every one of the same vocabulary inside it.
+    /// Returns this spec, and then every spec inside it at any depth, except detectors.
     #[doc(hidden)]
     pub fn parts(&self) -> Vec<&Spec> {
         std::iter::once(self).chain(self.children().into_iter().flat_map(Self::parts)).collect()
     }
 
-    /// The name of this classifier and of every spec inside it, each after whether it is a
-    /// detector's, since a classifier and a detector may share one.
+    /// Returns the name of this classifier and of every spec inside it. Each name comes with a flag
+    /// that is true for a detector, because a classifier and a detector may share a name.
     #[doc(hidden)]
     pub fn names(&self) -> BTreeSet<(bool, &'static str)> {
         fn within(value: &Value) -> Vec<(bool, &'static str)> {
@@ -188,7 +196,7 @@ impl Spec {
         inside.chain([(false, self.name)]).collect()
     }
 
-    /// The specs of the same vocabulary directly inside this one.
+    /// Returns the specs directly inside this one, except detectors.
     pub(crate) fn children(&self) -> Vec<&Spec> {
         fn collect<'a>(value: &'a Value, specs: &mut Vec<&'a Spec>) {
             match value {

@@ -1,4 +1,4 @@
-//! All the classes' tables: learning a row, and its likelihood under each.
+//! The frequency tables of all classes. They learn a row, and give its likelihood under each class.
 
 use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
@@ -8,10 +8,11 @@ use super::table::{Counts, Table};
 use crate::kernel::dispatch::kernel;
 use crate::kernel::lanes::greater;
 
-/// A product of frequencies goes into its logarithm once it is below this.
+/// A product of frequencies that falls below this is moved into a sum of logarithms, so that it
+/// cannot underflow.
 const LEAST_PRODUCT: f64 = 1e-200;
 
-/// A class takes no memory until its first row.
+/// A table of counts for each class. A class takes no memory until its first row.
 #[derive(Clone, Debug)]
 pub(crate) struct Frequencies(pub(super) Box<[Option<Table>]>);
 
@@ -34,8 +35,8 @@ impl Frequencies {
         }
     }
 
-    /// Adds to the scores, of the classes from `first` on, the logarithm of the product of the
-    /// row's smoothed frequencies.
+    /// Adds the row's log likelihood to each class's score. The likelihood is the product of the
+    /// row's smoothed frequencies, and `scores` starts at the class `first`.
     #[inline]
     pub(crate) fn add_log_likelihoods(
         &self,
@@ -46,8 +47,8 @@ impl Frequencies {
         add_log_likelihoods(&self.0[first..], row, scores);
     }
 
-    /// Each class that has learned a row, with its weight in a column, and one more than its
-    /// highest value there.
+    /// Returns `(class, weight, span)` for each class that has learned a row. The weight is the
+    /// class's total in the column, and the span is one more than its highest value there.
     pub(crate) fn totals(&self, column: usize) -> impl Iterator<Item = (usize, f64, usize)> {
         self.tables().map(move |(class, table)| {
             let (total, span) = table.header(column);
@@ -55,7 +56,7 @@ impl Frequencies {
         })
     }
 
-    /// Calls `visit(class, value, count)` class by class, for at least every count above 0.
+    /// Calls `visit(class, value, count)` class by class. Counts of 0 may be left out.
     #[inline]
     pub(crate) fn for_each_count(
         &self,
@@ -77,7 +78,8 @@ impl Frequencies {
 }
 
 kernel! {
-    /// All but the sparse counts.
+    /// Updates a table's headers, and its counts if they are dense. The caller updates sparse
+    /// counts.
     fn learn(simd, table: &mut Table, row: NominalRow<'_>, weight: f64) {
         let (headers, counts) = table.parts_mut();
         let (weight, zero) = (f64x4::splat(simd, weight), f64x4::splat(simd, 0.0));
@@ -107,7 +109,8 @@ kernel! {
             *score += match table {
                 _ if *score == f64::NEG_INFINITY => continue,
                 Some(table) => match product(simd, table, row) {
-                    // No factor is above 1, unless a column is empty, so it was never lower.
+                    // No factor is above 1 unless a column is empty, so no partial product has
+                    // underflowed.
                     product @ LEAST_PRODUCT..=1.0 => libm::log(product),
                     _ => log_likelihood(table, row),
                 },
@@ -118,7 +121,8 @@ kernel! {
     }
 }
 
-/// Of the smoothed frequencies, in the columns' order. NaN if the counts are sparse.
+/// Multiplies the row's smoothed frequencies, in the columns' order. The result is NaN if the
+/// counts are sparse.
 #[inline(always)]
 fn product<S: Simd>(simd: S, table: &Table, row: NominalRow<'_>) -> f64 {
     let Counts::Dense(counts) = table.counts() else { return f64::NAN };
@@ -137,6 +141,7 @@ fn product<S: Simd>(simd: S, table: &Table, row: NominalRow<'_>) -> f64 {
     product
 }
 
+/// Computes a log likelihood the slow way, which also handles sparse counts and tiny products.
 fn log_likelihood(table: &Table, row: NominalRow<'_>) -> f64 {
     let (mut product, mut logarithm) = (1.0, 0.0);
     for (column, place) in row.present() {

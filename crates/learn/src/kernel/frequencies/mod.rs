@@ -1,4 +1,7 @@
-//! How often each class has met each value of the nominal features.
+//! How often each class has seen each value of the nominal features.
+//!
+//! The values of all nominal columns are numbered in one sequence, and a value's number there is
+//! called its place.
 
 mod classes;
 mod row;

@@ -9,6 +9,7 @@ use crate::kernel::dispatch::kernel;
 use crate::kernel::lanes::LANES;
 use crate::kernel::with_scratch;
 
+/// A nominal feature: its position in a row, and its number of `values`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct NominalColumn {
     pub feature: u32,
@@ -17,17 +18,18 @@ pub(crate) struct NominalColumn {
     pub offset: u32,
 }
 
-/// A row's nominal values, filled up to whole vectors with missing ones.
+/// A row's nominal values, padded to whole vectors with missing values.
 #[derive(Clone, Copy)]
 pub(crate) struct NominalRow<'a> {
-    /// Among all the columns' values.
+    /// Each value's index among the values of all the nominal columns.
     pub(super) places: &'a [[u32; LANES]],
-    /// One more than the value's number, or 0 if it is missing.
+    /// One more than each value's number in its own column, or 0 if the value is missing.
     pub(super) spans: &'a [[f64; LANES]],
 }
 
 impl NominalRow<'_> {
-    /// Anything that is not one of a column's declared values counts as missing.
+    /// Looks up a row's nominal values and calls `work` with them. Anything that is not one of a
+    /// column's declared values counts as missing.
     #[inline(never)]
     pub(crate) fn with<R>(
         columns: &[NominalColumn],
@@ -43,7 +45,7 @@ impl NominalRow<'_> {
         })
     }
 
-    /// The number of each column that has a value, with the value's place.
+    /// Returns the index of each column that has a value, with the value's place.
     pub(super) fn present(self) -> impl Iterator<Item = (usize, u32)> {
         let columns = self.places.as_flattened().iter().zip(self.spans.as_flattened()).enumerate();
         columns.filter(|(_, (_, span))| **span > 0.0).map(|(column, (&place, _))| (column, place))
@@ -58,7 +60,7 @@ kernel! {
         places: &mut [[u32; LANES]],
         spans: &mut [[f64; LANES]],
     ) {
-        /// Adding it leaves a whole number in the low bits.
+        /// Adding 2^52 to a whole number leaves that number in the float's low bits.
         const SHIFT: f64 = (1_u64 << 52) as f64;
         let (whole, rest) = columns.as_chunks::<LANES>();
         let mut last = [NominalColumn { feature: 0, values: 0, offset: 0 }; LANES];

@@ -8,7 +8,8 @@ use super::row::NominalColumn;
 use super::table::{Counts, Table};
 use crate::kernel::lanes::LANES;
 
-/// No dense table begins with it, since no total is negative.
+/// The first number of a sparse table. A dense table cannot begin with it, since no total is
+/// negative.
 const SPARSE: f64 = -1.0;
 
 pub(crate) type StoredFrequencies = Vec<Option<Vec<f64>>>;
@@ -18,7 +19,7 @@ impl Frequencies {
         self.0.iter().map(|table| table.as_ref().map(|table| store(table, columns))).collect()
     }
 
-    /// `None` if the numbers do not fit the columns.
+    /// Rebuilds the frequencies, or returns `None` if the stored numbers do not fit the columns.
     pub(crate) fn restored(stored: StoredFrequencies, columns: &[NominalColumn]) -> Option<Self> {
         let table = |numbers: Option<Vec<f64>>| match numbers {
             Some(numbers) => restore(&numbers, columns).map(Some),

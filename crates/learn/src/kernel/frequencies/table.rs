@@ -1,18 +1,21 @@
-//! Where one class keeps its counts. With many categories, it holds only those that it has met.
+//! One class's counts of nominal values. With many categories the table is sparse, and holds only
+//! the values that the class has seen.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::row::NominalColumn;
 use crate::kernel::lanes::LANES;
 
-/// A table starts sparse if it has more than so many values for each column.
+/// A table starts sparse if it has more than this many values per column.
 const DENSE_VALUES: usize = 16;
-/// A small table never does, as it counts for so many more columns.
+/// The rule of [`DENSE_VALUES`] counts this many extra columns, so that a small table is always
+/// dense.
 const SPARE_COLUMNS: usize = 4;
-/// A sparse table turns dense once it has met one value in so many.
+/// A sparse table becomes dense once it has seen more than one in this many of the values.
 const SPARSE_SHARE: usize = 16;
 
-/// For four columns: the weight of the rows with a value, and one more than the highest value.
+/// Two numbers for each of four columns: the weight of the rows that had a value, and one more than
+/// the highest value.
 pub(super) type Header = [[f64; LANES]; 2];
 
 #[derive(Clone, Debug)]
@@ -20,9 +23,10 @@ pub(super) struct Table {
     /// The headers, and then any dense counts.
     numbers: Box<[f64]>,
     headers: u32,
-    /// The number of values in all columns, and one more, for a missing value to point at.
+    /// The number of values in all columns, plus a spare place for a missing value to point at.
     places: u32,
-    /// Places and their counts, in order.
+    /// Each place that has a count, with that count, in ascending order. It is empty in a dense
+    /// table.
     sparse: Vec<(u32, f64)>,
 }
 
@@ -54,12 +58,14 @@ impl Table {
         cast_slice(&self.numbers[..self.headers_len()])
     }
 
+    /// Returns the weight of the rows with a value in the column, and one more than the highest
+    /// value.
     #[inline]
     pub(super) fn header(&self, column: usize) -> (f64, f64) {
         self.headers()[column / LANES].map(|lanes| lanes[column % LANES]).into()
     }
 
-    /// The headers, and the counts if they are dense.
+    /// Returns the headers and the dense counts. A sparse table's dense counts are empty.
     #[inline(always)]
     pub(super) fn parts_mut(&mut self) -> (&mut [Header], &mut [f64]) {
         let (headers, counts) = self.numbers.split_at_mut(self.headers_len());
@@ -83,7 +89,7 @@ impl Table {
         }
     }
 
-    /// Calls `visit(value, count)` in order, for at least every count above 0.
+    /// Calls `visit(value, count)` in ascending order of value. Counts of 0 may be left out.
     #[inline]
     pub(super) fn for_each_count(&self, column: NominalColumn, mut visit: impl FnMut(usize, f64)) {
         let (start, end) = (column.offset, column.offset + column.values);
@@ -97,7 +103,8 @@ impl Table {
         }
     }
 
-    /// For a table that was sparse when the row began.
+    /// Adds to one count of a table that was sparse when the row began. The table may become dense
+    /// partway through the row.
     pub(super) fn add_sparse(&mut self, place: u32, weight: f64) {
         if let Some(count) = self.parts_mut().1.get_mut(place as usize) {
             *count += weight;

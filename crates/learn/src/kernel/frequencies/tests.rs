@@ -10,7 +10,7 @@ fn columns(values: &[u32]) -> Vec<NominalColumn> {
     values.iter().enumerate().map(column).collect()
 }
 
-/// From the rows themselves.
+/// Computes a row's log likelihood directly from the rows `seen`.
 fn smoothed(seen: &[Vec<f64>], row: &[f64]) -> f64 {
     let term = |(column, &value): (usize, &f64)| {
         let known = || seen.iter().map(|row| row[column]).filter(|value| !value.is_nan());
@@ -23,7 +23,7 @@ fn smoothed(seen: &[Vec<f64>], row: &[f64]) -> f64 {
 
 #[test]
 fn a_likelihood_is_that_of_counting_the_rows_whether_dense_sparse_or_restored() {
-    // The last would underflow as a plain product.
+    // The last case would underflow as a plain product.
     for values in [vec![3], vec![2, 5, 1, 4, 3], vec![3, 900], vec![5000], vec![15; 400]] {
         let (columns, mut rng, mut seen) = (columns(&values), Rng::new(1), Vec::new());
         let mut frequencies = Frequencies::new(&columns, 1);

@@ -1,36 +1,42 @@
-//! Where one class keeps its numbers.
+//! The memory layout of one class's normal distributions.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use fearless_simd::prelude::*;
 
 use crate::kernel::lanes::{LANES, Quad, Reals, WIDE};
 
-/// The inverse variance that stands for a variance of 0. It is finite, so that a value at the mean
-/// is at distance 0 and not NaN, while any other is impossibly far.
+/// The precision, or inverse variance, that stands for a variance of 0. It is finite, so that a
+/// value at the mean is at distance 0 and not NaN, while any other value is impossibly far.
 pub(super) const POINT_PRECISION: f64 = 1e300;
 
-/// The inverse variance, and whether it counts; where it does not, the class is a point.
+/// Divides the degrees of `freedom` by the sum of `squares` to get the precision. The mask marks
+/// the lanes where that is usable. In the others, the class is treated as a single point.
 #[inline(always)]
 pub(super) fn precision_of<S: Simd, V: Reals<S>>(squares: V, freedom: V) -> (V, V::Mask) {
     let precision = freedom / squares;
-    // NaN, from 0/0, fails both tests.
+    // A NaN from 0/0 fails both comparisons.
     (precision, precision.simd_gt(1.0 / POINT_PRECISION) & precision.simd_lt(POINT_PRECISION))
 }
 
-/// The fields of a block, in order. A vote reads only the first two.
+/// The position of the mean among a block's fields. A vote reads only the mean and the precision,
+/// so they come first.
 pub(super) const MEAN: usize = 0;
-/// The inverse variance.
+/// The position of the inverse variance.
 pub(super) const PRECISION: usize = 1;
-/// The sum of the squared deviations.
+/// The position of the sum of squared deviations from the mean.
 pub(super) const SQUARES: usize = 2;
 pub(super) const MIN: usize = 3;
 pub(super) const MAX: usize = 4;
 pub(super) const FIELDS: usize = 5;
+/// The number of values in a block: every field of eight features.
 pub(super) const BLOCK: usize = FIELDS * WIDE;
 
-/// The features come in blocks of eight, field after field, and the last block may be of four.
-/// Once the class has met a missing value, each feature's own weight follows the blocks. A feature
-/// that it has never seen has NaN as its mean.
+/// One class's statistics in every numeric feature.
+///
+/// The features are stored in blocks of eight, and the last block may have four. A block holds its
+/// features' means, then their precisions, and so on for each field. Once the class has seen a
+/// missing value, the features' weights can differ, so a weight for each follows the blocks. A
+/// feature that the class has never seen has NaN as its mean.
 #[derive(Clone, Debug)]
 pub(super) struct Class {
     quads: Box<[Quad]>,
@@ -38,11 +44,11 @@ pub(super) struct Class {
     stride: u32,
     label: u32,
     pub weight: f64,
-    /// ln(prior count × the densities' constant factors).
+    /// The logarithm of the class's count times the normalising constants of its densities.
     pub log_scale: f64,
 }
 
-/// One feature of one class.
+/// The statistics of one feature within one class.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Gaussian {
     pub weight: f64,
@@ -53,7 +59,7 @@ pub(crate) struct Gaussian {
 }
 
 impl Class {
-    /// Statistics of `width` features, which may be none.
+    /// Creates empty statistics for `width` features. `width` may be 0.
     pub(super) fn new(label: usize, width: usize) -> Self {
         let stride = width.div_ceil(LANES);
         let blank = [0.0, 0.0, 0.0, f64::INFINITY, f64::NEG_INFINITY].map(|x| Quad([x; LANES]));
@@ -83,7 +89,7 @@ impl Class {
         self.stride as usize
     }
 
-    /// The first so many blocks, and all that follows them.
+    /// Returns the first `count` blocks, and all the values after them.
     #[inline(always)]
     pub(super) fn blocks(&self, count: usize) -> (&[[f64; BLOCK]], &[f64]) {
         let (blocks, rest) = cast_slice(&self.quads).split_at(count * BLOCK);
@@ -96,7 +102,7 @@ impl Class {
         (&mut blocks.as_chunks_mut().0[..count], rest)
     }
 
-    /// One field of the features from `LANES * index` on.
+    /// Returns one field of the four features that start at `LANES * index`.
     #[inline(always)]
     pub(super) fn quad(&self, field: usize, index: usize) -> &Quad {
         &self.quads[self.position(field, index)]
@@ -118,7 +124,8 @@ impl Class {
         self.quads.len() > FIELDS * self.stride()
     }
 
-    /// Empty until [`keep_own_weights`](Self::keep_own_weights).
+    /// Returns each feature's weight. The slice is empty until
+    /// [`keep_own_weights`](Self::keep_own_weights) is called.
     #[inline(always)]
     pub(super) fn own_weights(&self) -> &[Quad] {
         &self.quads[FIELDS * self.stride()..]
@@ -130,13 +137,14 @@ impl Class {
         &mut self.quads[start..]
     }
 
+    /// Starts to keep a weight for each feature, which a missing value makes necessary.
     #[cold]
     pub(super) fn keep_own_weights(&mut self) {
         let weights = std::iter::repeat_n(Quad([self.weight; LANES]), self.stride());
         self.quads = self.quads.iter().copied().chain(weights).collect();
     }
 
-    /// `None` until the class has seen a value of the feature.
+    /// Returns a feature's statistics, or `None` if the class has seen no value of it.
     pub(super) fn feature(&self, feature: usize) -> Option<Gaussian> {
         let (index, lane) = (feature / LANES, feature % LANES);
         let weight = self.own_weights().get(index).map_or(self.weight, |own| own.0[lane]);
@@ -151,7 +159,8 @@ impl Class {
     }
 }
 
-/// A label's place among the classes `seen`, of so many `classes` in all.
+/// Returns a label's index among the classes `seen` so far. `classes` is the number of classes in
+/// the stream.
 #[inline(always)]
 pub(super) fn place_of(seen: &[Class], classes: usize, label: usize) -> Option<usize> {
     if seen.len() == classes {

@@ -1,4 +1,4 @@
-//! All the classes' distributions, and the choice of kernel for a row.
+//! The normal distributions of all classes, and the choice of the kernel that handles a row.
 
 use smallvec::SmallVec;
 
@@ -8,11 +8,12 @@ use super::{learn, vote};
 use crate::kernel::dispatch::kernel;
 use crate::kernel::lanes::WIDE;
 
-/// A class takes no memory until its first row. The class counts are the caller's, because a
-/// leaf inherits counts for rows that its statistics never saw.
+/// Each class's normal distribution in each numeric feature. A class takes no memory until its
+/// first row. The caller keeps the class counts, because a leaf inherits counts for rows that its
+/// statistics never saw.
 #[derive(Clone, Debug)]
 pub(crate) struct Gaussians {
-    /// In the order of their labels.
+    /// The classes that have learned a row, in the order of their labels.
     pub(super) seen: SmallVec<[Class; 2]>,
     classes: usize,
 }
@@ -26,7 +27,8 @@ impl Gaussians {
         self.classes
     }
 
-    /// Adds a row. `prior` is the class's count with this row, which the vote folds in.
+    /// Learns a row. `prior` is the class's count including this row, and becomes part of the
+    /// constant that votes use.
     #[inline(always)]
     pub(crate) fn learn(&mut self, row: &[f64], label: usize, weight: f64, prior: f64) {
         let place = self.place_of(label).unwrap_or_else(|| self.add_class(label, row.len()));
@@ -37,8 +39,8 @@ impl Gaussians {
         }
     }
 
-    /// For each class, ln(its count × the product of its densities at `row`). Missing values are
-    /// skipped, and a feature that a class has never seen has density 0.
+    /// Writes, for each class, the logarithm of its count times its densities at `row`. Missing
+    /// values are skipped, and a feature that a class has never seen has density 0.
     #[inline(always)]
     pub(crate) fn log_joints(&self, counts: &[f64], row: &[f64], scores: &mut [f64]) {
         if row.is_empty() {
@@ -48,8 +50,9 @@ impl Gaussians {
         }
     }
 
-    /// [`log_joints`](Self::log_joints) and then [`learn`](Self::learn). With `rescore` it gives
-    /// the label's new score, unless the others may have changed too.
+    /// Does [`log_joints`](Self::log_joints) and then [`learn`](Self::learn). With `rescore` it
+    /// returns the label's score after learning, or `None` if the other classes' scores may have
+    /// changed too.
     #[inline(always)]
     pub(crate) fn step(
         &mut self,
@@ -81,7 +84,8 @@ impl Gaussians {
         self.place_of(label).filter(|_| row.is_empty()).map(|place| self.seen[place].log_scale)
     }
 
-    /// Adds a row for the search for splits alone, after which there can be no more votes.
+    /// Learns only what the split search needs from a row. The distributions cannot vote
+    /// afterwards.
     #[inline(always)]
     pub(crate) fn accumulate(&mut self, row: &[f64], label: usize, weight: f64) {
         let place = self.place_of(label).unwrap_or_else(|| self.add_class(label, row.len()));
@@ -90,12 +94,13 @@ impl Gaussians {
         }
     }
 
-    /// Each class that has seen a value of the feature, with its distribution.
+    /// Returns each class that has seen a value of the feature, with its distribution.
     pub(crate) fn feature(&self, feature: usize) -> impl Iterator<Item = (usize, Gaussian)> {
         self.seen.iter().filter_map(move |class| Some((class.label(), class.feature(feature)?)))
     }
 
-    /// Reads a word from each cache line of each class's first block. The result means nothing.
+    /// Loads each class's first block into the CPU's cache. The result only keeps the reads from
+    /// being optimised away.
     #[inline]
     pub(crate) fn prefetch(&self) -> u64 {
         let lines =
@@ -125,8 +130,9 @@ impl Gaussians {
 }
 
 kernel! {
-    /// Both halves of a step on one reading of the row, or `None` and nothing learned if the
-    /// class is new or a missing value is involved. The new score is NaN if it is not wanted.
+    /// Votes and learns with one reading of the row. If the class is new or a missing value is
+    /// involved, it learns nothing and returns `None`. Otherwise it returns the label's new score,
+    /// which is NaN without `rescore`.
     fn step_complete(
         simd,
         gaussians: &mut Gaussians,

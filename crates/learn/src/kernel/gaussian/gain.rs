@@ -1,8 +1,8 @@
 //! A quick estimate of the information gain of every numeric threshold in a leaf.
 //!
-//! Nearly every split attempt ends in "not yet". These estimates, with their known error, prove
-//! that for a small part of the cost; whatever they leave open is computed exactly. So they may be
-//! in single precision, and may differ between CPUs.
+//! Nearly every split attempt ends with no split. These estimates have a known error bound, so they
+//! can prove that outcome at a small part of the exact cost. Whatever they leave open is computed
+//! exactly. That is why they may use single precision, and may differ between CPUs.
 
 use bytemuck::cast_slice_mut;
 use fearless_simd::prelude::*;
@@ -14,41 +14,45 @@ use crate::kernel::dispatch::kernel;
 use crate::kernel::lanes::{LANES, WIDE, greater, lesser};
 use crate::kernel::with_scratch;
 
-/// How far a class's share of a branch may be off.
+/// The largest error in the estimated share of a class that takes a branch.
 const TAIL_ERROR: f64 = 5.2e-5;
-/// Beyond so many standard deviations a class lies on one side, to within that error.
+/// A class whose mean is this many standard deviations from a threshold lies wholly on one side, to
+/// within [`TAIL_ERROR`].
 const FAR: f64 = 5.0;
-/// A minimax fit on [0, 5]: its eighth power at z is Φ(-z).
+/// A minimax polynomial for z in [0, 5], whose eighth power approximates the normal tail Φ(-z).
 const TAIL_ROOT: [f32; 5] = [0.916_993_56, -0.091_158_97, -0.033_162_72, 9.110_067e-4, 8.587_84e-4];
-/// Likewise, its eighth power at z² is the entropy in bits of a coin that lands with Φ(z).
+/// A minimax polynomial in z², whose eighth power approximates the binary entropy of Φ(z) in bits.
 const ENTROPY_ROOT: [f32; 4] = [0.999_997_5, -0.057_384_994, 1.493_526_3e-3, -1.892_537e-5];
-/// Likewise on [0, 1], log2(1 + x).
+/// A minimax polynomial that approximates log2(1 + x) for x in [0, 1].
 const LOG2: [f32; 6] = [1.252e-5, 1.441_684, -0.707_988, 0.413_616_03, -0.192_178_5, 0.044_866_413];
 
-/// The rounding error of a sum of so many shares.
+/// Bounds the rounding error in a sum of one share for each class.
 fn summing_error(classes: usize) -> f64 {
     classes as f64 * f64::from(f32::EPSILON) / 2.0
 }
 
-/// No estimate is further than this, in bits, from the true merit.
+/// Bounds the difference, in bits, between an estimate and the true information gain.
 ///
 /// A branch's share is off by e ≤ `TAIL_ERROR` + r, where r is the summing error. That moves the
-/// entropy of the shares by no more than a coin of bias e has, which is under 15.7 e. The fits for
-/// the classes' entropy and the logarithms add 3e-5 each, and their two sums, which are at most 1
-/// and 32, add 33 r.
+/// entropy of the shares by at most the binary entropy of e, which is under 15.7 e. The polynomials
+/// for the classes' entropy and for the logarithms add 3e-5 each. Their two sums are at most 1 and
+/// 32, so rounding them adds 33 r.
 pub(crate) fn gain_error_bound(classes: usize) -> f64 {
     9e-4 + 49.0 * summing_error(classes)
 }
 
-/// The candidate threshold `point`, from 0, of `points` spread evenly inside a range.
+/// Returns one of `points` thresholds that are evenly spaced between `low` and `high`. The index
+/// `point` counts from 0.
 pub(crate) fn threshold(low: f64, high: f64, point: usize, points: usize) -> f64 {
     (high - low) / (points + 1) as f64 * (point + 1) as f64 + low
 }
 
-/// The estimated merit of each threshold. It is -∞ for one outside the range or with too small a
-/// branch, and NaN where that is too close to call.
+/// The estimated information gain of each threshold. It is -∞ if the threshold is outside the
+/// feature's range or leaves a branch too small, and NaN if the branch's size is too close to the
+/// limit to tell.
 pub(crate) struct GainEstimates<'a> {
-    /// Block by block of features: each threshold's merits, and then the best of them.
+    /// For each block of eight features, this holds a row of gains for each threshold, and then a
+    /// row with the best gains.
     merits: &'a mut [[f32; WIDE]],
     rows: usize,
 }
@@ -58,15 +62,15 @@ impl GainEstimates<'_> {
         self.merits[feature / WIDE * self.rows + point][feature % WIDE].into()
     }
 
-    /// NaN if any of the feature's estimates is.
+    /// Returns the feature's best estimate, or NaN if any of its estimates is NaN.
     pub(crate) fn best(&self, feature: usize) -> f64 {
         self.at(feature, self.rows - 1)
     }
 }
 
 impl Gaussians {
-    /// Lends `work` the estimates for `points` thresholds in each feature. `entropy` is the leaf's,
-    /// and a branch needs more than `min_share` of the weight.
+    /// Calls `work` with the estimates for `points` thresholds in each feature. `entropy` is the
+    /// entropy of the leaf's class counts, and a branch needs more than `min_share` of the weight.
     pub(crate) fn estimate_gains<R>(
         &self,
         entropy: f64,
@@ -93,7 +97,7 @@ struct Candidates {
     thresholds: [[f64; WIDE]; 2],
     /// The share of the weight that goes left.
     left: [f32; 2 * WIDE],
-    /// The weighted entropy of the side taken.
+    /// The entropy of the branch that a row takes, given its class.
     bits: [f32; 2 * WIDE],
 }
 
@@ -113,7 +117,8 @@ kernel! {
         for (block, merits) in merits.chunks_exact_mut(2 * candidates.len() + 1).enumerate() {
             let (low, high, total) = range_and_weight(simd, classes, block);
             set_thresholds(low, high, points, candidates);
-            // The branches' entropy is that of the classes, less what the side tells of them.
+            // The class entropy within the branches is H(class) + H(branch | class) - H(branch).
+            // `base` becomes the leaf's entropy less H(class).
             let (unit, mut base) = (total.recip(), f32x16::splat(simd, entropy as f32));
             for class in classes {
                 let (fields, weight) = load(simd, class, block);
@@ -146,7 +151,8 @@ fn is_inside<S: Simd>(x: f64x8<S>, low: f64x8<S>, high: f64x8<S>) -> fearless_si
     x.simd_gt(low) & x.simd_lt(high)
 }
 
-/// A block's fields and weights. A last block of four features comes twice over.
+/// Loads a block's fields and weights. A last block of only four features is repeated to fill the
+/// vectors.
 #[inline(always)]
 fn load<S: Simd>(simd: S, class: &Class, block: usize) -> ([f64x8<S>; FIELDS], f64x8<S>) {
     let (values, is_wide) = (class.blocks(block).1, 2 * block + 1 < class.stride());
@@ -168,7 +174,7 @@ fn load<S: Simd>(simd: S, class: &Class, block: usize) -> ([f64x8<S>; FIELDS], f
     (fields, weight)
 }
 
-/// The least value, the greatest, and the weight, over all classes.
+/// Returns each feature's minimum, maximum and total weight over all classes.
 #[inline(always)]
 fn range_and_weight<S: Simd>(
     simd: S,
@@ -203,6 +209,7 @@ fn set_thresholds<S: Simd>(
     }
 }
 
+/// Adds one class's part to each candidate's sums. `weight` is the class's share of the total.
 #[inline(always)]
 fn add_class<S: Simd>(
     fields: [f64x8<S>; FIELDS],
@@ -210,14 +217,16 @@ fn add_class<S: Simd>(
     weight: f32x16<S>,
     candidates: &mut [Candidates],
 ) {
-    // A node that no longer votes does not keep its precisions up to date.
+    // The precisions are recomputed, because a node that no longer votes does not keep them up to
+    // date.
     let (simd, (precision, is_spread)) = (weight.simd, precision_of(fields[SQUARES], freedom));
     let far = f64x8::splat(simd, FAR);
-    // With no variance the rule is reversed: the class goes left up to and at its mean.
+    // With no variance the rule is reversed: the class goes left if the threshold is at or below
+    // its mean.
     let slope = is_spread.select(precision.sqrt(), f64x8::splat(simd, -POINT_PRECISION));
     let shift = is_spread.select(f64x8::splat(simd, 0.0), far);
     for Candidates { thresholds, left, bits } in candidates {
-        // Differences and comparisons keep double precision, since a class may be narrow.
+        // Differences and comparisons keep double precision, since a class's variance may be tiny.
         let mut z = [far; 2];
         for (z, threshold) in z.iter_mut().zip(&*thresholds) {
             let threshold = f64x8::load_array_ref(simd, threshold);
@@ -233,7 +242,7 @@ fn add_class<S: Simd>(
     }
 }
 
-/// Φ(-|z|), and the entropy of a coin with that bias.
+/// Approximates the normal tail Φ(-|z|), and the binary entropy of that probability.
 #[inline(always)]
 fn tail_and_entropy<S: Simd>(z: f32x16<S>) -> (f32x16<S>, f32x16<S>) {
     let distance = lesser(z.abs(), FAR as f32);
@@ -257,11 +266,11 @@ fn eighth_power<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     fourth * fourth
 }
 
-/// x log2 x, which is 0 at 0.
+/// Approximates x log2 x, which is 0 at 0.
 #[inline(always)]
 fn x_log_x<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     const MANTISSA_BITS: u32 = f32::MANTISSA_DIGITS - 1;
-    // A whole number in the low bits of 2^23 is that much more than 2^23.
+    // Putting a whole number n into the low bits of the float 2^23 gives the float 2^23 + n.
     const SHIFT: f32 = (1 << MANTISSA_BITS) as f32;
     let bits = greater(x, f32::MIN_POSITIVE).to_bits();
     let exponent = f32x16::from_bits((bits >> MANTISSA_BITS) | SHIFT.to_bits()) - (SHIFT + 127.0);

@@ -1,4 +1,5 @@
-//! A weighted Welford update of one class, and the new constant of its densities.
+//! Learning a row: a weighted Welford update of one class's means and variances, and the new
+//! normalising constant of its densities.
 
 use std::f64::consts::TAU;
 
@@ -18,7 +19,7 @@ kernel! {
 }
 
 kernel! {
-    /// Leaves out what only a vote needs: the precisions and the constant.
+    /// Learns a row, but skips what only a vote needs: the precisions and the normalising constant.
     pub(super) fn accumulate(simd, class: &mut Class, row: &[f64], weight: f64) {
         learn_any::<S, false>(simd, class, row, weight, 1.0);
     }
@@ -46,7 +47,7 @@ fn learn_any<S: Simd, const VOTES: bool>(
     );
 }
 
-/// For a class that has met no missing value, and a row with none.
+/// Learns a row with no missing value, in a class that has never seen one.
 #[inline(always)]
 pub(super) fn learn_complete<S: Simd, const VOTES: bool>(
     class: &mut Class,
@@ -103,7 +104,8 @@ fn learn_each_weight<S: Simd>(class: &mut Class, row: Padded<'_, S>, weight: f64
         let (missing, seen) = (x.is_nan(), class.own_weights()[at].load(simd));
         let total = seen + missing.select(zero, f64x4::splat(simd, weight));
         old[MEAN] = seen.simd_gt(0.0).select(old[MEAN], zero);
-        // A value at the mean, with no share, moves nothing but the range, which is put back.
+        // A missing value is replaced by the mean, with a share of 0. That can change only the
+        // minimum and the maximum, which are restored below.
         let share = missing.select(zero, f64x4::splat(simd, weight) / total);
         let step = WelfordStep { weight, share, freedom: total - 1.0 };
         let (mut new, constant) = step.apply(missing.select(old[MEAN], x), old);
@@ -119,7 +121,8 @@ fn learn_each_weight<S: Simd>(class: &mut Class, row: Padded<'_, S>, weight: f64
     class.log_scale = 0.5 * scale.ln();
 }
 
-/// A row that is `share` of all the weight so far, which is one more than `freedom`.
+/// The coefficients of one update. The row's `weight` is the fraction `share` of the new total
+/// weight. The degrees of `freedom` are that total less 1.
 struct WelfordStep<V> {
     weight: f64,
     share: V,
@@ -127,7 +130,7 @@ struct WelfordStep<V> {
 }
 
 impl<V> WelfordStep<V> {
-    /// The new fields, and the squared constant of the new densities.
+    /// Returns the updated fields, and the square of each new density's normalising constant.
     #[inline(always)]
     fn apply<S: Simd>(&self, x: V, [mean, _, squares, min, max]: [V; FIELDS]) -> ([V; FIELDS], V)
     where

@@ -1,5 +1,7 @@
-//! Each class's normal distribution in each numeric feature, laid out so that a naive Bayes vote
-//! is only multiply-adds, and learning a row costs one logarithm.
+//! Each class's normal distribution in each numeric feature.
+//!
+//! The numbers are laid out so that a naive Bayes vote needs only multiply-adds, and learning a row
+//! costs one logarithm.
 
 mod class;
 mod classes;

@@ -1,11 +1,11 @@
-//! A row, cut as a class's blocks are.
+//! A row's values, cut into blocks of eight to match the layout of a class's statistics.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, f64x8};
 
 use crate::kernel::lanes::{LANES, WIDE, load_last};
 
-/// Whole blocks, and a last one of one or two vectors that is filled up with zeros.
+/// A row as whole blocks, followed by a last block of one or two vectors that is padded with zeros.
 #[derive(Clone, Copy)]
 pub(super) struct Blocks<'a, S: Simd> {
     pub body: &'a [[f64; WIDE]],
@@ -25,7 +25,8 @@ impl<'a, S: Simd> Blocks<'a, S> {
         missing.any_true()
     }
 
-    /// Calls `work` on a row that is not empty, as [`Shape::with`] does.
+    /// Cuts a row, which must not be empty, and calls `work` on it. Narrow rows get specialised
+    /// code, as in [`Shape::with`].
     #[inline(always)]
     pub(super) fn with<R>(simd: S, row: &'a [f64], work: impl FnOnce(Self) -> R) -> R {
         Shape::with(
@@ -37,7 +38,7 @@ impl<'a, S: Simd> Blocks<'a, S> {
     }
 }
 
-/// How rows of one width are cut.
+/// Where rows of one width are cut into blocks.
 #[derive(Clone, Copy)]
 pub(super) struct Shape<S> {
     pub simd: S,
@@ -46,12 +47,13 @@ pub(super) struct Shape<S> {
 }
 
 impl<S: Simd> Shape<S> {
-    /// A narrow row spends more on loops and bounds than on arithmetic, so each narrow shape has a
-    /// copy of `work` in which those are known.
+    /// Calls `work` with the shape for `width`. A narrow row spends more time on loops and bounds
+    /// checks than on arithmetic, so `work` is compiled separately for each narrow shape.
     #[inline(always)]
     pub(super) fn with<R>(simd: S, width: usize, work: impl FnOnce(Self) -> R) -> R {
         let body = (width - 1) / LANES;
-        // Not in the portable kernels, whose emulated multiply-add is long.
+        // The portable kernels get a single copy, because their emulated multiply-add takes a lot
+        // of code.
         if const { S::f64s::LEN < LANES } {
             return work(Self { simd, body });
         }

@@ -1,4 +1,5 @@
-//! Many rows' steps in one tight loop, in which one row's vote overlaps the learning of the last.
+//! Voting on and learning a run of rows in one tight loop, so that the CPU can overlap one row's
+//! vote with the learning of the row before.
 
 use fearless_simd::Simd;
 
@@ -11,7 +12,7 @@ use crate::kernel::lanes::{LANES, gather_with};
 use crate::kernel::with_scratch;
 use crate::{Block, Row};
 
-/// Some rows and columns of a block.
+/// The selected rows and columns of a block.
 #[derive(Clone, Copy)]
 struct Run<'a> {
     block: Block<'a>,
@@ -20,9 +21,9 @@ struct Run<'a> {
 }
 
 impl Gaussians {
-    /// Steps through the first of some `rows`, adds them to `counts`, and says how many. It stops
-    /// at a new class or a missing value, and only scores a row of weight 0. `scores` has a place
-    /// for every row of the block.
+    /// Scores and learns the listed `rows`, adds them to `counts`, and returns how many it took. It
+    /// stops before a row with a new class or a missing value. A row of weight 0 is only scored.
+    /// `scores` has room for every row of the block.
     pub(crate) fn step_run(
         &mut self,
         counts: &mut [f64],
@@ -42,7 +43,8 @@ impl Gaussians {
 }
 
 kernel! {
-    /// `gathered` is room for a row's columns, or empty if they are all that the row has.
+    /// `gathered` is working space for a row's selected columns. It is empty if every column is
+    /// selected.
     fn step_run(
         simd,
         seen: &mut [Class],
@@ -53,7 +55,7 @@ kernel! {
     ) -> usize {
         Shape::with(simd, run.columns.len(), #[inline(always)] |shape| {
             if let ([_, _], [_, _]) = (&*seen, &*counts) {
-                // The same, but the compiler knows the lengths.
+                // Slicing to a fixed length lets the compiler specialise the loop for two classes.
                 step_each(shape, &mut seen[..2], &mut counts[..2], *run, gathered, scores)
             } else {
                 step_each(shape, seen, counts, *run, gathered, scores)

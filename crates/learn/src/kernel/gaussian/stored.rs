@@ -9,14 +9,15 @@ use crate::kernel::lanes::{LANES, Quad};
 
 #[derive(Clone, Serialize, Deserialize)]
 struct StoredClass {
-    /// In the order of [`fields`], and then any weights of single features.
+    /// The statistics in the order of [`fields`], followed by each feature's weight if the class
+    /// keeps those.
     quads: Vec<Quad>,
     stride: usize,
     weight: f64,
     log_scale: f64,
 }
 
-/// Each quad's field and index.
+/// Lists the field and the index of each quad, in the stored order.
 fn fields(stride: usize) -> impl Iterator<Item = (usize, usize)> {
     let run = move |fields: &'static [usize]| {
         (0..stride).flat_map(move |index| fields.iter().map(move |&field| (field, index)))

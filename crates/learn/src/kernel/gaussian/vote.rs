@@ -1,4 +1,5 @@
-//! The logarithm of each class's count times its densities at a row.
+//! Naive Bayes' scores from the numeric features: the logarithm of each class's count times its
+//! densities at a row.
 
 use std::f64::consts::TAU;
 
@@ -11,10 +12,10 @@ use crate::kernel::dispatch::kernel;
 use crate::kernel::lanes::{LANES, Padded, WIDE, for_lanes, sum_each};
 use crate::kernel::math::LogProduct;
 
-/// A squared distance, in standard deviations, from which on the density counts as 0.
+/// At or beyond this squared distance, in standard deviations, the density counts as 0.
 const IMPOSSIBLE_DISTANCE: f64 = 1e50;
 
-/// With no numeric feature.
+/// Writes the logarithm of each class's count, which is the score when no feature is numeric.
 pub(super) fn priors(seen: &[Class], counts: &[f64], scores: &mut [f64]) {
     let mut seen = seen.iter().peekable();
     for (label, (&count, score)) in counts.iter().zip(scores).enumerate() {
@@ -29,7 +30,8 @@ kernel! {
     }
 }
 
-/// False if a missing value, in the row or in what a class has seen, has spoiled the result.
+/// Writes every class's score. Returns false if the scores are unusable, because the row has a
+/// missing value or a class has never seen some feature.
 #[inline(always)]
 pub(super) fn score_all<S: Simd>(seen: &[Class], row: Blocks<'_, S>, scores: &mut [f64]) -> bool {
     if seen.len() < scores.len() {
@@ -48,7 +50,7 @@ pub(super) fn score_all<S: Simd>(seen: &[Class], row: Blocks<'_, S>, scores: &mu
     !total.is_nan().any_true()
 }
 
-/// NaN if a missing value has spoiled it.
+/// Returns one class's score, or NaN if a missing value makes it unusable.
 #[inline(always)]
 pub(super) fn score_one<S: Simd>(class: &Class, row: Blocks<'_, S>) -> f64 {
     let distance = distances([class], row);
@@ -56,7 +58,7 @@ pub(super) fn score_one<S: Simd>(class: &Class, row: Blocks<'_, S>) -> f64 {
     if distance[0].is_nan() { f64::NAN } else { score }
 }
 
-/// Returns the distances.
+/// Writes the scores of up to four classes, and returns their squared distances from the row.
 #[inline(always)]
 fn score_group<S: Simd, const N: usize>(
     classes: [&Class; N],
@@ -75,8 +77,8 @@ fn score_group<S: Simd, const N: usize>(
     distances
 }
 
-/// The squared distances from the row, in standard deviations, of up to four classes, which share
-/// the row's loads and hide each other's latency.
+/// Returns the squared distances of up to four classes from the row, in standard deviations. The
+/// classes go together so that they share the row's loads and hide each other's latency.
 #[inline(always)]
 fn distances<S: Simd, const N: usize>(classes: [&Class; N], row: Blocks<'_, S>) -> f64x4<S> {
     let simd = row.last.simd;
@@ -130,7 +132,7 @@ fn add_block<S: Simd, const N: usize>(sum: &mut f64x4<S>, x: [f64x4<S>; N], bloc
     }
 }
 
-/// [`add_block`] for two classes, whose sums share a vector.
+/// Does [`add_block`] for two classes, whose sums share a vector.
 #[inline(always)]
 fn add_two_blocks<S: Simd>(sums: &mut f64x8<S>, x: f64x8<S>, [a, b]: [&[f64; BLOCK]; 2]) {
     let (simd, a, b) = (x.simd, a.as_chunks().0, b.as_chunks().0);

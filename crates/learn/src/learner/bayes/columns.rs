@@ -1,4 +1,4 @@
-//! The features that a model uses, sorted by kind.
+//! The features that a model uses, separated into numeric and nominal ones.
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -8,7 +8,7 @@ use crate::{Feature, Schema};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Columns {
-    /// Positions in a row, ascending.
+    /// The positions of the numeric features in a row, in ascending order.
     pub numeric: SmallVec<[u32; 6]>,
     pub nominal: Box<[NominalColumn]>,
 }
@@ -18,7 +18,7 @@ impl Columns {
         Self::of(schema, &vec![true; schema.width()])
     }
 
-    /// With a flag for each of the schema's features.
+    /// Selects the features whose flag in `is_used` is set.
     pub(crate) fn of(schema: &Schema, is_used: &[bool]) -> Self {
         let features = || (0..).zip(schema.features()).zip(is_used);
         let is_numeric = |kind: &Feature, used: bool| used & (*kind == Feature::Numeric);
@@ -28,7 +28,8 @@ impl Columns {
         let mut nominal = Vec::new();
         let mut offset = 0;
         for ((feature, kind), &used) in features() {
-            // Writing every feature, and keeping some, leaves no branch on a random flag.
+            // Every feature is written, and only a selected one is kept. That avoids a branch on a
+            // flag that may be random.
             if let Some(next) = numeric.get_mut(kept) {
                 *next = feature;
             }
@@ -43,7 +44,8 @@ impl Columns {
         Self { numeric, nominal: nominal.into() }
     }
 
-    /// Calls `work` with the row's numeric columns side by side, copying only if it must.
+    /// Calls `work` with the row's selected numeric values in one slice. They are copied only if
+    /// they are not the whole row.
     #[inline(always)]
     pub(super) fn with_numeric<R>(&self, row: &[f64], work: impl FnOnce(&[f64]) -> R) -> R {
         let len = self.numeric.len();
@@ -60,7 +62,7 @@ impl Columns {
         )
     }
 
-    /// Calls `work` if there are nominal columns.
+    /// Calls `work` with the row's selected nominal values, unless no feature is nominal.
     #[inline(always)]
     pub(super) fn with_nominal(&self, row: &[f64], work: impl FnOnce(NominalRow<'_>)) {
         if !self.nominal.is_empty() {

@@ -1,4 +1,9 @@
-//! Naive Bayes with a normal density for each numeric feature, in log space.
+//! Naive Bayes, `nb`.
+//!
+//! It assumes that the features are independent within each class. A class's score is then its
+//! count times one likelihood for each feature: a normal density for a numeric feature, and a
+//! Laplace-smoothed frequency for a nominal one. Missing values are skipped. The scores are
+//! computed as logarithms, so that the product over many features cannot underflow.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! What each class looks like in each feature of a subset.
+//! The distribution of each feature within each class, for naive Bayes and for the split search.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use super::Columns;
 use crate::kernel::{Frequencies, Gaussians, StoredFrequencies};
 use crate::{Block, Row};
 
-/// The rows of a run that takes a piece of a block as it comes.
+/// The indices 0, 1, 2 and so on. A prefix of this lists all the rows of a short block in order.
 pub(crate) const IN_ORDER: [u16; 1024] = {
     let mut rows = [0; _];
     let mut at = 0;
@@ -19,8 +19,8 @@ pub(crate) const IN_ORDER: [u16; 1024] = {
     rows
 };
 
-/// The class counts are the caller's, because a leaf inherits counts for rows that its statistics
-/// never saw.
+/// The class-conditional statistics of the selected `columns`. The caller keeps the class counts,
+/// because a leaf inherits counts for rows that its statistics never saw.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
 pub(crate) struct Statistics {
@@ -35,7 +35,7 @@ impl Statistics {
         Self { columns, numeric: Gaussians::new(classes), nominal }
     }
 
-    /// `counts` are without the row.
+    /// Learns a row. `counts` are the class counts before this row.
     #[inline(always)]
     pub(crate) fn learn(&mut self, counts: &[f64], row: Row<'_>) {
         let Self { columns, numeric, .. } = &mut *self;
@@ -49,7 +49,7 @@ impl Statistics {
         self.learn_nominal(row);
     }
 
-    /// Learns a row for the search for splits alone, after which there can be no more votes.
+    /// Learns only what the split search needs from a row. The statistics cannot vote afterwards.
     #[inline(always)]
     pub(crate) fn accumulate(&mut self, row: Row<'_>) {
         let Self { columns, numeric, .. } = &mut *self;
@@ -70,7 +70,8 @@ impl Statistics {
         });
     }
 
-    /// The logarithm of each class's count times its likelihood. A row must have been learned.
+    /// Writes the logarithm of each class's count times its likelihood. At least one row must have
+    /// been learned.
     #[inline(always)]
     pub(crate) fn log_joints(&self, counts: &[f64], row: &[f64], scores: &mut [f64]) {
         let Self { columns, numeric, nominal } = self;
@@ -82,8 +83,9 @@ impl Statistics {
         columns.with_nominal(row, |values| nominal.add_log_likelihoods(values, 0, scores));
     }
 
-    /// [`log_joints`](Self::log_joints) and then [`learn`](Self::learn). With `rescore` it gives
-    /// the label's new score, unless the others may have changed too.
+    /// Does [`log_joints`](Self::log_joints) and then [`learn`](Self::learn). With `rescore` it
+    /// returns the label's score after learning, or `None` if the other classes' scores may have
+    /// changed too.
     #[inline(always)]
     pub(crate) fn step(
         &mut self,
@@ -109,8 +111,8 @@ impl Statistics {
         score.filter(|_| rescore)
     }
 
-    /// Steps through some `rows` of a block, which it adds to `counts`. `scores` has a place for
-    /// every row of the block. A row of weight 0 is only scored.
+    /// Scores and learns the listed `rows` of a block, and adds them to `counts`. `scores` has room
+    /// for every row of the block. A row of weight 0 is only scored.
     pub(crate) fn step_run(
         &mut self,
         counts: &mut [f64],
@@ -134,7 +136,8 @@ impl Statistics {
                         }
                     });
                 }
-                // Where missing values abound, trying again would only double the work.
+                // If the fast path took no row, missing values are probably common, and trying it
+                // again would only double the work.
                 (rows, is_complete) = (&rows[done..], done > 0);
             }
             let Some(at) = rows.split_off_first().map(|&at| usize::from(at)) else { return };
@@ -149,7 +152,8 @@ impl Statistics {
         }
     }
 
-    /// Reads a word from each cache line that a step begins with. The result means nothing.
+    /// Loads the memory that a step reads first into the CPU's cache. The result only keeps the
+    /// reads from being optimised away.
     #[inline]
     pub(crate) fn prefetch(&self) -> u64 {
         self.numeric.prefetch() ^ u64::from(self.columns.numeric.last().copied().unwrap_or(0))
@@ -160,6 +164,7 @@ impl Statistics {
     }
 }
 
+/// The serialised form of [`Statistics`].
 #[derive(Serialize, Deserialize)]
 struct Stored(Arc<Columns>, Gaussians, StoredFrequencies);
 

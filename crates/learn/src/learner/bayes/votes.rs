@@ -1,10 +1,13 @@
-//! Votes that are left as they come until it is cheapest to turn them into probabilities.
+//! Votes whose conversion to probabilities is put off.
+//!
+//! A learner first writes an unfinished vote, such as class counts or logarithms. Finishing it
+//! turns it into probabilities, which is cheaper for many rows together than for one at a time.
 
 use crate::interrupt;
 use crate::kernel::{UnfinishedVotes, normalise, softmax, with_scratch};
 use crate::predicted_class;
 
-/// What a learner has left in the caller's buffer.
+/// The form of the scores that a learner has written to the caller's buffer.
 #[derive(Clone, Copy, PartialEq)]
 #[must_use]
 pub(crate) enum Vote {
@@ -14,6 +17,7 @@ pub(crate) enum Vote {
 }
 
 impl Vote {
+    /// Turns scores of this form into probabilities.
     #[inline]
     pub(crate) fn finish(self, scores: &mut [f64]) {
         match self {
@@ -23,7 +27,7 @@ impl Vote {
         }
     }
 
-    /// Whether the finished vote would predict another class than `label`.
+    /// Tells whether the finished vote would predict a class other than `label`.
     #[inline]
     pub(crate) fn misses(self, scores: &[f64], label: usize) -> bool {
         Margin::of(scores, label).is_wrong().unwrap_or_else(|| self.finished_class(scores) != label)
@@ -39,7 +43,7 @@ impl Vote {
     }
 }
 
-/// A row's label against the best of the other classes.
+/// The score of a row's true class, and the best score among the other classes.
 #[derive(Clone, Copy)]
 pub(crate) struct Margin {
     pub label_score: f64,
@@ -52,7 +56,7 @@ impl Margin {
     pub(crate) fn of(scores: &[f64], label: usize) -> Self {
         let mut best_other = f64::NEG_INFINITY;
         for (class, &score) in scores.iter().enumerate() {
-            // A choice between two numbers would be compiled as a branch on the label.
+            // The array lookup avoids an `if`, which would compile to a branch on the label.
             let score = score + [0.0, f64::NEG_INFINITY][usize::from(class == label)];
             best_other = if score > best_other { score } else { best_other };
         }
@@ -64,7 +68,8 @@ impl Margin {
         Self { label_score, ..self }
     }
 
-    /// `None` if it is so close that the rounding of probabilities could decide it.
+    /// Tells whether the row is misclassified. The result is `None` if the scores are so close that
+    /// rounding the probabilities could decide it.
     #[inline]
     pub(crate) fn is_wrong(self) -> Option<bool> {
         let lead = self.label_score - self.best_other;
@@ -75,9 +80,9 @@ impl Margin {
     }
 }
 
-/// Lets `step` vote on each row, by its number, in its part of `probabilities`. Learning never
-/// needs the finished votes, so they are computed many rows at a time, off the path from one row to
-/// the next.
+/// Calls `step` with each row's index and its part of `probabilities`, and finishes the votes that
+/// it writes. Learning never needs a finished vote, so they are finished in batches, and the next
+/// row does not wait for them.
 #[inline]
 pub(crate) fn vote_on_rows(
     classes: usize,

@@ -1,4 +1,11 @@
-//! Adaptive XGBoost: each window of rows adds one boosted tree to each class's ensemble.
+//! Adaptive XGBoost, `axgb` (Montiel et al., 2020).
+//!
+//! Each class has a boosted ensemble of regression trees that tells it from the rest, and the sum
+//! of their outputs is the class's margin. Rows collect in a window. When that is full, each
+//! ensemble fits one new tree to the gradients of the logistic loss. A full ensemble overwrites its
+//! trees in a cycle, or drops its oldest, and so forgets old concepts. The window starts small and
+//! doubles up to `max_window`, so that the model can predict early. An optional drift detector
+//! makes the window small again.
 
 use std::io;
 
@@ -69,10 +76,11 @@ fn check_windows(spec: &Spec) -> Result<(), String> {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct AdaptiveBoosting {
-    /// Class by class.
+    /// Each class's ensemble.
     trees: Vec<Vec<RegressionTree>>,
     window: Buffer,
     window_size: usize,
+    /// The index that the next tree takes with `update=replace`.
     slot: usize,
     #[serde(skip)]
     detector: ErrorMonitor,
@@ -192,8 +200,8 @@ impl Learner for AdaptiveBoosting {
         self.collect(Row { features, label, weight });
     }
 
-    /// The trees stand still until the window fills, so those rows are predicted together. A
-    /// detector can end a window at any row, so with one the rows go singly.
+    /// The trees do not change until the window fills, so the rows up to then are predicted
+    /// together. A detector can end a window at any row, so with a detector the rows go one by one.
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
         let mut outputs = probabilities.chunks_mut(self.trees.len());
         let mut start = 0;

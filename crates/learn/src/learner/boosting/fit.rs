@@ -1,4 +1,9 @@
-//! Fits one tree to gradients and hessians by exact greedy search (Chen and Guestrin, 2016).
+//! Fits one regression tree by XGBoost's exact greedy search (Chen and Guestrin, 2016).
+//!
+//! With G and H the sums of its rows' gradients and hessians, a leaf scores G² / (H + `l2`), and
+//! outputs -G / (H + `l2`) times the learning rate. The tree grows a level at a time. One scan of
+//! each sorted feature finds, for every node of the level, the split that raises the score most.
+//! Each split also learns which way missing values go.
 
 use std::ops::{Add, Sub};
 
@@ -7,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::regression_tree::{Node, RegressionTree};
 use crate::{Block, interrupt, parallel};
 
-/// A smaller gain is rounding noise.
+/// A split must gain more than this, since a smaller gain is rounding noise.
 const LEAST_GAIN: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -41,8 +46,8 @@ impl Sub for Derivatives {
     }
 }
 
-/// A window's rows in the order of each feature, missing values left out. Every class's tree shares
-/// it.
+/// For each feature, a window's values in ascending order with their row numbers. Missing values
+/// are left out. The trees of all classes share it.
 pub(super) struct SortedWindow<'a> {
     block: Block<'a>,
     columns: Vec<Vec<(f64, u32)>>,
@@ -60,13 +65,15 @@ impl<'a> SortedWindow<'a> {
     }
 }
 
-/// A node that may still split, and the state of the scan through it.
+/// A node that may still split, with the state of the present scan over its rows.
 #[derive(Clone, Copy)]
 struct OpenNode {
     total: Derivatives,
     /// The sum of both sides' scores that a split has to beat.
     score_to_beat: f64,
+    /// The best split so far, and the sums over its left side.
     best: Option<(Node, Derivatives)>,
+    /// The sums over the node's rows that the scan has passed.
     passed: Derivatives,
     last_value: f64,
 }
@@ -76,7 +83,7 @@ struct Fitter<'a> {
     derivatives: &'a [Derivatives],
     /// The node that each row is in.
     places: Vec<u32>,
-    /// By node; `None` where no split is possible.
+    /// An entry for each node, which is `None` if the node cannot split.
     open: Vec<Option<OpenNode>>,
     nodes: Vec<Node>,
 }
@@ -117,7 +124,8 @@ impl FitSettings {
         sum.gradient * sum.gradient / (sum.hessian + self.l2)
     }
 
-    /// Offers the split between the rows that the scan has passed and all the others.
+    /// Considers the split between the rows that the scan has passed and all the others, and keeps
+    /// it if it is the node's best so far.
     #[inline]
     fn try_split<const UPWARDS: bool>(
         &self,
@@ -132,7 +140,8 @@ impl FitSettings {
         if scaled_score > open.score_to_beat * a * b
             && passed.hessian.min(rest.hessian) >= self.min_child_hessian
         {
-            // A hair above the score, so that rounding never lets a later equal split win.
+            // The score to beat is set slightly higher, so that rounding never lets a later, equal
+            // split win.
             open.score_to_beat = scaled_score / (a * b) * (1.0 + 1e-12);
             let node = Node {
                 threshold: threshold(),
@@ -163,8 +172,8 @@ impl Fitter<'_> {
         self.open.push((total.hessian >= 2.0 * min_child_hessian).then_some(open));
     }
 
-    /// Tries each boundary between two values. Missing values stay with the rows that are yet to
-    /// come.
+    /// Tries a split at each boundary between two values of a feature. Missing values go with the
+    /// rows that the scan has not yet passed.
     fn scan<'c, const UPWARDS: bool>(
         &mut self,
         feature: usize,
@@ -187,7 +196,7 @@ impl Fitter<'_> {
         for open in self.open.iter_mut().flatten() {
             let last = open.last_value;
             if has_missing && !last.is_nan() {
-                // The missing values alone on one side.
+                // This split puts the missing values alone on one side.
                 let beyond = (last.abs() + LEAST_GAIN) * if UPWARDS { 1.0 } else { -1.0 };
                 settings.try_split::<UPWARDS>(open, feature, || last + beyond);
             }
@@ -214,7 +223,7 @@ impl Fitter<'_> {
     }
 }
 
-/// The midpoint, or `high` where the two are neighbouring floats.
+/// Returns the midpoint, or `high` if no float lies between the two.
 fn between(low: f64, high: f64) -> f64 {
     let middle = f64::midpoint(low, high);
     if middle > low { middle } else { high }

@@ -1,4 +1,4 @@
-//! A fitted regression tree, laid out for going down it with no branches to mispredict.
+//! A fitted regression tree, laid out so that a row descends it with no branch to mispredict.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,10 +7,10 @@ use crate::Block;
 /// A leaf is a node that sends every row to itself, so all rows take the same number of steps.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Node {
-    /// A value from here up goes right.
+    /// A value at or above the threshold goes right.
     pub threshold: f64,
     pub feature: u32,
-    /// The right child follows the left.
+    /// The index of the left child. The right child comes next.
     pub left: u32,
     pub missing_goes_right: bool,
     pub value: f64,
@@ -53,7 +53,7 @@ impl RegressionTree {
 
     /// Adds the prediction for each row to its margin.
     pub(super) fn add_to(&self, block: Block<'_>, margins: &mut [f64]) {
-        // Rows that go down side by side hide each other's waits for memory.
+        // Several rows descend side by side, so that their waits for memory overlap.
         const SIDE_BY_SIDE: usize = 16;
         let width = block.width();
         for (rows, margins) in

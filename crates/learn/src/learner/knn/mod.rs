@@ -1,4 +1,9 @@
-//! The nearest neighbours among the latest rows.
+//! The k-nearest-neighbour classifier on a sliding window, `knn`.
+//!
+//! It stores the latest `window` rows, so it forgets an old concept as those rows leave. To
+//! predict, it finds the `k` stored rows that are nearest in Euclidean distance, and they vote for
+//! their labels, equally or by inverse squared distance. By default each input is measured in its
+//! running standard deviations, so that no feature dominates through its unit.
 
 pub(crate) mod nca;
 mod ranges;
@@ -58,6 +63,7 @@ fn build(setup: &Setup<'_>) -> Encoded<Knn> {
     })
 }
 
+/// The source of the factors that multiply each input's difference in a distance.
 #[derive(Clone, Serialize, Deserialize)]
 enum Scale {
     Standard(Moments),
@@ -85,7 +91,8 @@ impl Dense for Knn {
         probabilities.fill(0.0);
         for &(distance, place) in &nearest {
             let (label, weight) = self.rows.labels[place];
-            // Relative to the nearest, so that a distance of 0 takes the whole vote.
+            // Votes are relative to the nearest neighbour's, so that neighbours at distance 0 take
+            // the whole vote.
             let is_discounted = self.by_distance && distance > 0.0;
             probabilities[label] +=
                 weight * if is_discounted { nearest[0].0 / distance } else { 1.0 };

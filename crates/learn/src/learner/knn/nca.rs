@@ -1,5 +1,10 @@
-//! Nearest neighbours that learn how much each input counts in the distance: an online, diagonal
-//! form of neighbourhood components analysis.
+//! Nearest neighbours with a learned distance, `nca`: an online, diagonal form of neighbourhood
+//! components analysis.
+//!
+//! Each standardised input has a relevance, which is its weight in the squared distance. The `k`
+//! nearest rows of a sliding window vote by a power of their inverse squared distance. After each
+//! row, an AdaGrad step on the logarithms of the relevances raises the true class's share of that
+//! vote. So inputs that separate the classes come to count more, and noise counts less.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,11 +15,13 @@ use crate::learner::bayes::Vote;
 use crate::learner::linear::{Dense, Encoded};
 use crate::{Method, Param, Row, Setup};
 
-/// Added to a squared distance, so that an equal row has a finite vote.
+/// This is added to each squared distance, so that an identical row has a finite vote.
 const LEAST_DISTANCE: f64 = 1e-9;
-/// Added to the true class's share in the objective, so that a noisy label pulls little.
+/// This is added to the true class's share in the objective, so that a noisy label has only a small
+/// gradient.
 const SHARE_FLOOR: f64 = 0.1;
-/// Of the mean relevance. From here an input can still come back after a drift.
+/// The lowest relevance, as a share of the mean. From this floor an input can still recover after a
+/// drift.
 const LEAST_RELEVANCE: f64 = 1e-4;
 
 pub(crate) fn method() -> Method {
@@ -34,10 +41,11 @@ pub(crate) fn method() -> Method {
 struct Nca {
     rows: Window,
     moments: Moments,
-    /// For each input: its weight in the squared distance, about 1 on average; AdaGrad's sum of
-    /// squared slopes; and the root of that weight over the input's standard deviation.
+    /// Each input's weight in the squared distance. The mean is about 1.
     relevances: Vec<f64>,
+    /// AdaGrad's sum of squared gradients for each input.
     squares: Vec<f64>,
+    /// The square root of each input's relevance, divided by its standard deviation.
     scales: Vec<f64>,
     k: usize,
     window: usize,
@@ -60,12 +68,12 @@ impl Nca {
         }
     }
 
-    /// Each neighbour's class and the strength of its vote.
+    /// Returns each neighbour's class and the strength of its vote.
     fn votes<'a>(&'a self, nearest: &'a Neighbours) -> impl Iterator<Item = (usize, f64)> + 'a {
         nearest.iter().map(|&(distance, place)| {
             let (label, weight) = self.rows.labels[place];
             let closeness = (nearest[0].0 + LEAST_DISTANCE) / (distance + LEAST_DISTANCE);
-            // `powi` may round differently on another platform.
+            // This multiplies repeatedly, because `powi` may round differently on another platform.
             (label, (0..self.power).fold(weight, |vote, _| vote * closeness))
         })
     }
@@ -80,7 +88,8 @@ impl Nca {
         nearest
     }
 
-    /// Of the logarithm of the true class's floored `share`, by the logarithm of each relevance.
+    /// Writes the gradient of ln(`share` + [`SHARE_FLOOR`]) with respect to the logarithm of each
+    /// relevance. `share` is the true class's part of the vote.
     fn gradient(&self, row: Row<'_>, nearest: &Neighbours, share: f64, gradient: &mut [f64]) {
         let total: f64 = self.votes(nearest).map(|(_, vote)| vote).sum();
         gradient.fill(0.0);

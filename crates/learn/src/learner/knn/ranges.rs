@@ -1,4 +1,4 @@
-//! Each input's least and greatest value among the rows of a sliding window.
+//! Each input's minimum and maximum over a sliding window, for `knn(scale=range)`.
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
@@ -11,8 +11,9 @@ use crate::{Feature, Schema};
 pub(super) struct Ranges {
     lows: Vec<f64>,
     highs: Vec<f64>,
-    /// What an input's whole range counts for. Two categories differ in two one-hot inputs, which
-    /// together add 1 to the squared distance.
+    /// The distance that each input's whole range counts as. It is 1/√2 for a one-hot input,
+    /// because two categories differ in two inputs, which together should add 1 to the squared
+    /// distance.
     lengths: Vec<f64>,
     scales: Vec<f64>,
 }
@@ -29,12 +30,13 @@ impl Ranges {
         Self { lows, highs, lengths, scales }
     }
 
-    /// 0 for an input that is constant.
+    /// Returns the factor for each input's differences. It is 0 for an input that is constant.
     pub(super) fn scales(&self) -> &[f64] {
         &self.scales
     }
 
-    /// Takes note that `point` is about to take a `place` among, or after, so many `rows`.
+    /// Updates the ranges before `point` is stored at index `place` of a `window` that holds `rows`
+    /// points. If `place` is below `rows`, the point there leaves.
     pub(super) fn replace(&mut self, window: &Points, rows: usize, place: usize, point: &[f64]) {
         for (input, &value) in point.iter().enumerate() {
             let leaving = (place < rows).then(|| window.get(place, input));
@@ -48,7 +50,8 @@ impl Ranges {
     }
 }
 
-/// The window is searched only if its `old` extreme leaves, and only until that turns up again.
+/// Returns the window's new minimum or maximum, as `outer` chooses. The `staying` values are
+/// searched only if the `old` extreme is leaving, and only until a value as extreme turns up.
 #[inline]
 fn extreme(
     old: f64,

@@ -1,4 +1,4 @@
-//! The latest rows, and the search for the nearest of them.
+//! A sliding window of the latest rows, and the search for a query's nearest neighbours in it.
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -11,11 +11,11 @@ pub(super) struct Window {
     pub points: Points,
     /// The label and weight of each point.
     pub labels: Vec<(usize, f64)>,
-    /// The place for the next row, which is the oldest once the window is full.
+    /// The index for the next row. Once the window is full, the oldest row is there.
     pub next: usize,
 }
 
-/// Squared distances and places, nearest first.
+/// Each neighbour's squared distance and its index in the window, nearest first.
 pub(super) type Neighbours = SmallVec<[(f64, usize); 32]>;
 
 impl Window {
@@ -47,7 +47,8 @@ impl Window {
         nearest
     }
 
-    /// Goes from the newest row to the oldest, so that ties go to the newer.
+    /// Selects the `k` nearest rows by insertion sort. It goes from the newest row to the oldest,
+    /// so that ties go to the newer.
     fn select(&self, distances: &[f64], k: usize, nearest: &mut Neighbours) {
         let mut radius = bound_on_nearest(&distances[..self.labels.len()], k).next_up();
         for places in [0..self.next, self.next..self.labels.len()] {

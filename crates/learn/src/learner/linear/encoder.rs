@@ -1,4 +1,5 @@
-//! Shows a model a nominal feature one-hot, and a missing value as its running mean.
+//! Turns a row into numeric inputs for a model. A nominal feature becomes one-hot, and a missing
+//! input is replaced by its running mean.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -8,14 +9,14 @@ use crate::kernel::{add_scaled, has_missing, with_scratch};
 use crate::learner::bayes::{Vote, vote_on_rows};
 use crate::{Block, Feature, Learner, Row, Schema};
 
-/// A model of rows that are all numbers, with no missing values. It sees only rows of positive
-/// weight.
+/// A model whose inputs are all numeric and never missing. It learns only rows of positive weight.
 pub(crate) trait Dense:
     Clone + Serialize + DeserializeOwned + Send + Sync + 'static
 {
     fn predict(&self, inputs: &[f64], probabilities: &mut [f64]);
 
-    /// Predicts and then learns. With `VOTE` false, `probabilities` is only scratch.
+    /// Votes on a row and then learns it. If `VOTE` is false the caller wants no vote, and
+    /// `probabilities` is only working space.
     fn advance<const VOTE: bool>(&mut self, row: Row<'_>, probabilities: &mut [f64]) -> Vote;
 
     fn heap_bytes(&self) -> usize;
@@ -26,7 +27,7 @@ pub(crate) fn encoded_width(schema: &Schema) -> usize {
     schema.features().iter().map(|&feature| inputs_of(feature)).sum()
 }
 
-/// The positions among those inputs of the numeric features.
+/// Returns the positions of the numeric features among the encoded inputs.
 pub(super) fn numeric_inputs(schema: &Schema) -> Vec<usize> {
     let mut numeric = Vec::new();
     let mut start = 0;
@@ -48,11 +49,13 @@ fn inputs_of(feature: Feature) -> usize {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Encoder {
-    /// Empty if every feature is numeric.
+    /// The kind of each feature. The list is empty if they are all numeric.
     features: Vec<Feature>,
+    /// The weighted sum of each input's values.
     sums: Vec<f64>,
-    /// The weight of all rows, and of those that missed each input.
+    /// The total weight of the rows learned.
     weight: f64,
+    /// For each input, the weight of the rows in which it was missing.
     missed: Vec<f64>,
 }
 
@@ -61,7 +64,7 @@ impl Encoder {
         self.features.is_empty() && !has_missing(row)
     }
 
-    /// Writes the inputs, with NaN for each that is missing.
+    /// Writes a row's encoded inputs, with NaN for each one that is missing.
     fn encode(&self, row: &[f64], inputs: &mut [f64]) {
         if self.features.is_empty() {
             inputs.copy_from_slice(row);
@@ -97,7 +100,7 @@ impl Encoder {
         self.weight += weight;
     }
 
-    /// Fills the missing values from the rows before, and learns the other inputs.
+    /// Replaces each missing input by its mean so far, and adds the other inputs to their means.
     fn impute_and_learn(&mut self, inputs: &mut [f64], weight: f64) {
         if !has_missing(inputs) {
             self.learn_complete(inputs, weight);
@@ -115,7 +118,7 @@ impl Encoder {
     }
 }
 
-/// A [`Dense`] model as a learner of any stream.
+/// Makes a [`Dense`] model a learner of any stream, by encoding the rows for it.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(bound = "M: Dense")]
 pub(crate) struct Encoded<M> {
@@ -125,7 +128,7 @@ pub(crate) struct Encoded<M> {
 }
 
 impl<M: Dense> Encoded<M> {
-    /// `model` takes the number of inputs.
+    /// The closure `model` builds the model from the number of encoded inputs.
     pub(crate) fn new(schema: &Schema, model: impl FnOnce(usize) -> M) -> Self {
         let width = encoded_width(schema);
         let numeric = schema.features().iter().all(|&feature| feature == Feature::Numeric);
@@ -135,7 +138,8 @@ impl<M: Dense> Encoded<M> {
         Self { encoder, classes: schema.classes(), model: model(width) }
     }
 
-    /// `is_plain` spares the check of a row that needs no encoding.
+    /// Encodes a row and passes it to the model. A caller that knows that the row
+    /// `needs_no_encoding` saves the check.
     #[inline]
     fn advance<const VOTE: bool>(
         &mut self,
@@ -220,7 +224,7 @@ impl<M: Dense> Learner for Encoded<M> {
 mod tests {
     use super::*;
 
-    /// Gives its inputs back as its "probabilities".
+    /// A model that returns its inputs as its "probabilities".
     #[derive(Clone, Serialize, Deserialize)]
     struct Mirror;
 

@@ -1,4 +1,8 @@
-//! A network with one hidden layer, trained a row at a time on standardised inputs.
+//! A multilayer perceptron with one hidden layer, `mlp`.
+//!
+//! The standardised inputs feed a layer of rectified or tanh units, and these feed a softmax over
+//! the classes. Each row takes one step of backpropagation on the log loss. The learning rate is
+//! constant, so the network keeps adapting after a drift.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -33,13 +37,13 @@ pub(super) fn footprint(setup: &Setup<'_>) -> Footprint {
     Footprint { nanoseconds: 0.3, bytes: 8.0 }.in_grid(connections, setup.spec.integer("hidden"))
 }
 
-/// What the inputs add to the hidden units' sums, beside their linear terms. `()` adds nothing.
+/// Terms that the inputs add to the hidden units' sums besides the linear ones. `()` adds none.
 pub(super) trait ExtraTerms:
     Clone + Serialize + DeserializeOwned + Send + Sync + 'static
 {
     fn add(&self, _inputs: &[f64], _sums: &mut [f64]) {}
 
-    /// As [`Matrix::update`].
+    /// Takes a gradient step. The arguments are those of [`Matrix::update`].
     fn update(&mut self, _inputs: &[f64], _steps: &[f64], _keep: f64) {}
 
     fn heap_bytes(&self) -> usize {
@@ -59,7 +63,8 @@ pub(super) struct Mlp<T> {
     terms: T,
 }
 
-/// A rectifier has no bound of its own, and too high a learning rate would overflow it.
+/// The cap on a rectified unit's output. Without one, too high a learning rate would make the
+/// output overflow.
 const MAX_ACTIVATION: f64 = 6.0;
 
 impl<T: ExtraTerms> Mlp<T> {

@@ -1,4 +1,5 @@
-//! Models trained by gradient steps, and the encoding that gives them a row of plain numbers.
+//! Linear models and small neural networks, trained by gradient descent, and the encoding that
+//! turns a row into their numeric inputs.
 
 pub(crate) mod blend;
 mod encoder;

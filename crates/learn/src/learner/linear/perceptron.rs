@@ -1,4 +1,9 @@
-//! One sigmoid unit for each class, trained on its squared error.
+//! The sigmoid perceptron, `perceptron`.
+//!
+//! Each class has one unit, whose output is the sigmoid of a weighted sum of the inputs. The
+//! weights start small and random. Each row takes one gradient step on every unit's squared error,
+//! with a target of 1 for the true class and 0 for the others. The probabilities are the outputs
+//! divided by their sum. The inputs are not standardised, so the stream should be scaled.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,9 @@
-//! Linear classifiers trained by stochastic gradient descent on the hinge or log loss.
+//! A linear classifier trained by stochastic gradient descent, `sgd`.
+//!
+//! Each class has a linear unit that tells it from the rest. Each row takes one gradient step on
+//! the hinge loss, which makes a linear support vector machine, or on the log loss, which makes
+//! logistic regression. The L2 shrinkage of the weights fades as 1/t with the step number t. With
+//! `multiclass=binary` there is a single unit, as in MOA, which only tells class 0 from the rest.
 
 use serde::{Deserialize, Serialize};
 
@@ -95,7 +100,7 @@ impl Dense for Sgd {
         self.steps_taken += 1.0;
         let keep = (1.0 - self.learning_rate * self.l2 / self.steps_taken).max(0.0);
         let loss = if self.log_loss { Loss::Log } else { Loss::Hinge };
-        // The single unit stands for every class but the first.
+        // The binary model's only unit, number 0, is the target for every class except class 0.
         let target = if self.binary { usize::from(row.label == 0) } else { row.label };
         let outputs = &mut scores[..self.units.units()];
         let rate = self.learning_rate * row.weight;

@@ -1,4 +1,8 @@
-//! Multinomial logistic regression on standardised inputs.
+//! Multinomial logistic regression, `softmax`.
+//!
+//! Each class's score is a weighted sum of the standardised inputs, and the softmax of the scores
+//! gives the probabilities. The weights start at 0, and each row takes one gradient step on the log
+//! loss, with optional L2 shrinkage.
 
 use serde::{Deserialize, Serialize};
 
@@ -41,7 +45,8 @@ pub(super) fn descent_params(learning_rate: f64) -> [Param; 3] {
     ]
 }
 
-/// The steps of the output units down the log loss.
+/// Writes each output unit's step: `rate` times the negative gradient of the log loss with respect
+/// to the unit's score.
 #[inline]
 pub(super) fn output_steps(probabilities: &[f64], label: usize, rate: f64, steps: &mut [f64]) {
     for (class, (step, probability)) in steps.iter_mut().zip(probabilities).enumerate() {

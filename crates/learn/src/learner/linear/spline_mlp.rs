@@ -1,5 +1,9 @@
-//! An `mlp` in which each numeric input also reaches each hidden unit through a learned curve, so
-//! that it finds thresholds and bumps as quickly as a tree does.
+//! A multilayer perceptron with learned curves on its inputs, `spline_mlp`.
+//!
+//! Besides its linear weight, each numeric input reaches each hidden unit through a piecewise
+//! linear curve. The heights at the curve's knots start at 0 and are trained with the other
+//! weights. A row moves only the two knots around its value, so the network learns thresholds and
+//! bumps much sooner than a plain `mlp`.
 
 use super::encoder::numeric_inputs;
 use super::mlp::{self, ExtraTerms, Mlp};

@@ -1,4 +1,5 @@
-//! Gives a model each input as its distance from the running mean, in standard deviations.
+//! Standardises a model's inputs: each becomes its distance from the running mean, in standard
+//! deviations, clipped to ±`clip`.
 
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +24,8 @@ pub(super) fn param() -> Param {
     )
 }
 
-/// A learner around `model`, which takes the number of inputs.
+/// Builds a learner that encodes and standardises each row for a model. The closure `model` builds
+/// that model from the number of inputs.
 pub(super) fn learner<M: Dense>(
     setup: &Setup<'_>,
     model: impl FnOnce(usize) -> M,

@@ -1,5 +1,11 @@
-//! The Hoeffding adaptive tree: each split watches its own error, and grows a replacement when
-//! that rises.
+//! The Hoeffding adaptive tree, `hat` (Bifet and Gavaldà, 2009).
+//!
+//! It is a Hoeffding tree that can replace a subtree after a drift. Each split node has a drift
+//! detector, ADWIN by default, on the errors of the rows that pass through it. When the error
+//! rises, the node starts an alternate leaf, which learns the same rows but does not vote. The
+//! alternate replaces the subtree as soon as it splits or its error is significantly lower, and is
+//! dropped if its error is significantly higher. Leaves learn each row with a Poisson(1) weight
+//! that is raised to at least 1.
 
 use std::io;
 
@@ -47,7 +53,8 @@ pub(crate) fn method() -> Method {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct NodeState {
-    /// Fed at splits only: a leaf's would never be read, since a new split starts afresh.
+    /// Only split nodes update their detector. A leaf's would never be read, because a node gets a
+    /// fresh one when it splits.
     #[serde(skip)]
     detector: ErrorMonitor,
     alternate: Option<Box<Alternate>>,
@@ -60,7 +67,8 @@ fn no_vote(scores: &mut [f64]) -> Vote {
     Vote::Probabilities
 }
 
-/// Always a single leaf, because it takes over as soon as it splits.
+/// The candidate to replace a subtree. It is always a single leaf, because it takes over as soon as
+/// it splits.
 #[derive(Clone, Serialize, Deserialize)]
 struct Alternate {
     leaf: Leaf,
@@ -76,6 +84,8 @@ struct PoissonWeights {
 }
 
 impl PoissonWeights {
+    /// Multiplies the row's weight by a Poisson count of at least 1. The count comes from the
+    /// leaf's `own` generator if it has one.
     #[inline]
     fn resample<'a>(&mut self, row: Row<'a>, own: &mut Option<Rng>) -> Row<'a> {
         let copies = self.poisson.draw(own.as_mut().unwrap_or(&mut self.rng)).max(1.0);
@@ -88,7 +98,7 @@ struct AdaptiveTree {
     tree: Tree<NodeState>,
     weights: PoissonWeights,
     switch_rows: f64,
-    /// ln(2/δ) for the comparison of a split with its alternate.
+    /// The term ln(2/δ) of the bound that compares a subtree with its alternate.
     switch_confidence: f64,
     #[serde(skip)]
     alarm: Signal,
@@ -109,7 +119,8 @@ impl AdaptiveTree {
         }
     }
 
-    /// Shows a split one outcome, and tells whether its alternate has taken its place.
+    /// Tells a split node's detector whether the row was misclassified. Returns whether the node's
+    /// alternate has replaced it.
     #[inline]
     fn monitor(&mut self, node: usize, row: Row<'_>, wrong: bool) -> bool {
         let NodeState { detector, alternate, .. } = &mut self.tree[node].extra;
@@ -117,6 +128,8 @@ impl AdaptiveTree {
         (rose || alternate.is_some()) && self.grow_alternate(node, row, rose)
     }
 
+    /// Starts a new alternate if `starts_afresh`, and trains the node's alternate. Returns whether
+    /// that has replaced the node.
     #[inline(never)]
     fn grow_alternate(&mut self, node: usize, row: Row<'_>, starts_afresh: bool) -> bool {
         if starts_afresh {
@@ -129,6 +142,8 @@ impl AdaptiveTree {
         self.update_alternate(node, alternate, row)
     }
 
+    /// Drops an alternate that is significantly worse than the node's subtree, and otherwise trains
+    /// it on the row. Returns whether it has replaced the node.
     fn update_alternate(
         &mut self,
         node: usize,
@@ -172,7 +187,8 @@ impl AdaptiveTree {
         true
     }
 
-    /// `None` while neither is surely better.
+    /// Compares the errors of a subtree and its alternate. The result is `None` while the
+    /// difference is not significant.
     fn alternate_is_better(&self, own: Window, alternate: Window) -> Option<bool> {
         if own.rows.min(alternate.rows) <= self.switch_rows {
             return None;
@@ -210,7 +226,8 @@ impl Variant for AdaptiveTree {
                     leaf.vote_and_bayes_class(&tree.growth, row.features, scores);
                 (vote, leaf.predicted(vote, bayes_class), bayes_class)
             }
-            // Off the leaves, what the detectors score is not what the tree votes; so it is in MOA.
+            // As in MOA, a row that reaches no leaf is scored for the detectors by another
+            // prediction than the tree's vote.
             Destination::MissingValue(node) => (no_vote(scores), tree[node].leaf.majority(), 0),
             Destination::EmptyBranch { parent, .. } => {
                 (tree[parent].leaf.counts.vote(scores), 0, 0)

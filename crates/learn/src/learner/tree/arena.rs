@@ -1,4 +1,5 @@
-//! A tree's nodes in flat arrays, so that no depth can overflow the stack.
+//! A tree's nodes, held in flat arrays so that no depth can overflow the stack. A node is named by
+//! its index.
 
 use std::hint::black_box;
 use std::ops::{Index, IndexMut};
@@ -14,35 +15,38 @@ use crate::learner::bayes::Vote;
 use crate::{Block, Row, Setup, interrupt};
 
 pub(super) const ROOT: usize = 0;
-/// The most rows that a tree prefetches for.
+/// The most rows that one call of [`Tree::prefetch`] covers.
 pub(crate) const PREFETCHED_ROWS: usize = 16;
 
-/// Where a row's way down ends.
+/// Where a row's path from the root ends.
 #[derive(Clone, Copy)]
 pub(super) enum Destination {
     Leaf(usize),
-    /// The row misses the value that this node tests.
+    /// The row lacks the value that this node tests.
     MissingValue(usize),
+    /// The row's nominal value leads to a branch of `parent` that has no leaf yet.
     EmptyBranch {
         parent: usize,
         place: usize,
     },
 }
 
-/// A node keeps its leaf when it splits, for the class counts. `extra` is the variant's own state.
+/// A node keeps its [`Leaf`] when it splits, because that holds the class counts. `extra` is the
+/// state that a variant of the tree adds to each node.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Node<X> {
     pub leaf: Leaf,
     pub extra: X,
 }
 
+/// The structure that all variants share. `routes` and `nodes` have the same indices.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Tree<X> {
     pub routes: Routes,
     pub nodes: Vec<Node<X>>,
     pub growth: Growth,
     pub subset: FeatureSubset,
-    /// The `extra` of a new node.
+    /// Each new node gets a copy of this as its `extra`.
     pub initial_extra: X,
 }
 
@@ -59,7 +63,7 @@ impl<X: Clone> Tree<X> {
         Self { routes, nodes, growth, subset, initial_extra }
     }
 
-    /// A tree whose leaves use every feature.
+    /// Builds a tree whose leaves use every feature.
     pub(super) fn from_setup(setup: &Setup<'_>, initial_extra: X) -> Self {
         Self::new(
             Growth::new(setup.spec),
@@ -78,7 +82,7 @@ impl<X: Clone> Tree<X> {
         self.descend_visiting(features, |_| ())
     }
 
-    /// Also shows `note` each split that the row meets.
+    /// Follows a row down from the root, and calls `visit` with each split node on the path.
     #[inline(always)]
     pub(super) fn descend_visiting(
         &self,
@@ -105,8 +109,9 @@ impl<X: Clone> Tree<X> {
         }
     }
 
-    /// Brings into the cache what these rows will need, if the tree is too large to be there. A
-    /// step waits for memory several times in a row, but here all the rows wait together.
+    /// Loads the nodes that these rows will reach into the CPU's cache, if the tree is too large to
+    /// stay there. One row has to wait for memory at each level, but here the rows descend together
+    /// and their waits overlap.
     pub(super) fn prefetch(&self, block: Block<'_>) {
         const CACHED_NODES: usize = 600;
         if self.nodes.len() < CACHED_NODES {
@@ -127,7 +132,8 @@ impl<X: Clone> Tree<X> {
         black_box(leaves.iter().flatten().fold(0, |sum, leaf| sum ^ leaf.prefetch()));
     }
 
-    /// The vote of the leaf that the row reaches, or the class counts of the split where it stops.
+    /// Writes the vote of the leaf that the row reaches. A row that stops at a split node gets that
+    /// node's class counts.
     #[inline]
     pub(super) fn vote(&self, features: &[f64], scores: &mut [f64]) -> Vote {
         match self.descend(features) {
@@ -138,7 +144,7 @@ impl<X: Clone> Tree<X> {
         }
     }
 
-    /// Lets a leaf learn a row, and split if it is due and the Hoeffding bound allows it.
+    /// Trains a leaf on a row, and attempts a split if the grace period is over.
     #[inline]
     pub(super) fn learn_at_leaf(&mut self, node: usize, row: Row<'_>, bayes_class: usize) {
         let leaf = &mut self.nodes[node].leaf;
@@ -172,6 +178,7 @@ impl<X: Clone> Tree<X> {
         }
     }
 
+    /// Appends a child for each branch of `split`. The caller attaches the returned split node.
     pub(super) fn add_branches(&mut self, split: Split) -> SplitNode {
         let split_node = SplitNode { test: split.test, first: self.nodes.len() as u32 };
         let mut branches = split.branches.into_iter();
@@ -187,12 +194,12 @@ impl<X: Clone> Tree<X> {
         split_node
     }
 
-    /// Puts a leaf in the place of a leaf.
+    /// Gives a node a new [`Leaf`] and a fresh `extra`. The node's route stays as it is.
     pub(super) fn replace(&mut self, node: usize, leaf: Leaf) {
         self[node] = Node { leaf, extra: self.initial_extra.clone() };
     }
 
-    /// Frees the nodes that the root no longer reaches. It changes the places of the others.
+    /// Frees the nodes that the root no longer reaches. The other nodes get new indices.
     pub(super) fn remove_unreachable(&mut self) {
         let routes = std::mem::take(&mut self.routes);
         let mut old: Vec<_> = self.nodes.drain(..).map(Some).collect();

@@ -1,9 +1,10 @@
-//! A block's way through a Hoeffding tree, one leaf at a time.
+//! The fast path for a block of rows in a Hoeffding tree, which trains one leaf at a time.
 //!
-//! No leaf depends on another, so the rows are sorted down the tree, and each leaf takes its own in
-//! runs. That waits for no comparison on the way down, and keeps a leaf in cache. The rows that are
-//! left over go one by one at the end. Where leaves draw their features, those include each leaf's
-//! first, so the draws come in the order of the stream.
+//! No leaf depends on another. So the rows are partitioned down the tree, and each leaf takes its
+//! own rows in runs, in their order in the stream. This avoids mispredicted branches on the way
+//! down, and keeps the leaf in the CPU's cache. Any rows that are left over go through the tree one
+//! by one at the end. If leaves draw random features, each leaf's first row is always left over, so
+//! that the draws happen in the stream's order.
 
 use std::ops::Range;
 
@@ -14,14 +15,16 @@ use super::split::Rule;
 use crate::learner::bayes::{IN_ORDER, Vote, vote_on_rows};
 use crate::{Block, Row};
 
-/// Rows that are sorted together.
+/// The number of rows that are partitioned together.
 const PIECE: usize = IN_ORDER.len();
-/// Fewer rows than this are quicker one by one.
+/// A node with fewer rows than this takes them faster one by one.
 const LEAST_RUN: usize = 4;
 
+/// Working space for the row indices of a split's two branches.
 type Sides = [[u16; PIECE]; 2];
 
-/// `step` takes a single row from the root.
+/// Votes on and learns every row of a block. The closure `step` does so for a single row, starting
+/// from the root.
 pub(super) fn step_block(
     tree: &mut Tree<()>,
     block: Block<'_>,
@@ -56,7 +59,8 @@ pub(super) fn step_block(
                 }
                 pending.push((node, start + run..end));
             } else if matches!(tree.subset, FeatureSubset::Same(_)) {
-                // With no features to draw, a leaf's first row need not wait its turn.
+                // If leaves draw no random features, a leaf's first row can be learned out of the
+                // stream's order.
                 let at = usize::from(rows[0]);
                 votes[at] = Some(step(tree, piece.row(at), &mut scores[at * classes..][..classes]));
                 pending.push((node, start + 1..end));
@@ -68,7 +72,8 @@ pub(super) fn step_block(
     }
 }
 
-/// Lets a tree that is a single leaf take one run from the start of a block, and counts its rows.
+/// Trains a tree that is a single leaf on one run of rows from the start of a block, and returns
+/// the number of rows in the run.
 pub(super) fn step_root<X>(
     tree: &mut Tree<X>,
     block: Block<'_>,
@@ -85,15 +90,16 @@ pub(super) fn step_root<X>(
     run
 }
 
-/// Puts the rows of the first branch first, each side in its order, and counts them. It does
-/// nothing unless there are two branches and every row takes one.
+/// Moves the rows that take the first branch to the front, keeping the order on each side, and
+/// returns their number. It changes nothing and returns `None` unless the split has two branches
+/// and every row takes one of them.
 fn partition(
     split_node: SplitNode,
     block: Block<'_>,
     rows: &mut [u16],
     sides: &mut Sides,
 ) -> Option<usize> {
-    // With the rule known, the loop has no test of its kind.
+    // The first arm lets the compiler drop the match on the rule from the inner loop.
     match split_node.test.rule {
         rule @ Rule::AtMost(_) => {
             partition_by(split_node, block, rows, sides, |value| rule.branch(value))
@@ -117,7 +123,8 @@ fn partition_by(
     let width = block.width();
     let mut right = 0;
     for (done, &at) in rows.iter().enumerate() {
-        // Writing to both sides, and moving on in one, leaves nothing to mispredict.
+        // The row is written to both sides, and only one side's position advances. That leaves no
+        // branch to mispredict.
         (first[(done - right) % PIECE], second[right % PIECE]) = (at, at);
         right += branch(column[usize::from(at) * width])?;
     }

@@ -9,7 +9,7 @@ use crate::learner::bayes::Vote;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Counts {
     pub weights: SmallVec<[f64; 2]>,
-    /// One more than the highest class that has a count, be it a count of 0.
+    /// One more than the highest class that has been counted, even with a weight of 0.
     pub span: u32,
 }
 
@@ -34,7 +34,7 @@ impl Counts {
         Vote::Counts
     }
 
-    /// The Hoeffding bound on the information gain, where `confidence` is ln(1/δ).
+    /// Returns the Hoeffding bound on the information gain. `confidence` is ln(1/δ).
     pub(super) fn bound(&self, confidence: f64) -> f64 {
         let range = libm::log2(self.span.max(2).into());
         (range * range * confidence / (2.0 * self.total())).sqrt()

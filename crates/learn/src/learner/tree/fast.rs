@@ -1,5 +1,9 @@
-//! The Extremely Fast Decision Tree: a leaf splits as soon as any split is surely better than none,
-//! and every split keeps its statistics so that a better one can replace it.
+//! The Extremely Fast Decision Tree, `efdt` (Manapragada, Webb and Salehi, 2018).
+//!
+//! A Hoeffding tree waits until the best split beats the second best. This tree splits as soon as
+//! the best beats not splitting at all, by the Hoeffding bound, and corrects itself later. A split
+//! node keeps its statistics, and re-examines them every `review_period` rows. If another feature
+//! now beats the tested one by the bound, a split on that feature replaces the whole subtree.
 
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +40,7 @@ impl FastTree {
         Self { tree: Tree::from_setup(setup, ()), review_period }
     }
 
-    /// Every node on the way down learns the row, unless one above it has just been replaced.
+    /// Trains every node on the row's path. It stops at a node that takes a new split.
     fn learn(&mut self, row: Row<'_>, bayes_class: usize) {
         let mut next = Some(ROOT);
         while let Some(node) = next {
@@ -57,13 +61,15 @@ impl FastTree {
         }
     }
 
-    /// Tells whether the node has taken a new split, in place of none or of the one on `current`.
+    /// Gives the node its best split if that is significantly better than what it has, and returns
+    /// whether it did. `current` is the feature that the node tests, or `None` at a leaf.
     fn evaluate_splits(&mut self, node: usize, current: Option<u32>) -> bool {
         let tree = &mut self.tree;
         let leaf = &tree[node].leaf;
         let growth = &tree.growth;
         let bound = leaf.counts.bound(growth.confidence);
-        // In a tie the newcomer still has to be clearly ahead, or equal features would take turns.
+        // Even in a tie the new split needs a clear lead, or equally good features would keep
+        // replacing each other.
         let lead = if bound < growth.tie_threshold {
             bound.min(growth.tie_threshold / 2.0)
         } else {

@@ -1,4 +1,4 @@
-//! The settings that every tree shares, and which features its leaves use.
+//! The settings that every Hoeffding tree shares, and the choice of features for its leaves.
 
 use std::sync::Arc;
 
@@ -50,10 +50,11 @@ pub(super) enum LeafVote {
     Majority,
 }
 
+/// The settings for how a tree grows and votes. [`tree_params`] describes them.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Growth {
     pub(super) grace_period: f64,
-    /// ln(1/δ).
+    /// The term ln(1/δ) of the Hoeffding bound.
     pub(super) confidence: f64,
     pub(super) tie_threshold: f64,
     pub(super) leaf_vote: LeafVote,
@@ -85,14 +86,10 @@ impl Growth {
 /// Gives each new leaf its features.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum FeatureSubset {
+    /// Every leaf uses these features.
     Same(Arc<Columns>),
     /// Each leaf draws `draws` distinct features and keeps the first `keeps`.
-    PerLeaf {
-        schema: Arc<Schema>,
-        draws: usize,
-        keeps: usize,
-        rng: Rng,
-    },
+    PerLeaf { schema: Arc<Schema>, draws: usize, keeps: usize, rng: Rng },
 }
 
 impl FeatureSubset {
@@ -104,6 +101,7 @@ impl FeatureSubset {
         Self::PerLeaf { schema, draws: features, keeps: features, rng }
     }
 
+    /// Returns the features for a new leaf.
     pub(crate) fn next(&mut self) -> Arc<Columns> {
         match self {
             Self::Same(columns) => Arc::clone(columns),

@@ -1,5 +1,34 @@
-//! The Hoeffding tree, which splits a leaf once the best feature is surely ahead of the second,
-//! and its random variant, whose leaves use only a few features.
+//! The Hoeffding tree, `ht` (Domingos and Hulten, 2000), and its variants with random features.
+//!
+//! A leaf keeps each class's statistics in each feature, and no rows. Every `grace_period` rows it
+//! compares the features by the information gain of their best splits. The Hoeffding bound, ε =
+//! √(R² ln(1/δ) / 2n), says how far a gain with range R can be off after n rows. The leaf splits
+//! when the best feature leads the second by more than ε, or when ε is below `tie_threshold`. A
+//! split is never revised. By default a leaf predicts with naive Bayes or with its majority class,
+//! whichever has been right more often there.
+//!
+//! In `rht`, each leaf draws a random subset of the features and considers only those.
+//!
+//! In this example, class 1 is the middle band of the second feature. The tree needs two splits for
+//! that, and with them it predicts the last thousand rows without a mistake.
+//!
+//! ```
+//! use smile_learn::{Registry, Schema, predicted_class};
+//!
+//! let mut tree = Registry::builtin().learner("ht(leaf=majority)", &Schema::numeric(2, 2), 1)?;
+//! let mut probabilities = [0.0; 2];
+//! let mut correct = 0;
+//! for row in 0..3000 {
+//!     let features = [f64::from(row % 7), f64::from(row % 4)];
+//!     let label = usize::from((1..=2).contains(&(row % 4)));
+//!     tree.step(&features, label, 1.0, &mut probabilities);
+//!     if row >= 2000 && predicted_class(&probabilities) == label {
+//!         correct += 1;
+//!     }
+//! }
+//! assert_eq!(correct, 1000);
+//! # Ok::<(), smile_learn::SpecError>(())
+//! ```
 
 use std::sync::Arc;
 
@@ -40,7 +69,7 @@ pub(crate) fn random_method() -> Method {
 fn random_tree(setup: &Setup<'_>) -> HoeffdingTree {
     let width = setup.schema.width();
     let (draws, keeps) = match setup.spec.integer("features").min(width) {
-        // The published figures rest on drawing one feature more than is kept.
+        // To repeat the published figures, a leaf must draw one feature more than it keeps.
         0 => ((width + 1).isqrt(), (width + 1).isqrt() - 1),
         features => (features, features),
     };
@@ -51,7 +80,8 @@ fn random_tree(setup: &Setup<'_>) -> HoeffdingTree {
 }
 
 pub(crate) type HoeffdingTree = TreeLearner<Hoeffding<false>>;
-/// Its thresholds are random too, from the generator of its [`FeatureSubset::PerLeaf`].
+/// A Hoeffding tree that draws its thresholds at random as well as its features. Both come from the
+/// generator in its [`FeatureSubset::PerLeaf`].
 pub(crate) type RandomSplitTree = TreeLearner<Hoeffding<true>>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -60,8 +90,8 @@ pub(crate) struct Hoeffding<const RANDOM_SPLITS: bool> {
 }
 
 impl<const RANDOM_SPLITS: bool> Hoeffding<RANDOM_SPLITS> {
-    /// Votes on a row of positive weight and learns it. With `recheck` it may also tell whether the
-    /// tree still misses that row.
+    /// Votes on a row of positive weight and learns it. With `recheck`, it also tells whether the
+    /// tree still misclassifies the row, if that is known without a second vote.
     #[inline(always)]
     fn step(
         tree: &mut Tree<()>,
@@ -98,7 +128,7 @@ impl<const RANDOM_SPLITS: bool> TreeLearner<Hoeffding<RANDOM_SPLITS>> {
         self.0.tree.prefetch(block);
     }
 
-    /// Steps, and tells whether the tree misses the row even after learning it.
+    /// Votes on a row and learns it, and tells whether the tree still misclassifies it afterwards.
     #[inline]
     pub(crate) fn step_and_recheck(&mut self, row: Row<'_>, scores: &mut [f64]) -> (Vote, bool) {
         if row.weight <= 0.0 {
@@ -129,7 +159,8 @@ impl<const RANDOM_SPLITS: bool> Variant for Hoeffding<RANDOM_SPLITS> {
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        // Random thresholds are drawn in the order of the tries to split.
+        // Random thresholds are drawn at each split attempt, so the attempts must keep the stream's
+        // order.
         if RANDOM_SPLITS {
             return step_in_order(self, block, probabilities);
         }

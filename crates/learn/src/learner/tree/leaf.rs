@@ -1,4 +1,7 @@
-//! A leaf: class counts, statistics of the features, and a vote by whichever has done better.
+//! A leaf of a Hoeffding tree: its class counts, its statistics of the features, and its vote.
+//!
+//! A leaf can vote with its class counts or with naive Bayes. An adaptive leaf scores both on each
+//! row that it learns, and uses naive Bayes unless the majority class has done better.
 
 use serde::{Deserialize, Serialize};
 use triomphe::Arc;
@@ -13,8 +16,8 @@ use crate::{Block, Row, predicted_class};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Leaf {
     pub counts: Counts,
-    /// `None` until the first row, and again once the leaf has split. Copies of a tree share them
-    /// until one learns a row here.
+    /// The statistics are `None` until the first row, and again after a split unless the variant
+    /// still needs them. Copies of a tree share them until one copy learns a row at this leaf.
     pub statistics: Option<Arc<Statistics>>,
     totals: LeafTotals,
 }
@@ -32,7 +35,7 @@ impl Leaf {
         self.totals.majority
     }
 
-    /// The sum of the counts, but for rounding.
+    /// Returns the sum of the class counts, up to rounding, without adding them up.
     pub(super) fn running_total(&self) -> f64 {
         self.totals.weight_at_attempt + self.totals.since_attempt
     }
@@ -48,7 +51,8 @@ impl Leaf {
         }
     }
 
-    /// Votes, and also returns naive Bayes' class, which [`learn`](Self::learn) needs.
+    /// Votes, and also returns the class that naive Bayes predicts, which [`learn`](Self::learn)
+    /// needs in order to score naive Bayes.
     #[inline(always)]
     pub(super) fn vote_and_bayes_class(
         &self,
@@ -66,7 +70,8 @@ impl Leaf {
         (if votes_with_bayes { Vote::Logarithms } else { self.counts.vote(scores) }, bayes_class)
     }
 
-    /// The class that the leaf predicts, given what [`consult`](Self::consult) returned.
+    /// Returns the class that the leaf predicts, given the results of
+    /// [`vote_and_bayes_class`](Self::vote_and_bayes_class).
     #[inline]
     pub(super) fn predicted(&self, vote: Vote, bayes_class: usize) -> usize {
         if vote == Vote::Logarithms { bayes_class } else { self.majority() }
@@ -90,8 +95,8 @@ impl Leaf {
         self.totals.since_attempt += row.weight;
     }
 
-    /// Votes on a row and learns it. With `rescore` it may also tell how naive Bayes now fares on
-    /// that row.
+    /// Votes on a row and learns it. With `rescore`, it also returns naive Bayes' margin on the row
+    /// after learning, if that is known without a second vote.
     #[inline(always)]
     pub(super) fn step(
         &mut self,
@@ -111,8 +116,9 @@ impl Leaf {
         (vote, new_score.map(|label_score| margin.with_label_score(label_score)))
     }
 
-    /// Steps through the first of some `rows` of a block, up to one after which it may be due for a
-    /// try to split, and counts them. It takes none while it has no naive Bayes.
+    /// Votes on and learns the listed `rows` of a block, and returns how many it took. It stops
+    /// after a row that may make a split attempt due. It takes no row while the leaf has no naive
+    /// Bayes model.
     pub(super) fn step_run(
         &mut self,
         growth: &Growth,
@@ -151,8 +157,8 @@ impl Leaf {
         rows.len()
     }
 
-    /// Whether the leaf's vote misses a row that it has just learned, if that is plain from what
-    /// [`step`](Self::step) told.
+    /// Tells whether the leaf still misclassifies the row that it has just learned. `bayes` is the
+    /// margin from [`step`](Self::step). The result is `None` if only a second vote can tell.
     #[inline]
     pub(super) fn still_misses(
         &self,
@@ -168,7 +174,8 @@ impl Leaf {
         }
     }
 
-    /// Whether the leaf has grown by `period` and holds two classes. A new period then begins.
+    /// Tells whether a split attempt is due: the leaf's weight has grown by `period`, and it holds
+    /// at least two classes. A period that is complete starts a new one.
     #[inline]
     pub(super) fn is_due(&mut self, period: f64) -> bool {
         may_be_due(self.totals.since_attempt, period) && self.start_period(period)
@@ -201,7 +208,8 @@ fn uses_bayes(growth: &Growth) -> bool {
     growth.leaf_vote != LeafVote::Majority
 }
 
-/// The counts' own sum decides, to the last bit; the running one only saves adding them up.
+/// A quick test on the running total, with slack for its rounding errors. The exact sum of the
+/// class counts makes the final decision.
 #[inline(always)]
 fn may_be_due(since_attempt: f64, period: f64) -> bool {
     since_attempt >= period - 0.01

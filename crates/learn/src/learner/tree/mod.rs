@@ -1,5 +1,7 @@
-//! Hoeffding trees. The variants share their leaves, split search and arena, and differ only in
-//! when a node changes.
+//! Hoeffding trees: decision trees that grow from a stream, and see each row once.
+//!
+//! [`hoeffding`] explains the idea. [`adaptive`], [`option`] and [`fast`] are its variants. They
+//! all share the leaves, the split search and the arena, and differ in when a node changes.
 
 pub(crate) mod adaptive;
 mod arena;

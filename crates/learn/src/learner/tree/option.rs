@@ -1,7 +1,10 @@
-//! The Hoeffding option tree: a node may hold several splits, and a row goes down all of them.
+//! The Hoeffding option tree, `hot` (Pfahringer, Holmes and Kirkby, 2007).
 //!
-//! A node's first split is its route, and the later ones are its options. Its leaf lives on as the
-//! waiting option, from which those come, for as long as it keeps its statistics.
+//! It is a Hoeffding tree in which a node may hold several splits. A row goes down all of them, and
+//! the votes of the leaves that it reaches are added up, so one tree acts as a small ensemble. A
+//! node keeps learning after its first split. It adds another split, called an option, when a
+//! candidate beats all its present splits by the Hoeffding bound. It drops its statistics and stops
+//! searching once a row can take `max_paths` paths through it.
 
 mod traversal;
 mod vote_sum;
@@ -44,7 +47,7 @@ pub(crate) fn method() -> Method {
 struct OptionTree {
     tree: Tree<OptionState>,
     max_paths: usize,
-    /// ln(1/δ) for adding an option.
+    /// The term ln(1/δ) of the Hoeffding bound for adding an option.
     option_confidence: f64,
 }
 
@@ -57,14 +60,15 @@ impl OptionTree {
         }
     }
 
-    /// Every split of a node; none for a leaf.
+    /// Returns a node's first split and then its options. A leaf has none.
     #[inline]
     fn split_nodes(&self, node: usize) -> impl Iterator<Item = SplitNode> {
         let first = self.tree.routes.get(node).split_node();
         first.into_iter().chain(self.tree[node].extra.options.iter().copied())
     }
 
-    /// Votes and learns in one pass, since no stop's learning changes the vote of a later one.
+    /// Votes and learns in one pass over the `reached` nodes. That is safe because no node's
+    /// learning changes the vote of a node that comes later in the pass.
     #[inline]
     fn step(&mut self, row: Row<'_>, reached: &[ReachedNode], sum: &mut VoteSum<'_>) {
         let mut has_split = false;
@@ -94,13 +98,15 @@ impl OptionTree {
                 has_split |= self.try_split(node);
             }
         }
-        // Only now, because a waiting option that is dropped during a row still learns that row.
+        // This comes after the loop, because a node that becomes full during a row still learns
+        // that row.
         if has_split {
             self.stop_searching_at_full_nodes();
         }
     }
 
-    /// Of the nodes that have all their paths.
+    /// Drops the statistics of each node that has `max_paths` paths, so that it adds no more
+    /// options.
     fn stop_searching_at_full_nodes(&mut self) {
         for node in &mut self.tree.nodes {
             if node.extra.paths >= self.max_paths {
@@ -109,7 +115,8 @@ impl OptionTree {
         }
     }
 
-    /// Tells whether the node has gained a split, after which some may have all their paths.
+    /// Tries to split a leaf, or to add an option to a split node, and returns whether it did.
+    /// After that, some nodes may have reached `max_paths`.
     fn try_split(&mut self, node: usize) -> bool {
         let leaf = &self.tree[node].leaf;
         let growth = &self.tree.growth;
@@ -142,7 +149,8 @@ impl OptionTree {
         true
     }
 
-    /// A new option has to beat each of the node's splits, as their children stand now.
+    /// A new option has to beat each of the node's splits by the Hoeffding bound. A split's merit
+    /// comes from the present class counts of its children.
     fn option_condition(&self, node: usize) -> SplitCondition {
         let counts = &self.tree[node].leaf.counts;
         let criterion = Criterion::new(counts, self.tree.growth.min_branch_share);
@@ -155,6 +163,7 @@ impl OptionTree {
         )
     }
 
+    /// Updates the path counts below and above a node that has gained an option.
     fn count_new_path(&mut self, mut node: usize) {
         self.add_paths(node, 1, None);
         while let Some(parent) = self.tree[node].extra.parent {
@@ -169,7 +178,8 @@ impl OptionTree {
         }
     }
 
-    /// Adds to the paths of a node and of every split below it, but for one subtree.
+    /// Adds `rise` to the path count of `top` and of every split node below it, leaving out the
+    /// subtree at `except`.
     fn add_paths(&mut self, top: usize, rise: usize, except: Option<usize>) {
         let mut pending = vec![top];
         while let Some(node) = pending.pop() {
@@ -216,7 +226,7 @@ impl Variant for OptionTree {
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        // Until its first split it is a single leaf, and so can take rows in runs.
+        // Until its first split the tree is a single leaf, and so can take rows in runs.
         let classes = self.classes();
         let mut done = 0;
         while self.tree.nodes.len() == 1 && done < block.len() {

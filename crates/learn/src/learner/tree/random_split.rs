@@ -1,4 +1,8 @@
-//! The splits of the Adaptive Random Tree Ensemble's trees.
+//! The random splits in the trees of the Adaptive Random Tree Ensemble (Paim and Enembreck, 2024).
+//!
+//! At each attempt, a numeric feature proposes a single random threshold, and the Hoeffding bound
+//! decides among the features as usual. After a multiway split, each branch has an even chance of
+//! starting empty, without the class counts that it would inherit.
 
 use super::arena::Tree;
 use super::growth::FeatureSubset;

@@ -1,5 +1,7 @@
-//! Where each node of a tree sends a row. Apart from the nodes and packed, the way down stays in a
-//! few cache lines.
+//! Where each node of a tree sends a row.
+//!
+//! The routes are packed and stored apart from the nodes' statistics, so that a path from the root
+//! touches only a few cache lines.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -8,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::split::{Rule, Test};
 
-/// A test, and the place of its first branch. The others follow it.
+/// A node's test, and the index of its `first` child. The other children follow that one.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct SplitNode {
     pub test: Test,
@@ -16,7 +18,7 @@ pub(super) struct SplitNode {
 }
 
 impl SplitNode {
-    /// `None` if the row misses the tested value.
+    /// Returns the child that the row goes to, or `None` if the row lacks the tested value.
     #[inline]
     pub(super) fn child(&self, features: &[f64]) -> Option<usize> {
         let branch = self.test.rule.branch(features[self.test.feature as usize])?;
@@ -32,7 +34,7 @@ impl SplitNode {
 pub(super) enum Route {
     Split(SplitNode),
     Leaf,
-    /// The place for a nominal value that has no branch yet.
+    /// A branch of a multiway split that has no leaf yet.
     EmptyBranch,
 }
 
@@ -43,14 +45,14 @@ impl Route {
     }
 }
 
-/// A [`Route`] in half the room.
+/// A [`Route`] packed into half the memory.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(into = "Route", from = "Route")]
 struct Packed {
-    /// The rule's number.
+    /// The number inside the [`Rule`]: a threshold, a nominal value or a count of values.
     operand: f64,
-    /// The kind of route, in the top bits, plus any feature. A numeric test has kind 0, so the
-    /// check that a row has this feature is also the check that the test is numeric.
+    /// The top bits hold the kind of route, and the others the tested feature. A numeric test has
+    /// kind 0. So if the code is a valid index into a row, the test is numeric.
     code: u32,
     first: u32,
 }
@@ -103,7 +105,8 @@ impl Routes {
         self.0.push(route.into());
     }
 
-    /// The common case, quickly: `None` unless the node tests a number that the row has.
+    /// The fast path for the common case: returns the child that a numeric test chooses. The result
+    /// is `None` for any other node, and for a missing value.
     #[inline(always)]
     pub(super) fn numeric_child(&self, node: usize, features: &[f64]) -> Option<usize> {
         let Packed { operand, code, first } = self.0[node];
@@ -111,7 +114,8 @@ impl Routes {
         Some(first as usize + usize::from(*value > operand))
     }
 
-    /// The same or the node itself, with no branch to mispredict.
+    /// Returns the child that a numeric test chooses, or else `node` itself, with no branch to
+    /// mispredict. A missing value takes the first child, which is good enough for prefetching.
     #[inline(always)]
     pub(super) fn numeric_child_or_same(&self, node: usize, features: &[f64]) -> usize {
         let Packed { operand, code, first } = self.0[node];

@@ -1,7 +1,8 @@
-//! The search for a leaf's best split.
+//! The search for a leaf's best split. A split's merit is its information gain.
 //!
-//! Candidates are first screened with a known error. Only those that could matter are then computed
-//! exactly, so the outcome is that of computing them all.
+//! The merits are first estimated, with a known bound on the error. Only the candidates that could
+//! affect the decision are then computed exactly, so the decision is the one that computing them
+//! all would give.
 
 mod candidates;
 #[cfg(test)]
@@ -14,17 +15,20 @@ use super::split::{Rule, Split};
 use crate::kernel::{GainEstimates, gain_error_bound, threshold, with_scratch};
 use crate::random::Rng;
 
-/// What the best feature's merit must exceed.
+/// What the best candidate has to achieve for the leaf to split.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum SplitCondition {
+    /// Any candidate will do. This is how a tie is broken.
     Always,
-    /// The second-best feature's merit, by this much.
+    /// The merit must exceed the second-best feature's by more than this.
     LeadAbove(f64),
+    /// The merit must exceed this.
     MeritAbove(f64),
 }
 
 impl SplitCondition {
-    /// The Hoeffding tree's rule.
+    /// The Hoeffding tree's condition: a lead above the bound, unless the bound is small enough to
+    /// call a tie.
     pub(super) fn hoeffding(leaf: &Leaf, growth: &Growth) -> Self {
         let bound = leaf.counts.bound(growth.confidence);
         if bound < growth.tie_threshold { Self::Always } else { Self::LeadAbove(bound) }
@@ -47,6 +51,7 @@ pub(super) enum SplitDecision {
     Split(Split),
 }
 
+/// Finds the leaf's best split, and decides whether it meets the `condition`.
 pub(super) fn search(leaf: &Leaf, growth: &Growth, condition: SplitCondition) -> SplitDecision {
     let Some(candidates) = Candidates::of(leaf, growth) else { return SplitDecision::NoCandidate };
     let Candidates { statistics, criterion, points } = candidates;
@@ -59,7 +64,8 @@ pub(super) fn search(leaf: &Leaf, growth: &Growth, condition: SplitCondition) ->
     })
 }
 
-/// The same with one threshold for each numeric feature, drawn uniformly from its range.
+/// Like [`search`], but tries one threshold for each numeric feature, drawn uniformly from the
+/// feature's range.
 pub(super) fn search_at_random(
     leaf: &Leaf,
     growth: &Growth,
@@ -75,7 +81,7 @@ pub(super) fn search_at_random(
     choose_best(candidates, (0..numeric).filter_map(drawn).chain(nominal), condition)
 }
 
-/// The best merit that one feature has in a leaf, computed exactly.
+/// Computes the exact merit of one feature's best split.
 pub(super) fn feature_merit(leaf: &Leaf, growth: &Growth, feature: u32) -> f64 {
     let Some(candidates) = Candidates::of(leaf, growth) else { return f64::NEG_INFINITY };
     let columns = &candidates.statistics.columns;
@@ -102,6 +108,8 @@ fn estimate_columns(candidates: Candidates<'_>, estimates: &GainEstimates<'_>, m
     }
 }
 
+/// Decides from the columns' estimated `merits` where it can, and otherwise computes the contenders
+/// exactly.
 fn decide(
     candidates: Candidates<'_>,
     estimates: &GainEstimates<'_>,
@@ -126,7 +134,7 @@ fn decide(
     };
 
     let numeric = candidates.columns().0;
-    // A sure winner with no rival needs no merit.
+    // If the split is certain and only one threshold can be the best, no exact merit is needed.
     if is_sure
         && second < floor
         && let Some(column) = columns.clone().next().filter(|&column| column < numeric)
@@ -145,14 +153,14 @@ fn decide(
 }
 
 fn top_two(merits: impl Iterator<Item = f64>) -> [f64; 2] {
-    // No merit is NaN, and these are single instructions.
+    // No merit is NaN, so plain comparisons will do. Each compiles to one instruction.
     let (max, min) = (|a, b| if a > b { a } else { b }, |a, b| if a < b { a } else { b });
     merits.fold([f64::NEG_INFINITY; 2], |[best, second], merit| {
         [max(merit, best), max(min(merit, best), second)]
     })
 }
 
-/// Ties go to the last feature.
+/// Splits on the best candidate if it meets the `condition`. Ties go to the last feature.
 fn choose_best(
     candidates: Candidates<'_>,
     entries: impl Iterator<Item = Candidate>,

@@ -14,7 +14,7 @@ pub(super) enum Rule {
     AtMost(f64),
     /// Branch 0 takes this nominal value, and branch 1 the rest.
     Equals(u32),
-    /// A branch for each of so many nominal values.
+    /// Each nominal value has its own branch. The number is how many values there are.
     Each(u32),
 }
 
@@ -25,7 +25,7 @@ pub(super) struct Test {
 }
 
 impl Rule {
-    /// `None` for a missing value.
+    /// Returns the branch that `value` takes, or `None` if the value is missing or has no branch.
     #[inline(always)]
     pub(super) fn branch(self, value: f64) -> Option<usize> {
         match self {
@@ -46,12 +46,14 @@ impl Test {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Split {
     pub test: Test,
-    /// The starting counts of each branch, up to the highest nominal value seen.
+    /// The class counts that each branch starts with. A multiway split has them only up to the
+    /// highest value seen.
     pub branches: Vec<Counts>,
 }
 
 impl Split {
-    /// The split that `rule` makes in the `column`th feature of its kind in the subset.
+    /// Builds the split that `rule` makes. `column` is an index among the leaf's numeric features
+    /// for a threshold, and among its nominal ones otherwise.
     pub(super) fn new(statistics: &Statistics, column: usize, rule: Rule) -> Self {
         let columns = &statistics.columns;
         let empty = Counts::empty(statistics.numeric.classes());
@@ -70,7 +72,8 @@ impl Split {
                 Rule::Equals(chosen) => usize::from(value != chosen as usize),
                 _ => value,
             };
-            // A class has a count, if only of 0, for every value up to its highest.
+            // Each class is counted in the branch of every value up to its highest, if only with a
+            // weight of 0. That sets the branch's `span`.
             for (class, _, span) in statistics.nominal.totals(column) {
                 for value in 0..span {
                     add(branch(value), class, 0.0);
@@ -87,7 +90,8 @@ impl Split {
     }
 }
 
-/// Calls `add(branch, class, weight)` for each side that a class's range reaches.
+/// Divides each class's weight at `threshold` according to its normal distribution. It calls
+/// `add(branch, class, weight)` for each side that the class's range reaches.
 pub(super) fn divide_numeric(
     statistics: &Statistics,
     column: usize,
@@ -119,11 +123,11 @@ fn x_log_x(x: f64) -> f64 {
     if x > 0.0 { x * libm::log2(x) } else { 0.0 }
 }
 
-/// The counts of nominal values are mostly small whole numbers.
+/// A table of x log₂ x for small whole numbers, which most counts of nominal values are.
 static WHOLE_X_LOG_X: LazyLock<Vec<f64>> =
     LazyLock::new(|| (0..4096).map(f64::from).map(x_log_x).collect());
 
-/// A branch's weight, and its entropy in bits times that weight.
+/// Returns a branch's total weight, and its entropy in bits times that weight.
 pub(super) fn weighted_entropy(weights: &[f64]) -> (f64, f64) {
     let total: f64 = weights.iter().sum();
     let known: &[f64] = &WHOLE_X_LOG_X;
@@ -134,7 +138,7 @@ pub(super) fn weighted_entropy(weights: &[f64]) -> (f64, f64) {
     (total, x_log_x(total) - weights.iter().copied().map(x_log_x).sum::<f64>())
 }
 
-/// Information gain over a node's class counts.
+/// The split criterion: information gain, relative to the entropy of a node's class counts.
 #[derive(Clone, Copy)]
 pub(super) struct Criterion {
     pub entropy: f64,
@@ -147,7 +151,8 @@ impl Criterion {
         Self { entropy: bits / total, min_share }
     }
 
-    /// -∞ unless two branches each hold more than the least share of the weight.
+    /// Returns the information gain of these branches. It is -∞ unless at least two of them each
+    /// hold more than `min_share` of the weight.
     pub(super) fn merit<'a>(&self, branches: impl Iterator<Item = &'a [f64]>) -> f64 {
         let mut total = 0.0;
         let mut bits = 0.0;

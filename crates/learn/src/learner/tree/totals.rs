@@ -1,4 +1,5 @@
-//! A leaf's running totals: which of its two votes has done better, and when it is next due.
+//! A leaf's running totals. They say whether naive Bayes or the majority class has predicted
+//! better, and when the next split attempt is due.
 
 use std::hint::select_unpredictable;
 
@@ -14,10 +15,13 @@ use crate::{Row, predicted_class};
 pub(super) struct LeafTotals {
     /// The class with the highest count.
     pub majority: usize,
+    /// The weight of the rows that the majority class predicted correctly.
     majority_correct: f64,
+    /// The weight of the rows that naive Bayes predicted correctly.
     bayes_correct: f64,
-    /// The sum of the counts at the last try to split, and the weight learned since.
+    /// The sum of the class counts at the last split attempt.
     pub weight_at_attempt: f64,
+    /// The weight learned since the last split attempt.
     pub since_attempt: f64,
 }
 
@@ -44,8 +48,8 @@ impl LeafTotals {
     }
 }
 
-/// A leaf's record and counts, lent out so that a run of rows can keep them in registers. A row of
-/// weight 0 changes nothing.
+/// Updates a leaf's totals and class counts. It borrows them separately, so that a loop over many
+/// rows can keep them in registers. A row of weight 0 changes nothing.
 pub(super) struct LeafUpdater<'a> {
     pub totals: &'a mut LeafTotals,
     pub weights: &'a mut [f64],
@@ -53,7 +57,8 @@ pub(super) struct LeafUpdater<'a> {
 }
 
 impl LeafUpdater<'_> {
-    /// Given naive Bayes' `scores`, chooses the vote and credits the row.
+    /// Takes naive Bayes' `scores` for a row, replaces them by the class counts if the leaf votes
+    /// with those, and then counts the row.
     #[inline(always)]
     pub(super) fn vote_and_count(
         &mut self,
@@ -76,7 +81,7 @@ impl LeafUpdater<'_> {
         (vote, margin)
     }
 
-    /// Credits each vote that had the row right, and counts it.
+    /// Adds the row to the class counts, and to the total of each predictor that had it right.
     #[inline(always)]
     pub(super) fn count_row(&mut self, Row { label, weight, .. }: Row<'_>, bayes_is_correct: bool) {
         let LeafTotals { majority, majority_correct, bayes_correct, since_attempt, .. } =

@@ -1,4 +1,5 @@
-//! What a kind of tree has to say for itself. The rest of the learner contract follows from that.
+//! The few methods in which the kinds of Hoeffding tree differ. [`TreeLearner`] builds the whole
+//! [`Learner`] contract from them.
 
 use std::io;
 
@@ -19,6 +20,7 @@ pub(crate) trait Variant:
     /// Votes on a row of positive weight and learns it, in one pass.
     fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote;
 
+    /// Votes on a row of any weight and learns it. The caller finishes the [`Vote`].
     #[inline]
     fn step_unfinished(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
         if row.weight > 0.0 { self.advance(row, scores) } else { self.vote(row.features, scores) }
@@ -39,12 +41,13 @@ pub(crate) trait Variant:
         state.put(self)
     }
 
-    /// What `save` wrote, given a new tree of the same spec.
+    /// Reads back the tree that `save` wrote. `self` is a new tree of the same spec.
     fn restored(&self, state: &mut StateReader<'_>) -> io::Result<Self> {
         state.take()
     }
 }
 
+/// Makes a [`Learner`] of a [`Variant`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound = "V: Variant")]
 pub(crate) struct TreeLearner<V>(pub(super) V);
@@ -56,6 +59,7 @@ impl<V: Variant> TreeLearner<V> {
     }
 }
 
+/// Steps through a block one row at a time, and notes each row's alarm.
 pub(super) fn step_in_order(tree: &mut impl Variant, block: Block<'_>, probabilities: &mut [f64]) {
     vote_on_rows(tree.classes(), probabilities, |at, scores| {
         let vote = tree.step_unfinished(block.row(at), scores);
@@ -82,7 +86,7 @@ impl<V: Variant> Learner for TreeLearner<V> {
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
         let probabilities = &mut probabilities[..block.len() * self.0.classes()];
-        // A single row is not worth preparing for.
+        // For a single row, setting up the fast path would cost more than it saves.
         if block.len() == 1 {
             return step_in_order(&mut self.0, block, probabilities);
         }

@@ -1,4 +1,4 @@
-//! A row's ways down an option tree.
+//! The paths that a row takes down an option tree.
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -6,15 +6,17 @@ use smallvec::SmallVec;
 use crate::learner::tree::arena::{ROOT, Tree};
 use crate::learner::tree::routes::{Route, SplitNode};
 
-/// What a node has besides its first split.
+/// The state that an option tree adds to each node.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct OptionState {
+    /// The node's splits after the first.
     pub options: Vec<SplitNode>,
+    /// The count of paths through the node, which `max_paths` limits.
     pub paths: usize,
     pub parent: Option<usize>,
 }
 
-/// One stop on the ways down.
+/// A node on one of the row's paths.
 #[derive(Clone, Copy)]
 pub(super) struct ReachedNode {
     pub node: u32,
@@ -27,14 +29,14 @@ pub(super) enum Role {
     EmptyBranch {
         parent: u32,
     },
-    /// The end of a node's chain, where its waiting option learns if it has one.
+    /// A split node. It learns the row, but does not vote.
     Split,
 }
 
 pub(super) type ReachedNodes = SmallVec<[ReachedNode; 64]>;
 
-/// Lists the stops, each node before its children, and counts those that vote. They learn in the
-/// opposite order.
+/// Lists the nodes that a row reaches, each before its children, and returns how many of them vote.
+/// The nodes learn in the opposite order.
 #[inline(always)]
 pub(super) fn find_reached(
     tree: &Tree<OptionState>,

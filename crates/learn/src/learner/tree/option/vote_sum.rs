@@ -1,16 +1,21 @@
-//! The sum of several leaves' raw votes: class counts, or the classes' shares times their
-//! likelihoods. They span many magnitudes, so they are gathered as logarithms.
+//! The sum of the votes of all the leaves that a row reaches in an option tree.
+//!
+//! The votes are added without normalising them first. Each is a leaf's class counts, or its class
+//! priors times the likelihoods. They span many orders of magnitude, so they are collected as
+//! logarithms.
 
 use crate::kernel::{ln_each, softmax, with_scratch};
 use crate::learner::bayes::Vote;
 use crate::learner::tree::growth::{Growth, LeafVote};
 use crate::learner::tree::leaf::Leaf;
 
-/// What makes a leaf's vote a raw one, as the leaf stands before it learns the row.
+/// What is needed to put a leaf's vote on the common scale. It is read before the leaf learns the
+/// row.
 #[derive(Clone, Copy)]
 pub(super) struct VoteScale {
+    /// The leaf's total weight, which turns its class counts into priors.
     total: f64,
-    /// Until its first row, a leaf's vote is that of naive Bayes with the prior alone.
+    /// Whether the vote is the class priors alone, as naive Bayes' is before the leaf's first row.
     is_prior: bool,
 }
 
@@ -24,16 +29,18 @@ impl VoteScale {
     }
 }
 
+/// Collects the leaves' votes for one row.
 pub(super) struct VoteSum<'a> {
-    /// The places that are still empty. They fill from the back.
+    /// The room for the votes that are yet to come. It fills from the back.
     unfilled: &'a mut [f64],
     classes: usize,
-    /// The vote of a lone voter, which stays as it is.
+    /// This is set if only one leaf votes. Its vote is then passed on unchanged.
     only_vote: Option<Vote>,
 }
 
 impl VoteSum<'_> {
-    /// `vote` must cast a ballot for each of the `voters`, the last one first.
+    /// Writes the sum of the votes to `scores`. The closure `vote` must call [`add`](Self::add)
+    /// once for each of the `voters`, the last voter first.
     #[inline(always)]
     pub(super) fn compute(
         voters: usize,

@@ -1,4 +1,6 @@
-//! Each feature's best candidate in a leaf, with its exact merit.
+//! The exact computation of each feature's best candidate split in a leaf.
+//!
+//! A column is a feature's index among the leaf's numeric features, or among its nominal ones.
 
 use crate::kernel::{threshold, with_scratch};
 use crate::learner::bayes::Statistics;
@@ -6,15 +8,16 @@ use crate::learner::tree::growth::Growth;
 use crate::learner::tree::leaf::Leaf;
 use crate::learner::tree::split::{Criterion, Rule, divide_numeric};
 
-/// Of a column with more values than this, only those that the leaf has met are gone through.
+/// If a nominal column's values run beyond this number, the search considers only the values that
+/// the leaf has seen.
 const FEW_VALUES: usize = 64;
 
-/// A feature's first best candidate.
+/// A feature's best split. If several have the same merit, it is the first of them.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
     pub merit: f64,
     pub feature: u32,
-    /// Among the leaf's features of its kind.
+    /// The feature's index among the leaf's numeric or nominal features.
     pub column: usize,
     pub rule: Rule,
 }
@@ -23,17 +26,19 @@ pub(super) fn merit_of(candidate: Option<Candidate>) -> f64 {
     candidate.map_or(f64::NEG_INFINITY, |candidate| candidate.merit)
 }
 
+/// The splits that one leaf could make.
 #[derive(Clone, Copy)]
 pub(super) struct Candidates<'a> {
     pub statistics: &'a Statistics,
     pub criterion: Criterion,
+    /// The number of thresholds to try in each numeric feature.
     pub points: usize,
 }
 
-/// A nominal column's counts, class by class for one value after another.
+/// A nominal column's contingency table, with a row for each value and a count for each class.
 struct Contingency<'a> {
     counts: &'a [f64],
-    /// The values that `counts` has, unless it has them all.
+    /// The values that have a row in `counts`. `None` means every value below `span`.
     listed: Option<Vec<u32>>,
     /// One more than the highest value seen.
     span: usize,
@@ -45,19 +50,20 @@ impl<'a> Candidates<'a> {
         Some(Self { statistics: leaf.statistics.as_ref()?, criterion, points: growth.split_points })
     }
 
-    /// How many are numeric, and how many nominal.
+    /// Returns the numbers of numeric and of nominal columns.
     pub(super) fn columns(&self) -> (usize, usize) {
         (self.statistics.columns.numeric.len(), self.statistics.columns.nominal.len())
     }
 
-    /// The least and the greatest value that a numeric column has had.
+    /// Returns the minimum and the maximum that the leaf has seen in a numeric column.
     pub(super) fn range(&self, column: usize) -> (f64, f64) {
         let nothing = (f64::INFINITY, f64::NEG_INFINITY);
         let seen = self.statistics.numeric.feature(column);
         seen.fold(nothing, |(low, high), (_, class)| (low.min(class.min), high.max(class.max)))
     }
 
-    /// Among the evenly spread thresholds whose number is `wanted`.
+    /// Finds the best of a numeric column's evenly spaced thresholds. It tries only those whose
+    /// index passes `wanted`.
     pub(super) fn numeric(
         &self,
         column: usize,
@@ -69,7 +75,8 @@ impl<'a> Candidates<'a> {
         })
     }
 
-    /// `thresholds` takes the column's [`range`](Self::range).
+    /// Finds the best of the thresholds that the closure `thresholds` gives for the column's
+    /// [`range`](Self::range).
     pub(super) fn among<I: Iterator<Item = f64>>(
         &self,
         column: usize,
@@ -89,6 +96,7 @@ impl<'a> Candidates<'a> {
         })
     }
 
+    /// Finds a nominal column's best split: the multiway split, or one value against the rest.
     pub(super) fn nominal(&self, column: usize) -> Option<Candidate> {
         let Statistics { columns, numeric, nominal } = self.statistics;
         let classes = numeric.classes();
@@ -101,7 +109,7 @@ impl<'a> Candidates<'a> {
                     totals[class] = total;
                 }
                 let multiway = self.criterion.merit(counts.chunks(classes));
-                // With two values, either one against the rest is the multiway split again.
+                // With only two values, one value against the rest is the multiway split again.
                 let singles = counts.chunks(classes).enumerate().filter(|_| span > 2);
                 let binary = singles.map(|(at, chosen)| {
                     for ((rest, total), chosen) in rest.iter_mut().zip(&*totals).zip(chosen) {
@@ -116,8 +124,8 @@ impl<'a> Candidates<'a> {
         })?
     }
 
-    /// The merit of [`nominal`](Self::nominal), but for rounding: merging branches gains nothing,
-    /// so the multiway split is the best wherever it is allowed.
+    /// Returns the merit that [`nominal`](Self::nominal) would find, up to rounding. Merging
+    /// branches never raises the gain, so the multiway split is the best wherever it is allowed.
     pub(super) fn estimate_nominal(&self, column: usize) -> f64 {
         let classes = self.statistics.numeric.classes();
         let multiway = |table: Contingency<'_>| {
@@ -129,7 +137,8 @@ impl<'a> Candidates<'a> {
         }
     }
 
-    /// `None` if the column has had no value. A value with no count adds nothing to any merit.
+    /// Calls `work` with a nominal column's contingency table, or returns `None` if the leaf has
+    /// seen no value there. Unseen values may be left out, as they add nothing to a merit.
     fn with_contingency<R>(
         &self,
         column: usize,

@@ -4,8 +4,8 @@ use crate::learner::tree::FeatureSubset;
 use crate::random::Rng;
 use crate::{Feature, Registry, Row, Schema};
 
-/// A leaf over awkward columns: skewed, binary, constant, duplicated, huge, sparse, far from 0, and
-/// nominal with few values or many.
+/// Trains a leaf on awkward columns: skewed, binary, constant, duplicated, huge, sparse, far from
+/// 0, and nominal with few values or many.
 fn random_leaf(rng: &mut Rng) -> Leaf {
     let classes = if rng.chance(0.02) { 200 } else { 2 + rng.below(6) };
     let mut features = vec![Feature::Numeric; 9];
