@@ -9,8 +9,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._payload import Payload
 from ._schema import Schema, Shape
-from ._sources import Snapshot
 
 Row = NDArray[np.float64]
 
@@ -39,14 +39,6 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Plugin:
-    """A file of methods, as it was when it was loaded."""
-
-    module: str
-    snapshot: Snapshot
-
-
-@dataclass(frozen=True)
 class Definition:
     name: str
     summary: str
@@ -54,9 +46,10 @@ class Definition:
     factory: Callable[..., Any]
     deterministic: bool = False
     depends: tuple[Path, ...] = ()
-    cure_for_more_classes: str | None = None
-    """Set if it takes only two."""
-    plugin: Plugin | None = None
+    binary_only_hint: str | None = None
+    """Set if the method takes only two classes: the hint to give on a stream with more."""
+    plugin: Payload | None = None
+    """Set for a plugin's method, which is packed while the plugin is imported."""
     is_detector: bool = False
 
     @property
@@ -69,8 +62,8 @@ class Definition:
     ) -> Learner:
         # A member of a stack's later layer gets votes, and not the stream's features.
         schema = stream if stream and stream._shape == shape else Schema._of_shape(shape)
-        if self.cure_for_more_classes and schema.classes > 2:
-            raise ValueError(f"{self.name} takes only two classes; {self.cure_for_more_classes}")
+        if self.binary_only_hint and schema.classes > 2:
+            raise ValueError(f"{self.name} takes only two classes; {self.binary_only_hint}")
         learner: Learner = self.factory(schema, seed, **self._arguments(values))
         return learner
 

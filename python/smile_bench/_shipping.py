@@ -1,15 +1,15 @@
-"""A method on its way to a worker, and the hash that names its stored results."""
+"""Packs a method for the workers, and computes the digest that goes into its jobs' ids."""
 
 import hashlib
 import linecache
 import pickle
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 from . import _pickling
 from ._definition import Definition
 from ._digest import Digest
+from ._payload import Payload
 from ._sources import Snapshot
 
 _START = """
@@ -20,49 +20,45 @@ main(*sys.argv[-2:])
 """
 
 
-@dataclass(frozen=True)
-class Parcel:
-    key: str
-    snapshot: Snapshot
-    depends: tuple[Path, ...]
-    content: bytes | str
-    """The pickled definition, or the plugin's module that defines it."""
-    lines: dict[str, list[str]]
-    """For tracebacks, by file."""
-
-
 def worker_command() -> list[str]:
+    """The command that starts a worker, less the two arguments of `_worker.main`."""
     return [sys.executable, "-c", _START, *map(str, sys.path)]
 
 
 def pack(definition: Definition) -> tuple[str, bytes, list[Path], str | None]:
-    """The digest, the parcel, the files not in it, and any cure for more than two classes."""
-    digest, content, code = Digest(), b"", b""
-    if definition.plugin:
-        snapshot = definition.plugin.snapshot
-    else:
-        try:
-            content, code = _pickling.dumps(definition), digest.of(definition.factory)
-        except Exception as error:
-            raise TypeError(
-                f"`{definition.name}` cannot be sent to a worker process ({error}); make that "
-                "object in `__init__`, or move the class into a module of its own"
-            ) from error
-        snapshot = Snapshot()
-        snapshot.follow(digest.modules)
-    modules = sorted((name, source.content) for name, source in snapshot.modules.items())
-    files = [_contents(path) for path in definition.depends]
-    versions, on_disk = snapshot.left_on_disk()
-    whole = digest.of([code, modules, versions, files]).hex()
-    module = definition.plugin and definition.plugin.module
+    """Returns the digest, the payload, the files that workers read, and `binary_only_hint`."""
+    payload = definition.plugin or pickled_payload(definition)
+    versions, library_files = payload.snapshot.left_on_disk()
+    inputs = [*definition.depends, *library_files]
+    return digest_of(payload, versions), pickle.dumps(payload), inputs, definition.binary_only_hint
+
+
+def pickled_payload(definition: Definition) -> Payload:
+    """Pickles the definition, and takes a snapshot of the modules that it refers to."""
+    digest = Digest()
+    try:
+        content = _pickling.dumps(definition)
+        factory_digest = digest.of(definition.factory)
+    except Exception as error:
+        raise TypeError(
+            f"`{definition.name}` cannot be sent to a worker process ({error}); make that "
+            "object in `__init__`, or move the class into a module of its own"
+        ) from error
+    snapshot = Snapshot()
+    snapshot.follow(digest.modules)
     lines = {file: linecache.getlines(file) for file in digest.files}
-    parcel = Parcel(definition.key, snapshot, definition.depends, module or content, lines)
-    inputs = [*definition.depends, *on_disk]
-    return whole, pickle.dumps(parcel), inputs, definition.cure_for_more_classes
+    return Payload(definition.key, snapshot, definition.depends, content, factory_digest, lines)
+
+
+def digest_of(payload: Payload, library_versions: list[str]) -> str:
+    """Hashes everything that decides what a method does, except its parameters."""
+    modules = sorted((name, source.content) for name, source in payload.snapshot.modules.items())
+    files = [_contents(path) for path in payload.depends]
+    return Digest().of([payload.factory_digest, modules, library_versions, files]).hex()
 
 
 def _contents(path: Path) -> object:
-    """Of a file, or of a folder's files with their names. Caches and hidden files are left out."""
+    """A file's hash, or a folder's names and hashes. Caches and hidden files are left out."""
     if not path.exists():
         raise FileNotFoundError(f"`depends` lists {path}, which is not there; check the path")
     if not path.is_dir():

@@ -17,9 +17,9 @@ import numpy as np
 from . import _engine
 from ._definition import Definition
 from ._importer import afresh
+from ._payload import unpack
 from ._plugins import run_module
 from ._schema import Schema
-from ._shipping import Parcel
 
 
 class Guest:
@@ -31,17 +31,17 @@ class Guest:
         self._job = ExitStack()
 
     def load(
-        self, payloads: list[bytes], names: tuple[list[str], list[list[str]], list[str]], seed: int
+        self, pickled: list[bytes], names: tuple[list[str], list[list[str]], list[str]], seed: int
     ) -> tuple[list[Definition], Schema]:
         """The user's code is imported anew, so that nothing in it remembers an earlier job."""
         self._job.close()
         gc.collect()
-        parcels: list[Parcel] = [pickle.loads(payload) for payload in payloads]
-        sys.path[:] = dict.fromkeys(path for one in parcels for path in one.snapshot.search_path)
-        modules = {name: file for one in parcels for name, file in one.snapshot.modules.items()}
-        listed = [path.resolve() for one in parcels for path in one.depends]
+        payloads = unpack(pickled)
+        sys.path[:] = dict.fromkeys(path for one in payloads for path in one.snapshot.search_path)
+        modules = {name: file for one in payloads for name, file in one.snapshot.modules.items()}
+        listed = [path.resolve() for one in payloads for path in one.depends]
         self._job.enter_context(afresh(modules, lambda file: any(map(file.is_relative_to, listed))))
-        for file, lines in (item for one in parcels for item in one.lines.items()):
+        for file, lines in (item for one in payloads for item in one.lines.items()):
             linecache.cache[file] = 0, None, lines, file
         _seed_global_generators(seed)
         plugin = functools.cache(run_module)
@@ -49,7 +49,7 @@ class Guest:
             plugin(one.content)[one.key]
             if isinstance(one.content, str)
             else pickle.loads(one.content)
-            for one in parcels
+            for one in payloads
         ]
         # A library may have drawn from them while it was imported, which happens only once.
         _seed_global_generators(seed)

@@ -24,6 +24,8 @@ from river import (
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Perceptron, SGDClassifier
 from sklearn.naive_bayes import BernoulliNB, GaussianNB
+from smile_bench import _methods
+from smile_bench._digest import Digest
 from support import RBF, data_dir, predicted, smile
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -125,6 +127,14 @@ def test_an_estimators_parameters_and_its_librarys_version_count(monkeypatch):
     assert swept["log_loss"] == first["log_loss"] and swept["n_models"] == 2
     monkeypatch.setattr(river, "__version__", "99")
     assert job(make())["job_id"] != first["job_id"]
+
+
+def test_an_estimators_hash_is_that_of_the_second_release(monkeypatch):
+    """The hash covers the names of our classes and their fields, so renaming one loses jobs."""
+    monkeypatch.setattr(river, "__version__", "1")
+    estimator = _methods.define(dummy.PriorClassifier()).factory
+    expected = "37845b4f87fd67def582f075544848b7c2c77b038af2b67f31580e2c480494d9"
+    assert Digest().of(estimator).hex() == expected
 
 
 def test_a_seed_of_its_own_stands_with_a_warning():

@@ -131,7 +131,7 @@ def define(
     library: str,
     blueprint: Blueprint,
     adapter: Callable[[Blueprint, Schema, int], Learner],
-    cure_for_more_classes: str | None = None,
+    binary_only_hint: str | None = None,
 ) -> Definition:
     # The adapter scripts import this module, and must not need cloudpickle.
     from .._digest import Digest
@@ -154,5 +154,5 @@ def define(
         tuple(estimator.parameters()),
         estimator,
         deterministic=is_stock and not any(seed is Slot.SEED for seed in blueprint.seeds()),
-        cure_for_more_classes=cure_for_more_classes,
+        binary_only_hint=binary_only_hint,
     )

@@ -20,10 +20,10 @@ def define(model: Any) -> Definition:
     model = model() if isinstance(model, type | functools.partial) else model
     if not isinstance(_last_step(model), base.Classifier):
         raise TypeError(f"{model} is no River classifier; give one, or a pipeline that ends in one")
-    return blueprint.define("river", _blueprint(model), RiverLearner, cure_for_more_classes(model))
+    return blueprint.define("river", _blueprint(model), RiverLearner, _binary_only_hint(model))
 
 
-def cure_for_more_classes(model: Any) -> str | None:
+def _binary_only_hint(model: Any) -> str | None:
     """None if it takes any number. Given more, a binary model would run on and score nonsense."""
     if _takes_more_classes(model):
         return None
