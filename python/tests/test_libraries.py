@@ -1,8 +1,6 @@
 """River's, scikit-learn's and CapyMOA's classifiers predict as they do in their own loops."""
 
 import functools
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -26,10 +24,9 @@ from sklearn.linear_model import Perceptron, SGDClassifier
 from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from smile_bench import _methods
 from smile_bench._digest import Digest
-from support import RBF, data_dir, predicted, smile
+from support import RBF, data_dir, predicted
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-SCRIPTS = Path(__file__).parents[2] / "scripts"
 
 
 def run(source, models, **keys):
@@ -97,15 +94,6 @@ def test_a_binary_river_model_is_refused_on_more_classes():
         with pytest.raises(ValueError, match="only two classes, and rbf has 3.*OneVsRest"):
             sb.run(datasets=RBF, methods=method)
     assert run("sea(rows=500)", [model, "ob(base=logistic, size=2)"]).runs["accuracy"].min() > 0.7
-    command = [
-        sys.executable,
-        str(SCRIPTS / "river_adapter.py"),
-        "linear_model.LogisticRegression()",
-    ]
-    assert (
-        "only two classes"
-        in smile("eval", RBF, "-m", f"external(command={command})", status=1).stderr
-    )
 
 
 def test_an_estimators_parameters_and_its_librarys_version_count(monkeypatch):

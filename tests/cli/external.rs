@@ -1,4 +1,4 @@
-//! The `external` method, and the adapters for River and CapyMOA.
+//! The `external` method, which runs a program in any language.
 #![cfg(unix)]
 
 use std::fs::File;
@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{Ran, Sandbox, column, data_dir, experiment, repository};
+use crate::support::{Ran, Sandbox, column, experiment, repository};
 
 const DATA: &str = "label,colour,class\n10,red,a\n?,blue,b\n30,red,b\n";
 const SCRIPT: &str = r#"external(command=["sh", "method.sh"])"#;
@@ -131,41 +131,18 @@ fn no_child_outlives_its_job_or_the_run() {
     }
 }
 
-fn adapter(library: &str, model: &str) -> String {
-    let script = repository(&format!("scripts/{library}_adapter.py"));
-    format!("external(command=['python3', '{}', '{model}'])", script.display())
-}
-
 #[test]
-#[ignore = "needs River"]
-fn the_river_adapter_scores_as_river_does_and_passes_the_seed_on() {
+#[ignore = "needs pandas"]
+fn the_manuals_program_scores_as_no_change_does() {
+    let page = std::fs::read_to_string(repository("docs/adding-a-method.md")).unwrap();
+    let (_, section) = page.split_once("## From any language").unwrap();
+    let (_, rest) = section.split_once("```python\n").unwrap();
+    let (program, _) = rest.split_once("```").unwrap();
     let sandbox = Sandbox::new();
-    sandbox.smile(&["generate", "rbf(rows=1500, classes=3)", "-o", "data.csv"]).succeeds();
-    let model = "preprocessing.StandardScaler() | forest.ARFClassifier(n_models=2)";
-    let ours = eval(&sandbox, &adapter("river", model), &["--seed", "3"]).succeeds().json();
-    let theirs = sandbox.python(
-        "import pandas as pd\nfrom river import evaluate, forest, metrics, preprocessing, stream\n\
-         x = pd.read_csv('data.csv', float_precision='round_trip'); y = x.pop('class')\n\
-         model = preprocessing.StandardScaler() | forest.ARFClassifier(n_models=2, seed=3)\n\
-         score = evaluate.progressive_val_score(stream.iter_pandas(x, y), model, metrics.Accuracy())\n\
-         # River leaves out the first row, for which it has no vote; smile takes that as class 0.\n\
-         print(round(score.cm.total_true_positives) + (y[0] == 0))",
-    );
-    assert_eq!(ours["correct"].to_string(), theirs.trim());
-    sandbox.write("data.csv", DATA);
-    eval(&sandbox, &adapter("river", "tree.HoeffdingTreeClassifier"), &[]).succeeds();
-}
-
-#[test]
-#[ignore = "needs CapyMOA, Java and the real streams"]
-fn the_capymoa_adapter_scores_as_moa_does_on_categories_and_missing_values() {
-    let data = data_dir().join("hypothyroid.arff");
-    let specs = ["NaiveBayes", "HoeffdingTree(grace_period=200, confidence=1e-7)"]
-        .map(|model| adapter("capymoa", model));
-    let args = ["eval", data.to_str().unwrap(), "--json", "-m", &specs[0], "-m", &specs[1]];
-    // MOA's own counts, when it reads the ARFF file itself.
-    assert_eq!(
-        column(&Sandbox::new().smile(&args).succeeds().json_lines(), "correct"),
-        [3608, 3606]
-    );
+    sandbox.write("my_method.py", program);
+    sandbox.smile(&["generate", "agrawal(rows=300)", "-o", "data.csv"]).succeeds();
+    let spec = r#"external(command=["python3", "my_method.py"])"#;
+    let runs = eval(&sandbox, spec, &["-m", "no_change"]).succeeds().json_lines();
+    assert_eq!(column(&runs, "rows"), [300, 300]);
+    assert_eq!(runs[0]["correct"], runs[1]["correct"]);
 }

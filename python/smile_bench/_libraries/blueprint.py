@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .._definition import Definition, Learner, Parameter, spell
+from .._digest import Digest
 from .._schema import Schema
 
 _SEED_NAMES = ("seed", "random_state", "random_seed")
@@ -133,9 +134,6 @@ def define(
     adapter: Callable[[Blueprint, Schema, int], Learner],
     binary_only_hint: str | None = None,
 ) -> Definition:
-    # The adapter scripts import this module, and must not need cloudpickle.
-    from .._digest import Digest
-
     estimator = Estimator(blueprint, adapter, sys.modules[library].__version__)
     kind = blueprint.make.__name__
     try:

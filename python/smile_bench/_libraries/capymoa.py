@@ -50,7 +50,7 @@ def _blueprint(value: Any) -> Any:
     return Blueprint(kind, within(keywords, _blueprint))
 
 
-def moa_schema(schema: Schema) -> Any:
+def _moa_schema(schema: Schema) -> Any:
     """With numbers for names, since MOA's may not hold every sign."""
     names = [f"x{at}" for at in range(schema.width)]
     counts = dict(zip(names, map(len, schema.categories), strict=True), label=schema.classes)
@@ -58,14 +58,10 @@ def moa_schema(schema: Schema) -> Any:
     return capymoa.stream.Schema.from_custom([*names, "label"], "label", categories)
 
 
-def java_seed(seed: int) -> int:
-    return seed % 2**31
-
-
 class CapyMoaLearner:
     def __init__(self, blueprint: Blueprint, schema: Schema, seed: int) -> None:
-        self.schema = moa_schema(schema)
-        self.model = blueprint.build({Slot.SCHEMA: self.schema, Slot.SEED: java_seed(seed)})
+        self.schema = _moa_schema(schema)
+        self.model = blueprint.build({Slot.SCHEMA: self.schema, Slot.SEED: seed % 2**31})
 
     def predict(self, x: Row) -> Row | None:
         vote: Row | None = self.model.predict_proba(Instance.from_array(self.schema, x))

@@ -70,12 +70,12 @@ def _blueprint(value: Any, gets_the_stream: bool = True) -> Any:
     return Blueprint(type(value), within(keywords, inner), within(tuple(positional), inner))
 
 
-def nominal_names(schema: Schema) -> list[str] | None:
+def _nominal_names(schema: Schema) -> list[str] | None:
     columns = zip(schema.features, schema.categories, strict=True)
     return [name for name, categories in columns if categories] or None
 
 
-def as_dictionary(schema: Schema, values: Iterable[float]) -> dict[str, float | str]:
+def _as_dictionary(schema: Schema, values: Iterable[float]) -> dict[str, float | str]:
     """A nominal feature becomes its category's name, and a missing one is left out."""
     columns = zip(schema.features, schema.categories, values, strict=True)
     return {
@@ -90,12 +90,12 @@ class RiverLearner:
 
     def __init__(self, blueprint: Blueprint, schema: Schema, seed: int) -> None:
         self.schema = _with_distinct_names(schema)
-        self.model = blueprint.build({Slot.SEED: seed, Slot.NOMINAL: nominal_names(self.schema)})
+        self.model = blueprint.build({Slot.SEED: seed, Slot.NOMINAL: _nominal_names(self.schema)})
         self.gives_probabilities = True
         self.takes_weights = "w" in inspect.signature(_last_step(self.model).learn_one).parameters
 
     def predict(self, x: Row) -> Row | None:
-        row, classes = as_dictionary(self.schema, x.tolist()), self.schema.classes
+        row, classes = _as_dictionary(self.schema, x.tolist()), self.schema.classes
         if self.gives_probabilities:
             try:
                 return self._vote(self.model.predict_proba_one(row))
@@ -116,7 +116,7 @@ class RiverLearner:
         return vote[: self.schema.classes]
 
     def learn(self, x: Row, y: int, weight: float) -> None:
-        row = as_dictionary(self.schema, x.tolist())
+        row = _as_dictionary(self.schema, x.tolist())
         if weight != 1 and self.takes_weights:
             self.model.learn_one(row, y, w=weight)
         else:
