@@ -18,7 +18,7 @@ DASHES = ["", (4, 1.5), (1, 1.5), (5, 1.5, 1, 1.5)]
 
 
 def draw(curves: pd.DataFrame, column: str, methods: list[str]) -> Figure:
-    """A panel for each dataset, with a band of one standard deviation over seeds."""
+    """Draws a panel for each dataset, with a band of one standard deviation over seeds."""
     datasets = curves["dataset"].unique()
     across = min(len(datasets), PANELS_ACROSS)
     down = math.ceil(len(datasets) / across)
@@ -64,7 +64,7 @@ def main() -> None:
         if method not in known:
             parser.error(f"there is no method {method!r}; choose from {', '.join(known)}")
 
-    # A dollar sign in a name is a dollar sign. Type 42 fonts are what publishers accept.
+    # A dollar sign in a name must not start a formula, and publishers ask for Type 42 fonts.
     style = {"text.parse_math": False, "pdf.fonttype": 42, "legend.frameon": False}
     sns.set_theme(context="paper", style="whitegrid", rc=style)
     figure = draw(curves, "window_accuracy" if args.windowed else "accuracy", args.method or known)

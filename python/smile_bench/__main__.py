@@ -8,7 +8,7 @@ from . import _engine
 
 def main() -> int:
     """Runs the command on this process's arguments, and returns its exit status."""
-    # The command has handlers of its own.
+    # The command handles signals itself, so Python must not raise KeyboardInterrupt.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     return _engine.main([sys.executable, "-m", "smile_bench"], sys.argv[1:])

@@ -1,4 +1,4 @@
-"""A frame's texts and categoricals as category numbers, for the scikit-learn class."""
+"""Turns a frame's texts and categoricals into category numbers, for the scikit-learn class."""
 
 from typing import Any
 
@@ -10,13 +10,13 @@ from ._model import ascending
 from ._warnings import warn
 
 Categories = dict[int, list[Any]]
-"""Of the nominal columns, by position."""
+"""The categories of each nominal column, by the column's position."""
 
 _NOMINAL = ("string", "bytes", "boolean", "categorical", "mixed", "mixed-integer")
 
 
 def as_pandas(X: Any) -> Any:
-    """A Polars frame or an Arrow table as pandas', and anything else as it is."""
+    """Converts a Polars frame or an Arrow table to pandas, and returns anything else unchanged."""
     is_arrow = hasattr(X, "__arrow_c_stream__") and hasattr(X, "schema")
     return _frames.as_table("X", X).to_pandas() if is_arrow else X
 
@@ -32,10 +32,13 @@ def categories_of(X: Any) -> Categories:
 
 
 def numbered(X: Any, categories: Categories) -> Any:
+    """Replaces each category by its number, and an unknown one by NaN."""
     if not categories:
         return X
     if not isinstance(X, pd.DataFrame):
-        raise TypeError("`X` must be a frame, as the first rows were, since it has categories")
+        raise TypeError(
+            "the model has nominal features, so `X` must be a frame, as it was at first"
+        )
     X = X.copy()
     for at, names in categories.items():
         if at >= X.shape[1]:

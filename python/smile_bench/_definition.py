@@ -16,13 +16,13 @@ Row = NDArray[np.float64]
 
 
 class Learner(Protocol):
-    """What a method's class gives. It is built as `Class(schema, seed, **parameters)`.
+    """The interface of a method's class, which is built as `Class(schema, seed, **parameters)`.
 
     Other rows may come between a row's `predict` and its `learn`, and a label may never come.
     """
 
     def predict(self, x: Row, /) -> ArrayLike | None:
-        """A probability for each class, or None for no vote."""
+        """Returns a probability for each class, or None for no vote."""
 
     def learn(self, x: Row, y: int, weight: float, /) -> None:
         """Learns a row with the class number `y`. Only an ensemble gives a weight other than 1."""
@@ -32,9 +32,9 @@ class Learner(Protocol):
 class Parameter:
     name: str
     kind: str
-    """`bool`, `int`, `float`, `str`, or `any`."""
+    """One of `bool`, `int`, `float`, `str` and `any`."""
     default: str | None
-    """As a spec spells it. None makes it required."""
+    """The default as it is written in a spec, or None if the parameter is required."""
     is_tuple: bool = False
 
 
@@ -54,7 +54,7 @@ class Definition:
 
     @property
     def key(self) -> str:
-        """Tells it from the others, since a classifier and a detector may share a name."""
+        """A unique key. The name is not one, since a classifier and a detector may share it."""
         return f"detector {self.name}" if self.is_detector else self.name
 
     def build(
@@ -80,7 +80,7 @@ def _tupled(value: object) -> object:
 
 
 def spell(value: object) -> str | None:
-    """The value as a piece of a spec, or None if no spec can hold it."""
+    """Writes the value as it would stand in a spec. Returns None if no spec can hold it."""
     if isinstance(value, np.generic):
         value = value.item()
     if type(value) is str:

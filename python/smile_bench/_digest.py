@@ -1,6 +1,9 @@
-"""A hash of code that is in no file, such as a notebook's class, and of all that it refers to.
+"""Hashes a class or an estimator, with everything that it refers to.
 
-It is the same after a restart, and wherever in the notebook or the script the code stands.
+Code that can be imported is hashed by its name. Other code, such as a notebook's class, is hashed
+by its bytecode, so its hash survives a restart and a move within the notebook or the script.
+
+These hashes go into job ids: any change to what is hashed makes users' stored results stale.
 """
 
 import dis
@@ -15,7 +18,7 @@ import numpy as np
 from ._pickling import REDUCERS, is_importable
 from ._sources import imports, nested_code
 
-# What Python notes about a class, some of it only once the class has been used.
+# These attributes say nothing about what a class does, and some appear only once it has been used.
 _BOOKKEEPING = {
     "__annotate_func__",
     "__annotations__",
@@ -33,11 +36,13 @@ _BOOKKEEPING = {
 
 
 class Digest:
+    """Hashes values, and notes the modules and files that they come from."""
+
     def __init__(self) -> None:
         self.modules: set[str] = set()
-        """Those that the values refer to by name. Their content is not hashed here."""
+        """The modules that the values refer to by name. Their content is not hashed here."""
         self.files: set[str] = set()
-        """Those that the hashed functions come from, a notebook's cells among them."""
+        """The files that the hashed functions come from. A notebook's cell counts as a file."""
         self._known: dict[int, tuple[object, bytes]] = {}
 
     def of(self, value: Any) -> bytes:
@@ -46,7 +51,8 @@ class Digest:
         if type(value) is bytes:
             return hashlib.sha256(b"bytes" + value).digest()
         if id(value) not in self._known:
-            # The value is kept, so that its id is not used again.
+            # The placeholder ends a cycle of references.
+            # The value is kept so that Python does not give its id to another object.
             self._known[id(value)] = value, b"a way back"
             hashes = [self.of(part) for part in self._parts(value)]
             self._known[id(value)] = value, hashlib.sha256(b"".join(hashes)).digest()
@@ -98,7 +104,7 @@ class Digest:
         reduced = reduce(value) if reduce else value.__reduce_ex__(4)
         if not isinstance(reduced, str):
             return [list(part) if isinstance(part, Iterator) else part for part in reduced]
-        # It pickles as a name, as a function with a cache does.
+        # The value pickles as a bare name, as a function under `functools.cache` does.
         module = getattr(value, "__module__", None) or ""
         if module == "__main__":
             raise TypeError(f"`{reduced}` pickles only by its name, which no worker has")
@@ -126,7 +132,7 @@ def _global_names(outermost: CodeType) -> Iterator[str]:
 
 
 def _submodules(outermost: CodeType, values: list[object]) -> Iterator[str]:
-    """Those that the code reaches as attributes, as after `import package.module`."""
+    """The modules that the code reaches as attributes, as it does after `import package.module`."""
     attributes = {name for code in nested_code(outermost) for name in code.co_names}
     waiting = [value.__name__ for value in values if isinstance(value, ModuleType)]
     while waiting:

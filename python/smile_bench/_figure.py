@@ -5,7 +5,7 @@ from ._options import PathLike
 
 
 class Figure:
-    """It shows in a notebook, and saves as PDF, SVG or PNG."""
+    """A figure that shows in a notebook, and can be saved as PDF, SVG or PNG."""
 
     __module__ = "smile_bench"
 
@@ -13,7 +13,7 @@ class Figure:
         self._formats = formats
 
     def save(self, file: PathLike) -> None:
-        """Writes it in the format that the file's extension names."""
+        """Writes the figure in the format that the file's extension names."""
         path = _options.path("file", file)
         content = self._formats.get(path.suffix.lower().removeprefix("."))
         if content is None:

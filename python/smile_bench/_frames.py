@@ -1,4 +1,4 @@
-"""Tables in memory, to and from Parquet. A frame goes through the same reader as a file."""
+"""Converts tables in memory to and from Parquet, so that a frame is read as a file is."""
 
 import os
 from pathlib import Path
@@ -26,11 +26,11 @@ def write(table: pa.Table, file: Path) -> None:
 
 
 def stream_table(source: Any) -> tuple[pa.Table, str | None]:
-    """The table, and the name of its target where the source sets that apart."""
+    """Returns the source as one table, and the name of its target if the source is `(X, y)`."""
     if not isinstance(source, tuple):
         return as_table("source", source), None
     if len(source) != 2:
-        raise TypeError(f"`source` is a tuple of {len(source)}; give (X, y)")
+        raise TypeError(f"`source` is a tuple of {len(source)} items; give (X, y)")
     features, labels = as_table("X", source[0]), _labels(source[1])
     if features.num_rows != labels.num_rows:
         raise ValueError(
@@ -62,10 +62,10 @@ def as_table(name: str, data: Any) -> pa.Table:
         return _pandas_table(name, data)
     if hasattr(data, "__arrow_c_stream__") and hasattr(data, "schema"):
         return pa.table(data.to_arrow() if hasattr(data, "to_arrow") else data)
-    cure = "; call its `collect()`" if hasattr(data, "collect") else ""
-    cure = "; call its `toarray()`" if hasattr(data, "toarray") else cure
+    hint = "; call its `collect()`" if hasattr(data, "collect") else ""
+    hint = "; call its `toarray()`" if hasattr(data, "toarray") else hint
     kinds = _KINDS if name == "source" else "a frame or an array"
-    raise TypeError(f"`{name}` must be {kinds}, not {type(data).__name__}{cure}")
+    raise TypeError(f"`{name}` must be {kinds}, not {type(data).__name__}{hint}")
 
 
 def _array_frame(name: str, data: Any) -> pd.DataFrame:
@@ -87,7 +87,7 @@ def _pandas_table(name: str, frame: pd.DataFrame) -> pa.Table:
     for column, values in frame.items():
         if isinstance(values.dtype, pd.SparseDtype):
             frame[column] = np.asarray(values)
-        # Arrow has no column of numbers and texts, which a file would hold as texts.
+        # An Arrow column cannot mix numbers and texts, so all become texts, as in a file.
         elif values.dtype == object and pd.api.types.infer_dtype(values) in (
             "mixed",
             "mixed-integer",

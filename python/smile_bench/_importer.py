@@ -1,4 +1,4 @@
-"""Imports of the user's own modules from a snapshot, whatever their files or caches now hold."""
+"""Imports the user's own modules from a snapshot, whatever their files or caches now hold."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -33,8 +33,8 @@ class _Finder:
                 return found
             if not self._may_add(Path(found.origin).resolve()):
                 raise ImportError(
-                    f"`{name}` is imported in a way that cannot be followed, so editing it would "
-                    f"leave stale results; add depends=[{found.origin!r}] to the decorator"
+                    f"`{name}` is imported in a way that cannot be followed, so an edit to it "
+                    f"would go unnoticed; add depends=[{found.origin!r}] to the decorator"
                 )
             self._modules[name] = Source.read(found.origin)
         source = self._modules[name]
@@ -44,7 +44,10 @@ class _Finder:
 
 @contextmanager
 def afresh(modules: dict[str, Source], may_add: Callable[[Path], bool]) -> Iterator[None]:
-    """Meanwhile the user's modules are imported anew, and any further one joins `modules`."""
+    """Inside this context, the user's modules are imported anew from `modules`.
+
+    A module that is not among them is read from disk and added, if `may_add` allows its file.
+    """
     hidden, finder = _take_own_modules(), _Finder(modules, may_add)
     sys.meta_path.insert(0, finder)
     try:
@@ -56,10 +59,11 @@ def afresh(modules: dict[str, Source], may_add: Callable[[Path], bool]) -> Itera
 
 
 def _take_own_modules() -> dict[str, ModuleType]:
+    """Removes the user's modules from `sys.modules`, and returns them."""
     specs = {name: getattr(one, "__spec__", None) for name, one in sys.modules.copy().items()}
     tops = {name for name, spec in specs.items() if "." not in name and spec and is_own(spec)}
     own = {name: spec for name, spec in specs.items() if name.partition(".")[0] in tops}
-    # Compiled code cannot be imported twice, so a package that has some stays.
+    # Compiled code cannot be imported twice, so a package with compiled modules stays loaded.
     files = {name: getattr(spec, "origin", None) or ".py" for name, spec in own.items()}
     stay = {name.partition(".")[0] for name, file in files.items() if not file.endswith(".py")}
     stay.add("__main__")

@@ -1,4 +1,4 @@
-"""What the engine asks of a Python learner or detector besides its calls for each row."""
+"""Helpers that the engine calls to check, copy, save and measure a Python learner or detector."""
 
 import copy
 import pickle
@@ -14,13 +14,13 @@ _OUR_PACKAGES = ("smile_bench", "smile_bench._libraries", "importlib")
 
 
 def as_probabilities(name: str, vote: Any, classes: int) -> list[float]:
-    cure = f"return {classes} probabilities, one for each class, or None for no vote"
+    hint = f"return {classes} probabilities, one for each class, or None for no vote"
     try:
         values = np.asarray(vote, dtype=float)
     except (TypeError, ValueError):
-        raise TypeError(f"`predict` of {name} returned {vote!r:.80}; {cure}") from None
+        raise TypeError(f"`predict` of {name} returned {vote!r:.80}; {hint}") from None
     if values.shape not in ((classes,), (1, classes)):
-        raise ValueError(f"`predict` of {name} returned {vote!r:.80}; {cure}")
+        raise ValueError(f"`predict` of {name} returned {vote!r:.80}; {hint}")
     return list(values.ravel())
 
 
@@ -34,7 +34,10 @@ def clone(name: str, learner: object) -> object:
 
 
 def dumps(learner: object) -> bytes:
-    """With its class's name alone where that will do, since code is for one version of Python."""
+    """Pickles a learner. Its code is included only if its class cannot be imported.
+
+    A pickle with code in it loads only in the same version of Python.
+    """
     try:
         return pickle.dumps(learner)
     except (pickle.PicklingError, AttributeError, TypeError):
@@ -54,20 +57,20 @@ class _StatePickler(pickle.Pickler):
 
 
 def weigh(learner: Any) -> int:
-    """Its own `model_bytes()`, or else the size of its pickle. 0 means unknown."""
+    """Returns the learner's `model_bytes()`, or else the size of its pickle, or 0 if unknown."""
     if hasattr(learner, "model_bytes"):
         return int(learner.model_bytes())
     sizes: list[int] = []
     sink = SimpleNamespace(write=lambda chunk: sizes.append(memoryview(chunk).nbytes))
     try:
         _StatePickler(sink, pickle.HIGHEST_PROTOCOL).dump(learner)
-    except Exception:  # noqa: BLE001 - whatever a `__reduce__` raises
+    except Exception:  # noqa: BLE001 - a `__reduce__` may raise anything
         return 0
     return sum(sizes)
 
 
 def describe(error: BaseException) -> str:
-    """The exception, and under it the traceback from the first frame that is not ours."""
+    """Formats the exception, with its traceback from the first frame outside this package."""
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals.get("__package__") in _OUR_PACKAGES:
         frames = frames.tb_next

@@ -49,19 +49,20 @@ def method(
     pool: `sb.method(tree.HoeffdingTreeClassifier(), name="river_ht")`.
 
     Args:
-        name: In specs. The default is the class's, in snake case. A later method of the same name
-            takes its place.
-        deterministic: Promises that it ignores its seed, so that a grid runs it once for all.
-        depends: Files or folders that it reads, whose edits make its stored results stale. They
-            start from the calling file's folder. Its imports are followed without this.
+        name: The method's name in specs. The default is the class's name in snake case. A later
+            method of the same name replaces this one.
+        deterministic: Promises that the method ignores its seed, so that a grid runs it only once
+            for all seeds.
+        depends: Files or folders that the method reads, relative to the calling file's folder.
+            Editing them makes its stored results stale. Imported modules need not be listed.
     """
     paths = _beside_caller(depends)
 
     def register(learner: T) -> T:
         definition = define(learner)
-        once = deterministic or definition.deterministic
+        is_deterministic = deterministic or definition.deterministic
         title = name or _snake_case(getattr(learner, "__name__", type(learner).__name__))
-        _register(replace(definition, name=title, deterministic=once, depends=paths))
+        _register(replace(definition, name=title, deterministic=is_deterministic, depends=paths))
         return learner
 
     return register if learner is None else register(learner)
@@ -82,9 +83,9 @@ def detector(cls: Any = None, /, *, name: str | None = None, depends: Paths = ()
     `lb(detector=mine(threshold=3))`, sweeps and `tune`.
 
     Args:
-        name: In specs. The default is the class's, in snake case. A later detector of the same
-            name takes its place.
-        depends: Files or folders that it reads, as for `method`.
+        name: The detector's name in specs. The default is the class's name in snake case. A later
+            detector of the same name replaces this one.
+        depends: Files or folders that the detector reads, as for `method`.
     """
     paths = _beside_caller(depends)
 
@@ -97,7 +98,7 @@ def detector(cls: Any = None, /, *, name: str | None = None, depends: Paths = ()
 
 
 def _beside_caller(depends: Paths) -> tuple[Path, ...]:
-    """From the folder of the file that calls the decorator."""
+    """Resolves the paths against the folder of the file that calls the decorator."""
     base = Path(sys._getframe(2).f_globals.get("__file__", ".")).absolute()
     base = base if base.is_dir() else base.parent
     files = [depends] if isinstance(depends, str | PathLike) else depends
@@ -105,7 +106,8 @@ def _beside_caller(depends: Paths) -> tuple[Path, ...]:
 
 
 def _register(definition: Definition) -> None:
-    name, noun = definition.name, "detector" if definition.is_detector else "method"
+    name = definition.name
+    noun = "detector" if definition.is_detector else "method"
     if not isinstance(name, str) or not name.isidentifier():
         raise ValueError(f"`name` must be letters, digits and _, not {name!r}")
     builtin = _engine.builtin_detectors if definition.is_detector else _engine.builtin_methods
@@ -127,7 +129,7 @@ def is_worker() -> bool:
 
 @contextmanager
 def collecting() -> Iterator[dict[str, Definition]]:
-    """Keeps the methods that are defined meanwhile apart from the others."""
+    """Collects the methods that are defined inside this context, instead of registering them."""
     _registries.append({})
     try:
         yield _registries[-1]
@@ -136,7 +138,7 @@ def collecting() -> Iterator[dict[str, Definition]]:
 
 
 def define(learner: Any) -> Definition:
-    """Of a class of the user's, or of another library's classifier."""
+    """Makes the definition of a user's class, or of another library's classifier."""
     if estimator := _libraries.define(learner):
         return estimator
     if not isinstance(learner, type):
@@ -148,15 +150,15 @@ def define(learner: Any) -> Definition:
     _check_call(learner, "predict", "x")
     _check_call(learner, "learn", "x", "y", "weight")
     _check_call(learner, "__init__", "schema", "seed")
-    return _of_class(learner, is_detector=False)
+    return _define_class(learner, is_detector=False)
 
 
 def _define_detector(cls: Any) -> Definition:
-    # Its `update` returns None, so it would pass for a detector that never reports anything.
+    # A River detector's `update` returns None, so it would seem never to report anything.
     if hasattr(cls, "drift_detected"):
         raise TypeError(
-            "a detector answers by what `update` returns, and not by `drift_detected` as River's "
-            "do; wrap it in a class whose `update` returns that"
+            "a detector must return its answer from `update`, but this one sets `drift_detected`, "
+            "as River's do; wrap it in a class whose `update` returns `drift_detected`"
         )
     if not isinstance(cls, type):
         raise TypeError(
@@ -164,11 +166,13 @@ def _define_detector(cls: Any) -> Definition:
             "and any `name=` by keyword"
         )
     _check_call(cls, "update", "value")
-    return _of_class(cls, is_detector=True)
+    return _define_class(cls, is_detector=True)
 
 
-def _of_class(cls: type, *, is_detector: bool) -> Definition:
-    noun, first_own = ("detector", 0) if is_detector else ("method", 2)
+def _define_class(cls: type, *, is_detector: bool) -> Definition:
+    noun = "detector" if is_detector else "method"
+    # A method's own parameters come after `schema` and `seed`.
+    first_own = 0 if is_detector else 2
     own = list(inspect.signature(cls).parameters.values())[first_own:]
     parameters = tuple(parameter for one in own if (parameter := _parameter(one)))
     summary = inspect.cleandoc(cls.__doc__ or f"A {noun} in Python.").partition("\n")[0]
@@ -177,22 +181,23 @@ def _of_class(cls: type, *, is_detector: bool) -> Definition:
 
 def _check_call(learner: type, name: str, *arguments: str) -> None:
     function = inspect.getattr_static(learner, name, None)
-    cure = f"{learner.__name__} needs `def {name}(self, {', '.join(arguments)})`"
+    hint = f"{learner.__name__} needs `def {name}(self, {', '.join(arguments)})`"
     if function is None or function is object.__init__:
-        raise TypeError(cure)
+        raise TypeError(hint)
     if inspect.isfunction(function):
         signature = inspect.signature(function)
         try:
             (signature.bind_partial if name == "__init__" else signature.bind)("self", *arguments)
         except TypeError:
-            raise TypeError(f"{cure}, and has `{name}{signature}`") from None
+            raise TypeError(f"{hint}, and has `{name}{signature}`") from None
 
 
 def _parameter(declared: inspect.Parameter) -> Parameter | None:
-    """None for one that no spec can set."""
+    """Describes a parameter of `__init__`. Returns None if no spec can set it."""
     if declared.kind not in (declared.POSITIONAL_OR_KEYWORD, declared.KEYWORD_ONLY):
         return None
-    default, is_required = declared.default, declared.default is declared.empty
+    default = declared.default
+    is_required = default is declared.empty
     if not is_required and spell(default) is None:
         return None
     kind = getattr(declared.annotation, "__name__", declared.annotation)

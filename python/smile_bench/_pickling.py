@@ -1,4 +1,7 @@
-"""Pickles that carry the code which is in no file, such as a notebook's classes."""
+"""Pickles that carry code which cannot be imported, such as a notebook's classes.
+
+Users' pickled models can name `_with_cache` and `_global_generator`, so those keep their names.
+"""
 
 import functools
 import importlib
@@ -23,7 +26,7 @@ def _code(code: CodeType) -> Reduced:
 
 
 def _cached_property(member: "functools.cached_property[Any]") -> Reduced:
-    # Before Python 3.12 it holds a lock.
+    # Before Python 3.12, a cached property holds a lock, which cannot be pickled.
     return functools.cached_property, (member.func,), {"attrname": member.attrname}
 
 

@@ -1,4 +1,4 @@
-"""How far a run is: bars in a notebook, a line on a terminal, and nothing in a log."""
+"""Shows how far a run is: bars in a notebook, a line on a terminal, and nothing in a log."""
 
 import html
 import importlib
@@ -28,7 +28,7 @@ class Progress:
         self._line = ""
 
     def show(self, status: "_Status") -> None:
-        """Passes on the warnings too."""
+        """Updates the display, and issues the run's new warnings."""
         if status["warnings"]:
             self._write_line("")
             warn(*status["warnings"])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 Shape = tuple[list[int], int]
-"""The number of each feature's categories, and of classes."""
+"""The number of categories of each feature, 0 for a numeric one, and the number of classes."""
 
 
 @dataclass(frozen=True, init=False)
@@ -38,13 +38,13 @@ class Schema:
         object.__setattr__(self, "categories", tuple(tuple(map(str, one)) for one in categories))
         object.__setattr__(self, "labels", tuple(map(str, labels)))
         if not self.features or not self.labels:
-            raise ValueError("a schema needs one of `features` and one of `labels` at least")
+            raise ValueError("a schema needs at least one name in `features` and one in `labels`")
         if len(self.categories) != len(self.features):
             raise ValueError("`categories` needs a list for each feature, empty for a numeric one")
 
     @classmethod
     def numeric(cls, width: int, classes: int) -> "Schema":
-        """So many numeric features and classes, each named by its number."""
+        """A schema of `width` numeric features and `classes` classes, each named by its number."""
         return cls._of_shape(([0] * width, classes))
 
     @cached_property

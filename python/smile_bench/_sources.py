@@ -1,4 +1,4 @@
-"""Which of the user's own modules some code imports, and which libraries."""
+"""Finds the user's own modules and the libraries that some code imports."""
 
 import dis
 import functools
@@ -35,14 +35,14 @@ class Source:
 
 @dataclass
 class Snapshot:
-    """The code that a method can reach."""
+    """The user's modules that a method can reach, and the names of the libraries that it uses."""
 
     modules: dict[str, Source] = field(default_factory=dict)
     libraries: set[str] = field(default_factory=set)
     search_path: list[str] = field(default_factory=list)
 
     def follow(self, imported: Iterable[str]) -> None:
-        """Adds these modules, and all that they and the modules already here import."""
+        """Adds the `imported` modules, and whatever the snapshot's modules import, at any depth."""
         importlib.invalidate_caches()
         self.search_path = [str(Path(folder).absolute()) for folder in sys.path]
         waiting, seen = {*imported, *self.modules}, {"", "__main__"}
@@ -52,6 +52,7 @@ class Snapshot:
             waiting.update([name.rpartition(".")[0], *self._add(name)])
 
     def _add(self, name: str) -> list[str]:
+        """Reads a module of the user's and returns its imports. A library is only noted."""
         if name not in self.modules:
             top = name.partition(".")[0]
             if (root := _locate(top)) and not is_own(root):
@@ -66,11 +67,15 @@ class Snapshot:
         try:
             return list(imports(source.compile(), package))
         except SyntaxError:
-            # Whoever imports it gets the error, with its place.
+            # The error is reported, with its place, when the module is imported.
             return []
 
     def left_on_disk(self) -> tuple[list[str], list[Path]]:
-        """The libraries' versions; and the compiled modules, with the libraries' lists of files."""
+        """Describes the code that the snapshot does not carry, which workers read from disk.
+
+        Returns the libraries' versions, and the files to watch for changes during a run: the user's
+        compiled modules and each library's list of installed files.
+        """
         libraries = list(self._distributions())
         files = [one.path for one in self.modules.values() if one.path.suffix != ".py"]
         for *_, found in libraries:
@@ -78,8 +83,8 @@ class Snapshot:
         return sorted({_version(*library) for library in libraries}), files
 
     def _distributions(self) -> Iterator[tuple[str, str, "Distribution"]]:
-        """Each with the module that it provides, and its name."""
-        # Only the process that plans a run needs it, and it is slow to import.
+        """Yields each library's module name, distribution name and distribution."""
+        # `metadata` is slow to import, and workers never need it.
         from importlib import metadata
 
         for module in self.libraries - sys.stdlib_module_names - {"smile_bench"}:
@@ -90,7 +95,7 @@ class Snapshot:
 
 
 def is_own(spec: ModuleSpec) -> bool:
-    """Whether a module is the user's, and no installed library's."""
+    """Whether a module is the user's own, rather than part of an installed library."""
     folders = spec.submodule_search_locations or []
     place = spec.origin if spec.has_location else next(iter(folders), None)
     if place is None or spec.name.partition(".")[0] == "smile_bench":
@@ -108,13 +113,13 @@ def _holds_libraries(folder: Path) -> bool:
 
 
 def search(name: str, folders: Sequence[str] | None, skip: object = None) -> ModuleSpec | None:
-    """What an import would find."""
+    """Finds a module as an import would, without asking the finder `skip`."""
     finders = [one for one in sys.meta_path if one is not skip and hasattr(one, "find_spec")]
     return next((spec for one in finders if (spec := one.find_spec(name, folders, None))), None)
 
 
 def _locate(name: str) -> ModuleSpec | None:
-    """Imports nothing, not even a parent package."""
+    """Finds a module without importing anything, not even its parent package."""
     if loaded := getattr(sys.modules.get(name), "__spec__", None):
         return loaded if isinstance(loaded, ModuleSpec) else None
     parent, _, tail = name.rpartition(".")
@@ -132,7 +137,7 @@ def nested_code(code: CodeType) -> Iterator[CodeType]:
 
 
 def imports(outermost: CodeType, package: str) -> Iterator[str]:
-    """Every name that may be a module which the code imports, inside its functions too."""
+    """Yields every name that the code may import as a module, also inside its functions."""
     for code in nested_code(outermost):
         steps = [one for one in dis.get_instructions(code) if one.opname != "EXTENDED_ARG"]
         for level, members, step in zip(steps, steps[1:], steps[2:], strict=False):
@@ -146,7 +151,8 @@ def imports(outermost: CodeType, package: str) -> Iterator[str]:
 
 
 def _version(module: str, name: str, found: "Distribution") -> str:
-    # What was installed from a folder or a repository can change under one version.
+    # A library that was installed from a folder or a repository can change without a new version,
+    # so its files' hashes count too.
     files = (found.files or []) if found.read_text("direct_url.json") else []
     code = [one for one in files if one.parts[0] in (module, f"{module}.py")]
     return " ".join([name, found.version, *sorted(one.hash.value for one in code if one.hash)])

@@ -22,13 +22,16 @@ def is_missing(value: Any) -> bool:
 
 @dataclass
 class Vocabulary:
-    """What was declared comes first and in its order. The rest follows in ascending order."""
+    """Declared values are numbered first, in the order given, and the rest in ascending order.
+
+    The River class pickles these fields by name, so they keep their names.
+    """
 
     labels: dict[Any, bool] = field(default_factory=dict)
-    """Each with whether it was declared, as are the features and the categories."""
+    """Maps each label to whether it was declared. So do `features` and each of `categories`."""
     features: dict[Any, bool] = field(default_factory=dict)
     categories: dict[Any, dict[Any, bool] | None] = field(default_factory=dict)
-    """None for a numeric feature. One of an unknown kind is not here."""
+    """Each feature's categories, or None if it is numeric. It is absent until its kind is known."""
 
     @classmethod
     def declared(
@@ -40,7 +43,7 @@ class Vocabulary:
         return vocabulary
 
     def novelties(self, x: Mapping[Any, Any]) -> list[tuple[Any, Any]]:
-        """The row's features that are new, or whose category is. A bad value is refused."""
+        """Returns the row's items with a new feature or a new category, and refuses a bad value."""
         found = []
         for name, value in x.items():
             if is_missing(value):
@@ -74,7 +77,7 @@ class Encoding:
         self.names, self.categories, self.labels = names, categories, labels
         self.classes = _numbering(labels)
         self._columns = {name: (at, _numbering(categories[at])) for at, name in enumerate(names)}
-        # Of one name it would give no tuple.
+        # With a single name, `itemgetter` would not return a tuple.
         self._values = operator.itemgetter(*names) if len(names) > 1 else None
         self._nominal = [column for column in self._columns.values() if column[1]]
 
@@ -83,7 +86,7 @@ class Encoding:
         return Schema(self.names or [""], self.categories or [[]], self.labels)
 
     def plain_row(self, x: Mapping[Any, Any]) -> Sequence[float] | None:
-        """The quick way, for a row with every feature and nothing new, missing or wrong."""
+        """Encodes a row quickly. Returns None if anything in it is new, missing or invalid."""
         if type(x) is not dict or self._values is None or len(x) != len(self.names):
             return None
         try:
@@ -130,7 +133,7 @@ def _is_number(value: object) -> bool:
 
 
 def _is_quantity(value: object) -> bool:
-    """A flag is a category, as in a file."""
+    """Whether the value makes its feature numeric. A boolean is a category, as in a file."""
     return _is_number(value) and not isinstance(value, bool | np.bool_)
 
 

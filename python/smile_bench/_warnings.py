@@ -6,17 +6,17 @@ from types import FrameType
 
 
 class SmileWarning(UserWarning):
-    """What the command would print as a warning, or as a job's failure."""
+    """A warning about a run or its data, or the failure of a job."""
 
     __module__ = "smile_bench"
 
 
-# The same words about a second run are news again.
+# Python shows a warning only once by default, but a second run must warn again.
 warnings.filterwarnings("always", category=SmileWarning, append=True)
 
 
 def warn(*texts: str) -> None:
-    """Points at the line of the user's code that called the package."""
+    """Issues each text as a warning, at the line of the user's code that called the package."""
     frame: FrameType | None = sys._getframe()
     level = 1
     while frame and frame.f_globals.get("__package__") in ("smile_bench", "smile_bench._libraries"):

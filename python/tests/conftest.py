@@ -5,7 +5,7 @@ from smile_bench import _methods
 
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):
-    """With no download, and with no method left from another test."""
+    """Runs each test offline in an empty folder, with no method left from another test."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SMILE_OFFLINE", "1")
     monkeypatch.setenv("SMILE_CACHE_DIR", str(tmp_path / "cache"))

@@ -22,11 +22,11 @@ HOSTS = [
 
 
 class MyDdm:
-    """The built-in `ddm`, but for its defaults."""
+    """Does what the built-in `ddm` does, with other defaults."""
 
     def __init__(self, level: float = 2.0, min_rows: int = 10):
         self.level, self.min_rows = level, min_rows
-        # In a list, which a shallow copy would share.
+        # The state is in a list, so that a shallow copy of the detector would fail the tests.
         self.counts, self.best = [0, 0.0], None
 
     def update(self, value):
@@ -149,7 +149,7 @@ def test_a_job_goes_on_from_its_checkpoint():
                 assert not Path(f"stop at {self.rows}").exists()
             return super().update(value)
 
-    # This method keeps its one detector after a drift, so that counts the stream's rows.
+    # This method keeps its one detector after a drift, so the detector sees every row.
     methods = ["axgb(detector=interrupted)", f"axgb(detector={ddm()})"]
 
     def run():
@@ -226,7 +226,7 @@ def test_a_plugins_detector_is_listed_and_goes_stale_beside_a_classifier_of_its_
 def test_a_namesake_of_the_other_kind_takes_no_part():
     lock = threading.Lock()
 
-    # Neither can be sent to a worker.
+    # Both classes refer to a lock, so neither can be sent to a worker.
     @sb.detector(name="ht")
     class Detector:
         def update(self, value):
@@ -250,7 +250,7 @@ def test_it_takes_the_place_of_a_built_in_namesake_with_a_warning(drifting):
 
 
 @pytest.mark.parametrize(
-    ("given", "cure"),
+    ("given", "hint"),
     [
         (Centroid, "needs `def update(self, value)`"),
         (MyDdm(), "give the class itself"),
@@ -258,8 +258,8 @@ def test_it_takes_the_place_of_a_built_in_namesake_with_a_warning(drifting):
         (drift.ADWIN, "wrap it"),
     ],
 )
-def test_what_is_no_detector_is_refused_with_the_cure(given, cure):
-    with pytest.raises(TypeError, match=re.escape(cure)):
+def test_what_is_no_detector_is_refused_with_the_hint(given, hint):
+    with pytest.raises(TypeError, match=re.escape(hint)):
         sb.detector(given)
 
 

@@ -1,4 +1,4 @@
-"""Frames in, frames out."""
+"""Frames serve as datasets, and results come back as frames."""
 
 import json
 import warnings

@@ -63,7 +63,7 @@ RIVALS = """
 
 
 def steps(folder):
-    """Each with the command that starts it, and the one that takes it up again."""
+    """Lists the steps, each as the command that starts it and the command that resumes it."""
     own, rivals = (
         ["run", f"{name}.toml", "--out", f"{folder}/{name}"] for name in ["own", "rivals"]
     )

@@ -154,7 +154,7 @@ def test_scikit_learn_models():
 def test_what_cannot_classify_a_stream_is_refused():
     for model, words in [
         (RandomForestClassifier(), "partial_fit"),
-        (linear_model.LinearRegression(), "no River classifier"),
+        (linear_model.LinearRegression(), "not a River classifier"),
     ]:
         with pytest.raises(TypeError, match=words):
             sb.run(datasets=RBF, methods=model)

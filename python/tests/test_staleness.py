@@ -64,7 +64,7 @@ def project():
 
 
 def edit(path, old, new):
-    """Within the same second and to the same size, which Python's own cache does not notice."""
+    """Edits a file and keeps its time and size, so that Python's bytecode cache misses the edit."""
     before, text = os.stat(path), Path(path).read_text()
     assert old in text
     Path(path).write_text(text.replace(old, new))

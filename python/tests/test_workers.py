@@ -140,7 +140,7 @@ def start(out, **environment):
 
 
 def interrupted(out, pause, number=signal.SIGINT):
-    """What the script prints, once it and its worker are gone."""
+    """Signals the script, waits until it and its worker have ended, and returns its output."""
     script = start(out, PAUSE=pause)
     wait_for(lambda: any(Path().glob("*.pid")))
     os.killpg(script.pid, number)

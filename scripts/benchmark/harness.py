@@ -14,7 +14,7 @@ SMILE = os.environ.get("SMILE", "smile")
 
 @dataclass(frozen=True)
 class Timing:
-    """One test-then-train run over a stream's first `rows`, reading left out."""
+    """One test-then-train run over a stream's first `rows`. Its time leaves out the reading."""
 
     seconds: float
     rows: int

@@ -29,7 +29,7 @@ def measure(name: str, text: str, *flags: str) -> None:
 
 
 def many_categories(path: Path) -> None:
-    """20,000 rows whose class depends on a number and on a column of 5,000 categories."""
+    """Writes 20,000 rows whose class depends on a number and on a column of 5,000 categories."""
     rng, lines = random.Random(1), ["a,b,c,d,category,class"]
     for row in range(20_000):
         numbers = [rng.gauss(0, 1) for _ in range(4)]

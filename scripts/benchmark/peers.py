@@ -88,7 +88,7 @@ def time_moa(command: str, stream: Stream, runs: int) -> Timing:
 
 
 def time_river(model: Any, stream: Stream, patience: float) -> Timing:
-    """Stops early once `patience` seconds have passed."""
+    """Times a River model, and stops early once `patience` seconds have passed."""
     rows = stream.features.to_dict("records")
     done, correct, start = 0, 0, time.perf_counter()
     for row, label in zip(rows, stream.labels, strict=True):
@@ -116,7 +116,7 @@ class Lead:
 
 
 def compare(spec: str, stream: Stream, options: argparse.Namespace) -> Lead:
-    """Also prints the method's row, with every side's accuracy."""
+    """Times a method here, in MOA and in River, and prints its row with all three accuracies."""
 
     def ours(rows: int) -> Timing:
         return best(evaluate(stream.arff, spec, "--limit", rows) for _ in range(options.runs))
@@ -136,7 +136,7 @@ def compare(spec: str, stream: Stream, options: argparse.Namespace) -> Lead:
 
 
 def summarise(leads: dict[str, dict[str, Lead]], specs: list[str]) -> None:
-    """`leads` are by stream, and then by method."""
+    """Prints the summary tables. `leads` is keyed by stream, and then by method."""
     print("\n### Microseconds a row, and the lead over MOA")
     print_heading("Method", *leads, "Lead over River")
     for spec in specs:

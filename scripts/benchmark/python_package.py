@@ -25,7 +25,7 @@ IDLE_ROWS = 1_000_000
 
 
 class Idle:
-    """Does no work, so that all the time is the harness's and its two calls'."""
+    """A method that does no work, so that its time is the harness's overhead."""
 
     def __init__(self, schema: sb.Schema, seed: int) -> None:
         self.vote = np.full(schema.classes, 1 / schema.classes)
@@ -38,7 +38,7 @@ class Idle:
 
 
 class RiverIdle(base.Classifier):
-    """The same for River, whose accuracy needs no probabilities."""
+    """A River classifier that does no work. River's accuracy needs no probabilities."""
 
     def predict_one(self, x: Any, **kwargs: Any) -> int:
         return 0
@@ -48,7 +48,7 @@ class RiverIdle(base.Classifier):
 
 
 def best_seconds(runs: int, *tasks: Callable[[], object]) -> list[float]:
-    """The tasks take turns, so that the machine's moods reach them all."""
+    """Returns each task's best time. The tasks take turns, so that noise affects all alike."""
 
     def seconds(task: Callable[[], object]) -> float:
         start = time.perf_counter()

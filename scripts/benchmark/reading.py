@@ -29,7 +29,7 @@ def generate(spec: str, folder: Path) -> Path:
 
 
 def repeated(name: str, folder: Path) -> Path:
-    """A real stream, repeated to about 60 MB, since starting a process outweighs a small file."""
+    """Writes a real stream repeated to about 60 MB, so that starting the process counts little."""
     lines = Path(os.environ["SMILE_DATA_DIR"], name).read_text().splitlines(keepends=True)
     start = next((at for at, line in enumerate(lines) if line.lower().startswith("@data")), 0) + 1
     rows = "".join(lines[start:]).rstrip() + "\n"
@@ -45,7 +45,7 @@ def throughput(name: str, path: Path) -> None:
 
 
 def heap_megabytes(process: int) -> float:
-    """Anonymous memory, which leaves out the mapped stream that the system may drop at will."""
+    """A process's anonymous memory. This leaves out the mapped stream, which can be paged out."""
     lines = Path(f"/proc/{process}/status").read_text().splitlines()
     return sum(int(line.split()[1]) for line in lines if line.startswith("RssAnon")) * 1024 / 1e6
 

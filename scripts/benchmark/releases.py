@@ -12,7 +12,7 @@ from harness import SMILE, print_heading, print_row, smile
 
 STREAMS = ["insects-gradual.csv", "electricity.csv", "gas.csv", "nomao.arff"]
 METHODS = ["smile_ga", "arf", "srp", "smile", "smile_plus", "ob", "ht", "hat"]
-# What the first release's defaults are called now.
+# These specs give today's methods the first release's defaults.
 EQUAL_SETTINGS = {"srp": "srp(detect=before, promoted=once, unsampled=monitored)"}
 
 
@@ -29,7 +29,7 @@ def run(program: str, stream: Path, spec: str) -> Run:
 
 
 def gain(stream: Path, spec: str, options: argparse.Namespace) -> float:
-    """The median over pairs of runs, since the machine's moods outlast a pair."""
+    """The median speed-up over pairs of runs. A pair's two runs meet about the same noise."""
     gains: list[float] = []
     start = time.perf_counter()
     while len(gains) < options.pairs or time.perf_counter() - start < options.seconds:

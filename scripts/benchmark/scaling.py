@@ -32,7 +32,7 @@ def lone_job(spec: str, threads: int, stream: str = STREAM, delay: int = 0) -> S
 
 
 def grid(threads: int) -> Seconds:
-    """The whole command for 50 jobs, against the CPU time of the jobs alone."""
+    """Returns the wall time of a whole command with 50 jobs, and the CPU time of those jobs."""
     methods = "".join(f'[[methods]]\nspec = "{spec}"\n' for spec in GRID_METHODS)
     with tempfile.TemporaryDirectory() as folder:
         experiment, out = Path(folder) / "grid.toml", Path(folder) / "out"
@@ -43,7 +43,7 @@ def grid(threads: int) -> Seconds:
 
 
 def measure(name: str, seconds: Callable[[int], Seconds], runs: int) -> None:
-    """The three settings take turns, so that the machine's moods reach them all."""
+    """Prints a row of the table. The three settings take turns, so that noise affects all alike."""
     alone, threaded, side_by_side = [], [], []
     for _ in range(runs):
         alone.append(seconds(1).wall)

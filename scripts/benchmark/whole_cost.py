@@ -1,12 +1,12 @@
 """Measures whole commands, with their start, their reading and their scoring."""
 
-import json
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from harness import moa_jar, print_heading, print_row, significant, wall_seconds
+import pandas as pd
+from harness import moa_jar, print_heading, print_row, significant, smile, wall_seconds
 from peers import MOA
 from streams import NAMES, prepare, source
 
@@ -15,14 +15,15 @@ ALONE = ["ht", "ob(rng=java)", "arf"]
 
 
 def overhead(data: Path) -> float:
-    """The process's time over its learners' own, less 1. Reading and storing count in it too."""
+    """The time that a grid spends outside its learners, as a share of the time inside them."""
     with tempfile.TemporaryDirectory() as name:
         grid, out = Path(name) / "grid.toml", Path(name) / "out"
         methods = "".join(f'[[methods]]\nspec = "{spec}"\n' for spec in ENSEMBLES)
         grid.write_text(f"[[datasets]]\nsource = '{data}'\n{methods}")
         whole = wall_seconds("run", grid, "--out", out, "--threads", 1, "--shard", "0/1")
-        jobs = (json.loads(job.read_text().splitlines()[0]) for job in (out / "jobs").iterdir())
-        learning: float = sum(job["outcome"]["ok"]["wall_seconds"] for job in jobs)
+        # A shard writes no tables.
+        smile("report", out)
+        learning = float(pd.read_parquet(out / "runs.parquet")["wall_seconds"].sum())
     return whole / learning - 1
 
 
@@ -38,7 +39,7 @@ def moa_seconds(command: str, arff: Path) -> float:
 
 
 def alone(spec: str, arff: Path) -> str:
-    """The command's seconds, and its lead over MOA's command."""
+    """Formats the time of `smile eval`, and how many times faster it is than MOA's command."""
     whole = min(wall_seconds("eval", arff, "-m", spec, "--threads", 1) for _ in range(5))
     lead = min(moa_seconds(MOA[spec], arff) for _ in range(2)) / whole
     return f"{whole:.3f} s ({significant(lead)}×)"

@@ -1,4 +1,4 @@
-"""Other libraries' classifiers as methods. No library is imported until one of its own shows up."""
+"""Other libraries' classifiers as methods. A library is imported only when one of them is used."""
 
 import functools
 import importlib
@@ -8,7 +8,7 @@ from .._definition import Definition
 
 
 def define(estimator: Any) -> Definition | None:
-    """None for anything that is no library's."""
+    """Makes the definition of a library's classifier. Returns None for anything else."""
     target = estimator.func if isinstance(estimator, functools.partial) else estimator
     kind = target if isinstance(target, type) else type(target)
     if hasattr(kind, "learn"):

@@ -1,4 +1,8 @@
-"""How to make an estimator anew: its class and its parameters, with none of its state."""
+"""Describes an estimator by its class and its parameters, so that each job can build it anew.
+
+An estimator's digest covers the names of the classes here, of their fields and of the adapters.
+Renaming one of them, or moving it to another module, makes users' stored results stale.
+"""
 
 import copy
 import enum
@@ -18,7 +22,7 @@ _MAX_TEXT = 2000
 
 
 class Slot(enum.Enum):
-    """What only a job knows."""
+    """A placeholder for an argument that is known only when a job starts."""
 
     SEED = "seed"
     SCHEMA = "schema"
@@ -30,6 +34,8 @@ class Slot(enum.Enum):
 
 @dataclass(frozen=True)
 class Blueprint:
+    """A call that builds an estimator. Its arguments may be slots or other blueprints."""
+
     make: Callable[..., Any]
     keywords: dict[str, Any] = field(default_factory=dict)
     positional: tuple[Any, ...] = ()
@@ -43,14 +49,14 @@ class Blueprint:
         return self.make(*within(self.positional, fill), **within(self.keywords, fill))
 
     def parts(self) -> Iterator["Blueprint"]:
-        """This one, and every one inside it."""
+        """Yields this blueprint and every one nested in it."""
         leaves: list[Any] = []
         within([self.positional, self.keywords], leaves.append)
         yield self
         yield from (part for one in leaves if isinstance(one, Blueprint) for part in one.parts())
 
     def seeds(self) -> list[Any]:
-        """The slots for a seed, and the seeds that the user has fixed."""
+        """Returns every seed argument, which is a slot unless the user has fixed it."""
         keywords = (item for part in self.parts() for item in part.keywords.items())
         return [value for name, value in keywords if name in _SEED_NAMES]
 
@@ -60,7 +66,7 @@ class Blueprint:
 
 
 def within(value: Any, change: Callable[[Any], Any]) -> Any:
-    """The same lists, tuples and dictionaries, with all else in them changed."""
+    """Copies nested lists, tuples and dictionaries, and applies `change` to each other value."""
     if type(value) in (list, tuple):
         return type(value)(within(item, change) for item in value)
     if type(value) is dict:
@@ -75,7 +81,7 @@ class Estimator:
     blueprint: Blueprint
     adapter: Callable[[Blueprint, Schema, int], Learner]
     version: str
-    """The library's."""
+    """The library's version."""
 
     def __call__(self, schema: Schema, seed: int, /, **values: Any) -> Learner:
         keywords = dict(self.blueprint.keywords)
@@ -91,7 +97,7 @@ class Estimator:
         return self.adapter(replace(self.blueprint, keywords=keywords), schema, seed)
 
     def parameters(self) -> Iterator[Parameter]:
-        """All of them, so that a run's `spec` says what was run."""
+        """Yields every parameter, even one that no spec can set, so that `spec` is complete."""
         if self.blueprint.positional:
             yield _shown(_POSITIONAL, self.blueprint.positional)
         for name, value in self.blueprint.keywords.items():
@@ -101,7 +107,7 @@ class Estimator:
                 yield _shown(name, value)
 
     def title(self) -> str:
-        """Its name in the results."""
+        """The estimator's default name in the results."""
         return " | ".join(_step_names(self.blueprint))
 
     def has_fixed_seed(self) -> bool:
@@ -120,7 +126,7 @@ def _shown(name: str, value: object) -> Parameter:
 
 
 def _text(value: object) -> str:
-    """With no address or order of a set, which would differ from one process to the next."""
+    """A `repr` that is the same in every process: it has no addresses, and sets are sorted."""
     if isinstance(value, set | frozenset):
         return f"{{{', '.join(sorted(map(_text, value)))}}}"
     if isinstance(value, list | tuple):
@@ -137,14 +143,14 @@ def define(
     estimator = Estimator(blueprint, adapter, sys.modules[library].__version__)
     kind = blueprint.make.__name__
     try:
-        # Two estimators of one class are two methods.
+        # The hash gives different names to estimators of one class with different parameters.
         name = f"{library}.{kind}-{Digest().of(blueprint).hex()[:8]}"
     except Exception as error:
         raise TypeError(
             f"a parameter of {kind} cannot be sent to a worker process ({error}); build the "
             "estimator in the `__init__` of a `smile_bench.method`"
         ) from error
-    # A class of the user's may draw from a global generator.
+    # A user's class may draw from a global random generator, so it is never taken as deterministic.
     is_stock = all(part.make.__module__.startswith(f"{library}.") for part in blueprint.parts())
     return Definition(
         name,

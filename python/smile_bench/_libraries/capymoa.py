@@ -20,11 +20,13 @@ _DEFAULT_SEED = 1
 
 
 def define(model: Any) -> Definition:
-    """Of a classifier, of its class, or of a `functools.partial` of that, which needs no schema."""
+    """Takes a classifier, its class, or a `functools.partial` of its class without a schema."""
     model = functools.partial(model) if isinstance(model, type) else model
     kind = model.func if isinstance(model, functools.partial) else type(model)
     if not (isinstance(kind, type) and issubclass(kind, Classifier)):
-        raise TypeError(f"{kind.__name__} is no CapyMOA classifier; give one of capymoa.classifier")
+        raise TypeError(
+            f"{kind.__name__} is not a CapyMOA classifier; give one of capymoa.classifier"
+        )
     return blueprint.define("capymoa", _blueprint(model), CapyMoaLearner)
 
 
@@ -51,7 +53,7 @@ def _blueprint(value: Any) -> Any:
 
 
 def _moa_schema(schema: Schema) -> Any:
-    """With numbers for names, since MOA's may not hold every sign."""
+    """Converts the schema. Names become numbers, since MOA does not allow every character."""
     names = [f"x{at}" for at in range(schema.width)]
     counts = dict(zip(names, map(len, schema.categories), strict=True), label=schema.classes)
     categories = {name: list(map(str, range(count))) for name, count in counts.items() if count}
@@ -72,4 +74,4 @@ class CapyMoaLearner:
             self.model.train(LabeledInstance.from_array(self.schema, x, y))
 
     def __reduce__(self) -> NoReturn:
-        raise TypeError("a CapyMOA classifier is a Java object")
+        raise TypeError("a CapyMOA classifier is a Java object, which cannot be copied or pickled")

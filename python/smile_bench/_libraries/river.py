@@ -19,12 +19,14 @@ from .votes import leaning_to, one_hot, repeats
 def define(model: Any) -> Definition:
     model = model() if isinstance(model, type | functools.partial) else model
     if not isinstance(_last_step(model), base.Classifier):
-        raise TypeError(f"{model} is no River classifier; give one, or a pipeline that ends in one")
+        raise TypeError(
+            f"{model} is not a River classifier; give one, or a pipeline that ends in one"
+        )
     return blueprint.define("river", _blueprint(model), RiverLearner, _binary_only_hint(model))
 
 
 def _binary_only_hint(model: Any) -> str | None:
-    """None if it takes any number. Given more, a binary model would run on and score nonsense."""
+    """Returns a hint if the model takes only two classes. River itself would not refuse more."""
     if _takes_more_classes(model):
         return None
     return (
@@ -39,7 +41,7 @@ def _last_step(model: Any) -> Any:
 
 def _takes_more_classes(model: Any) -> bool:
     model = _last_step(model)
-    # River's BanditClassifier chooses among models, and does not ask them.
+    # River's BanditClassifier claims to be binary even if all of its models take more classes.
     choices = getattr(model, "models", []) if type(model).__name__ == "BanditClassifier" else []
     return bool(model._multiclass or choices and all(map(_takes_more_classes, choices)))
 
@@ -64,7 +66,7 @@ def _blueprint(value: Any, gets_the_stream: bool = True) -> Any:
             keywords[name] = getattr(value, name)
     if keywords.get("seed", 0) is None:
         keywords["seed"] = Slot.SEED
-    # In a pipeline, an earlier step may have made numbers of them.
+    # In a pipeline, an earlier step may have turned the nominal features into numbers.
     if gets_the_stream and keywords.get("nominal_attributes", ()) is None:
         keywords["nominal_attributes"] = Slot.NOMINAL
     return Blueprint(type(value), within(keywords, inner), within(tuple(positional), inner))
@@ -76,7 +78,7 @@ def _nominal_names(schema: Schema) -> list[str] | None:
 
 
 def _as_dictionary(schema: Schema, values: Iterable[float]) -> dict[str, float | str]:
-    """A nominal feature becomes its category's name, and a missing one is left out."""
+    """Converts a row for River: a category becomes its name, and a missing value is left out."""
     columns = zip(schema.features, schema.categories, values, strict=True)
     return {
         name: categories[int(value)] if categories else value
@@ -86,7 +88,7 @@ def _as_dictionary(schema: Schema, values: Iterable[float]) -> dict[str, float |
 
 
 class RiverLearner:
-    """Its labels are the class numbers."""
+    """Adapts a River classifier, which gets the class numbers as its labels."""
 
     def __init__(self, blueprint: Blueprint, schema: Schema, seed: int) -> None:
         self.schema = _with_distinct_names(schema)
@@ -125,7 +127,7 @@ class RiverLearner:
 
 
 def _with_distinct_names(schema: Schema) -> Schema:
-    """Two columns of one name would be one key."""
+    """Renames features that share a name, since they would share a key in River's rows."""
     names: dict[str, None] = {}
     for name in schema.features:
         while name in names:

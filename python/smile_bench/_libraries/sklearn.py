@@ -36,7 +36,7 @@ def _blueprint(value: Any) -> Any:
 
 
 class ScikitLearner:
-    """It gets the rows as they are: a category as its number, and a missing value as NaN."""
+    """Adapts a scikit-learn classifier, which gets the rows as the harness has them."""
 
     def __init__(self, blueprint: Blueprint, schema: Schema, seed: int) -> None:
         self.model = blueprint.build({Slot.SEED: seed % 2**32})
@@ -51,7 +51,7 @@ class ScikitLearner:
         if not hasattr(self.model, "predict_proba"):
             return one_hot(self.model.predict(rows)[0], len(self.classes))
         vote: Row = self.model.predict_proba(rows)[0]
-        # Only where rounding may have hidden its choice is it asked a second time.
+        # `predict` is called too only on a near tie, where rounding may hide the model's choice.
         if np.count_nonzero(vote >= vote.max() * (1 - 1e-9)) == 1:
             return vote
         chosen = self.model.predict(rows)[0]

@@ -1,4 +1,4 @@
-"""From a library's prediction to a vote that stands for the same class."""
+"""Turns a library's prediction into a vote that stands for the same class."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ def one_hot(chosen: int, classes: int) -> Row:
 
 
 def leaning_to(chosen: int, vote: Row) -> Row:
-    """Libraries break ties in their own ways, so their choice is raised by the last bit."""
+    """Normalises the vote and lets `chosen` win a tie, as each library breaks ties its own way."""
     vote /= vote.sum()
     if vote.argmax() != chosen:
         vote[chosen] = np.nextafter(vote.max(), np.inf)
@@ -20,7 +20,7 @@ def leaning_to(chosen: int, vote: Row) -> Row:
 
 
 def repeats(weight: float) -> range:
-    """For a model that takes no weights. Bagging's are whole numbers."""
+    """How often a model that takes no weights learns a row. Bagging's weights are whole."""
     if not weight.is_integer():
         raise ValueError(
             f"this ensemble gives the weight {weight}, and the estimator takes none; use an "
