@@ -26,14 +26,13 @@ METHOD = "\n    import smile_bench as sb\n    @sb.method" + CLASS
 MINE = f"""
     import importlib
     import smile_bench as sb
-    import helper
     from lib import shares
 
     extra = importlib.import_module("EXTRA".lower())
 
-    @sb.method(depends=["extra.py", "table.txt"]){CLASS.format(name="Mine", vote="shares.FIRST")}
+    @sb.method(depends=["./extra.py", "table.txt"]){CLASS.format(name="Mine", vote="shares.FIRST")}
 
-    @sb.detector(depends="extra.py")
+    @sb.detector(depends="./extra.py")
     class Streak:
         mistakes = 0
 
@@ -110,7 +109,7 @@ def run_plugin(methods, plugins="project/mine.py", out=None):
 @pytest.mark.parametrize(
     ("text", "methods"),
     [
-        (MINE, ["mine", "reset(detector=streak)", "smile(pool=[mine, decorated], layers=1)"]),
+        (MINE, ["mine", "reset(detector=streak)", "reset(base=mine, detector=streak)"]),
         (REGISTERING, ["plain", "decorated", "river_nb"]),
         (MAKING, ["made"]),
     ],
@@ -173,7 +172,7 @@ def test_a_plugin_that_must_be_run_is_run_once_for_a_job(project):
 
 
 def test_a_module_that_a_plugin_imports_by_a_computed_name_counts_without_depends(project):
-    write("project/mine.py", MINE.replace('"extra.py", ', ""))
+    write("project/mine.py", MINE.replace('"./extra.py", ', ""))
     [[before, *_]] = run_plugin("mine")
     write("project/extra.py", "EDITED = True")
     assert run_plugin("mine")[0][0] != before
