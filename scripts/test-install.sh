@@ -1,31 +1,35 @@
 #!/usr/bin/env bash
 # Installs the committed `smile` from a path, a git URL and the built packages, with cargo and
 # with pip, and builds the examples from another crate.
-# Each runs in an empty folder. The builds share target/install.
+# Each installation is then tried in an empty folder.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-export CARGO_TARGET_DIR=$root/target/install
+# The builds share one folder and one lock file, so that dependencies are not compiled again for
+# each. Nothing is optimised, since the programs only run for a moment.
+export CARGO_TARGET_DIR=$root/target/install CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_INCREMENTAL=0
 cd "$work"
 
 install_and_run() {
     local name=$1
-    cargo install --quiet --debug --root "$work/$name" "${@:2}"
+    cargo install --quiet --debug --locked --root "$work/$name" "${@:2}"
     (cd "$name" && bin/smile init && bin/smile run quickstart.toml >/dev/null 2>&1)
     test -s "$name/results/quickstart/report.html"
 }
 
 git clone --quiet "$root" checkout
-install_and_run path --locked --path checkout
-install_and_run git --locked --git "file://$root"
+install_and_run path --path checkout
+install_and_run git --git "file://$work/checkout"
 
 cargo package --quiet --workspace --exclude smile-python --no-verify --manifest-path checkout/Cargo.toml
 for package in "$CARGO_TARGET_DIR"/package/smile-{bench,learn}-*.crate; do
     tar -xzf "$package"
 done
-install_and_run package --path smile-bench-*/ \
-    --config "patch.crates-io.smile-learn.path=\"$(echo smile-learn-*)\""
+# The package's lock file expects smile-learn in a registry, so that one entry has to change.
+patch="patch.crates-io.smile-learn.path=\"$(echo "$work"/smile-learn-*)\""
+cargo update --quiet --workspace --config "$patch" --manifest-path smile-bench-*/Cargo.toml
+install_and_run package --path smile-bench-*/ --config "$patch"
 
 cargo new --quiet --vcs none user
 cp -r checkout/examples checkout/Cargo.lock user
@@ -36,8 +40,8 @@ cargo run --quiet --example library
 cargo run --quiet --example own_method -- eval 'rbf(rows=2000)' -m centroid -m 'smile(pool=[centroid, ht])'
 cargo run --quiet --example own_grid
 
-# The Python package, in a fresh environment each time. The wheel is tried on every Python given
-# in SMILE_PYTHONS, with no Rust in reach.
+# The Python package is installed into a fresh environment each time. The wheel is tried on every
+# Python given in SMILE_PYTHONS, with no Rust on the path.
 cd "$work"
 count=0
 export MATURIN_PEP517_ARGS="--profile dev"
@@ -52,10 +56,10 @@ pip_install_and_run() {
 }
 
 pip_install_and_run path ./checkout
-pip_install_and_run git "git+file://$root"
+pip_install_and_run git "git+file://$work/checkout"
 path-venv/bin/pip install --quiet --disable-pip-version-check build
-# This builds the source package, and the wheel from that. Its files are dated long ago, so cargo
-# would take the last build for theirs.
+# `build` makes the source package, and then the wheel from it. The package's files have old dates,
+# so cargo would reuse the last build of our crates unless that is removed.
 cargo clean --quiet --manifest-path checkout/Cargo.toml --profile dev \
     --package smile-bench --package smile-learn --package smile-python
 path-venv/bin/python -m build --outdir dist checkout >/dev/null

@@ -19,9 +19,6 @@ jobs:
     defaults:
       run:
         shell: bash
-    env:
-      # The TLS library would otherwise need an assembler on Windows.
-      AWS_LC_SYS_PREBUILT_NASM: "1"
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
