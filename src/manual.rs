@@ -19,7 +19,8 @@ pub(crate) fn assert_page_is_current<'a>(
             Some(default) => format!("`{}={default}`", param.name),
             None => format!("`{}` (required)", param.name),
         });
-        let (name, params) = (signature.name, Vec::from_iter(params).join(", "));
+        let name = signature.name;
+        let params = Vec::from_iter(params).join(", ");
         writeln!(current, "| `{name}` | {} | {params} |", signature.description()).unwrap();
     }
     if std::env::var_os("SMILE_UPDATE_DOCS").is_some() {

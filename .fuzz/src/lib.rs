@@ -8,8 +8,12 @@ use tempfile::NamedTempFile;
 pub fn text_file(bytes: &[u8]) -> Option<NamedTempFile> {
     let is_binary =
         [&b"PAR1"[..], b"ARROW1", b"\xff\xff"].iter().any(|magic| bytes.starts_with(magic));
-    let file = NamedTempFile::new().ok().filter(|_| !is_binary)?;
-    std::fs::write(&file, bytes).ok().map(|()| file)
+    if is_binary {
+        return None;
+    }
+    let file = NamedTempFile::new().ok()?;
+    std::fs::write(&file, bytes).ok()?;
+    Some(file)
 }
 
 /// Reads `start` followed by `bytes` as a stream. `start` fixes the file's format.

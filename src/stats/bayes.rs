@@ -40,7 +40,9 @@ pub(crate) fn signed_rank_posterior(
         for at in 1..sums.len() {
             sums[at] = sums[at - 1] - libm::log(1.0 - rng.uniform());
         }
-        pairs.iter_mut().for_each(|counts| counts.add(normal * normal / 2.0, &sums));
+        for counts in &mut pairs {
+            counts.add(normal * normal / 2.0, &sums);
+        }
     }
     let share = |count: f64| count / DRAWS as f64;
     let posterior = |OutcomeCounts { wins: [better, equivalent, worse], .. }| Posterior {
@@ -105,7 +107,8 @@ impl OutcomeCounts {
         let (above, below) = self.prior.outside(sums);
         let (mut better, mut worse) = (2.0 * prior_weight * above, 2.0 * prior_weight * below);
         for (crossings, ends) in self.crossings.iter().zip(sums.windows(2)) {
-            let (weight, (above, below)) = (ends[1] - ends[0], crossings.outside(sums));
+            let weight = ends[1] - ends[0];
+            let (above, below) = crossings.outside(sums);
             better += weight * above;
             worse += weight * below;
         }

@@ -50,7 +50,11 @@ pub(super) fn range_quantile(tail: f64, count: usize) -> f64 {
     let (mut low, mut high) = (0.0, 64.0);
     for _ in 0..52 {
         let middle = (low + high) / 2.0;
-        *(if range_tail(middle, count) > tail { &mut low } else { &mut high }) = middle;
+        if range_tail(middle, count) > tail {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     high
 }

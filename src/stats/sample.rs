@@ -10,8 +10,11 @@ pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
 
 /// The sample standard deviation, which needs two values.
 pub(crate) fn std_dev(values: &[f64]) -> Option<f64> {
+    if values.len() < 2 {
+        return None;
+    }
     let count = values.len() as f64;
-    let centre = mean(values.iter().copied()).filter(|_| values.len() > 1)?;
+    let centre = mean(values.iter().copied())?;
     let squares = mean(values.iter().map(|value| (value - centre) * (value - centre)))?;
     Some((squares * count / (count - 1.0)).sqrt())
 }

@@ -13,9 +13,14 @@ pub(super) fn signed_rank(differences: &[Rounded]) -> Test {
     let nonzero = || differences.iter().filter(|difference| difference.value != 0.0);
     let sizes: Vec<Rounded> = nonzero().map(|d| Rounded { value: d.value.abs(), ..*d }).collect();
     let mut ranks = rank(&sizes);
-    let total = ranks.iter().fold(0.0, |sum, rank| sum + rank);
-    let positive = nonzero().zip(&ranks).filter(|(difference, _)| difference.value > 0.0);
-    let positive = positive.fold(0.0, |sum, (_, rank)| sum + rank);
+    let mut total = 0.0;
+    let mut positive = 0.0;
+    for (difference, rank) in nonzero().zip(&ranks) {
+        total += rank;
+        if difference.value > 0.0 {
+            positive += rank;
+        }
+    }
     let statistic = f64::min(positive, total - positive);
     ranks.sort_by(f64::total_cmp);
     let tail = if ranks.len() <= MAX_EXACT {

@@ -34,7 +34,9 @@ impl Dataset {
                 SourceError::new("a limit of 0 leaves no rows; give 1 or more").in_source(source)
             );
         }
-        options.sources().try_for_each(|source| cache.check(&source))?;
+        for source in options.sources() {
+            cache.check(&source)?;
+        }
         let max_rows = limit.unwrap_or(usize::MAX);
         let mut table = match source {
             Source::Generator(_) if *reading != Reading::default() => {
@@ -96,7 +98,8 @@ impl Dataset {
             change_widths: info.change_widths,
             warnings: info.warnings,
         };
-        let (unlabelled_after, fingerprint) = (info.unlabelled_after, OnceLock::new());
+        let unlabelled_after = info.unlabelled_after;
+        let fingerprint = OnceLock::new();
         let mut dataset = Self { schema, values, labels, unlabelled_after, metadata, fingerprint };
         if dataset.metadata.sha256.is_empty() {
             dataset.metadata.sha256 = dataset.fingerprint().to_owned();
@@ -118,17 +121,19 @@ impl Dataset {
 
     /// Each row's position in the source, counted from 1, before shuffling and leaving rows out.
     pub(crate) fn source_rows(&self) -> Result<impl Deref<Target = [u64]> + use<>, DataError> {
-        let (mut places, failed) =
-            (SpillBuffer::new(), |error: SourceError| error.in_source(&self.metadata.source));
+        let mut places = SpillBuffer::new();
+        let failed = |error: SourceError| error.in_source(&self.metadata.source);
         let unlabelled = self.unlabelled_after.as_deref().unwrap_or_default();
         for row in 0..self.rows() as u64 {
             let skipped = unlabelled.partition_point(|&after| after <= row) as u64;
             places.extend(&[1 + row + skipped]).map_err(failed)?;
         }
         let mut places = places.finish().map_err(failed)?;
-        let swaps =
-            self.metadata.shuffle.iter().flat_map(|&seed| shuffling_swaps(self.rows(), seed));
-        swaps.for_each(|(one, other)| places.swap(one, other));
+        if let Some(seed) = self.metadata.shuffle {
+            for (one, other) in shuffling_swaps(self.rows(), seed) {
+                places.swap(one, other);
+            }
+        }
         Ok(places)
     }
 

@@ -135,7 +135,9 @@ mod tests {
     fn a_large_array_moves_to_a_map_and_keeps_its_items() {
         let count = (HEAP_BYTES / 8 + 200_001) as u64;
         let mut buffer = SpillBuffer::new();
-        (0..count).for_each(|item| buffer.extend(&[item]).unwrap());
+        for item in 0..count {
+            buffer.extend(&[item]).unwrap();
+        }
         assert!(buffer.pending.capacity() * 8 <= WRITE_BYTES);
         let mut array = buffer.finish().unwrap();
         assert!(matches!(array, Array::Mapped { .. }));

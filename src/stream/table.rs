@@ -46,7 +46,8 @@ impl Table {
             let min = parts.iter().map(|part| part.min[at]).fold(f64::INFINITY, lower);
             let max = parts.iter().map(|part| part.max[at]).fold(f64::NEG_INFINITY, higher);
             if column.is_numeric() && min <= max {
-                (column.min, column.max) = (Some(min), Some(max));
+                column.min = Some(min);
+                column.max = Some(max);
             }
         }
     }
@@ -57,13 +58,17 @@ impl Table {
 
     pub(super) fn class_counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.classes.len()];
-        self.labels.iter().for_each(|&label| counts[label as usize] += 1);
+        for &label in self.labels.iter() {
+            counts[label as usize] += 1;
+        }
         counts
     }
 
     /// Shuffles the rows in place, since they may not fit in memory twice.
     pub(super) fn shuffle(&mut self, seed: u64) {
-        let (values, labels, width) = (&mut *self.values, &mut *self.labels, self.columns.len());
+        let values = &mut *self.values;
+        let labels = &mut *self.labels;
+        let width = self.columns.len();
         for (other, last) in shuffling_swaps(labels.len(), seed) {
             let (head, tail) = values.split_at_mut(last * width);
             head[other * width..][..width].swap_with_slice(&mut tail[..width]);
@@ -94,7 +99,8 @@ struct ColumnRanges {
 
 impl ColumnRanges {
     fn of(rows: &[f64], width: usize) -> Self {
-        let (mut min, mut max) = (vec![f64::INFINITY; width], vec![f64::NEG_INFINITY; width]);
+        let mut min = vec![f64::INFINITY; width];
+        let mut max = vec![f64::NEG_INFINITY; width];
         let mut missing = vec![0; width];
         for row in rows.chunks_exact(width) {
             for (((&value, min), max), missing) in

@@ -20,7 +20,8 @@ pub(super) fn height(series: &[Series]) -> f64 {
 pub(super) fn draw(canvas: &mut Canvas, series: &[Series], x_axis: &Axis, top: f64) {
     let lanes = series.iter().filter_map(|series| Some((series.method, series.alarms.as_ref()?)));
     for (lane, (method, alarms)) in lanes.enumerate() {
-        let (style, middle) = (Style::of(method), top + LANE * (lane as f64 + 0.5));
+        let style = Style::of(method);
+        let middle = top + LANE * (lane as f64 + 0.5);
         canvas.marker((x_axis.ends.0 - LANE, middle), style);
         canvas.line(&[(x_axis.ends.0, middle), (x_axis.ends.1, middle)], GRID);
         for (rows, reach) in [(&alarms.warnings, 0.12 * LANE), (&alarms.drifts, 0.4 * LANE)] {

@@ -20,6 +20,7 @@ pub(super) struct Axis {
     pub ticks: Vec<(f64, String)>,
 }
 
+/// The smallest and the largest value.
 pub(super) fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
     values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)

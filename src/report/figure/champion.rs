@@ -26,7 +26,8 @@ const SHADES: usize = 10;
 /// one.
 pub(in crate::report) fn champions(grid: &Grid<'_>, width: Width) -> Vec<Figure> {
     let area = PrintArea::from(width);
-    let (results, accuracy) = (grid.results, grid.scores(ACCURACY));
+    let results = grid.results;
+    let accuracy = grid.scores(ACCURACY);
     let is_genetic = |m: &usize| {
         (0..results.datasets.len()).any(|d| histories(grid.runs(d, *m)).next().is_some())
     };
@@ -100,7 +101,8 @@ fn draw(usage: &Usage, colour: Colour, width: f64, area: PrintArea) -> Canvas {
     let layer_edge = -font::widest(usage.gene_names.iter().flatten().map(label), SMALL) - 12.0;
     let mut canvas = Canvas::default();
     let mut strokes: [Vec<[Point; 2]>; SHADES + 1] = Default::default();
-    let (mut genes, mut top) = (usage.shares.iter(), 0.0);
+    let mut genes = usage.shares.iter();
+    let mut top = 0.0;
     for (layer, names) in usage.gene_names.iter().enumerate() {
         let height = ROW * names.len() as f64;
         canvas.text(
@@ -155,9 +157,11 @@ fn stretches(shares: &[f64]) -> Vec<(usize, [usize; 2])> {
 
 fn draw_colour_bar(canvas: &mut Canvas, colour: Colour) {
     const STEP: f64 = 7.0;
-    let (ends, length) = (["never used ", " always"], STEP * (SHADES + 1) as f64);
+    let ends = ["never used ", " always"];
+    let length = STEP * (SHADES + 1) as f64;
     let [before, after] = ends.map(|words| font::width(words, SMALL));
-    let (left, y) = (canvas.centred(before + length + after) + before, canvas.bottom() + 10.0);
+    let left = canvas.centred(before + length + after) + before;
+    let y = canvas.bottom() + 10.0;
     for shade in 0..=SHADES {
         let x = left + STEP * shade as f64;
         canvas.rectangle((x, y - 5.0), (x + STEP, y + 5.0), tint(colour, shade));

@@ -30,20 +30,23 @@ pub(in crate::report) fn confusion(
     width: Width,
 ) -> Option<Figure> {
     let dataset = &grid.results.datasets[d];
-    let classes =
-        Some(&dataset.metadata.classes).filter(|all| (2..=MAX_CLASSES).contains(&all.len()))?;
+    let classes = &dataset.metadata.classes;
     let mut methods: Vec<usize> = (0..leading.methods.len()).collect();
     methods.retain(|&m| grid.runs(d, m).iter().any(|run| run.details.is_some()));
     let merit = |m: usize| leading.merit(d, m).unwrap_or(f64::NEG_INFINITY);
     methods.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
-    methods.first()?;
+    if methods.is_empty() || !(2..=MAX_CLASSES).contains(&classes.len()) {
+        return None;
+    }
 
-    let (area, all) = (PrintArea::from(width), methods.len());
+    let area = PrintArea::from(width);
+    let all = methods.len();
     let layout = Layout::new(classes, font::widest(&leading.methods, TEXT), area);
     let rows = ((MAX_HEIGHT / (layout.side + layout.below + 2.0 * LINE_HEIGHT)) as usize).max(1);
     methods.truncate(rows * layout.columns);
     let columns = methods.len().div_ceil(methods.len().div_ceil(layout.columns));
-    let (mut canvas, mut top) = (Canvas::default(), 0.0);
+    let mut canvas = Canvas::default();
+    let mut top = 0.0;
     for row in methods.chunks(columns) {
         let names = Vec::from_iter(
             row.iter().map(|&m| font::lines(&leading.methods[m], layout.pitch - SPACE)),
@@ -84,7 +87,10 @@ fn shares(runs: &[&Run], classes: usize) -> Vec<Vec<f64>> {
     }
     let of_label = |counts: Vec<u64>| {
         let rows: u64 = counts.iter().sum();
-        counts.iter().filter(|_| rows > 0).map(|&count| count as f64 / rows as f64).collect()
+        if rows == 0 {
+            return Vec::new();
+        }
+        counts.iter().map(|&count| count as f64 / rows as f64).collect()
     };
     counts.into_iter().map(of_label).collect()
 }
@@ -106,13 +112,14 @@ struct Layout {
 impl Layout {
     fn new(classes: &[String], widest_name: f64, area: PrintArea) -> Self {
         let labels = Vec::from_iter(classes.iter().map(|label| font::shortened(label, LABEL_EMS)));
-        let (widest, count) = (font::widest(&labels, SMALL), classes.len() as f64);
+        let widest = font::widest(&labels, SMALL);
+        let count = classes.len() as f64;
         let beside = widest + 6.0;
         let width = area.width - beside - TEXT - 6.0;
         let wanted = (USUAL_SIDE / count).clamp(NUMBERED_CELL, MAX_CELL);
         let cell = wanted.min(width.min(MAX_SIDE) / count).floor();
-        let (side, below) =
-            (cell * count, if widest < cell - 2.0 { LINE_HEIGHT } else { beside + 2.0 });
+        let side = cell * count;
+        let below = if widest < cell - 2.0 { LINE_HEIGHT } else { beside + 2.0 };
         let pitch = side.max(widest_name.min(NAME_WIDTH).ceil()) + SPACE;
         let columns = (((width + SPACE) / pitch) as usize).max(1);
         Self { labels, cell, side, beside, below, pitch, columns }
@@ -124,7 +131,8 @@ impl Layout {
         for (label, shares) in shares.iter().enumerate() {
             for (predicted, &share) in shares.iter().enumerate().filter(|(_, share)| **share > 0.0)
             {
-                let ((x, y), half) = ((left + middle(predicted), top + middle(label)), cell / 2.0);
+                let (x, y) = (left + middle(predicted), top + middle(label));
+                let half = cell / 2.0;
                 let colour = WHITE.mix(BLUE, share);
                 canvas.rectangle((x - half, y - half), (x + half, y + half), colour);
                 if cell >= NUMBERED_CELL {
@@ -139,15 +147,11 @@ impl Layout {
         for (class, label) in
             self.labels.iter().enumerate().step_by((WRAP_HEIGHT / cell).ceil() as usize)
         {
-            match self.below == LINE_HEIGHT {
-                true => {
-                    canvas.text((left + middle(class), bottom + 9.0), label, Text::MIDDLE.small())
-                }
-                false => canvas.text(
-                    (left + middle(class), bottom + 4.0),
-                    label,
-                    Text::END.small().vertical(),
-                ),
+            let x = left + middle(class);
+            if self.below == LINE_HEIGHT {
+                canvas.text((x, bottom + 9.0), label, Text::MIDDLE.small());
+            } else {
+                canvas.text((x, bottom + 4.0), label, Text::END.small().vertical());
             }
             if is_first {
                 canvas.text((left - 5.0, top + middle(class)), label, Text::END.small());

@@ -24,7 +24,8 @@ struct Method {
 
 pub(in crate::report) fn cost(grid: &Grid<'_>, metric: &str, options: &Options) -> Option<Figure> {
     let ranking = Ranking::new(grid.scores(metric), options);
-    let (time, measure) = (grid.scores(CPU_SECONDS), &ranking.scores.measure);
+    let time = grid.scores(CPU_SECONDS);
+    let measure = &ranking.scores.measure;
     let method = |&m: &usize| {
         let seconds =
             stats::mean(ranking.datasets.iter().filter_map(|&d| time.cells[d][m].mean()))?;
@@ -60,8 +61,9 @@ fn draw(
     width: f64,
     area: PrintArea,
 ) -> Canvas {
-    let named = methods.iter().filter(|_| !area.is_column);
-    let labels = Vec::from_iter(named.map(|one| font::lines(&time.methods[one.position], 280.0)));
+    let named = if area.is_column { &[] } else { methods };
+    let labels =
+        Vec::from_iter(named.iter().map(|one| font::lines(&time.methods[one.position], 280.0)));
     let pitch = 1.5 + WRAP_HEIGHT * labels.iter().map(Vec::len).max().unwrap_or(1) as f64;
     let height = (pitch * labels.len() as f64).max(0.65 * width);
     let x_axis = Axis::logarithmic(methods.iter().map(|method| method.seconds), (0.0, width));
@@ -75,7 +77,9 @@ fn draw(
     x_axis.draw_below(&mut canvas, height, &time.measure.title());
     let heights = spread(points.iter().map(|point| point.1).collect(), pitch, height);
     for (at, label) in labels.iter().enumerate() {
-        let (style, (x, y), label_y) = (Style::of(methods[at].position), points[at], heights[at]);
+        let style = Style::of(methods[at].position);
+        let (x, y) = points[at];
+        let label_y = heights[at];
         let leader = [(x, y), (width, y), (width + 34.0, label_y), (width + 40.0, label_y)];
         canvas.line(&leader, Pen::solid(style.colour.mix(WHITE, 0.5), 0.7));
         canvas.marker(leader[3], style);
@@ -86,9 +90,9 @@ fn draw(
         points.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.total_cmp(&b.0)));
     }
     canvas.line(&pareto_front(&points), Pen { colour: GREY, width: 1.1, dashes: &[4.0, 3.0] });
-    markers
-        .into_iter()
-        .for_each(|(method, point)| canvas.marker(point, Style::of(method.position)));
+    for (method, point) in markers {
+        canvas.marker(point, Style::of(method.position));
+    }
     canvas
 }
 

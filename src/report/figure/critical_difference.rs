@@ -34,8 +34,8 @@ fn draw(section: &Section, critical: f64, width: f64, area: PrintArea) -> Canvas
 
     let groups = groups(&means, critical);
     // A column has room for names on one side only.
-    let (on_left, name_width) =
-        if area.is_column { (methods, 130.0) } else { (methods.div_ceil(2), 175.0) };
+    let on_left = if area.is_column { methods } else { methods.div_ceil(2) };
+    let name_width = if area.is_column { 130.0 } else { 175.0 };
     let label = |&column: &usize| font::lines(ranking.name(column), name_width);
     let labels: Vec<Vec<String>> = ranking.order.iter().map(label).collect();
     let pitch =
@@ -43,12 +43,12 @@ fn draw(section: &Section, critical: f64, width: f64, area: PrintArea) -> Canvas
     let first_line = 26.0 + BAR_SPACING * groups.len() as f64;
     for (place, (&column, &mean)) in ranking.order.iter().zip(&means).enumerate() {
         // The better methods go left, and the outermost line of each side is the highest.
-        let (line, end, outwards, [name, rank]) = match place < on_left {
-            true => (place, -OVERHANG, -1.0, [Text::END, Text::START]),
-            false => {
-                (methods - 1 - place, x(methods as f64) + OVERHANG, 1.0, [Text::START, Text::END])
-            }
-        };
+        let is_left = place < on_left;
+        let line = if is_left { place } else { methods - 1 - place };
+        let end = if is_left { -OVERHANG } else { x(methods as f64) + OVERHANG };
+        let outwards = if is_left { -1.0 } else { 1.0 };
+        let [name, rank] =
+            if is_left { [Text::END, Text::START] } else { [Text::START, Text::END] };
         let y = first_line + pitch * line as f64;
         let style = Style::of(section.subset.methods[ranking.methods[column]]);
         canvas.line(&[(x(mean), 0.0), (x(mean), y), (end, y)], Pen::solid(style.colour, 1.2));
@@ -81,7 +81,8 @@ fn caption(section: &Section, tests: &RankTests) -> String {
 }
 
 fn draw_scale_bar(canvas: &mut Canvas, critical: f64, unit: f64) {
-    let (end, y) = (critical * unit, -34.0);
+    let end = critical * unit;
+    let y = -34.0;
     let caps = [0.0, end].map(|x| [(x, y - 4.0), (x, y + 4.0)]);
     canvas.lines([[(0.0, y), (end, y)], caps[0], caps[1]], Pen::solid(INK, 1.3));
     canvas.text((end / 2.0, y - 13.0), &format!("CD = {critical:.2}"), Text::MIDDLE);

@@ -31,22 +31,27 @@ pub(in crate::report) fn curves(
     subsets: &[Subset],
     width: Width,
 ) -> Vec<Figure> {
-    let (scores, mut figures) = (grid.scores(&metric.name), Vec::new());
+    let scores = grid.scores(&metric.name);
+    let mut figures = Vec::new();
     for (d, dataset) in grid.results.datasets.iter().enumerate() {
         let mut drawn = BTreeSet::new();
-        for subset in
-            subsets.iter().filter(|one| one.datasets.contains(&d) && drawn.insert(&one.methods))
-        {
+        for subset in subsets {
+            if !subset.datasets.contains(&d) || !drawn.insert(&subset.methods) {
+                continue;
+            }
             let best_first = scores.best_first(d, &subset.methods);
             let series = best_first.iter().filter_map(|&m| Series::new(m, grid.runs(d, m), metric));
             let series: Vec<Series> = series.take(MAX_CURVES * MAX_FIGURES).collect();
-            let size = series.len().div_ceil(series.len().div_ceil(MAX_CURVES).max(1)).max(1);
+            let figure_count = series.len().div_ceil(MAX_CURVES).max(1);
+            let size = series.len().div_ceil(figure_count).max(1);
             for (at, series) in series.chunks(size).enumerate() {
-                let (first, last, all) =
-                    (at * size + 1, at * size + series.len(), best_first.len());
-                let title = match series.len() == all {
-                    true => dataset.name.clone(),
-                    false => format!("{}, places {first} to {last} of {all}", dataset.name),
+                let first = at * size + 1;
+                let last = at * size + series.len();
+                let all = best_first.len();
+                let title = if series.len() == all {
+                    dataset.name.clone()
+                } else {
+                    format!("{}, places {first} to {last} of {all}", dataset.name)
                 };
                 let number = if at == 0 { String::new() } else { (at + 1).to_string() };
                 let name =
@@ -74,7 +79,8 @@ struct Plot<'a> {
 
 impl Plot<'_> {
     fn caption(&self, title: &str) -> String {
-        let (label, first) = (&self.measure.label, &self.series[0]);
+        let label = &self.measure.label;
+        let first = &self.series[0];
         let mut caption = match (first.panels.len(), first.step) {
             (2, (rows, _)) => {
                 format!("{label} on {title}: over all rows so far, and in windows of {rows} rows.")
@@ -119,7 +125,8 @@ impl Plot<'_> {
         let height =
             f64::max(if self.area.is_column { 125.0 } else { 190.0 }, font::widest(&titles, TEXT));
         let rows = (self.dataset.protocol.warm_up as f64, self.dataset.rows as f64);
-        let (mut canvas, x_axis) = (Canvas::default(), Axis::exact(rows, (0.0, width), 55.0));
+        let mut canvas = Canvas::default();
+        let x_axis = Axis::exact(rows, (0.0, width), 55.0);
         let lanes = alarms::height(self.series);
         for (panel, title) in titles.iter().enumerate() {
             let top = (height + PANEL_SPACING) * panel as f64;
@@ -170,14 +177,15 @@ impl Plot<'_> {
         }
         for (at, series) in self.series.iter().enumerate().rev() {
             let points = Vec::from_iter(series.panels[panel].iter().map(|at| place(at.middle())));
-            let (style, count) = (Style::of(series.method), self.series.len());
+            let style = Style::of(series.method);
+            let count = self.series.len();
             canvas.line(&points, Pen::of(style));
             // The series take turns along the axis, so that their markers do not pile up.
             let turn =
                 |round| (2 * (round * count + at) + 1) * points.len() / (2 * MARKERS * count);
-            BTreeSet::from_iter((0..MARKERS).map(turn))
-                .iter()
-                .for_each(|&at| canvas.marker(points[at], style));
+            for point in BTreeSet::from_iter((0..MARKERS).map(turn)) {
+                canvas.marker(points[point], style);
+            }
         }
     }
 }

@@ -62,7 +62,8 @@ pub(super) fn rows(dots: &[Dot], title: &str, measure: &Measure, area: PrintArea
     let labels = Vec::from_iter(dots.iter().map(|dot| font::lines(&dot.label, 0.4 * area.width)));
     let pitch =
         LINE_HEIGHT + WRAP_HEIGHT * (labels.iter().map(Vec::len).max().unwrap_or(1) - 1) as f64;
-    let (y, bottom) = (|at: usize| pitch * (at as f64 + 0.5), pitch * dots.len() as f64 + 3.0);
+    let y = |at: usize| pitch * (at as f64 + 0.5);
+    let bottom = pitch * dots.len() as f64 + 3.0;
     let mut canvas = area.fit(340.0, |width| {
         let mut canvas = Canvas::default();
         let axis = Axis::around(dots.iter().flat_map(Dot::error_bar), (0.0, width), 35.0);
@@ -83,7 +84,8 @@ pub(super) fn rows(dots: &[Dot], title: &str, measure: &Measure, area: PrintArea
 /// Plots the methods' scores on the only ranked dataset, with the best first.
 pub(super) fn scores(section: &Section, area: PrintArea) -> Figure {
     let ranking = &section.ranking;
-    let (scores, dataset) = (&ranking.scores, ranking.datasets[0]);
+    let scores = &ranking.scores;
+    let dataset = ranking.datasets[0];
     let dot = |&column: &usize| {
         let m = ranking.methods[column];
         Dot::new(
@@ -94,7 +96,8 @@ pub(super) fn scores(section: &Section, area: PrintArea) -> Figure {
         )
     };
     let dots: Vec<Dot> = ranking.order.iter().filter_map(dot).collect();
-    let (label, name) = (&scores.measure.label, &scores.datasets[dataset]);
+    let label = &scores.measure.label;
+    let name = &scores.datasets[dataset];
     let caption = format!("{label} on {name}, the best first.{}", bars_note(&dots));
     let canvas = rows(&dots, name, &scores.measure, area);
     Figure::new(&["scores", &scores.measure.key, &section.subset.name], caption, canvas, area)

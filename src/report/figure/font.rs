@@ -39,8 +39,8 @@ impl FontResolver for Bundled {
 
 /// Each character's width in ems. One that the font lacks gets a full em, as a Chinese one needs.
 fn advances(text: &str) -> Vec<f64> {
-    let (glyphs, metrics) =
-        (FACE.charmap(), FACE.glyph_metrics(Size::new(1.0), LocationRef::default()));
+    let glyphs = FACE.charmap();
+    let metrics = FACE.glyph_metrics(Size::new(1.0), LocationRef::default());
     let advance = |symbol: char| metrics.advance_width(glyphs.map(symbol)?);
     text.chars().map(|symbol| advance(symbol).map_or(1.0, f64::from)).collect()
 }
@@ -72,7 +72,8 @@ pub(super) fn shortened(name: &str, ems: f64) -> String {
         return name;
     }
     // The ellipsis takes one em.
-    let (kept, mut before) = (ems - 1.0, 0.0);
+    let kept = ems - 1.0;
+    let mut before = 0.0;
     let (mut head, mut tail) = (String::new(), String::new());
     for (symbol, advance) in name.chars().zip(advances) {
         if before + advance <= kept * 0.3 {

@@ -31,7 +31,8 @@ pub(super) fn map(
     let rows =
         Vec::from_iter(BTreeSet::from_iter(sweep.members.iter().map(|(place, _)| row_of(place))));
     let cells = || sweep.members.iter().map(|(place, m)| (place, &scores.cells[dataset][*m]));
-    let (measure, range) = (&scores.measure, extent(cells().filter_map(|(_, cell)| cell.mean())));
+    let measure = &scores.measure;
+    let range = extent(cells().filter_map(|(_, cell)| cell.mean()));
     if range.0 > range.1 || rows.len() > MAX_LABELS || sweep.members.len() > MAX_CELLS {
         return None;
     }
@@ -88,8 +89,9 @@ fn draw_cell(
     text: (String, Option<String>),
 ) {
     canvas.rectangle((left + 0.5, top + 0.5), (left + width - 0.5, top + ROW - 0.5), colour);
-    let (x, y, ink) =
-        (left + width / 2.0, top + ROW / 2.0, Text::MIDDLE.coloured(colour.contrast()));
+    let x = left + width / 2.0;
+    let y = top + ROW / 2.0;
+    let ink = Text::MIDDLE.coloured(colour.contrast());
     match text {
         (mean, None) => canvas.text((x, y), &mean, ink),
         (mean, Some(std_dev)) => {
@@ -117,7 +119,9 @@ fn draw_row_heads(
         for group in rows.chunk_by(|a, b| a[..=depth] == b[..=depth]) {
             let height = ROW * group.len() as f64;
             canvas.text((edge, top + height / 2.0), &values[group[0][depth]], Text::END);
-            borders.extend((top > 0.0 && depth + 1 < parameters.len()).then_some(top));
+            if top > 0.0 && depth + 1 < parameters.len() {
+                borders.push(top);
+            }
             top += height;
         }
         edge -= font::widest(values.iter().chain([&name]), TEXT) + 16.0;
@@ -137,7 +141,8 @@ fn draw_colour_bar(
         return;
     }
     // The bar starts level with the map's top, and is tall enough for its title.
-    let (left, height) = (right + 14.0, bottom.clamp(100.0, 220.0));
+    let left = right + 14.0;
+    let height = bottom.clamp(100.0, 220.0);
     let axis =
         Axis::exact((range.0 * measure.factor, range.1 * measure.factor), (height, 0.0), 20.0);
     for step in 0..STEPS {

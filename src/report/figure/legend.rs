@@ -22,7 +22,8 @@ pub(super) fn draw(
     let pitch = indent + font::widest(labels.iter().flatten(), TEXT) + SPACE;
     let rows = entries.len().div_ceil((((area.width + SPACE) / pitch) as usize).max(1));
     let columns = entries.len().div_ceil(rows);
-    let (left, mut top) = (canvas.centred(pitch * columns as f64 - SPACE), canvas.bottom() + 4.0);
+    let left = canvas.centred(pitch * columns as f64 - SPACE);
+    let mut top = canvas.bottom() + 4.0;
     for (labels, entries) in labels.chunks(columns).zip(entries.chunks(columns)) {
         let height = LINE_HEIGHT - WRAP_HEIGHT
             + WRAP_HEIGHT * labels.iter().map(Vec::len).max().unwrap_or(1) as f64;

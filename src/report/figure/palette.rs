@@ -40,10 +40,9 @@ impl Colour {
 
     /// This colour, moved `share` of the way to `other`.
     pub(super) fn mix(self, other: Self, share: f64) -> Self {
-        let pairs = self.channels().into_iter().zip(other.channels());
-        Self(
-            pairs.fold(0, |rgb, (from, to)| rgb << 8 | (from + (to - from) * share).round() as u32),
-        )
+        let (from, to) = (self.channels(), other.channels());
+        let channel = |at: usize| (from[at] + (to[at] - from[at]) * share).round() as u32;
+        Self(channel(0) << 16 | channel(1) << 8 | channel(2))
     }
 
     /// A colour from the viridis map, which is dark at 0 and bright at 1.

@@ -15,7 +15,8 @@ const TRANSLUCENT: Name<'_> = Name(b"B");
 
 pub(super) fn render(canvas: &Canvas) -> Vec<u8> {
     let ((left, top), (width, height)) = canvas.frame();
-    let (mut content, mut font) = (Content::new(), EmbeddedFont::default());
+    let mut content = Content::new();
+    let mut font = EmbeddedFont::default();
     // The drawing's y runs down, and a page's up.
     let placing =
         [1.0, 0.0, 0.0, -1.0, -left, top + height].map(|one| (one * POINTS_PER_UNIT) as f32);
@@ -26,7 +27,8 @@ pub(super) fn render(canvas: &Canvas) -> Vec<u8> {
         content.restore_state();
     }
 
-    let (mut pdf, mut next) = (Pdf::new(), Ref::new(1));
+    let mut pdf = Pdf::new();
+    let mut next = Ref::new(1);
     // Later versions make pdfLaTeX warn.
     pdf.set_version(1, 4);
     let [catalogue, pages, page_id, stream, translucent] = [(); 5].map(|()| next.bump());
@@ -50,9 +52,10 @@ fn draw(content: &mut Content, shape: &Shape, font: &mut EmbeddedFont) {
     match shape {
         &Shape::Text((x, y), ref text, Text { anchor, size, colour, is_vertical }) => {
             let before = anchor * font::width(text, size);
-            let matrix = match is_vertical {
-                true => [0.0, -1.0, -1.0, 0.0, x, y + before],
-                false => [1.0, 0.0, 0.0, -1.0, x - before, y],
+            let matrix = if is_vertical {
+                [0.0, -1.0, -1.0, 0.0, x, y + before]
+            } else {
+                [1.0, 0.0, 0.0, -1.0, x - before, y]
             };
             fill_with(content, colour).begin_text().set_font(FONT, size as f32);
             content.set_text_matrix(matrix.map(short)).show(Str(&font.encode(text))).end_text();
@@ -60,7 +63,9 @@ fn draw(content: &mut Content, shape: &Shape, font: &mut EmbeddedFont) {
         Shape::Lines(lines, pen) => {
             stroke_with(content, pen.colour, pen.width);
             content.set_dash_pattern(pen.dashes.iter().copied().map(short), 0.0);
-            lines.iter().for_each(|line| trace(content, line));
+            for line in lines {
+                trace(content, line);
+            }
             content.stroke();
         }
         Shape::Area(outline, colour, fill) => {

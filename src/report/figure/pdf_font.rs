@@ -51,7 +51,9 @@ impl EmbeddedFont {
         let tag =
             checksum::of_bytes(&subset).into_bytes().into_iter().map(|digit| b'A' + digit % 26);
         let name: Vec<u8> = tag.take(6).chain(*b"+DejaVuSans").collect();
-        let (name, size, location) = (Name(&name), Size::new(EM), LocationRef::default());
+        let name = Name(&name);
+        let size = Size::new(EM);
+        let location = LocationRef::default();
 
         pdf.type0_font(font)
             .base_font(name)
@@ -82,15 +84,17 @@ impl EmbeddedFont {
         pdf.stream(file, &deflate(&subset)).filter(Filter::FlateDecode).pair(length.0, length.1);
 
         let mut map = UnicodeCmap::new(Name(b"Letters"), IDENTITY);
-        self.letters.iter().for_each(|(&number, &letter)| map.pair(number, letter));
+        for (&number, &letter) in &self.letters {
+            map.pair(number, letter);
+        }
         pdf.stream(to_text, &map.finish());
         font
     }
 }
 
 pub(super) fn deflate(bytes: &[u8]) -> Vec<u8> {
-    let (mut packer, mut packed) =
-        (flate2::read::ZlibEncoder::new(bytes, Default::default()), vec![]);
+    let mut packer = flate2::read::ZlibEncoder::new(bytes, Default::default());
+    let mut packed = vec![];
     packer.read_to_end(&mut packed).expect("memory can be read");
     packed
 }

@@ -48,7 +48,8 @@ impl Series {
         let merged = first.curve.len().div_ceil(MAX_POINTS);
         let ends =
             |run: &Run| Vec::from_iter(run.curve.chunks(merged).map(|all| all[all.len() - 1]));
-        let (rows, measure) = (ends(first), Measure::from(metric));
+        let rows = ends(first);
+        let measure = Measure::from(metric);
         let over_seeds = |scores: &dyn Fn(&Run) -> Vec<Option<f64>>| {
             let seeds: Vec<_> = runs.iter().map(|run| scores(run)).collect();
             let at = |(at, end): (usize, &CurvePoint)| {
@@ -57,17 +58,19 @@ impl Series {
             };
             Vec::from_iter(rows.iter().enumerate().filter_map(at))
         };
-        let panels = match metric.key() == ACCURACY {
-            true => vec![
+        let panels = if metric.key() == ACCURACY {
+            vec![
                 over_seeds(&|run| ends(run).iter().map(|end| Some(end.accuracy)).collect()),
                 over_seeds(&|run| {
                     let windows = run.curve.iter().map(|point| Some(point.window_accuracy));
                     merge(&run.curve, &Vec::from_iter(windows), merged)
                 }),
-            ],
-            false => vec![over_seeds(&|run| merge(&run.curve, run.windows(metric), merged))],
+            ]
+        } else {
+            vec![over_seeds(&|run| merge(&run.curve, run.windows(metric), merged))]
         };
-        let (step, alarms) = ((rows[0].row, merged), first.alarms().cloned());
+        let step = (rows[0].row, merged);
+        let alarms = first.alarms().cloned();
         (!panels[0].is_empty()).then_some(Self { method, panels, step, alarms })
     }
 
@@ -97,15 +100,21 @@ fn band_point(row: f64, scores: &[f64], measure: &Measure) -> Option<BandPoint> 
 /// skipped.
 fn merge(curve: &[CurvePoint], windows: &[Option<f64>], count: usize) -> Vec<Option<f64>> {
     let mut start = 0;
-    let mean = |(points, scores): (&[CurvePoint], &[Option<f64>])| {
-        let (mut sum, mut rows) = (0.0, 0.0);
+    let mut means = Vec::new();
+    for (points, scores) in curve.chunks(count).zip(windows.chunks(count)) {
+        let mut sum = 0.0;
+        let mut rows = 0.0;
         for (point, score) in points.iter().zip(scores) {
-            let own = point.row.saturating_sub(std::mem::replace(&mut start, point.row)) as f64;
-            (sum, rows) = score.map_or((sum, rows), |score| (sum + score * own, rows + own));
+            let length = point.row.saturating_sub(start) as f64;
+            start = point.row;
+            if let Some(score) = score {
+                sum += score * length;
+                rows += length;
+            }
         }
-        (rows > 0.0).then(|| sum / rows)
-    };
-    curve.chunks(count).zip(windows.chunks(count)).map(mean).collect()
+        means.push((rows > 0.0).then(|| sum / rows));
+    }
+    means
 }
 
 #[cfg(test)]

@@ -49,9 +49,10 @@ fn element(shape: &Shape) -> String {
 
 fn text((x, y): Point, words: &str, Text { anchor, size, colour, is_vertical }: Text) -> String {
     let (x, y) = (round(x), round(y));
-    let mut tag = match is_vertical {
-        true => format!("<text transform=\"translate({x} {y})rotate(-90)\""),
-        false => format!("<text x=\"{x}\" y=\"{y}\""),
+    let mut tag = if is_vertical {
+        format!("<text transform=\"translate({x} {y})rotate(-90)\"")
+    } else {
+        format!("<text x=\"{x}\" y=\"{y}\"")
     };
     if anchor > 0.0 {
         tag += if anchor < 1.0 { " text-anchor=\"middle\"" } else { " text-anchor=\"end\"" };

@@ -39,7 +39,8 @@ pub(super) fn find(
     let mut found = Vec::new();
     for (setting, given, usual) in keys {
         let column = given.as_ref().map_or_else(|| guess(table, usual), |name| table.column(name));
-        let (setting, names) = (table.setting(setting), table.header.iter().map(String::as_str));
+        let setting = table.setting(setting);
+        let names = table.header.iter().map(String::as_str);
         match (column, given) {
             (Some(column), _) => found.push(column),
             (None, Some(name)) => {

@@ -100,7 +100,9 @@ fn number_names(
     rows: &[&Row],
     column: usize,
 ) -> Result<(Vec<String>, Vec<usize>), TableError> {
-    let (mut names, mut known, mut positions) = (Vec::new(), BTreeMap::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut known = BTreeMap::new();
+    let mut positions = Vec::new();
     for row in rows {
         let name = &row.cells[column];
         if name.is_empty() {
@@ -131,8 +133,8 @@ impl CellReader<'_> {
         };
         let stands_for_all = runs.iter().any(|row| says(row, "deterministic", "true"));
         let absent = if stands_for_all { 0 } else { wanted - runs.len() };
-        let (mut cell, mut seen) =
-            (SeedScores { absent, ..SeedScores::default() }, BTreeSet::new());
+        let mut cell = SeedScores { absent, ..SeedScores::default() };
+        let mut seen = BTreeSet::new();
         for (at, row) in runs.iter().enumerate() {
             let repeat: Vec<&String> =
                 self.repeats.iter().map(|&column| &row.cells[column]).collect();
@@ -157,7 +159,8 @@ impl CellReader<'_> {
 /// Describes the column of scores. A known metric keeps its unit and direction, unless its
 /// fractions are plainly percentages.
 fn measure(table: &RawTable, column: usize, values: &[f64]) -> Measure {
-    let (head, known) = (&table.header[column], metric::columns(&table.own_metrics));
+    let head = &table.header[column];
+    let known = metric::columns(&table.own_metrics);
     let Some(metric) = known.iter().find(|metric| metric.name.eq_ignore_ascii_case(head)) else {
         return Measure::plain(head, values);
     };

@@ -36,11 +36,14 @@ pub(crate) fn read_table(
 /// Warns if one method's scores look like fractions and another's like percentages, which is common
 /// in results gathered from several tools.
 fn mixed_units(scores: &Scores) -> Option<String> {
+    if scores.measure.lower_is_better {
+        return None;
+    }
     let all_within = |m: usize, range: std::ops::RangeInclusive<f64>| {
         let mut values = scores.cells.iter().flat_map(|row| &row[m].values).peekable();
         values.peek().is_some() && values.all(|value| range.contains(value))
     };
-    let methods = || (0..scores.methods.len()).filter(|_| !scores.measure.lower_is_better);
+    let methods = || 0..scores.methods.len();
     let fraction = &scores.methods[methods().find(|&m| all_within(m, 0.05..=1.0))?];
     let percent = &scores.methods[methods().find(|&m| all_within(m, 10.0..=100.0))?];
     Some(format!(

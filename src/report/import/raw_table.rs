@@ -52,16 +52,15 @@ impl RawTable {
     pub(super) fn read(path: &Path, options: &TableOptions) -> Result<Self, TableError> {
         let name =
             if path == "-" { "standard input".to_owned() } else { path.display().to_string() };
-        let (header, rows, warnings, own_metrics, percent_signs) = Default::default();
         let mut table = Self {
             name,
-            header,
-            rows,
-            warnings,
-            own_metrics,
+            header: Vec::new(),
+            rows: Vec::new(),
+            warnings: Vec::new(),
+            own_metrics: Vec::new(),
             wording: options.wording,
             text: None,
-            percent_signs,
+            percent_signs: OnceCell::new(),
         };
         if let Some(file) = open_parquet(path) {
             // The decoder can panic on a damaged file.
@@ -72,7 +71,8 @@ impl RawTable {
             )?;
         } else {
             let mut text = TextTable::read(path, &options.reading, options.wording)?;
-            (table.header, table.warnings) = (text.header.clone(), text.warnings.clone());
+            table.header = text.header.clone();
+            table.warnings = text.warnings.clone();
             table.rows =
                 text.rows.drain(..).map(|row| Row { number: row.line, cells: row.cells }).collect();
             table.text = Some(text);
@@ -116,7 +116,8 @@ impl RawTable {
             }
             rows.push(Row { number, cells: record?.get_column_iter().map(text).collect() });
         }
-        (self.header, self.rows) = (header, rows);
+        self.header = header;
+        self.rows = rows;
         Ok(())
     }
 
@@ -217,7 +218,11 @@ impl RawTable {
 
 /// Opens the file if it is Parquet. A pipe is not examined, since that would consume its start.
 fn open_parquet(path: &Path) -> Option<File> {
-    let mut file = path.is_file().then(|| File::open(path))?.ok()?;
+    if !path.is_file() {
+        return None;
+    }
+    let mut file = File::open(path).ok()?;
     let mut magic = [0; 4];
-    file.read_exact(&mut magic).ok().filter(|()| magic == *b"PAR1").map(|()| file)
+    file.read_exact(&mut magic).ok()?;
+    (magic == *b"PAR1").then_some(file)
 }

@@ -55,9 +55,10 @@ pub(super) fn keep_last(
     let ends: BTreeMap<_, _> =
         rows.iter().map(|row| (&row.cells[identity[0]], step(row, column))).collect();
     let short = rows.iter().find(|row| ends[&row.cells[identity[0]]] != step(row, column));
-    warnings.extend(short.map(|row| {
-        format!("the runs on {} end at different values of {name}", quote(&row.cells[identity[0]]))
-    }));
+    if let Some(row) = short {
+        let dataset = quote(&row.cells[identity[0]]);
+        warnings.push(format!("the runs on {dataset} end at different values of {name}"));
+    }
     Some(column)
 }
 
@@ -82,11 +83,14 @@ pub(super) fn check_repeats(
         name.split(|symbol: char| !symbol.is_alphabetic()).any(names_repeats)
             && values(rows, column).len() * 2 <= rows.len()
     };
-    let columns = (0..table.header.len()).filter(|&column| column != score);
+    let mut columns = (0..table.header.len()).filter(|&column| column != score);
     let duplicates = duplicates(
         rows,
         &columns.clone().filter(is_repeat).chain(identity.to_vec()).collect::<Vec<_>>(),
     );
+    if duplicates.is_empty() {
+        return Ok(());
+    }
     let is_axis = |&column: &usize| {
         let runs: Vec<_> = duplicates.iter().map(|run| values(run, column)).collect();
         let is_shared = runs.iter().collect::<BTreeSet<_>>().len() * 2 <= runs.len();
@@ -94,7 +98,7 @@ pub(super) fn check_repeats(
             runs.iter().zip(&duplicates).all(|(values, run)| values.len() == run.len());
         is_shared && tells_apart && runs.iter().flatten().all(|text| table.number(text).is_some())
     };
-    match columns.filter(|_| !duplicates.is_empty()).find(is_axis) {
+    match columns.find(is_axis) {
         Some(column) => Err(table.error(format!(
             "each method has a row for each {}; name that column `step` to rank the last, or give \
              it to {} to average over it",

@@ -183,7 +183,8 @@ fn score_rows<'a>(
     options: &TableOptions,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<&'a Row>, TableError> {
-    let (mut rows, mut seen) = (Vec::new(), BTreeMap::new());
+    let mut rows = Vec::new();
+    let mut seen = BTreeMap::new();
     for row in table.rows.iter().filter(|row| !options.ignore.contains(&row.cells[names])) {
         let name = &row.cells[names];
         if name.is_empty() {
@@ -204,7 +205,8 @@ fn score_rows<'a>(
             return Err(table.error_at(row, names, problem));
         }
         if is_summary(name) {
-            let (place, name) = (table.place(row), quote(name));
+            let place = table.place(row);
+            let name = quote(name);
             warnings.push(format!(
                 "{place}, {name}, is left out as a summary of the others; if it is not, rename it"
             ));

@@ -65,7 +65,8 @@ pub(in crate::report) fn render(label: &str, captioned: &Captioned, width: Width
 /// Stacks the panels into as few floats as possible, each of which fits on a page.
 fn floats(panels: &[DisplayTable], caption_lines: usize) -> Vec<Vec<DisplayTable>> {
     let whole = PAGE_LINES - 2;
-    let (mut floats, mut free) = (Vec::<Vec<_>>::new(), PAGE_LINES.saturating_sub(caption_lines));
+    let mut floats = Vec::<Vec<_>>::new();
+    let mut free = PAGE_LINES.saturating_sub(caption_lines);
     for panel in panels {
         let first = if floats.is_empty() { free } else { whole };
         for page in panel.pages(first.saturating_sub(PANEL_LINES), whole - PANEL_LINES) {
@@ -92,12 +93,16 @@ fn caption_text(captioned: &Captioned) -> String {
     let mut text =
         if is_table_number(title) { caption.clone() } else { captioned.titled_caption() };
     // The protocol and the notes take turns, so that neither can crowd out the other.
-    let (mut used, mut kept) = (text.len(), [Vec::new(), Vec::new()]);
+    let mut used = text.len();
+    let mut kept = [Vec::new(), Vec::new()];
     for at in 0..protocol.len().max(notes.len()) {
         for (sentences, kept) in [protocol, notes].into_iter().zip(&mut kept) {
-            let sentence = sentences.get(at).filter(|next| used + next.len() < MAX_CHARACTERS);
-            used += sentence.map_or(0, |sentence| sentence.len() + 1);
-            kept.extend(sentence);
+            if let Some(sentence) = sentences.get(at)
+                && used + sentence.len() < MAX_CHARACTERS
+            {
+                used += sentence.len() + 1;
+                kept.push(sentence);
+            }
         }
     }
     let kept = kept.concat();

@@ -35,8 +35,13 @@ pub(super) struct Captioned {
 
 impl Captioned {
     pub(super) fn new(caption: impl Into<String>, table: DisplayTable) -> Self {
-        let (title, notes, protocol) = Default::default();
-        Self { title, caption: caption.into(), table, notes, protocol }
+        Self {
+            title: String::new(),
+            caption: caption.into(),
+            table,
+            notes: Vec::new(),
+            protocol: Vec::new(),
+        }
     }
 
     fn titled_caption(&self) -> String {

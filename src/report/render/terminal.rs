@@ -36,7 +36,8 @@ fn list(items: &[String], width: usize) -> String {
 }
 
 fn wrap(text: &str, bullet: &str, width: usize) -> String {
-    let (mut wrapped, mut used) = (bullet.to_owned(), bullet.len());
+    let mut wrapped = bullet.to_owned();
+    let mut used = bullet.len();
     for word in printable(text).split(' ').filter(|word| !word.is_empty()) {
         if used > bullet.len() && used + 1 + word.width() > width {
             wrapped += &format!("\n{}", " ".repeat(bullet.len()));
@@ -52,7 +53,8 @@ fn wrap(text: &str, bullet: &str, width: usize) -> String {
 }
 
 fn panel(table: &DisplayTable) -> String {
-    let (columns, rule) = (table.columns(), "─".repeat(table.width()));
+    let columns = table.columns();
+    let rule = "─".repeat(table.width());
     let mut text = String::new();
     for (at, row) in table.rows.iter().enumerate() {
         if table.has_rule_above(at) {

@@ -39,7 +39,8 @@ impl DataCache {
         offline: bool,
         wording: Wording,
     ) -> Self {
-        let (timeout, retry_delay) = (Duration::from_secs(30), Duration::from_secs(1));
+        let timeout = Duration::from_secs(30);
+        let retry_delay = Duration::from_secs(1);
         let environment: Environment = |name| env::var(name).ok();
         Self {
             data_dir,

@@ -30,8 +30,9 @@ impl DataCache {
         entry: &Entry,
         report: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<PathBuf, DataError> {
-        let Some(download) = entry.download.as_ref().filter(|_| !self.offline) else {
-            return Err(self.missing(entry.name));
+        let download = match &entry.download {
+            Some(download) if !self.offline => download,
+            _ => return Err(self.missing(entry.name)),
         };
         let file_name = format!("{}.{}", entry.name, download.extension);
         let url = match &self.mirror {
@@ -59,7 +60,8 @@ impl DataCache {
             std::thread::sleep(self.retry_delay * (1 << (attempt - 1)));
             attempt += 1;
         };
-        let (name, hint) = (entry.name, manual_download_hint(entry));
+        let name = entry.name;
+        let hint = manual_download_hint(entry);
         Err(DataError::Missing(format!("cannot download {name} from {url}: {reason}, or {hint}")))
     }
 
@@ -77,7 +79,9 @@ impl DataCache {
         let max_bytes = download.bytes.unwrap_or(MAX_BYTES);
         // The download may be compressed or not, but is never much larger than the table.
         let mut body = response.body_mut().as_reader().take(2 * max_bytes + 4096);
-        let (mut buffer, mut bytes, mut head) = (vec![0; 1 << 16], 0, Vec::new());
+        let mut buffer = vec![0; 1 << 16];
+        let mut bytes = 0;
+        let mut head = Vec::new();
         loop {
             let count = body.read(&mut buffer).map_err(|error| cut_off(bytes, total, error))?;
             if count == 0 {
@@ -92,11 +96,11 @@ impl DataCache {
             bytes += count as u64;
             report(Progress::Received { bytes, total }).map_err(DownloadError::Local)?;
         }
-        let table = match download.extension.ends_with("gz") {
-            true => received,
-            false => self
-                .unpack(received.path(), max_bytes + 1)
-                .map_err(|error| cut_off(bytes, total, error))?,
+        let table = if download.extension.ends_with("gz") {
+            received
+        } else {
+            let unpacked = self.unpack(received.path(), max_bytes + 1);
+            unpacked.map_err(|error| cut_off(bytes, total, error))?
         };
         let expected = download.checksum.expected();
         match download.checksum.of_file(table.path()) {
@@ -125,12 +129,11 @@ fn web_page(start: &[u8], rest: impl Read) -> DownloadError {
     let mut page = Vec::new();
     // A page that is cut off is still enough to search.
     let _ = start.chain(rest).take(PAGE_BYTES).read_to_end(&mut page);
-    let meaning = match String::from_utf8_lossy(&page).to_lowercase().contains("virus scan") {
-        true => "its virus-scan warning for large files; confirm that in a browser",
-        false => {
-            "as when a download quota is used up or the network wants a login; see in a browser \
-             which it is"
-        }
+    let meaning = if String::from_utf8_lossy(&page).to_lowercase().contains("virus scan") {
+        "its virus-scan warning for large files; confirm that in a browser"
+    } else {
+        "as when a download quota is used up or the network wants a login; see in a browser which \
+         it is"
     };
     DownloadError::Permanent(format!("the server sent a web page instead of the data, {meaning}"))
 }

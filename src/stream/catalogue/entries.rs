@@ -128,8 +128,10 @@ const fn unscaled(
     citation: &'static str,
     download: Download,
 ) -> Entry {
-    let (home, download) = (download.url, Some(download));
-    let (change_points, scale) = (&[], Scale::None);
+    let home = download.url;
+    let download = Some(download);
+    let change_points = &[];
+    let scale = Scale::None;
     Entry { name, rows, features, classes, change_points, scale, citation, home, download }
 }
 

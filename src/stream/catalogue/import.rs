@@ -42,9 +42,12 @@ impl DataCache {
         if let Some(other) = Entry::pinned_to(&sha256).filter(|other| other.name != name) {
             return refuse(format!("this is {}, not {name}; import it by that name", other.name));
         }
-        let pinned = entry.download.as_ref().filter(|_| entry.is_pinned_file(copy.path()));
-        let extension = pinned.map_or(table.info.form.format, |download| download.extension);
-        let (is_pinned, file_name) = (pinned.is_some(), format!("{name}.{extension}"));
+        let is_pinned = entry.is_pinned_file(copy.path());
+        let extension = match &entry.download {
+            Some(download) if is_pinned => download.extension,
+            _ => table.info.form.format,
+        };
+        let file_name = format!("{name}.{extension}");
         let earlier = self.cache.join(&file_name);
         if !is_pinned && checksum::of_file(&earlier).is_ok_and(|kept| kept != sha256) {
             return refuse(format!("another copy is at {}; remove it first", earlier.display()));

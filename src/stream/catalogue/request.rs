@@ -26,16 +26,17 @@ impl DataCache {
     /// Requests `url`. Redirects are followed here, since each address may need another proxy.
     pub(super) fn request(&self, url: &str) -> Result<Response<Body>, DownloadError> {
         let malformed = || DownloadError::Permanent("an address is malformed; check it".to_owned());
-        let (agent, mut url) = (self.agent(), url.to_owned());
+        let agent = self.agent();
+        let mut url = url.to_owned();
         for _ in 0..=MAX_REDIRECTS {
             let address: Uri = url.parse().map_err(|_| malformed())?;
             let proxy =
                 proxy::for_address(&address, self.environment).map_err(DownloadError::Permanent)?;
             let response = agent.get(address).config().proxy(proxy).build().call();
             let response = response.map_err(|error| self.classify(error))?;
-            let target = response.headers().get(header::LOCATION);
-            let Some(target) = target.filter(|_| response.status().is_redirection()) else {
-                return Ok(response);
+            let target = match response.headers().get(header::LOCATION) {
+                Some(target) if response.status().is_redirection() => target,
+                _ => return Ok(response),
             };
             url = target.to_str().ok().and_then(|to| resolve(&url, to)).ok_or_else(malformed)?;
         }

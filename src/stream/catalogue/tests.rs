@@ -59,7 +59,8 @@ fn listen() -> (TcpListener, String) {
 
 /// Fetches from a server that gives these replies in turn. Returns the retries, or the error.
 fn fetch(replies: Vec<Vec<u8>>) -> Result<usize, String> {
-    let ((listener, address), cache) = (listen(), TempDir::new().unwrap());
+    let (listener, address) = listen();
+    let cache = TempDir::new().unwrap();
     let server = thread::spawn(move || {
         for reply in replies {
             let mut connection = listener.accept().unwrap().0;
@@ -101,7 +102,8 @@ fn a_file_of_unknown_size_is_held_to_an_md5_or_to_the_checksum_of_its_gzip() {
     let by_md5 = pinned("arff", None, Checksum::Md5("d5254bd37bab9e80934e52013603834d"));
     let by_gzip = pinned("csv.gz", None, Checksum::Sha256(checksum::of_bytes(&packed).leak()));
     for (entry, body, name) in [(by_md5, TABLE, "tiny.arff"), (by_gzip, &packed, "tiny.csv.gz")] {
-        let ((listener, address), cache) = (listen(), TempDir::new().unwrap());
+        let (listener, address) = listen();
+        let cache = TempDir::new().unwrap();
         let replies = [whole(&TABLE[..16]), whole(body)];
         let server = thread::spawn(move || {
             for reply in replies {
@@ -125,7 +127,7 @@ fn a_file_of_unknown_size_is_held_to_an_md5_or_to_the_checksum_of_its_gzip() {
 }
 
 #[test]
-fn passing_faults_are_retried_but_not_for_ever() {
+fn transient_errors_are_retried_but_not_for_ever() {
     let cut = reply("200 OK", TABLE.len(), &TABLE[..9]);
     assert_eq!(fetch(vec![reply("503 Busy", 0, b""), cut.clone(), whole(TABLE)]), Ok(2));
     assert_fails(vec![cut; 3], "cut off after 9 of 24 bytes");
@@ -133,7 +135,7 @@ fn passing_faults_are_retried_but_not_for_ever() {
 }
 
 #[test]
-fn lasting_faults_are_explained_at_once_and_leave_no_file() {
+fn permanent_errors_are_explained_at_once_and_leave_no_file() {
     assert_fails(vec![whole(b"\n<!DOCTYPE html><title>Quota exceeded</title>")], "quota");
     let warning = b"<!DOCTYPE html><title>Google Drive - Virus scan warning</title>";
     let message = fetch(vec![whole(warning)]).unwrap_err();
@@ -145,7 +147,8 @@ fn lasting_faults_are_explained_at_once_and_leave_no_file() {
 
 #[test]
 fn a_silent_server_times_out() {
-    let ((_listener, address), cache) = (listen(), TempDir::new().unwrap());
+    let (_listener, address) = listen();
+    let cache = TempDir::new().unwrap();
     let impatient =
         DataCache { timeout: Duration::from_millis(50), ..data_cache(&cache, &address) };
     let message =
@@ -155,7 +158,8 @@ fn a_silent_server_times_out() {
 
 #[test]
 fn a_cancelled_download_keeps_nothing() {
-    let ((listener, address), cache) = (listen(), TempDir::new().unwrap());
+    let (listener, address) = listen();
+    let cache = TempDir::new().unwrap();
     let server = thread::spawn(move || {
         let mut connection = listener.accept().unwrap().0;
         request_line(&connection);
@@ -172,7 +176,8 @@ fn a_cancelled_download_keeps_nothing() {
 
 #[test]
 fn an_import_checks_the_shape_and_tells_the_pinned_file_from_another_form() {
-    let (cache, own) = (TempDir::new().unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let cache = TempDir::new().unwrap();
+    let own = tempfile::NamedTempFile::new().unwrap();
     let import = |bytes: &[u8]| {
         fs::write(&own, bytes).unwrap();
         let imported = data_cache(&cache, "").import(&entry(), own.path());

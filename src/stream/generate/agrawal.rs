@@ -65,7 +65,8 @@ fn applicant(rng: &mut Rng) -> ([f64; 9], [(f64, f64); 9]) {
     let [elevel, car, zipcode] = [3, 4, 5].map(|at| fixed(rng.below(FEATURES[at].1) as f64));
     let prices = (9.0 - zipcode.0) * 100e3;
     let hvalue = real(rng, 0.5 * prices, 1.5 * prices);
-    let (hyears, loan) = (whole(rng, 1, 30), real(rng, 0.0, 500e3));
+    let hyears = whole(rng, 1, 30);
+    let loan = real(rng, 0.0, 500e3);
     let all = [salary, commission, age, elevel, car, zipcode, hvalue, hyears, loan];
     (all.map(|(value, _)| value), all.map(|(_, range)| range))
 }

@@ -124,11 +124,14 @@ impl Concept for Chain {
         let jittered = self.drift.jittered(row, rng.uniform());
         let stretch = self.starts.partition_point(|&start| start <= jittered) - 1;
         self.current = stretch % self.parts.len();
-        let (part, places) = (&mut self.parts[self.current], &self.places[self.current]);
+        let part = &mut self.parts[self.current];
+        let places = &self.places[self.current];
         let own = &mut self.own[..places.len()];
         let label = part.concept.draw(row.saturating_sub(self.starts[stretch]), rng, own)?;
         features.fill(f64::NAN);
-        places.iter().zip(own).for_each(|(&place, value)| features[place] = *value);
+        for (&place, value) in places.iter().zip(own) {
+            features[place] = *value;
+        }
         Ok(label)
     }
 
@@ -142,14 +145,21 @@ pub(super) fn build(spec: &Spec, build_part: fn(&Spec) -> Stream) -> Stream {
     let columns = shared_columns(&parts);
     let places: Vec<Vec<usize>> =
         parts.iter().map(|part| places(&part.columns, &columns)).collect();
-    let (mut starts, mut change_points, mut rows) = (Vec::new(), Vec::new(), 0);
+    let mut starts = Vec::new();
+    let mut change_points = Vec::new();
+    let mut rows = 0;
     let drift = Drift::new(spec);
-    let (width, mut change_widths) = (drift.rows(), BTreeMap::new());
+    let width = drift.rows();
+    let mut change_widths = BTreeMap::new();
     for part in parts.iter().cycle().take(parts.len() * spec.integer("cycles")) {
         starts.push(rows);
-        change_points.extend((rows > 0).then_some(rows));
+        if rows > 0 {
+            change_points.push(rows);
+            if width > 0 {
+                change_widths.insert(rows, width);
+            }
+        }
         change_points.extend(part.change_points.iter().map(|point| rows + point));
-        change_widths.extend((rows > 0 && width > 0).then_some((rows, width)));
         change_widths.extend(part.change_widths.iter().map(|(point, &own)| (rows + point, own)));
         rows += part.rows;
     }
@@ -164,7 +174,8 @@ fn shared_columns(parts: &[Stream]) -> Vec<ColumnMetadata> {
     if parts.iter().all(|part| part.columns == parts[0].columns) {
         return parts[0].columns.clone();
     }
-    let (mut numeric, mut categories) = (0, Vec::new());
+    let mut numeric = 0;
+    let mut categories = Vec::new();
     for part in parts {
         let (numbers, nominal): (Vec<_>, Vec<_>) =
             part.columns.iter().partition(|c| c.is_numeric());

@@ -91,7 +91,8 @@ impl Generator {
         let rows = rows.min(limit);
         limits::check_values(rows, columns.len())?;
         let mut rng = Rng::new(derive_seed(self.spec.integer("seed") as u64, 0));
-        let (mut values, mut labels) = (SpillBuffer::new(), SpillBuffer::new());
+        let mut values = SpillBuffer::new();
+        let mut labels = SpillBuffer::new();
         let mut features = vec![0.0; columns.len()];
         for row in 0..rows {
             let drawn = concept.draw(row, &mut rng, &mut features);

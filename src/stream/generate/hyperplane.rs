@@ -52,12 +52,14 @@ struct Hyperplane {
 
 impl Hyperplane {
     fn new(spec: &Spec) -> Self {
-        let (width, speed) = (spec.integer("features"), spec.real("speed"));
+        let width = spec.integer("features");
+        let speed = spec.real("speed");
         let mut rng = concept_rng(spec);
         let weights = (0..width).map(|_| rng.uniform()).collect();
         let mut steps = vec![0.0; spec.integer("drifting").min(width)];
         steps.fill_with(|| if rng.chance(0.5) { speed } else { -speed });
-        let (reversal, reversal_rows) = (spec.real("reversal"), spec.integer("reversal_rows"));
+        let reversal = spec.real("reversal");
+        let reversal_rows = spec.integer("reversal_rows");
         Self { weights, steps, reversal, reversal_rows, noise: spec.real("noise"), rows: 0, rng }
     }
 }
@@ -97,7 +99,9 @@ mod tests {
         let spec = format!("hyperplane(features=4000, drifting=4000, speed=1, {options})");
         let mut plane = Hyperplane::new(&parse(&spec).unwrap());
         let start = plane.weights.clone();
-        (0..rows).for_each(|_| plane.advance());
+        for _ in 0..rows {
+            plane.advance();
+        }
         start.iter().zip(&plane.weights).map(|(from, to)| (to - from).powi(2)).sum::<f64>() / 4000.0
     }
 

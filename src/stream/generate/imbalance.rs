@@ -23,8 +23,11 @@ pub(super) fn signature() -> Signature {
 }
 
 pub(super) fn check(spec: &Spec, build_source: fn(&Spec) -> Stream) -> Result<(), String> {
-    let (source, shares) = (spec.nested("source"), shares(spec));
-    let (name, classes, given) = (source.name(), build_source(source).classes, shares.len());
+    let source = spec.nested("source");
+    let shares = shares(spec);
+    let name = source.name();
+    let classes = build_source(source).classes;
+    let given = shares.len();
     if given != classes {
         Err(format!(
             "`shares` is a list of {given}, but `{name}` has {classes} classes; give a share for each"
@@ -43,10 +46,12 @@ fn shares(spec: &Spec) -> Vec<f64> {
 }
 
 pub(super) fn build(spec: &Spec, build_source: fn(&Spec) -> Stream) -> Stream {
-    let (source, shares) = (build_source(spec.nested("source")), shares(spec));
+    let source = build_source(spec.nested("source"));
+    let shares = shares(spec);
     // The shares are divided by the largest, so that their sum cannot overflow.
     let largest = shares.iter().copied().fold(0.0, f64::max);
-    let (mut cumulative_shares, mut total) = (Vec::new(), 0.0);
+    let mut cumulative_shares = Vec::new();
+    let mut total = 0.0;
     for share in shares {
         total += share / largest;
         cumulative_shares.push(total);

@@ -37,7 +37,8 @@ pub(super) fn signature() -> Signature {
         ],
     )
     .with_check(|spec| {
-        let (swapped, irrelevant) = (spec.integer("swapped"), spec.integer("irrelevant"));
+        let swapped = spec.integer("swapped");
+        let irrelevant = spec.integer("irrelevant");
         if swapped > irrelevant {
             return Err(format!(
                 "`swapped` is {swapped}, but may be at most `irrelevant`, which is {irrelevant}; \
@@ -50,7 +51,8 @@ pub(super) fn signature() -> Signature {
 
 pub(super) fn build(spec: &Spec) -> Stream {
     let width = SEGMENTS + spec.integer("irrelevant");
-    let (noise, shift) = (spec.real("noise"), spec.integer("shift") % width);
+    let noise = spec.real("noise");
+    let shift = spec.integer("shift") % width;
     let swapped = spec.integer("swapped");
     let columns = (1..=width).map(|number| nominal_column(format!("n{number}"), 2)).collect();
     Stream::new(spec, columns, DIGITS.len(), move |_, rng, features| {

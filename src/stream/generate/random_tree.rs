@@ -52,7 +52,8 @@ struct TreeBuilder<'a> {
 
 impl TreeBuilder<'_> {
     fn grow(&mut self, depth: usize) -> Node {
-        let (spec, choices) = (self.spec, self.ranges.len() + self.unused.len());
+        let spec = self.spec;
+        let choices = self.ranges.len() + self.unused.len();
         let may_end = depth >= spec.integer("min_depth");
         if depth == spec.integer("depth")
             || choices == 0
@@ -80,7 +81,8 @@ impl TreeBuilder<'_> {
 pub(super) fn build(spec: &Spec) -> Stream {
     let [numeric, nominal, categories] =
         ["numeric", "nominal", "categories"].map(|n| spec.integer(n));
-    let (ranges, unused) = (vec![(0.0, 1.0); numeric], (numeric..numeric + nominal).collect());
+    let ranges = vec![(0.0, 1.0); numeric];
+    let unused = (numeric..numeric + nominal).collect();
     let root = TreeBuilder { spec, rng: concept_rng(spec), ranges, unused }.grow(0);
     let mut columns = numeric_columns(numeric);
     columns.extend((1..=nominal).map(|number| nominal_column(format!("n{number}"), categories)));

@@ -68,9 +68,12 @@ struct Mixture {
 }
 
 pub(super) fn build(spec: &Spec) -> Stream {
-    let (width, classes) = (spec.integer("features"), spec.integer("classes"));
+    let width = spec.integer("features");
+    let classes = spec.integer("classes");
     let mut concept = concept_rng(spec);
-    let (mut centroids, mut cumulative_weights, mut total) = (Vec::new(), Vec::new(), 0.0);
+    let mut centroids = Vec::new();
+    let mut cumulative_weights = Vec::new();
+    let mut total = 0.0;
     for index in 0..centroid_count(spec) {
         let speed = if index < spec.integer("drifting") { spec.real("speed") } else { 0.0 };
         let mut velocity = vec![0.0; width];
@@ -86,7 +89,9 @@ pub(super) fn build(spec: &Spec) -> Stream {
         cumulative_weights.push(total);
     }
     if is_random(spec) {
-        centroids.iter_mut().for_each(|centroid| centroid.class = concept.below(classes));
+        for centroid in &mut centroids {
+            centroid.class = concept.below(classes);
+        }
     }
     let mixture = Mixture { centroids, cumulative_weights, total, time: 0.0 };
     Stream::of_concept(spec, numeric_columns(width), classes, mixture)
@@ -120,7 +125,9 @@ fn fill_direction(rng: &mut Rng, vector: &mut [f64], length: f64) {
     fill_normal(rng, vector);
     let norm = vector.iter().map(|value| value * value).sum::<f64>().sqrt();
     let stretch = length / norm.max(f64::MIN_POSITIVE);
-    vector.iter_mut().for_each(|value| *value *= stretch);
+    for value in vector.iter_mut() {
+        *value *= stretch;
+    }
 }
 
 /// Reflects a position on a straight path into [0, 1]. A centre's position thus follows from the

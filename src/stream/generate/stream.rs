@@ -64,9 +64,14 @@ impl Stream {
         classes: usize,
         concept: impl Concept + 'static,
     ) -> Self {
-        let rows = spec.integer("rows");
-        let (change_points, change_widths) = Default::default();
-        Self { columns, classes, rows, change_points, change_widths, concept: Box::new(concept) }
+        Self {
+            columns,
+            classes,
+            rows: spec.integer("rows"),
+            change_points: Vec::new(),
+            change_widths: BTreeMap::new(),
+            concept: Box::new(concept),
+        }
     }
 
     /// Builds a binary stream of equal stretches, one for each of the spec's `functions`. `draw`
@@ -77,8 +82,10 @@ impl Stream {
         columns: Vec<ColumnMetadata>,
         draw: impl Fn(usize, &mut Rng, &mut [f64]) -> bool + 'static,
     ) -> Self {
-        let (functions, noise) = (spec.integers("functions"), spec.real("noise"));
-        let (rows, count) = (spec.integer("rows"), functions.len());
+        let functions = spec.integers("functions");
+        let noise = spec.real("noise");
+        let rows = spec.integer("rows");
+        let count = functions.len();
         let starts: Vec<usize> = (1..count).map(|stretch| stretch * rows / count).collect();
         let changes =
             starts.iter().zip(functions.windows(2)).filter(|(_, pair)| pair[0] != pair[1]);
@@ -120,6 +127,8 @@ pub(super) fn fill_normal(rng: &mut Rng, values: &mut [f64]) {
             }
         };
         let stretch = (-2.0 * libm::log(square) / square).sqrt();
-        pair.iter_mut().zip(point).for_each(|(value, coordinate)| *value = coordinate * stretch);
+        for (value, coordinate) in pair.iter_mut().zip(point) {
+            *value = coordinate * stretch;
+        }
     }
 }

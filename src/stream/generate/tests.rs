@@ -315,7 +315,8 @@ fn rejected_draws_do_not_move_the_concept() {
     for source in [plane, &chain, "rbf(rows=300, speed=0.01)"] {
         let thinned = format!("imbalance(source={source}, shares=[1, 20])");
         let mut streams = [source, &thinned].map(|spec| build(&parse(spec).unwrap()));
-        let (mut rng, mut features) = (Rng::new(1), [0.0; 10]);
+        let mut rng = Rng::new(1);
+        let mut features = [0.0; 10];
         for row in 0..streams[0].rows {
             // Equal random numbers give equal rows only if the two concepts are still equal.
             let mut replay = rng.clone();
@@ -324,14 +325,17 @@ fn rejected_draws_do_not_move_the_concept() {
             replay.uniform();
             while streams[0].concept.draw(row, &mut replay, &mut expected).unwrap() != class {}
             assert_eq!(features, expected, "{source}: {row}");
-            streams.iter_mut().for_each(|stream| stream.concept.advance());
+            for stream in &mut streams {
+                stream.concept.advance();
+            }
         }
     }
     // Drawing alone does not move the source's concept either.
     for source in [plane, &chain, "rbf(speed=0.01)"] {
         let mut concept = build(&parse(source).unwrap()).concept;
         let mut draws = || {
-            let (mut rng, mut features) = (Rng::new(1), [0.0; 10]);
+            let mut rng = Rng::new(1);
+            let mut features = [0.0; 10];
             [(); 200].map(|()| (concept.draw(0, &mut rng, &mut features).unwrap(), features))
         };
         assert!(draws() == draws(), "{source}");

@@ -35,7 +35,8 @@ pub(super) fn build(spec: &Spec) -> Stream {
     let width = SAMPLES + spec.integer("irrelevant");
     let shift = spec.integer("shift") % width;
     Stream::new(spec, numeric_columns(width), PEAKS.len(), move |_, rng, features| {
-        let (class, share) = (rng.below(PEAKS.len()), rng.uniform());
+        let class = rng.below(PEAKS.len());
+        let share = rng.uniform();
         fill_normal(rng, features);
         for (position, value) in features[..SAMPLES].iter_mut().enumerate() {
             let [first, second] =

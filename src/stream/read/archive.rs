@@ -22,7 +22,9 @@ pub(super) fn only_table(
     zip: &mut ZipArchive<File>,
     wording: Wording,
 ) -> Result<usize, SourceError> {
-    let (mut all, mut tables, mut labels) = (Vec::new(), Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut tables = Vec::new();
+    let mut labels = Vec::new();
     for index in 0..zip.len() {
         let Some(Ok(name)) = zip.name_for_index(index) else { continue };
         let base = name.rsplit('/').next().unwrap_or_default().to_lowercase();
@@ -61,7 +63,8 @@ fn has_repeating_lines(member: impl Read) -> bool {
     let is_read = member.take(1 << 16).read_to_end(&mut start).is_ok();
     let lines =
         start.split(|byte| b"\n\r".contains(byte)).filter(|line| !line.trim_ascii().is_empty());
-    let (count, different) = (lines.clone().count(), lines.collect::<BTreeSet<_>>().len());
+    let count = lines.clone().count();
+    let different = lines.collect::<BTreeSet<_>>().len();
     is_read && count > 3 && different * 2 <= count
 }
 

@@ -57,7 +57,8 @@ impl<'a> Builder<'a> {
             let hint = format!("check {}", wording.setting("target"));
             return Err(limits::too_many(limits::CLASSES, "classes", &hint).in_column(&target.name));
         }
-        let (mut info, mut features) = (TableInfo::default(), Vec::new());
+        let mut info = TableInfo::default();
+        let mut features = Vec::new();
         info.form.format = format;
         for (at, column) in columns.into_iter().enumerate().filter(|(at, _)| *at != position) {
             let role = if let Labels::Only = request.labels { LABELS_ONLY } else { column.role };
@@ -147,8 +148,11 @@ impl<'a> Builder<'a> {
         }
         info.unlabelled_after = Some(self.unlabelled_after.finish()?);
         let classes = inference::classes(&target, &context)?;
-        let (mut labels, mut values) = (self.labels.finish()?, self.values.finish()?);
-        labels.iter_mut().for_each(|label| *label = classes.numbers[*label as usize]);
+        let mut labels = self.labels.finish()?;
+        let mut values = self.values.finish()?;
+        for label in labels.iter_mut() {
+            *label = classes.numbers[*label as usize];
+        }
         match request.labels {
             Labels::SeparateFile(file) => info.warnings.extend(file.warnings()),
             _ => info.warnings.extend(warnings::about_classes(&target, &classes, wording)),

@@ -60,23 +60,29 @@ impl Notation {
 
     /// Parses a finite number, which may have a typographic minus or grouped thousands.
     pub(super) fn number(self, text: &str) -> Option<f64> {
+        if !text.bytes().any(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        self.plain(text).or_else(|| self.typeset(text)).filter(|number| number.is_finite())
+    }
+
+    /// Parses a number after replacing a typographic minus and removing the marks between thousands.
+    fn typeset(self, text: &str) -> Option<f64> {
         let (mark, other) = if self.decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
-        let unusual = || {
-            let text = text.replace('−', "-");
-            let (whole, rest) = text.split_at(text.find(mark).unwrap_or(text.len()));
-            let (sign, digits) = whole.split_at(usize::from(whole.starts_with(['-', '+'])));
-            let groups: Vec<&str> = digits
-                .split(|c| " \u{a0}\u{202f}\u{2009}'’".contains(c) || (self.certain && c == other))
-                .collect();
-            let is_grouped = (1..=3).contains(&groups[0].len())
-                && !groups[0].starts_with('0')
-                && groups[1..].iter().all(|group| group.len() == 3)
-                && groups.concat().bytes().all(|byte| byte.is_ascii_digit());
-            (groups.len() == 1 || is_grouped)
-                .then(|| self.plain(&format!("{sign}{}{rest}", groups.concat())))?
-        };
-        let might_be = text.bytes().any(|byte| byte.is_ascii_digit());
-        might_be.then(|| self.plain(text).or_else(unusual))?.filter(|number| number.is_finite())
+        let text = text.replace('−', "-");
+        let (whole, rest) = text.split_at(text.find(mark).unwrap_or(text.len()));
+        let (sign, digits) = whole.split_at(usize::from(whole.starts_with(['-', '+'])));
+        let groups: Vec<&str> = digits
+            .split(|c| " \u{a0}\u{202f}\u{2009}'’".contains(c) || (self.certain && c == other))
+            .collect();
+        let is_grouped = (1..=3).contains(&groups[0].len())
+            && !groups[0].starts_with('0')
+            && groups[1..].iter().all(|group| group.len() == 3)
+            && groups.concat().bytes().all(|byte| byte.is_ascii_digit());
+        if groups.len() > 1 && !is_grouped {
+            return None;
+        }
+        self.plain(&format!("{sign}{}{rest}", groups.concat()))
     }
 }
 

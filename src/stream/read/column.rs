@@ -67,9 +67,12 @@ pub(super) struct Column {
 
 impl Column {
     pub(super) fn new(declared: Declaration, position: usize, is_target: bool) -> Self {
-        let (Declaration { name, kind, .. }, mut dictionary) = (declared, Dictionary::default());
+        let Declaration { name, kind, .. } = declared;
+        let mut dictionary = Dictionary::default();
         if let Kind::Listed(values) = &kind {
-            values.iter().for_each(|value| _ = dictionary.add(value, value, Place::Row(0)));
+            for value in values {
+                dictionary.add(value, value, Place::Row(0));
+            }
         }
         Self {
             name: if name.is_empty() { format!("column {}", position + 1) } else { name },

@@ -92,7 +92,8 @@ impl Dictionary {
             // `Ö` sorts alike whether it is saved as one character or, as on macOS, as two.
             groups.sort_by_cached_key(|(name, _)| name.nfc().collect::<String>());
         }
-        let (mut numbers, mut counts) = (vec![0; self.words.len()], vec![0; groups.len()]);
+        let mut numbers = vec![0; self.words.len()];
+        let mut counts = vec![0; groups.len()];
         let mut mergers = BTreeSet::new();
         for (number, (name, codes)) in groups.iter().enumerate() {
             for &code in codes {

@@ -18,7 +18,9 @@ pub(super) fn finalise(
 ) -> Result<Vec<ColumnMetadata>, SourceError> {
     // `kept` has each kept feature's index in a stored row and, if the feature is nominal, each
     // word's category.
-    let (mut kept, mut metadata, width) = (Vec::new(), Vec::new(), features.len());
+    let mut kept = Vec::new();
+    let mut metadata = Vec::new();
+    let width = features.len();
     for (slot, column) in features.iter_mut().enumerate() {
         let cells = values[slot..].iter().step_by(width).copied();
         match inference::feature_type(column, cells.clone(), context)? {
@@ -45,7 +47,8 @@ pub(super) fn finalise(
     {
         return Ok(metadata);
     }
-    let (cells, mut written) = (&mut **values, 0);
+    let cells = &mut **values;
+    let mut written = 0;
     for start in (0..cells.len()).step_by(width) {
         for (slot, categories) in &kept {
             let value = cells[start + slot];

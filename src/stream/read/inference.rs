@@ -49,7 +49,9 @@ pub(super) fn feature_type(
     if let Some(reason) = left_out {
         return Ok(Inferred::LeftOut(reason));
     }
-    if let Some(stray) = stray.filter(|_| column.numbers > 0) {
+    if let Some(stray) = stray
+        && column.numbers > 0
+    {
         let refusal = || {
             let error = not_a_number(&stray.text, Some(column), context.wording);
             error.at(stray.first).in_column(&column.name)
@@ -139,11 +141,15 @@ pub(super) fn over_category_limit(
 /// Returns the target's classes, or an error if the column does not look like a class.
 pub(super) fn classes(target: &Column, context: &Context) -> Result<Categories, SourceError> {
     let dictionary = &target.dictionary;
-    if matches!(target.kind, Kind::Listed(_)) {
+    if let Kind::Listed(_) = target.kind {
         return Ok(dictionary.as_declared());
     }
     let classes = dictionary.ascending(context.notation, context.reading.keep_case);
-    let (count, rows) = (classes.names.len(), dictionary.cells());
+    if target.kind == Kind::Nominal {
+        return Ok(classes);
+    }
+    let count = classes.names.len();
+    let rows = dictionary.cells();
     let number = |text: &str| context.notation.number(text);
     let has_fractions =
         classes.names.iter().filter_map(|name| number(name)).any(|n| n.fract() != 0.0);
@@ -153,9 +159,7 @@ pub(super) fn classes(target: &Column, context: &Context) -> Result<Categories, 
         } else {
             count > 2 * FEW_VALUES && count * 4 > rows
         };
-    let looks = if target.kind == Kind::Nominal {
-        return Ok(classes);
-    } else if is_continuous {
+    let looks = if is_continuous {
         "continuous"
     } else if dictionary.mostly(cell::is_date) {
         "like dates"

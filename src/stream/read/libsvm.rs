@@ -35,10 +35,13 @@ pub(super) fn is_libsvm(sample: &str) -> bool {
 pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceError> {
     // The text is buffered: only the whole file tells how many features there are, and a pipe
     // cannot be read twice.
-    let (mut text, mut first, mut last) = (SpillBuffer::new(), 1, 0);
+    let mut text = SpillBuffer::new();
+    let mut first = 1;
+    let mut last = 0;
     while let Some(line) = lines.next()? {
         for (index, _) in words(line).skip(1).filter_map(pair) {
-            (first, last) = (first.min(index), last.max(index));
+            first = first.min(index);
+            last = last.max(index);
         }
         text.extend(line.as_bytes())?;
         text.extend(b"\n")?;
@@ -53,8 +56,10 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceE
     let target = Declaration { role: Role::Target, ..Declaration::new("class", Kind::Unknown) };
     let mut builder =
         Builder::new("libsvm", features.chain([target]).collect(), request, Notation::POINT)?;
-    let (text, mut has_suffix) = (text.finish()?, false);
-    let (mut lines, width) = (Lines::of_utf8(&text), last + 2 - first);
+    let text = text.finish()?;
+    let mut has_suffix = false;
+    let mut lines = Lines::of_utf8(&text);
+    let width = last + 2 - first;
     while builder.wants_rows() {
         let place = Place::Line(lines.number + 1);
         let Some(mut words) = lines.next()?.map(words) else { break };
@@ -84,9 +89,8 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceE
         }
         builder.push(place, |position| row[position].map_or(Cell::Omitted, Cell::Text))?;
     }
-    builder
-        .info
-        .warnings
-        .extend(has_suffix.then(|| "what follows `;` in a label is left out".to_owned()));
+    if has_suffix {
+        builder.info.warnings.push("what follows `;` in a label is left out".to_owned());
+    }
     builder.finish()
 }

@@ -95,7 +95,8 @@ impl<'a> Lines<'a> {
                 _ => self.decode_block()?,
             }
         };
-        (self.number, self.lacks_line_end) = (self.number + 1, line_end == 0);
+        self.number += 1;
+        self.lacks_line_end = line_end == 0;
         limits::check_line(length).map_err(|error| error.at_line(self.number))?;
         let line = &self.text[self.start..][..length];
         self.start += length + line_end;
@@ -119,8 +120,10 @@ impl<'a> Lines<'a> {
             self.decode_block()?;
         }
         let unread = &self.text[self.start..];
-        let last_end = unread.rfind(['\n', '\r']).filter(|_| !self.ended);
-        Ok(last_end.map_or(unread, |at| &unread[..=at]))
+        Ok(match unread.rfind(['\n', '\r']) {
+            Some(last_end) if !self.ended => &unread[..=last_end],
+            _ => unread,
+        })
     }
 
     /// Decodes the next block. It waits for a full block, so that no guess depends on a pipe's

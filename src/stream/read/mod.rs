@@ -50,8 +50,8 @@ pub(super) fn table(
     let Some(labels) = &reading.labels else {
         let mut table = read(path, request)?;
         let beside = ["labels", "label"].map(|extension| path.with_extension(extension));
-        if let Some(file) =
-            beside.iter().find(|file| reading.target.is_none() && *file != path && file.is_file())
+        if reading.target.is_none()
+            && let Some(file) = beside.iter().find(|file| *file != path && file.is_file())
         {
             let hint = format!("if it holds the classes, give it to {}", wording.setting("labels"));
             table.info.warnings.push(format!("{} is not read; {hint}", file.display()));
@@ -93,6 +93,7 @@ fn read(path: &Path, request: Request) -> Result<Table, DataError> {
                 Ok(table)
             }
         })?;
-    (table.info.form.compression, table.info.sha256) = (file_info.compression, file_info.sha256);
+    table.info.form.compression = file_info.compression;
+    table.info.sha256 = file_info.sha256;
     Ok(table)
 }

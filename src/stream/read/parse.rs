@@ -72,7 +72,9 @@ impl Column {
         }
         let text = cell::clean(spelling);
         let number = context.notation.number(text).filter(is_within_limit);
-        if let Some(number) = number.filter(|_| self.takes_numbers) {
+        if let Some(number) = number
+            && self.takes_numbers
+        {
             if matches!(cell::both_readings(text), [Some(point), Some(comma)] if point != comma) {
                 self.grouped.get_or_insert_with(|| text.to_owned());
             }
@@ -110,8 +112,8 @@ impl Column {
         let code = self.dictionary.add(spelling, text, context.place);
         let limit = if self.is_target { limits::CLASSES } else { limits::CATEGORIES };
         if self.dictionary.words.len() > limit {
-            (self.left_out, self.takes_numbers) =
-                (Some(inference::over_category_limit(self, context)?), false);
+            self.left_out = Some(inference::over_category_limit(self, context)?);
+            self.takes_numbers = false;
             let words = std::mem::take(&mut self.dictionary).words;
             context.text_bytes -= words.iter().map(|word| footprint(&word.text)).sum::<usize>();
         }
@@ -135,7 +137,10 @@ fn declared_as(text: &str, values: &[String], context: &Context) -> Option<u32> 
     let key = |text: &str| CategoryKey::of(text, context.notation, context.reading.keep_case);
     let wanted = key(text);
     let mut codes = (0..).zip(values).filter(|(_, value)| key(value.trim()) == wanted);
-    codes.next().filter(|_| codes.next().is_none()).map(|(code, _)| code)
+    match (codes.next(), codes.next()) {
+        (Some((code, _)), None) => Some(code),
+        _ => None,
+    }
 }
 
 fn undeclared(text: &str, values: &[String]) -> SourceError {

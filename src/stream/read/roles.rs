@@ -145,7 +145,8 @@ fn find_each(
 
 /// Finds one column by its exact name, or else by its name in any case, or else by its position.
 fn find(columns: &[Declaration], wanted: &str, setting: &str) -> Result<usize, SourceError> {
-    let (wanted, width) = (wanted.trim(), columns.len());
+    let wanted = wanted.trim();
+    let width = columns.len();
     let matching = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
         (0..width).filter(|&index| test(&columns[index].name)).collect()
     };
@@ -166,9 +167,12 @@ fn find(columns: &[Declaration], wanted: &str, setting: &str) -> Result<usize, S
         ([], Err(_)) => {
             let names = || columns.iter().map(|column| column.name.as_str());
             let plain = names().filter(|name| name.len() < 60 && !name.contains(char::is_control));
-            Some(did_you_mean(wanted, plain))
-                .filter(|hint| hint.ends_with("`?"))
-                .unwrap_or_else(|| format!("the columns are {}", quote_some(names())))
+            let hint = did_you_mean(wanted, plain);
+            if hint.ends_with("`?") {
+                hint
+            } else {
+                format!("the columns are {}", quote_some(names()))
+            }
         }
         _ => format!("{} columns have that name, so give a position", found.len()),
     };

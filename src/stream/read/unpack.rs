@@ -59,7 +59,8 @@ pub(in crate::stream) fn open<T>(
         let raw: Box<dyn Read> =
             if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         let regular = (!is_stdin && path.is_file()).then_some(path);
-        let (mut raw, mut compression) = (Hashing::new(raw), Vec::new());
+        let mut raw = Hashing::new(raw);
+        let mut compression = Vec::new();
         let value = unpack(&mut raw, regular, &mut compression, wording, read)?;
         let mut sha256 = None;
         if regular.is_some() || !may_stop_early {

@@ -34,7 +34,9 @@ pub(super) struct Header {
 impl Header {
     pub(super) fn read(lines: &mut Lines, wording: Wording) -> Result<Self, SourceError> {
         // `pending` collects the text of a declaration, which began on the line `start`.
-        let (mut header, mut pending, mut start) = (Self::default(), String::new(), 0);
+        let mut header = Self::default();
+        let mut pending = String::new();
+        let mut start = 0;
         loop {
             let number = lines.number + 1;
             let Some(line) = lines.next()?.map(str::trim_ascii) else {
@@ -45,7 +47,8 @@ impl Header {
             let word = keyword(line);
             if KEYWORDS.contains(&&*word) {
                 header.declare(&pending).map_err(|error| error.at_line(start))?;
-                (pending, start) = (String::new(), number);
+                pending = String::new();
+                start = number;
             } else if line.starts_with('@') && !pending.contains('{') {
                 let message = format!("{} is not @attribute or @data", quote(line));
                 return Err(SourceError::on_line(number, message));
@@ -123,9 +126,10 @@ impl Header {
                 "the list of values has no closing `}`; quote a value with % or {",
             ));
         }
-        self.warnings.extend(repeats.first().map(|value| {
-            format!("attribute {} declares {} twice; it counts once", quote(name), quote(value))
-        }));
+        if let Some(value) = repeats.first() {
+            let (name, value) = (quote(name), quote(value));
+            self.warnings.push(format!("attribute {name} declares {value} twice; it counts once"));
+        }
         Ok(values.into_iter().map(str::to_owned).collect())
     }
 }

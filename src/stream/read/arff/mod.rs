@@ -24,7 +24,8 @@ pub(super) fn is_arff(sample: &str) -> bool {
 
 pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceError> {
     let Header { columns, warnings, .. } = Header::read(lines, request.wording)?;
-    let (width, decimal) = (columns.len(), request.reading.decimal.unwrap_or(Decimal::Point));
+    let width = columns.len();
+    let decimal = request.reading.decimal.unwrap_or(Decimal::Point);
     let mut builder = Builder::new("arff", columns, request, Notation { decimal, certain: false })?;
     builder.info.warnings.extend(warnings);
     let mut weighted = 0;
@@ -49,9 +50,11 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceE
         };
         weighted += usize::from(is_weighted(rest).map_err(located)?);
     }
-    let ignored =
-        || format!("the weights of {} are ignored: each row counts once", counted(weighted, "row"));
-    builder.info.warnings.extend((weighted > 0).then(ignored));
+    if weighted > 0 {
+        let rows = counted(weighted, "row");
+        let warning = format!("the weights of {rows} are ignored: each row counts once");
+        builder.info.warnings.push(warning);
+    }
     builder.finish()
 }
 
@@ -72,18 +75,21 @@ fn fits(row: &[Token], width: usize) -> bool {
 /// spaces as separators, but other tools leave them unquoted in values.
 fn dense(line: &str, width: usize) -> Result<(Vec<Token<'_>>, &str), SourceError> {
     let (row, rest) = tokens::split(line, Split::Commas)?;
-    let spaced = (!fits(&row, width)).then(|| tokens::split(line, Split::CommasAndSpaces).ok());
-    Ok(spaced
-        .flatten()
-        .filter(|(spaced, _)| fits(spaced, width) || row.len() == 1)
-        .unwrap_or((row, rest)))
+    if !fits(&row, width)
+        && let Ok((spaced, after)) = tokens::split(line, Split::CommasAndSpaces)
+        && (fits(&spaced, width) || row.len() == 1)
+    {
+        return Ok((spaced, after));
+    }
+    Ok((row, rest))
 }
 
 fn sparse(inside: &str, width: usize) -> Result<(Vec<Option<Token<'_>>>, &str), SourceError> {
     let (tokens, rest) = tokens::split(inside, Split::CommasAndSpaces)?;
     let unclosed = || SourceError::new("the sparse row has no closing `}`; is the file cut off?");
     let rest = rest.strip_prefix('}').ok_or_else(unclosed)?;
-    let (mut row, mut tokens) = (vec![None; width], tokens.into_iter());
+    let mut row = vec![None; width];
+    let mut tokens = tokens.into_iter();
     while let Some(Token { text: index, .. }) = tokens.next() {
         let problem =
             match (index.parse().ok().and_then(|index: usize| row.get_mut(index)), tokens.next()) {

@@ -74,7 +74,8 @@ pub(super) fn first(text: &str, by: Split) -> Result<(Token<'_>, &str), SourceEr
 }
 
 fn unescape(text: &str) -> Result<(Cow<'_, str>, &str), SourceError> {
-    let (mut value, mut rest) = (String::new(), &text[1..]);
+    let mut value = String::new();
+    let mut rest = &text[1..];
     loop {
         let (symbol, used) = match rest.as_bytes() {
             [] | [b'\n', ..] | [b'\\'] => {

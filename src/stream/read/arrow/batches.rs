@@ -50,8 +50,11 @@ impl<'a> Batches<'a> {
         let mut wanted: Vec<usize> = builder.positions().filter(|&at| at < names.len()).collect();
         wanted.sort_unstable();
         let mut slots = vec![0; names.len()];
-        wanted.iter().enumerate().for_each(|(slot, &position)| slots[position] = slot);
-        let (mut batches, mut number) = (part.batches(&wanted).map_err(damaged)?, 0);
+        for (slot, &position) in wanted.iter().enumerate() {
+            slots[position] = slot;
+        }
+        let mut batches = part.batches(&wanted).map_err(damaged)?;
+        let mut number = 0;
         while builder.wants_rows()
             && let Some(batch) = batches.next().transpose().map_err(damaged)?
         {

@@ -42,7 +42,8 @@ pub(super) fn cells(array: &dyn Array) -> Option<Cells<'_>> {
         _ if array.logical_null_count() == array.len() => Box::new(|_| Cell::Missing),
         DataType::Dictionary(..) => {
             let dictionary = array.as_any_dictionary();
-            let (keys, values) = (dictionary.normalized_keys(), cells(dictionary.values())?);
+            let keys = dictionary.normalized_keys();
+            let values = cells(dictionary.values())?;
             Box::new(move |row| if array.is_null(row) { Cell::Missing } else { values(keys[row]) })
         }
         _ => return None,

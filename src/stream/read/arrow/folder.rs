@@ -17,7 +17,9 @@ const OTHER_FILES: [&str; 5] = ["_", ".", "README", "dataset_info.json", "state.
 
 pub(in crate::stream::read) fn read(folder: &Path, request: Request) -> Result<Table, DataError> {
     let blame = |error: SourceError| error.in_source(folder.display());
-    let (parts, mut rows, mut checksums) = (parts(folder).map_err(blame)?, None, String::new());
+    let parts = parts(folder).map_err(blame)?;
+    let mut rows = None;
+    let mut checksums = String::new();
     for (_, path) in &parts {
         let problem = "only Parquet and Arrow files can be a folder's parts; name one file, or \
                        move this one out";

@@ -39,7 +39,7 @@ impl Part {
 
     pub(super) fn columns(&self) -> Vec<Declaration> {
         let (schema, pandas) = match self {
-            Self::Parquet(source) => (source.schema().clone(), pandas_note(source.metadata())),
+            Self::Parquet(source) => (source.schema().clone(), pandas_metadata(source.metadata())),
             Self::Arrow(file) => (file.schema(), file.schema().metadata().get("pandas").cloned()),
         };
         let pandas: Value = serde_json::from_str(&pandas.unwrap_or_default()).unwrap_or_default();
@@ -70,9 +70,9 @@ impl Part {
     }
 }
 
-fn pandas_note(metadata: &ParquetMetaData) -> Option<String> {
-    let notes = metadata.file_metadata().key_value_metadata()?;
-    notes.iter().find(|note| note.key == "pandas")?.value.clone()
+fn pandas_metadata(metadata: &ParquetMetaData) -> Option<String> {
+    let pairs = metadata.file_metadata().key_value_metadata()?;
+    pairs.iter().find(|pair| pair.key == "pandas")?.value.clone()
 }
 
 fn declare(field: &Field, is_index: bool, is_categorical: bool) -> Declaration {

@@ -17,8 +17,11 @@ const SAMPLE_CELLS: usize = 10_000;
 /// Splits the sample's first rows into trimmed cells. It stops at an error, which is reported
 /// later, when the file is read.
 pub(super) fn rows(sample: &str, separator: Separator, max_rows: usize) -> Vec<Record> {
-    let (mut lines, mut splitter) = (Lines::of_utf8(sample.as_bytes()), Splitter::new(separator));
-    let (mut rows, mut record, mut cells) = (Vec::new(), Record::default(), 0);
+    let mut lines = Lines::of_utf8(sample.as_bytes());
+    let mut splitter = Splitter::new(separator);
+    let mut rows = Vec::new();
+    let mut record = Record::default();
+    let mut cells = 0;
     while rows.len() < max_rows
         && (cells < SAMPLE_CELLS || (rows.len() < 30 && cells < 50 * SAMPLE_CELLS))
         && splitter.read(&mut lines, &mut record).unwrap_or(false)
@@ -32,7 +35,9 @@ pub(super) fn rows(sample: &str, separator: Separator, max_rows: usize) -> Vec<R
 /// Returns the commonest width and how many rows have it. The larger width wins a tie.
 pub(super) fn commonest(widths: impl Iterator<Item = usize>) -> (usize, usize) {
     let mut counts = BTreeMap::new();
-    widths.for_each(|width| *counts.entry(width).or_insert(0) += 1);
+    for width in widths {
+        *counts.entry(width).or_insert(0) += 1;
+    }
     counts.into_iter().max_by_key(|&(_, count)| count).unwrap_or((0, 0))
 }
 
@@ -40,8 +45,9 @@ pub(super) fn commonest(widths: impl Iterator<Item = usize>) -> (usize, usize) {
 pub(super) fn announced(sample: &str) -> Option<Separator> {
     let line = sample.split(['\n', '\r']).next()?.trim_start_matches(['\u{feff}', '"']);
     let (key, rest) = line.split_at_checked(4)?;
-    let sign = rest.get(..1).filter(|_| key.eq_ignore_ascii_case("sep="))?;
-    rest.replace(sign, "").trim_matches(['"', ' ']).is_empty().then(|| sign.parse().ok())?
+    let sign = rest.get(..1)?;
+    let is_alone = rest.replace(sign, "").trim_matches(['"', ' ']).is_empty();
+    if key.eq_ignore_ascii_case("sep=") && is_alone { sign.parse().ok() } else { None }
 }
 
 pub(super) fn separator(sample: &str) -> Separator {
@@ -93,7 +99,9 @@ fn cell_score(text: &str, has_quotes: bool) -> f64 {
 /// Chooses the decimal mark that most numbers agree on. It is an error if the only evidence is like
 /// `1,234`, which could be either.
 pub(super) fn notation(rows: &[Record], wording: Wording) -> Result<Notation, SourceError> {
-    let (mut points, mut commas, mut doubtful) = (0, 0, None);
+    let mut points = 0;
+    let mut commas = 0;
+    let mut doubtful = None;
     for row in rows {
         for text in row.cells.iter().filter(|text| text.contains(['.', ','])) {
             match cell::both_readings(text) {

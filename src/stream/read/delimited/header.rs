@@ -27,13 +27,17 @@ pub(super) fn first_row(rows: &[Record], header: Option<bool>) -> usize {
     }
     // No header was found, so the table may begin higher up: short rows count as data, and a
     // comment as wide as the table is its header.
-    let belongs = |row: &Record| match row.is_comment() {
-        true => header != Some(false) && row.filled == width,
-        false => row.cells.len() > 1 && row.cells.iter().any(is_number) || row.filled == width,
+    let belongs = |row: &Record| {
+        if row.is_comment() {
+            header != Some(false) && row.filled == width
+        } else {
+            row.cells.len() > 1 && row.cells.iter().any(is_number) || row.filled == width
+        }
     };
     let above = rows[..first].iter().rev();
     let data = above.clone().take_while(|row| !row.is_comment() && belongs(row)).count();
-    first - data - usize::from(above.clone().nth(data).is_some_and(belongs))
+    let has_commented_header = above.clone().nth(data).is_some_and(belongs);
+    first - data - usize::from(has_commented_header)
 }
 
 fn has_header_below(rows: &[Record], width: usize) -> bool {
@@ -129,7 +133,8 @@ pub(super) fn decide(
 }
 
 fn guess(rows: &[Record]) -> (bool, Confidence) {
-    let (first, seen) = (&rows[0], Evidence::of(rows));
+    let first = &rows[0];
+    let seen = Evidence::of(rows);
     if seen.has_target_name || is_numpy_header(first) {
         (true, Confidence::Sure)
     } else if rows.len() == 1 {
@@ -147,7 +152,9 @@ fn guess(rows: &[Record]) -> (bool, Confidence) {
         let texts = first.cells.iter().filter(|text| !cell::is_missing(text)).count();
         let header = seen.recurring_texts * 2 < texts;
         (header, sure_if(!header || seen.recurring_texts == 0))
-    } else if let Some(run) = numbering(first).filter(|_| seen.recurring_texts == 0) {
+    } else if let Some(run) = numbering(first)
+        && seen.recurring_texts == 0
+    {
         guess_of_numbered(rows, run, &seen)
     } else {
         (false, sure_if(seen.lone_texts == 0))
@@ -157,7 +164,8 @@ fn guess(rows: &[Record]) -> (bool, Confidence) {
 /// Guesses whether a first row that counts up holds column numbers or small codes. `run` is its
 /// longest unbroken count.
 fn guess_of_numbered(rows: &[Record], run: usize, seen: &Evidence) -> (bool, Confidence) {
-    let (numbers, has_fractions) = (seen.numbers_over_numbers, rows[1].cells.iter().any(has_mark));
+    let numbers = seen.numbers_over_numbers;
+    let has_fractions = rows[1].cells.iter().any(has_mark);
     let is_index = rows[0].cell(0).is_empty() && rows[1].cell(0) == "0";
     let differs_from_data = is_index || seen.lone_texts > 0;
     if run >= numbers {
@@ -213,8 +221,10 @@ fn has_row_names(rows: &[Record]) -> bool {
 /// Returns a name for each column, without the empty columns at the right. The first of `rows` is
 /// the table's first row.
 pub(super) fn names(rows: &[Record], has_header: bool) -> Vec<String> {
-    let mut names: Vec<String> =
-        rows[0].cells.iter().filter(|_| has_header).map(str::to_owned).collect();
+    let mut names = Vec::new();
+    if has_header {
+        names.extend(rows[0].cells.iter().map(str::to_owned));
+    }
     if has_header && has_row_names(rows) {
         names.insert(0, String::new());
         return names;

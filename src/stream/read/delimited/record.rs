@@ -1,6 +1,6 @@
 //! Splits lines into rows of cells with the `csv` crate.
 //!
-//! That crate has no option for runs of spaces, for spaces before a quote, or for two kinds of
+//! The crate has no option for runs of spaces, for spaces before a quote, or for two kinds of
 //! quotes in one file. So a line that may have those is first rewritten to follow RFC 4180.
 
 use std::collections::VecDeque;
@@ -61,19 +61,26 @@ impl Splitter {
             }
             record.has_hash = line.trim_start_matches(' ').starts_with('#');
             record.has_quotes = memchr::memchr2(b'"', b'\'', line.as_bytes()).is_some();
-            let (text, mut quote) = (self.reader.get_mut(), None);
+            let text = self.reader.get_mut();
+            let mut quote = None;
             if record.has_quotes || self.separator == Separator::Spaces {
                 normalise(line, self.separator, &mut quote, text);
             } else {
                 text.extend(line.as_bytes());
             }
             // A quotation mark in a comment opens nothing.
-            text.extend(quote.take_if(|_| line.starts_with("# ")));
+            if line.starts_with("# ")
+                && let Some(open) = quote.take()
+            {
+                text.push_back(open);
+            }
             while quote.is_some() {
                 let message = "a quotation mark opens a cell that never closes; close it, or copy \
                                the file again if it is cut off";
-                let line = lines.next()?.filter(|_| text.len() <= limits::LINE_BYTES);
-                let line = line.ok_or_else(|| SourceError::on_line(record.line, message))?;
+                let line = match lines.next()? {
+                    Some(line) if text.len() <= limits::LINE_BYTES => line,
+                    _ => return Err(SourceError::on_line(record.line, message)),
+                };
                 text.push_back(b'\n');
                 normalise(line, self.separator, &mut quote, text);
             }
@@ -109,7 +116,8 @@ fn normalise(line: &str, by: Separator, quote: &mut Option<u8>, out: &mut VecDeq
             }
             (None, byte) => {
                 let opens = is_cell_start && (byte == b'"' || byte == b'\'' && closes(after, by));
-                (*quote, is_cell_start) = (opens.then_some(byte), false);
+                *quote = opens.then_some(byte);
+                is_cell_start = false;
                 out.push_back(if opens { b'"' } else { byte });
             }
             (Some(open), byte) if byte == open && !is_escape(rest, open, by) => {

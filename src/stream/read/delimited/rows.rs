@@ -31,17 +31,26 @@ impl Rows {
     ) -> Result<Self, SourceError> {
         lines.skip_to(reading.skip_lines.unwrap_or(0))?;
         let announced = dialect::announced(lines.sample()?);
-        lines.skip_to(lines.number + u64::from(announced.is_some()))?;
-        let (offset, sample) = (lines.number, lines.sample()?);
+        if announced.is_some() {
+            lines.next()?;
+        }
+        let offset = lines.number;
+        let sample = lines.sample()?;
         let separator =
             reading.separator.or(announced).unwrap_or_else(|| dialect::separator(sample));
-        let (mut splitter, mut record) = (Splitter::new(separator), Record::default());
+        let mut splitter = Splitter::new(separator);
+        let mut record = Record::default();
         let mut sample = dialect::rows(sample, separator, 1000);
-        sample.iter_mut().for_each(|row| row.line += offset);
-        let first =
-            reading.skip_lines.map_or_else(|| header::first_row(&sample, reading.header), |_| 0);
+        for row in &mut sample {
+            row.line += offset;
+        }
+        let first = match reading.skip_lines {
+            Some(_) => 0,
+            None => header::first_row(&sample, reading.header),
+        };
         let (titles, sample) = sample.split_at(first);
         let Some(top) = sample.first() else {
+            // Reading the first row reports any error that ended the sample.
             splitter.read(lines, &mut record)?;
             return Err(SourceError::new("there are no rows"));
         };
@@ -53,7 +62,8 @@ impl Rows {
             Some(decimal) => Notation { decimal, certain: true },
             None => dialect::notation(&sample[usize::from(header)..], wording)?,
         };
-        let (decimal, skipped_lines) = (notation.decimal, top.line - 1);
+        let decimal = notation.decimal;
+        let skipped_lines = top.line - 1;
         lines.skip_to(skipped_lines)?;
         let has_names =
             header && splitter.read(lines, &mut record)? && !top.cells.iter().all(cell::is_number);
@@ -90,7 +100,8 @@ impl Rows {
         record: &mut Record,
     ) -> Result<bool, SourceError> {
         while self.splitter.read(lines, record)? {
-            let (width, found) = (self.names.len(), record.cells.len());
+            let width = self.names.len();
+            let found = record.cells.len();
             let fits = found >= width && record.filled <= width;
             let is_comment = record.has_hash && (!fits || record.cell(0).starts_with("# "));
             let is_repeat = self.repeatable.as_ref().is_some_and(|header| {

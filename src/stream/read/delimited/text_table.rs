@@ -48,7 +48,8 @@ impl TextTable {
 
     fn parse(mut lines: Lines, reading: &Reading, wording: Wording) -> Result<Self, SourceError> {
         let mut source = Rows::open(&mut lines, reading, wording)?;
-        let (mut header, mut rows) = (source.names.clone(), Vec::new());
+        let mut header = source.names.clone();
+        let mut rows = Vec::new();
         let mut record = Record::default();
         while source.read(&mut lines, &mut record)? {
             if rows.len() * header.len() > limits::TEXT_CELLS {
@@ -67,7 +68,9 @@ impl TextTable {
         for at in (0..header.len()).rev() {
             if header[at].is_empty() && rows.iter().all(|row| row.cells[at].is_empty()) {
                 header.remove(at);
-                rows.iter_mut().for_each(|row| drop(row.cells.remove(at)));
+                for row in &mut rows {
+                    row.cells.remove(at);
+                }
             }
         }
         source.warnings.extend(lines.warning);

@@ -73,13 +73,15 @@ fn strings_dates_and_bags_are_left_out_by_name() {
                 @attribute x real\n@attribute y real\n@data\n'a, b',2031-01-01,'1\\n2',0.5,3\n";
     let dataset = load(file);
     assert_eq!(cells(&dataset), ["0.5 > 0"]);
-    ["`note`", "`seen`", "`bag`"].into_iter().for_each(|name| assert_warns(&dataset, name));
+    for name in ["`note`", "`seen`", "`bag`"] {
+        assert_warns(&dataset, name);
+    }
     let reading = Reading { nominal: texts(&["note"]), ..Reading::default() };
     assert_eq!(load_as(file, reading).metadata().columns[0].categories, ["a, b"]);
 }
 
 #[test]
-fn faults_are_refused_by_line() {
+fn bad_rows_are_refused_by_line() {
     assert_refused(dense().replace("100,clear", "100,fog"), &["line 10", "`sky`", "`fog`"]);
     assert_refused(dense().replace("100,", "many,"), &["line 10", "`legs`", "`many`"]);
     assert_refused(dense().replace("100,", ""), &["line 10", "3 fields"]);

@@ -55,7 +55,9 @@ fn feather(batch: &RecordBatch, compression: Option<CompressionType>) -> Vec<u8>
 
 fn arrow_stream(batch: &RecordBatch) -> Vec<u8> {
     let mut writer = StreamWriter::try_new(Vec::new(), &batch.schema()).unwrap();
-    (0..batch.num_rows()).for_each(|row| writer.write(&batch.slice(row, 1)).unwrap());
+    for row in 0..batch.num_rows() {
+        writer.write(&batch.slice(row, 1)).unwrap();
+    }
     writer.into_inner().unwrap()
 }
 

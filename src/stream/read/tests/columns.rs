@@ -142,7 +142,8 @@ fn a_measured_target_is_refused_unless_it_is_declared_nominal() {
 #[test]
 fn the_limit_cuts_before_scaling_and_numbering() {
     let cut = load_with(format!("{CLEAN}not,a,row"), |options| {
-        (options.limit, options.scale) = (Some(3), Some(Scale::MinMax));
+        options.limit = Some(3);
+        options.scale = Some(Scale::MinMax);
     });
     assert_eq!(cells(&cut.unwrap()), ["0.265625 0 0 > 0", "1 1 1 > 1", "0 0 0 > 0"]);
 }

@@ -6,7 +6,8 @@ fn load_both(features: &str, labels: &str, limit: Option<usize>) -> Result<Datas
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, labels).unwrap();
     load_with(features, |options| {
-        (options.reading.labels, options.limit) = (Some(file.path().to_owned()), limit);
+        options.reading.labels = Some(file.path().to_owned());
+        options.limit = limit;
     })
 }
 

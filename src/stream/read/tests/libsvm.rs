@@ -22,7 +22,7 @@ fn the_concentration_of_a_gas_is_no_part_of_its_label() {
 }
 
 #[test]
-fn faults_are_refused_by_line() {
+fn bad_rows_are_refused_by_line() {
     let file = |row: &str| format!("1 1:0.5 2:1\n\n{row}\n");
     assert_refused(file("0 1:2 2:"), &["line 3", "`2:`", "index:value"]);
     assert_refused(file("0 1:2 7"), &["line 3", "`7`"]);

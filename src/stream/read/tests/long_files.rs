@@ -23,7 +23,7 @@ fn the_commonest_spelling_of_the_whole_file_names_a_class() {
 }
 
 #[test]
-fn a_late_fault_names_its_line_unless_the_limit_comes_first() {
+fn a_late_error_names_its_line_unless_the_limit_comes_first() {
     let line = |row| if row == 90_000 { "1.5".to_owned() } else { format!("{row}.5,{}", row % 2) };
     let text = table("mass,kind", ROWS, line);
     assert_refused(&text, &["line 90002", "1 field"]);

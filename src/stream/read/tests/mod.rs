@@ -84,7 +84,8 @@ fn assert_warns(dataset: &Dataset, text: &str) {
 
 /// Makes a table of a header and `rows` lines. `line` makes each from its number.
 fn table(header: &str, rows: usize, line: impl Fn(usize) -> String) -> String {
-    (0..rows).fold(format!("{header}\n"), |text, row| text + &line(row) + "\n")
+    let body: String = (0..rows).map(|row| line(row) + "\n").collect();
+    format!("{header}\n{body}")
 }
 
 /// [`CLEAN`] with each line changed; the header is line 0.

@@ -60,14 +60,17 @@ fn expected(rows: &[Vec<Value>]) -> Vec<String> {
 
 fn as_csv(rows: &[Vec<Value>], rng: &mut Rng) -> String {
     let separator = pick(rng, &[",", ", ", ";", "\t", "|", " ", "   "]);
-    let (mark, quote_all) = (pick(rng, &[".", ","]), rng.chance(0.2));
+    let mark = pick(rng, &[".", ","]);
+    let quote_all = rng.chance(0.2);
     let gap =
         pick(rng, &["?", "NA", "NaN", "null", if separator.ends_with(' ') { "?" } else { "" }]);
-    let quoted =
-        |text: String| match quote_all || text.contains([separator.as_bytes()[0].into(), '"']) {
-            true => format!("\"{}\"", text.replace('"', "\"\"")),
-            false => text,
-        };
+    let quoted = |text: String| {
+        if quote_all || text.contains([separator.as_bytes()[0].into(), '"']) {
+            format!("\"{}\"", text.replace('"', "\"\""))
+        } else {
+            text
+        }
+    };
     let cell = |value: &Value| match value {
         Value::Number(number) => quoted(format!("{number:?}").replace('.', mark)),
         Value::Word(word) => quoted((*word).to_owned()),
@@ -80,7 +83,9 @@ fn as_csv(rows: &[Vec<Value>], rng: &mut Rng) -> String {
         if rng.chance(0.3) {
             let index =
                 |at: usize| at.checked_sub(1).map_or("\"\"".to_owned(), |row| row.to_string());
-            lines.iter_mut().enumerate().for_each(|(at, line)| line.insert(0, index(at)));
+            for (at, line) in lines.iter_mut().enumerate() {
+                line.insert(0, index(at));
+            }
         }
     }
     let lines: Vec<String> = lines.iter().map(|line| line.join(separator)).collect();
@@ -88,7 +93,8 @@ fn as_csv(rows: &[Vec<Value>], rng: &mut Rng) -> String {
 }
 
 fn as_arff(rows: &[Vec<Value>], rng: &mut Rng) -> String {
-    let (quote, separator) = (pick(rng, &["'", "\""]), pick(rng, &[",", " , ", "\t", " "]));
+    let quote = pick(rng, &["'", "\""]);
+    let separator = pick(rng, &[",", " , ", "\t", " "]);
     let quoted =
         |word: &str| format!("{quote}{}{quote}", word.replace(quote, &format!("\\{quote}")));
     let mut text = "% made up\n@relation r\n".to_owned();
@@ -187,7 +193,9 @@ fn a_mangled_file_is_refused_or_gives_rows_that_fit_its_schema() {
     for seed in seeds() {
         let mut rng = Rng::new(seed);
         let mut bytes = random_file(&mut rng).1.into_bytes();
-        (0..1 + rng.below(6)).for_each(|_| mangle(&mut bytes, &mut rng));
+        for _ in 0..1 + rng.below(6) {
+            mangle(&mut bytes, &mut rng);
+        }
         let Ok(dataset) = load_with(&bytes, |_| {}) else { continue };
         for row in dataset.block(0..dataset.rows()).rows() {
             let fits = |(value, column): (&f64, &crate::stream::ColumnMetadata)| match column

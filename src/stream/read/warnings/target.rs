@@ -20,9 +20,8 @@ pub(in crate::stream::read) fn about_target(
     wording: Wording,
 ) -> Vec<String> {
     let target = quote(&table.target);
-    let likelier = (may_be_quantity && table.labels.len() >= ENOUGH_ROWS)
-        .then(|| likelier_class(table))
-        .flatten();
+    let is_in_doubt = may_be_quantity && table.labels.len() >= ENOUGH_ROWS;
+    let likelier = if is_in_doubt { likelier_class(table) } else { None };
     let mut labels = other_labels(table);
     labels.retain(|&at| Some(at) != likelier);
     let other_labels = (!labels.is_empty()).then(|| {
@@ -79,14 +78,16 @@ fn other_labels(table: &Table) -> Vec<usize> {
     let is_multilabel = first_flag > 1
         && all.end - first_flag > 1
         && (0..first_flag).all(|at| codes(table, at).is_none());
-    (first_flag..all.end).filter(|_| is_multilabel).collect()
+    if is_multilabel { (first_flag..all.end).collect() } else { Vec::new() }
 }
 
 /// The feature that looks like the class, if the target's labels look like a quantity.
 fn likelier_class(table: &Table) -> Option<usize> {
     let number = |label: &String| label.replace(',', ".").parse().ok();
     let numbers: Vec<f64> = table.classes.iter().map(number).collect::<Option<_>>()?;
-    let (count, min, max) = (numbers.len(), numbers[0], numbers[numbers.len() - 1]);
+    let count = numbers.len();
+    let min = numbers[0];
+    let max = numbers[numbers.len() - 1];
     let is_like_its_neighbour =
         table.columns.last().is_some_and(|last| (last.min, last.max) == (Some(min), Some(max)));
     let are_uneven =
