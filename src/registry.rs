@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::eval::worker::{Host, WorkerRunner};
+use crate::eval::worker::{PythonRuntime, WorkerRunner};
 use crate::eval::{Runner, external};
 use crate::metric::{self, MetricInfo};
 use crate::{Detector, Learner, Method, Metric, Schema, Spec, SpecError};
@@ -80,8 +80,8 @@ impl Registry {
 
     /// Has the jobs of the host's methods run in worker processes, which end with the registry.
     #[doc(hidden)]
-    pub fn set_host(&mut self, host: Box<dyn Host>) {
-        self.workers = Some(Arc::new(WorkerRunner::new(host)));
+    pub fn set_python_runtime(&mut self, runtime: Box<dyn PythonRuntime>) {
+        self.workers = Some(Arc::new(WorkerRunner::new(runtime)));
     }
 
     pub(crate) fn has_host(&self) -> bool {

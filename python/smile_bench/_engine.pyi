@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ._definition import Definition
 from ._options import RunOptions
 from ._schema import Schema
-from ._worker import Guest
+from ._worker import Worker
 
 __version__: str
 STATE_FORMAT: int
@@ -97,5 +97,5 @@ class Model:
     def restore(self, bytes: bytes) -> None: ...
 
 class Session:
-    def __init__(self, guest: Guest) -> None: ...
+    def __init__(self, worker: Worker) -> None: ...
     def answer(self, request: bytes) -> bytes: ...

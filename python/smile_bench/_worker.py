@@ -22,7 +22,7 @@ from ._plugins import run_module
 from ._schema import Schema
 
 
-class Guest:
+class Worker:
     """Python's side of the engine's session."""
 
     cpu_ns = staticmethod(time.process_time_ns)
@@ -33,7 +33,7 @@ class Guest:
     def load(
         self, pickled: list[bytes], names: tuple[list[str], list[list[str]], list[str]], seed: int
     ) -> tuple[list[Definition], Schema]:
-        """The user's code is imported anew, so that nothing in it remembers an earlier job."""
+        """Imports the user's code anew, so that nothing in it remembers an earlier job."""
         self._job.close()
         gc.collect()
         payloads = unpack(pickled)
@@ -85,7 +85,7 @@ def main(greeting: str, stack_file: str) -> None:
         # In a process group of its own, it would be stopped for printing under `stty tostop`.
         signal.signal(signal.SIGTTOU, signal.SIG_IGN)
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    session = _engine.Session(Guest())
+    session = _engine.Session(Worker())
     replies.write(greeting.encode())
     replies.flush()
     while length := requests.read(8):

@@ -10,7 +10,7 @@ pub use stream::Stream;
 pub use wording::KEYWORDS;
 
 pub use crate::eval::BlockSize;
-pub use crate::eval::worker::{Guest, Host, HostedCode, Session, StreamNames};
+pub use crate::eval::worker::{MethodCode, PythonRuntime, Session, StreamNames, Worker};
 pub use crate::grid::{check_memory, pool};
 pub use crate::panics::panic_message;
 pub use crate::report::ReportChoices;

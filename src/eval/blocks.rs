@@ -8,20 +8,20 @@ const MAX_ROWS: usize = 4000;
 const MAX_PROBABILITIES: usize = 1 << 20;
 const TIME: Range<Duration> = Duration::from_millis(400)..Duration::from_secs(1);
 
-/// Doubles from the first size to the largest, unless the learner is so slow that it would keep a
-/// signal or a limit waiting.
+/// The size doubles from block to block up to a maximum, unless the learner is so slow that it
+/// would keep a signal or a limit waiting.
 pub struct BlockSize {
     rows: usize,
     classes: usize,
 }
 
 impl BlockSize {
-    /// For a stream with so many classes.
+    /// Starts at the smallest size, for a stream with so many classes.
     pub fn new(classes: usize) -> Self {
         Self { rows: FIRST_ROWS, classes }
     }
 
-    /// The block that begins at `row`, in a stream of this `length`.
+    /// Returns the block that begins at `row`, in a stream of this `length`.
     pub fn block(&self, row: usize, length: usize) -> Range<usize> {
         row..length.min((row / self.rows + 1) * self.rows)
     }

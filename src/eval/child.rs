@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::process::{Child, Command};
 
-/// A child has one thread of the budget, and these keep the usual libraries to it.
+/// A child has one thread of the budget, and these variables keep the usual libraries to it.
 const THREAD_VARIABLES: [&str; 8] = [
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",

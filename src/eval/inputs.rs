@@ -18,10 +18,10 @@ pub(crate) struct Inputs {
     files: BTreeMap<PathBuf, (Stamp, Option<String>)>,
 }
 
-/// The files at one moment.
+/// The stamp of every input file at one moment.
 pub(crate) struct Stamps(BTreeMap<PathBuf, Stamp>);
 
-/// Changes with every write, also one that undoes another.
+/// A file's size and times. They change with every write, even one that undoes another.
 #[derive(Clone, Copy, PartialEq)]
 struct Stamp {
     bytes: u64,
@@ -55,7 +55,7 @@ impl Inputs {
         Self { files: inputs.stamps().0.into_iter().map(with_checksum).collect(), ..inputs }
     }
 
-    /// For a job's start: checks that the files hold what they held when the run began.
+    /// Checks, at a job's start, that the files hold what they held when the run began.
     pub(crate) fn check(&self) -> Result<Stamps, String> {
         let now = self.stamps();
         let is_same = |path: &PathBuf| match (self.files.get(path), now.0.get(path)) {
@@ -70,7 +70,7 @@ impl Inputs {
         }
     }
 
-    /// For its end: checks that none has been written to, as the job may have read it meanwhile.
+    /// Checks, at a job's end, that no file was written to while the job may have read it.
     pub(crate) fn check_untouched(&self, Stamps(start): &Stamps) -> Result<(), String> {
         let Stamps(now) = self.stamps();
         let touched = start.keys().chain(now.keys()).find(|&path| start.get(path) != now.get(path));
@@ -94,7 +94,7 @@ impl Inputs {
     }
 }
 
-/// What counts of a folder. Caches and hidden files do not.
+/// Lists a folder, without its caches and hidden files.
 pub(super) fn contents(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for entry in fs::read_dir(folder)? {

@@ -51,7 +51,7 @@ impl KeptPredictions {
         self.file.write_all(bytemuck::cast_slice(values))
     }
 
-    /// Whole rows at a time, each piece with the number of the rows before it.
+    /// Reads the rows back in pieces, each with the number of rows before it.
     pub(crate) fn pieces(&self) -> impl Iterator<Item = io::Result<(usize, Vec<f64>)>> {
         let piece_rows = PIECE_VALUES.div_ceil(self.width.max(8));
         (0..self.rows).step_by(piece_rows).map(move |first| {

@@ -1,8 +1,6 @@
-//! The settings of an evaluation, and when each label arrives under them.
+//! The settings of an evaluation.
 
 use serde::{Deserialize, Serialize};
-
-use crate::random::derive_seed;
 
 /// How a stream is put to a method.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,18 +51,5 @@ impl Protocol {
     /// Whether the seed has a say in which labels arrive.
     pub(crate) fn is_random(&self) -> bool {
         self.labelled < 1.0
-    }
-
-    /// The row whose label arrives once `row` has been predicted. Every method with one seed gets
-    /// the same labels.
-    #[inline]
-    pub(super) fn arrival(&self, row: usize, seed: u64) -> Option<usize> {
-        let earlier = (row as u64).checked_sub(self.delay)?;
-        let draw = || {
-            // No ensemble has a member at this position, so no learner shares these numbers.
-            let bits = derive_seed(derive_seed(seed, u64::MAX - 1), earlier);
-            (bits >> 11) as f64 / (1_u64 << 53) as f64
-        };
-        (!self.is_random() || draw() < self.labelled).then_some(earlier as usize)
     }
 }

@@ -6,13 +6,17 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use smile_learn::internal::Answers;
+
 use super::Protocol;
 use crate::stream::Dataset;
-use crate::{Block, Schema, Signal, Spec, StateReader, StateWriter, Trace, predicted_class};
+use crate::{
+    Block, RowEvent, Schema, Signal, Spec, StateReader, StateWriter, Trace, predicted_class,
+};
 
 /// A way to run methods.
 pub(crate) trait Runner: Send + Sync {
-    /// Whether its methods use this process's memory, and heed an interrupt.
+    /// Whether its methods use this process's memory, and can be interrupted.
     fn is_in_process(&self) -> bool {
         false
     }
@@ -27,7 +31,7 @@ pub(crate) trait Runner: Send + Sync {
         Ok(None)
     }
 
-    /// The files and folders in that hash which a job reads only when it runs.
+    /// The files and folders in the code digest that a job reads only when it runs.
     fn inputs(&self, _spec: &Spec, _base: &Path) -> Vec<PathBuf> {
         Vec::new()
     }
@@ -43,12 +47,12 @@ pub(crate) trait Runner: Send + Sync {
         Ok(())
     }
 
-    /// What to know before the method's results are stored, in words that can follow its name.
+    /// A warning to give before the method's results are stored, in words that can follow its name.
     fn caution(&self, _spec: &Spec) -> Option<&'static str> {
         None
     }
 
-    fn start<'a>(&'a self, task: Task<'a>) -> Result<Box<dyn Predictor + 'a>, Halt>;
+    fn start<'a>(&'a self, task: Task<'a>) -> Result<Box<dyn Predictor + 'a>, TaskError>;
 }
 
 /// One method on one stream with one seed.
@@ -56,13 +60,14 @@ pub(crate) trait Runner: Send + Sync {
 pub(crate) struct Task<'a> {
     pub spec: &'a Spec,
     pub dataset: &'a Dataset,
-    /// How many of its rows the method gets, from the first.
+    /// How many of the dataset's rows the method gets, from the first.
     pub rows: usize,
     pub protocol: Protocol,
     pub seed: u64,
     /// The folder that the spec's paths start from.
     pub base: &'a Path,
-    /// These two are checked after each batch. A predictor in another process heeds them meanwhile.
+    /// The time limit and the stop flag are checked after each batch. A predictor in another
+    /// process also checks them while it waits.
     pub time_limit: Option<Duration>,
     pub stop: &'a AtomicBool,
 }
@@ -76,7 +81,7 @@ impl<'a> Task<'a> {
 /// A task under way.
 pub(crate) trait Predictor {
     /// Predicts one or more rows from `row` on, and learns the labels that arrive meanwhile.
-    fn advance(&mut self, row: usize) -> Result<Batch<'_>, Halt>;
+    fn advance(&mut self, row: usize) -> Result<Batch<'_>, TaskError>;
 
     fn model_bytes(&self) -> Option<u64> {
         None
@@ -99,28 +104,40 @@ pub(crate) trait Predictor {
 #[derive(Clone, Copy)]
 pub(crate) struct Batch<'a> {
     pub classes: &'a [u32],
-    /// Row after row. `None` from a method that gives only classes.
+    /// The probabilities of one row after another, unless the method gives only classes.
     pub probabilities: Option<&'a [f64]>,
-    /// For each row, that of the label that arrives then. `None` from a method with no detector.
+    /// The alarm from the labels that arrive after each row, if the method has a detector.
     pub signals: Option<&'a [Signal]>,
+    /// The events that the method was given. `None` means that every label came at once.
+    pub events: Option<&'a [RowEvent]>,
     pub cpu: Duration,
     pub wall: Duration,
 }
 
-impl<'a> Batch<'a> {
-    /// Of the rows from `first_row` on, with so many `classes`. `predictions` is its buffer.
-    pub(super) fn of_probabilities(
-        probabilities: &'a [f64],
-        classes: usize,
+/// The buffers behind the batches of a method that gives probabilities.
+#[derive(Default)]
+pub(super) struct BatchBuffers {
+    pub events: Vec<RowEvent>,
+    pub answers: Answers,
+    predictions: Vec<u32>,
+}
+
+impl BatchBuffers {
+    /// Checks the answers for the rows from `first_row` on, and returns them as a batch.
+    pub(super) fn batch(
+        &mut self,
+        task: &Task<'_>,
         first_row: usize,
-        predictions: &'a mut Vec<u32>,
-        (cpu, wall): (Duration, Duration),
-    ) -> Result<Self, Halt> {
+        cpu: Duration,
+        wall: Duration,
+    ) -> Result<Batch<'_>, TaskError> {
+        let Self { events, answers: Answers { probabilities, signals }, predictions } = self;
+        let classes = task.dataset.schema().classes();
         // A pass with no early exit is vectorised, and nearly always the only one.
         if !probabilities.iter().fold(true, |finite, value| finite & value.is_finite()) {
             let at = probabilities.iter().take_while(|value| value.is_finite()).count();
             let (value, row) = (probabilities[at], first_row + at / classes + 1);
-            return Err(Halt::Failed(format!(
+            return Err(TaskError::Failed(format!(
                 "the learner gave the probability {value} for row {row}; probabilities must be \
                  finite, and all zero for no vote"
             )));
@@ -128,16 +145,20 @@ impl<'a> Batch<'a> {
         predictions.clear();
         predictions
             .extend(probabilities.chunks_exact(classes).map(|row| predicted_class(row) as u32));
-        Ok(Self {
+        Ok(Batch {
             classes: predictions,
             probabilities: Some(probabilities),
-            signals: None,
+            signals: signals.as_deref(),
+            events: (!task.protocol.is_immediate()).then_some(events),
             cpu,
             wall,
         })
     }
+}
 
-    /// Some of its rows, counted from its first.
+impl Batch<'_> {
+    /// Returns the predictions for some rows, counted from the batch's first. The events and the
+    /// times remain those of the whole batch.
     pub(super) fn slice(self, rows: Range<usize>) -> Self {
         let width = self.probabilities.map_or(0, |all| all.len() / self.classes.len());
         let probabilities =
@@ -149,14 +170,14 @@ impl<'a> Batch<'a> {
 
 /// Why a task has no result.
 #[derive(Clone, Debug)]
-pub(crate) enum Halt {
+pub(crate) enum TaskError {
     Failed(String),
-    /// The process has no more. That is the task's own fault only if no other shared it.
+    /// The process ran out of memory. That is the task's fault only if no other task was running.
     OutOfMemory {
         reason: String,
         was_alone: bool,
     },
-    /// By [`Task::stop`], with a checkpoint at this row if one could be saved.
+    /// [`Task::stop`] ended the task, which has a checkpoint at this row if one could be saved.
     Stopped {
         saved_at: Option<usize>,
     },

@@ -10,7 +10,7 @@ use super::limits::{Limited, Limits};
 use super::watchdog::Watchdog;
 use super::{Plan, PlannedJob, tuning};
 use crate::eval::{
-    Evaluation, Halt, Keep, Prequential, Protocol, Scoring, Stamps, Task, checkpoint_layout,
+    Evaluation, Keep, Prequential, Protocol, Scoring, Stamps, Task, TaskError, checkpoint_layout,
 };
 use crate::store::{
     Checkpoint, Folder, JobOutcome, JobRecord, Measurements, PredictionTable, Trial,
@@ -75,11 +75,11 @@ impl Attempt<'_> {
     pub(super) fn run(self) -> Message {
         let (outcome, predictions) = match panics::catch(|| self.measure()) {
             Ok(Ok((measured, predictions))) => (JobOutcome::Ok(Box::new(measured)), predictions),
-            Ok(Err(Halt::OutOfMemory { was_alone: false, .. })) => return Message::Deferred,
-            Ok(Err(Halt::Failed(reason) | Halt::OutOfMemory { reason, .. })) => {
+            Ok(Err(TaskError::OutOfMemory { was_alone: false, .. })) => return Message::Deferred,
+            Ok(Err(TaskError::Failed(reason) | TaskError::OutOfMemory { reason, .. })) => {
                 (JobOutcome::Failed(reason), None)
             }
-            Ok(Err(Halt::Stopped { saved_at })) => return Message::Stopped { saved_at },
+            Ok(Err(TaskError::Stopped { saved_at })) => return Message::Stopped { saved_at },
             Err(panic) => {
                 // The saved state may be the cause, so the next try does without it.
                 self.checkpoint().iter().for_each(Checkpoint::remove);
@@ -89,11 +89,11 @@ impl Attempt<'_> {
         Message::Ended { record: Box::new(self.plan.record(self.job, outcome)), predictions }
     }
 
-    fn measure(&self) -> Result<(Measurements, Option<Arc<PredictionTable>>), Halt> {
+    fn measure(&self) -> Result<(Measurements, Option<Arc<PredictionTable>>), TaskError> {
         let stream = self.plan.stream_position(self.job);
-        let dataset = self.plan.streams.acquire(stream).map_err(Halt::Failed)?;
+        let dataset = self.plan.streams.acquire(stream).map_err(TaskError::Failed)?;
         let evaluated = self.evaluate(&dataset);
-        if let Err(Halt::OutOfMemory { was_alone: false, .. }) = evaluated {
+        if let Err(TaskError::OutOfMemory { was_alone: false, .. }) = evaluated {
             self.plan.streams.give_back(stream, Arc::clone(&dataset));
         }
         let (mut evaluation, trials) = evaluated?;
@@ -104,12 +104,12 @@ impl Attempt<'_> {
             return Ok((Measurements::new(evaluation, trials, false), table.map(Arc::new)));
         };
         let written = table.write_parquet(&folder.predictions_path(self.job.id));
-        written.map_err(|error| Halt::Failed(error.to_string()))?;
+        written.map_err(|error| TaskError::Failed(error.to_string()))?;
         Ok((Measurements::new(evaluation, trials, true), None))
     }
 
-    fn evaluate(&self, dataset: &Dataset) -> Result<(Evaluation, Vec<Trial>), Halt> {
-        let inputs = self.plan.inputs(self.job).check().map_err(Halt::Failed)?;
+    fn evaluate(&self, dataset: &Dataset) -> Result<(Evaluation, Vec<Trial>), TaskError> {
+        let inputs = self.plan.inputs(self.job).check().map_err(TaskError::Failed)?;
         let resumed = self.resumed(dataset);
         (self.tell)(Message::Started { row: resumed.as_ref().map_or(0, Underway::rows) });
         let mut job = resumed.map_or_else(|| self.untrained(dataset, self.tune(dataset)?), Ok)?;
@@ -117,7 +117,7 @@ impl Attempt<'_> {
         let (mut reported, mut saved) = (Instant::now(), Instant::now());
         while job.limited.advance()? {
             if self.stop.load(Ordering::Relaxed) {
-                return Err(Halt::Stopped { saved_at: self.save(&job, &inputs)? });
+                return Err(TaskError::Stopped { saved_at: self.save(&job, &inputs)? });
             }
             if reported.elapsed() >= REPORT_EVERY {
                 (self.tell)(Message::Advanced { row: job.rows() });
@@ -139,12 +139,12 @@ impl Attempt<'_> {
         self.mark.iter().for_each(|mark| mark.note_size(bytes));
     }
 
-    fn check_untouched(&self, inputs: &Stamps) -> Result<(), Halt> {
-        self.plan.inputs(self.job).check_untouched(inputs).map_err(Halt::Failed)
+    fn check_untouched(&self, inputs: &Stamps) -> Result<(), TaskError> {
+        self.plan.inputs(self.job).check_untouched(inputs).map_err(TaskError::Failed)
     }
 
     /// Each setting gets a stream that ends with the warm-up, so none can see a scored row.
-    fn tune(&self, dataset: &Dataset) -> Result<Vec<Trial>, Halt> {
+    fn tune(&self, dataset: &Dataset) -> Result<Vec<Trial>, TaskError> {
         let Plan { design, registry, .. } = self.plan;
         let candidates = &design.methods[self.job.method].candidates;
         let Some(metric) =
@@ -166,7 +166,7 @@ impl Attempt<'_> {
                     weighed = Instant::now();
                 }
             }
-            Err(Halt::Stopped { saved_at: None })
+            Err(TaskError::Stopped { saved_at: None })
         })
     }
 
@@ -174,7 +174,7 @@ impl Attempt<'_> {
         &'a self,
         dataset: &'a Dataset,
         trials: Vec<Trial>,
-    ) -> Result<Underway<'a>, Halt> {
+    ) -> Result<Underway<'a>, TaskError> {
         let method = &self.plan.design.methods[self.job.method];
         let chosen = trials.iter().position(|trial| trial.is_chosen);
         let spec = chosen.map_or(&method.spec, |at| &method.candidates[at].1);
@@ -187,7 +187,7 @@ impl Attempt<'_> {
         task: Task<'a>,
         scoring: Scoring<'a>,
         keep: Option<Keep>,
-    ) -> Result<Limited<'a>, Halt> {
+    ) -> Result<Limited<'a>, TaskError> {
         let runner = self.plan.registry.runner(task.spec);
         let watch = runner.is_in_process().then(|| self.watchdog.watch(self.index));
         let limits = Limits::new(&self.plan.design.budget, watch, self.watchdog.usable);
@@ -242,7 +242,7 @@ impl Attempt<'_> {
 
     /// Returns the row at which the state was saved. A checkpoint is only a cache, so the job goes
     /// on without one.
-    fn save(&self, job: &Underway<'_>, inputs: &Stamps) -> Result<Option<usize>, Halt> {
+    fn save(&self, job: &Underway<'_>, inputs: &Stamps) -> Result<Option<usize>, TaskError> {
         let Some(checkpoint) = self.checkpoint() else { return Ok(None) };
         self.check_untouched(inputs)?;
         let saved = checkpoint.save(&checkpoint_layout(self.scoring(), self.keep()), |out| {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use smile_learn::interrupt::Abandoned;
 
 use super::watchdog::{Cause, Watch};
-use crate::eval::{Evaluation, Halt, Prequential};
+use crate::eval::{Evaluation, Prequential, TaskError};
 use crate::experiment::Budget;
 use crate::units::{show_bytes, show_seconds};
 
@@ -29,7 +29,7 @@ pub(super) struct Limits<'a> {
 
 impl Limited<'_> {
     /// Takes one more batch, and returns whether any rows are left.
-    pub(super) fn advance(&mut self) -> Result<bool, Halt> {
+    pub(super) fn advance(&mut self) -> Result<bool, TaskError> {
         let done = self.limits.during(self.evaluation.wall_time(), || self.evaluation.advance());
         done.map_err(|abandoned| {
             self.weigh();
@@ -44,7 +44,7 @@ impl Limited<'_> {
         if let Some(limit) = budget.model_limit.filter(is_passed) {
             let limit = show_bytes(limit as f64);
             let reason = format!("its model passed the size limit of {limit} at row {row}");
-            return Err(Halt::Failed(reason));
+            return Err(TaskError::Failed(reason));
         }
         Ok(!evaluation.is_finished())
     }
@@ -58,7 +58,7 @@ impl Limited<'_> {
     }
 
     /// A learner may still have a last chunk to work through, for its traces.
-    pub(super) fn finish(self) -> Result<Evaluation, Halt> {
+    pub(super) fn finish(self) -> Result<Evaluation, TaskError> {
         let Self { evaluation, limits } = self;
         let rows = evaluation.rows();
         let done = limits.during(evaluation.wall_time(), || evaluation.finish());
@@ -81,24 +81,24 @@ impl<'a> Limits<'a> {
         done
     }
 
-    fn explain(&self, abandoned: Abandoned, rows: usize) -> Halt {
+    fn explain(&self, abandoned: Abandoned, rows: usize) -> TaskError {
         match (abandoned, self.watch.as_ref().and_then(Watch::cause)) {
-            (Abandoned::Breach(how), _) => Halt::Failed(format!(
+            (Abandoned::Breach(how), _) => TaskError::Failed(format!(
                 "{how} for row {} or soon after; probabilities must be finite, and all zero for \
                  no vote",
                 rows + 1
             )),
             (_, Some(Cause::Overdue)) => self.overdue(rows),
             (_, Some(Cause::OutOfMemory { was_alone })) => {
-                Halt::OutOfMemory { reason: self.out_of_memory(rows), was_alone }
+                TaskError::OutOfMemory { reason: self.out_of_memory(rows), was_alone }
             }
-            (_, Some(Cause::Stopped) | None) => Halt::Stopped { saved_at: None },
+            (_, Some(Cause::Stopped) | None) => TaskError::Stopped { saved_at: None },
         }
     }
 
-    fn overdue(&self, row: usize) -> Halt {
+    fn overdue(&self, row: usize) -> TaskError {
         let limit = show_seconds(self.budget.time_limit.unwrap_or_default().as_secs_f64());
-        Halt::Failed(format!("it passed the time limit of {limit} at row {row}"))
+        TaskError::Failed(format!("it passed the time limit of {limit} at row {row}"))
     }
 
     fn out_of_memory(&self, row: usize) -> String {

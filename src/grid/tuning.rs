@@ -1,7 +1,7 @@
 //! Chooses among a method's settings by how they do on the warm-up rows.
 
 use crate::Spec;
-use crate::eval::{Evaluation, Halt};
+use crate::eval::{Evaluation, TaskError};
 use crate::metric::MetricInfo;
 use crate::store::Trial;
 
@@ -9,13 +9,13 @@ use crate::store::Trial;
 pub(super) fn tune<'a>(
     candidates: &'a [(String, Spec)],
     metric: &MetricInfo,
-    evaluate: impl Fn(&'a Spec) -> Result<Evaluation, Halt>,
-) -> Result<Vec<Trial>, Halt> {
+    evaluate: impl Fn(&'a Spec) -> Result<Evaluation, TaskError>,
+) -> Result<Vec<Trial>, TaskError> {
     let mut trials = Vec::new();
     for (setting, spec) in candidates {
         let (score, error, cpu_seconds) = match evaluate(spec) {
             Ok(done) => (done.scores.metrics[&metric.key()], None, Some(done.cpu.as_secs_f64())),
-            Err(Halt::Failed(reason)) => (None, Some(reason), None),
+            Err(TaskError::Failed(reason)) => (None, Some(reason), None),
             Err(stopped) => return Err(stopped),
         };
         let (setting, spec, metric) = (setting.clone(), spec.stable(), metric.name.clone());
@@ -25,7 +25,7 @@ pub(super) fn tune<'a>(
     let scored =
         trials.iter().enumerate().filter_map(|(at, trial)| Some((at, sign * trial.score?)));
     let Some((best, _)) = scored.min_by(|a, b| a.1.total_cmp(&b.1)) else {
-        return Err(Halt::Failed(match &trials[0] {
+        return Err(TaskError::Failed(match &trials[0] {
             Trial { setting, error: Some(error), .. } => {
                 format!("no setting could be tuned; with {setting}, {error}")
             }

@@ -134,7 +134,7 @@ mod tests {
         changes.pop();
         let classes = Vec::from_iter(rows.replace(' ', "").chars().map(|c| u32::from(c == 'x')));
         let (mut hits, labels) = (Hits::default(), &vec![0; classes.len()]);
-        hits.add(Predictions { labels, classes: &classes, probabilities: &[], arrivals: &[] });
+        hits.add(Predictions { labels, classes: &classes, probabilities: &[], late_labels: None });
         let fields = |at: Drift| (at.change_point, at.loss, at.recovery_rows, at.recovered);
         hits.drifts(&changes, warm_up, 4).into_iter().map(fields).collect()
     }

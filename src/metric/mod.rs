@@ -34,5 +34,5 @@ pub use info::Direction;
 pub(crate) use info::{MetricInfo, Unit};
 pub(crate) use kappa::KAPPA;
 pub(crate) use kappa_t::KAPPA_T;
-pub(crate) use scorer::{BlockScorer, Predictions};
+pub(crate) use scorer::{BlockScorer, LateLabels, Predictions};
 pub use scorer::{Prediction, Scorer};

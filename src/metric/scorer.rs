@@ -12,8 +12,8 @@ pub struct Prediction<'a> {
     pub label: usize,
     /// The most probable class.
     pub class: usize,
-    /// One for each class: summing to 1, or all zero for no vote. It is empty unless the metric
-    /// [needs probabilities](crate::Metric::needs_probabilities).
+    /// A probability for each class. They sum to 1, or are all zero for no vote. The slice is empty
+    /// unless the metric [needs probabilities](crate::Metric::needs_probabilities).
     pub probabilities: &'a [f64],
 }
 
@@ -61,10 +61,29 @@ pub trait Scorer: 'static {
 pub(crate) struct Predictions<'a> {
     pub labels: &'a [u32],
     pub classes: &'a [u32],
-    /// Row after row, or empty.
+    /// The probabilities of one row after another, or nothing if the metric does not need them.
     pub probabilities: &'a [f64],
-    /// For each row, the label that arrives once it has been predicted.
-    pub arrivals: &'a [Option<u32>],
+    /// The labels that arrive during these rows. `None` means that each row's own comes at once.
+    pub late_labels: Option<LateLabels<'a>>,
+}
+
+/// The labels that a method got while it predicted consecutive rows.
+#[derive(Clone, Copy)]
+pub(crate) struct LateLabels<'a> {
+    /// For each row, the number of labels that arrived between its prediction and the next.
+    pub counts: &'a [u32],
+    /// Those labels, in the order of their arrival.
+    pub labels: &'a [u32],
+}
+
+impl LateLabels<'_> {
+    /// Removes the labels that arrived during the first so many rows, and returns them.
+    pub(crate) fn split_off(&mut self, rows: usize) -> Self {
+        let (counts, labels);
+        (counts, self.counts) = self.counts.split_at(rows);
+        (labels, self.labels) = self.labels.split_at(counts.iter().sum::<u32>() as usize);
+        Self { counts, labels }
+    }
 }
 
 impl<'a> Predictions<'a> {
@@ -84,9 +103,17 @@ pub(crate) trait BlockScorer: Scorer {
 
 impl<S: Scorer> BlockScorer for S {
     fn update_block(&mut self, block: Predictions<'_>) {
-        for (row, &arrival) in block.rows().zip(block.arrivals) {
+        let Some(LateLabels { counts, labels }) = block.late_labels else {
+            for row in block.rows() {
+                self.update(row);
+                self.label_arrived(row.label);
+            }
+            return;
+        };
+        let mut labels = labels.iter();
+        for (row, &count) in block.rows().zip(counts) {
             self.update(row);
-            if let Some(label) = arrival {
+            for &label in labels.by_ref().take(count as usize) {
                 self.label_arrived(label as usize);
             }
         }

@@ -13,7 +13,8 @@ const LAYERS: [(&str, &[&str]); 2] = [
         &[
             "interrupt",
             "parallel random schema spec",
-            "kernel contract",
+            "kernel",
+            "contract",
             "method",
             "detector",
             "learner",

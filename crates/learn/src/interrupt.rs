@@ -9,11 +9,11 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 static RAISED: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
-    /// That of the job for which this thread works.
+    /// The interrupt of the job for which this thread works.
     static CURRENT: RefCell<Option<Interrupt>> = const { RefCell::new(None) };
 }
 
-/// A flag that any thread can raise, and that one job's learner heeds between rows.
+/// A flag that any thread can raise, and that one job's learner checks between rows.
 #[derive(Clone, Default)]
 pub struct Interrupt(Arc<Flag>);
 
@@ -30,7 +30,7 @@ impl Drop for Flag {
 #[derive(Debug, PartialEq)]
 pub enum Abandoned {
     Interrupted,
-    /// A member of an ensemble broke the contract, in this way.
+    /// A member of an ensemble broke the contract, as the message says.
     Breach(String),
 }
 
@@ -39,7 +39,7 @@ impl Interrupt {
         RAISED.fetch_add(usize::from(!self.0.0.swap(true, Relaxed)), Relaxed);
     }
 
-    /// Runs `work`, which heeds this flag, as do the parallel tasks that it starts.
+    /// Runs `work`, which checks this flag, as do the parallel tasks that it starts.
     pub fn scope<R>(&self, work: impl FnOnce() -> R) -> Result<R, Abandoned> {
         catch_unwind(AssertUnwindSafe(|| within(Some(self.clone()), work)))
             .map_err(|payload| *payload.downcast().unwrap_or_else(|panic| resume_unwind(panic)))
@@ -79,9 +79,9 @@ pub fn check_cancelled() {
     }
 }
 
-/// Leaves the scope with a [`Abandoned::Breach`]. Outside any, it panics.
+/// Leaves the scope because a member broke the contract. Outside any scope, it panics.
 #[cold]
-pub(crate) fn breach(message: String) -> ! {
+pub(crate) fn abort(message: String) -> ! {
     assert!(current().is_some(), "{message}");
     resume_unwind(Box::new(Abandoned::Breach(message)))
 }

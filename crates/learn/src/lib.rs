@@ -37,7 +37,7 @@ pub mod parallel;
 pub mod random;
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::contract::{Interleaver, STATE_FORMAT, TraceColumn, listen};
+    pub use crate::contract::{Answers, Driver, STATE_FORMAT, TraceColumn};
     pub use crate::learner::{Generation, GeneticHistory};
     pub use crate::method::Footprint;
     pub use crate::registry::Identity;
@@ -45,7 +45,7 @@ pub mod internal {
 }
 
 pub use contract::{
-    Detector, Learner, Signal, StateReader, StateWriter, Trace, Window, predicted_class,
+    Detector, Learner, RowEvent, Signal, StateReader, StateWriter, Trace, Window, predicted_class,
 };
 pub use method::{Method, Setup};
 pub use registry::Registry;

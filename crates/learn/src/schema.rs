@@ -104,13 +104,13 @@ impl<'a> Block<'a> {
         Self { features, width, labels, weights: None, alarms: None }
     }
 
-    /// The same rows with a weight each.
+    /// Gives each row a weight.
     pub(crate) fn with_weights(self, weights: &'a [f64]) -> Self {
         assert_eq!(weights.len(), self.len(), "one weight for each row");
         Self { weights: Some(weights), ..self }
     }
 
-    /// The same labels and weights with other features.
+    /// Replaces the features, and keeps the labels and weights.
     pub(crate) fn with_features(self, features: &'a [f64], width: usize) -> Self {
         Self {
             weights: self.weights,
@@ -192,7 +192,7 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// The block in pieces of at most `rows` rows.
+    /// Splits the block into pieces of at most `rows` rows.
     #[doc(hidden)]
     pub fn pieces(self, rows: usize) -> impl Iterator<Item = Self> {
         let len = self.len();

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use smile_bench::Registry;
 use smile_bench::cli::{Interpreter, main_in};
 
-use crate::host;
+use crate::runtime;
 
 /// Returns the exit status. `program` starts the command again.
 #[pyfunction]
@@ -19,7 +19,7 @@ fn load_plugins(files: &[PathBuf]) -> Result<Registry, String> {
     Python::attach(|py| {
         let load = || {
             let loaded = py.import("smile_bench._plugins")?.call_method1("load", (files,))?;
-            host::registry(py, loaded.extract()?)
+            runtime::registry(py, loaded.extract()?)
         };
         load().map_err(|error| error.value(py).to_string())
     })

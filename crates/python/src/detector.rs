@@ -13,7 +13,8 @@ use crate::instance::Instance;
 #[derive(Clone)]
 pub(crate) struct PythonDetector(pub Instance);
 
-/// A number is no answer, or a statistic that was returned by mistake would pass for a drift.
+/// Reads a detector's answer. A number is refused, since a statistic that was returned by mistake
+/// would pass for a drift.
 fn signal(answer: &Bound<'_, PyAny>) -> Option<Signal> {
     if answer.is_none() {
         return Some(Signal::Quiet);

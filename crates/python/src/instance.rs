@@ -1,4 +1,4 @@
-//! An object of a user's class, and how it is copied, weighed and saved.
+//! An object of a user's class, and how it is copied, measured and saved.
 
 use std::io;
 
@@ -10,7 +10,7 @@ use smile_bench::{StateReader, StateWriter};
 use crate::failure::{described, or_unwind};
 
 pub(crate) struct Instance {
-    /// That in specs, for messages.
+    /// The method's name in specs, for messages.
     pub name: &'static str,
     pub object: Py<PyAny>,
 }
@@ -23,7 +23,7 @@ pub(crate) fn helper<'py>(
     py.import("smile_bench._learner")?.getattr(name)?.call1(arguments)
 }
 
-/// A deep copy.
+/// A clone is a deep copy of the Python object.
 impl Clone for Instance {
     fn clone(&self) -> Self {
         let object = or_unwind(|py| Ok(helper(py, "clone", (self.name, &self.object))?.unbind()));

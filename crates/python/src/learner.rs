@@ -15,7 +15,7 @@ const SUM_TOLERANCE: f64 = 1e-9;
 
 pub(crate) struct PythonLearner {
     instance: Instance,
-    /// Its two methods, which are looked up once.
+    /// The object's two methods, which are looked up once.
     predict: Py<PyAny>,
     learn: Py<PyAny>,
 }

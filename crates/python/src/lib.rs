@@ -4,13 +4,13 @@ mod command;
 mod detector;
 mod experiment;
 mod failure;
-mod host;
 mod instance;
 mod learner;
 mod method;
 mod model;
 mod results;
 mod run;
+mod runtime;
 mod worker;
 
 use pyo3::prelude::*;

@@ -27,20 +27,20 @@ struct Definition {
 struct Parameter {
     name: String,
     kind: String,
-    /// As a spec spells it.
+    /// The default, as a spec spells it.
     default: Option<String>,
 }
 
-/// What tells a definition from the others, as [`Spec::names`] gives it.
+/// Returns whether a definition is a detector, and its name, as [`Spec::names`] gives them.
 pub(crate) fn key(definition: &Bound<'_, PyAny>) -> PyResult<(bool, String)> {
     Ok((definition.getattr("is_detector")?.extract()?, definition.getattr("name")?.extract()?))
 }
 
-/// `stream` is the `Schema` of the stream with its names, where that is known.
+/// Declares a definition as a method. `stream` is the stream's Python `Schema`, or `None`.
 pub(crate) fn method(definition: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -> PyResult<Method> {
     let Definition { name, summary, parameters, deterministic, is_detector } =
         definition.extract()?;
-    let (name, params) = (lasting(&name), Vec::from_iter(parameters.iter().map(param)));
+    let (name, params) = (intern(&name), Vec::from_iter(parameters.iter().map(param)));
     let names = Vec::from_iter(params.iter().map(|param| param.name));
     let (definition, stream) = (definition.clone().unbind(), stream.clone().unbind());
     if is_detector {
@@ -51,7 +51,7 @@ pub(crate) fn method(definition: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -
                 Ok(PythonDetector(Instance { name, object }))
             })
         };
-        return Ok(Method::detector(name, lasting(&summary), build).params(params));
+        return Ok(Method::detector(name, intern(&summary), build).params(params));
     }
     let build = move |&Setup { spec, schema, seed, .. }: &Setup<'_>| {
         or_unwind(|py| {
@@ -62,14 +62,15 @@ pub(crate) fn method(definition: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -
             PythonLearner::new(py, Instance { name, object })
         })
     };
-    let method = Method::new(name, lasting(&summary), build)
+    let method = Method::new(name, intern(&summary), build)
         .params(params)
+        .with_arrivals(false)
         .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 200.0, bytes: 16.0 }));
     Ok(if deterministic { method.deterministic() } else { method })
 }
 
 fn param(Parameter { name, kind, default }: &Parameter) -> Param {
-    let (name, help) = (lasting(name), "");
+    let (name, help) = (intern(name), "");
     let param = match &**kind {
         "bool" => Param::flag(name, false, help),
         "int" => Param::signed(name, help),
@@ -116,8 +117,8 @@ fn literal(py: Python<'_>, value: &Literal) -> PyResult<Py<PyAny>> {
     }
 }
 
-/// A registry's texts are static. Each different one is leaked once, however often it is declared.
-fn lasting(text: &str) -> &'static str {
+/// Makes a text static, as a registry needs. Each distinct text is leaked only once.
+fn intern(text: &str) -> &'static str {
     static TEXTS: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
     let mut texts = TEXTS.lock().unwrap_or_else(PoisonError::into_inner);
     texts.get(text).copied().unwrap_or_else(|| {

@@ -7,21 +7,22 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use smile_bench::bindings::{self, BlockSize};
-use smile_bench::{Block, Feature, Learner, Schema, Spec, StateReader, StateWriter};
+use smile_bench::{Block, Feature, RowEvent, Schema, Spec, StateReader, StateWriter};
+use smile_learn::internal::{Answers, Driver};
 use smile_learn::{Registry, parallel};
 
 use crate::failure::{exception, guarded};
 use crate::method::{key, method};
 
-/// Fewer are not worth starting threads for.
+/// The fewest rows that are worth starting threads for.
 const POOL_ROWS: usize = 200;
 const SIGNALS_EVERY: Duration = Duration::from_millis(100);
 
 #[pyclass]
 pub(crate) struct Model {
-    learner: Box<dyn Learner>,
+    driver: Driver,
     schema: Schema,
-    /// With every parameter.
+    /// The canonical spec, which spells out every parameter.
     #[pyo3(get)]
     spec: String,
     has_python: bool,
@@ -31,7 +32,7 @@ fn invalid(message: impl ToString) -> PyErr {
     PyValueError::new_err(message.to_string())
 }
 
-/// The registry with these methods, the spec, and whether it holds one of them.
+/// Returns the registry with these Python methods, the parsed spec, and whether it names any.
 fn parse(
     text: &str,
     definitions: &[Bound<'_, PyAny>],
@@ -86,20 +87,23 @@ impl Model {
         let (registry, spec, has_python) = parse(spec, &definitions, stream, is_pickled)?;
         let bytes = guarded(|| registry.footprint(&spec, &schema).bytes)?;
         bindings::check_memory(bytes).map_err(|why| invalid(format!("`spec` {why}")))?;
-        let learner = guarded(|| parallel::serially(|| registry.build(&spec, &schema, seed)))?;
-        Ok(Self { learner, schema, spec: spec.to_string(), has_python })
+        let driver = guarded(|| parallel::serially(|| registry.driver(&spec, &schema, seed)))?;
+        let driver = if has_python { driver.without_blocks() } else { driver };
+        Ok(Self { driver, schema, spec: spec.to_string(), has_python })
     }
 
     fn predict_one(&self, features: Vec<f64>) -> PyResult<Vec<f64>> {
         self.check(&features)?;
         let mut probabilities = vec![0.0; self.schema.classes()];
-        guarded(|| parallel::serially(|| self.learner.predict(&features, &mut probabilities)))?;
-        self.settle(&mut probabilities).map(|()| probabilities)
+        guarded(|| {
+            parallel::serially(|| self.driver.learner.predict(&features, &mut probabilities))
+        })?;
+        self.finish_votes(&mut probabilities).map(|()| probabilities)
     }
 
     fn learn_one(&mut self, features: Vec<f64>, label: usize, weight: f64) -> PyResult<()> {
         self.check(&features)?;
-        guarded(|| parallel::serially(|| self.learner.learn(&features, label, weight)))
+        guarded(|| parallel::serially(|| self.driver.learner.learn(&features, label, weight)))
     }
 
     fn predict<'py>(
@@ -113,10 +117,10 @@ impl Model {
         in_blocks(py, rows, classes, Some(1), |block| {
             for row in block {
                 let out = &mut probabilities[row * classes..][..classes];
-                self.learner.predict(&features[row * width..][..width], out);
+                self.driver.learner.predict(&features[row * width..][..width], out);
             }
         })?;
-        self.settle(&mut probabilities).map(|()| PyArray1::from_vec(py, probabilities))
+        self.finish_votes(&mut probabilities).map(|()| PyArray1::from_vec(py, probabilities))
     }
 
     fn learn(
@@ -130,7 +134,7 @@ impl Model {
         let (stream, weights) = (self.block(&features, &labels)?, weights.as_slice()?);
         in_blocks(py, stream.len(), self.schema.classes(), self.threads(threads), |block| {
             for (row, &weight) in stream.slice(block.clone()).rows().zip(&weights[block]) {
-                self.learner.learn(row.features, row.label, weight);
+                self.driver.learner.learn(row.features, row.label, weight);
             }
         })
     }
@@ -142,31 +146,27 @@ impl Model {
         labels: PyReadonlyArray1<'_, u32>,
         threads: Option<usize>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let (stream, classes) = (self.block(&features, &labels)?, self.schema.classes());
-        let mut probabilities = vec![0.0; stream.len() * classes];
+        let stream = self.block(&features, &labels)?;
+        let classes = self.schema.classes();
+        let probabilities = Vec::with_capacity(stream.len() * classes);
+        let mut answers = Answers { probabilities, signals: None };
         in_blocks(py, stream.len(), classes, self.threads(threads), |block| {
-            let out = &mut probabilities[block.start * classes..block.end * classes];
-            if !self.has_python {
-                return self.learner.step_block(stream.slice(block), out);
-            }
-            // The same calls as in a worker.
-            for (row, out) in stream.slice(block).rows().zip(out.chunks_exact_mut(classes)) {
-                self.learner.predict(row.features, out);
-                self.learner.learn(row.features, row.label, row.weight);
-            }
+            let events = Vec::from_iter(block.map(RowEvent::AtOnce));
+            self.driver.run(&events, stream, |row| row, &mut answers);
         })?;
-        self.settle(&mut probabilities).map(|()| PyArray1::from_vec(py, probabilities))
+        let mut probabilities = answers.probabilities;
+        self.finish_votes(&mut probabilities).map(|()| PyArray1::from_vec(py, probabilities))
     }
 
     fn save(&self) -> PyResult<Vec<u8>> {
         let mut bytes = Vec::new();
-        let saved = guarded(|| self.learner.save(&mut StateWriter::new(&mut bytes)))?;
+        let saved = guarded(|| self.driver.learner.save(&mut StateWriter::new(&mut bytes)))?;
         saved.map_err(|error| PyTypeError::new_err(format!("it cannot be pickled: {error}")))?;
         Ok(bytes)
     }
 
     fn restore(&mut self, mut bytes: &[u8]) -> PyResult<()> {
-        let restored = guarded(|| self.learner.restore(&mut StateReader::new(&mut bytes)))?;
+        let restored = guarded(|| self.driver.learner.restore(&mut StateReader::new(&mut bytes)))?;
         restored.map_err(|error| invalid(format!("the pickled model cannot be read: {error}")))
     }
 }
@@ -214,8 +214,8 @@ impl Model {
         Ok(features.len() / width)
     }
 
-    /// No vote becomes the uniform one, as in a run's predictions.
-    fn settle(&self, probabilities: &mut [f64]) -> PyResult<()> {
+    /// Refuses votes that are not finite. No vote becomes a uniform one, as in a run's predictions.
+    fn finish_votes(&self, probabilities: &mut [f64]) -> PyResult<()> {
         let classes = self.schema.classes();
         for (row, vote) in probabilities.chunks_exact_mut(classes).enumerate() {
             let sum: f64 = vote.iter().sum();
@@ -231,7 +231,8 @@ impl Model {
     }
 }
 
-/// Without the interpreter's lock, but for a look at the signals between one block and the next.
+/// Calls `work` on one block of rows after another, without the interpreter's lock. It takes the
+/// lock now and then between blocks, to check for signals.
 fn in_blocks(
     py: Python<'_>,
     rows: usize,

@@ -12,8 +12,8 @@ use smile_learn::parallel;
 
 use crate::experiment::Experiment;
 use crate::failure::{exception, guarded};
-use crate::host;
 use crate::results::Results;
+use crate::runtime;
 
 /// Hashing and pickling a method recurse on this thread.
 const STACK_BYTES: usize = 16 << 20;
@@ -109,7 +109,7 @@ impl Run {
         experiment: &Experiment,
         definitions: Vec<Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
-        let (experiment, registry) = (experiment.0.clone(), host::registry(py, definitions)?);
+        let (experiment, registry) = (experiment.0.clone(), runtime::registry(py, definitions)?);
         let (shared, (end, ending)) = (Shared::default(), crossbeam_channel::bounded(1));
         shared.lock().status.stage = Some(READING.to_owned());
         let mut observer = shared.clone();

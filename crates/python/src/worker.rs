@@ -1,4 +1,4 @@
-//! Python as the guest inside a worker.
+//! The bridge between `_worker.py` and the engine, inside a worker process.
 
 use std::any::Any;
 use std::time::Duration;
@@ -6,20 +6,20 @@ use std::time::Duration;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use smile_bench::Method;
-use smile_bench::bindings::{self, Guest, StreamNames};
+use smile_bench::bindings::{self, StreamNames, Worker};
 
 use crate::failure::{described, of_unwinding, or_unwind};
 use crate::method::method;
 
 /// Answers a job's requests.
 #[pyclass(unsendable)]
-pub(crate) struct Session(bindings::Session<PythonGuest>);
+pub(crate) struct Session(bindings::Session<PythonWorker>);
 
 #[pymethods]
 impl Session {
     #[new]
-    fn new(guest: Py<PyAny>) -> Self {
-        Self(bindings::Session::new(PythonGuest(guest)))
+    fn new(worker: Py<PyAny>) -> Self {
+        Self(bindings::Session::new(PythonWorker(worker)))
     }
 
     fn answer(&mut self, request: &[u8]) -> PyResult<Vec<u8>> {
@@ -27,10 +27,10 @@ impl Session {
     }
 }
 
-/// A `Guest` of `_worker.py`.
-struct PythonGuest(Py<PyAny>);
+/// An object of the class `Worker` in `_worker.py`.
+struct PythonWorker(Py<PyAny>);
 
-impl Guest for PythonGuest {
+impl Worker for PythonWorker {
     fn load(&mut self, payloads: Vec<Vec<u8>>, names: StreamNames, seed: u64) -> Vec<Method> {
         or_unwind(|py| {
             let arguments = (payloads, (names.features, names.categories, names.classes), seed);

@@ -22,7 +22,8 @@ pub(super) fn of_program(spec: &Spec, base: &Path) -> Result<String, ExternalErr
     Ok(checksum::of_bytes(listing))
 }
 
-/// What may be a file's name: an argument, the value in `--option=value`, or Python's `-m`.
+/// Returns the parts of a command that may name a file: an argument, the value in
+/// `--option=value`, or the module after Python's `-m`.
 fn mentioned(command: &[&str]) -> impl Iterator<Item = PathBuf> {
     let values = command.iter().filter_map(|argument| Some(argument.split_once('=')?.1));
     let modules = command.windows(2).filter(|pair| pair[0] == "-m").flat_map(|pair| {
@@ -31,7 +32,7 @@ fn mentioned(command: &[&str]) -> impl Iterator<Item = PathBuf> {
     command.iter().copied().chain(values).map(PathBuf::from).chain(modules)
 }
 
-/// Of a file, or of a folder's files with their names.
+/// Hashes a file, or a folder's files with their names.
 fn digest(path: &Path) -> io::Result<String> {
     if !path.is_dir() {
         return checksum::of_file(path);

@@ -20,10 +20,11 @@ const LABEL: &str = "label";
 /// The values of one row group, all of which the writer holds in memory.
 const GROUP_VALUES: usize = 1 << 22;
 const MAX_LINE_BYTES: u64 = 100;
-/// On top of a full line for each row, so that a small slip gets its own message.
+/// The output may exceed a full line for each row by this much, so that a small slip gets its own
+/// message.
 const SPARE_BYTES: u64 = 1_000_000;
 
-/// The features as doubles with a null for a missing value, and then the class number.
+/// Writes the features as doubles with a null for a missing value, and then the class number.
 pub(super) fn write_stream(task: Task<'_>, file: File) -> io::Result<()> {
     let schema = Arc::new(arrow_schema(task.dataset));
     let properties = WriterProperties::builder().set_dictionary_enabled(false).build();
@@ -80,7 +81,7 @@ pub(super) fn check_size(task: Task<'_>, path: &Path) -> Result<(), Fault> {
     }
 }
 
-/// One class number on each line. Only the end of the file may be blank.
+/// Reads one class number from each line. Only the end of the file may be blank.
 pub(super) fn read_predictions(task: Task<'_>, path: &Path) -> Result<Vec<u32>, Fault> {
     let (rows, classes) = (task.rows, task.dataset.schema().classes());
     let mut lines = BufReader::new(File::open(path)?);
@@ -108,7 +109,7 @@ pub(super) fn read_predictions(task: Task<'_>, path: &Path) -> Result<Vec<u32>, 
     }
 }
 
-/// NumPy and R write a whole number as `2.0` or `2e+00`.
+/// Parses a class number. NumPy and R write a whole number as `2.0` or `2e+00`.
 fn class_number(text: &str, classes: usize) -> Option<u32> {
     let number: f64 = text.parse().ok()?;
     (number.fract() == 0.0 && (0.0..classes as f64).contains(&number)).then_some(number as u32)

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use smile_learn::internal::Footprint;
 
 use super::runner::Predictor;
-use super::{Halt, Protocol, Runner, Task};
+use super::{Protocol, Runner, Task, TaskError};
 use crate::{Method, Param, Spec};
 
 pub(crate) const NAME: &str = "external";
@@ -58,7 +58,7 @@ impl Runner for ProgramRunner {
         )
     }
 
-    fn start<'a>(&'a self, task: Task<'a>) -> Result<Box<dyn Predictor + 'a>, Halt> {
+    fn start<'a>(&'a self, task: Task<'a>) -> Result<Box<dyn Predictor + 'a>, TaskError> {
         Ok(Box::new(program::Program::new(task)))
     }
 }

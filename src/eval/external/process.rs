@@ -14,7 +14,7 @@ const POLL: Duration = Duration::from_millis(20);
 /// How a program ended.
 pub(super) struct Exit {
     pub status: ExitStatus,
-    /// Of the program and of the children that it waited for.
+    /// The CPU time of the program and of the children that it waited for.
     pub cpu: Duration,
     pub wall: Duration,
 }

@@ -10,7 +10,7 @@ use super::error::{ExternalError, Fault};
 use super::stderr::Stderr;
 use super::{exchange, process};
 use crate::eval::runner::{Batch, Predictor};
-use crate::eval::{Halt, Task};
+use crate::eval::{Task, TaskError};
 
 /// The program that an `external` spec names. It gives the whole stream as one batch.
 pub(super) struct Program<'a> {
@@ -21,10 +21,18 @@ pub(super) struct Program<'a> {
 }
 
 impl Predictor for Program<'_> {
-    fn advance(&mut self, _row: usize) -> Result<Batch<'_>, Halt> {
-        let finished = self.run().map_err(|error| Halt::Failed(error.to_string()))?;
-        let process::Exit { cpu, wall, .. } = finished.ok_or(Halt::Stopped { saved_at: None })?;
-        Ok(Batch { classes: &self.predictions, probabilities: None, signals: None, cpu, wall })
+    fn advance(&mut self, _row: usize) -> Result<Batch<'_>, TaskError> {
+        let finished = self.run().map_err(|error| TaskError::Failed(error.to_string()))?;
+        let process::Exit { cpu, wall, .. } =
+            finished.ok_or(TaskError::Stopped { saved_at: None })?;
+        Ok(Batch {
+            classes: &self.predictions,
+            probabilities: None,
+            signals: None,
+            events: None,
+            cpu,
+            wall,
+        })
     }
 }
 

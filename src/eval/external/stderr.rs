@@ -9,7 +9,8 @@ use crossbeam_channel::Receiver;
 
 use crate::eval::child::{TAIL_BYTES, last_lines};
 
-/// A process that has left the program's group may hold the pipe open for ever.
+/// How long to wait for the pipe to close. A process that has left the program's group may hold
+/// it open for ever.
 const CLOSING: Duration = Duration::from_millis(500);
 
 pub(super) struct Stderr {
@@ -21,7 +22,7 @@ pub(super) struct Stderr {
 struct Tail(Arc<Mutex<Vec<u8>>>);
 
 impl Stderr {
-    /// With the end of the pipe that the program gets.
+    /// Starts reading a new pipe, and returns the end that the program writes to.
     pub(super) fn pipe() -> io::Result<(Self, PipeWriter)> {
         let ((mut reader, writer), tail) = (io::pipe()?, Tail::default());
         let ((closed, is_closed), mut kept) = (crossbeam_channel::bounded(0), tail.clone());
@@ -32,7 +33,7 @@ impl Stderr {
         Ok((Self { tail, is_closed }, writer))
     }
 
-    /// For when the program has ended.
+    /// Returns the last lines, once the program has ended.
     pub(super) fn last_lines(self) -> String {
         let _ = self.is_closed.recv_timeout(CLOSING);
         last_lines(&self.tail.bytes())

@@ -6,41 +6,41 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::stream::Dataset;
-use crate::{Schema, Signal};
+use crate::{RowEvent, Schema, Signal};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
-    /// Forgets the last job, and imports the hosted methods of this one.
+    /// Forgets the last job, and imports the Python methods of this one.
     Load {
         payloads: Vec<Vec<u8>>,
         names: StreamNames,
         seed: u64,
-        tray: OsString,
+        buffer: OsString,
     },
     Build {
         spec: String,
         schema: Schema,
         seed: u64,
     },
-    /// Gets a [`Progress`].
+    /// Asks for predictions, and is answered with a [`Progress`].
     Advance(Rows),
-    /// Gets the model's size, if it is known.
-    Weigh,
-    /// Gets the state, if it can be saved.
+    /// Asks for the model's size, if it is known.
+    ModelBytes,
+    /// Asks for the state, if it can be saved.
     Save,
     Restore(Vec<u8>),
-    /// Gets the traces, and drops the model.
+    /// Asks for the traces, and drops the model.
     Finish,
 }
 
 /// What a stream's features, categories and classes are called.
 #[derive(Serialize, Deserialize)]
 pub struct StreamNames {
-    /// In row order.
+    /// The features' names, in row order.
     pub features: Vec<String>,
-    /// For each feature, by number. A numeric one has none.
+    /// Each feature's categories, by number. A numeric feature has none.
     pub categories: Vec<Vec<String>>,
-    /// By class number.
+    /// The classes' names, by number.
     pub classes: Vec<String>,
 }
 
@@ -55,24 +55,36 @@ impl StreamNames {
     }
 }
 
-/// Consecutive rows to predict, and the labels that arrive meanwhile. The tray has their features,
-/// and then the late ones.
+/// A part of the schedule, with the rows that it names. The shared buffer has their features.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Rows {
-    /// How many came before.
+    pub events: Vec<RowEvent>,
+    /// The earlier rows whose labels arrive, in rising order. They come first in the buffer.
+    pub earlier: Vec<usize>,
+    /// The first of the consecutive rows to predict, which come next in the buffer.
     pub first: usize,
-    /// For each row, the label that arrives once it has been predicted.
-    pub arrivals: Vec<Option<u32>>,
-    /// How many of those labels are earlier rows': none or all.
-    pub late: usize,
+    /// The label of each row in the buffer, or 0 if it does not arrive among these events.
+    pub labels: Vec<u32>,
 }
 
-/// The tray has the probabilities of as many of the [`Rows`] as there was time for.
+impl Rows {
+    /// Returns the place of a row in the buffer.
+    pub(super) fn position(&self, row: usize) -> usize {
+        match row.checked_sub(self.first) {
+            Some(offset) => self.earlier.len() + offset,
+            None => self.earlier.partition_point(|&earlier| earlier < row),
+        }
+    }
+}
+
+/// How far a worker got through some [`Rows`]. The shared buffer has their probabilities.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Progress {
-    /// One at least.
+    /// The number of events that there was time for, which covers at least one row.
+    pub events: usize,
+    /// The number of rows that were predicted.
     pub rows: usize,
-    /// For each of those rows, if the learner has a detector.
+    /// The alarm after each of those rows, if the learner has a detector.
     pub signals: Option<Vec<Signal>>,
     pub cpu: Duration,
     pub wall: Duration,

@@ -1,19 +1,19 @@
-//! The runner of hosted methods: those written in another language, such as Python.
+//! The runner of methods that are written in Python.
 //!
-//! A job that holds one runs whole in a worker process, built-in ensemble and all. The job's thread
-//! sends it rows and waits, so the two take one thread of the budget. Scoring, limits and
-//! checkpoints stay on this side.
+//! A job that holds one runs whole in a worker process, with any built-in ensemble around it. The
+//! job's thread sends the worker rows and waits, so the two take one thread of the budget. Scoring,
+//! limits and checkpoints stay in the run's own process.
 
-mod host;
-mod link;
+mod connection;
 mod message;
 mod predictor;
 mod process;
 mod runner;
+mod runtime;
 mod session;
-mod tray;
+mod shared_buffer;
 
-pub use host::{Host, HostedCode};
 pub use message::StreamNames;
 pub(crate) use runner::WorkerRunner;
-pub use session::{Guest, Session};
+pub use runtime::{MethodCode, PythonRuntime};
+pub use session::{Session, Worker};

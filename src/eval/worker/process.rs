@@ -10,7 +10,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
-use super::Host;
+use super::PythonRuntime;
 use super::message::Request;
 use crate::eval::child::{Group, tail};
 use crate::{StateReader, StateWriter};
@@ -20,9 +20,9 @@ const GREETING: &str = "smile worker ready\n";
 const STACK_FILE: &str = "stack.txt";
 const POLL: Duration = Duration::from_millis(20);
 
-pub(super) struct Worker {
+pub(super) struct WorkerProcess {
     child: Child,
-    /// To a thread that does the talking, since a worker that hangs would block whoever does.
+    /// Requests go through a thread of their own, since a worker that hangs blocks the writer.
     requests: Sender<Request>,
     replies: Receiver<Vec<u8>>,
     _group: Group,
@@ -30,18 +30,18 @@ pub(super) struct Worker {
 }
 
 /// Why a request has no answer.
-pub(super) enum Silence {
-    /// With what the method raised, or with how the worker died.
+pub(super) enum NoAnswer {
+    /// The method raised an exception or the worker died, as the text says.
     Failed(String),
     /// The caller would wait no longer.
     Abandoned,
 }
 
-impl Worker {
-    pub(super) fn start(host: &dyn Host) -> io::Result<Self> {
+impl WorkerProcess {
+    pub(super) fn start(runtime: &dyn PythonRuntime) -> io::Result<Self> {
         let scratch = tempfile::Builder::new().prefix("smile-worker-").tempdir()?;
         let group = Group::new(scratch.path())?;
-        let mut command = host.worker(GREETING, &scratch.path().join(STACK_FILE));
+        let mut command = runtime.worker(GREETING, &scratch.path().join(STACK_FILE));
         let mut child = group.spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         let (requests, to_send) = crossbeam_channel::unbounded();
@@ -51,8 +51,8 @@ impl Worker {
         Ok(worker)
     }
 
-    pub(super) fn tray_path(&self) -> PathBuf {
-        self.scratch.path().join("tray.bin")
+    pub(super) fn buffer_path(&self) -> PathBuf {
+        self.scratch.path().join("buffer.bin")
     }
 
     pub(super) fn is_alive(&mut self) -> bool {
@@ -64,21 +64,21 @@ impl Worker {
         &mut self,
         request: Request,
         mut gives_up: impl FnMut() -> bool,
-    ) -> Result<T, Silence> {
+    ) -> Result<T, NoAnswer> {
         let _ = self.requests.send(request);
         loop {
             match self.replies.recv_timeout(POLL) {
                 Ok(reply) => {
                     let answer = StateReader::new(&mut reply.as_slice()).take();
                     let garbled = |error| Err(format!("its worker's answer is garbled: {error}"));
-                    return answer.unwrap_or_else(garbled).map_err(Silence::Failed);
+                    return answer.unwrap_or_else(garbled).map_err(NoAnswer::Failed);
                 }
                 // A child of the worker may hold its pipe open after its death.
                 Err(RecvTimeoutError::Timeout) if self.is_alive() => {}
-                Err(_) => return Err(Silence::Failed(self.cause_of_death())),
+                Err(_) => return Err(NoAnswer::Failed(self.cause_of_death())),
             }
             if gives_up() {
-                return Err(Silence::Abandoned);
+                return Err(NoAnswer::Abandoned);
             }
         }
     }
@@ -91,7 +91,7 @@ impl Worker {
         format!("its worker process died ({status}){}", self.last_stack())
     }
 
-    /// Where the worker is now, to follow a message.
+    /// Returns the worker's present stack, as lines to append to a message.
     pub(super) fn stack(&mut self) -> String {
         #[cfg(unix)]
         if self.is_alive() {
@@ -109,14 +109,14 @@ impl Worker {
     }
 }
 
-impl Drop for Worker {
+impl Drop for WorkerProcess {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
 }
 
-/// Ends with the worker's pipes, or when there are no more requests.
+/// Passes requests and replies along, until the worker's pipes close or the requests end.
 fn relay(
     mut input: ChildStdin,
     output: ChildStdout,

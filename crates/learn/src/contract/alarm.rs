@@ -6,8 +6,8 @@ use super::Signal;
 use crate::Block;
 
 impl Block<'_> {
-    /// Notes what `take` gives for the row just learned, if anyone listens. The strongest signal
-    /// stays, so the members' order does not matter.
+    /// Records the signal that `take` gives for the row just learned, if the block collects alarms.
+    /// The strongest signal stays, so the members' order does not matter.
     #[inline]
     pub(crate) fn note_alarm(&self, row: usize, take: impl FnOnce() -> Option<Signal>) {
         if let Some(alarms) = self.alarms()
@@ -18,8 +18,8 @@ impl Block<'_> {
     }
 }
 
-/// Lets `step` have the block, and returns the signal that was noted for each row.
-pub fn listen(block: Block<'_>, step: impl FnOnce(Block<'_>)) -> Vec<Signal> {
+/// Calls `step` with the block, and returns the signal that was noted for each row.
+pub(crate) fn listen(block: Block<'_>, step: impl FnOnce(Block<'_>)) -> Vec<Signal> {
     let alarms = Vec::from_iter((0..block.len()).map(|_| AtomicU8::new(Signal::Quiet as u8)));
     step(block.with_alarms(Some(&alarms)));
     let signals = [Signal::Quiet, Signal::Warning, Signal::Drift];

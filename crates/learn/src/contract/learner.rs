@@ -5,7 +5,7 @@ use std::io;
 
 use dyn_clone::DynClone;
 
-use super::{Signal, StateReader, StateWriter, Trace};
+use super::{RowEvent, Signal, StateReader, StateWriter, Trace};
 use crate::Block;
 
 /// An online classifier. Derive `Clone`, and write [`predict`](Self::predict) and
@@ -44,10 +44,9 @@ pub trait Learner: DynClone + Any + Send + Sync {
     /// zeros for no vote. A missing feature is NaN.
     fn predict(&self, features: &[f64], probabilities: &mut [f64]);
 
-    /// [`predict`](Self::predict), for a row that has just arrived and whose label may come later.
-    /// A run with late or missing labels calls it, so that a learner can keep what it predicted
-    /// until it gets the label. `smile_max` and `context` pass the call on to their members; the
-    /// other built-in methods ask theirs with `predict`.
+    /// Predicts a row that has just arrived, as [`predict`](Self::predict) does. A run with late or
+    /// missing labels calls it once for each row, so that a learner can keep what it needs until
+    /// the label comes. Every built-in wrapper and ensemble passes the call on to its members.
     fn predict_on_arrival(&mut self, features: &[f64], probabilities: &mut [f64]) {
         self.predict(features, probabilities);
     }
@@ -66,12 +65,34 @@ pub trait Learner: DynClone + Any + Send + Sync {
         step_rows(self, block, probabilities);
     }
 
-    /// The strongest signal of its drift detectors, and its members', since the last call. A run
-    /// asks after each row that is learned, and scores the alarms against the known changes. The
-    /// default, `None` from the start, is for a learner with no detector. One that has this must
-    /// leave [`step_block`](Self::step_block) to the default, which does the asking.
+    /// Says which row the following calls are for, until the next announcement. A run with late or
+    /// missing labels announces each row before [`predict_on_arrival`](Self::predict_on_arrival),
+    /// and each label before [`learn`](Self::learn), so a label finds its row by the row's number.
+    /// The default tells the members.
+    fn announce(&mut self, event: RowEvent) {
+        self.visit_members(&mut |member| member.announce(event));
+    }
+
+    /// Calls `visit` with each learner that this one holds. A wrapper or an ensemble that has this
+    /// function needs neither [`announce`](Self::announce) nor [`take_alarm`](Self::take_alarm).
+    fn visit_members(&mut self, _visit: &mut dyn FnMut(&mut dyn Learner)) {}
+
+    /// Whether the learner needs `predict_on_arrival` even for a row on which it has no say.
+    #[doc(hidden)]
+    fn uses_arrivals(&mut self) -> bool {
+        let mut is_used = false;
+        self.visit_members(&mut |member| is_used = is_used || member.uses_arrivals());
+        is_used
+    }
+
+    /// Takes the strongest signal of the learner's drift detectors since the last call. A run asks
+    /// after each row that is learned, and scores the alarms against the known changes. A learner
+    /// with no detector returns `None` from the start, and the default asks the members. A learner
+    /// with alarms must leave [`step_block`](Self::step_block) to the default, which does the asking.
     fn take_alarm(&mut self) -> Option<Signal> {
-        None
+        let mut strongest = None;
+        self.visit_members(&mut |member| strongest = strongest.max(member.take_alarm()));
+        strongest
     }
 
     /// The memory that the model holds. The default leaves out whatever is on the heap.
@@ -99,7 +120,7 @@ pub trait Learner: DynClone + Any + Send + Sync {
 
 dyn_clone::clone_trait_object!(Learner);
 
-/// A block, one [`Learner::step`] at a time.
+/// Takes a learner through a block, one [`Learner::step`] at a time.
 #[inline]
 pub(crate) fn step_rows<L: Learner + ?Sized>(
     learner: &mut L,

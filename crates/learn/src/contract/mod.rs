@@ -1,19 +1,26 @@
-//! What learners and detectors promise, and what passes through those promises.
+//! The traits of learners and detectors, the values that pass through them, and the loop that
+//! calls a learner.
 
 mod alarm;
 mod checked;
 mod detector;
-mod late;
+mod driver;
+mod event;
 mod learner;
 mod state;
 mod trace;
+mod wrapper;
 
-pub use alarm::listen;
+#[cfg(test)]
+pub(crate) use alarm::listen;
 pub(crate) use checked::Checked;
 pub use detector::{Detector, Signal, Window};
-pub use late::Interleaver;
+pub(crate) use driver::Calls;
+pub use driver::{Answers, Driver};
+pub use event::RowEvent;
 pub(crate) use learner::step_rows;
 pub use learner::{Learner, predicted_class};
 pub(crate) use state::save_with_serde;
 pub use state::{STATE_FORMAT, StateReader, StateWriter};
 pub use trace::{Trace, TraceColumn};
+pub(crate) use wrapper::{Wrapped, Wrapper};

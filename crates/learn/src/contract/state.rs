@@ -6,9 +6,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Numbers the layout of the built-in methods' states. The golden test says when to raise it.
-///
-/// A state of layout 1 is read as it is. Layout 2 adds sparse counts of categories, and no longer
-/// keeps up what only a vote needs at nodes that have split.
 pub const STATE_FORMAT: u32 = 2;
 
 /// Takes a learner's state, one serde value after another.

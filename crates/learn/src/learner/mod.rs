@@ -9,11 +9,11 @@ pub(crate) mod ensemble;
 mod generator;
 pub(crate) mod knn;
 pub(crate) mod linear;
+mod pending;
 pub(crate) mod replay;
 pub(crate) mod reset;
 pub(crate) mod robust;
 pub(crate) mod smile;
 pub(crate) mod tree;
-mod unlabelled;
 
 pub use smile::{Generation, GeneticHistory};

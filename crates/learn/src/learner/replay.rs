@@ -1,15 +1,19 @@
-//! Experience replay: after each row, a learner goes over some recent ones again.
+//! Experience replay: after each row, the base learns some recent rows again.
+//!
+//! The rows come from a sliding window, and newer ones are drawn more often. A network that sees
+//! each row once takes few gradient steps; replay gives it more, and keeps it close to recent data.
 
 use std::io;
 
 use super::buffer::Buffer;
+use crate::contract::{Wrapped, Wrapper};
 use crate::random::{Rng, derive_seed};
-use crate::{Learner, Method, Param, Row, Setup, Signal, StateReader, StateWriter};
+use crate::{Learner, Method, Param, Row, RowEvent, Setup, StateReader, StateWriter};
 
 pub(crate) fn method() -> Method {
     let summary = "One learner that, after each row, also learns rows drawn from a sliding window.";
     let recency = "A drawn row's age is the window times a uniform number to this power.";
-    Method::new("replay", summary, Replay::new)
+    Method::new("replay", summary, build)
         .params([
             Param::nested("base", "mlp", "The learner."),
             Param::integer("window", 300, 1..=10_000_000, "The latest rows that are kept."),
@@ -25,7 +29,6 @@ pub(crate) fn method() -> Method {
 
 #[derive(Clone)]
 struct Replay {
-    base: Box<dyn Learner>,
     rows: Buffer,
     /// The place of the next row, which is the oldest one's once the window is full.
     next: usize,
@@ -35,66 +38,43 @@ struct Replay {
     recency: f64,
 }
 
-impl Replay {
-    fn new(setup: &Setup<'_>) -> Self {
-        Self {
-            base: setup.member(setup.spec.nested("base"), setup.schema, 0),
-            rows: Buffer::new(setup.schema.width()),
-            next: 0,
-            rng: Rng::new(derive_seed(setup.seed, 1)),
-            window: setup.spec.integer("window"),
-            draws: setup.spec.integer("draws"),
-            recency: setup.spec.real("recency"),
-        }
-    }
+fn build(setup: &Setup<'_>) -> Wrapped<Replay> {
+    let wrapper = Replay {
+        rows: Buffer::new(setup.schema.width()),
+        next: 0,
+        rng: Rng::new(derive_seed(setup.seed, 1)),
+        window: setup.spec.integer("window"),
+        draws: setup.spec.integer("draws"),
+        recency: setup.spec.real("recency"),
+    };
+    Wrapped { base: setup.member(setup.spec.nested("base"), setup.schema, 0), wrapper }
+}
 
-    /// For a row that the base has just learned.
-    fn keep_and_replay(&mut self, row: Row<'_>) {
-        if row.weight <= 0.0 {
-            return;
-        }
+impl Wrapper for Replay {
+    fn after_learning(&mut self, base: &mut Box<dyn Learner>, row: Row<'_>, _vote: &[f64]) {
         self.rows.put(self.next, row);
         let (newest, rows) = (self.next, self.rows.block());
         self.next = (newest + 1) % self.window;
+        base.announce(RowEvent::Unnumbered);
         for _ in 0..self.draws {
             let age = rows.len() as f64 * libm::pow(self.rng.uniform(), self.recency);
             let drawn = rows.row((newest + rows.len() - age as usize) % rows.len());
-            self.base.learn(drawn.features, drawn.label, drawn.weight);
+            base.learn(drawn.features, drawn.label, drawn.weight);
         }
     }
-}
 
-impl Learner for Replay {
-    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
-        self.base.predict(features, probabilities);
+    fn added_bytes(&self) -> usize {
+        size_of::<Wrapped<Self>>() + self.rows.heap_bytes()
     }
 
-    fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
-        self.base.learn(features, label, weight);
-        self.keep_and_replay(Row { features, label, weight });
-    }
-
-    fn step(&mut self, features: &[f64], label: usize, weight: f64, probabilities: &mut [f64]) {
-        self.base.step(features, label, weight, probabilities);
-        self.keep_and_replay(Row { features, label, weight });
-    }
-
-    fn take_alarm(&mut self) -> Option<Signal> {
-        self.base.take_alarm()
-    }
-
-    fn model_bytes(&self) -> usize {
-        size_of::<Self>() + self.base.model_bytes() + self.rows.heap_bytes()
-    }
-
-    fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {
+    fn save(&self, base: &dyn Learner, state: &mut StateWriter<'_>) -> io::Result<()> {
         state.put(&(&self.rows, self.next, &self.rng))?;
-        self.base.save(state)
+        base.save(state)
     }
 
-    fn restore(&mut self, state: &mut StateReader<'_>) -> io::Result<()> {
+    fn restore(&mut self, base: &mut dyn Learner, state: &mut StateReader<'_>) -> io::Result<()> {
         (self.rows, self.next, self.rng) = state.take()?;
-        self.base.restore(state)
+        base.restore(state)
     }
 }
 

@@ -1,16 +1,21 @@
-//! One learner under a drift detector: a spare learns from the warning on, and takes over at the
-//! drift.
+//! `reset` puts one learner under a drift detector (Gama et al., 2004).
+//!
+//! The detector watches the base's mistakes. From a warning on, a spare learner learns the rows as
+//! well. At a drift the spare takes the base's place, so the new base knows only the new concept.
 
 use std::io;
 use std::sync::Arc;
 
+use crate::contract::{Wrapped, Wrapper};
 use crate::detector::ErrorMonitor;
 use crate::kernel::with_scratch;
-use crate::{Learner, Method, Param, Setup, Signal, StateReader, StateWriter, predicted_class};
+use crate::{
+    Learner, Method, Param, Row, Setup, Signal, StateReader, StateWriter, predicted_class,
+};
 
 pub(crate) fn method() -> Method {
     let summary = "One learner that starts again on a drift, from the rows since the warning.";
-    Method::new("reset", summary, Reset::new)
+    Method::new("reset", summary, build)
         .reference("Gama et al., 2004")
         .params([
             Param::nested("base", "nb", "The learner."),
@@ -24,8 +29,7 @@ pub(crate) fn method() -> Method {
 
 #[derive(Clone)]
 struct Reset {
-    model: Box<dyn Learner>,
-    /// `None` while it is empty.
+    /// The spare is `None` until it has a row to learn.
     spare: Option<Box<dyn Learner>>,
     /// Whether there has been a quiet row since the last warning.
     is_spare_stale: bool,
@@ -35,40 +39,41 @@ struct Reset {
     classes: usize,
 }
 
-impl Reset {
-    fn new(setup: &Setup<'_>) -> Self {
-        let model = setup.member(setup.spec.nested("base"), setup.schema, 0);
-        Self {
-            untrained: model.clone().into(),
-            model,
-            spare: None,
-            is_spare_stale: false,
-            detector: ErrorMonitor::new(setup, "detector"),
-            alarm: Signal::Quiet,
-            classes: setup.schema.classes(),
-        }
-    }
+fn build(setup: &Setup<'_>) -> Wrapped<Reset> {
+    let base = setup.member(setup.spec.nested("base"), setup.schema, 0);
+    let wrapper = Reset {
+        untrained: base.clone().into(),
+        spare: None,
+        is_spare_stale: false,
+        detector: ErrorMonitor::new(setup, "detector"),
+        alarm: Signal::Quiet,
+        classes: setup.schema.classes(),
+    };
+    Wrapped { base, wrapper }
+}
 
+impl Reset {
     fn take_spare(&mut self) -> Box<dyn Learner> {
         self.spare.take().unwrap_or_else(|| dyn_clone::clone_box(&*self.untrained))
     }
 }
 
-impl Learner for Reset {
-    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
-        self.model.predict(features, probabilities);
+impl Wrapper for Reset {
+    fn vote_size(&self) -> Option<usize> {
+        Some(self.classes)
     }
 
-    fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
-        with_scratch(self.classes, |scratch| self.step(features, label, weight, scratch));
-    }
-
-    fn step(&mut self, features: &[f64], label: usize, weight: f64, probabilities: &mut [f64]) {
-        self.model.step(features, label, weight, probabilities);
-        if weight <= 0.0 {
-            return;
+    fn after_arrival(&mut self, features: &[f64]) {
+        if let Some(spare) = &mut self.spare
+            && spare.uses_arrivals()
+        {
+            with_scratch(self.classes, |vote| spare.predict_on_arrival(features, vote));
         }
-        let signal = self.detector.update(predicted_class(probabilities) != label);
+    }
+
+    fn after_learning(&mut self, base: &mut Box<dyn Learner>, row: Row<'_>, vote: &[f64]) {
+        let Row { features, label, weight } = row;
+        let signal = self.detector.update(predicted_class(vote) != label);
         self.alarm = self.alarm.max(signal);
         match signal {
             Signal::Quiet => self.is_spare_stale = true,
@@ -80,35 +85,44 @@ impl Learner for Reset {
                 self.spare.insert(spare).learn(features, label, weight);
             }
             Signal::Drift => {
-                self.model = self.take_spare();
-                self.model.learn(features, label, weight);
+                *base = self.take_spare();
+                base.learn(features, label, weight);
             }
         }
     }
 
+    fn visit_others(&mut self, visit: &mut dyn FnMut(&mut dyn Learner)) {
+        if let Some(spare) = &mut self.spare {
+            visit(&mut **spare);
+        }
+    }
+
     fn take_alarm(&mut self) -> Option<Signal> {
-        self.detector.take(&mut self.alarm).max(self.model.take_alarm())
+        self.detector.take(&mut self.alarm)
     }
 
-    fn model_bytes(&self) -> usize {
-        let models = self.spare.iter().chain([&self.model]).map(|model| model.model_bytes());
-        size_of::<Self>() + models.sum::<usize>() + self.detector.heap_bytes()
+    fn added_bytes(&self) -> usize {
+        let spare = self.spare.as_ref().map_or(0, |spare| spare.model_bytes());
+        size_of::<Wrapped<Self>>() + spare + self.detector.heap_bytes()
     }
 
-    fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {
+    fn save(&self, base: &dyn Learner, state: &mut StateWriter<'_>) -> io::Result<()> {
         state.put(&(self.spare.is_some(), self.is_spare_stale))?;
-        self.spare.iter().chain([&self.model]).try_for_each(|model| model.save(state))?;
+        if let Some(spare) = &self.spare {
+            spare.save(state)?;
+        }
+        base.save(state)?;
         self.detector.save(state)
     }
 
-    fn restore(&mut self, state: &mut StateReader<'_>) -> io::Result<()> {
+    fn restore(&mut self, base: &mut dyn Learner, state: &mut StateReader<'_>) -> io::Result<()> {
         let has_spare: bool;
         (has_spare, self.is_spare_stale) = state.take()?;
         self.spare = has_spare.then(|| self.take_spare());
-        self.spare
-            .iter_mut()
-            .chain([&mut self.model])
-            .try_for_each(|model| model.restore(state))?;
+        if let Some(spare) = &mut self.spare {
+            spare.restore(state)?;
+        }
+        base.restore(state)?;
         self.detector = self.detector.restored(state)?;
         Ok(())
     }
@@ -119,7 +133,7 @@ mod tests {
     use crate::Schema;
     use crate::tests::script::with_script;
 
-    /// The rows, from 1 to 8, that the model has learned in the end. Each has a class of its own.
+    /// Returns which of the rows 1 to 8 the final base has learned. Each has a class of its own.
     fn remembered(script: &str) -> Vec<usize> {
         let spec = format!("reset(base=ht(leaf=majority), detector=script({script}))");
         let mut learner = with_script().learner(&spec, &Schema::numeric(1, 9), 1).unwrap();

@@ -1,5 +1,8 @@
-//! Pulls outliers in before a learner sees them. One wild value would otherwise swell a running
-//! variance for good, and so flatten its feature.
+//! `robust` pulls outliers in before its base sees them.
+//!
+//! One wild value would otherwise swell a running variance for good, and so flatten its feature.
+//! Each numeric feature gets a fence around its median, from quantiles of a sample of the stream.
+//! Beyond the fence, a value grows only by the logarithm of its distance.
 
 use std::io;
 use std::sync::Arc;
@@ -7,18 +10,19 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::buffer::Buffer;
+use crate::contract::{Wrapped, Wrapper};
 use crate::kernel::with_scratch;
-use crate::{Learner, Method, Param, Row, Setup, Signal, StateReader, StateWriter};
+use crate::{Learner, Method, Param, Row, Setup, StateReader, StateWriter};
 
-/// The fences come from between half so many rows and so many, spread evenly over the stream.
+/// The most rows in the sample for the fences. A full sample drops every other row.
 const SAMPLE_ROWS: usize = 256;
-/// So few rows cannot tell an outlier, so the base starts again once there are this many.
+/// The first fences come after this many rows. The base then learns those rows again from scratch.
 const FIRST_ROWS: u64 = 16;
 
 pub(crate) fn method() -> Method {
     let summary = "One learner whose numeric inputs grow only by their logarithm beyond a fence.";
     let fence = "The fence's distance from the median, in upper quartiles of that distance.";
-    Method::new("robust", summary, Robust::new)
+    Method::new("robust", summary, build)
         .params([
             Param::nested("base", "mlp", "The learner."),
             Param::positive("fence", 3.0, 1e6, fence),
@@ -32,7 +36,6 @@ pub(crate) fn method() -> Method {
 
 #[derive(Clone)]
 struct Robust {
-    base: Box<dyn Learner>,
     untrained: Arc<dyn Learner>,
     fences: Fences,
 }
@@ -41,8 +44,8 @@ struct Robust {
 struct Fences {
     /// The positions of the numeric features.
     numeric: Vec<usize>,
-    /// For each feature. The reach is infinite where there is no fence.
     medians: Vec<f64>,
+    /// The distance from each feature's median to its fence, which is infinite where it has none.
     reaches: Vec<f64>,
     quartiles: f64,
     /// Every `stride`-th of the `rows` so far.
@@ -84,7 +87,7 @@ impl Fences {
         }
     }
 
-    /// Lets `work` have the row with its outliers pulled in.
+    /// Calls `work` with the row, its outliers pulled in.
     #[inline]
     fn pull_in<R>(&self, features: &[f64], work: impl FnOnce(&[f64]) -> R) -> R {
         let fences = || self.medians.iter().zip(&self.reaches);
@@ -113,29 +116,30 @@ fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
     Some(*values.select_nth_unstable_by(at, f64::total_cmp).1)
 }
 
-impl Robust {
-    fn new(setup: &Setup<'_>) -> Self {
-        let width = setup.schema.width();
-        let base = setup.member(setup.spec.nested("base"), setup.schema, 0);
-        let fences = Fences {
-            numeric: setup.schema.numeric_positions().collect(),
-            medians: vec![0.0; width],
-            reaches: vec![f64::INFINITY; width],
-            quartiles: setup.spec.real("fence"),
-            sample: Buffer::new(width),
-            stride: 1,
-            rows: 0,
-            refit_at: FIRST_ROWS,
-        };
-        Self { untrained: base.clone().into(), base, fences }
+fn build(setup: &Setup<'_>) -> Wrapped<Robust> {
+    let width = setup.schema.width();
+    let base = setup.member(setup.spec.nested("base"), setup.schema, 0);
+    let fences = Fences {
+        numeric: setup.schema.numeric_positions().collect(),
+        medians: vec![0.0; width],
+        reaches: vec![f64::INFINITY; width],
+        quartiles: setup.spec.real("fence"),
+        sample: Buffer::new(width),
+        stride: 1,
+        rows: 0,
+        refit_at: FIRST_ROWS,
+    };
+    Wrapped { wrapper: Robust { untrained: base.clone().into(), fences }, base }
+}
+
+impl Wrapper for Robust {
+    #[inline]
+    fn with_input(&self, features: &[f64], work: impl FnOnce(&[f64])) {
+        self.fences.pull_in(features, work);
     }
 
-    /// For a row that the base has just learned.
-    fn note(&mut self, row: Row<'_>) {
-        if row.weight <= 0.0 {
-            return;
-        }
-        let Self { base, untrained, fences } = self;
+    fn after_learning(&mut self, base: &mut Box<dyn Learner>, row: Row<'_>, _vote: &[f64]) {
+        let Self { untrained, fences } = self;
         fences.learn(row);
         if fences.rows == FIRST_ROWS {
             *base = dyn_clone::clone_box(&**untrained);
@@ -144,42 +148,21 @@ impl Robust {
             }
         }
     }
-}
 
-impl Learner for Robust {
-    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
-        self.fences.pull_in(features, |pulled| self.base.predict(pulled, probabilities));
-    }
-
-    fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
-        self.fences.pull_in(features, |pulled| self.base.learn(pulled, label, weight));
-        self.note(Row { features, label, weight });
-    }
-
-    fn step(&mut self, features: &[f64], label: usize, weight: f64, probabilities: &mut [f64]) {
-        self.fences
-            .pull_in(features, |pulled| self.base.step(pulled, label, weight, probabilities));
-        self.note(Row { features, label, weight });
-    }
-
-    fn take_alarm(&mut self) -> Option<Signal> {
-        self.base.take_alarm()
-    }
-
-    fn model_bytes(&self) -> usize {
+    fn added_bytes(&self) -> usize {
         let Fences { numeric, medians, sample, .. } = &self.fences;
         let fences = size_of_val(&**numeric) + 2 * size_of_val(&**medians) + sample.heap_bytes();
-        size_of::<Self>() + self.base.model_bytes() + fences
+        size_of::<Wrapped<Self>>() + fences
     }
 
-    fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {
+    fn save(&self, base: &dyn Learner, state: &mut StateWriter<'_>) -> io::Result<()> {
         state.put(&self.fences)?;
-        self.base.save(state)
+        base.save(state)
     }
 
-    fn restore(&mut self, state: &mut StateReader<'_>) -> io::Result<()> {
+    fn restore(&mut self, base: &mut dyn Learner, state: &mut StateReader<'_>) -> io::Result<()> {
         self.fences = state.take()?;
-        self.base.restore(state)
+        base.restore(state)
     }
 }
 

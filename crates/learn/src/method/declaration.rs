@@ -1,4 +1,4 @@
-//! A named, parameterised recipe for a learner or a detector.
+//! The declaration of a method: its name, its parameters, and how to build its learner or detector.
 
 use std::sync::Arc;
 
@@ -58,8 +58,12 @@ pub struct Method {
     /// Whether the method itself draws random numbers, whatever its members do.
     pub(crate) is_random: fn(&Spec) -> bool,
     pub(crate) needs_scaling: bool,
-    /// Whether learning a row takes a vote on it anyway, as long as that holds for any `base`.
+    /// Whether the method predicts each row anyway in order to learn it, provided that its `base`
+    /// does. Such a method loses nothing by taking late labels in blocks.
     pub(crate) votes_to_learn: bool,
+    /// Whether the method itself needs `predict_on_arrival`. Unless it is declared, a user's method
+    /// is assumed to and a built-in one is assumed not to.
+    uses_arrivals: Option<bool>,
     pub(crate) footprint: fn(&Setup<'_>) -> Footprint,
 }
 
@@ -95,6 +99,7 @@ impl Method {
             is_random: |_| true,
             needs_scaling: false,
             votes_to_learn: false,
+            uses_arrivals: None,
             footprint: |setup| setup.per_cell(Footprint { nanoseconds: 1.0, bytes: 16.0 }),
         }
     }
@@ -127,6 +132,15 @@ impl Method {
     #[doc(hidden)]
     pub fn footprint(self, footprint: fn(&Setup<'_>) -> Footprint) -> Self {
         Self { footprint, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn with_arrivals(self, is_used: bool) -> Self {
+        Self { uses_arrivals: Some(is_used), ..self }
+    }
+
+    pub(crate) fn uses_arrivals(&self) -> bool {
+        self.uses_arrivals.unwrap_or(!self.is_builtin)
     }
 
     pub(crate) fn random_when(self, is_random: fn(&Spec) -> bool) -> Self {

@@ -16,7 +16,7 @@ impl Footprint {
         Self { nanoseconds: 20.0 + cells.nanoseconds, bytes: 200.0 + cells.bytes }
     }
 
-    /// The same with room for so many rows.
+    /// Adds the memory for storing so many rows.
     pub(crate) fn holding(self, rows: usize, width: usize) -> Self {
         Self { bytes: self.bytes + 8.0 * rows as f64 * (width + 2) as f64, ..self }
     }

@@ -8,7 +8,7 @@ use super::Footprint;
 use crate::random::derive_seed;
 use crate::{Detector, Learner, Schema, Spec};
 
-/// The registry, as far as the methods in it need it for their own parts.
+/// The part of the registry that a method needs to build its members and detectors.
 pub(crate) trait Factory: DynClone + Send + Sync {
     fn build(&self, spec: &Spec, schema: &Schema, seed: u64) -> Box<dyn Learner>;
 

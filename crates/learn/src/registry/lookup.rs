@@ -1,7 +1,7 @@
-//! From a spec's text to what it names.
+//! The registry, which parses specs and builds the learners and detectors that they name.
 
 use super::builtin;
-use crate::contract::Checked;
+use crate::contract::{Calls, Checked, Driver, Wrapped};
 use crate::method::{Build, Factory, Footprint};
 use crate::spec::{Signature, Vocabulary};
 use crate::{Detector, Learner, Method, Schema, Setup, Spec, SpecError};
@@ -105,8 +105,8 @@ impl Registry {
         self.with_learners_inside(self.vocabulary().parse(text)?, text)
     }
 
-    /// A canonical spec of any release. A parameter that it lacks came later, and gets the value
-    /// that leaves the method as it was.
+    /// Parses a canonical spec of any release. A parameter that it lacks came later, and gets the
+    /// value that leaves the method as it was.
     pub fn parse_stored(&self, text: &str) -> Result<Spec, SpecError> {
         let mut former = self.clone();
         let methods = former.classifiers.iter_mut().chain(&mut former.detectors);
@@ -114,14 +114,25 @@ impl Registry {
         former.parse(text)
     }
 
-    /// `spec` with one parameter changed, as [`Vocabulary::set`] describes.
+    /// Returns `spec` with one parameter changed, as [`Vocabulary::set`] describes.
     pub fn set(&self, spec: &Spec, path: &str, text: &str) -> Result<Spec, SpecError> {
         self.with_learners_inside(self.vocabulary().set(spec, path, text)?, text)
     }
 
-    /// Whether an [`Interleaver`](crate::internal::Interleaver) is the faster way. It adds calls,
+    /// Builds a learner, inside a driver that makes the fastest calls that suit it.
+    pub fn driver(&self, spec: &Spec, schema: &Schema, seed: u64) -> Driver {
+        Driver::new(self.build(spec, schema, seed), schema.classes(), self.calls(spec))
+    }
+
+    pub(crate) fn calls(&self, spec: &Spec) -> Calls {
+        let arrivals = spec.parts().into_iter().any(|part| self.classifier(part).uses_arrivals());
+        let blocks_when_late = !arrivals && self.takes_late_labels_in_blocks(spec);
+        Calls { blocks_at_once: true, blocks_when_late, arrivals }
+    }
+
+    /// Whether blocks are the faster way to give a learner late labels. They add calls of weight 0,
     /// which only the built-in methods are sure not to notice.
-    pub fn takes_late_labels_in_blocks(&self, spec: &Spec) -> bool {
+    fn takes_late_labels_in_blocks(&self, spec: &Spec) -> bool {
         self.classifier(spec).votes_to_learn
             && (spec.get("base").is_none() || self.takes_late_labels_in_blocks(spec.nested("base")))
             && spec.parts().into_iter().all(|part| self.classifier(part).is_builtin)
@@ -155,12 +166,15 @@ impl Registry {
 
 impl Factory for Registry {
     fn build(&self, spec: &Spec, schema: &Schema, seed: u64) -> Box<dyn Learner> {
-        let (member, method) = (Self::build(self, spec, schema, seed), self.classifier(spec));
-        // The conformance tests hold the built-in ones to the contract, at no cost for each row.
-        match method.is_builtin {
-            true => member,
-            false => Box::new(Checked { name: method.signature.name, member }),
+        let base = Self::build(self, spec, schema, seed);
+        let method = self.classifier(spec);
+        // The conformance tests check the built-in methods, which so need no check for each row.
+        if method.is_builtin {
+            return base;
         }
+        let wrapper =
+            Checked { name: method.signature.name, uses_arrivals: method.uses_arrivals() };
+        Box::new(Wrapped { base, wrapper })
     }
 
     fn footprint(&self, spec: &Spec, schema: &Schema) -> Footprint {

@@ -4,7 +4,7 @@ use super::*;
 use crate::learner::baseline;
 use crate::{Method, Param, Schema};
 
-/// With a method that takes texts and is no learner.
+/// Returns a registry with one more method, which takes texts and is no learner.
 fn with_program() -> Registry {
     let (mut registry, command) = (Registry::builtin(), Param::text("command", "").list(1..=9));
     registry.register(Method::without_learner("external", "").params([command]));

@@ -1,7 +1,7 @@
 //! One suite over every registered learner: the contract, clause by clause.
 
 use super::sample::{Sample, defaults, specs};
-use crate::contract::{Interleaver, listen};
+use crate::contract::listen;
 use crate::kernel::with_each_instruction_set;
 use crate::random::Rng;
 use crate::{
@@ -86,34 +86,6 @@ fn blocks_give_the_alarms_that_asking_after_each_row_does() {
         alarmed += usize::from(expected.contains(&Signal::Drift));
     }
     assert!(alarmed > 15, "{alarmed}");
-}
-
-#[test]
-fn late_labels_in_blocks_give_the_votes_and_alarms_of_separate_calls() {
-    let (sample, registry) = (Sample::mixed(ROWS), Registry::builtin());
-    let (stream, arrival) =
-        (sample.block(), |row: usize| row.checked_sub(40).filter(|n| n % 7 > 0));
-    let in_blocks =
-        |spec: &&str| registry.takes_late_labels_in_blocks(&registry.parse(spec).unwrap());
-    assert!(["arf", "smile_plus", "ob"].iter().all(in_blocks));
-    assert!(!["knn", "ob(base=knn)"].iter().any(in_blocks));
-    for spec in specs().into_iter().filter(in_blocks) {
-        let [mut singly, mut blocks] = [(); 2].map(|()| sample.learner(spec, 1));
-        let [mut expected, mut found] = [(); 2].map(|()| (vec![f64::NAN; 3 * ROWS], Vec::new()));
-        for (row, out) in expected.0.chunks_mut(3).enumerate() {
-            singly.predict(stream.row(row).features, out);
-            if let Some(late) = arrival(row).map(|late| stream.row(late)) {
-                singly.learn(late.features, late.label, late.weight);
-            }
-            expected.1.push(singly.take_alarm().unwrap_or_default());
-        }
-        let mut interleaver = Interleaver::default();
-        for rows in [0..1, 1..700, 700..ROWS] {
-            let out = &mut found.0[3 * rows.start..3 * rows.end];
-            interleaver.step(&mut *blocks, (stream, rows), arrival, out, Some(&mut found.1));
-        }
-        assert!(found == expected, "{spec}");
-    }
 }
 
 #[test]

@@ -59,10 +59,14 @@ fn measure(spec: &str, streams: &[Sample]) -> [String; 8] {
     let mut state = Vec::new();
     let mut digests = |streams: &[Sample], delay, labelled| {
         let of_stream = |stream: &Sample| {
-            let mut learner = stream.learner(spec, 1);
-            let found = stream.run_late(&mut *learner, delay, labelled);
-            learner.save(&mut StateWriter::new(&mut state)).unwrap();
-            digest(found.into_iter().map(f64::to_bits))
+            let mut driver = stream.driver(spec);
+            if delay > 0 || labelled < 1.0 {
+                // Another test checks that blocks of late labels agree with these separate calls.
+                driver = driver.without_blocks();
+            }
+            let found = stream.play(&mut driver, &stream.random_schedule(delay, labelled));
+            driver.learner.save(&mut StateWriter::new(&mut state)).unwrap();
+            digest(found.probabilities.into_iter().map(f64::to_bits))
         };
         Vec::from_iter(streams.iter().map(of_stream)).join(" ")
     };
@@ -76,8 +80,8 @@ fn measure(spec: &str, streams: &[Sample]) -> [String; 8] {
     [spec.to_owned(), revisions, digest(stored_as.bytes()), at_once, late, missing, both, state]
 }
 
-/// What is wrong with a line that rewriting the file cannot mend.
-fn breach(line: &[String; 8], pinned: &[&str]) -> Option<String> {
+/// Returns what is wrong with a line, if rewriting the file must not hide it.
+fn fault(line: &[String; 8], pinned: &[&str]) -> Option<String> {
     let [spec, revisions, identity, digests @ .., state] = line;
     if revisions != pinned[1] {
         None
@@ -98,9 +102,9 @@ fn every_method_gives_its_golden_probabilities() {
     let pinned = file.lines().map(|line| Vec::from_iter(line.split('\t')));
     let pinned: BTreeMap<&str, Vec<&str>> = pinned.map(|line| (line[0], line)).collect();
     let lines = parallel::map(specs(), |spec| measure(spec, &streams));
-    let breaches: Vec<String> =
-        lines.iter().filter_map(|line| breach(line, pinned.get(&*line[0])?)).collect();
-    assert!(breaches.is_empty(), "{breaches:#?}");
+    let faults: Vec<String> =
+        lines.iter().filter_map(|line| fault(line, pinned.get(&*line[0])?)).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
 
     let current = lines.iter().fold(HEADER.to_owned(), |text, line| text + &line.join("\t") + "\n");
     if std::env::var_os("SMILE_UPDATE_GOLDEN").is_some() {

@@ -1,7 +1,8 @@
 //! The streams and specs that the tests of all learners share.
 
+use crate::contract::{Answers, Driver};
 use crate::random::Rng;
-use crate::{Block, Feature, Learner, Registry, Schema};
+use crate::{Block, Feature, Learner, Registry, RowEvent, Schema};
 
 /// Settings that reach, in a short stream, what the defaults do not.
 const VARIANTS: &[&str] = &[
@@ -118,28 +119,50 @@ impl Sample {
         self.run(&mut *self.learner(spec, 1))
     }
 
-    /// Runs the stream with each label `delay` rows late. It arrives with the chance `labelled`.
-    pub(crate) fn run_late(
+    pub(crate) fn driver(&self, spec: &str) -> Driver {
+        let registry = Registry::builtin();
+        registry.driver(&registry.parse(spec).unwrap(), &self.schema, 1)
+    }
+
+    /// Returns a schedule in which the rows that have a label get it `delay` rows late.
+    pub(crate) fn schedule(
         &self,
-        learner: &mut dyn Learner,
         delay: usize,
-        labelled: f64,
-    ) -> Vec<f64> {
+        has_label: impl Fn(usize) -> bool,
+    ) -> Vec<RowEvent> {
+        let mut events = Vec::new();
+        for row in 0..self.labels.len() {
+            events.push(RowEvent::Arrival(row));
+            if !has_label(row) {
+                events.push(RowEvent::NoLabel(row));
+            }
+            events.extend(
+                row.checked_sub(delay).filter(|&late| has_label(late)).map(RowEvent::Label),
+            );
+        }
+        events
+    }
+
+    /// Returns a schedule in which each label is `delay` rows late, and arrives with the chance
+    /// `labelled`.
+    pub(crate) fn random_schedule(&self, delay: usize, labelled: f64) -> Vec<RowEvent> {
         if delay == 0 && labelled == 1.0 {
-            return self.run(learner);
+            return (0..self.labels.len()).map(RowEvent::AtOnce).collect();
         }
         let mut rng = Rng::new(5);
         let has_label = Vec::from_iter(self.labels.iter().map(|_| rng.chance(labelled)));
-        let (rows, classes) = (Vec::from_iter(self.block().rows()), self.schema.classes());
-        let mut probabilities = vec![0.0; rows.len() * classes];
-        for (at, out) in probabilities.chunks_mut(classes).enumerate() {
-            learner.predict_on_arrival(rows[at].features, out);
-            if let Some(late) = at.checked_sub(delay).filter(|&late| has_label[late]) {
-                let late = rows[late];
-                learner.learn(late.features, late.label, late.weight);
-            }
-        }
-        probabilities
+        self.schedule(delay, |row| has_label[row])
+    }
+
+    pub(crate) fn play(&self, driver: &mut Driver, events: &[RowEvent]) -> Answers {
+        let mut answers = driver.answers_with_alarms();
+        driver.run(events, self.block(), |row| row, &mut answers);
+        answers
+    }
+
+    /// Returns the probabilities under a [`random_schedule`](Self::random_schedule).
+    pub(crate) fn run_late(&self, spec: &str, delay: usize, labelled: f64) -> Vec<f64> {
+        self.play(&mut self.driver(spec), &self.random_schedule(delay, labelled)).probabilities
     }
 
     /// The share of right predictions from that row on.

@@ -1,16 +1,20 @@
-//! Online bagging: each member learns each row a Poisson number of times.
+//! Online bagging (Oza and Russell, 2001).
+//!
+//! Bagging trains each member on a bootstrap sample. In a long stream, the number of times that a
+//! row is drawn for such a sample is Poisson with mean 1, so each member learns each row with a
+//! Poisson weight. The members' probabilities are summed.
 
 use std::io;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::members::Members;
+use super::members::{Members, forward_to_members};
 use super::voting::{pieces, sum_block_votes, sum_votes};
 use crate::kernel::with_scratch;
 use crate::learner::generator;
 use crate::random::{Poisson, Rng};
-use crate::{Block, Learner, Method, Param, Signal, StateReader, StateWriter};
+use crate::{Block, Learner, Method, Param, StateReader, StateWriter};
 
 pub(crate) fn method() -> Method {
     Method::new("ob", "Online bagging: each member learns a row with a Poisson weight.", |setup| {
@@ -70,10 +74,14 @@ pub(super) struct Bagging<R> {
     pub resampling: R,
 }
 
-impl<R: Resampling> Learner for Bagging<R> {
-    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
-        self.members.predict(features, probabilities);
+impl<R> Bagging<R> {
+    fn combine(&self, probabilities: &mut [f64], vote: impl FnMut(usize, &mut [f64])) {
+        sum_votes(0..self.members.0.len(), probabilities, vote);
     }
+}
+
+impl<R: Resampling> Learner for Bagging<R> {
+    forward_to_members!();
 
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
         let mut draw = self.resampling.weights(label, weight);
@@ -104,10 +112,6 @@ impl<R: Resampling> Learner for Bagging<R> {
                 });
             });
         }
-    }
-
-    fn take_alarm(&mut self) -> Option<Signal> {
-        self.members.take_alarm()
     }
 
     fn model_bytes(&self) -> usize {

@@ -1,13 +1,15 @@
-//! BLAST: learners of different kinds all learn every row, and the best of late predict.
+//! BLAST, for "best last" (van Rijn et al., 2018).
+//!
+//! Learners of different kinds all learn every row, and each has an accuracy that fades with time.
+//! Only the members with the best recent accuracy vote, so the ensemble follows whichever kind of
+//! model suits the stream at the moment.
 
 use std::io;
 
-use super::members::Members;
+use super::members::{Members, forward_to_members};
 use super::voting::add_hard_vote;
 use crate::kernel::{normalise, with_scratch};
-use crate::{
-    Learner, Method, Param, Setup, Signal, Spec, StateReader, StateWriter, predicted_class,
-};
+use crate::{Learner, Method, Param, Setup, Spec, StateReader, StateWriter, predicted_class};
 
 const POOL: &str = "[nb, perceptron, sgd(multiclass=binary), knn(scale=range), ht]";
 
@@ -36,7 +38,7 @@ fn check(spec: &Spec) -> Result<(), String> {
 #[derive(Clone)]
 struct Blast {
     members: Members,
-    /// Fading accuracies.
+    /// Each member's fading accuracy.
     scores: Vec<f64>,
     alpha: f64,
     active: usize,
@@ -55,26 +57,28 @@ impl Blast {
         }
     }
 
-    /// Ties go to the earlier member.
+    /// Whether a member is among those that vote. Ties go to the earlier member.
     fn is_active(&self, member: usize) -> bool {
         let (earlier, own) = (&self.scores[..member], self.scores[member]);
         let ahead = earlier.iter().filter(|&&score| score >= own).count()
             + self.scores[member..].iter().filter(|&&score| score > own).count();
         ahead < self.active
     }
-}
 
-impl Learner for Blast {
-    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
+    fn combine(&self, probabilities: &mut [f64], mut vote: impl FnMut(usize, &mut [f64])) {
         probabilities.fill(0.0);
-        with_scratch(self.classes, |vote| {
+        with_scratch(self.classes, |out| {
             for member in (0..self.scores.len()).filter(|&member| self.is_active(member)) {
-                self.members.0[member].predict(features, vote);
-                add_hard_vote(probabilities, 1.0, vote);
+                vote(member, out);
+                add_hard_vote(probabilities, 1.0, out);
             }
         });
         normalise(probabilities);
     }
+}
+
+impl Learner for Blast {
+    forward_to_members!();
 
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
         with_scratch(self.classes, |scratch| self.step(features, label, weight, scratch));
@@ -94,10 +98,6 @@ impl Learner for Blast {
             }
         });
         normalise(probabilities);
-    }
-
-    fn take_alarm(&mut self) -> Option<Signal> {
-        self.members.take_alarm()
     }
 
     fn model_bytes(&self) -> usize {

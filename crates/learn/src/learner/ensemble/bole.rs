@@ -1,10 +1,13 @@
-//! BOLE: OzaBoost in which a row goes first to the members that most need it, and no poor member
-//! silences the rest.
+//! BOLE, the Boosting-like Online Learning Ensemble (Barros, Santos and Gonçalves, 2016).
+//!
+//! It is OzaBoost with another order of members. A row goes to the least accurate member that is
+//! left, or to the most accurate one after a right answer. A member with a high error loses its own
+//! vote, and does not end the vote of the members after it.
 
 use serde::{Deserialize, Serialize};
 
 use super::members::Members;
-use super::oza_boost::{Boosting, Scheme, Tally};
+use super::oza_boost::{Boosting, Scheme, TrackRecord};
 use crate::learner::generator;
 use crate::{Method, Param};
 
@@ -31,21 +34,25 @@ struct ByAccuracy {
 }
 
 impl Scheme for ByAccuracy {
-    fn voters(&self, tallies: &[Tally]) -> impl Iterator<Item = (usize, f64)> {
+    fn voters(&self, records: &[TrackRecord]) -> impl Iterator<Item = (usize, f64)> {
         let errors =
-            tallies.iter().enumerate().filter_map(|(at, tally)| Some((at, tally.error()?)));
+            records.iter().enumerate().filter_map(|(at, record)| Some((at, record.error()?)));
         errors.filter(|&(_, error)| error <= self.error_bound)
     }
 
-    fn tour(&mut self, tallies: &mut [Tally], mut visit: impl FnMut(usize, &mut Tally) -> bool) {
+    fn visit_in_order(
+        &mut self,
+        records: &mut [TrackRecord],
+        mut visit: impl FnMut(usize, &mut TrackRecord) -> bool,
+    ) {
         let accuracy = |member: usize| {
-            let Tally { right, wrong } = tallies[member];
+            let TrackRecord { right, wrong } = records[member];
             if right > 0.0 { right / (right + wrong) } else { 0.0 }
         };
         self.ranking.sort_by(|&a, &b| accuracy(b).total_cmp(&accuracy(a)));
         let (mut waiting, mut was_right) = (self.ranking.iter(), false);
         while let Some(&member) = if was_right { waiting.next() } else { waiting.next_back() } {
-            was_right = visit(member, &mut tallies[member]);
+            was_right = visit(member, &mut records[member]);
         }
     }
 }
@@ -56,14 +63,14 @@ mod tests {
 
     #[test]
     fn a_row_goes_to_the_worst_and_after_a_right_answer_to_the_best() {
-        let mut tallies = [2.0, 9.0, 1.0, 5.0, 5.0].map(|right| Tally { right, wrong: 3.0 });
+        let mut records = [2.0, 9.0, 1.0, 5.0, 5.0].map(|right| TrackRecord { right, wrong: 3.0 });
         let mut scheme = ByAccuracy { ranking: vec![4, 3, 2, 1, 0], error_bound: 0.5 };
         let mut visited = Vec::new();
-        scheme.tour(&mut tallies, |member, _| {
+        scheme.visit_in_order(&mut records, |member, _| {
             visited.push(member);
             [0, 1].contains(&member)
         });
         assert_eq!(visited, [2, 0, 1, 4, 3]);
-        assert_eq!(Vec::from_iter(scheme.voters(&tallies)), [(1, 0.25), (3, 0.375), (4, 0.375)]);
+        assert_eq!(Vec::from_iter(scheme.voters(&records)), [(1, 0.25), (3, 0.375), (4, 0.375)]);
     }
 }

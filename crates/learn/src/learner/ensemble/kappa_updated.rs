@@ -1,5 +1,8 @@
-//! The Kappa Updated Ensemble: members on random features learn block by block and vote by their
-//! Cohen's κ, and after each block a new one challenges the weakest.
+//! The Kappa Updated Ensemble (Cano and Krawczyk, 2020).
+//!
+//! Each member sees a random subset of the features, and learns block by block with Poisson weights.
+//! Its vote counts by its Cohen's κ on the last block, and it abstains if that is not positive.
+//! After each block a new member is trained, and replaces the weakest one if its κ is higher.
 
 use std::io;
 
@@ -14,7 +17,8 @@ use crate::learner::buffer::Buffer;
 use crate::method::MemberFactory;
 use crate::random::{Rng, derive_seed};
 use crate::{
-    Block, Learner, Method, Param, Row, Setup, StateReader, StateWriter, parallel, predicted_class,
+    Block, Learner, Method, Param, Row, RowEvent, Setup, Signal, StateReader, StateWriter,
+    parallel, predicted_class,
 };
 
 pub(crate) fn method() -> Method {
@@ -41,7 +45,7 @@ struct Member {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Record {
-    /// The number of members made before it, which gives its seed.
+    /// The number of members made before this one, which gives its seed.
     birth: usize,
     /// For each feature, whether the member sees it. The others are 0 to it.
     mask: Vec<bool>,
@@ -81,7 +85,7 @@ impl Member {
     }
 }
 
-/// 1 where chance alone would be right on every row.
+/// Returns Cohen's κ on a block, or 1 where chance alone would be right on every row.
 fn kappa(block: Block<'_>, classes: usize, mut classify: impl FnMut(&[f64]) -> usize) -> f64 {
     let (mut labels, mut predicted, mut right) = (vec![0.0; classes], vec![0.0; classes], 0.0);
     for row in block.rows() {
@@ -97,7 +101,7 @@ fn kappa(block: Block<'_>, classes: usize, mut classify: impl FnMut(&[f64]) -> u
 
 #[derive(Clone)]
 struct KappaUpdated {
-    /// None until the first block is full.
+    /// There are no members until the first block is full.
     members: Vec<Member>,
     block: Buffer,
     births: usize,
@@ -116,7 +120,7 @@ impl KappaUpdated {
             block: Buffer::new(setup.schema.width()),
             births: 0,
             base: setup.member_factory(setup.spec.nested("base")),
-            // Apart from the seeds of the members' learners.
+            // This seed differs from those of the members' learners.
             seed: derive_seed(setup.seed, u64::MAX),
             classes: setup.schema.classes(),
             size: setup.spec.integer("size"),
@@ -136,6 +140,7 @@ impl KappaUpdated {
     }
 
     fn close_block(&mut self) {
+        self.announce(RowEvent::Unnumbered);
         let newcomers = if self.members.is_empty() { self.size } else { 1 };
         (0..newcomers).for_each(|_| self.add_member());
         parallel::for_each(&mut self.members, |member| {
@@ -160,11 +165,32 @@ impl Learner for KappaUpdated {
         });
     }
 
+    fn predict_on_arrival(&mut self, features: &[f64], probabilities: &mut [f64]) {
+        sum_votes(&mut self.members, probabilities, |Member { learner, record }, vote| {
+            vote.fill(0.0);
+            if record.kappa > 0.0 || learner.uses_arrivals() {
+                record.with_masked(features, |masked| learner.predict_on_arrival(masked, vote));
+                vote.iter_mut().for_each(|probability| *probability *= record.kappa.max(0.0));
+            }
+        });
+    }
+
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
         self.block.push(Row { features, label, weight });
         if self.block.len() == self.block_size {
             self.close_block();
         }
+    }
+
+    fn visit_members(&mut self, visit: &mut dyn FnMut(&mut dyn Learner)) {
+        for member in &mut self.members {
+            visit(&mut *member.learner);
+        }
+    }
+
+    /// The members learn rows after those have passed, so their alarms belong to no row.
+    fn take_alarm(&mut self) -> Option<Signal> {
+        None
     }
 
     fn model_bytes(&self) -> usize {

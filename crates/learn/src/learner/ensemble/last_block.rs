@@ -1,5 +1,8 @@
-//! What MOA's Learn++.NSE computes, and so what the paper's LNSE column holds. Its members are all
-//! one object, which makes it a naive Bayes fitted to the last complete block.
+//! `lnse_moa` is what MOA's Learn++.NSE computes, and so what the SMiLE paper's LNSE column holds.
+//!
+//! MOA's members are all one object, which makes the method a naive Bayes fitted to the last
+//! complete block. It has no vote after a block on which it makes no mistake, or errs on over half
+//! the weight.
 
 use serde::{Deserialize, Serialize};
 
@@ -34,12 +37,12 @@ struct LastBlock {
     block_size: usize,
     block: Buffer,
     is_first: bool,
-    /// `None` while there is no vote.
+    /// The model is `None` while there is no vote.
     model: Option<NaiveBayes>,
 }
 
 impl LastBlock {
-    /// A model of the block, unless it makes no mistake there, or errs on over half the weight.
+    /// Fits a model to the block, and returns it if it errs on some but at most half the weight.
     fn fit(&self) -> Option<NaiveBayes> {
         let block = self.block.block();
         let mut model = NaiveBayes::new(&self.schema);

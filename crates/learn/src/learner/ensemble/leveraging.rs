@@ -1,10 +1,15 @@
-//! Leveraging Bagging: heavier resampling, and a fresh start for the worst member on a drift.
+//! Leveraging Bagging (Bifet, Holmes and Pfahringer, 2010) and online bagging with ADWIN (Bifet et
+//! al., 2009).
+//!
+//! Both are online bagging with a drift detector on each member's errors. When any detector reports
+//! a rise, the member with the highest error starts afresh. Leveraging Bagging draws Poisson weights
+//! of mean 6 in place of 1, so that its members learn faster and differ more.
 
 use std::io;
 use std::sync::Arc;
 
 use super::bagging::{Resampler, lambda_param};
-use super::members::{Members, detect_param, detects_after, still_errs};
+use super::members::{Members, detect_param, detects_after, forward_to_members, still_errs};
 use super::voting::sum_votes;
 use crate::detector::ErrorMonitor;
 use crate::kernel::with_scratch;
@@ -61,6 +66,10 @@ impl Leveraging {
         }
     }
 
+    fn combine(&self, probabilities: &mut [f64], vote: impl FnMut(usize, &mut [f64])) {
+        sum_votes(0..self.members.0.len(), probabilities, vote);
+    }
+
     fn restart_worst(&mut self) {
         let errors: Vec<f64> =
             self.detectors.iter().map(|detector| detector.window().mean()).collect();
@@ -71,9 +80,7 @@ impl Leveraging {
 }
 
 impl Learner for Leveraging {
-    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
-        self.members.predict(features, probabilities);
-    }
+    forward_to_members!();
 
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
         with_scratch(self.classes, |scratch| self.step(features, label, weight, scratch));
@@ -99,7 +106,8 @@ impl Learner for Leveraging {
     }
 
     fn take_alarm(&mut self) -> Option<Signal> {
-        self.untrained.1.take(&mut self.alarm).max(self.members.take_alarm())
+        let members = self.members.0.iter_mut().filter_map(|member| member.take_alarm());
+        self.untrained.1.take(&mut self.alarm).max(members.max())
     }
 
     fn model_bytes(&self) -> usize {

@@ -1,14 +1,13 @@
-//! The learners that an ensemble holds: mostly `size` copies of a `base`.
+//! The learners that an ensemble holds, and the calls that every such ensemble passes on to them.
 
 use std::io;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::voting::sum_votes;
 use crate::kernel::with_scratch;
 use crate::method::Footprint;
-use crate::{Learner, Param, Row, Setup, Signal, Spec, StateReader, StateWriter, predicted_class};
+use crate::{Learner, Param, Row, Setup, Spec, StateReader, StateWriter, predicted_class};
 
 pub(super) fn size_param() -> Param {
     Param::integer("size", 30, 1..=10_000, "The number of members.")
@@ -53,7 +52,7 @@ impl Members {
         Self((0..setup.spec.integer("size")).map(member).collect())
     }
 
-    /// One for each spec in the parameter `pool`.
+    /// Builds one member for each spec in the parameter `pool`.
     pub(crate) fn of_pool(setup: &Setup<'_>) -> Self {
         let pool = setup.spec.nested_list("pool").into_iter().enumerate();
         Self(pool.map(|(at, spec)| setup.member(spec, setup.schema, at)).collect())
@@ -64,12 +63,22 @@ impl Members {
         pool.map(|spec| setup.member_footprint(spec, setup.schema)).sum()
     }
 
-    pub(super) fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
-        sum_votes(&self.0, probabilities, |member, vote| member.predict(features, vote));
+    pub(crate) fn visit(&mut self, visit: &mut dyn FnMut(&mut dyn Learner)) {
+        for member in &mut self.0 {
+            visit(&mut **member);
+        }
     }
 
-    pub(crate) fn take_alarm(&mut self) -> Option<Signal> {
-        self.0.iter_mut().filter_map(|member| member.take_alarm()).max()
+    /// Gives an arriving row to each member that uses arrivals, and writes their `votes` one after
+    /// another. The vote of every other member is NaN, which no member may give.
+    pub(super) fn vote_on_arrival(&mut self, features: &[f64], votes: &mut [f64], classes: usize) {
+        for (member, vote) in self.0.iter_mut().zip(votes.chunks_exact_mut(classes)) {
+            if member.uses_arrivals() {
+                member.predict_on_arrival(features, vote);
+            } else {
+                vote.fill(f64::NAN);
+            }
+        }
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -92,3 +101,36 @@ impl Members {
         Ok(own)
     }
 }
+
+/// Writes `predict`, `predict_on_arrival` and `visit_members` for an ensemble.
+///
+/// The ensemble has a field `members` and a function `combine(probabilities, vote)`, which calls
+/// `vote(position, out)` for each member whose vote it needs. A member that uses arrivals gets
+/// every row, even when the ensemble has no use for its vote.
+macro_rules! forward_to_members {
+    () => {
+        fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
+            self.combine(probabilities, |at, vote| self.members.0[at].predict(features, vote));
+        }
+
+        fn predict_on_arrival(&mut self, features: &[f64], probabilities: &mut [f64]) {
+            let classes = probabilities.len();
+            $crate::kernel::with_scratch(self.members.0.len() * classes, |votes| {
+                self.members.vote_on_arrival(features, votes, classes);
+                self.combine(probabilities, |at, vote| {
+                    let given = &votes[at * classes..][..classes];
+                    if given[0].is_nan() {
+                        self.members.0[at].predict(features, vote);
+                    } else {
+                        vote.copy_from_slice(given);
+                    }
+                });
+            });
+        }
+
+        fn visit_members(&mut self, visit: &mut dyn FnMut(&mut dyn Learner)) {
+            self.members.visit(visit);
+        }
+    };
+}
+pub(super) use forward_to_members;

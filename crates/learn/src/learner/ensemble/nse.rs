@@ -1,15 +1,20 @@
-//! Learn++.NSE: a new member for each block of rows, and votes weighted by each member's recent
-//! errors, counted mostly on the rows that the ensemble gets wrong.
+//! Learn++.NSE, for non-stationary environments (Elwell and Polikar, 2011).
+//!
+//! Each block of rows trains a new member, which learns nothing afterwards. Every member is then
+//! tested on the block, where the rows that the ensemble got wrong weigh most. A member's vote
+//! counts by its recent errors, so an old member returns to favour when its concept recurs.
 
 use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::members::base_param;
+use super::members::{Members, base_param, forward_to_members};
 use crate::kernel::{normalise, with_scratch};
 use crate::learner::buffer::Buffer;
 use crate::method::MemberFactory;
-use crate::{Learner, Method, Param, Row, Setup, StateReader, StateWriter, predicted_class};
+use crate::{
+    Learner, Method, Param, Row, Setup, Signal, StateReader, StateWriter, predicted_class,
+};
 
 pub(crate) fn method() -> Method {
     let summary = "Learn++.NSE: a member for each block, weighted by its recent errors.";
@@ -55,19 +60,20 @@ pub(super) fn block_size_param() -> Param {
     Param::integer("block_size", 250, 1..=10_000_000, "Rows in a block.")
 }
 
-/// A member that never errs would get an infinite weight.
+/// The lowest odds of error that count. A member that never errs would get an infinite weight.
 const LEAST_ODDS: f64 = 1e-10;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Record {
     /// The block that the member was fitted to, which also gives its seed.
     birth: usize,
-    /// Its mistakes in this block, on rows that the ensemble got right and got wrong.
+    /// The member's mistakes in this block, on rows that the ensemble got right and got wrong.
     mistakes: [f64; 2],
-    /// Its error on the last block.
+    /// The member's error on the last block.
     error: f64,
-    /// Sums over its life of the sigmoid times its odds of error, and of the sigmoid alone.
+    /// The sum, over the member's life, of the age's sigmoid times the odds of error.
     odds: f64,
+    /// The sum of those sigmoids alone.
     sigmoids: f64,
     weight: f64,
 }
@@ -83,7 +89,7 @@ struct Progress {
 
 #[derive(Clone)]
 struct Nse {
-    members: Vec<Box<dyn Learner>>,
+    members: Members,
     progress: Progress,
     base: MemberFactory,
     classes: usize,
@@ -98,7 +104,7 @@ impl Nse {
     fn new(setup: &Setup<'_>) -> Self {
         let (spec, block) = (setup.spec, Buffer::new(setup.schema.width()));
         Self {
-            members: Vec::new(),
+            members: Members(Vec::new()),
             progress: Progress { blocks: 0, block, wrong: Vec::new(), records: Vec::new() },
             base: setup.member_factory(spec.nested("base")),
             classes: setup.schema.classes(),
@@ -110,22 +116,13 @@ impl Nse {
         }
     }
 
-    /// The weighted majority. `note` hears each member's class.
-    fn vote(
-        &self,
-        features: &[f64],
-        probabilities: &mut [f64],
-        mut note: impl FnMut(usize, usize),
-    ) {
+    /// Takes the weighted majority of the members' classes.
+    fn combine(&self, probabilities: &mut [f64], mut vote: impl FnMut(usize, &mut [f64])) {
         probabilities.fill(0.0);
-        with_scratch(self.classes, |vote| {
-            for (index, (member, record)) in
-                self.members.iter().zip(&self.progress.records).enumerate()
-            {
-                member.predict(features, vote);
-                let class = predicted_class(vote);
-                probabilities[class] += record.weight;
-                note(index, class);
+        with_scratch(self.classes, |out| {
+            for (member, record) in self.progress.records.iter().enumerate() {
+                vote(member, out);
+                probabilities[predicted_class(out)] += record.weight;
             }
         });
         normalise(probabilities);
@@ -165,7 +162,7 @@ impl Nse {
             member.predict(row.features, &mut vote);
             record.mistakes[usize::from(wrong)] += f64::from(predicted_class(&vote) != row.label);
         }
-        self.members.push(member);
+        self.members.0.push(member);
         records.push(record);
     }
 
@@ -175,15 +172,13 @@ impl Nse {
             let errors: Vec<f64> = records.iter().map(|record| record.error).collect();
             let leaver = if self.prune_by_age { 0 } else { predicted_class(&errors) };
             records.remove(leaver);
-            self.members.remove(leaver);
+            self.members.0.remove(leaver);
         }
     }
 }
 
 impl Learner for Nse {
-    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
-        self.vote(features, probabilities, |_, _| ());
-    }
+    forward_to_members!();
 
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
         with_scratch(self.classes, |scratch| self.step(features, label, weight, scratch));
@@ -194,9 +189,10 @@ impl Learner for Nse {
         if weight <= 0.0 {
             return self.predict(features, probabilities);
         }
-        with_scratch(self.members.len(), |mistakes| {
-            self.vote(features, probabilities, |member, class| {
-                mistakes[member] = f64::from(class != label)
+        with_scratch(self.members.0.len(), |mistakes| {
+            self.combine(probabilities, |member, vote| {
+                self.members.0[member].predict(features, vote);
+                mistakes[member] = f64::from(predicted_class(vote) != label);
             });
             let wrong = predicted_class(probabilities) != label;
             for (record, mistake) in self.progress.records.iter_mut().zip(&*mistakes) {
@@ -210,21 +206,26 @@ impl Learner for Nse {
         }
     }
 
+    /// The members learn rows after those have passed, so their alarms belong to no row.
+    fn take_alarm(&mut self) -> Option<Signal> {
+        None
+    }
+
     fn model_bytes(&self) -> usize {
-        let members = self.members.iter().map(|member| member.model_bytes() + size_of::<Record>());
+        let members =
+            self.members.0.iter().map(|member| member.model_bytes() + size_of::<Record>());
         size_of::<Self>() + self.progress.block.heap_bytes() + members.sum::<usize>()
     }
 
     fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {
-        state.put(&self.progress)?;
-        self.members.iter().try_for_each(|member| member.save(state))
+        self.members.save(&self.progress, state)
     }
 
     fn restore(&mut self, state: &mut StateReader<'_>) -> io::Result<()> {
         self.progress = state.take()?;
-        self.members =
+        self.members.0 =
             self.progress.records.iter().map(|record| self.base.member(record.birth)).collect();
-        self.members.iter_mut().try_for_each(|member| member.restore(state))
+        self.members.0.iter_mut().try_for_each(|member| member.restore(state))
     }
 }
 

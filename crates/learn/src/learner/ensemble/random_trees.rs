@@ -1,5 +1,8 @@
-//! The Adaptive Random Tree Ensemble: trees with random features and thresholds, of which only
-//! those at least as accurate as the mean vote.
+//! The Adaptive Random Tree Ensemble (Paim and Enembreck, 2024).
+//!
+//! Each tree draws how many features its leaves use, and splits at random thresholds, which makes
+//! the trees cheap and diverse. A tree starts afresh when its drift detector reports a rise in its
+//! error. Only the trees whose recent accuracy is at least the mean take part in the vote.
 
 use std::collections::VecDeque;
 use std::io;
@@ -50,7 +53,7 @@ struct Settings {
     shared_count: Option<usize>,
 }
 
-/// Uniform from 2 to `width`.
+/// Draws a number of features, uniformly from 2 to `width`.
 fn draw_count(width: usize, rng: &mut Rng) -> usize {
     if width > 1 { 2 + rng.below(width - 1) } else { 1 }
 }
@@ -74,8 +77,9 @@ struct Member {
     detector: ErrorMonitor,
     #[serde(skip)]
     alarm: Signal,
-    /// Whether it was right on each of its latest rows, and on how many.
+    /// Whether the tree was right on each of its latest rows.
     record: VecDeque<bool>,
+    /// The number of right answers in `record`.
     right: usize,
     weights: Resampler,
 }
@@ -106,7 +110,7 @@ impl Member {
 }
 
 /// The accuracy that a member needs for a vote: the mean, which rounding must not lift above all.
-fn bar(accuracies: impl ExactSizeIterator<Item = f64>) -> f64 {
+fn least_accuracy(accuracies: impl ExactSizeIterator<Item = f64>) -> f64 {
     let members = accuracies.len() as f64;
     let (sum, best) = accuracies.fold((0.0, 0.0), |(sum, best), one| (sum + one, one.max(best)));
     (sum / members).min(best)
@@ -161,8 +165,8 @@ impl RandomTrees {
             });
             for (at, out) in probabilities.chunks_mut(classes).enumerate() {
                 let cast = || ballots.chunks(len).map(|own| &own[at * ballot_len..][..ballot_len]);
-                let bar = bar(cast().map(|ballot| ballot[0]));
-                let counted = cast().filter(|ballot| ballot[0] >= bar);
+                let least = least_accuracy(cast().map(|ballot| ballot[0]));
+                let counted = cast().filter(|ballot| ballot[0] >= least);
                 sum_votes(counted, out, |ballot, vote| vote.copy_from_slice(&ballot[1..]));
             }
         });
@@ -171,8 +175,8 @@ impl RandomTrees {
 
 impl Learner for RandomTrees {
     fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
-        let bar = bar(self.members.iter().map(Member::accuracy));
-        let voters = self.members.iter().filter(|member| member.accuracy() >= bar);
+        let least = least_accuracy(self.members.iter().map(Member::accuracy));
+        let voters = self.members.iter().filter(|member| member.accuracy() >= least);
         sum_votes(voters, probabilities, |member, vote| member.tree.predict(features, vote));
     }
 

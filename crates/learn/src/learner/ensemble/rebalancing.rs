@@ -1,5 +1,8 @@
-//! Over- and undersampling online bagging: the rarer a row's class has been of late, the more the
-//! members learn it.
+//! Oversampling and undersampling online bagging, for imbalanced streams (Wang, Minku and Yao, 2016).
+//!
+//! Both follow each class's recent share of the rows, and set the mean of a row's Poisson weights
+//! from the share of its class. Oversampling raises every class to the largest share, and
+//! undersampling lowers every class to the smallest.
 
 use serde::{Deserialize, Serialize};
 

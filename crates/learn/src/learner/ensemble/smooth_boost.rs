@@ -1,13 +1,15 @@
-//! Online smooth boosting: a member learns a row the less, the better those before it did on it.
+//! Online smooth boosting (Chen, Lin and Lu, 2012).
+//!
+//! A row goes through the members in order and collects a margin, which rises with each right
+//! answer and falls with each wrong one. The larger the margin so far, the less weight the next
+//! member gives the row. No weight exceeds 1, so noisy rows cannot dominate.
 
 use std::io;
 
-use super::members::Members;
-use super::voting::pieces;
+use super::members::{Members, forward_to_members};
+use super::voting::{pieces, sum_votes};
 use crate::kernel::{add_scaled, exp_each, normalise_rows, with_class_count, with_scratch};
-use crate::{
-    Block, Learner, Method, Param, Setup, Signal, StateReader, StateWriter, predicted_class,
-};
+use crate::{Block, Learner, Method, Param, Setup, StateReader, StateWriter, predicted_class};
 
 pub(crate) fn method() -> Method {
     let summary =
@@ -40,6 +42,10 @@ impl SmoothBoost {
         let gamma = setup.spec.real("gamma");
         let (theta, log_decay) = (gamma / (2.0 + gamma), libm::log(1.0 - gamma) / 2.0);
         Self { members: Members::new(setup), classes: setup.schema.classes(), theta, log_decay }
+    }
+
+    fn combine(&self, probabilities: &mut [f64], vote: impl FnMut(usize, &mut [f64])) {
+        sum_votes(0..self.members.0.len(), probabilities, vote);
     }
 
     /// A row's weight depends only on the earlier members, so each can take all the rows in turn.
@@ -82,9 +88,7 @@ fn add_margins(margins: &mut [f64], votes: &[f64], labels: &[u32], theta: f64) {
 }
 
 impl Learner for SmoothBoost {
-    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
-        self.members.predict(features, probabilities);
-    }
+    forward_to_members!();
 
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
         with_scratch(self.classes, |scratch| self.step(features, label, weight, scratch));
@@ -100,10 +104,6 @@ impl Learner for SmoothBoost {
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
         pieces(block, 1, probabilities).for_each(|(piece, out)| self.step_piece(piece, out));
-    }
-
-    fn take_alarm(&mut self) -> Option<Signal> {
-        self.members.take_alarm()
     }
 
     fn model_bytes(&self) -> usize {

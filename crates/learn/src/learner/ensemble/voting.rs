@@ -4,7 +4,7 @@
 use crate::kernel::{add_scaled, normalise, normalise_rows, with_scratch};
 use crate::{Block, parallel, predicted_class};
 
-/// The normalised sum of what `vote` writes for each member.
+/// Writes the normalised sum of what `vote` writes for each member.
 #[inline]
 pub(super) fn sum_votes<M>(
     members: impl IntoIterator<Item = M>,
@@ -28,8 +28,8 @@ pub(crate) fn add_hard_vote(sums: &mut [f64], weight: f64, vote: &[f64]) {
     sums[class] += weight * f64::from(vote[class] > 0.0);
 }
 
-/// A block and its output in pieces that are long enough to keep a member in cache, and short
-/// enough that all the members' votes stay small.
+/// Splits a block and its output into pieces that are long enough to keep a member in cache, and
+/// short enough that all the members' votes stay small.
 pub(crate) fn pieces<'a, 'b>(
     block: Block<'a>,
     members: usize,

@@ -1,17 +1,18 @@
-//! The Dynamic Weighted Majority: a member that errs loses weight and in the end its place, and a
-//! new one joins when the ensemble errs.
+//! The Dynamic Weighted Majority (Kolter and Maloof, 2007).
+//!
+//! The members vote with weights. Once in each period of rows, every member that errs loses a share
+//! of its weight, and one whose weight is too low leaves. If the ensemble as a whole errs on that
+//! row, a new member joins.
 
 use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::members::{Members, base_param};
+use super::members::{Members, base_param, forward_to_members};
 use super::voting::add_hard_vote;
 use crate::kernel::{normalise, with_scratch};
 use crate::method::MemberFactory;
-use crate::{
-    Learner, Method, Param, Row, Setup, Signal, StateReader, StateWriter, predicted_class,
-};
+use crate::{Learner, Method, Param, Row, Setup, StateReader, StateWriter, predicted_class};
 
 pub(crate) fn method() -> Method {
     let summary = "The Dynamic Weighted Majority: members come and go by their mistakes.";
@@ -99,19 +100,21 @@ impl WeightedMajority {
         self.members.0.remove(at);
         self.records.remove(at);
     }
-}
 
-impl Learner for WeightedMajority {
-    fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
+    fn combine(&self, probabilities: &mut [f64], mut vote: impl FnMut(usize, &mut [f64])) {
         probabilities.fill(0.0);
-        with_scratch(self.classes, |vote| {
-            for (member, record) in self.members.0.iter().zip(&self.records) {
-                member.predict(features, vote);
-                add_hard_vote(probabilities, record.weight, vote);
+        with_scratch(self.classes, |out| {
+            for (member, record) in self.records.iter().enumerate() {
+                vote(member, out);
+                add_hard_vote(probabilities, record.weight, out);
             }
         });
         normalise(probabilities);
     }
+}
+
+impl Learner for WeightedMajority {
+    forward_to_members!();
 
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
         if weight <= 0.0 {
@@ -122,10 +125,6 @@ impl Learner for WeightedMajority {
             self.review(Row { features, label, weight });
         }
         self.members.0.iter_mut().for_each(|member| member.learn(features, label, weight));
-    }
-
-    fn take_alarm(&mut self) -> Option<Signal> {
-        self.members.take_alarm()
     }
 
     fn model_bytes(&self) -> usize {

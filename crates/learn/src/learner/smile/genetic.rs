@@ -1,5 +1,8 @@
-//! SMiLE_GA: a population of stacks with different members switched on. The fittest on one chunk
-//! predicts the next.
+//! SMiLE_GA, in which a genetic algorithm chooses a stack's members (Luong, Nguyen and Liew, 2021).
+//!
+//! Each individual is a stack with its own members switched on. All of them learn each chunk of
+//! rows, and are scored on its second half. Mutated children then compete for places in the
+//! population, and the fittest individual, the champion, predicts the next chunk.
 
 use std::io;
 
@@ -13,7 +16,8 @@ use crate::kernel::with_scratch;
 use crate::learner::buffer::Buffer;
 use crate::method::Footprint;
 use crate::{
-    Block, Learner, Method, Param, Row, Setup, Spec, StateReader, StateWriter, Trace, parallel,
+    Block, Learner, Method, Param, Row, Setup, Signal, Spec, StateReader, StateWriter, Trace,
+    parallel,
 };
 
 pub(crate) fn method() -> Method {
@@ -50,9 +54,9 @@ fn footprint(setup: &Setup<'_>) -> Footprint {
 #[derive(Clone)]
 struct SmileGa {
     population: Population,
-    /// The labelled rows of the present chunk, and the champion after those rows, once there are
-    /// any.
+    /// The labelled rows of the present chunk.
     chunk: Buffer,
+    /// A copy of the champion that has followed the present chunk so far.
     live: Option<Stack>,
     chunk_size: usize,
     gene_names: Vec<Vec<String>>,
@@ -136,7 +140,7 @@ impl SmileGa {
         }
     }
 
-    /// The champion, ready to learn rows of a chunk that they do not complete.
+    /// Returns the copy of the champion that follows the present chunk row by row.
     fn live(&mut self) -> (&mut Stack, &Layout) {
         let Population { layout, stacks, champion, .. } = &self.population;
         (self.live.get_or_insert_with(|| stacks[*champion].clone()), layout)
@@ -154,6 +158,11 @@ impl Learner for SmileGa {
     fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
         let Population { layout, stacks, champion, .. } = &self.population;
         self.live.as_ref().unwrap_or(&stacks[*champion]).predict(layout, features, probabilities);
+    }
+
+    fn predict_on_arrival(&mut self, features: &[f64], probabilities: &mut [f64]) {
+        let (live, layout) = self.live();
+        live.predict_on_arrival(layout, features, probabilities);
     }
 
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
@@ -190,6 +199,16 @@ impl Learner for SmileGa {
                 pipeline::step_block(live, layout, piece.with_alarms(None), out);
             }
         }
+    }
+
+    /// Visits the champion's members. The other individuals see a row only with its whole chunk.
+    fn visit_members(&mut self, visit: &mut dyn FnMut(&mut dyn Learner)) {
+        self.live().0.visit_members(visit);
+    }
+
+    /// The members learn rows after those have passed, so their alarms belong to no row.
+    fn take_alarm(&mut self) -> Option<Signal> {
+        None
     }
 
     fn model_bytes(&self) -> usize {

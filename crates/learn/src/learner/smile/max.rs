@@ -1,5 +1,8 @@
-//! `smile_max`: members of many kinds and time scales, under a combiner that learns whom to trust
-//! from the votes that they made when a row arrived.
+//! `smile_max` combines members of many kinds and time scales in a weighted product.
+//!
+//! The weights descend the log loss of the votes that the members made when a row arrived. With late
+//! labels they so learn whom to trust at that delay, which fresh votes at the label would hide.
+//! Members with little weight are switched off most of the time.
 
 use std::io;
 
@@ -8,10 +11,10 @@ use super::switches::Switches;
 use crate::contract::step_rows;
 use crate::kernel::{copy_short, with_scratch};
 use crate::learner::ensemble::{Members, pieces};
-use crate::learner::unlabelled::Unlabelled;
-use crate::{Block, Learner, Method, Param, Setup, Signal, StateReader, StateWriter, parallel};
+use crate::learner::pending::PendingRows;
+use crate::{Block, Learner, Method, Param, RowEvent, Setup, StateReader, StateWriter, parallel};
 
-/// The slower come first, so that no thread is left waiting for one at the end of a block.
+/// The default members. The slower come first, so that no thread waits for one at a block's end.
 const POOL: &str = "[\
     robust(base=replay(base=spline_mlp(hidden=48), window=20000)), \
     robust(base=nca), \
@@ -40,6 +43,8 @@ pub(crate) fn method() -> Method {
             Param::real("idle", 0.5, 0.0..=0.9, idle),
         ])
         .deterministic()
+        .revision(1)
+        .with_arrivals(true)
         .footprint(Members::pool_footprint)
 }
 
@@ -49,7 +54,8 @@ struct SmileMax {
     combiner: OpinionPool,
     /// A member that is off gives no vote, does no work and keeps its state.
     switches: Switches,
-    unlabelled: Unlabelled,
+    /// The members' votes for each row whose label is pending.
+    pending: PendingRows,
     keeps_votes: bool,
     classes: usize,
 }
@@ -65,7 +71,7 @@ impl SmileMax {
             ),
             switches: Switches::new(members.0.len(), spec.real("idle")),
             members,
-            unlabelled: Unlabelled::default(),
+            pending: PendingRows::default(),
             keeps_votes: spec.choice("votes") == "arrival",
             classes: setup.schema.classes(),
         }
@@ -85,7 +91,7 @@ impl SmileMax {
         }
     }
 
-    /// For rows during which no switch moves.
+    /// Steps through rows during which no member is switched on or off.
     fn step_piece(&mut self, piece: Block<'_>, outputs: &mut [f64]) {
         let (classes, width, len) = (self.classes, self.width(), outputs.len());
         let Self { members, combiner, switches, .. } = self;
@@ -126,7 +132,7 @@ impl Learner for SmileMax {
                 }
             }
             if self.keeps_votes {
-                self.unlabelled.push(features, votes.to_vec());
+                self.pending.keep(votes.to_vec());
             }
             self.combiner.combine(votes, probabilities);
         });
@@ -136,7 +142,7 @@ impl Learner for SmileMax {
         if weight <= 0.0 {
             return;
         }
-        let mut votes = self.unlabelled.take(features).unwrap_or_else(|| {
+        let mut votes = self.pending.current.take().unwrap_or_else(|| {
             let mut fresh = vec![0.0; self.width()];
             self.vote(features, &mut fresh);
             fresh
@@ -148,8 +154,8 @@ impl Learner for SmileMax {
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        if !self.unlabelled.is_empty() {
-            // Any row may be one of those, whose stored votes count.
+        if self.pending.current.is_some() {
+            // The block holds a late label, which is learned with the votes at its arrival.
             return step_rows(self, block, probabilities);
         }
         for (piece, mut outputs) in pieces(block, self.members.0.len(), probabilities) {
@@ -163,21 +169,30 @@ impl Learner for SmileMax {
         }
     }
 
-    fn take_alarm(&mut self) -> Option<Signal> {
-        self.members.take_alarm()
+    fn announce(&mut self, event: RowEvent) {
+        self.pending.announce(event);
+        self.members.visit(&mut |member| member.announce(event));
+    }
+
+    fn visit_members(&mut self, visit: &mut dyn FnMut(&mut dyn Learner)) {
+        self.members.visit(visit);
+    }
+
+    fn uses_arrivals(&mut self) -> bool {
+        true
     }
 
     fn model_bytes(&self) -> usize {
         let own = 2 * size_of_val(&*self.combiner.weights) + self.switches.heap_bytes();
-        size_of::<Self>() + own + self.unlabelled.heap_bytes() + self.members.bytes()
+        size_of::<Self>() + own + self.pending.heap_bytes() + self.members.bytes()
     }
 
     fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {
-        self.members.save(&(&self.combiner, &self.switches, &self.unlabelled), state)
+        self.members.save(&(&self.combiner, &self.switches, &self.pending), state)
     }
 
     fn restore(&mut self, state: &mut StateReader<'_>) -> io::Result<()> {
-        (self.combiner, self.switches, self.unlabelled) = self.members.restore(state)?;
+        (self.combiner, self.switches, self.pending) = self.members.restore(state)?;
         Ok(())
     }
 }
@@ -198,16 +213,11 @@ mod tests {
             *label = (row / 40 % 2) as u32;
             *feature += 1.7 * f64::from(*label);
         }
-        let (rows, mut learner) = (Vec::from_iter(sample.block().rows()), sample.learner(spec, 1));
-        let (mut vote, mut right) = ([0.0; 2], 0);
-        for (at, row) in rows.iter().enumerate() {
-            learner.predict_on_arrival(row.features, &mut vote);
-            right += usize::from(at >= 2000 && predicted_class(&vote) == row.label);
-            if let Some(late) = at.checked_sub(delay).filter(|late| late % 7 > 0) {
-                learner.learn(rows[late].features, rows[late].label, 1.0);
-            }
-        }
-        right as f64 / 2000.0
+        let schedule = sample.schedule(delay, |row| row % 7 > 0);
+        let votes = sample.play(&mut sample.driver(spec), &schedule).probabilities;
+        let scored = votes.chunks(2).zip(&sample.labels).skip(2000);
+        let right = scored.filter(|&(vote, &label)| predicted_class(vote) == label as usize);
+        right.count() as f64 / 2000.0
     }
 
     #[test]
@@ -220,12 +230,23 @@ mod tests {
     }
 
     #[test]
+    fn with_no_delay_the_votes_at_arrival_are_the_fresh_ones_even_if_rows_repeat() {
+        let value = |rng: &mut Rng, row, label, _| ((label + row / 1000) % 2 + rng.below(2)) as f64;
+        let sample = Sample::new(Schema::numeric(1, 2), 4000, value);
+        let [arrival, fresh] = ["arrival", "fresh"].map(|votes| {
+            let spec = format!("smile_max(pool=[no_change, nb, context(base=nb)], votes={votes})");
+            sample.run_late(&spec, 0, 0.05)
+        });
+        assert!(arrival == fresh);
+    }
+
+    #[test]
     fn its_members_hear_of_each_arrival() {
         // With no drift the lone member keeps a weight, and so decides.
         let value = |rng: &mut Rng, _, label, _| label as f64 + 0.5 * rng.normal();
         let sample = Sample::new(Schema::numeric(2, 3), 300, value);
         let [alone, member] = ["context(base=nb)", "smile_max(pool=[context(base=nb)])"]
-            .map(|spec| sample.run_late(&mut *sample.learner(spec, 1), 20, 1.0))
+            .map(|spec| sample.run_late(spec, 20, 1.0))
             .map(|votes| Vec::from_iter(votes.chunks(3).map(predicted_class)));
         assert_eq!(alone, member);
     }

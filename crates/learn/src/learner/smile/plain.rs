@@ -1,4 +1,7 @@
-//! SMiLE with every member on, and `smile_plus`, which is the same with other defaults.
+//! SMiLE, a stack of layers of online learners (Luong, Nguyen and Liew, 2021).
+//!
+//! The first layer reads the features, and each later layer reads the probabilities of the layer
+//! before. The last layer's members vote. `smile_plus` is the same stack with other defaults.
 
 use std::io;
 
@@ -6,7 +9,7 @@ use super::layout::{self, Layout};
 use super::pipeline;
 use super::stack::{self, Stack};
 use crate::kernel::with_scratch;
-use crate::{Block, Learner, Method, Param, Row, Setup, Signal, StateReader, StateWriter};
+use crate::{Block, Learner, Method, Param, Row, Setup, StateReader, StateWriter};
 
 pub(crate) fn method() -> Method {
     let summary = "SMiLE: layers of learners, each reading the probabilities of the layer before.";
@@ -55,6 +58,10 @@ impl Learner for Smile {
         self.stack.predict(&self.layout, features, probabilities);
     }
 
+    fn predict_on_arrival(&mut self, features: &[f64], probabilities: &mut [f64]) {
+        self.stack.predict_on_arrival(&self.layout, features, probabilities);
+    }
+
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
         with_scratch(self.layout.classes, |scratch| self.step(features, label, weight, scratch));
     }
@@ -67,9 +74,8 @@ impl Learner for Smile {
         pipeline::step_block(&mut self.stack, &self.layout, block, probabilities);
     }
 
-    fn take_alarm(&mut self) -> Option<Signal> {
-        let members = self.stack.members.iter_mut();
-        members.filter_map(|member| dyn_clone::arc_make_mut(member).take_alarm()).max()
+    fn visit_members(&mut self, visit: &mut dyn FnMut(&mut dyn Learner)) {
+        self.stack.visit_members(visit);
     }
 
     fn model_bytes(&self) -> usize {

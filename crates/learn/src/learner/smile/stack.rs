@@ -17,14 +17,14 @@ pub(super) fn address(member: &Shared) -> usize {
 
 #[derive(Clone)]
 pub(super) struct Stack {
-    /// Layer by layer.
+    /// The members of one layer after another.
     pub members: Vec<Shared>,
     /// A member that is off gives zeros, does no work and keeps its state.
     pub mask: Vec<bool>,
 }
 
 impl Stack {
-    /// Untrained, with every member on.
+    /// Builds an untrained stack with every member on.
     pub(super) fn new(setup: &Setup<'_>) -> Self {
         // Seeds go by layer and slot, so a longer pool or another layer leaves the others alone.
         const SLOTS: usize = 1 << 16;
@@ -41,6 +41,26 @@ impl Stack {
         forward(layout, &self.mask, features, probabilities, |member, inputs, vote| {
             self.members[member].predict(inputs, vote);
         });
+    }
+
+    pub(super) fn predict_on_arrival(
+        &mut self,
+        layout: &Layout,
+        features: &[f64],
+        out: &mut [f64],
+    ) {
+        forward(layout, &self.mask, features, out, |member, inputs, vote| {
+            dyn_clone::arc_make_mut(&mut self.members[member]).predict_on_arrival(inputs, vote);
+        });
+    }
+
+    /// Visits the members that are switched on.
+    pub(super) fn visit_members(&mut self, visit: &mut dyn FnMut(&mut dyn Learner)) {
+        for (member, &is_on) in self.members.iter_mut().zip(&self.mask) {
+            if is_on {
+                visit(dyn_clone::arc_make_mut(member));
+            }
+        }
     }
 
     /// Each layer learns from what the one before predicted before that one learned the row.
@@ -79,7 +99,8 @@ fn forward(
     });
 }
 
-/// Each member's number among the distinct learners, stack by stack, in order of first appearance.
+/// Numbers the distinct learners in order of first appearance. Returns each stack's numbers, and
+/// the distinct learners.
 fn numbering<'a>(stacks: &[&'a Stack]) -> (Vec<Vec<usize>>, Vec<&'a Shared>) {
     let (mut numbers, mut distinct) = (BTreeMap::new(), Vec::new());
     let mut number = |member: &'a Shared| {

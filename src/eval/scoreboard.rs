@@ -8,45 +8,45 @@ use serde::{Deserialize, Serialize};
 
 use super::runner::Batch;
 use super::{CurvePoint, Details, Protocol, Scores};
-use crate::metric::{Alarms, BlockScorer, Change, Confusion, Hits, MetricInfo, Predictions};
-use crate::{Metric, Schema, Signal, StateReader, StateWriter, panics};
+use crate::metric::{
+    Alarms, BlockScorer, Change, Confusion, Hits, LateLabels, MetricInfo, Predictions,
+};
+use crate::{Metric, RowEvent, Schema, Signal, StateReader, StateWriter, panics};
 
-/// Numbers the layout of a saved tally, the built-in scorers included. A test says when to raise
+/// Numbers the layout of a saved scoreboard, the built-in scorers included. A test says when to raise
 /// it.
-pub(super) const TALLY_FORMAT: u32 = 3;
+pub(super) const SCOREBOARD_FORMAT: u32 = 3;
 
 /// What an evaluation measures.
 #[derive(Clone, Copy)]
 pub(crate) struct Scoring<'a> {
     pub metrics: &'a [Metric],
-    /// In rising order.
+    /// The known changes of concept, in rising order.
     pub changes: &'a [Change],
 }
 
-pub(super) struct Tally<'a> {
-    /// Of the whole stream.
+pub(super) struct Scoreboard<'a> {
+    /// The labels of the whole stream.
     labels: &'a [u32],
     protocol: Protocol,
-    seed: u64,
     changes: &'a [Change],
     counts: Counts,
     scorers: Vec<Running<'a>>,
-    arrivals: Vec<Option<u32>>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Counts {
-    /// The warm-up included.
+    /// The rows that have been predicted, the warm-up included.
     seen: u64,
     scored: u64,
     correct: u64,
     /// The scored rows and the right predictions so far, at the end of each window.
     windows: Vec<(u64, u64)>,
     confusion: Confusion,
-    /// Only where there are changes.
+    /// Which rows were right. It is kept only for a stream with known changes.
     hits: Hits,
     alarms: Alarms,
-    /// That of the last label to arrive.
+    /// The detector's signal after the latest label.
     signal: Signal,
     gives_only_classes: bool,
     cpu: Duration,
@@ -60,21 +60,20 @@ struct Running<'a> {
     windows: Vec<Option<f64>>,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> Scoreboard<'a> {
     pub(super) fn new(
         Scoring { metrics, changes }: Scoring<'a>,
         schema: &Schema,
         labels: &'a [u32],
         protocol: Protocol,
-        seed: u64,
     ) -> Self {
         let start = |metric: &'a Metric| Running {
             metric: &metric.info,
             scorer: (metric.build)(schema),
             windows: Vec::new(),
         };
-        let (counts, scorers) = (Counts::new(schema), metrics.iter().map(start).collect());
-        Self { labels, protocol, seed, changes, counts, scorers, arrivals: Vec::new() }
+        let scorers = metrics.iter().map(start).collect();
+        Self { labels, protocol, changes, counts: Counts::new(schema), scorers }
     }
 
     /// How many rows have been predicted.
@@ -82,7 +81,7 @@ impl<'a> Tally<'a> {
         self.counts.seen as usize
     }
 
-    /// CPU time and wall time.
+    /// Returns the method's CPU time and wall time.
     pub(super) fn times(&self) -> (Duration, Duration) {
         (self.counts.cpu, self.counts.wall)
     }
@@ -92,15 +91,22 @@ impl<'a> Tally<'a> {
         self.counts.gives_only_classes |= batch.probabilities.is_none();
         self.counts.cpu += batch.cpu;
         self.counts.wall += batch.wall;
-        batch.signals.into_iter().for_each(|signals| self.note_alarms(signals));
-        let (Protocol { warm_up, window, .. }, length) = (self.protocol, batch.classes.len());
+        let arrived = batch.events.map(|events| self.arrived_labels(events));
+        let mut late = arrived.as_ref().map(|(counts, labels)| LateLabels { counts, labels });
+        if let Some(signals) = batch.signals {
+            self.note_alarms(signals, late);
+        }
+        let mut next_labels = |rows: usize| late.as_mut().map(|late| late.split_off(rows));
+
+        let Protocol { warm_up, window, .. } = self.protocol;
+        let length = batch.classes.len();
         let unscored = warm_up.saturating_sub(self.counts.seen).min(length as u64) as usize;
-        self.pass_over(unscored)?;
+        self.pass_over(unscored, next_labels(unscored))?;
         let mut done = unscored;
         while done < length {
             let to_window_end = window - self.counts.scored % window;
             let rows = to_window_end.min((length - done) as u64);
-            self.score(batch.slice(done..done + rows as usize))?;
+            self.score(batch.slice(done..done + rows as usize), next_labels(rows as usize))?;
             if rows == to_window_end || self.rows() == self.labels.len() {
                 self.end_window()?;
             }
@@ -109,39 +115,61 @@ impl<'a> Tally<'a> {
         Ok(batch.slice(unscored..length))
     }
 
-    /// A row at which no label arrives does not break a run of warnings.
-    fn note_alarms(&mut self, signals: &[Signal]) {
+    /// Returns the number of labels that arrive after each row, and those labels in order.
+    fn arrived_labels(&self, events: &[RowEvent]) -> (Vec<u32>, Vec<u32>) {
+        let mut counts = Vec::with_capacity(events.len());
+        let mut labels = Vec::with_capacity(events.len());
+        for event in events {
+            if event.predicted_row().is_some() {
+                counts.push(0);
+            }
+            if let (Some(row), Some(count)) = (event.labelled_row(), counts.last_mut()) {
+                labels.push(self.labels[row]);
+                *count += 1;
+            }
+        }
+        (counts, labels)
+    }
+
+    /// Records a batch's alarms. A row after which no label arrives does not end a run of warnings.
+    fn note_alarms(&mut self, signals: &[Signal], late: Option<LateLabels<'_>>) {
         let Counts { seen, alarms, signal: last, .. } = &mut self.counts;
         alarms.has_detector = true;
-        for (row, &signal) in (*seen..).zip(signals) {
-            if self.protocol.arrival(row as usize, self.seed).is_some() {
-                alarms.add(row + 1, std::mem::replace(last, signal), signal);
+        for (at, &signal) in signals.iter().enumerate() {
+            if late.is_none_or(|late| late.counts[at] > 0) {
+                alarms.add(*seen + at as u64 + 1, std::mem::replace(last, signal), signal);
             }
         }
     }
 
-    /// Moves on by so many rows, notes the labels that arrive meanwhile, and returns the rows' own.
+    /// Moves on by so many rows, and returns their labels.
     fn advance(&mut self, rows: usize) -> &'a [u32] {
-        let rows = self.rows()..self.rows() + rows;
-        let arrival = |row| self.protocol.arrival(row, self.seed).map(|known| self.labels[known]);
-        self.arrivals.clear();
-        self.arrivals.extend(rows.clone().map(arrival));
-        self.counts.seen = rows.end as u64;
-        &self.labels[rows]
+        let labels = &self.labels[self.rows()..][..rows];
+        self.counts.seen += rows as u64;
+        labels
     }
 
-    /// The baselines of the kappas learn from the warm-up, as the method does.
-    fn pass_over(&mut self, rows: usize) -> Result<(), String> {
-        self.advance(rows);
-        self.scorers.iter_mut().try_for_each(|running| {
-            let arrived = self.arrivals.iter().flatten();
-            running.ask(|scorer| arrived.for_each(|&label| scorer.label_arrived(label as usize)))
-        })
+    /// Skips rows of the warm-up. The metrics' baselines learn from them, as the method does.
+    fn pass_over(&mut self, rows: usize, late: Option<LateLabels<'_>>) -> Result<(), String> {
+        let own = self.advance(rows);
+        let arrived = late.map_or(own, |late| late.labels);
+        for running in &mut self.scorers {
+            running.ask(|scorer| {
+                for &label in arrived {
+                    scorer.label_arrived(label as usize);
+                }
+            })?;
+        }
+        Ok(())
     }
 
-    fn score(&mut self, batch: Batch<'_>) -> Result<(), String> {
-        let (labels, classes) = (self.advance(batch.classes.len()), batch.classes);
-        let block = Predictions { labels, classes, probabilities: &[], arrivals: &self.arrivals };
+    fn score(
+        &mut self,
+        batch: Batch<'_>,
+        late_labels: Option<LateLabels<'_>>,
+    ) -> Result<(), String> {
+        let labels = self.advance(batch.classes.len());
+        let block = Predictions { labels, classes: batch.classes, probabilities: &[], late_labels };
         self.counts.scored += labels.len() as u64;
         self.counts.correct += block.rows().filter(|row| row.label == row.class).count() as u64;
         self.counts.confusion.add(block);
@@ -169,7 +197,7 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    /// After the last row.
+    /// Returns the scores after the last row.
     pub(super) fn finish(self) -> Result<(Scores, Details), String> {
         let Counts { scored: rows, correct, gives_only_classes, .. } = self.counts;
         let (mut metrics, mut windows) = (BTreeMap::new(), BTreeMap::new());

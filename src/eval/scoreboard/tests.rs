@@ -5,8 +5,8 @@ use crate::{checksum, metric, predicted_class};
 const LABELS: [u32; 10] = [0, 0, 1, 1, 1, 2, 0, 1, 1, 1];
 const PREDICTED: [u32; 10] = [0, 1, 1, 1, 0, 1, 0, 1, 1, 1];
 
-/// In windows of four rows and batches of three. Also returns the last saved state.
-fn tally(
+/// Scores in windows of four rows and batches of three. It also returns the last saved state.
+fn scoreboard(
     classes: usize,
     labels: &[u32],
     all: Batch<'_>,
@@ -15,20 +15,30 @@ fn tally(
     let (metrics, schema) = (&metric::builtin(), Schema::numeric(1, classes));
     let protocol = Protocol { window: 4, warm_up, ..Protocol::default() };
     let scoring = Scoring { metrics, changes: &[Change { point: 5, width: 0 }] };
-    let (mut tally, mut state) = (Tally::new(scoring, &schema, labels, protocol, 1), vec![]);
+    let (mut scoreboard, mut state) = (Scoreboard::new(scoring, &schema, labels, protocol), vec![]);
     for start in (0..labels.len()).step_by(3) {
         state.clear();
-        tally.save(&mut StateWriter::new(&mut state)).unwrap();
-        tally = Tally::new(scoring, &schema, labels, protocol, 1);
-        tally.restore(&mut StateReader::new(&mut &state[..])).unwrap();
-        tally.add(all.slice(start..labels.len().min(start + 3))).unwrap();
+        scoreboard.save(&mut StateWriter::new(&mut state)).unwrap();
+        scoreboard = Scoreboard::new(scoring, &schema, labels, protocol);
+        scoreboard.restore(&mut StateReader::new(&mut &state[..])).unwrap();
+        let events = all.events.map(|all| RowEvent::by_row(all).skip(start).take(3));
+        let events = events.map(|rows| Vec::from_iter(rows.flatten().copied()));
+        let batch = all.slice(start..labels.len().min(start + 3));
+        scoreboard.add(Batch { events: events.as_deref(), ..batch }).unwrap();
     }
-    let (scores, details) = tally.finish().unwrap();
+    let (scores, details) = scoreboard.finish().unwrap();
     (scores, details, state)
 }
 
 fn batch<'a>(classes: &'a [u32], probabilities: Option<&'a [f64]>) -> Batch<'a> {
-    Batch { classes, probabilities, signals: None, cpu: Duration::ZERO, wall: Duration::ZERO }
+    Batch {
+        classes,
+        probabilities,
+        signals: None,
+        events: None,
+        cpu: Duration::ZERO,
+        wall: Duration::ZERO,
+    }
 }
 
 #[track_caller]
@@ -38,7 +48,7 @@ fn assert_near(found: Option<f64>, exact: f64) {
 
 #[test]
 fn a_worked_example_gives_every_metric_of_classes() {
-    let (scores, details, _) = tally(4, &LABELS, batch(&PREDICTED, None), 0);
+    let (scores, details, _) = scoreboard(4, &LABELS, batch(&PREDICTED, None), 0);
     let metrics = &scores.metrics;
     assert_eq!((scores.rows, scores.correct, metrics["accuracy"]), (10, 7, Some(0.7)));
     // Chance agrees on (3·3 + 6·7) / 100 of the rows.
@@ -64,7 +74,7 @@ fn a_worked_example_gives_every_metric_of_classes() {
 fn with_probabilities() -> (Scores, Details, Vec<u8>) {
     let probabilities = [0.0, 0.0, 0.75, 0.25, 1.0, 0.0, 0.5, 0.5, 0.25, 0.75];
     let classes = Vec::from_iter(probabilities.chunks(2).map(|row| predicted_class(row) as u32));
-    tally(2, &[1, 0, 1, 0, 1], batch(&classes, Some(&probabilities)), 0)
+    scoreboard(2, &[1, 0, 1, 0, 1], batch(&classes, Some(&probabilities)), 0)
 }
 
 #[test]
@@ -80,7 +90,7 @@ fn a_worked_example_gives_every_metric_of_probabilities_and_no_vote_is_uniform()
 
 #[test]
 fn the_warm_up_is_not_scored_and_yet_teaches_the_baselines() {
-    let (scores, details, _) = tally(4, &LABELS, batch(&PREDICTED, None), 4);
+    let (scores, details, _) = scoreboard(4, &LABELS, batch(&PREDICTED, None), 4);
     assert_eq!((scores.rows, scores.correct), (6, 4));
     // The last label is right on rows 5, 9 and 10, the first of them thanks to the warm-up.
     assert_near(scores.metrics["kappa_t"], 1.0 / 3.0);
@@ -89,8 +99,28 @@ fn the_warm_up_is_not_scored_and_yet_teaches_the_baselines() {
 }
 
 #[test]
+fn the_baselines_get_labels_in_the_order_of_any_schedule() {
+    let arriving: [&[usize]; 10] =
+        [&[], &[], &[2, 0], &[], &[1, 4, 3], &[5], &[], &[], &[6, 7], &[]];
+    let mut events = Vec::new();
+    for (row, labels) in arriving.into_iter().enumerate() {
+        events.push(RowEvent::Arrival(row));
+        events.extend(labels.iter().copied().map(RowEvent::Label));
+    }
+    let batch = Batch { events: Some(&events), ..batch(&PREDICTED, None) };
+    let scores = |warm_up| {
+        let metrics = scoreboard(4, &LABELS, batch, warm_up).0.metrics;
+        [metrics["kappa_t"], metrics["kappa_m"]]
+    };
+    // The last label predicts 0 0 0 0 0 1 2 2 2 1, and the majority 0 0 0 0 0 1 1 1 1 1.
+    assert_eq!(scores(0), [Some((7.0 - 3.0) / 7.0), Some((7.0 - 5.0) / 5.0)]);
+    assert_eq!(scores(5), [Some((4.0 - 1.0) / 4.0), Some((4.0 - 3.0) / 2.0)]);
+}
+
+#[test]
 fn a_stream_of_one_class_has_no_kappa_and_no_auc() {
-    let (Scores { metrics, curve, .. }, ..) = tally(1, &[0; 8], batch(&[0; 8], Some(&[1.0; 8])), 0);
+    let (Scores { metrics, curve, .. }, ..) =
+        scoreboard(1, &[0; 8], batch(&[0; 8], Some(&[1.0; 8])), 0);
     assert_eq!(["kappa", "kappa_t", "kappa_m", "auc"].map(|name| metrics[name]), [None; 4]);
     assert_eq!(["accuracy", "macro_f1"].map(|name| metrics[name]), [Some(1.0); 2]);
     assert_eq!(curve.len(), 2);
@@ -106,12 +136,12 @@ fn a_run_of_warnings_is_one_alarm_across_batches_and_checkpoints() {
     let signals = Vec::from_iter(".www.wDDww".chars().map(signal));
     let batch = Batch { signals: Some(&signals), ..batch(&PREDICTED, None) };
     let expected = Alarms { has_detector: true, warnings: vec![2, 6, 9], drifts: vec![7, 8] };
-    assert_eq!(tally(4, &LABELS, batch, 4).1.alarms, Some(expected));
+    assert_eq!(scoreboard(4, &LABELS, batch, 4).1.alarms, Some(expected));
 }
 
 #[test]
 fn the_saved_state_changes_only_with_its_format() {
     let digest = checksum::of_bytes(with_probabilities().2);
-    let hint = "raise TALLY_FORMAT, unless only a metric was added, and pin the new digest";
-    assert_eq!((TALLY_FORMAT, &digest[..8]), (3, "16a8f665"), "{hint}");
+    let hint = "raise SCOREBOARD_FORMAT, unless only a metric was added, and pin the new digest";
+    assert_eq!((SCOREBOARD_FORMAT, &digest[..8]), (3, "16a8f665"), "{hint}");
 }

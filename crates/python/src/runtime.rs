@@ -1,4 +1,4 @@
-//! Python as the host of some of a run's methods.
+//! The Python methods of a run: their code, and the command that starts a worker for them.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -8,34 +8,35 @@ use std::process::Command;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use smile_bench::Registry;
-use smile_bench::bindings::{Host, HostedCode};
+use smile_bench::bindings::{MethodCode, PythonRuntime};
 
 use crate::method::{key, method};
 
-struct PythonHost {
+struct Runtime {
     definitions: BTreeMap<(bool, String), Py<PyAny>>,
-    /// The interpreter, and its arguments up to those for one worker.
+    /// The interpreter, and the arguments that every worker gets.
     worker: Vec<OsString>,
 }
 
-/// The built-in methods and these, whose jobs run in workers.
+/// Returns a registry of the built-in methods and these definitions, whose jobs run in workers.
 pub(crate) fn registry(py: Python<'_>, definitions: Vec<Bound<'_, PyAny>>) -> PyResult<Registry> {
-    let (mut registry, mut by_name) = (Registry::builtin(), BTreeMap::new());
+    let mut registry = Registry::builtin();
+    let mut by_name = BTreeMap::new();
     for definition in definitions {
         registry.register(method(&definition, py.None().bind(py))?);
         by_name.insert(key(&definition)?, definition.unbind());
     }
     let worker = py.import("smile_bench._shipping")?.call_method0("worker_command")?.extract()?;
-    registry.set_host(Box::new(PythonHost { definitions: by_name, worker }));
+    registry.set_python_runtime(Box::new(Runtime { definitions: by_name, worker }));
     Ok(registry)
 }
 
-impl Host for PythonHost {
-    fn hosts(&self, is_detector: bool, name: &str) -> bool {
+impl PythonRuntime for Runtime {
+    fn defines(&self, is_detector: bool, name: &str) -> bool {
         self.definitions.contains_key(&(is_detector, name.to_owned()))
     }
 
-    fn code(&self, is_detector: bool, name: &str) -> Result<HostedCode, String> {
+    fn code(&self, is_detector: bool, name: &str) -> Result<MethodCode, String> {
         let definition = &self.definitions[&(is_detector, name.to_owned())];
         Python::attach(|py| {
             let packed = || -> PyResult<(String, PyBackedBytes, Vec<PathBuf>, Option<String>)> {
@@ -44,12 +45,7 @@ impl Host for PythonHost {
             };
             let (digest, payload, inputs, hint) =
                 packed().map_err(|error| error.value(py).to_string())?;
-            Ok(HostedCode {
-                digest,
-                payload: payload.to_vec(),
-                inputs,
-                cure_for_more_classes: hint,
-            })
+            Ok(MethodCode { digest, payload: payload.to_vec(), inputs, binary_only_hint: hint })
         })
     }
 

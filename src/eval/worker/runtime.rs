@@ -1,0 +1,30 @@
+//! What a run needs from Python in order to run the methods that are written in it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Knows the Python methods' code, and how to start a process that can run it.
+pub trait PythonRuntime: Send + Sync {
+    /// Whether the registry's classifier or detector of this name is written in Python.
+    fn defines(&self, is_detector: bool, name: &str) -> bool;
+
+    /// Returns a Python method's code. A run asks once for each method that it uses.
+    fn code(&self, is_detector: bool, name: &str) -> Result<MethodCode, String>;
+
+    /// Returns the command that starts a worker. The worker writes `greeting`, and then serves a
+    /// [`Session`](super::Session) on its standard input and output. It writes its stack to
+    /// `stack_file` on a crash or on SIGUSR1.
+    fn worker(&self, greeting: &str, stack_file: &Path) -> Command;
+}
+
+/// One Python method, as it was when the run began.
+pub struct MethodCode {
+    /// A hash of all that decides the method's behaviour, apart from its parameters.
+    pub digest: String,
+    /// The bytes from which a [`Worker`](super::Worker) loads the method.
+    pub payload: Vec<u8>,
+    /// The files and folders in the digest that the payload does not carry.
+    pub inputs: Vec<PathBuf>,
+    /// If the method takes only two classes, the hint to give for a stream that has more.
+    pub binary_only_hint: Option<String>,
+}
