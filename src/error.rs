@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::store::{Results, StoreError};
 
-/// What keeps an experiment from running, or from finishing. The message names the place and the
-/// hint. A method that fails is no such error, but a [`Run`](crate::Run) with its reason.
+/// What keeps an experiment from running, or from finishing. The message names the place and gives
+/// a hint. A method that fails is no such error, but a [`Run`](crate::Run) with its reason.
 #[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,
@@ -30,7 +30,7 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    /// Its kind.
+    /// The error's kind.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::report::Report;
 use crate::store::PredictionTable;
 
-/// Follows a [`run`](crate::run). It is called only on the thread that called that.
+/// Follows a [`run`](crate::run()). It is called only on the thread that started the run.
 ///
 /// `()` ignores everything, warnings too, and a closure that takes an [`Event`] never cancels.
 ///
@@ -28,7 +28,7 @@ pub trait Observer {
     /// Takes each event as it happens.
     fn notify(&mut self, _event: Event<'_>) {}
 
-    /// Asked between one step and the next, and at least twenty times a second while jobs run.
+    /// Whether to stop. It is asked between one step and the next, and at least twenty times a second while jobs run.
     /// Once it says yes, no job starts, the running ones save their state, and the run ends in an
     /// error of the kind [`Cancelled`](crate::ErrorKind::Cancelled).
     fn cancels(&mut self) -> bool {
@@ -52,12 +52,12 @@ pub enum Event<'a> {
     Warning(&'a str),
     /// The catalogue stream of this name is about to be downloaded.
     DownloadStarted(&'a str),
-    /// More of it has come.
+    /// More of the download has come.
     #[non_exhaustive]
     DownloadAdvanced {
-        /// So far.
+        /// The bytes so far.
         bytes: u64,
-        /// In all.
+        /// The bytes in all.
         total: u64,
     },
     /// The download has succeeded or failed.
@@ -67,40 +67,40 @@ pub enum Event<'a> {
     /// A job has started. One that had to make room in memory starts again later.
     #[non_exhaustive]
     JobStarted {
-        /// Which.
-        job: Job<'a>,
-        /// Past 0 if it goes on from a checkpoint.
+        /// The job.
+        job: JobInfo<'a>,
+        /// The row at which it starts, which is past 0 if it goes on from a checkpoint.
         row: usize,
     },
-    /// Now and then, while a job runs.
+    /// A running job has predicted more rows. This comes a few times a second.
     #[non_exhaustive]
     JobAdvanced {
-        /// Which.
-        job: Job<'a>,
+        /// The job.
+        job: JobInfo<'a>,
         /// How many rows have been predicted.
         row: usize,
     },
     /// A job has its result, which is stored if there is a folder.
     #[non_exhaustive]
     JobFinished {
-        /// Which.
-        job: Job<'a>,
-        /// How it did.
+        /// The job.
+        job: JobInfo<'a>,
+        /// Its accuracy and time.
         result: JobResult<'a>,
     },
     /// A job has failed. The others go on.
     #[non_exhaustive]
     JobFailed {
-        /// Which.
-        job: Job<'a>,
-        /// Why.
+        /// The job.
+        job: JobInfo<'a>,
+        /// Why it failed.
         reason: &'a str,
     },
-    /// A job has heeded the call to cancel.
+    /// A job has stopped because the run was cancelled.
     #[non_exhaustive]
     JobStopped {
-        /// Which.
-        job: Job<'a>,
+        /// The job.
+        job: JobInfo<'a>,
         /// The row of its checkpoint, if it could save one.
         saved_at: Option<usize>,
     },
@@ -114,13 +114,13 @@ pub enum Event<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Workload<'a> {
-    /// The experiment's.
+    /// The experiment's name.
     pub name: &'a str,
     /// The jobs that the folder already holds.
     pub stored: usize,
     /// The jobs to compute.
     pub pending: usize,
-    /// The sum of their [`Job::cost`].
+    /// The sum of their [costs](JobInfo::cost).
     pub cost: f64,
     /// The threads that they share.
     pub threads: usize,
@@ -129,7 +129,7 @@ pub struct Workload<'a> {
 /// One result to compute. It prints as `ob on sea, seed 2`.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Job<'a> {
+pub struct JobInfo<'a> {
     /// Its position among the pending jobs.
     pub index: usize,
     /// The dataset's name.
@@ -144,7 +144,7 @@ pub struct Job<'a> {
     pub cost: f64,
 }
 
-impl fmt::Display for Job<'_> {
+impl fmt::Display for JobInfo<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} on {}", self.method, self.dataset)?;
         self.seed.map_or(Ok(()), |seed| write!(out, ", seed {seed}"))
@@ -155,11 +155,11 @@ impl fmt::Display for Job<'_> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct JobResult<'a> {
-    /// A fraction.
+    /// The accuracy, as a fraction.
     pub accuracy: f64,
     /// Elapsed time in predicting and learning.
     pub wall_seconds: f64,
-    /// If the run keeps them, and has no folder for them.
+    /// The job's predictions, if the run keeps them and has no folder for them.
     pub(crate) predictions: Option<&'a Arc<PredictionTable>>,
 }
 

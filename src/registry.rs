@@ -22,12 +22,12 @@ use crate::{Detector, Learner, Method, Metric, Schema, Spec, SpecError};
 #[derive(Clone)]
 pub struct Registry {
     pub(crate) methods: smile_learn::Registry,
-    /// By the name of each method that is no learner.
+    /// The runner of each method that is no learner, by the method's name.
     runners: Vec<(&'static str, &'static dyn Runner)>,
-    /// For the specs that hold a hosted method.
+    /// The runner of the specs that hold a Python method.
     workers: Option<Arc<WorkerRunner>>,
-    /// A built-in one is computed even where a user's has its name, so that every stored job has
-    /// it.
+    /// The metrics that are scored row by row. A built-in one is computed even where a user's has
+    /// its name, so that every stored job has it.
     pub(crate) metrics: Vec<Metric>,
 }
 
@@ -37,7 +37,9 @@ impl Registry {
         let mut methods = smile_learn::Registry::builtin();
         methods.register(external::method().builtin());
         let runners: Vec<(_, &dyn Runner)> = vec![(external::NAME, &external::ProgramRunner)];
-        Self { methods, runners, workers: None, metrics: metric::builtin() }
+        let mut metrics = metric::builtin();
+        metrics.retain(|metric| metric.build.is_some());
+        Self { methods, runners, workers: None, metrics }
     }
 
     /// Adds a classifier or a detector. It takes the place of one of its kind with the same name,
@@ -98,7 +100,7 @@ impl Registry {
         found.expect("a method that is no learner comes with its runner").1
     }
 
-    /// The metric that has a column of this name, unless that is measured in another way.
+    /// The row-by-row metric whose column has this name.
     pub(crate) fn metric(&self, name: &str) -> Option<&Metric> {
         self.metrics.iter().rfind(|metric| metric.info.name == name)
     }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use rayon::ThreadPool;
 
-use crate::experiment::{Design, NamedDataset};
-use crate::grid::{self, Plan, PlannedJob, Scheduler};
+use crate::exec::{self, Scheduler};
+use crate::plan::{Job, Plan};
+use crate::planner::{self, Grid, NamedDataset};
 use crate::report::{self, Report};
-use crate::store::{Bringer, Folder, Needs};
-use crate::stream::DataCache;
+use crate::store::{Folder, Needs, Writer};
 use crate::words::counted;
 use crate::{Error, Event, Experiment, Observer, Registry, Results, Summary, Workload};
 
@@ -42,18 +42,20 @@ pub fn run(
     observer: &mut dyn Observer,
 ) -> Result<Results, Error> {
     let options = &experiment.options;
-    let pool = &grid::thread_pool(options.threads, options.wording)?;
+    let pool = &exec::thread_pool(options.threads, options.wording)?;
     let folder = options.out.as_deref().map(Folder::at);
-    let design = Design::new(experiment, registry)?;
-    let mut plan = prepare(design, registry, folder.as_ref(), pool, observer)?;
-    plan.keep_own_share()?;
+    let mut grid = Grid::check(experiment, registry)?;
+    prepare(&mut grid, folder.as_ref(), pool, observer)?;
+    let plan = &grid.plan;
 
+    let own = exec::own_jobs(&grid)?;
     let mut jobs = match &folder {
-        Some(folder) => pending_jobs(&plan, folder, pool, observer)?,
-        None => plan.jobs.clone(),
+        Some(folder) => pending_jobs(&grid, &own, folder, pool, observer)?,
+        None => own.clone(),
     };
-    plan.order(&mut jobs);
-    let cut_off = folder.as_ref().map_or(0, |folder| grid::put_suspects_last(&mut jobs, folder));
+    exec::group_by_stream(&grid, &mut jobs);
+    let scheduler = Scheduler::new(&grid, &jobs, pool, folder.as_ref());
+    let cut_off = scheduler.crashed_jobs();
     if cut_off > 0 && jobs.len() > 1 {
         observer.notify(Event::Warning(&format!(
             "an earlier run was killed, or still goes on, with {} unfinished; any others go first",
@@ -61,131 +63,143 @@ pub fn run(
         )));
     }
     observer.notify(Event::Planned(Workload {
-        name: &plan.design.name,
-        stored: plan.jobs.len() - jobs.len(),
+        name: &plan.name,
+        stored: own.len() - jobs.len(),
         pending: jobs.len(),
-        cost: jobs.iter().map(|job| job.nanoseconds).sum(),
+        cost: jobs.iter().map(|job| grid.footprint(job).nanoseconds).sum(),
         threads: pool.current_num_threads(),
     }));
-    let ending =
-        Scheduler { plan: &plan, jobs: &jobs, pool, folder: folder.as_ref() }.run(observer)?;
+    let ending = scheduler.run(observer)?;
     observer.notify(Event::JobsEnded);
     let is_cancelled = ending.is_cancelled || observer.cancels();
 
-    let unstored = || Results::new(&plan.manifest, &ending.records);
+    let unstored = || Results::new(plan, ending.records, &Default::default());
     match &folder {
         Some(folder) if is_cancelled && options.recompute => {
-            refresh(&plan, folder, pool).and(Err(Error::cancelled(None)))
+            refresh(plan, folder, pool).and(Err(Error::cancelled(None)))
         }
         _ if is_cancelled => Err(Error::cancelled(folder.is_none().then(unstored))),
-        Some(folder) => publish(&plan, folder, pool, observer),
+        Some(folder) => publish(plan, options.shard.map(|_| &*own), folder, pool, observer),
         None => Ok(unstored()),
     }
 }
 
-/// Checks the folder, and fetches and checks the data.
-pub(crate) fn prepare<'a>(
-    mut design: Design<'a>,
-    registry: &'a Registry,
+/// Checks the folder, fetches and checks the data, and so completes the grid's plan.
+pub(crate) fn prepare(
+    grid: &mut Grid<'_>,
     folder: Option<&Folder>,
     pool: &ThreadPool,
     observer: &mut dyn Observer,
-) -> Result<Plan<'a>, Error> {
+) -> Result<(), Error> {
     folder.map(Folder::check_usable).transpose()?;
-    let cache = design.experiment.options.cache();
-    grid::gather_data(&mut design, &cache, observer)?;
-    plan(design, registry, cache, pool, observer)
+    planner::gather_data(grid, observer)?;
+    plan_jobs(grid, pool, observer)
 }
 
-fn plan<'a>(
-    design: Design<'a>,
-    registry: &'a Registry,
-    cache: DataCache,
+fn plan_jobs(
+    grid: &mut Grid<'_>,
     pool: &ThreadPool,
     observer: &mut dyn Observer,
-) -> Result<Plan<'a>, Error> {
-    let plan = Plan::new(design, registry, cache, pool, observer)?;
-    grid::warnings(&plan).iter().for_each(|warning| observer.notify(Event::Warning(warning)));
-    Ok(plan)
+) -> Result<(), Error> {
+    grid.plan_jobs(pool, observer)?;
+    planner::warnings(grid).iter().for_each(|warning| observer.notify(Event::Warning(warning)));
+    Ok(())
 }
 
-/// The plan that [`run`] would follow, and the datasets that it would first have to fetch. Nothing
-/// is downloaded or written.
+/// The grid that [`run`] would work through, and the datasets that it would first have to fetch.
+/// Nothing is downloaded or written.
 pub(crate) fn preview<'a>(
     experiment: &'a Experiment,
     registry: &'a Registry,
     observer: &mut dyn Observer,
-) -> Result<(Plan<'a>, Vec<NamedDataset>), Error> {
-    let (options, mut design) = (&experiment.options, Design::new(experiment, registry)?);
+) -> Result<(Grid<'a>, Vec<NamedDataset<'a>>), Error> {
+    let options = &experiment.options;
+    let mut grid = Grid::check(experiment, registry)?;
     options.out.as_deref().map(|out| Folder::at(out).check_format()).transpose()?;
-    let (cache, pool) = (options.cache(), grid::thread_pool(options.threads, options.wording)?);
-    let absent = grid::preview_data(&mut design, &cache, observer)?;
-    let mut plan = plan(design, registry, cache, &pool, observer)?;
-    plan.keep_own_share()?;
-    Ok((plan, absent))
+    let absent = planner::preview_data(&mut grid, observer)?;
+    plan_jobs(&mut grid, &exec::thread_pool(options.threads, options.wording)?, observer)?;
+    Ok((grid, absent))
 }
 
-/// Makes the plan the folder's present grid, and returns the jobs that it has yet to get.
+/// Makes the grid's plan the folder's present one. Any result that is stored under a former id gets
+/// its present id first, so that a kill in between loses none.
+pub(crate) fn adopt(
+    grid: &Grid<'_>,
+    folder: &Folder,
+    writer: Writer,
+    warn: &mut dyn FnMut(&str),
+) -> Result<(), Error> {
+    for job in grid.plan.distinct_jobs() {
+        if let Some(former) = grid.former_id(job) {
+            folder.carry_over(former, grid.key(job))?;
+        }
+    }
+    Ok(folder.update_manifest(&grid.plan, writer, warn)?)
+}
+
+/// Gives the folder the grid's plan, and returns those of the `own` jobs that it lacks.
 fn pending_jobs(
-    plan: &Plan<'_>,
+    grid: &Grid<'_>,
+    own: &[Job],
     folder: &Folder,
     pool: &ThreadPool,
     observer: &mut dyn Observer,
-) -> Result<Vec<PlannedJob>, Error> {
-    let options = &plan.design.experiment.options;
+) -> Result<Vec<Job>, Error> {
+    let options = &grid.experiment.options;
     let mut warn = |text: &str| observer.notify(Event::Warning(text));
-    let bringer = if options.shard.is_some() { Bringer::Shard } else { Bringer::Whole };
-    folder.adopt(&plan.manifest, bringer, &mut warn)?;
-    let (needs, mut pending, mut has_outdated) = (Needs::of(&plan.manifest), Vec::new(), false);
-    for &job in &plan.jobs {
+    let writer = if options.shard.is_some() { Writer::Shard } else { Writer::Whole };
+    adopt(grid, folder, writer, &mut warn)?;
+    let needs = Needs::of(&grid.plan);
+    let mut pending = Vec::new();
+    let mut has_outdated = false;
+    for job in own {
         if options.recompute {
-            has_outdated |= folder.outdate(job.id)?;
-        } else if folder.claim_result(job.id, job.dataset, &needs, &mut warn)? {
+            has_outdated |= folder.outdate(job.stored_as)?;
+        } else if folder.claim_result(job, &needs, &mut warn)? {
             continue;
         }
-        pending.push(job);
+        pending.push(*job);
     }
     if has_outdated {
-        refresh(plan, folder, pool)?;
+        refresh(&grid.plan, folder, pool)?;
     }
     Ok(pending)
 }
 
 /// Writes any tables and report again, so that they show no outdated result.
-fn refresh(plan: &Plan<'_>, folder: &Folder, pool: &ThreadPool) -> Result<(), Error> {
-    if !folder.path().join("runs.parquet").exists() || folder.successor(&plan.manifest).is_some() {
+fn refresh(plan: &Plan, folder: &Folder, pool: &ThreadPool) -> Result<(), Error> {
+    if !folder.path().join("runs.parquet").exists() || folder.newer_plan(plan).is_some() {
         return Ok(());
     }
-    let results = folder.gather(&plan.manifest, |_| true)?;
+    let results = folder.gather(plan, |_| true)?;
     results.write_tables(folder.path())?;
     let options = report::Options::of(&results);
     Ok(pool.install(|| Report::new(&results, &options).write(folder.path()))?)
 }
 
-/// Gathers the stored results and, unless they are one shard's, writes their tables and report.
+/// Gathers the stored results and, unless they are only one `shard`'s, writes their tables and report.
 fn publish(
-    plan: &Plan<'_>,
+    plan: &Plan,
+    shard: Option<&[Job]>,
     folder: &Folder,
     pool: &ThreadPool,
     observer: &mut dyn Observer,
 ) -> Result<Results, Error> {
-    let share = plan.design.experiment.options.shard.map(|_| plan.jobs.iter().map(|job| job.id));
-    let share = share.map(BTreeSet::from_iter);
-    let results =
-        folder.gather(&plan.manifest, |id| share.as_ref().is_none_or(|ids| ids.contains(&id)))?;
+    let share = shard.map(|jobs| BTreeSet::from_iter(jobs.iter().map(|job| job.stored_as)));
+    let results = folder.gather(plan, |id| share.as_ref().is_none_or(|ids| ids.contains(&id)))?;
     results.warnings.iter().for_each(|warning| observer.notify(Event::Warning(warning)));
     if share.is_some() {
         return Ok(results);
     }
-    let successor = folder.successor(&plan.manifest);
-    if successor.is_none() {
+    let newer = folder.newer_plan(plan);
+    if newer.is_none() {
         results.write_tables(folder.path())?;
     }
     let options = report::Options::of(&results);
     let report = pool.install(|| Report::new(&results, &options));
     observer.notify(Event::Ranked(Summary(&report)));
     report.warnings().iter().for_each(|warning| observer.notify(Event::Warning(warning)));
-    match successor {
+    match newer {
         None => pool.install(|| report.write(folder.path()))?,
         Some(grid) => observer.notify(Event::Warning(&format!(
             "another run has meanwhile given {} a newer grid, {grid}, whose tables and report \

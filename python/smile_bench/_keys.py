@@ -1,6 +1,7 @@
-"""From the arguments of `run` to the keys of an experiment file."""
+"""From the arguments of `run` to the plain keys that the engine reads."""
 
 import datetime
+import inspect
 import os
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
@@ -8,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import tomli_w
 
 from . import _engine, _frames, _methods
 from ._definition import Definition
@@ -33,8 +33,8 @@ class Keys:
             keys["methods"] = [self._method(*one) for one in enumerate(_listed(keys["methods"]))]
         if isinstance(keys.get("metrics"), str):
             keys["metrics"] = [keys["metrics"]]
-        keys = _plain("", keys)
-        self.toml = tomli_w.dumps(keys)
+        self.values: dict[str, Any] = plain(keys)
+        keys = self.values
         for method in (keys["methods"][position] for position in self._with_fixed_seed):
             if np.size(method.get("seeds", keys.get("seeds"))) > 1:
                 warn(
@@ -73,7 +73,7 @@ class Keys:
         return keys | {"spec": definition.name}
 
     def _add(self, definition: Definition) -> Definition:
-        """An object that is only listed takes no other method's place."""
+        """Names an object that is listed but not registered, so that it replaces no method."""
         taken, name = {*self.definitions, *_engine.builtin_methods()}, definition.name
         # An estimator's name has the hash of its parameters.
         while name in taken and not isinstance(definition.factory, Estimator):
@@ -88,7 +88,7 @@ class Keys:
 
 
 def _listed(value: Any) -> list[Any]:
-    """Anything but a list stands for a list of one, and so does `(X, y)`."""
+    """The value as a list. Anything else stands for a list of one, and so does `(X, y)`."""
     is_pair = isinstance(value, tuple) and len(value) == 2 and _is_labels(value[1])
     return list(value) if isinstance(value, list | tuple | Iterator) and not is_pair else [value]
 
@@ -97,25 +97,29 @@ def _is_labels(value: Any) -> bool:
     return isinstance(value, list) or len(getattr(value, "shape", ())) == 1
 
 
-def _plain(key: str, value: Any) -> Any:
-    """As TOML can hold it. A key that is None is left out."""
+def plain(value: Any, key: str = "", argument: str = "") -> Any:
+    """The value as numbers, texts, lists and dictionaries. A key that is None is left out.
+
+    `key` is the innermost key above the value, and `argument` is the outermost.
+    """
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, Mapping):
         entries = ((str(name), item) for name, item in value.items() if item is not None)
-        return {name: _plain(name, item) for name, item in entries}
-    if isinstance(value, bool | int | float | str):
+        return {name: plain(item, name, argument or name) for name, item in entries}
+    if isinstance(value, bool | float | str):
         return value
-    if value is None:
-        return "None"
+    # The engine reads a spec's `None`, and an integer beyond 64 bits, from their texts.
+    if value is None or isinstance(value, int):
+        return value if value is not None and -(2**63) <= value < 2**63 else str(value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, datetime.timedelta):
         return value.total_seconds()
     if isinstance(value, Collection | Iterator) and not isinstance(value, bytes):
         items = sorted(value, key=str) if isinstance(value, set | frozenset) else value
-        return [_plain(key, item) for item in items]
-    raise TypeError(
-        f"`{key}` holds {value!r:.80}; give numbers, texts or lists of them, and list an estimator "
-        "for each value that is an object"
-    )
+        return [plain(item, key, argument) for item in items]
+    takes = 'names, such as "accuracy"' if key == "metrics" else "numbers, texts or lists of them"
+    got = "a function" if inspect.isroutine(value) else f"{value!r:.80}"
+    hint = "; to compare objects, list an estimator for each" if argument == "methods" else ""
+    raise TypeError(f"`{key}` takes {takes}, but got {got}{hint}")

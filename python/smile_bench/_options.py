@@ -36,7 +36,7 @@ class RunOptions:
         mirror: str | None = None,
         offline: bool | None = None,
     ) -> "RunOptions":
-        """Checked, and with the command's environment variables for what is not given."""
+        """Checks the arguments' types, and takes what is not given from the environment."""
         data_dir = data_dir or os.environ.get("SMILE_DATA_DIR") or None
         if offline is None:
             offline = os.environ.get("SMILE_OFFLINE", "").lower() not in _FALSE

@@ -11,6 +11,7 @@ import pandas as pd
 from . import _engine, _options
 from ._figure import Figure
 from ._frames import from_parquet
+from ._keys import plain
 from ._options import PathLike
 from ._warnings import warn
 
@@ -28,11 +29,13 @@ class ReportOptions(TypedDict, total=False):
     width: Literal["column", "page"] | None
 
 
-def report_choices(options: ReportOptions) -> dict[str, str]:
-    if unknown := sorted(options.keys() - ReportOptions.__optional_keys__):
-        known = ", ".join(ReportOptions.__annotations__)
-        raise TypeError(f"there is no argument `{unknown[0]}`; the report's options are {known}")
-    return {name: str(value) for name, value in options.items() if value is not None}
+def report_choices(options: ReportOptions) -> dict[str, object]:
+    known = _engine.Standings.option_keys()
+    if unknown := sorted(options.keys() - known):
+        hint = f"the report's options are {', '.join(known)}"
+        raise TypeError(f"there is no argument `{unknown[0]}`; {hint}")
+    choices: dict[str, object] = plain(options)
+    return choices
 
 
 def terminal_width() -> int:
@@ -51,7 +54,7 @@ class Results:
     def __init__(self, results: _engine.Results, folder: Path | None) -> None:
         self._results = results
         self.name = results.name()
-        """The experiment's."""
+        """The experiment's name."""
         self.folder = folder
         """Where the results are kept, if anywhere."""
         self.is_complete = results.is_complete()

@@ -13,7 +13,6 @@ from ._progress import Progress
 from ._results import Results
 from ._warnings import warn
 
-_BUDGETS = {"time_limit", "model_limit", "memory", "checkpoint_every"}
 _POLL_SECONDS = 0.05
 _STOP_SECONDS = 1.7
 
@@ -67,10 +66,13 @@ def run(
         out, threads, shard, only, recompute, skip_missing, data_dir, mirror, offline
     )
     with tempfile.TemporaryDirectory(prefix="smile-frames-") as scratch:
-        written = Keys({"name": "Experiment"} | keys, Path(scratch))
-        grid = _engine.Experiment(file, written.toml, written.frames, options)
+        given = Keys(keys, Path(scratch))
+        if file:
+            grid = _engine.Experiment.of_file(file, given.values, options)
+        else:
+            grid = _engine.Experiment({"name": "Experiment"} | given.values, given.frames, options)
         plugins = {one.key: one for one in _plugins.load(grid.plugins())}
-        running = _engine.Run(grid, list((written.definitions | plugins).values()))
+        running = _engine.Run(grid, list((given.definitions | plugins).values()))
         results = _follow(running, Progress(progress), options.out)
     if options.out is None:
         warn(*results._standings().warnings())
@@ -78,7 +80,7 @@ def run(
 
 
 def _check_keys(file: Path | None, keys: dict[str, Any]) -> None:
-    if file and (others := sorted(keys.keys() - _BUDGETS)):
+    if file and (others := sorted(keys.keys() - _engine.Experiment.limit_keys())):
         raise TypeError(f"`{others[0]}` cannot go with an experiment file; set it in {file}")
     for key, example in [("datasets", "electricity"), ("methods", "ht")]:
         given = keys.get(key)
@@ -94,7 +96,7 @@ def _follow(running: _engine.Run, progress: Progress, folder: Path | None) -> Re
             progress.show(running.status())
     except BaseException as error:
         running.cancel()
-        # No job is left after this time. Reading a file or writing a report may go on behind.
+        # Every job stops within this time. Reading a file or writing a report may take longer.
         has_ended = running.wait(_STOP_SECONDS)
         progress.close(running.status(), "Interrupted")
         with contextlib.suppress(Exception):

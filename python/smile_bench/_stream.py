@@ -14,17 +14,6 @@ from ._options import PathLike, RunOptions
 from ._schema import Schema
 from ._warnings import warn
 
-_OF_A_RUN = {
-    "window",
-    "delay",
-    "labelled",
-    "warm_up",
-    "vary",
-    "optional",
-    "change_points",
-    "alarm_window",
-}
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Stream:
@@ -66,12 +55,13 @@ def read(
     >>> sb.read("sea(rows=100)").X.shape
     (100, 3)
     """
-    if misplaced := sorted(options.keys() & _OF_A_RUN):
+    if misplaced := sorted(options.keys() & _engine.Experiment.run_keys()):
         raise TypeError(f"`{misplaced[0]}` has no effect on reading; give it to `run`")
     places = RunOptions.of(data_dir=data_dir, mirror=mirror, offline=offline)
     with tempfile.TemporaryDirectory(prefix="smile-frames-") as scratch:
         keys = Keys({"datasets": [{"source": source, **options}]}, Path(scratch))
-        stream = _engine.Experiment(None, keys.toml, keys.frames, places).read()
+        (dataset,) = keys.values["datasets"]
+        stream = _engine.Experiment.of_dataset(dataset, keys.frames.get(0), places).read()
     warn(*stream["warnings"])
     schema = Schema(*stream["names"])
     features, labels = stream["values"].reshape(-1, schema.width), stream["labels"].astype(np.int64)

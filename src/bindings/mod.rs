@@ -1,16 +1,19 @@
 //! What the Python package needs beyond the public API. It is built with this crate, so any of this
 //! may change in any release.
 
+mod experiment;
 mod standings;
 mod stream;
 mod wording;
 
+pub use experiment::{experiment, experiment_file, limit_keys, one_dataset, run_keys};
 pub use standings::{Standings, TableChoices, table, trace_tables};
 pub use stream::Stream;
 pub use wording::KEYWORDS;
 
 pub use crate::eval::BlockSize;
 pub use crate::eval::worker::{MethodCode, PythonRuntime, Session, StreamNames, Worker};
-pub use crate::grid::{check_memory, pool};
+pub use crate::exec::{check_memory, pool};
 pub use crate::panics::panic_message;
 pub use crate::report::ReportChoices;
+pub use crate::setting::Table;

@@ -5,21 +5,21 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::KEYWORDS;
+use super::experiment::refuse;
+use crate::config::{from_table, keys_of};
 use crate::report::{
-    Options, Overview, Report, ReportChoices, TableOptions, TableReport, parse_alpha, parse_rope,
-    rank_table,
+    Options, Overview, Report, ReportChoices, TableOptions, TableReport, rank_table,
 };
-use crate::store::{ParquetTable, Width};
+use crate::setting::Table;
+use crate::store::ParquetTable;
 use crate::{Error, Results};
-
-const MAX_DECIMALS: usize = 12;
 
 /// One of the tables that a results folder has, as Parquet.
 pub fn table(results: &Results, name: &str) -> Option<Vec<u8>> {
     results.table(name).map(parquet)
 }
 
-/// Those of `traces/`, by name.
+/// The tables of `traces/`, as Parquet and by name.
 pub fn trace_tables(results: &Results) -> BTreeMap<String, Vec<u8>> {
     results.trace_tables().map(|(name, table)| (name.to_owned(), parquet(table))).collect()
 }
@@ -29,29 +29,14 @@ fn parquet(table: ParquetTable) -> Vec<u8> {
 }
 
 impl ReportChoices {
-    /// From the values of some of the flags of `smile report`, by their names.
-    pub fn parse(given: &BTreeMap<String, String>) -> Result<Self, Error> {
-        fn get<T>(
-            given: &BTreeMap<String, String>,
-            name: &str,
-            parse: fn(&str) -> Result<T, &'static str>,
-        ) -> Result<Option<T>, Error> {
-            let parse = |text: &String| {
-                let refuse = |expected| format!("`{name}` must be {expected}, not {text}");
-                parse(text).map_err(|expected| Error::input(refuse(expected)))
-            };
-            given.get(name).map(parse).transpose()
-        }
-        let decimals = |text: &str| {
-            text.parse().ok().filter(|&count| count <= MAX_DECIMALS).ok_or("from 0 to 12")
-        };
-        Ok(Self {
-            control: given.get("control").cloned(),
-            alpha: get(given, "alpha", parse_alpha)?,
-            rope: get(given, "rope", parse_rope)?,
-            decimals: get(given, "decimals", decimals)?,
-            width: get(given, "width", Width::parse)?,
-        })
+    /// The names of the options.
+    pub fn keys() -> Vec<String> {
+        keys_of::<Self>()
+    }
+
+    /// Reads Python's keywords, which have the names of the flags of `smile report`.
+    pub fn from_keys(keys: Table) -> Result<Self, Error> {
+        from_table(keys).map_err(refuse)
     }
 }
 
@@ -79,7 +64,7 @@ enum Ranked {
 }
 
 impl Standings {
-    /// By these metrics, or by the experiment's.
+    /// Ranks results by these metrics, or by the experiment's if none are given.
     pub fn of_results(
         results: Arc<Results>,
         metrics: &[String],
@@ -89,7 +74,7 @@ impl Standings {
         Ok(Self(Ranked::Results(results, options)))
     }
 
-    /// Of a file or a results folder, with the warnings about it.
+    /// Ranks the table in a file or a results folder, and returns the warnings about it too.
     pub fn of_table(
         path: &Path,
         TableChoices { metric, keys, lower_is_better, transpose, ignore }: TableChoices,
@@ -110,7 +95,7 @@ impl Standings {
         Ok((Self(Ranked::Table(Box::new(report))), warnings))
     }
 
-    /// For a terminal that is `width` columns wide.
+    /// The summary for a terminal that is `width` columns wide.
     pub fn text(&self, width: usize) -> String {
         match &self.0 {
             Ranked::Results(results, options) => Report::new(results, options).summary(width),
@@ -118,22 +103,22 @@ impl Standings {
         }
     }
 
-    /// For a notebook.
+    /// The summary for a notebook.
     pub fn html(&self) -> String {
         self.overview(|overview| overview.html())
     }
 
-    /// The table of this name, or else the first.
+    /// The LaTeX of the table of this name, or else of the first.
     pub fn latex(&self, table: Option<&str>) -> Result<String, Error> {
         self.overview(|overview| overview.latex(table)).map_err(Error::input)
     }
 
-    /// That table's figure, by each format's extension.
+    /// The figure of the table of this name, in each format with its extension.
     pub fn diagram(&self, table: Option<&str>) -> Result<Vec<(&'static str, Vec<u8>)>, Error> {
         self.overview(|overview| overview.diagram(table)).map_err(Error::input)
     }
 
-    /// As Parquet.
+    /// The ranks and the tests, as Parquet.
     pub fn ranks_and_tests(&self) -> [Vec<u8>; 2] {
         match &self.0 {
             Ranked::Results(results, options) => Report::new(results, options).ranks_and_tests(),

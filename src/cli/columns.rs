@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::print::harmless;
+use super::print::escape_controls;
 
 /// The rows under their headings. A heading that begins with `>` aligns its column to the right.
 pub(super) fn aligned<R: AsRef<[String]>>(
@@ -13,12 +13,12 @@ pub(super) fn aligned<R: AsRef<[String]>>(
     aligned_lines(headings, rows.iter()).collect::<Vec<_>>().join("\n")
 }
 
-/// The same a line at a time, for more rows than should be held. It goes through them twice.
+/// The lines of [`aligned`], one at a time, for more rows than should be held. It reads them twice.
 pub(super) fn aligned_lines<R: AsRef<[String]>>(
     headings: &[impl AsRef<str>],
     rows: impl Iterator<Item = R> + Clone,
 ) -> impl Iterator<Item = String> {
-    let shown = |text: &String| harmless(text.replace(['\n', '\t'], " "));
+    let shown = |text: &String| escape_controls(text.replace(['\n', '\t'], " "));
     let head =
         headings.iter().map(|heading| shown(&heading.as_ref().trim_start_matches('>').into()));
     let body = rows.map(move |row| row.as_ref().iter().map(shown).collect::<Vec<_>>());

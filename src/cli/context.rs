@@ -6,8 +6,10 @@ use std::path::PathBuf;
 
 use super::Failure;
 use crate::Registry;
-use crate::experiment::NO_INTERPRETER;
-use crate::words::{Value, Wording, is_among, quote};
+use crate::config::keys_of;
+use crate::planner::NO_INTERPRETER;
+use crate::stream::DatasetOptions;
+use crate::words::{Value, Wording, quote};
 
 /// Spells every setting as its flag.
 pub(super) const FLAGS: Wording = Wording {
@@ -37,9 +39,8 @@ fn flag(name: &str) -> String {
 }
 
 fn key_or_flag(name: &str) -> Wording {
-    const READING_KEYS: &str = "target labels header separator decimal encoding skip_lines \
-                                missing ignore nominal numeric keep_case";
-    if is_among(name, READING_KEYS) { Wording::KEYS } else { FLAGS }
+    let is_key = keys_of::<DatasetOptions>().iter().any(|key| key == name);
+    if is_key { Wording::KEYS } else { FLAGS }
 }
 
 pub(super) struct Context {
@@ -51,9 +52,9 @@ pub(super) struct Context {
 /// The interpreter inside which the command runs, where it is the Python package's.
 #[doc(hidden)]
 pub struct Interpreter {
-    /// What starts the command again.
+    /// The program and the arguments that start the command again.
     pub program: Vec<OsString>,
-    /// The built-in methods, and those of some files.
+    /// Makes a registry of the built-in methods and those of some Python files.
     pub load_plugins: fn(&[PathBuf]) -> Result<Registry, String>,
 }
 

@@ -8,7 +8,7 @@ use super::context::FLAGS;
 use super::progress::Progress;
 use super::read_options::DownloadOptions;
 use super::{Context, Outcome, Status, print};
-use crate::grid;
+use crate::planner;
 use crate::stream::{CATALOGUE, DataCache, Entry, Generator, SUITE, SUITE_CITATION, Scale};
 
 const EXAMPLES: &str = "\
@@ -70,7 +70,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
                 print::out(format!("{name} is generated, and needs no download"))?;
             }
             entries.extend(CATALOGUE.iter().filter(|entry| *all && entry.download.is_some()));
-            return fetch_all(&entries, &download.cache(context), *force);
+            return fetch_all(&entries, &download.options(context).cache(), *force);
         }
         Action::Import { name, file } => {
             let imported = local.import(Entry::find(name)?, file)?;
@@ -154,7 +154,7 @@ fn fetch_all(entries: &[&Entry], cache: &DataCache, force: bool) -> Outcome {
     let mut status = Status::Done;
     for entry in entries {
         let copy = cache.find(entry.name).filter(|_| !force);
-        match copy.map_or_else(|| grid::download(cache, entry, &mut Progress::default()), Ok) {
+        match copy.map_or_else(|| planner::download(cache, entry, &mut Progress::default()), Ok) {
             Ok(path) => {
                 print::out(format!("{} is at {}", entry.name, path.display()))?;
                 if entry.download.is_some() && !entry.is_pinned_file(&path) {

@@ -3,33 +3,37 @@
 use super::columns::aligned_lines;
 use super::progress::Progress;
 use super::{Failure, Outcome, Status, print};
-use crate::grid::PlannedJob;
+use crate::plan::Job;
 use crate::store::{Folder, Needs};
 use crate::words::counted;
-use crate::{Experiment, Job, Registry};
+use crate::{Experiment, Registry, exec};
 
 /// Prints a line for each job, in the order in which they would start.
 pub(super) fn list(experiment: &Experiment, folder: &Folder, registry: &Registry) -> Outcome {
-    let (mut plan, absent) = crate::run::preview(experiment, registry, &mut Progress::default())
+    let (grid, absent) = &crate::run::preview(experiment, registry, &mut Progress::default())
         .map_err(Failure::listing)?;
-    let mut jobs = std::mem::take(&mut plan.jobs);
-    plan.order(&mut jobs);
-    let (needs, recompute) = (Needs::of(&plan.manifest), experiment.options.recompute);
-    let is_done = |job: &PlannedJob| !recompute && folder.has_result(job.id, job.dataset, &needs);
+    let mut jobs = exec::own_jobs(grid)?;
+    exec::group_by_stream(grid, &mut jobs);
+    let needs = Needs::of(&grid.plan);
+    let is_done = |job: &Job| {
+        let former = grid.former_id(job).map(|stored_as| Job { stored_as, ..*job });
+        let is_stored = [*job].iter().chain(&former).any(|job| folder.has_result(job, &needs));
+        is_stored && !experiment.options.recompute
+    };
     let done: Vec<bool> = jobs.iter().map(is_done).collect();
 
     let planned = jobs.iter().zip(&done).map(|(job, &is_done)| {
-        let Job { dataset, method, seed, .. } = plan.describe(0, job);
-        (if is_done { "done" } else { "to run" }, dataset, method, seed, Some(job.id))
+        let crate::Job { dataset, method, seed, .. } = grid.describe(0, job);
+        (if is_done { "done" } else { "to run" }, dataset, method, seed, Some(job.stored_as))
     });
-    let design = &plan.design;
     let unplanned = absent.iter().flat_map(|dataset| {
-        let selected = design.methods.iter().filter(|method| design.selects(dataset, method));
-        selected.flat_map(move |method| {
-            let is_random = dataset.depends_on_seed()
-                || method.specs().any(|spec| registry.methods.is_random(spec));
-            let seeds = design.seeds_of(method).iter().take(if is_random { usize::MAX } else { 1 });
-            let (dataset, method) = (&*dataset.name, &*method.entry.name);
+        let methods = grid.plan.methods.iter().zip(&grid.methods);
+        let selected = methods.filter(|(method, _)| grid.selects(&dataset.name, method));
+        selected.flat_map(move |(method, code)| {
+            let is_random = dataset.depends_on_seed() || code.is_random;
+            let seeds =
+                grid.plan.seeds_of(method).iter().take(if is_random { usize::MAX } else { 1 });
+            let (dataset, method) = (&*dataset.name, &*method.name);
             seeds.map(move |&seed| ("needs data", dataset, method, is_random.then_some(seed), None))
         })
     });

@@ -5,19 +5,20 @@ use std::sync::Arc;
 
 use super::columns::aligned;
 use super::context::Plugins;
-use super::grid_options::{Threads, expected};
+use super::grid_options::ThreadsOption;
 use super::progress::Progress;
 use super::read_options::{DownloadOptions, ReadOptions};
 use super::signals::Signals;
 use super::{Context, Failure, Outcome, Status, print};
+use crate::config::RunOptions;
 use crate::eval::Keep;
-use crate::experiment::RunOptions;
 use crate::metric::{ACCURACY, CPU_SECONDS, MODEL_BYTES, MetricInfo, Unit, WALL_SECONDS};
+use crate::protocol::ProtocolConfig;
+use crate::setting::Count;
 use crate::store::{PredictionTable, atomic};
-use crate::stream::{DatasetOptions, Source};
-use crate::units::{self, MAX_INTEGER};
+use crate::stream::{Source, StreamRequest};
 use crate::words::counted;
-use crate::{DatasetConfig, ErrorKind, Event, Experiment, Observer, Results, Run};
+use crate::{ErrorKind, Event, Experiment, Observer, Results, Run, planner, units};
 
 const STANDARD_OUTPUT: &str = "-";
 
@@ -43,26 +44,14 @@ pub(super) struct Args {
     plugins: Plugins,
 
     /// The seed of the methods' random numbers
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    #[arg(value_parser = clap::value_parser!(u64).range(..=MAX_INTEGER))]
-    seed: u64,
-
-    /// Give each label only after so many more rows have been predicted
-    #[arg(long, value_name = "ROWS", default_value_t = 0)]
-    #[arg(value_parser = clap::value_parser!(u64).range(..=MAX_INTEGER))]
-    delay: u64,
-
-    /// Give a label for only this share of the rows. Every row is still scored
-    #[arg(long, alias = "labeled", value_name = "SHARE", default_value_t = 1.0)]
-    #[arg(value_parser = expected(units::share))]
-    labelled: f64,
-
-    /// Learn the first so many rows, but do not score them
-    #[arg(long, value_name = "ROWS", default_value_t = 0, value_parser = expected(units::count))]
-    warm_up: u64,
+    #[arg(long, value_name = "N", default_value = "1")]
+    seed: Count,
 
     #[command(flatten)]
-    threads: Threads,
+    protocol: ProtocolConfig,
+
+    #[command(flatten)]
+    threads: ThreadsOption,
 
     /// Write each scored row's label and prediction as CSV, with - to standard output. It takes
     /// one method
@@ -78,19 +67,19 @@ pub(super) struct Args {
     json: bool,
 
     #[command(flatten)]
-    read: ReadOptions,
+    download: DownloadOptions,
 
     #[command(flatten)]
-    download: DownloadOptions,
+    read: ReadOptions,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     let signals = Signals::install()?;
-    let dataset = args.read.dataset(&args.data, &args.download.cache(context))?;
-    args.check_predictions(&dataset)?;
+    let experiment = args.experiment(context);
+    args.check_predictions(&planner::only_dataset(&experiment)?.request)?;
     let registry = context.registry_with(&args.plugins.files)?;
     let mut terminal = Terminal { progress: Progress::default(), signals, predictions: None };
-    let ran = crate::run(&args.experiment(dataset, context), &registry, &mut terminal);
+    let ran = crate::run(&experiment, &registry, &mut terminal);
     let (results, status) = match &ran {
         Ok(results) if results.is_complete() => (results, Status::Done),
         Ok(results) => (results, Status::Incomplete),
@@ -112,7 +101,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     let path = args.predictions.as_deref();
     if path.is_some_and(|path| path == STANDARD_OUTPUT) {
         scores.iter().for_each(print::note);
-        predictions.iter().try_for_each(|table| print::data(|out| table.write_csv(out)))?;
+        if let Some(table) = predictions {
+            print::data(|out| table.write_csv(out))?;
+        }
     } else {
         print::lines(scores)?;
         if let Some((path, table)) = path.zip(predictions) {
@@ -146,27 +137,22 @@ impl Observer for Terminal {
 }
 
 impl Args {
-    fn experiment(&self, dataset: DatasetOptions, context: &Context) -> Experiment {
-        let experiment = Experiment::new("eval")
-            .seeds([self.seed])
-            .delay(self.delay)
-            .labelled(self.labelled)
-            .warm_up(self.warm_up)
-            .dataset(DatasetConfig::of_options(dataset));
-        let mut experiment = self.methods.iter().fold(experiment, Experiment::method);
-        experiment.options = RunOptions {
+    fn experiment(&self, context: &Context) -> Experiment {
+        let keep = if self.probabilities { Keep::Probabilities } else { Keep::Classes };
+        let options = RunOptions {
             threads: self.threads.threads,
-            keep: self.predictions.as_ref().map(|_| match self.probabilities {
-                true => Keep::Probabilities,
-                false => Keep::Classes,
-            }),
+            keep: self.predictions.is_some().then_some(keep),
             allows_repeats: true,
             ..self.download.options(context)
         };
+        let mut experiment = self.read.experiment(&self.data, options);
+        experiment.config.seeds = Some(vec![self.seed]);
+        experiment.config.protocol = self.protocol;
+        experiment.config.methods = self.methods.iter().map(Into::into).collect();
         experiment
     }
 
-    fn check_predictions(&self, dataset: &DatasetOptions) -> Result<(), Failure> {
+    fn check_predictions(&self, dataset: &StreamRequest) -> Result<(), Failure> {
         let Some(path) = &self.predictions else { return Ok(()) };
         if self.methods.len() > 1 {
             return Err(Failure::new("--predictions takes one method; give -m once"));
@@ -186,7 +172,7 @@ impl Args {
 }
 
 fn table(results: &Results) -> String {
-    // The others would not fit a terminal.
+    // A table of every metric would not fit a terminal.
     let is_shown =
         |metric: &&MetricInfo| metric.is_own || metric.heading.is_some() || metric.name == ACCURACY;
     let metrics = || results.metrics.iter().filter(is_shown);
@@ -200,7 +186,7 @@ fn table(results: &Results) -> String {
                 format!("{score:.4}")
             })
         };
-        let rows = (run.protocol.warm_up + run.rows) as f64;
+        let rows = results.plan.datasets[0].rows as f64;
         let costs = [
             run.score(CPU_SECONDS).map(units::show_seconds),
             run.score(WALL_SECONDS).map(|seconds| format!("{:.0}", rows / seconds)),

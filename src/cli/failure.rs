@@ -26,7 +26,7 @@ impl Failure {
         Self { lines: vec![message.to_string()], status: Status::BadInput }
     }
 
-    /// With each of the error's causes on a line of its own.
+    /// A failure that lists each of the error's causes on a line of its own.
     pub(super) fn listing(error: crate::Error) -> Self {
         Self { lines: [error.causes, vec![error.message]].concat(), status: Status::BadInput }
     }

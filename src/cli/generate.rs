@@ -9,7 +9,7 @@ use smile_learn::internal::Signature;
 use super::columns::aligned;
 use super::{Failure, Outcome, Status, print};
 use crate::store::atomic;
-use crate::stream::{DataCache, Dataset, DatasetOptions, Format, SUITE, Source, generators};
+use crate::stream::{DataCache, Dataset, Format, SUITE, Source, StreamRequest, generators};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,10 +64,10 @@ pub(super) fn run(args: &Args) -> Outcome {
         let path = path.display();
         Failure::new(format!("{path}: end the name in .csv, .arff or .parquet, or give --format"))
     })?;
-    let options = DatasetOptions::new(Source::generator(spec)?);
-    let dataset = Dataset::load(&options, &DataCache::offline())?;
+    let request = StreamRequest::new(Source::generator(spec)?);
+    let dataset = Dataset::load(&request, &DataCache::offline())?;
     if is_stream {
-        pour(&dataset, format, path).or_else(|error| match error.kind() {
+        write_stream(&dataset, format, path).or_else(|error| match error.kind() {
             io::ErrorKind::BrokenPipe => Ok(()),
             _ => Err(Failure::new(format!("cannot write to {}: {error}", path.display()))),
         })?;
@@ -81,7 +81,7 @@ pub(super) fn run(args: &Args) -> Outcome {
     Ok(Status::Done)
 }
 
-fn pour(dataset: &Dataset, format: Format, path: &Path) -> io::Result<()> {
+fn write_stream(dataset: &Dataset, format: Format, path: &Path) -> io::Result<()> {
     let out: Box<dyn Write + Send> = match path.to_str() {
         Some("-") => Box::new(io::stdout()),
         _ => Box::new(std::fs::File::create(path)?),

@@ -5,22 +5,15 @@ use std::path::{Path, PathBuf};
 use super::context::FLAGS_AND_KEYS;
 use super::read_options::DownloadOptions;
 use super::{Context, Failure};
-use crate::experiment::RunOptions;
+use crate::Experiment;
+use crate::config::{RunOptions, Threads};
 use crate::store::Folder;
-use crate::{Experiment, units};
-
-/// A flag's parser, from one whose error says what it expects.
-pub(super) fn expected<T>(
-    parse: fn(&str) -> Result<T, &'static str>,
-) -> impl Fn(&str) -> Result<T, String> + Clone {
-    move |text| parse(text).map_err(|expected| format!("expected {expected}"))
-}
 
 #[derive(clap::Args)]
-pub(super) struct Threads {
+pub(super) struct ThreadsOption {
     /// Threads for all the work together [default: SLURM_CPUS_PER_TASK, or every core]
-    #[arg(long, value_name = "N", value_parser = expected(units::threads))]
-    pub threads: Option<usize>,
+    #[arg(long, value_name = "N")]
+    pub threads: Option<Threads>,
 }
 
 #[derive(clap::Args)]
@@ -49,7 +42,8 @@ impl GridOptions {
     /// The experiment with these options, and its results folder.
     pub(super) fn read(&self, context: &Context) -> Result<(Experiment, Folder), Failure> {
         let mut experiment = Experiment::read(&self.experiment)?;
-        let out = self.out.clone().unwrap_or_else(|| Path::new("results").join(experiment.stem()));
+        let out =
+            self.out.clone().unwrap_or_else(|| Path::new("results").join(experiment.origin.stem()));
         let folder = Folder::at(&out);
         experiment.options = RunOptions {
             out: Some(out),

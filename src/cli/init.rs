@@ -96,7 +96,7 @@ mod tests {
     use std::path::Path;
 
     use super::*;
-    use crate::experiment::Design;
+    use crate::planner::Grid;
     use crate::{Experiment, Registry};
 
     #[test]
@@ -106,8 +106,8 @@ mod tests {
             let path = entry.unwrap().path();
             if path.extension().is_some_and(|extension| extension == "toml") {
                 let experiment = Experiment::read(&path).unwrap();
-                Design::new(&experiment, &Registry::builtin()).unwrap();
-                let stem = experiment.stem();
+                Grid::check(&experiment, &Registry::builtin()).unwrap();
+                let stem = experiment.origin.stem();
                 let (_, text) = SHIPPED.iter().find(|(name, _)| stem == Path::new(name)).unwrap();
                 assert!(text.starts_with("# "), "{stem:?} has no summary");
             }

@@ -4,8 +4,8 @@ use super::columns::aligned;
 use super::progress::Progress;
 use super::read_options::{DownloadOptions, ReadOptions};
 use super::{Context, Outcome, Status, print};
-use crate::grid;
-use crate::stream::{ColumnMetadata, Dataset, Metadata};
+use crate::stream::{ColumnMetadata, Metadata};
+use crate::{exec, planner};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,7 +20,7 @@ pub(super) struct Args {
     /// A file, - for standard input, a stream's name or a generator
     data: String,
 
-    /// Print the facts as JSON
+    /// Print what was found as JSON
     #[arg(long)]
     json: bool,
 
@@ -32,10 +32,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Outcome {
-    let cache = args.download.cache(context);
-    let options = args.read.dataset(&args.data, &cache)?;
-    grid::fetch_if_missing(&cache, &options.source, &mut Progress::default())?;
-    let dataset = Dataset::load(&options, &cache)?;
+    let experiment = args.read.experiment(&args.data, args.download.options(context));
+    let pool = exec::thread_pool(None, experiment.options.wording)?;
+    let (_, dataset) = planner::read_only_dataset(&experiment, &pool, &mut Progress::default())?;
     let metadata = dataset.metadata();
     print::out(if args.json { serde_json::to_string(metadata)? } else { describe(metadata) })?;
     dataset.warnings().iter().for_each(print::warning);

@@ -80,8 +80,8 @@ pub fn main(registry: Registry) -> ExitCode {
     ExitCode::from(execute(Cli::parse(), registry, None))
 }
 
-/// [`main`] inside an interpreter, on these arguments, with the panic hook left to the caller.
-/// Returns the exit status.
+/// Runs the command line inside an interpreter, and returns the exit status. The caller installs
+/// the panic hook.
 #[doc(hidden)]
 pub fn main_in(interpreter: Interpreter, arguments: Vec<OsString>) -> u8 {
     let arguments = std::iter::once("smile".into()).chain(arguments);
@@ -99,7 +99,7 @@ fn execute(cli: Cli, registry: Registry, interpreter: Option<Interpreter>) -> u8
     status as u8
 }
 
-/// A decoder's panic on a damaged file becomes an error with a message of its own.
+/// Silences panics that become errors with their own message, such as a decoder's on a damaged file.
 #[doc(hidden)]
 pub fn hide_contained_panics() {
     let show = std::panic::take_hook();

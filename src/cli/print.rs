@@ -13,10 +13,10 @@ pub(super) fn out(text: impl Display) -> Result<(), Failure> {
     lines([text])
 }
 
-/// [`out`] for each of many texts.
+/// Prints each of many texts as [`out`] does.
 pub(super) fn lines(texts: impl IntoIterator<Item = impl Display>) -> Result<(), Failure> {
     data(|out| {
-        let mut texts = texts.into_iter().map(harmless);
+        let mut texts = texts.into_iter().map(escape_controls);
         texts.try_for_each(|text| writeln!(out, "{}", text.strip_suffix('\n').unwrap_or(&text)))
     })
 }
@@ -34,7 +34,7 @@ pub(super) fn data(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Resul
 
 /// Prints a line of progress or advice to standard error.
 pub(super) fn note(text: impl Display) {
-    to_stderr(&harmless(text));
+    to_stderr(&escape_controls(text));
 }
 
 pub(super) fn warning(text: impl Display) {
@@ -47,7 +47,7 @@ pub(super) fn error(text: impl Display) {
 
 fn labelled(label: &str, colour: AnsiColor, text: impl Display) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
-    to_stderr(&format!("{style}{label}:{style:#} {}", harmless(text)));
+    to_stderr(&format!("{style}{label}:{style:#} {}", escape_controls(text)));
 }
 
 fn to_stderr(line: &str) {
@@ -56,7 +56,7 @@ fn to_stderr(line: &str) {
 }
 
 /// Spells control characters as JSON does, so that JSON stays valid and means the same.
-pub(super) fn harmless(text: impl Display) -> String {
+pub(super) fn escape_controls(text: impl Display) -> String {
     let mut shown = String::new();
     for symbol in text.to_string().chars() {
         if symbol.is_control() && !matches!(symbol, '\n' | '\t') {

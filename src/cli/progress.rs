@@ -78,7 +78,7 @@ impl Observer for Progress {
 }
 
 impl Progress {
-    /// With a line for each job where there are no bars.
+    /// Progress that prints a line for each job when there is no terminal for bars.
     pub(super) fn logging() -> Self {
         let mut progress = Self::default();
         progress.logs = progress.bars.is_hidden();
@@ -107,14 +107,14 @@ impl Progress {
     }
 
     fn start(&mut self, job: Job<'_>, row: usize) {
-        // One that has made room for others starts a second time.
+        // A job that has made room for others starts a second time.
         self.remove(job);
         let shown = self.running.values().filter(|running| !running.bar.is_hidden()).count();
         let bar = match shown {
             ..MAX_BARS => self.bars.add(bar(job.rows as u64, JOB_STYLE)),
             _ => ProgressBar::hidden(),
         };
-        bar.set_message(print::harmless(job));
+        bar.set_message(print::escape_controls(job));
         bar.set_position(row as u64);
         bar.reset_eta();
         self.running.insert(job.index, Running { bar, row });

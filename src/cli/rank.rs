@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::context::FLAGS;
-use super::read_options::DialectOptions;
-use super::report::{TestArgs, announce, terminal_width};
+use super::read_options::READING;
+use super::report::{announce, terminal_width};
 use super::{Failure, Outcome, Status, print};
-use crate::report::{TableOptions, rank_table};
+use crate::report::{ReportChoices, TableOptions, rank_table};
+use crate::stream::{DialectOptions, Reading};
 
 /// Ranks the methods in any table of scores, and tests the differences
 #[derive(clap::Args)]
@@ -40,7 +41,7 @@ pub(super) struct Args {
     ignore: Vec<String>,
 
     #[command(flatten)]
-    tests: TestArgs,
+    tests: ReportChoices,
 
     /// Print JSON
     #[arg(long)]
@@ -50,7 +51,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = READING)]
     dialect: DialectOptions,
 }
 
@@ -61,7 +62,7 @@ pub(super) fn run(args: Args) -> Outcome {
         return Err(Failure::new(format!("--out: {} {problem}", dir.display())));
     }
     let options = TableOptions {
-        reading: args.dialect.reading(),
+        reading: Reading { dialect: args.dialect, ..Reading::default() },
         metric: args.metric,
         dataset_column: args.dataset_column,
         method_column: args.method_column,
@@ -70,7 +71,7 @@ pub(super) fn run(args: Args) -> Outcome {
         ignore: args.ignore,
         wording: FLAGS,
     };
-    let (report, warnings) = rank_table(&table, &options, tests.into())?;
+    let (report, warnings) = rank_table(&table, &options, tests)?;
     warnings.iter().for_each(print::warning);
     print::out(if json { report.json().to_string() } else { report.summary(terminal_width()) })?;
     if let Some(dir) = out {

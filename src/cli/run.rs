@@ -1,13 +1,13 @@
 //! `smile run`.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use super::grid_options::{GridOptions, Threads, expected};
+use super::grid_options::{GridOptions, ThreadsOption};
 use super::progress::Progress;
 use super::signals::Signals;
 use super::slurm::quoted;
 use super::{Context, Failure, Outcome, Status, dry_run, print, report};
-use crate::experiment::{Budget, RunOptions};
+use crate::config::{Limits, RunOptions, Shard};
 use crate::words::counted;
 use crate::{ErrorKind, Event, Observer, Workload, units};
 
@@ -27,11 +27,11 @@ pub(super) struct Args {
     grid: GridOptions,
 
     #[command(flatten)]
-    threads: Threads,
+    threads: ThreadsOption,
 
     /// Run only share I of N, counted from 0, and write no report
-    #[arg(long, value_name = "I/N", value_parser = expected(units::shard))]
-    shard: Option<(usize, usize)>,
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
 
     /// List the jobs, and neither download, run nor write anything
     #[arg(long)]
@@ -41,30 +41,17 @@ pub(super) struct Args {
     #[arg(long)]
     recompute: bool,
 
-    /// Fail a job that takes longer, such as 30m or 2h
-    #[arg(long, value_name = "TIME", value_parser = expected(units::duration))]
-    time_limit: Option<Duration>,
-
-    /// Fail a job whose model grows larger, such as 2GB
-    #[arg(long, value_name = "SIZE", value_parser = expected(units::bytes))]
-    model_limit: Option<u64>,
-
-    /// Memory for the running models together [default: 80% of what the process may use]
-    #[arg(long, value_name = "SIZE", value_parser = expected(units::bytes))]
-    memory: Option<u64>,
-
-    /// How often a running job saves its state [default: 5m]
-    #[arg(long, value_name = "TIME", value_parser = expected(units::duration))]
-    checkpoint_every: Option<Duration>,
+    #[command(flatten)]
+    limits: Limits,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Outcome {
-    let Args { shard, recompute, time_limit, model_limit, memory, checkpoint_every, .. } = *args;
+    let Args { shard, recompute, .. } = *args;
     let signals = Signals::install()?;
     let (mut experiment, folder) = args.grid.read(context)?;
-    let budget = Budget { time_limit, model_limit, memory, checkpoint_every };
     let threads = args.threads.threads;
-    experiment.options = RunOptions { threads, shard, recompute, budget, ..experiment.options };
+    experiment.options = RunOptions { threads, shard, recompute, ..experiment.options };
+    experiment.config.limits = args.limits.or(experiment.config.limits);
     let registry = context.registry_with(&experiment.plugins())?;
     if args.dry_run {
         return dry_run::list(&experiment, &folder, &registry);
@@ -96,7 +83,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
 struct Terminal {
     progress: Progress,
     signals: Signals,
-    shard: Option<(usize, usize)>,
+    shard: Option<Shard>,
     recompute: bool,
     /// When the jobs began.
     began: Option<Instant>,
@@ -130,7 +117,7 @@ impl Terminal {
     fn announce(&self, Workload { name, stored, pending, threads, .. }: Workload<'_>) {
         print::note(format_args!(
             "{name}{}: {}, {stored} already done, {pending} to run on {}",
-            self.shard.map(|(index, count)| format!(", shard {index}/{count}")).unwrap_or_default(),
+            self.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default(),
             counted(stored + pending, "job"),
             counted(threads, "thread"),
         ));

@@ -16,7 +16,7 @@ const ECHO: Duration = Duration::from_secs(1);
 pub(super) struct Signals {
     stop: Arc<AtomicBool>,
     exit_at_once: Arc<AtomicBool>,
-    /// A terminal that closes sends several, which are no sign of impatience.
+    /// A terminal that closes sends several hangups, so a second one does not end the process.
     exit_on_hangup: Arc<AtomicBool>,
     first_seen: Option<Instant>,
 }
@@ -31,11 +31,11 @@ impl Signals {
         #[cfg(unix)]
         {
             use signal_hook::consts::{SIGHUP, SIGXFSZ};
-            // As it is under `nohup`.
+            // Under `nohup` a hangup is ignored, and it must stay so.
             if !is_ignored(SIGHUP) {
                 signals.catch(SIGHUP, &signals.exit_on_hangup)?;
             }
-            // Caught, this makes a write past `ulimit -f` an error like that of a full disk.
+            // Catching this signal makes a write past `ulimit -f` an error like that of a full disk.
             flag::register(SIGXFSZ, Arc::default())?;
         }
         Ok(signals)

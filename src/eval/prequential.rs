@@ -7,21 +7,9 @@ use smile_learn::internal::STATE_FORMAT;
 
 use super::runner::Predictor;
 use super::scoreboard::{SCOREBOARD_FORMAT, Scoreboard};
-use super::{Details, Keep, KeptPredictions, Runner, Scores, Scoring, Task, TaskError, traces};
-use crate::{StateReader, StateWriter, Trace};
-
-/// All that one method showed on one stream.
-#[derive(Debug)]
-pub(crate) struct Evaluation {
-    pub scores: Scores,
-    pub details: Details,
-    pub cpu: Duration,
-    pub wall: Duration,
-    /// The model's size is unknown for an external program.
-    pub model_bytes: Option<u64>,
-    pub traces: Vec<Trace>,
-    pub predictions: Option<KeptPredictions>,
-}
+use super::{Keep, KeptPredictions, Runner, Scoring, Task, TaskError, traces};
+use crate::outcome::Outcome;
+use crate::{StateReader, StateWriter};
 
 /// Describes all that decides what [`Prequential::save`] writes, apart from the job's id.
 pub(crate) fn checkpoint_layout(scoring: Scoring<'_>, keep: Option<Keep>) -> String {
@@ -64,7 +52,7 @@ impl<'a> Prequential<'a> {
     }
 
     pub(crate) fn wall_time(&self) -> Duration {
-        self.scoreboard.times().1
+        self.scoreboard.wall_time()
     }
 
     pub(crate) fn model_bytes(&self) -> Option<u64> {
@@ -94,12 +82,13 @@ impl<'a> Prequential<'a> {
         self.kept.as_mut().map_or(Ok(()), |kept| kept.restore(state))
     }
 
-    pub(crate) fn finish(self) -> Result<Evaluation, TaskError> {
-        let (traces, (cpu, wall)) = (self.predictor.traces(), self.scoreboard.times());
+    /// Returns the outcome, and the predictions if they were kept.
+    pub(crate) fn finish(self) -> Result<(Outcome, Option<KeptPredictions>), TaskError> {
+        let traces = self.predictor.traces();
         traces::check(&traces).map_err(TaskError::Failed)?;
-        let (model_bytes, predictions) = (self.model_bytes(), self.kept);
-        let (scores, details) = self.scoreboard.finish().map_err(TaskError::Failed)?;
-        Ok(Evaluation { scores, details, cpu, wall, model_bytes, traces, predictions })
+        let model_bytes = self.model_bytes();
+        let outcome = self.scoreboard.finish(model_bytes).map_err(TaskError::Failed)?;
+        Ok((Outcome { traces, ..outcome }, self.kept))
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use smile_learn::internal::Answers;
 
-use super::Protocol;
+use crate::protocol::Protocol;
 use crate::stream::Dataset;
 use crate::{
     Block, RowEvent, Schema, Signal, Spec, StateReader, StateWriter, Trace, predicted_class,
@@ -29,6 +29,11 @@ pub(crate) trait Runner: Send + Sync {
     /// A hash of any code outside this process on which the method's results depend.
     fn code_digest(&self, _spec: &Spec, _base: &Path) -> Result<Option<String>, String> {
         Ok(None)
+    }
+
+    /// The hash that an earlier results format gave to the same code, if that was another.
+    fn former_code_digest(&self, _spec: &Spec) -> Option<String> {
+        None
     }
 
     /// The files and folders in the code digest that a job reads only when it runs.

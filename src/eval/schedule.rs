@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Protocol;
 use crate::RowEvent;
+use crate::protocol::Protocol;
 use crate::random::derive_seed;
 
 /// Replaces `events` with those from the arrival of the first of `rows` until just before the

@@ -7,10 +7,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::runner::Batch;
-use super::{CurvePoint, Details, Protocol, Scores};
-use crate::metric::{
-    Alarms, BlockScorer, Change, Confusion, Hits, LateLabels, MetricInfo, Predictions,
-};
+use crate::metric::{BlockScorer, Confusion, Hits, LateLabels, MetricInfo, Predictions};
+use crate::outcome::{Alarms, Change, Cost, CurvePoint, Outcome};
+use crate::protocol::Protocol;
 use crate::{Metric, RowEvent, Schema, Signal, StateReader, StateWriter, panics};
 
 /// Numbers the layout of a saved scoreboard, the built-in scorers included. A test says when to raise
@@ -67,12 +66,11 @@ impl<'a> Scoreboard<'a> {
         labels: &'a [u32],
         protocol: Protocol,
     ) -> Self {
-        let start = |metric: &'a Metric| Running {
-            metric: &metric.info,
-            scorer: (metric.build)(schema),
-            windows: Vec::new(),
+        let start = |metric: &'a Metric| {
+            let scorer = metric.build.as_ref()?(schema);
+            Some(Running { metric: &metric.info, scorer, windows: Vec::new() })
         };
-        let scorers = metrics.iter().map(start).collect();
+        let scorers = metrics.iter().filter_map(start).collect();
         Self { labels, protocol, changes, counts: Counts::new(schema), scorers }
     }
 
@@ -81,9 +79,8 @@ impl<'a> Scoreboard<'a> {
         self.counts.seen as usize
     }
 
-    /// Returns the method's CPU time and wall time.
-    pub(super) fn times(&self) -> (Duration, Duration) {
-        (self.counts.cpu, self.counts.wall)
+    pub(super) fn wall_time(&self) -> Duration {
+        self.counts.wall
     }
 
     /// Takes the next rows, and returns those of them that are scored.
@@ -197,21 +194,31 @@ impl<'a> Scoreboard<'a> {
         Ok(())
     }
 
-    /// Returns the scores after the last row.
-    pub(super) fn finish(self) -> Result<(Scores, Details), String> {
-        let Counts { scored: rows, correct, gives_only_classes, .. } = self.counts;
-        let (mut metrics, mut windows) = (BTreeMap::new(), BTreeMap::new());
-        for mut running in self.scorers {
+    /// Returns the outcome after the last row.
+    pub(super) fn finish(self, model_bytes: Option<u64>) -> Result<Outcome, String> {
+        let Self { counts, protocol, changes, scorers, .. } = self;
+        let mut scores = BTreeMap::new();
+        let mut windows = BTreeMap::new();
+        for mut running in scorers {
             let key = running.metric.key();
-            metrics.insert(key.clone(), running.score(gives_only_classes, |one| one.score())?);
+            scores.insert(key.clone(), running.score(counts.gives_only_classes, |it| it.score())?);
             windows.extend(running.metric.is_windowed.then_some((key, running.windows)));
         }
-        let Protocol { warm_up, window, .. } = self.protocol;
-        let scores = Scores { rows, correct, metrics, curve: self.counts.curve() };
-        let drifts = self.counts.hits.drifts(self.changes, warm_up, window);
-        let (confusion, changes) = (self.counts.confusion.cells(), self.changes.to_vec());
-        let alarms = Some(self.counts.alarms);
-        Ok((scores, Details { gives_only_classes, windows, confusion, changes, drifts, alarms }))
+        let (cpu_seconds, wall_seconds) = (counts.cpu.as_secs_f64(), counts.wall.as_secs_f64());
+        Ok(Outcome {
+            rows: counts.scored,
+            correct: counts.correct,
+            scores,
+            cost: Cost { cpu_seconds, wall_seconds, model_bytes },
+            gives_only_classes: counts.gives_only_classes,
+            curve: counts.curve(),
+            windows,
+            confusion: counts.confusion.cells(),
+            changes: changes.to_vec(),
+            drifts: counts.hits.drifts(changes, protocol.warm_up, protocol.window),
+            alarms: Some(counts.alarms),
+            ..Outcome::default()
+        })
     }
 
     pub(super) fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {

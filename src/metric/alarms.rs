@@ -1,55 +1,43 @@
 //! A method's alarms, and how well they mark the known changes of concept.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Change, Direction, MetricInfo, Unit};
+use super::{Direction, KnownChanges, Metric, Score, Unit};
+use crate::outcome::{Alarms, Outcome};
 use crate::{Signal, Window};
-
-const PRECISION: &str = "alarm_precision";
-const RECALL: &str = "alarm_recall";
-const F1: &str = "alarm_f1";
-const DELAY: &str = "alarm_delay";
 
 /// By default an alarm is in time for this share of a concept's rows, and for so many at least.
 const WINDOW_DIVISOR: u64 = 10;
 const LEAST_WINDOW: u64 = 1000;
 
-pub(super) fn metrics() -> [MetricInfo; 4] {
+pub(super) fn metrics() -> [Metric; 4] {
+    use Direction::{HigherIsBetter, LowerIsBetter};
     [
-        (PRECISION, "Alarm precision", Unit::Fraction, Direction::HigherIsBetter),
-        (RECALL, "Alarm recall", Unit::Fraction, Direction::HigherIsBetter),
-        (F1, "Alarm F1", Unit::Fraction, Direction::HigherIsBetter),
-        (DELAY, "Alarm delay", Unit::Rows, Direction::LowerIsBetter),
+        Metric::derived("alarm_precision", HigherIsBetter, |run, known| {
+            score(run, known, Matches::precision)
+        })
+        .label("Alarm precision")
+        .percent(),
+        Metric::derived("alarm_recall", HigherIsBetter, |run, known| {
+            score(run, known, Matches::recall)
+        })
+        .label("Alarm recall")
+        .percent(),
+        Metric::derived("alarm_f1", HigherIsBetter, |run, known| score(run, known, Matches::f1))
+            .label("Alarm F1")
+            .percent(),
+        Metric::derived("alarm_delay", LowerIsBetter, |run, known| {
+            score(run, known, Matches::delay)
+        })
+        .label("Alarm delay")
+        .unit(Unit::Rows),
     ]
-    .map(|(name, label, unit, direction)| MetricInfo {
-        label: label.to_owned(),
-        unit,
-        ..MetricInfo::new(name, direction)
-    })
+    .map(|metric| metric.needs_changes().needs_alarms())
 }
 
-pub(crate) fn is_alarm_metric(key: &str) -> bool {
-    [PRECISION, RECALL, F1, DELAY].contains(&key)
-}
-
-/// The rows of the stream, from 1, after whose prediction a label raised an alarm.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Alarms {
-    pub has_detector: bool,
-    /// The first row of each unbroken run of warnings.
-    pub warnings: Vec<u64>,
-    pub drifts: Vec<u64>,
-}
-
-/// What alarms are judged against.
-#[derive(Clone, Copy)]
-pub(crate) struct AlarmTargets<'a> {
-    /// In rising order.
-    pub changes: &'a [Change],
-    /// The rows after a change's end in which an alarm is still a hit, if not the default.
-    pub window: Option<u64>,
-    pub warm_up: u64,
-    pub rows: u64,
+/// The score is undefined without a detector, or without a change to find.
+fn score(outcome: &Outcome, known: KnownChanges<'_>, of: fn(&Matches) -> f64) -> Score {
+    let alarms = outcome.alarms.as_ref()?;
+    let matches = Matches::new(&alarms.drifts, known);
+    Some((alarms.has_detector && matches.lengths.rows() > 0).then(|| of(&matches)))
 }
 
 /// The rows in which an alarm marks one change: those after `opens`, up to `closes`.
@@ -60,17 +48,16 @@ struct AlarmWindow {
     closes: u64,
 }
 
-impl AlarmTargets<'_> {
-    fn windows(&self) -> impl Iterator<Item = AlarmWindow> {
-        self.changes.iter().enumerate().map(|(at, change)| {
-            let (moving, next) = (change.rows(), self.changes.get(at + 1));
-            let concept = next.map_or(self.rows, |next| next.point).saturating_sub(change.point);
-            let grace = self.window.unwrap_or((concept / WINDOW_DIVISOR).max(LEAST_WINDOW));
-            let end = next.map_or(self.rows, |next| next.rows().start);
-            let closes = moving.end.saturating_add(grace).min(end).max(moving.start);
-            AlarmWindow { opens: moving.start, settles: moving.end, closes }
-        })
-    }
+fn alarm_windows(known: KnownChanges<'_>) -> impl Iterator<Item = AlarmWindow> {
+    known.changes.iter().enumerate().map(move |(at, change)| {
+        let moving = change.rows();
+        let next = known.changes.get(at + 1);
+        let concept = next.map_or(known.rows, |next| next.point).saturating_sub(change.point);
+        let grace = known.alarm_window.unwrap_or((concept / WINDOW_DIVISOR).max(LEAST_WINDOW));
+        let end = next.map_or(known.rows, |next| next.rows().start);
+        let closes = moving.end.saturating_add(grace).min(end).max(moving.start);
+        AlarmWindow { opens: moving.start, settles: moving.end, closes }
+    })
 }
 
 impl Alarms {
@@ -82,16 +69,26 @@ impl Alarms {
             _ => {}
         }
     }
+}
 
-    /// The alarm metric with this key. `None` without a detector, or without a change to find.
-    pub(crate) fn score(&self, key: &str, targets: AlarmTargets<'_>) -> Option<f64> {
-        let up_to = |row: u64| self.drifts.partition_point(|&drift| drift <= row);
+/// Drift alarms, matched with the known changes.
+struct Matches {
+    /// The length of each change's alarm window.
+    lengths: Window,
+    /// For each change that was found, the rows until its first alarm.
+    delays: Window,
+    false_alarms: usize,
+}
+
+impl Matches {
+    fn new(drifts: &[u64], known: KnownChanges<'_>) -> Self {
+        let up_to = |row: u64| drifts.partition_point(|&drift| drift <= row);
         let (mut lengths, mut delays) = (Window::default(), Window::default());
-        let mut false_alarms = self.drifts.len() - up_to(targets.warm_up);
-        for AlarmWindow { opens, settles, closes } in targets.windows() {
-            let inside = &self.drifts[up_to(opens.max(targets.warm_up).min(closes))..up_to(closes)];
+        let mut false_alarms = drifts.len() - up_to(known.warm_up);
+        for AlarmWindow { opens, settles, closes } in alarm_windows(known) {
+            let inside = &drifts[up_to(opens.max(known.warm_up).min(closes))..up_to(closes)];
             let excused = match inside.split_first() {
-                _ if opens < targets.warm_up => inside.len(),
+                _ if opens < known.warm_up => inside.len(),
                 Some((hit, later)) => {
                     delays.push((hit - opens) as f64);
                     1 + later.partition_point(|&row| row <= settles)
@@ -99,37 +96,55 @@ impl Alarms {
                 None => 0,
             };
             false_alarms = false_alarms.saturating_sub(excused);
-            if opens >= targets.warm_up {
+            if opens >= known.warm_up {
                 lengths.push((closes - opens) as f64);
             }
         }
-        let (hits, changes) = (delays.rows() as f64, lengths.rows() as f64);
-        let raised = hits + false_alarms as f64;
-        let score = match key {
-            PRECISION => hits / raised.max(1.0),
-            RECALL => hits / changes,
-            F1 => 2.0 * hits / (raised + changes),
-            _ if hits > 0.0 => delays.mean(),
-            _ => lengths.mean(),
-        };
-        (self.has_detector && changes > 0.0).then_some(score)
+        Self { lengths, delays, false_alarms }
+    }
+
+    fn hits(&self) -> f64 {
+        self.delays.rows() as f64
+    }
+
+    fn raised(&self) -> f64 {
+        self.hits() + self.false_alarms as f64
+    }
+
+    fn precision(&self) -> f64 {
+        self.hits() / self.raised().max(1.0)
+    }
+
+    fn recall(&self) -> f64 {
+        self.hits() / self.lengths.rows() as f64
+    }
+
+    fn f1(&self) -> f64 {
+        2.0 * self.hits() / (self.raised() + self.lengths.rows() as f64)
+    }
+
+    /// With no hit, the delay is the mean length of the windows.
+    fn delay(&self) -> f64 {
+        if self.delays.rows() > 0 { self.delays.mean() } else { self.lengths.mean() }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::outcome::Change;
 
-    /// Precision, recall, F1 and delay in a stream of 40,000 rows.
+    /// The precision, recall, F1 and delay in a stream of 40,000 rows.
     fn scores(drifts: &[u64], changes: &[(u64, u64)], warm_up: u64) -> [Option<f64>; 4] {
         let alarms = Alarms { has_detector: true, warnings: vec![10_001], drifts: drifts.to_vec() };
         let changes =
             &Vec::from_iter(changes.iter().map(|&(point, width)| Change { point, width }));
-        let targets = AlarmTargets { changes, window: None, warm_up, rows: 40_000 };
-        [PRECISION, RECALL, F1, DELAY].map(|key| alarms.score(key, targets))
+        let known = KnownChanges { changes, alarm_window: None, warm_up, rows: 40_000 };
+        let outcome = Outcome { alarms: Some(alarms), ..Outcome::default() };
+        metrics().map(|metric| metric.info.score(&outcome, known).unwrap())
     }
 
-    /// Their windows are the rows 10,001 to 12,500 and 35,001 to 36,000.
+    /// The alarm windows of these changes are the rows 10,001 to 12,500 and 35,001 to 36,000.
     const ABRUPT: [(u64, u64); 2] = [(10_000, 0), (35_000, 0)];
 
     #[test]

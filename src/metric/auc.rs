@@ -80,7 +80,8 @@ mod tests {
     #[test]
     fn the_small_sketches_of_many_classes_do_not_all_err_one_way() {
         const CLASSES: usize = 2048;
-        let (mut scorer, mut rng) = ((metric().build)(&Schema::numeric(1, CLASSES)), Rng::new(1));
+        let (mut scorer, mut rng) =
+            ((metric().build.unwrap())(&Schema::numeric(1, CLASSES)), Rng::new(1));
         let rows =
             Vec::from_iter((0..CLASSES).map(|_| [(); CLASSES].map(|()| 0.5 + rng.uniform())));
         let mut beaten = 0;

@@ -18,14 +18,15 @@ pub(crate) fn builtin() -> Vec<Metric> {
         brier::metric(),
         auc::metric(),
     ];
-    metrics.map(Metric::builtin).into()
+    let derived = drift::metrics().into_iter().chain(alarms::metrics()).chain(cost::metrics());
+    metrics.into_iter().chain(derived).map(Metric::builtin).collect()
 }
 
 /// All that can be ranked by, in the order of the tables: the built-in metrics, a user's `own`,
-/// and the costs. An own metric takes the place of its built-in namesake.
+/// and the costs. An own metric takes the place of a built-in namesake that is no cost.
 pub(crate) fn columns(own: &[MetricInfo]) -> Vec<MetricInfo> {
     let builtin = builtin().into_iter().map(|metric| metric.info);
-    let builtin = builtin.chain(drift::metrics()).chain(alarms::metrics());
-    let kept = builtin.filter(|info| own.iter().all(|other| other.name != info.name));
-    kept.chain(own.iter().cloned()).chain(cost::costs()).collect()
+    let (costs, mut scores): (Vec<_>, Vec<_>) = builtin.partition(MetricInfo::is_cost);
+    scores.retain(|info| own.iter().all(|other| other.name != info.name));
+    [&scores[..], own, &costs].concat()
 }

@@ -5,14 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{ClassCounts, Predictions};
-
-/// A label and a predicted class that occur together.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct ConfusionCell {
-    pub label: usize,
-    pub predicted: usize,
-    pub rows: u64,
-}
+use crate::outcome::ConfusionCell;
 
 /// The matrix while it is counted. With thousands of classes nearly all of it is empty.
 #[derive(Serialize, Deserialize)]
@@ -35,7 +28,7 @@ impl Confusion {
         }
     }
 
-    /// By label, and then by prediction.
+    /// The cells that are not empty, by label and then by prediction.
     pub(crate) fn cells(mut self) -> Vec<ConfusionCell> {
         let diagonal = (0..).zip(self.correct).filter(|&(_, rows)| rows > 0);
         self.mistakes.extend(diagonal.map(|(class, rows)| ((class, class), rows)));

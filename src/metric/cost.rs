@@ -1,20 +1,24 @@
-//! What a run cost. The harness measures these, and reports rank by them as by any metric.
+//! What a run cost. Reports rank by these as by any other metric.
 
-use super::{Direction, MetricInfo, Unit};
+use super::{Direction, Metric, Unit};
 
 pub(crate) const CPU_SECONDS: &str = "cpu_seconds";
 pub(crate) const WALL_SECONDS: &str = "wall_seconds";
 pub(crate) const MODEL_BYTES: &str = "model_bytes";
 
-pub(super) fn costs() -> [MetricInfo; 3] {
+pub(super) fn metrics() -> [Metric; 3] {
+    use Direction::LowerIsBetter;
     [
-        (CPU_SECONDS, "CPU time", Unit::Seconds),
-        (WALL_SECONDS, "Wall time", Unit::Seconds),
-        (MODEL_BYTES, "Model size", Unit::Bytes),
+        Metric::derived(CPU_SECONDS, LowerIsBetter, |run, _| Some(Some(run.cost.cpu_seconds)))
+            .label("CPU time")
+            .unit(Unit::Seconds),
+        Metric::derived(WALL_SECONDS, LowerIsBetter, |run, _| Some(Some(run.cost.wall_seconds)))
+            .label("Wall time")
+            .unit(Unit::Seconds),
+        Metric::derived(MODEL_BYTES, LowerIsBetter, |run, _| {
+            Some(run.cost.model_bytes.map(|bytes| bytes as f64))
+        })
+        .label("Model size")
+        .unit(Unit::Bytes),
     ]
-    .map(|(name, label, unit)| MetricInfo {
-        label: label.to_owned(),
-        unit,
-        ..MetricInfo::new(name, Direction::LowerIsBetter)
-    })
 }

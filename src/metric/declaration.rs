@@ -1,9 +1,9 @@
-//! A named recipe for a scorer.
+//! How a metric is declared.
 
 use std::sync::Arc;
 
 use super::mean::Mean;
-use super::{BlockScorer, Direction, MetricInfo, Prediction, Scorer, Unit};
+use super::{BlockScorer, Derive, Direction, MetricInfo, Prediction, Scorer, Unit};
 use crate::{Schema, Window};
 
 type Build = dyn Fn(&Schema) -> Box<dyn BlockScorer> + Send + Sync;
@@ -29,7 +29,8 @@ type Build = dyn Fn(&Schema) -> Box<dyn BlockScorer> + Send + Sync;
 #[derive(Clone)]
 pub struct Metric {
     pub(crate) info: MetricInfo,
-    pub(crate) build: Arc<Build>,
+    /// Makes the scorer that follows the rows. A derived metric has none.
+    pub(crate) build: Option<Arc<Build>>,
 }
 
 impl Metric {
@@ -40,7 +41,13 @@ impl Metric {
         build: impl Fn(&Schema) -> S + Send + Sync + 'static,
     ) -> Self {
         let info = MetricInfo { is_own: true, ..MetricInfo::new(name, direction) };
-        Self { info, build: Arc::new(move |schema| Box::new(build(schema))) }
+        Self { info, build: Some(Arc::new(move |schema| Box::new(build(schema)))) }
+    }
+
+    /// A metric that is worked out from a job's stored outcome, and not row by row.
+    pub(super) fn derived(name: &str, direction: Direction, derive: Derive) -> Self {
+        let info = MetricInfo { derive: Some(derive), ..MetricInfo::new(name, direction) };
+        Self { info, build: None }
     }
 
     /// A metric that is the mean of a number for each row.
@@ -76,9 +83,8 @@ impl Metric {
 
     /// Shows the score, which is a fraction, as a percentage.
     #[must_use]
-    pub fn percent(mut self) -> Self {
-        self.info.unit = Unit::Fraction;
-        self
+    pub fn percent(self) -> Self {
+        self.unit(Unit::Fraction)
     }
 
     /// Numbers the code's behaviour, from 0. Raise it after a change, and the jobs that have no
@@ -86,6 +92,21 @@ impl Metric {
     #[must_use]
     pub fn revision(mut self, revision: u32) -> Self {
         self.info.revision = revision;
+        self
+    }
+
+    pub(super) fn unit(mut self, unit: Unit) -> Self {
+        self.info.unit = unit;
+        self
+    }
+
+    pub(super) fn needs_changes(mut self) -> Self {
+        self.info.needs_changes = true;
+        self
+    }
+
+    pub(super) fn needs_alarms(mut self) -> Self {
+        self.info.needs_alarms = true;
         self
     }
 

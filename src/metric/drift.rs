@@ -4,47 +4,30 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Direction, MetricInfo, Predictions, Unit};
-
-pub(crate) const DRIFT_LOSS: &str = "drift_loss";
-pub(crate) const RECOVERY_ROWS: &str = "recovery_rows";
+use super::{Direction, KnownChanges, Metric, Predictions, Score, Unit};
+use crate::outcome::{Change, Drift, Outcome};
 
 /// The accuracy is back once it is no further than this below what it was.
 const TOLERANCE: f64 = 0.01;
 
-pub(super) fn metrics() -> [MetricInfo; 2] {
-    [(DRIFT_LOSS, "Drift loss", Unit::Fraction), (RECOVERY_ROWS, "Recovery time", Unit::Rows)].map(
-        |(name, label, unit)| MetricInfo {
-            label: label.to_owned(),
-            unit,
-            ..MetricInfo::new(name, Direction::LowerIsBetter)
-        },
-    )
+pub(super) fn metrics() -> [Metric; 2] {
+    use Direction::LowerIsBetter;
+    [
+        Metric::derived("drift_loss", LowerIsBetter, |run, known| mean(run, known, |at| at.loss))
+            .label("Drift loss")
+            .percent(),
+        Metric::derived("recovery_rows", LowerIsBetter, |run, known| {
+            mean(run, known, |at| at.recovery_rows as f64)
+        })
+        .label("Recovery time")
+        .unit(Unit::Rows),
+    ]
+    .map(Metric::needs_changes)
 }
 
-/// A known change of concept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Change {
-    /// How many rows come before it, or before its middle.
-    pub point: u64,
-    /// The rows that it lasts: 0 if it is abrupt.
-    pub width: u64,
-}
-
-impl Change {
-    pub(crate) fn rows(self) -> Range<u64> {
-        self.point.saturating_sub(self.width / 2)..self.point + self.width.div_ceil(2)
-    }
-}
-
-/// How one run took one change.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Drift {
-    pub change_point: u64,
-    pub loss: f64,
-    /// Without a recovery, all the rows up to the next change or the stream's end.
-    pub recovery_rows: u64,
-    pub recovered: bool,
+/// The mean of one figure over the known changes.
+fn mean(outcome: &Outcome, known: KnownChanges<'_>, figure: fn(&Drift) -> f64) -> Score {
+    Some(crate::stats::mean(outcome.drifts_at(known.changes)?.iter().map(figure)))
 }
 
 /// A bit for each scored row: whether it was predicted right.
@@ -63,7 +46,7 @@ impl Hits {
         }
     }
 
-    /// For each of the rising `changes` that has scored rows on both sides.
+    /// Measures each of the rising `changes` that has scored rows on both sides.
     pub(crate) fn drifts(&self, changes: &[Change], warm_up: u64, window: u64) -> Vec<Drift> {
         let scored = |row: u64| row.saturating_sub(warm_up).min(self.rows);
         let earlier = |at: usize| at.checked_sub(1).map_or(0, |before| changes[before].point);
@@ -124,7 +107,7 @@ impl Hits {
 mod tests {
     use super::*;
 
-    /// For windows of four rows. `x` is a mistake, and a space stands before each change.
+    /// The drifts under windows of four rows. `x` is a mistake, and a space stands before each change.
     fn drifts(rows: &str, width: u64, warm_up: u64) -> Vec<(u64, f64, u64, bool)> {
         let ends = rows.split(' ').scan(0, |end, part| {
             *end += part.len() as u64;

@@ -2,13 +2,33 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::outcome::{Change, Outcome};
+
+/// A metric's value for one run. It is `None` if the run did not measure what the metric needs,
+/// and `Some(None)` if the metric is undefined there.
+pub(crate) type Score = Option<Option<f64>>;
+
+/// Works out a metric from a job's outcome.
+pub(crate) type Derive = fn(&Outcome, KnownChanges<'_>) -> Score;
+
+/// What the drift and alarm metrics judge a run against.
+#[derive(Clone, Copy)]
+pub(crate) struct KnownChanges<'a> {
+    /// The stream's changes of concept, in rising order.
+    pub changes: &'a [Change],
+    /// The rows after a change's end in which an alarm is still a hit, if not the default.
+    pub alarm_window: Option<u64>,
+    pub warm_up: u64,
+    pub rows: u64,
+}
+
 /// Which way a metric improves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
-    /// As for accuracy.
+    /// A higher score is better, as for accuracy.
     HigherIsBetter,
-    /// As for a loss.
+    /// A lower score is better, as for a loss.
     LowerIsBetter,
 }
 
@@ -16,7 +36,7 @@ pub enum Direction {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Unit {
     Plain,
-    /// Shown as a percentage.
+    /// A fraction is shown as a percentage.
     Fraction,
     Rows,
     Seconds,
@@ -24,12 +44,12 @@ pub(crate) enum Unit {
 }
 
 /// A results folder keeps this for each of a user's own metrics, so that a report needs no code.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct MetricInfo {
-    /// Of its column.
+    /// The name of the metric's column.
     pub name: String,
     pub label: String,
-    /// In a terminal's table, if not the name. A built-in metric without one is left out of it.
+    /// The heading in the table of `smile eval`, which omits a built-in metric that has none.
     #[serde(skip)]
     pub heading: Option<String>,
     pub direction: Direction,
@@ -38,6 +58,14 @@ pub(crate) struct MetricInfo {
     pub is_windowed: bool,
     pub revision: u32,
     pub is_own: bool,
+    /// Whether the metric is undefined on a stream with no known change.
+    #[serde(skip)]
+    pub needs_changes: bool,
+    /// Whether the metric is undefined for a method with no detector.
+    #[serde(skip)]
+    pub needs_alarms: bool,
+    #[serde(skip)]
+    pub derive: Option<Derive>,
 }
 
 impl MetricInfo {
@@ -52,6 +80,16 @@ impl MetricInfo {
             is_windowed: false,
             revision: 0,
             is_own: false,
+            needs_changes: false,
+            needs_alarms: false,
+            derive: None,
+        }
+    }
+
+    pub(crate) fn score(&self, outcome: &Outcome, known: KnownChanges<'_>) -> Score {
+        match self.derive {
+            Some(derive) => derive(outcome, known),
+            None => outcome.scores.get(&self.key()).copied(),
         }
     }
 

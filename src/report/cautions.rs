@@ -5,15 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::scores::Grid;
 use super::subset::Subset;
 use super::words::{list, list_in_full};
-use crate::metric::{DRIFT_LOSS, KAPPA, KAPPA_T, MetricInfo, RECOVERY_ROWS, is_alarm_metric};
-use crate::store::{Absence, DatasetInfo, Results, Run};
+use crate::metric::{KAPPA, KAPPA_T, MetricInfo};
+use crate::plan::{Plan, PlannedDataset};
+use crate::store::{Absence, Results, Run};
 
 /// Up to this kappa, predictions tell next to nothing about the labels.
 const CHANCE_KAPPA: f64 = 0.01;
 
 /// Names the methods that are at chance level or below `no_change`, but for the baselines.
 pub(super) fn warnings(grid: &Grid<'_>) -> Vec<String> {
-    let Results { datasets, methods, .. } = grid.results;
+    let Plan { datasets, methods, .. } = &grid.results.plan;
     let (kappa, temporal) = (grid.scores(KAPPA), grid.scores(KAPPA_T));
     let learners = || {
         methods.iter().enumerate().filter(|(_, m)| !matches!(&*m.spec, "no_change" | "majority"))
@@ -43,7 +44,7 @@ pub(super) fn warnings(grid: &Grid<'_>) -> Vec<String> {
 }
 
 /// A warning for each group of a table's datasets that the tests take for more evidence than it is.
-pub(super) fn copies(results: &Results, subset: &Subset) -> Vec<String> {
+pub(super) fn copies(plan: &Plan, subset: &Subset) -> Vec<String> {
     let warning = |names| {
         format!(
             "{} differ only in a seed, a shuffle or how labels arrive, but the tests count them \
@@ -51,12 +52,12 @@ pub(super) fn copies(results: &Results, subset: &Subset) -> Vec<String> {
             list(names)
         )
     };
-    DatasetInfo::copies(subset.dataset_infos(results)).into_iter().map(warning).collect()
+    PlannedDataset::copies(subset.planned_datasets(plan)).into_iter().map(warning).collect()
 }
 
-/// The same for all the tables, with a hint.
-pub(crate) fn dependent_datasets(results: &Results) -> Vec<String> {
-    let warnings = Subset::all(results).into_iter().flat_map(|subset| copies(results, &subset));
+/// The warnings of [`copies`] for all the plan's tables, each with a hint.
+pub(crate) fn dependent_datasets(plan: &Plan) -> Vec<String> {
+    let warnings = Subset::all(plan).into_iter().flat_map(|subset| copies(plan, &subset));
     let hint = "For a stream for each seed, list one with `vary = true`. Else give each its own \
                 [[tables]] with `datasets`.";
     BTreeSet::from_iter(warnings).into_iter().map(|warning| format!("{warning} {hint}")).collect()
@@ -71,45 +72,38 @@ pub(super) fn missing_scores(
     let runs = |m: usize| subset.datasets.iter().flat_map(move |&d| grid.runs(d, m));
     let methods = |test: &dyn Fn(&Run) -> bool| {
         let found = subset.methods.iter().filter(|&&m| runs(m).any(|run| test(run)));
-        list(found.map(|&m| &grid.results.methods[m].name))
+        list(found.map(|&m| &grid.results.plan.methods[m].name))
     };
     let labels = |test: &dyn Fn(&MetricInfo) -> bool| {
         list(metrics.iter().filter(|metric| test(metric)).map(|metric| &metric.label))
     };
-    let lacks =
-        |run: &Run, metric: &MetricInfo| run.unmeasured.iter().any(|name| **name == metric.name);
-    let unchanging = subset.dataset_infos(grid.results).filter(|one| one.changes.is_empty());
+    let unchanging =
+        subset.planned_datasets(&grid.results.plan).filter(|one| one.changes.is_empty());
     let reasons = [
         (
             "A method that gives only classes, and no probabilities, has no",
             labels(&|metric| metric.needs_probabilities),
-            methods(&|run| run.details.as_ref().is_some_and(|details| details.gives_only_classes)),
+            methods(&|run| run.outcome.gives_only_classes),
             "",
         ),
         (
             "A stream with no known change points has no",
-            labels(&|metric| {
-                matches!(&*metric.key(), DRIFT_LOSS | RECOVERY_ROWS)
-                    || is_alarm_metric(&metric.key())
-            }),
+            labels(&|metric| metric.needs_changes),
             list(unchanging.map(|dataset| &dataset.name)),
             "",
         ),
         (
             "A method that raises no alarms has no",
-            labels(&|metric| is_alarm_metric(&metric.key())),
-            methods(&|run| {
-                let recorded = run.details.as_ref().and_then(|details| details.alarms.as_ref());
-                recorded.is_some_and(|alarms| !alarms.has_detector)
-            }),
+            labels(&|metric| metric.needs_alarms),
+            methods(&|run| run.outcome.alarms.as_ref().is_some_and(|alarms| !alarms.has_detector)),
             "",
         ),
         (
             "Some runs were stored before the program measured",
             labels(&|metric| {
-                subset.methods.iter().flat_map(|&m| runs(m)).any(|run| lacks(run, metric))
+                subset.methods.iter().flat_map(|&m| runs(m)).any(|run| run.predates(metric))
             }),
-            methods(&|run| metrics.iter().any(|metric| lacks(run, metric))),
+            methods(&|run| metrics.iter().any(|metric| run.predates(metric))),
             " They are computed again once the experiment's `metrics` name what they lack.",
         ),
     ];

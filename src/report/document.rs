@@ -8,9 +8,10 @@ use super::render::{Block, Captioned, html, latex, markdown};
 use super::section::Section;
 use super::stems::Stems;
 use super::{export, tables};
+use crate::config::Width;
 use crate::parallel;
+use crate::store::StoreError;
 use crate::store::derived::{self, Files};
-use crate::store::{StoreError, Width};
 
 /// Lists the files that the last report wrote.
 const REPORT_FILES: &str = ".report-files";

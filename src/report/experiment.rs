@@ -18,7 +18,7 @@ use crate::store::{ParquetTable, Results, StoreError};
 use crate::words::counted;
 use crate::{checksum, parallel};
 
-/// The paper prints this many, and a difference from it should show in any of them.
+/// The paper prints four decimals, and a difference from its figures should show in any of them.
 const PUBLISHED_DECIMALS: usize = 4;
 const MISSING: &str = "Runs without a result";
 const PROTOCOL: &str = "Protocol";
@@ -28,16 +28,17 @@ pub(crate) struct Report<'a> {
     options: &'a Options,
     whole: Subset,
     subsets: Vec<Subset>,
-    /// Each subset by the first metric, then by the next.
+    /// A section for each subset by the first metric, then for each by the next metric.
     sections: Vec<Section>,
 }
 
 impl<'a> Report<'a> {
     pub(crate) fn new(results: &'a Results, options: &'a Options) -> Self {
-        let (grid, subsets) = (Grid::new(results), Subset::all(results));
+        let grid = Grid::new(results);
+        let subsets = Subset::all(&results.plan);
         let sections =
             options.metrics.iter().flat_map(|metric| sections(&grid, &subsets, metric, options));
-        let whole = Subset::whole(results.datasets.len(), results.methods.len());
+        let whole = Subset::whole(results.plan.datasets.len(), results.plan.methods.len());
         Self { sections: sections.collect(), grid, options, whole, subsets }
     }
 
@@ -61,8 +62,9 @@ impl<'a> Report<'a> {
     }
 
     fn remarks(&self) -> Vec<Block> {
-        let (mut blocks, results) = (Vec::new(), self.grid.results);
-        let protocol = protocol::in_full(results, &self.whole);
+        let results = self.grid.results;
+        let mut blocks = Vec::new();
+        let protocol = protocol::in_full(&results.plan, &self.whole);
         for (heading, items) in [(PROTOCOL, protocol), (MISSING, cautions::missing_runs(results))] {
             if !items.is_empty() {
                 blocks.extend([Block::Paragraph(format!("{heading}:")), Block::List(items)]);
@@ -85,7 +87,7 @@ impl<'a> Report<'a> {
         self.document(&rankings).write(dir, Some(&fingerprint(self.grid.results)))
     }
 
-    /// Of all the methods, by each metric.
+    /// A ranking of all the methods by each metric.
     pub(super) fn rankings(&self) -> Vec<Ranking> {
         parallel::map(&self.grid.results.metrics, |MetricInfo { name, .. }| {
             let ranking = Ranking::new(self.grid.scores(name), &self.options.for_metric(name));
@@ -95,11 +97,14 @@ impl<'a> Report<'a> {
 
     pub(super) fn document(&self, rankings: &[Ranking]) -> Document {
         let results = self.grid.results;
-        let mut document = Document::new(&results.name, introduction(results), self.options.width);
-        document.list(PROTOCOL, protocol::in_full(results, &self.whole));
+        let mut document =
+            Document::new(&results.plan.name, introduction(results), self.options.width);
+        document.list(PROTOCOL, protocol::in_full(&results.plan, &self.whole));
         document.list(MISSING, cautions::missing_runs(results));
-        document
-            .list("Warnings", [cautions::dependent_datasets(results), self.warnings()].concat());
+        document.list(
+            "Warnings",
+            [cautions::dependent_datasets(&results.plan), self.warnings()].concat(),
+        );
         for section in &self.sections {
             document.section(section, self.options.metrics.len() > 1);
         }
@@ -108,8 +113,8 @@ impl<'a> Report<'a> {
 
         document.heading("Every metric");
         let mut notes = cautions::missing_scores(&self.grid, &self.whole, &results.metrics);
-        notes.extend(cautions::copies(results, &self.whole));
-        let protocol = protocol::essentials(results, &self.whole);
+        notes.extend(cautions::copies(&results.plan, &self.whole));
+        let protocol = protocol::essentials(&results.plan, &self.whole);
         let overview = Captioned { notes, protocol, ..tables::overview(rankings) };
         document.table(&["metrics"], overview, export::ranks_csv(rankings));
         self.add_what_was_run(&mut document);
@@ -119,19 +124,21 @@ impl<'a> Report<'a> {
     fn add_what_was_run(&self, document: &mut Document) {
         let results = self.grid.results;
         document.heading("What was run");
-        let protocol = protocol::in_full(results, &self.whole);
+        let protocol = protocol::in_full(&results.plan, &self.whole);
         document
             .plain_table(&["datasets"], Captioned { protocol, ..run_tables::datasets(results) });
         if let Some(table) = run_tables::tuning(&self.grid) {
-            let protocol =
-                [protocol::tuning_grids(results), protocol::essentials(results, &self.whole)]
-                    .concat();
+            let protocol = [
+                protocol::tuning_grids(&results.plan),
+                protocol::essentials(&results.plan, &self.whole),
+            ]
+            .concat();
             document.plain_table(&["tuning"], Captioned { protocol, ..table });
         }
-        let generated = results.datasets.iter().filter(|dataset| dataset.generator.is_some());
-        let sources =
-            generated.map(|dataset| (dataset.name.clone(), dataset.metadata.source.clone()));
-        let specs = results.methods.iter().map(|method| (method.name.clone(), method.spec.clone()));
+        let generated = results.plan.datasets.iter().filter(|dataset| dataset.generator.is_some());
+        let sources = generated.map(|dataset| (dataset.name.clone(), dataset.source.clone()));
+        let specs =
+            results.plan.methods.iter().map(|method| (method.name.clone(), method.spec.clone()));
         document.push(Block::Definitions(sources.chain(specs).collect()));
     }
 
@@ -159,16 +166,16 @@ impl<'a> Report<'a> {
 
     fn add_classes(&self, document: &mut Document) {
         let (grid, leading) = (&self.grid, self.grid.scores(&self.options.metrics[0]));
-        if grid.results.runs.iter().any(|run| run.details.is_some()) {
+        if grid.results.runs.iter().any(|run| run.has_confusion()) {
             document.heading("Class by class");
         }
-        for (d, dataset) in grid.results.datasets.iter().enumerate() {
+        for (d, dataset) in grid.results.plan.datasets.iter().enumerate() {
             if let Some(figure) = figure::confusion(grid, &leading, d, self.options.width) {
                 document.figure(figure);
             }
             if let Some(table) = run_tables::classes(grid, d) {
                 let own = Subset { datasets: vec![d], ..self.whole.clone() };
-                let protocol = protocol::essentials(grid.results, &own);
+                let protocol = protocol::essentials(&grid.results.plan, &own);
                 document.plain_table(&["classes", &dataset.name], Captioned { protocol, ..table });
             }
         }
@@ -185,23 +192,26 @@ fn sections(grid: &Grid<'_>, subsets: &[Subset], metric: &str, options: &Options
         Section {
             subset: subset.clone(),
             ranking: Ranking::new(scores.select(subset), &options).with_posteriors(),
-            cautions: [cautions::copies(grid.results, subset), missing].concat(),
-            protocol: protocol::essentials(grid.results, subset),
+            cautions: [cautions::copies(&grid.results.plan, subset), missing].concat(),
+            protocol: protocol::essentials(&grid.results.plan, subset),
         }
     })
 }
 
-/// The same for as long as every file of a report on these results stays true.
+/// A hash that stays the same for as long as every file of a report on these results stays true.
 fn fingerprint(results: &Results) -> String {
-    let Results { tables, published, left_out, missing, .. } = results;
+    let Results { plan, missing, .. } = results;
     let runs = results.runs.iter().map(|run| (&run.job_id, &run.dataset, &run.method, &run.scores));
     let runs: String = runs.map(|run| checksum::of_bytes(format!("{run:?}"))).collect();
-    checksum::of_bytes(format!("{:?}", (runs, tables, published, left_out, missing)))
+    checksum::of_bytes(format!(
+        "{:?}",
+        (runs, &plan.report.tables, &plan.report.published, &plan.left_out, missing)
+    ))
 }
 
 fn introduction(results: &Results) -> String {
-    let methods = counted(results.methods.len(), "method");
-    let datasets = counted(results.datasets.len(), "dataset");
+    let methods = counted(results.plan.methods.len(), "method");
+    let datasets = counted(results.plan.datasets.len(), "dataset");
     let versions: BTreeSet<&str> = results.runs.iter().map(|run| &*run.version).collect();
     match versions.is_empty() {
         true => format!("{methods} on {datasets}."),

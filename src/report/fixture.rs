@@ -1,22 +1,19 @@
 //! Made-up results, for tests.
 
-use smile_learn::internal::{Generation, GeneticHistory};
-
-use crate::eval::Details;
-use crate::metric::{Change, ConfusionCell};
+use crate::outcome::{Change, ConfusionCell, Outcome};
+use crate::plan::{Plan, PlannedDataset, PlannedMethod, Swept};
 use crate::random::Rng;
-use crate::store::{DatasetInfo, MethodEntry, StoredMetadata, Swept};
 use crate::{CurvePoint, Results, Run, Trace, metric};
 
 const WINDOW: u64 = 1000;
 const CLASSES: [&str; 3] = ["Aedes aegypti, female", "<b>", "0"];
 
-pub(super) fn method(name: &str) -> MethodEntry {
-    MethodEntry { name: name.to_owned(), spec: "ht".to_owned(), ..MethodEntry::default() }
+pub(super) fn method(name: &str) -> PlannedMethod {
+    PlannedMethod { name: name.to_owned(), spec: "ht".to_owned(), ..PlannedMethod::default() }
 }
 
 /// A genetic algorithm for every combination of the values.
-pub(super) fn sweep(family: &str, parameters: &[(&str, &[&str])]) -> Vec<MethodEntry> {
+pub(super) fn sweep(family: &str, parameters: &[(&str, &[&str])]) -> Vec<PlannedMethod> {
     let mut points = vec![Vec::new()];
     for (name, values) in parameters {
         let extend = |point: Vec<(String, String)>| {
@@ -33,7 +30,7 @@ pub(super) fn sweep(family: &str, parameters: &[(&str, &[&str])]) -> Vec<MethodE
     };
     let member = |values: Vec<(String, String)>| {
         let settings = Vec::from_iter(values.iter().map(|(name, value)| format!("{name}={value}")));
-        MethodEntry {
+        PlannedMethod {
             family: Some(family.to_owned()),
             swept: values.into_iter().map(swept).collect(),
             ..method(&format!("{family}({})", settings.join(", ")))
@@ -42,24 +39,21 @@ pub(super) fn sweep(family: &str, parameters: &[(&str, &[&str])]) -> Vec<MethodE
     points.into_iter().map(member).collect()
 }
 
-/// Every run is there. The earlier a method is listed, the better it tends to be.
+/// Results in which no run is missing. The earlier a method is listed, the better it tends to be.
 pub(super) fn results(
     datasets: &[&str],
-    methods: Vec<MethodEntry>,
+    methods: Vec<PlannedMethod>,
     seeds: u64,
     windows: u64,
 ) -> Results {
     let rows = windows * WINDOW;
-    let dataset = |name: &&str| DatasetInfo {
+    let dataset = |name: &&str| PlannedDataset {
         name: name.to_string(),
         rows,
         changes: vec![Change { point: rows / 4, width: 0 }, Change { point: rows / 2, width: 900 }],
-        metadata: StoredMetadata {
-            sha256: name.to_string(),
-            classes: CLASSES.map(str::to_owned).into(),
-            ..StoredMetadata::default()
-        },
-        ..DatasetInfo::default()
+        sha256: name.to_string(),
+        classes: CLASSES.map(str::to_owned).into(),
+        ..PlannedDataset::default()
     };
     let mut rng = Rng::new(1);
     let mut runs = Vec::new();
@@ -75,15 +69,14 @@ pub(super) fn results(
             }
         }
     }
-    Results {
+    let plan = Plan {
         name: "Made up".to_owned(),
         datasets: datasets.iter().map(dataset).collect(),
         methods,
         seeds: (1..=seeds).collect(),
-        metrics: metric::columns(&[]),
-        runs,
-        ..Results::default()
-    }
+        ..Plan::default()
+    };
+    Results { plan, metrics: metric::columns(&[]), runs, ..Results::default() }
 }
 
 fn scored(run: Run, level: f64, windows: u64, rng: &mut Rng) -> Run {
@@ -107,30 +100,31 @@ fn scored(run: Run, level: f64, windows: u64, rng: &mut Rng) -> Run {
             _ if metric.is_cost() => seconds,
             _ => (accuracy - 0.2) / 0.8,
         };
-        (metric.name.into(), score)
+        (metric.name.into(), Some(score))
     };
     let cell = |at: usize| ConfusionCell { label: at / 3, predicted: at % 3, rows: 1 + at as u64 };
     let losses = curve.iter().map(|point| Some(1.0 - point.window_accuracy)).collect();
     let (windows, confusion) =
         ([("log_loss".to_owned(), losses)].into(), (0..9).map(cell).collect());
-    let details = Some(Details { windows, confusion, ..Details::default() }.into());
-    Run { scores: metric::columns(&[]).into_iter().map(score).collect(), curve, details, ..run }
+    let outcome = Outcome { windows, confusion, ..Outcome::default() }.into();
+    Run { scores: metric::columns(&[]).into_iter().map(score).collect(), curve, outcome, ..run }
 }
 
 pub(super) fn set_score(run: &mut Run, metric: &str, score: f64) {
-    run.scores.iter_mut().find(|(name, _)| **name == *metric).unwrap().1 = score;
+    run.scores.iter_mut().find(|(name, _)| **name == *metric).unwrap().1 = Some(score);
 }
 
-fn traces(method: &MethodEntry, chunks: u64, rng: &mut Rng) -> Vec<Trace> {
+fn traces(method: &PlannedMethod, chunks: u64, rng: &mut Rng) -> Vec<Trace> {
     if method.family.is_none() {
         return Vec::new();
     }
-    let pool = ["nb", "perceptron", "sgd", "ht", "rht", "hot", "hat"].map(str::to_owned);
-    let generation = |chunk| {
-        let mask = (0..28).map(|gene| if rng.chance((gene % 7) as f64 / 6.0) { '1' } else { '0' });
-        let mask = mask.collect();
-        Generation { chunk, best_fitness: 0.7, mean_fitness: 0.6, diversity: 0.3, mask }
+    let pool = ["nb", "perceptron", "sgd", "ht", "rht", "hot", "hat"];
+    let mask = |_| {
+        String::from_iter(
+            (0..28).map(|gene| if rng.chance((gene % 7) as f64 / 6.0) { '1' } else { '0' }),
+        )
     };
-    let generations = (0..chunks as i64).map(generation).collect();
-    GeneticHistory { generations, gene_names: vec![pool.to_vec(); 4] }.traces().into()
+    let genes = Trace::new("genes").integers("layer", (0..28).map(|gene| 1 + gene / 7));
+    let learners = pool.into_iter().cycle().take(28);
+    vec![Trace::new("ga").texts("mask", (0..chunks).map(mask)), genes.texts("learner", learners)]
 }

@@ -17,9 +17,9 @@ use crate::{Error, Results};
 pub struct Rank {
     /// The method's name.
     pub method: String,
-    /// Over the ranked datasets, on each of which the best mean over seeds has rank 1.
+    /// The mean rank over the ranked datasets. On each, the best mean over seeds has rank 1.
     pub mean_rank: f64,
-    /// Over the same datasets.
+    /// The mean score over the ranked datasets.
     pub mean_score: f64,
     /// How many datasets are ranked: those on which every ranked method has a score.
     pub datasets: usize,
@@ -59,14 +59,14 @@ impl Results {
         Ok(Report::new(self, &options).write(folder.as_ref())?)
     }
 
-    /// [`options`](Self::options), with a user's other choices too.
+    /// The options of [`options`](Self::options), with a user's other choices too.
     pub(crate) fn chosen_options(
         &self,
         metrics: &[String],
         choices: ReportChoices,
         wording: Wording,
     ) -> Result<Options, Error> {
-        let methods = self.methods.iter().map(|method| (&*method.name, method.alias.as_deref()));
+        let methods = self.plan.methods.iter().map(|method| &*method.name);
         self.options(metrics)?.with(choices, methods, wording).map_err(Error::input)
     }
 

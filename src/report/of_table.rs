@@ -16,11 +16,11 @@ pub(crate) fn rank_table(
     let (scores, mut warnings) = read_table(file, table).map_err(Error::input)?;
     // A table alone cannot show where its datasets came from.
     if let Some(mut results) = path.is_dir().then(|| Results::load(path).ok()).flatten() {
-        results.tables.clear();
-        results.datasets.retain(|dataset| !table.ignore.contains(&dataset.name));
-        warnings.extend(dependent_datasets(&results));
+        results.plan.report.tables.clear();
+        results.plan.datasets.retain(|dataset| !table.ignore.contains(&dataset.name));
+        warnings.extend(dependent_datasets(&results.plan));
     }
-    let methods = scores.methods.iter().map(|name| (&**name, None));
+    let methods = scores.methods.iter().map(String::as_str);
     let options = Options::default().with(choices, methods, table.wording).map_err(Error::input)?;
     Ok((TableReport::new(scores, &options), warnings))
 }

@@ -1,9 +1,12 @@
 //! What a user can say about a report.
 
+use serde::{Deserialize, Serialize};
 use smile_learn::internal::did_you_mean;
 
+use crate::config::{ReportConfig, Width};
 use crate::metric::ACCURACY;
-use crate::store::{ReportEntry, Results, Width};
+use crate::setting::{Value, name, real, setting, whole};
+use crate::store::Results;
 use crate::words::Wording;
 
 /// What to rank by, and how strictly.
@@ -20,25 +23,58 @@ pub(crate) struct Options {
     pub width: Width,
 }
 
-/// What a front end's user asks for in place of the experiment's or the default options.
-#[derive(Clone, Debug, Default)]
+/// What a user asks of one report, in place of the experiment's or the default options.
+///
+/// Each field is both a flag and a keyword of Python, and its comment is the flag's help.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
 pub struct ReportChoices {
-    pub(crate) control: Option<String>,
-    pub(crate) alpha: Option<f64>,
-    pub(crate) rope: Option<f64>,
-    pub(crate) decimals: Option<usize>,
-    pub(crate) width: Option<Width>,
+    /// The method to test the others against [default: the experiment's, or else the one with the
+    /// best mean rank]
+    #[arg(long, value_name = "METHOD")]
+    #[serde(default, deserialize_with = "name")]
+    control: Option<String>,
+
+    /// The significance level [default: 0.05]
+    #[arg(long, allow_negative_numbers = true)]
+    alpha: Option<Alpha>,
+
+    /// For the Bayesian test, the largest difference that is practically none, in the unit that the
+    /// first metric's table shows [default: 1 point, or 1% of the median for other units]
+    #[arg(long, value_name = "DIFFERENCE", allow_negative_numbers = true)]
+    rope: Option<Rope>,
+
+    /// The decimals of the scores in the first metric's table
+    #[arg(long, value_name = "N")]
+    decimals: Option<Decimals>,
+
+    /// The room for tables and figures in a two-column paper [default: the experiment's, or page]
+    #[arg(long, value_name = "column|page")]
+    width: Option<Width>,
 }
 
-pub(crate) fn parse_alpha(text: &str) -> Result<f64, &'static str> {
-    let alpha = text.parse().ok().filter(|alpha| (1e-9..0.5).contains(alpha));
-    alpha.ok_or("at least 1e-9 and below 0.5, such as 0.05")
-}
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Value")]
+struct Alpha(f64);
 
-pub(crate) fn parse_rope(text: &str) -> Result<f64, &'static str> {
-    let rope = text.parse().ok().filter(|rope| (0.0..1e100).contains(rope));
-    rope.ok_or("a number, 0 or more")
-}
+setting!(Alpha, "at least 1e-9 and below 0.5, such as 0.05", |value| {
+    real(value).filter(|alpha| (1e-9..0.5).contains(alpha)).map(Alpha)
+});
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Value")]
+struct Rope(f64);
+
+setting!(Rope, "a number, 0 or more", |value| {
+    real(value).filter(|rope| (0.0..1e100).contains(rope)).map(Rope)
+});
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "Value")]
+struct Decimals(usize);
+
+setting!(Decimals, "from 0 to 12", |value| {
+    whole(value).filter(|&count| count <= 12).map(|count| Decimals(count as usize))
+});
 
 impl Default for Options {
     fn default() -> Self {
@@ -48,38 +84,43 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Those that the experiment asks for.
+    /// The options that the experiment asks for.
     pub(crate) fn of(results: &Results) -> Self {
-        let ReportEntry { mut metrics, control, width } = results.report.clone();
-        // A later release may have stored the name of one that this lacks.
+        let ReportConfig { mut metrics, control, width, .. } = results.plan.report.clone();
+        // A later release may have stored the name of a metric that this one lacks.
         metrics.retain(|name| results.metrics().any(|known| known == name));
         let default = Self::default();
         let metrics = if metrics.is_empty() { default.metrics.clone() } else { metrics };
         Self { metrics, control, width, ..default }
     }
 
-    /// With the choices in place of these. Each of the `methods` comes with any alias of it.
+    /// These options with the choices in their place. The control must be one of the `methods`.
     pub(crate) fn with<'a>(
         self,
         choices: ReportChoices,
-        methods: impl Iterator<Item = (&'a str, Option<&'a str>)> + Clone,
+        methods: impl Iterator<Item = &'a str> + Clone,
         wording: Wording,
     ) -> Result<Self, String> {
-        let ReportChoices { control, alpha, rope, decimals, width } = choices;
-        let find = |wanted: String| {
-            let by_name = methods.clone().find(|&(name, _)| name == wanted);
-            let found = by_name.or(methods.clone().find(|&(_, alias)| alias == Some(&wanted)));
-            found.map(|(name, _)| name.to_owned()).ok_or_else(|| {
-                let hint = did_you_mean(&wanted, methods.clone().map(|(name, _)| name));
-                format!("{}: there is no method `{wanted}`; {hint}", wording.setting("control"))
-            })
-        };
-        let control = control.map(find).transpose()?.or(self.control);
-        let (alpha, width) = (alpha.unwrap_or(self.alpha), width.unwrap_or(self.width));
-        Ok(Self { control, alpha, rope, decimals, width, ..self })
+        if let Some(wanted) = &choices.control
+            && !methods.clone().any(|name| name == wanted)
+        {
+            let hint = did_you_mean(wanted, methods);
+            return Err(format!(
+                "{}: there is no method `{wanted}`; {hint}",
+                wording.setting("control")
+            ));
+        }
+        Ok(Self {
+            control: choices.control.or(self.control),
+            alpha: choices.alpha.map_or(self.alpha, |Alpha(alpha)| alpha),
+            rope: choices.rope.map(|Rope(rope)| rope),
+            decimals: choices.decimals.map(|Decimals(count)| count),
+            width: choices.width.unwrap_or(self.width),
+            ..self
+        })
     }
 
-    /// The rope and the decimals are in the leading metric's unit, and so for that one alone.
+    /// The options for one metric. The rope and the decimals apply to the leading metric alone.
     pub(super) fn for_metric(&self, metric: &str) -> Self {
         match self.metrics[0] == metric {
             true => self.clone(),

@@ -8,7 +8,8 @@ use super::render::{Block, html, latex};
 use super::section::Section;
 use super::stems::Stems;
 use super::{export, figure, tables};
-use crate::store::{ParquetTable, Width};
+use crate::config::Width;
+use crate::store::ParquetTable;
 use crate::words::quote;
 
 pub(crate) struct Overview<'a> {

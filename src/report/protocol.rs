@@ -1,70 +1,66 @@
 //! How the scores came about and what was left out, in sentences that every form of a report has.
 
-use super::measure::short;
 use super::subset::Subset;
 use super::words::{list, list_in_full};
-use crate::store::{DatasetInfo, MethodEntry, Results};
+use crate::plan::Plan;
+use crate::plan::{PlannedDataset, PlannedMethod};
+use crate::stream::Scale;
 use crate::words::counted;
 
-/// What can be said of a dataset, from what matters most to a score.
-const FACETS: [fn(&DatasetInfo) -> Option<String>; 9] = [
-    |dataset| match dataset.protocol.delay {
-        0 => dataset.protocol.is_immediate().then(|| "Every label arrives at once".to_owned()),
-        rows => Some(format!("Labels arrive with a delay of {}", counted(rows as usize, "row"))),
-    },
-    |dataset| {
-        let percent = short((dataset.protocol.labelled * 1e10).round() / 1e8);
-        dataset.protocol.is_random().then(|| format!("Only {percent}% of the rows are labelled"))
-    },
-    |dataset| {
-        let rows = dataset.protocol.warm_up as usize;
-        (rows > 0)
-            .then(|| format!("A warm-up of {} is learnt but not scored", counted(rows, "row")))
-    },
-    |dataset| match dataset.metadata.shuffle? {
-        _ if dataset.is_varied => Some("The rows are shuffled".to_owned()),
+/// What can be said of a dataset's rows, beginning with what matters most to a score.
+const CLAUSES: [fn(&PlannedDataset) -> Option<String>; 6] = [
+    |dataset| match dataset.shuffle? {
+        _ if dataset.is_varied() => Some("The rows are shuffled".to_owned()),
         seed => Some(format!("The rows are shuffled with the seed {seed}")),
     },
-    |dataset| dataset.is_varied.then(|| "Each seed has a stream of its own".to_owned()),
-    |dataset| match &*dataset.metadata.scale {
-        "minmax" => Some("Features are scaled by the whole stream's range (minmax)".to_owned()),
-        "standard" => Some("Features are scaled to standard scores by the rows so far".to_owned()),
-        _ => None,
+    |dataset| dataset.is_varied().then(|| "Each seed has a stream of its own".to_owned()),
+    |dataset| match dataset.scale {
+        Scale::MinMax => {
+            Some("Features are scaled by the whole stream's range (minmax)".to_owned())
+        }
+        Scale::Standard => {
+            Some("Features are scaled to standard scores by the rows so far".to_owned())
+        }
+        Scale::None => None,
     },
     |dataset| {
-        let limit = dataset.metadata.limit.filter(|&limit| limit == dataset.rows)?;
+        let limit = dataset.limit.filter(|&limit| limit == dataset.rows)?;
         Some(format!("The stream is limited to its first {}", counted(limit as usize, "row")))
     },
     |dataset| {
-        let rows = dataset.metadata.unlabelled_rows;
+        let rows = dataset.unlabelled_rows;
         (rows > 0).then(|| format!("Rows with no label, {rows} in all, are dropped"))
     },
-    |dataset| match list(dataset.metadata.left_out.iter().map(|column| &column.name)) {
+    |dataset| match list(&dataset.left_out) {
         names if names.is_empty() => None,
         names => Some(format!("The features do not include {names}")),
     },
 ];
 
-/// In characters. A caption leaves a longer generator to the table of the streams.
+/// A caption leaves a generator with more characters than this to the table of the streams.
 const SHORT_GENERATOR: usize = 100;
 
-/// For a page, or for the table of the streams.
-pub(super) fn in_full(results: &Results, subset: &Subset) -> Vec<String> {
-    [sentences(results, subset), tuning_grids(results), generators(results, subset, usize::MAX)]
-        .concat()
+/// Every sentence, for a page or for the table of the streams.
+pub(super) fn in_full(plan: &Plan, subset: &Subset) -> Vec<String> {
+    [sentences(plan, subset), tuning_grids(plan), generators(plan, subset, usize::MAX)].concat()
 }
 
-/// For a caption, which drops the last ones if it has no room for all.
-pub(super) fn essentials(results: &Results, subset: &Subset) -> Vec<String> {
-    [sentences(results, subset), generators(results, subset, SHORT_GENERATOR)].concat()
+/// The sentences for a caption, which drops the last ones if it has no room for all.
+pub(super) fn essentials(plan: &Plan, subset: &Subset) -> Vec<String> {
+    [sentences(plan, subset), generators(plan, subset, SHORT_GENERATOR)].concat()
 }
 
-fn sentences(results: &Results, subset: &Subset) -> Vec<String> {
-    let datasets = subset.dataset_infos(results);
+fn sentences(plan: &Plan, subset: &Subset) -> Vec<String> {
+    let datasets = subset.planned_datasets(plan);
     let mut sentences = vec!["Each row is predicted before it is learnt.".to_owned()];
-    sentences.extend(left_out(results, subset));
-    for facet in FACETS {
-        for (clause, names) in grouped(datasets.clone().map(|one| (facet(one), &*one.name))) {
+    sentences.extend(left_out(plan, subset));
+    let clauses =
+        |one: &PlannedDataset| [one.protocol.clauses(), CLAUSES.map(|of| of(one)).into()].concat();
+    let clauses = Vec::from_iter(datasets.map(|one| (clauses(one), &*one.name)));
+    for topic in 0..clauses.first().map_or(0, |(all, _)| all.len()) {
+        for (clause, names) in
+            grouped(clauses.iter().map(|(all, name)| (all[topic].clone(), *name)))
+        {
             let is_all = names.len() == subset.datasets.len();
             sentences.push(if is_all {
                 format!("{clause}.")
@@ -73,8 +69,8 @@ fn sentences(results: &Results, subset: &Subset) -> Vec<String> {
             });
         }
     }
-    let methods = || subset.methods.iter().map(|&m| &results.methods[m]);
-    let seeds = |method: &MethodEntry| Some(seeds(method.seeds.as_ref().unwrap_or(&results.seeds)));
+    let methods = || subset.methods.iter().map(|&m| &plan.methods[m]);
+    let seeds = |method: &PlannedMethod| Some(seeds(plan.seeds_of(method)));
     let by_seeds = grouped(methods().map(|method| (seeds(method), &*method.name)));
     let for_whom =
         |names| if by_seeds.len() > 1 { format!(" for {}", list(names)) } else { String::new() };
@@ -86,23 +82,23 @@ fn sentences(results: &Results, subset: &Subset) -> Vec<String> {
     sentences
 }
 
-fn generators(results: &Results, subset: &Subset, longest: usize) -> Vec<String> {
-    let generated = |dataset: &DatasetInfo| {
+fn generators(plan: &Plan, subset: &Subset, longest: usize) -> Vec<String> {
+    let generated = |dataset: &PlannedDataset| {
         let spec = dataset.generator.as_ref()?;
         let stem = spec.split('(').next().filter(|_| spec.len() > longest);
         let spec = stem.map_or(spec.clone(), |stem| format!("{stem}(...)"));
         Some(format!("{} is generated by {spec}.", dataset.name))
     };
-    subset.dataset_infos(results).filter_map(generated).collect()
+    subset.planned_datasets(plan).filter_map(generated).collect()
 }
 
-/// Those of the datasets that could not be had which the table would have shown.
-fn left_out(results: &Results, subset: &Subset) -> Option<String> {
-    let table = results.tables.iter().find(|table| table.name == subset.name);
+/// A sentence on the missing datasets that the table would have shown.
+fn left_out(plan: &Plan, subset: &Subset) -> Option<String> {
+    let table = plan.report.tables.iter().find(|table| table.name == subset.name);
     let wanted = |name: &&String| {
         table.is_none_or(|one| one.datasets.is_empty() || one.datasets.contains(name))
     };
-    let names: Vec<&String> = results.left_out.iter().filter(wanted).collect();
+    let names: Vec<&String> = plan.left_out.iter().filter(wanted).collect();
     (!names.is_empty())
         .then(|| format!("Left out because the data is missing: {}.", list_in_full(names)))
 }
@@ -131,13 +127,13 @@ fn seeds(seeds: &[u64]) -> String {
     }
 }
 
-pub(super) fn tuning_grids(results: &Results) -> Vec<String> {
-    let grid = |method: &MethodEntry| {
+pub(super) fn tuning_grids(plan: &Plan) -> Vec<String> {
+    let grid = |method: &PlannedMethod| {
         let axis =
             |(path, values): &(String, Vec<String>)| format!("{path} from [{}]", values.join(", "));
         (!method.tuned.is_empty()).then(|| list(method.tuned.iter().map(axis)))
     };
-    let by_grid = grouped(results.methods.iter().map(|method| (grid(method), &*method.name)));
+    let by_grid = grouped(plan.methods.iter().map(|method| (grid(method), &*method.name)));
     let sentence = |(grid, names)| format!("Tuning takes {grid} for {}.", list(names));
     by_grid.into_iter().map(sentence).collect()
 }

@@ -8,11 +8,13 @@ use super::measure::{fixed, short};
 use super::render::Captioned;
 use super::scores::Grid;
 use super::words::list;
-use crate::metric::{Change, ClassCounts};
+use crate::metric::ClassCounts;
+use crate::outcome::Change;
+use crate::plan::PlannedDataset;
 use crate::stats;
-use crate::store::{DatasetInfo, Results};
+use crate::store::Results;
 
-/// With more, only `classes.parquet` has them.
+/// A dataset with more classes gets no table, and only `classes.parquet` has its scores.
 const MAX_CLASSES: usize = 12;
 
 pub(super) fn datasets(results: &Results) -> Captioned {
@@ -20,19 +22,19 @@ pub(super) fn datasets(results: &Results) -> Captioned {
         rows if rows.is_empty() => change.point.to_string(),
         rows => format!("{}–{}", rows.start, rows.end),
     };
-    let row = |dataset: &DatasetInfo| {
-        let DatasetInfo { name, rows, protocol, metadata, .. } = dataset;
+    let row = |dataset: &PlannedDataset| {
+        let PlannedDataset { name, rows, protocol, .. } = dataset;
         let number = |number: u64| Entry::number(number.to_string());
-        let order = match metadata.shuffle {
+        let order = match dataset.shuffle {
             None => "as given",
             Some(_) => "shuffled",
         };
         vec![
             Entry::label(name),
             number(*rows),
-            number(metadata.columns.len() as u64),
-            number(metadata.classes.len() as u64),
-            Entry::label(&metadata.scale),
+            number(dataset.features.len() as u64),
+            number(dataset.classes.len() as u64),
+            Entry::label(&dataset.scale.to_string()),
             Entry::label(order),
             number(protocol.warm_up),
             number(protocol.delay),
@@ -42,17 +44,17 @@ pub(super) fn datasets(results: &Results) -> Captioned {
     };
     let head = "Dataset,Rows,Features,Classes,Scale,Order,Warm-up,Delay,Labelled,Known changes";
     let table =
-        DisplayTable::new(&Vec::from_iter(head.split(',')), results.datasets.iter().map(row));
+        DisplayTable::new(&Vec::from_iter(head.split(',')), results.plan.datasets.iter().map(row));
     Captioned::new("The streams.", DisplayTable { turned_corner: Some("Dataset"), ..table })
 }
 
-/// `None` if nothing was tuned.
+/// The settings that tuning chose, if anything was tuned.
 pub(super) fn tuning(grid: &Grid<'_>) -> Option<Captioned> {
     let mut rows = Vec::new();
-    for (m, method) in grid.results.methods.iter().enumerate() {
-        for (d, dataset) in grid.results.datasets.iter().enumerate() {
+    for (m, method) in grid.results.plan.methods.iter().enumerate() {
+        for (d, dataset) in grid.results.plan.datasets.iter().enumerate() {
             let mut chosen: BTreeMap<&str, usize> = BTreeMap::new();
-            let trials = grid.runs(d, m).iter().flat_map(|run| &run.trials);
+            let trials = grid.runs(d, m).iter().flat_map(|run| &run.outcome.trials);
             trials
                 .filter(|trial| trial.is_chosen)
                 .for_each(|trial| *chosen.entry(&trial.setting).or_default() += 1);
@@ -74,8 +76,8 @@ pub(super) fn classes(grid: &Grid<'_>, d: usize) -> Option<Captioned> {
         ("recall", ClassCounts::recall),
         ("F1", ClassCounts::f1),
     ];
-    let (dataset, methods) = (&grid.results.datasets[d], &grid.results.methods);
-    let labels = Some(&dataset.metadata.classes).filter(|labels| labels.len() <= MAX_CLASSES)?;
+    let (dataset, methods) = (&grid.results.plan.datasets[d], &grid.results.plan.methods);
+    let labels = Some(&dataset.classes).filter(|labels| labels.len() <= MAX_CLASSES)?;
     let by_seed = |m| grid.runs(d, m).iter().map(|run| run.class_counts(dataset)).collect();
     let counts: Vec<Vec<Vec<ClassCounts>>> = (0..methods.len()).map(by_seed).collect();
     counts.iter().flatten().flatten().next()?;

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use super::measure::Measure;
 use super::subset::Subset;
 use crate::metric::{ACCURACY, MetricInfo};
+use crate::plan::Plan;
 use crate::stats;
 use crate::store::{Results, Run};
 
 /// One method on one dataset.
 #[derive(Clone, Debug, Default)]
 pub(super) struct SeedScores {
-    /// One for each seed that gave a score.
+    /// The score of each seed that gave one.
     pub values: Vec<f64>,
     /// How many seeds failed, have not run, and ran without giving this measure a value.
     pub failed: usize,
@@ -37,7 +38,7 @@ impl SeedScores {
         self.values.len() + self.failed + self.absent + self.undefined
     }
 
-    /// The mean rests on only some of the seeds.
+    /// Whether the mean rests on only some of the seeds.
     pub(super) fn is_partial(&self) -> bool {
         (1..self.seeds_wanted()).contains(&self.values.len())
     }
@@ -63,7 +64,7 @@ pub(crate) struct Scores {
     pub(super) measure: Measure,
     pub(super) datasets: Vec<String>,
     pub(crate) methods: Vec<String>,
-    /// By dataset and then by method.
+    /// The cells, by dataset and then by method.
     pub(super) cells: Vec<Vec<SeedScores>>,
 }
 
@@ -82,7 +83,7 @@ impl Scores {
         self.cells.iter().flatten().any(test)
     }
 
-    /// Those of `methods` that have a score on the dataset, the best first.
+    /// Sorts the `methods` that have a score on the dataset, the best first.
     pub(super) fn best_first(&self, dataset: usize, methods: &[usize]) -> Vec<usize> {
         let scored = |&method: &usize| Some((self.merit(dataset, method)?, method));
         let mut scored: Vec<(f64, usize)> = methods.iter().filter_map(scored).collect();
@@ -115,19 +116,20 @@ impl<'a> Grid<'a> {
         Self { results, runs }
     }
 
-    /// A deterministic method has one run here, however many seeds it stands for.
+    /// The runs of one cell. A deterministic method has one, however many seeds it stands for.
     pub(super) fn runs(&self, dataset: usize, method: usize) -> &[&'a Run] {
-        let key = (&*self.results.datasets[dataset].name, &*self.results.methods[method].name);
+        let key =
+            (&*self.results.plan.datasets[dataset].name, &*self.results.plan.methods[method].name);
         self.runs.get(&key).map_or(&[], Vec::as_slice)
     }
 
-    /// `name` is that of one of the results' metrics.
+    /// The metric of this name, which the results must have.
     pub(super) fn metric(&self, name: &str) -> &'a MetricInfo {
         self.results.metrics.iter().find(|known| known.name == name).expect("a known metric")
     }
 
     pub(super) fn scores(&self, metric: &str) -> Scores {
-        let Results { datasets, methods, missing, published, .. } = self.results;
+        let Results { plan: Plan { datasets, methods, report, .. }, missing, .. } = self.results;
         let row = |d| (0..methods.len()).map(|m| cell(self.runs(d, m), metric)).collect();
         let mut scores = Scores {
             measure: self.metric(metric).into(),
@@ -135,21 +137,19 @@ impl<'a> Grid<'a> {
             methods: methods.iter().map(|method| method.name.clone()).collect(),
             cells: (0..datasets.len()).map(row).collect(),
         };
-        let (rows, columns) = (positions(&scores.datasets), positions(&scores.methods));
-        let place =
-            |dataset: &str, method: &str| Some((*rows.get(dataset)?, *columns.get(method)?));
-        missing.iter().for_each(|run| scores.cells[run.dataset][run.method].absent += 1);
-        for figure in published.iter().filter(|_| metric == ACCURACY) {
-            if let Some((d, m)) = place(&figure.dataset, &figure.method) {
-                scores.cells[d][m].published = Some(figure.accuracy);
+        for run in missing {
+            scores.cells[run.dataset][run.method].absent += 1;
+        }
+        if metric == ACCURACY {
+            for (cells, dataset) in scores.cells.iter_mut().zip(datasets) {
+                let Some(figures) = report.published.get(&dataset.name) else { continue };
+                for (cell, method) in cells.iter_mut().zip(methods) {
+                    cell.published = figures.get(&method.name).map(|percent| percent.0 / 100.0);
+                }
             }
         }
         scores
     }
-}
-
-fn positions(names: &[String]) -> BTreeMap<&str, usize> {
-    names.iter().enumerate().map(|(position, name)| (&**name, position)).collect()
 }
 
 fn cell(runs: &[&Run], metric: &str) -> SeedScores {

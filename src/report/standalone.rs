@@ -11,7 +11,8 @@ use super::render::{Block, Captioned, terminal};
 use super::section::Section;
 use super::subset::Subset;
 use super::{Options, Scores, export, tables};
-use crate::store::{ParquetTable, StoreError, Width};
+use crate::config::Width;
+use crate::store::{ParquetTable, StoreError};
 use crate::words::counted;
 
 pub(crate) struct TableReport {

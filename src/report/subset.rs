@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::store::{DatasetInfo, Results, TableEntry};
+use crate::config::TableConfig;
+use crate::plan::Plan;
+use crate::plan::PlannedDataset;
 
 /// Datasets and methods that are ranked among themselves, by their positions in the experiment.
 #[derive(Clone)]
 pub(super) struct Subset {
-    /// Empty for an experiment's only table.
+    /// The table's name, which is empty if the experiment has no other.
     pub name: String,
     pub datasets: Vec<usize>,
     pub methods: Vec<usize>,
@@ -24,17 +26,14 @@ impl Subset {
 
     /// The experiment's named tables, and one of the whole grid unless those cover it. A table
     /// whose datasets were all left out is not among them.
-    pub(super) fn all(results: &Results) -> Vec<Self> {
-        let whole = Self::whole(results.datasets.len(), results.methods.len());
-        let named = |TableEntry { name, methods, datasets }: &TableEntry| Self {
+    pub(super) fn all(plan: &Plan) -> Vec<Self> {
+        let whole = Self::whole(plan.datasets.len(), plan.methods.len());
+        let named = |TableConfig { name, methods, datasets }: &TableConfig| Self {
             name: name.clone(),
-            datasets: pick(datasets, &whole.datasets, |d, name| results.datasets[d].name == *name),
-            methods: pick(methods, &whole.methods, |m, name| {
-                let method = &results.methods[m];
-                method.name == *name || method.family.as_ref() == Some(name)
-            }),
+            datasets: pick(datasets, &whole.datasets, |d, name| plan.datasets[d].name == *name),
+            methods: pick(methods, &whole.methods, |m, name| plan.methods[m].answers_to(name)),
         };
-        let mut subsets: Vec<Self> = results.tables.iter().map(named).collect();
+        let mut subsets: Vec<Self> = plan.report.tables.iter().map(named).collect();
         subsets.retain(|subset| !subset.datasets.is_empty());
         let covers_methods = |tables: &mut dyn Iterator<Item = &Self>| {
             BTreeSet::from_iter(tables.flat_map(|table| &table.methods)).len()
@@ -53,15 +52,15 @@ impl Subset {
         subsets
     }
 
-    pub(super) fn dataset_infos<'a>(
+    pub(super) fn planned_datasets<'a>(
         &self,
-        results: &'a Results,
-    ) -> impl Iterator<Item = &'a DatasetInfo> + Clone {
-        self.datasets.iter().map(|&d| &results.datasets[d])
+        plan: &'a Plan,
+    ) -> impl Iterator<Item = &'a PlannedDataset> + Clone {
+        self.datasets.iter().map(|&d| &plan.datasets[d])
     }
 }
 
-/// Those of `all` that answer to the names, in the names' order. With no names, all of them.
+/// The positions in `all` that answer to the names, in the names' order. No names pick them all.
 fn pick(names: &[String], all: &[usize], answers: impl Fn(usize, &String) -> bool) -> Vec<usize> {
     if names.is_empty() {
         return all.to_vec();

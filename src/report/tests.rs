@@ -7,15 +7,17 @@ use unicode_width::UnicodeWidthStr;
 
 use super::fixture::{method, results, set_score, sweep};
 use super::*;
-use crate::store::{Absence, MethodEntry, MissingRun, Published, Results, TableEntry, Width};
+use crate::config::{Percentage, TableConfig, Width};
+use crate::plan::PlannedMethod;
+use crate::store::{Absence, MissingRun, Results};
 
 const HOSTILE: [&str; 4] = ["R&D_5%", "<b>", "=SUM(A1)", "a|b\u{1b}[31m\n*c*"];
 
-fn methods(names: &[&str]) -> Vec<MethodEntry> {
+fn methods(names: &[&str]) -> Vec<PlannedMethod> {
     names.iter().map(|name| method(name)).collect()
 }
 
-fn long_named(count: usize) -> Vec<MethodEntry> {
+fn long_named(count: usize) -> Vec<PlannedMethod> {
     (0..count)
         .map(|at| method(&format!("online_bagging(size={at}, base=ht(grace_period=50))")))
         .collect()
@@ -87,14 +89,15 @@ fn time_is_ranked_with_the_least_first() {
 fn each_named_table_is_ranked_alone_with_the_published_figures_beside_ours() {
     let mut results =
         with_accuracies(results(&["d"], methods(&["a", "b", "c"]), 1, 2), &[0.7, 0.6, 0.5]);
-    let table = |name: &str, methods: [&str; 2]| TableEntry {
+    let table = |name: &str, methods: [&str; 2]| TableConfig {
         name: name.into(),
         methods: methods.map(Into::into).into(),
         datasets: Vec::new(),
     };
-    results.tables = vec![table("Table III", ["a", "b"]), table("Table IV", ["c", "b"])];
-    results.published =
-        vec![Published { dataset: "d".into(), method: "c".into(), accuracy: 0.51234 }];
+    results.plan.report.tables =
+        vec![table("Table III", ["a", "b"]), table("Table IV", ["c", "b"])];
+    results.plan.report.published =
+        [("d".into(), [("c".into(), Percentage(51.234))].into())].into();
     let parts = [
         "d 70.0000 (1) 60.0000 (2)",
         "d 50.0000 (2) 60.0000 (1) published 51.2340 difference -1.2340",
@@ -151,7 +154,7 @@ fn a_grid_with_no_results_yet_has_a_report_that_says_so() {
 #[test]
 fn a_method_at_chance_or_below_no_change_gets_a_warning_unless_it_is_a_baseline() {
     let mut results = results(&["d"], methods(&["good", "guess", "lags", "base"]), 1, 2);
-    results.methods[3].spec = "majority".to_owned();
+    results.plan.methods[3].spec = "majority".to_owned();
     for (run, metric, score) in [(1, "kappa", 0.001), (2, "kappa_t", -0.2), (3, "kappa", 0.0)] {
         set_score(&mut results.runs[run], metric, score);
     }

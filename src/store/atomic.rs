@@ -16,7 +16,7 @@ pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), StoreErr
     write_with(path, |out| out.write_all(bytes.as_ref()))
 }
 
-/// [`write()`], for content that is made piece by piece.
+/// Writes a file as [`write()`] does, from content that is made piece by piece.
 pub(crate) fn write_with(
     path: &Path,
     fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
@@ -48,7 +48,7 @@ pub(super) fn link(original: &Path, path: &Path) -> Result<(), StoreError> {
     linked.or_else(|_| copy(original, path))
 }
 
-pub(super) fn copy(original: &Path, path: &Path) -> Result<(), StoreError> {
+fn copy(original: &Path, path: &Path) -> Result<(), StoreError> {
     let mut file = fs::File::open(original).map_err(|cause| StoreError::read(original, cause))?;
     write_with(path, |out| io::copy(&mut file, out).map(drop))
 }

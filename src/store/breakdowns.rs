@@ -1,9 +1,8 @@
 //! The tables that take a run apart: by class, by change of concept, by alarm and by tuned setting.
 
-use std::collections::BTreeMap;
-
-use super::{DatasetInfo, ParquetTable, Results, Run};
+use super::{ParquetTable, Results, Run};
 use crate::eval::KEY_COLUMNS;
+use crate::plan::PlannedDataset;
 
 /// The columns that every table begins with.
 pub(super) fn keys<'a>(runs: impl Iterator<Item = &'a Run> + Clone) -> ParquetTable {
@@ -18,20 +17,18 @@ pub(super) fn keys<'a>(runs: impl Iterator<Item = &'a Run> + Clone) -> ParquetTa
 /// Each run's `parts`, and a table that has their keys so far.
 fn break_down<'a, I: IntoIterator>(
     results: &'a Results,
-    parts: impl Fn(&'a Run, &'a DatasetInfo) -> I,
+    parts: impl Fn(&'a Run, &'a PlannedDataset) -> I,
 ) -> (ParquetTable, Vec<I::Item>) {
-    let datasets: BTreeMap<&str, &DatasetInfo> =
-        results.datasets.iter().map(|dataset| (&*dataset.name, dataset)).collect();
-    let of_run =
-        |run: &'a Run| parts(run, datasets[&*run.dataset]).into_iter().map(move |part| (run, part));
-    let (runs, parts): (Vec<&Run>, Vec<I::Item>) = results.runs.iter().flat_map(of_run).unzip();
+    let of_run = |(run, dataset)| parts(run, dataset).into_iter().map(move |part| (run, part));
+    let (runs, parts): (Vec<&Run>, Vec<I::Item>) =
+        results.runs_and_datasets().into_iter().flat_map(of_run).unzip();
     (keys(runs.into_iter()), parts)
 }
 
 pub(super) fn confusion(results: &Results) -> ParquetTable {
     let (table, cells) = break_down(results, |run, dataset| {
-        let (cells, names) =
-            (run.details.iter().flat_map(|all| &all.confusion), &dataset.metadata.classes);
+        let names = &dataset.classes;
+        let cells = run.outcome.confusion.iter();
         cells.map(|cell| (&names[cell.label], &names[cell.predicted], cell.rows))
     });
     table
@@ -41,9 +38,8 @@ pub(super) fn confusion(results: &Results) -> ParquetTable {
 }
 
 pub(super) fn classes(results: &Results) -> ParquetTable {
-    let (table, classes) = break_down(results, |run, dataset| {
-        dataset.metadata.classes.iter().zip(run.class_counts(dataset))
-    });
+    let (table, classes) =
+        break_down(results, |run, dataset| dataset.classes.iter().zip(run.class_counts(dataset)));
     table
         .column("label", classes.iter().map(|&(label, _)| label))
         .column("rows", classes.iter().map(|(_, class)| class.labels))
@@ -53,7 +49,9 @@ pub(super) fn classes(results: &Results) -> ParquetTable {
 }
 
 pub(super) fn drifts(results: &Results) -> ParquetTable {
-    let (table, drifts) = break_down(results, |run, _| &run.drifts);
+    let (table, drifts) = break_down(results, |run, dataset| {
+        run.outcome.drifts_at(&dataset.changes).unwrap_or_default()
+    });
     table
         .column("change_point", drifts.iter().map(|drift| drift.change_point))
         .column("drift_loss", drifts.iter().map(|drift| drift.loss))
@@ -77,7 +75,7 @@ pub(super) fn alarms(results: &Results) -> ParquetTable {
 }
 
 pub(super) fn tuning(results: &Results) -> ParquetTable {
-    let (table, trials) = break_down(results, |run, _| &run.trials);
+    let (table, trials) = break_down(results, |run, _| &run.outcome.trials);
     table
         .column("setting", trials.iter().map(|trial| &trial.setting))
         .column("metric", trials.iter().map(|trial| &trial.metric))

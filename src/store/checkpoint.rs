@@ -4,10 +4,11 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
 use super::atomic::set_aside;
-use super::{JobId, StoreError, sealed};
+use super::{StoreError, checksummed};
+use crate::plan::JobId;
 
-/// Its content is decided by the job's id and by a `layout`, which names the form of the state. Any
-/// program that agrees on both can go on from it.
+/// A checkpoint's content is decided by the job's id and by a `layout`, which names the form of the
+/// state. Any program that agrees on both can go on from it.
 pub(crate) struct Checkpoint {
     path: PathBuf,
     id: JobId,
@@ -31,7 +32,7 @@ impl Checkpoint {
         let fill = |out: &mut dyn Write| {
             out.write_all(self.header(layout).as_bytes()).and_then(|()| state(out))
         };
-        match sealed::write(&self.path, fill) {
+        match checksummed::write(&self.path, fill) {
             Err(StoreError::Write { cause, .. }) if cause.kind() == io::ErrorKind::Unsupported => {
                 Ok(false)
             }
@@ -46,7 +47,7 @@ impl Checkpoint {
         layout: &str,
         restore: impl FnOnce(&mut dyn Read) -> io::Result<T>,
     ) -> Result<Option<T>, String> {
-        let restored = match sealed::open(&self.path) {
+        let restored = match checksummed::open(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(error) => Err(error),
             Ok(mut state) => {

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{StoreError, atomic};
 use crate::{checksum, parallel};
 
-/// Contents by their path inside the folder.
+/// Files' contents, by their paths inside the folder.
 pub(crate) type Files = BTreeMap<String, Vec<u8>>;
 
 /// Writes the files, and removes those that were written before, unless they have been changed or

@@ -3,7 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::format::{FORMAT_VERSION, MANIFEST, VERSION};
+use super::format::MANIFEST;
+use crate::plan::{FORMAT_VERSION, VERSION};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StoreError {

@@ -3,6 +3,7 @@
 //! Nothing is locked. A job's file is named by what decides its content and appears whole, so any
 //! number of runs and shards can share a folder, on a network file system too.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,9 +11,8 @@ use std::{fs, io};
 
 use super::atomic::{self, set_aside};
 use super::format::MANIFEST;
-use super::{
-    Checkpoint, JobId, JobOutcome, JobRecord, Manifest, Needs, RunningJobs, StoreError, sealed,
-};
+use super::{Checkpoint, CrashRecords, JobRecord, Needs, StoreError, checksummed, migration};
+use crate::plan::{FORMAT_VERSION, Job, JobId, JobKey, Plan};
 
 const JOBS: &str = "jobs";
 const CHECKPOINTS: &str = "checkpoints";
@@ -31,7 +31,7 @@ pub(super) enum Found {
     Record(Box<JobRecord>),
     /// A result that was to be computed again, and so no longer counts.
     Outdated(Box<JobRecord>),
-    /// With a sentence that says which file, and how.
+    /// A file that cannot be read, with a sentence that says which and why.
     Damaged(String),
 }
 
@@ -53,13 +53,62 @@ impl Folder {
     }
 
     pub(crate) fn check_format(&self) -> Result<(), StoreError> {
-        match Manifest::read(&self.path) {
+        match self.plan() {
             Err(newer @ StoreError::NewerFormat { .. }) => Err(newer),
             _ => Ok(()),
         }
     }
 
-    /// Sets a job's result apart until another takes its place. Returns whether it has one.
+    /// The folder's present plan, from a manifest of this format or an earlier one.
+    pub(super) fn plan(&self) -> Result<Plan, StoreError> {
+        #[derive(serde::Deserialize)]
+        struct Versions {
+            format_version: u64,
+            #[serde(default)]
+            version: String,
+        }
+
+        let path = self.path.join(MANIFEST);
+        let json = fs::read(&path).map_err(|cause| match cause.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => {
+                StoreError::NoResults(self.path.clone())
+            }
+            _ => StoreError::read(&path, cause),
+        })?;
+        let damaged = |cause: String| StoreError::DamagedManifest { path: path.clone(), cause };
+        let Versions { format_version: format, version } =
+            serde_json::from_slice(&json).map_err(|error| damaged(error.to_string()))?;
+        let plan = match format.cmp(&FORMAT_VERSION.into()) {
+            Ordering::Less => migration::plan(&json),
+            Ordering::Equal => serde_json::from_slice(&json),
+            Ordering::Greater => {
+                return Err(StoreError::NewerFormat { folder: self.path.clone(), format, version });
+            }
+        };
+        let plan = plan.map_err(|error| damaged(error.to_string()))?;
+        let is_stray =
+            |job: &Job| job.dataset >= plan.datasets.len() || job.method >= plan.methods.len();
+        match plan.runs.iter().position(is_stray) {
+            Some(at) => Err(damaged(format!("run {at} names no dataset or method"))),
+            None => Ok(plan),
+        }
+    }
+
+    /// Copies a result that is stored under a `former` id to the id of `key`, unless that has one.
+    pub(crate) fn carry_over(&self, former: JobId, key: JobKey) -> Result<(), StoreError> {
+        let id = key.id();
+        if !self.result_path(id).exists()
+            && let Found::Record(record) = self.result(former)?
+        {
+            if self.predictions_path(former).exists() {
+                atomic::link(&self.predictions_path(former), &self.predictions_path(id))?;
+            }
+            self.store(&JobRecord { id, key, ..*record })?;
+        }
+        Ok(())
+    }
+
+    /// Marks a job's result as outdated until another replaces it. Returns whether it has one.
     pub(crate) fn outdate(&self, id: JobId) -> Result<bool, StoreError> {
         self.checkpoint(id).remove();
         let has_result = self.result_path(id).exists();
@@ -81,38 +130,33 @@ impl Folder {
     }
 
     /// Whether a job has a result with all that is needed. A damaged one is set aside, with a word
-    /// to `warn`. `dataset` is a position in the manifest.
+    /// to `warn`.
     pub(crate) fn claim_result(
         &self,
-        id: JobId,
-        dataset: usize,
+        job: &Job,
         needs: &Needs<'_>,
         warn: &mut dyn FnMut(&str),
     ) -> Result<bool, StoreError> {
-        let found = self.result(id)?;
+        let found = self.result(job.stored_as)?;
         if let Found::Damaged(how) = &found {
-            warn(&format!("{how}; {}, and the job runs again", set_aside(&self.result_path(id))));
+            let fate = set_aside(&self.result_path(job.stored_as));
+            warn(&format!("{how}; {fate}, and the job runs again"));
         }
-        Ok(self.suffices(&found, dataset, needs))
+        Ok(self.suffices(&found, job, needs))
     }
 
-    /// The same, but nothing is changed.
-    pub(crate) fn has_result(&self, id: JobId, dataset: usize, needs: &Needs<'_>) -> bool {
-        self.result(id).is_ok_and(|found| self.suffices(&found, dataset, needs))
+    /// The read-only form of [`claim_result`](Self::claim_result).
+    pub(crate) fn has_result(&self, job: &Job, needs: &Needs<'_>) -> bool {
+        self.result(job.stored_as).is_ok_and(|found| self.suffices(&found, job, needs))
     }
 
-    /// A job's result with all that is needed, or else its last failure, or else its result.
-    pub(super) fn find(
-        &self,
-        id: JobId,
-        dataset: usize,
-        needs: &Needs<'_>,
-    ) -> Result<Found, StoreError> {
-        let result = self.result(id)?;
-        if self.suffices(&result, dataset, needs) || matches!(result, Found::Damaged(_)) {
+    /// A job's result if it has all that is needed, or else its last failure, or else its result.
+    pub(super) fn find(&self, job: &Job, needs: &Needs<'_>) -> Result<Found, StoreError> {
+        let result = self.result(job.stored_as)?;
+        if self.suffices(&result, job, needs) || matches!(result, Found::Damaged(_)) {
             return Ok(result);
         }
-        Ok(match self.failure(id)? {
+        Ok(match self.failure(job.stored_as)? {
             Found::Nothing => result,
             failure => failure,
         })
@@ -129,28 +173,28 @@ impl Folder {
         read(&self.failure_path(id), id)
     }
 
-    fn suffices(&self, found: &Found, dataset: usize, needs: &Needs<'_>) -> bool {
-        matches!(found, Found::Record(record) if self.unmet(record, dataset, needs).is_none())
+    fn suffices(&self, found: &Found, job: &Job, needs: &Needs<'_>) -> bool {
+        matches!(found, Found::Record(record) if self.unmet(record, job, needs).is_none())
     }
 
+    /// The name of the first thing that the plan needs and the job's record lacks.
     pub(super) fn unmet<'a>(
         &self,
         record: &JobRecord,
-        dataset: usize,
+        job: &Job,
         needs: &'a Needs<'_>,
     ) -> Option<&'a str> {
-        let has_file = needs.predictions() && self.predictions_path(record.id).exists();
-        needs.unmet(record, dataset, has_file)
+        needs.unmet(record, job, || self.predictions_path(record.id).exists())
     }
 
     /// Adds to a new result what only its stored one has, so that a job which is computed again
     /// for one metric loses no other.
     pub(crate) fn carry_over_scores(&self, record: &mut JobRecord) {
-        if let JobOutcome::Ok(new) = &mut record.outcome
+        if let Ok(new) = &mut record.outcome
             && let Ok(Found::Record(stored)) = self.result(record.id)
-            && let Some(earlier) = stored.measurements()
+            && let Ok(earlier) = &stored.outcome
         {
-            new.add_scores_of(earlier);
+            new.complete_from(earlier);
             new.has_predictions |=
                 earlier.has_predictions && stored.data_sha256 == record.data_sha256;
         }
@@ -158,7 +202,7 @@ impl Folder {
 
     /// A failure has a file of its own, so that it can never take the place of a result.
     pub(crate) fn store(&self, record: &JobRecord) -> Result<(), StoreError> {
-        if let JobOutcome::Failed(_) = record.outcome {
+        if record.outcome.is_err() {
             return write(&self.failure_path(record.id), record);
         }
         write(&self.result_path(record.id), record)?;
@@ -172,28 +216,25 @@ impl Folder {
         Checkpoint::new(self.path.join(CHECKPOINTS).join(format!("{id}.state")), id)
     }
 
-    pub(crate) fn running(&self) -> RunningJobs {
-        RunningJobs(self.path.join(RUNNING))
+    pub(crate) fn crash_records(&self) -> CrashRecords {
+        CrashRecords(self.path.join(RUNNING))
     }
 
     pub(crate) fn predictions_path(&self, id: JobId) -> PathBuf {
         self.path.join(JOBS).join(format!("{id}.predictions.parquet"))
     }
 
-    /// Of every job that has a file, whether or not it is in the present grid.
+    /// The id of every job that has a file, whether or not it is in the present plan.
     pub(super) fn job_ids(&self) -> Result<BTreeSet<JobId>, StoreError> {
-        let (path, mut ids) = (self.path.join(JOBS), BTreeSet::new());
-        let failed = |cause| StoreError::read(&path, cause);
-        for entry in path
-            .exists()
-            .then(|| fs::read_dir(&path))
-            .transpose()
-            .map_err(failed)?
-            .into_iter()
-            .flatten()
-        {
-            let name = entry.map_err(failed)?.file_name().to_string_lossy().into_owned();
-            ids.extend(name.split('.').next().and_then(|id| JobId::try_from(id.to_owned()).ok()));
+        let path = self.path.join(JOBS);
+        let mut ids = BTreeSet::new();
+        if path.exists() {
+            let failed = |cause| StoreError::read(&path, cause);
+            for entry in fs::read_dir(&path).map_err(failed)? {
+                let name = entry.map_err(failed)?.file_name().to_string_lossy().into_owned();
+                let stem = name.split('.').next().unwrap_or_default();
+                ids.extend(JobId::try_from(stem.to_owned()));
+            }
         }
         Ok(ids)
     }
@@ -224,15 +265,17 @@ impl Folder {
 }
 
 fn write(path: &Path, record: &JobRecord) -> Result<(), StoreError> {
-    sealed::write(path, |out| Ok(serde_json::to_writer(out, record)?))
+    checksummed::write(path, |out| Ok(serde_json::to_writer(out, record)?))
 }
 
 fn read(path: &Path, id: JobId) -> Result<Found, StoreError> {
     let damaged = |how: &dyn std::fmt::Display| {
         Ok(Found::Damaged(format!("{} is damaged ({how})", path.display())))
     };
-    match sealed::open(path).and_then(io::read_to_string) {
-        Ok(json) => match serde_json::from_str::<JobRecord>(&json) {
+    match checksummed::open(path).and_then(io::read_to_string) {
+        Ok(json) => match serde_json::from_str(&json)
+            .or_else(|error| migration::record(&json).ok_or(error))
+        {
             Ok(record) if record.id == id => Ok(Found::Record(Box::new(record))),
             Ok(_) => damaged(&"it holds another job"),
             Err(error) => damaged(&error),

@@ -1,13 +1,9 @@
-//! The names and numbers by which a results folder is known. `docs/results.md` describes it.
-
-/// The version of the folder's layout and of its tables.
-pub(crate) const FORMAT_VERSION: u32 = 1;
-
-/// The program's version, as results record it.
-pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
+//! The names by which a results folder's files and their metadata are known.
 
 pub(super) const MANIFEST: &str = "manifest.json";
 
-/// In a Parquet file's metadata: the format's version, and in `runs.parquet` a user's own metrics.
+/// The key of the format's version, in every Parquet file's metadata.
 pub(super) const FORMAT_KEY: &str = "smile_format_version";
+
+/// The key of a user's own metrics, in the metadata of `runs.parquet`.
 pub(crate) const OWN_METRICS_KEY: &str = "smile_metrics";

@@ -1,260 +1,136 @@
-//! `manifest.json`: the resolved experiment, which tells a folder's present grid from all the
-//! jobs that it has ever stored. These types are the format, so a field may only be added, with a
-//! default.
+//! Updates of `manifest.json`: which plan a folder shows when runs of several come to it.
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::{fs, io};
 
-use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use super::atomic::{self, set_aside};
+use super::format::MANIFEST;
+use super::{Folder, StoreError};
+use crate::checksum;
+use crate::plan::{FORMAT_VERSION, JobId, Plan};
+use crate::words::{counted, quote};
 
-use super::format::{FORMAT_VERSION, MANIFEST};
-use super::{JobId, StoreError, atomic};
-use crate::eval::Protocol;
-use crate::metric::{Change, MetricInfo};
+const REPLACED: &str = "manifest.replaced.json";
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Manifest {
-    pub format_version: u32,
-    /// Of the program that planned the grid.
-    pub version: String,
-    pub name: String,
-    /// The experiment file as it was written. It is empty for one that was built in code.
-    pub experiment: String,
-    #[serde(default)]
-    pub file: Option<ExperimentFile>,
-    /// A hash of each grid that the folder had before this one.
-    #[serde(default)]
-    pub earlier_grids: BTreeSet<String>,
-    pub seeds: Vec<u64>,
-    pub datasets: Vec<DatasetEntry>,
-    pub methods: Vec<MethodEntry>,
-    pub tables: Vec<TableEntry>,
-    pub published: Vec<Published>,
-    /// The user's own.
-    #[serde(default)]
-    pub metrics: Vec<MetricInfo>,
-    #[serde(default)]
-    pub report: ReportEntry,
-    /// Whether every run keeps its rows' probabilities.
-    #[serde(default)]
-    pub predictions: bool,
-    /// The experiment's datasets that could not be had.
-    #[serde(default)]
-    pub left_out: Vec<String>,
-    pub runs: Vec<RunEntry>,
+/// The role of the command that brings a plan to the folder.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Writer {
+    /// A command for the whole grid always replaces the present plan.
+    Whole,
+    /// A shard may be stale: it may have waited in a queue, or have an old copy of the file.
+    Shard,
+    /// A merged plan includes the present one, so nothing is lost.
+    Merge,
 }
 
-/// Where the experiment was read from.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct ExperimentFile {
-    pub path: String,
-    /// In seconds since 1970.
-    pub modified: f64,
-}
-
-impl ExperimentFile {
-    /// `None` for a pipe.
-    pub(crate) fn at(path: &Path) -> Option<Self> {
-        let modified = path.metadata().ok().filter(fs::Metadata::is_file)?.modified().ok()?;
-        Some(Self {
-            path: path.canonicalize().ok()?.to_string_lossy().into_owned(),
-            modified: modified.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs_f64(),
-        })
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct DatasetEntry {
-    pub name: String,
-    pub sha256: String,
-    pub rows: u64,
-    pub classes: usize,
-    pub change_points: Vec<u64>,
-    /// For each change point, the rows that its change lasts.
-    #[serde(default)]
-    pub change_widths: Vec<u64>,
-    /// The rows after a change in which an alarm is a hit, where the experiment says.
-    #[serde(default)]
-    pub alarm_window: Option<u64>,
-    pub protocol: Protocol,
-    /// A generator with only the parameters that the experiment gives it.
-    #[serde(default)]
-    pub generator: Option<String>,
-    /// Where each seed has a stream of its own. `sha256` and the counts in `facts` are then the
-    /// first one's.
-    #[serde(default)]
-    pub varied: Vec<VariedStream>,
-    /// What `smile inspect --json` shows.
-    #[serde(rename = "facts")]
-    pub metadata: Box<RawValue>,
-}
-
-/// The stream of one seed, with all that it takes to make it again.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct VariedStream {
-    pub seed: u64,
-    pub source: String,
-    pub shuffle: Option<u64>,
-    pub sha256: String,
-}
-
-impl DatasetEntry {
-    pub(crate) fn changes(&self) -> Vec<Change> {
-        let widths = self.change_widths.iter().copied().chain(std::iter::repeat(0));
-        self.change_points
-            .iter()
-            .zip(widths)
-            .map(|(&point, width)| Change { point, width })
-            .collect()
-    }
-
-    pub(super) fn sha256_for(&self, seed: u64) -> &str {
-        self.varied
-            .iter()
-            .find(|stream| stream.seed == seed)
-            .map_or(&self.sha256, |own| &own.sha256)
-    }
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct MethodEntry {
-    /// Unique within the experiment.
-    pub name: String,
-    pub spec: String,
-    /// The name that all the methods of a sweep share.
-    pub family: Option<String>,
-    /// In the same order across a family.
-    pub swept: Vec<Swept>,
-    /// The parameters that the warm-up chooses, each with its values as a spec spells them.
-    #[serde(default)]
-    pub tuned: Vec<(String, Vec<String>)>,
-    /// The metric that decides among those.
-    #[serde(default)]
-    pub tuned_by: Option<String>,
-    /// In place of the experiment's.
-    #[serde(default)]
-    pub seeds: Option<Vec<u64>>,
-    /// The default name that the first release gave it, where that is another.
-    #[serde(default)]
-    pub alias: Option<String>,
-}
-
-/// The value that a sweep gave to one parameter.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Swept {
-    pub parameter: String,
-    /// As a spec spells it.
-    pub text: String,
-    /// A number, a flag or else the text.
-    pub value: serde_json::Value,
-}
-
-/// An accuracy from the literature, to show beside ours.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Published {
-    pub dataset: String,
-    pub method: String,
-    /// A fraction.
-    pub accuracy: f64,
-}
-
-/// Methods and datasets that get a table of their own, and are ranked only among themselves.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct TableEntry {
-    pub name: String,
-    /// Names of methods or of sweep families, in the order of the table's columns. None means all.
-    pub methods: Vec<String>,
-    /// Likewise, in the order of its rows.
-    #[serde(default)]
-    pub datasets: Vec<String>,
-}
-
-/// What the experiment asks of its report.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct ReportEntry {
-    /// The first one leads. None means the accuracy.
-    pub metrics: Vec<String>,
-    pub control: Option<String>,
-    pub width: Width,
-}
-
-/// The room that tables and figures have in a two-column paper.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Width {
-    Column,
-    #[default]
-    Page,
-}
-
-impl Width {
-    pub(crate) fn parse(text: &str) -> Result<Self, &'static str> {
-        match &*text.to_lowercase() {
-            "column" => Ok(Self::Column),
-            "page" => Ok(Self::Page),
-            _ => Err("column or page"),
-        }
-    }
-}
-
-/// One dataset, method and seed.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct RunEntry {
-    /// A position among the manifest's datasets.
-    pub dataset: usize,
-    /// A position among its methods.
-    pub method: usize,
-    pub seed: u64,
-    pub job_id: JobId,
-    /// The id of the job's file. It is the `job_id`, unless one result stands for every seed.
-    pub stored_as: JobId,
-}
-
-impl Manifest {
-    pub(super) fn read(folder: &Path) -> Result<Self, StoreError> {
-        let path = folder.join(MANIFEST);
-        let bytes = fs::read(&path).map_err(|cause| match cause.kind() {
-            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => {
-                StoreError::NoResults(folder.to_owned())
+impl Folder {
+    /// Makes `next` the folder's present plan, unless a stale shard brings it. A damaged manifest
+    /// is set aside.
+    pub(crate) fn update_manifest(
+        &self,
+        next: &Plan,
+        writer: Writer,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<(), StoreError> {
+        let earlier_grids = match self.plan() {
+            Ok(present) => self.make_way(present, next, writer, warn)?,
+            Err(StoreError::NoResults(_)) => Some(BTreeSet::new()),
+            Err(StoreError::DamagedManifest { path, cause }) => {
+                warn(&format!("{} is damaged ({cause}); {}", path.display(), set_aside(&path)));
+                Some(BTreeSet::new())
             }
-            _ => StoreError::read(&path, cause),
-        })?;
-        let damaged = |cause: String| StoreError::DamagedManifest { path: path.clone(), cause };
-
-        #[derive(Deserialize)]
-        struct Versions {
-            format_version: u64,
-            #[serde(default)]
-            version: String,
+            Err(error) => return Err(error),
+        };
+        if let Some(earlier_grids) = earlier_grids {
+            write(&self.path().join(MANIFEST), Plan { earlier_grids, ..next.clone() })?;
         }
-        let Versions { format_version: format, version } =
-            serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
-        if format > u64::from(FORMAT_VERSION) {
-            return Err(StoreError::NewerFormat { folder: folder.to_owned(), format, version });
+        self.remove_abandoned_files();
+        Ok(())
+    }
+
+    /// Describes the plan that another run has meanwhile put in the place of `own`, if one has.
+    pub(crate) fn newer_plan(&self, own: &Plan) -> Option<String> {
+        let present = self.plan().ok()?;
+        (digest(&present) != digest(own)).then(|| in_words(&present))
+    }
+
+    /// Returns the grids that come before `next`, or `None` if the present manifest stays.
+    fn make_way(
+        &self,
+        present: Plan,
+        next: &Plan,
+        writer: Writer,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<Option<BTreeSet<String>>, StoreError> {
+        let folder = self.path().display();
+        let is_shard = writer == Writer::Shard;
+        let (old, new) = (digest(&present), digest(next));
+        if old == new {
+            // A shard that wrote the same plan again might undo what another run has just written.
+            let stays = is_shard && present.format_version == FORMAT_VERSION;
+            return Ok((!stays).then_some(present.earlier_grids));
         }
-        let manifest: Self =
-            serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
-        match manifest.runs.iter().position(|run| !manifest.holds(run)) {
-            Some(at) => Err(damaged(format!("run {at} names no dataset or method"))),
-            None => Ok(manifest),
+        let files = next.file.as_ref().zip(present.file.as_ref());
+        let is_older = files.is_some_and(|(next, present)| next.modified < present.modified);
+        if is_shard && (is_older || present.earlier_grids.contains(&new)) {
+            warn(&format!(
+                "{folder} has a newer grid than this shard's: {}. It stays, and the shard only \
+                 stores its jobs; to go back to the older grid, run it as a whole",
+                in_words(&present)
+            ));
+            return Ok(None);
         }
+        let leaving = job_ids(&present).difference(&job_ids(next)).count();
+        if writer != Writer::Merge && (!is_edit(next, &present) || (is_shard && leaving > 0)) {
+            write(&self.path().join(REPLACED), present.clone())?;
+            warn(&format!(
+                "{folder} had another grid, {}, which this one replaces. The tables lose {} of \
+                 it, but every stored result stays, and its manifest is now {REPLACED}; give each \
+                 experiment a folder of its own to keep both",
+                in_words(&present),
+                counted(leaving, "job"),
+            ));
+        }
+        let earlier = present.earlier_grids.into_iter().chain([old]);
+        Ok(Some(earlier.filter(|grid| *grid != new).collect()))
     }
+}
 
-    pub(super) fn describe(&self, run: &RunEntry) -> String {
-        let (method, dataset) = (&self.methods[run.method].name, &self.datasets[run.dataset].name);
-        format!("{method} on {dataset} with the seed {}", run.seed)
-    }
+fn write(path: &Path, plan: Plan) -> Result<(), StoreError> {
+    let plan = Plan { format_version: FORMAT_VERSION, ..plan };
+    atomic::write_with(path, |out| {
+        serde_json::to_writer_pretty(&mut *out, &plan)?;
+        out.write_all(b"\n")
+    })
+}
 
-    fn holds(&self, run: &RunEntry) -> bool {
-        run.dataset < self.datasets.len() && run.method < self.methods.len()
-    }
+/// A hash of all that the user has asked for, and of nothing that differs between machines.
+fn digest(plan: &Plan) -> String {
+    let datasets = Vec::from_iter(plan.datasets.iter().map(|one| (&one.name, one.alarm_window)));
+    let methods = Vec::from_iter(plan.methods.iter().map(|one| (&one.name, &one.family)));
+    let grid = (&plan.name, datasets, methods, &plan.runs, &plan.report, plan.predictions);
+    checksum::of_bytes(serde_json::to_vec(&grid).expect("a plan is plain data"))
+}
 
-    pub(super) fn write(&self, folder: &Path) -> Result<(), StoreError> {
-        atomic::write_with(&folder.join(MANIFEST), |out| {
-            serde_json::to_writer_pretty(&mut *out, self)?;
-            out.write_all(b"\n")
-        })
+/// Whether two plans are versions of one experiment. Their files decide that or, where one has no
+/// file, their names and whether they share a method or a dataset.
+fn is_edit(one: &Plan, other: &Plan) -> bool {
+    if let (Some(one), Some(other)) = (&one.file, &other.file) {
+        return one.path_sha256 == other.path_sha256 || one.text_sha256 == other.text_sha256;
     }
+    let methods = |plan: &Plan| BTreeSet::from_iter(plan.methods.iter().map(|it| it.name.clone()));
+    let datasets =
+        |plan: &Plan| BTreeSet::from_iter(plan.datasets.iter().map(|it| it.name.clone()));
+    let shares_nothing =
+        methods(one).is_disjoint(&methods(other)) && datasets(one).is_disjoint(&datasets(other));
+    one.name == other.name && !shares_nothing
+}
+
+fn job_ids(plan: &Plan) -> BTreeSet<JobId> {
+    plan.runs.iter().map(|job| job.stored_as).collect()
+}
+
+fn in_words(plan: &Plan) -> String {
+    let from = plan.file.as_ref().map(|file| format!(" from {}", file.name));
+    format!("{}{}", quote(&plan.name), from.unwrap_or_default())
 }

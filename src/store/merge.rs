@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::conflicts::{Part, conflicts};
 use super::folder::Found;
-use super::union::{Part, union};
-use super::{
-    Bringer, Folder, JobId, JobOutcome, JobRecord, Manifest, Measurements, StoreError, atomic,
-};
+use super::union::union;
+use super::{Folder, JobRecord, StoreError, Writer, atomic};
+use crate::plan::JobId;
 
-/// Puts every job of `sources` into `out`, with a grid of all their runs and of any that it has.
+/// Puts every job of `sources` into `out`, with a plan of all their runs and of any that it has.
 /// Returns the conflicts, and has written nothing if there are any.
 pub(crate) fn merge(
     sources: &[Folder],
@@ -16,35 +16,34 @@ pub(crate) fn merge(
     warn: &mut dyn FnMut(&str),
 ) -> Result<Vec<String>, StoreError> {
     out.check_usable()?;
-    let part = |folder| Ok(Part { folder, manifest: Manifest::read(Folder::path(folder))? });
-    let own = match part(out) {
-        Err(StoreError::NoResults(_)) => None,
-        read => Some(read),
+    let mut parts = match out.plan() {
+        Err(StoreError::NoResults(_)) => Vec::new(),
+        plan => vec![Part { folder: out, plan: plan? }],
     };
-    let parts: Vec<Part<'_>> =
-        own.into_iter().chain(sources.iter().map(part)).collect::<Result<_, _>>()?;
-    let mut conflicts = Vec::new();
-    let manifest = union(&parts, &mut conflicts);
+    for folder in sources {
+        parts.push(Part { folder, plan: folder.plan()? });
+    }
+    let mut conflicts = conflicts(&parts, warn);
+    let plan = union(&Vec::from_iter(parts.iter().map(|part| &part.plan)));
 
     let folders: Vec<&Folder> = std::iter::once(out).chain(sources).collect();
     let mut ids = BTreeSet::new();
     for folder in &folders {
         ids.extend(folder.job_ids()?);
     }
-    let runs: BTreeMap<JobId, _> =
-        manifest.runs.iter().rev().map(|run| (run.stored_as, run)).collect();
+    let runs: BTreeMap<JobId, _> = plan.distinct_jobs().map(|job| (job.stored_as, job)).collect();
     for &id in &ids {
         let found = records(&folders, |folder| folder.result(id), warn)?;
         if let Some([(one, record), (other, _)]) = disagreement(&found) {
-            let job = || format!("{} on {}", record.recipe.spec, record.dataset);
-            let job = runs.get(&id).map_or_else(job, |run| manifest.describe(run));
+            let job = || format!("{} on {}", record.key.spec, record.dataset);
+            let job = runs.get(&id).map_or_else(job, |run| plan.describe(run));
             let [one, other] = [one, other].map(|folder| folder.path().display());
             conflicts.push(format!("{job} (job {id}) has other scores in {other} than in {one}"));
         }
     }
     if conflicts.is_empty() {
         ids.into_iter().try_for_each(|id| copy_job(&folders, out, id))?;
-        out.adopt(&manifest, Bringer::Merge, warn)?;
+        out.update_manifest(&plan, Writer::Merge, warn)?;
     }
     Ok(conflicts)
 }
@@ -67,22 +66,21 @@ fn records<'a>(
     Ok(records)
 }
 
-/// Two results of one job that differ in more than their cost and in which metrics they have.
+/// Two results of one job that contradict each other.
 fn disagreement<'a>(found: &'a [Stored<'a>]) -> Option<[&'a Stored<'a>; 2]> {
-    let differ = |(one, other): (&Measurements, &Measurements)| {
-        let (ours, theirs) = (&one.scores, &other.scores);
-        let is_other = |(key, score)| theirs.metrics.get(key).is_some_and(|their| their != score);
-        (ours.correct, &ours.curve) != (theirs.correct, &theirs.curve)
-            || ours.metrics.iter().any(is_other)
-    };
-    let mut pairs = found
-        .iter()
-        .enumerate()
-        .flat_map(|(at, one)| found[at + 1..].iter().map(move |other| [one, other]));
-    pairs.find(|[one, other]| one.1.measurements().zip(other.1.measurements()).is_some_and(differ))
+    for (at, one) in found.iter().enumerate() {
+        for other in &found[at + 1..] {
+            if let (Ok(ours), Ok(theirs)) = (&one.1.outcome, &other.1.outcome)
+                && ours.contradicts(theirs)
+            {
+                return Some([one, other]);
+            }
+        }
+    }
+    None
 }
 
-/// Its result with all the scores and predictions that any folder has, or else its failure.
+/// Copies a job's result with all the scores and predictions that any folder has, or its failure.
 fn copy_job(folders: &[&Folder], out: &Folder, id: JobId) -> Result<(), StoreError> {
     let mut found = records(folders, |folder| folder.result(id), &mut |_| ())?;
     if found.is_empty() {
@@ -90,7 +88,7 @@ fn copy_job(folders: &[&Folder], out: &Folder, id: JobId) -> Result<(), StoreErr
         found = records(folders, |folder| folder.failure(id), &mut |_| ())?;
     }
     let has_predictions = |(folder, record): &Stored<'_>| {
-        record.measurements().is_some_and(|one| one.has_predictions)
+        record.outcome.as_ref().is_ok_and(|one| one.has_predictions)
             && folder.predictions_path(id).exists()
     };
     found.sort_by_key(|stored| !has_predictions(stored));
@@ -99,14 +97,15 @@ fn copy_job(folders: &[&Folder], out: &Folder, id: JobId) -> Result<(), StoreErr
         atomic::link(&folder.predictions_path(id), &out.predictions_path(id))?;
     }
     let mut record = record.clone();
-    if let JobOutcome::Ok(measured) = &mut record.outcome {
-        let others = found[1..].iter().filter_map(|(_, other)| other.measurements());
-        others.for_each(|other| measured.add_scores_of(other));
+    if let Ok(outcome) = &mut record.outcome {
+        for other in found[1..].iter().flat_map(|(_, other)| &other.outcome) {
+            outcome.complete_from(other);
+        }
     }
     out.store(&record)
 }
 
-/// A result that no longer counts is still not lost.
+/// Copies an outdated result too, so that it is not lost.
 fn copy_outdated(folders: &[&Folder], out: &Folder, id: JobId) -> Result<(), StoreError> {
     for folder in folders {
         if let Found::Outdated(record) = folder.result(id)? {

@@ -3,44 +3,35 @@
 pub(crate) mod atomic;
 mod breakdowns;
 mod checkpoint;
-mod dataset_info;
+mod checksummed;
+mod conflicts;
+mod crash_records;
 pub(crate) mod derived;
 mod error;
 mod folder;
 mod format;
 mod gather;
-mod job;
 mod manifest;
 mod merge;
+pub(crate) mod migration;
 mod needs;
 mod parquet_table;
 mod predictions;
+mod record;
 mod results;
-mod running;
-mod sealed;
-mod succession;
 mod tidy;
 mod union;
 
 pub(crate) use checkpoint::Checkpoint;
-pub(crate) use dataset_info::DatasetInfo;
-#[cfg(test)]
-pub(crate) use dataset_info::StoredMetadata;
+pub(crate) use crash_records::{CrashRecord, CrashRecords};
 pub(crate) use error::StoreError;
 pub(crate) use folder::Folder;
-pub(crate) use format::{FORMAT_VERSION, OWN_METRICS_KEY, VERSION};
-pub(crate) use job::{
-    BEHAVIOUR_VERSION, JobId, JobOutcome, JobRecord, Measurements, Recipe, Trial,
-};
-pub(crate) use manifest::{
-    DatasetEntry, ExperimentFile, Manifest, MethodEntry, Published, ReportEntry, RunEntry, Swept,
-    TableEntry, VariedStream, Width,
-};
+pub(crate) use format::OWN_METRICS_KEY;
+pub(crate) use manifest::Writer;
 pub(crate) use merge::merge;
 pub(crate) use needs::Needs;
 pub(crate) use parquet_table::ParquetTable;
 pub(crate) use predictions::PredictionTable;
+pub(crate) use record::JobRecord;
 pub(crate) use results::{Absence, MissingRun};
 pub use results::{Results, Run};
-pub(crate) use running::{RunningJobs, Suspicion};
-pub(crate) use succession::Bringer;

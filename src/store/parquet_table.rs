@@ -17,8 +17,9 @@ use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use serde_json::Value;
 
-use super::format::{FORMAT_KEY, FORMAT_VERSION};
+use super::format::FORMAT_KEY;
 use super::{StoreError, atomic};
+use crate::plan::FORMAT_VERSION;
 
 /// A value that a column can hold. `None` is a null.
 pub(crate) trait ColumnValue: Sized {
@@ -82,7 +83,7 @@ impl ParquetTable {
         Self::write_pieces([Ok(self)], path)
     }
 
-    /// Tables with the same columns, one below another, of which only one is held at a time.
+    /// Writes tables with the same columns one below another, and holds only one at a time.
     pub(super) fn write_pieces(
         pieces: impl IntoIterator<Item = io::Result<impl Borrow<Self>>>,
         path: &Path,

@@ -16,7 +16,7 @@ pub(crate) struct PredictionTable {
 }
 
 struct Line<'a> {
-    /// In the stream, from 1.
+    /// The row's place in the stream, from 1.
     row: u64,
     label: &'a str,
     predicted: &'a str,
@@ -40,7 +40,7 @@ impl PredictionTable {
         ParquetTable::write_pieces(self.kept.pieces().map(|piece| piece.map(table)), path)
     }
 
-    /// With only its first three columns where no probabilities were kept.
+    /// Writes the table as CSV. It has only its first three columns if no probabilities were kept.
     pub(crate) fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let source_rows = (self.kept.width > 1).then(|| self.source_rows()).transpose()?;
         let mut head = ["row", "label", "predicted"].map(str::to_owned).to_vec();
@@ -69,7 +69,7 @@ impl PredictionTable {
         self.dataset.classes().iter().map(|label| format!("p_{label}"))
     }
 
-    /// Those of a piece that comes after `first` scored rows.
+    /// The lines of the piece that comes after `first` scored rows.
     fn lines<'a>(&'a self, first: usize, values: &'a [f64]) -> impl Iterator<Item = Line<'a>> {
         let (first, names) = (self.warm_up + first, self.dataset.classes());
         let labels = self.dataset.block(first..self.dataset.rows()).labels();

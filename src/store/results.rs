@@ -1,32 +1,24 @@
 //! An experiment's results as plain data: what a store holds, and all that a report reads.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{DatasetInfo, JobId, MethodEntry, Published, ReportEntry, TableEntry, Trial};
 use crate::Trace;
-use crate::eval::{CurvePoint, Details, Protocol};
-use crate::metric::{self, Alarms, ClassCounts, Drift, MetricInfo};
+use crate::metric::{self, ClassCounts, MetricInfo};
+use crate::outcome::{Alarms, CurvePoint, Outcome};
+use crate::plan::{JobId, Plan, PlannedDataset};
 
 /// Everything known about an experiment, finished or not.
 #[derive(Clone, Debug, Default)]
 pub struct Results {
-    pub(crate) name: String,
-    /// In the experiment's order, as are the methods.
-    pub(crate) datasets: Vec<DatasetInfo>,
-    pub(crate) methods: Vec<MethodEntry>,
-    pub(crate) seeds: Vec<u64>,
-    /// All that can be ranked by.
+    pub(crate) plan: Plan,
+    /// Every metric that the methods can be ranked by.
     pub(crate) metrics: Vec<MetricInfo>,
-    /// Failed runs included.
+    /// The runs that have a result or have failed.
     pub(crate) runs: Vec<Run>,
     pub(crate) missing: Vec<MissingRun>,
-    pub(crate) published: Vec<Published>,
-    /// When empty, one table ranks all the methods.
-    pub(crate) tables: Vec<TableEntry>,
-    pub(crate) report: ReportEntry,
-    pub(crate) left_out: Vec<String>,
-    /// About stored jobs that are damaged or lack a metric.
+    /// A warning for stored jobs that are damaged or lack a metric.
     pub(crate) warnings: Vec<String>,
     /// Where the jobs are stored, if anywhere.
     pub(crate) folder: Option<PathBuf>,
@@ -59,18 +51,12 @@ pub struct Run {
     pub curve: Vec<CurvePoint>,
     /// What the learner reported beside its predictions.
     pub traces: Vec<Trace>,
-    /// By name, those that are defined.
-    pub(crate) scores: Vec<(Arc<str>, f64)>,
-    /// The metrics that came after the run was stored.
-    pub(crate) unmeasured: Vec<Arc<str>>,
-    pub(crate) details: Option<Arc<Details>>,
-    pub(crate) drifts: Vec<Drift>,
-    pub(crate) trials: Vec<Trial>,
-    /// The job whose file has the run's predictions.
-    pub(crate) predictions: Option<JobId>,
-    pub(crate) protocol: Protocol,
-    pub(crate) data_sha256: String,
-    /// Of the program that made the run.
+    /// Each metric that the run measured, by name. `None` means that its score is undefined.
+    pub(crate) scores: Vec<(Arc<str>, Option<f64>)>,
+    /// The job's whole outcome, which is empty if the run failed.
+    pub(crate) outcome: Arc<Outcome>,
+    pub(crate) stored_as: JobId,
+    /// The version of the program that made the run.
     pub(crate) version: String,
 }
 
@@ -78,34 +64,42 @@ impl Run {
     /// The value of a metric or a cost, by its column's name, such as `kappa` or `cpu_seconds`.
     /// It is `None` where the run failed or the metric is undefined or unknown.
     pub fn score(&self, metric: &str) -> Option<f64> {
-        let found = self.scores.iter().find(|(name, _)| **name == *metric);
-        found.filter(|_| self.error.is_none()).map(|&(_, score)| score)
+        let (_, score) = self.scores.iter().find(|(name, _)| **name == *metric)?;
+        score.filter(|_| self.error.is_none())
     }
 
-    /// A score for each point of the curve, or none at all.
+    /// Whether the run finished, but was stored before this metric was measured.
+    pub(crate) fn predates(&self, metric: &MetricInfo) -> bool {
+        self.error.is_none() && self.scores.iter().all(|(name, _)| **name != metric.name)
+    }
+
+    /// The metric's score for each point of the curve. It is empty if those were not measured.
     pub(crate) fn windows(&self, metric: &MetricInfo) -> &[Option<f64>] {
-        let found = self.details.as_ref().and_then(|details| details.windows.get(&metric.key()));
-        found.map_or(&[], Vec::as_slice)
+        self.outcome.windows.get(&metric.key()).map_or(&[], Vec::as_slice)
     }
 
-    /// `None` for a method with no detector too.
+    /// The run's alarms, if they were recorded and its method has a detector.
     pub(crate) fn alarms(&self) -> Option<&Alarms> {
-        self.details.as_ref()?.alarms.as_ref().filter(|alarms| alarms.has_detector)
+        self.outcome.alarms.as_ref().filter(|alarms| alarms.has_detector)
     }
 
-    /// For each of the dataset's classes, or for none.
-    pub(crate) fn class_counts(&self, dataset: &DatasetInfo) -> Vec<ClassCounts> {
-        let classes = dataset.metadata.classes.len();
-        let counts = |details: &Details| metric::class_counts(&details.confusion, classes);
-        self.details.as_deref().map(counts).unwrap_or_default()
+    pub(crate) fn has_confusion(&self) -> bool {
+        !self.outcome.confusion.is_empty()
+    }
+
+    /// The counts of each of the dataset's classes. It is empty without a confusion matrix.
+    pub(crate) fn class_counts(&self, dataset: &PlannedDataset) -> Vec<ClassCounts> {
+        let classes = if self.has_confusion() { dataset.classes.len() } else { 0 };
+        metric::class_counts(&self.outcome.confusion, classes)
     }
 }
 
 /// A run that the experiment asks for and that has no result yet, not even a failure.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MissingRun {
-    /// A position among the datasets, as `method` is among the methods.
+    /// The position among the plan's datasets.
     pub dataset: usize,
+    /// The position among the plan's methods.
     pub method: usize,
     pub seed: u64,
     pub absence: Absence,
@@ -123,7 +117,7 @@ pub(crate) enum Absence {
 impl Results {
     /// The experiment's name.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.plan.name
     }
 
     /// Every run with a result or a failure, by dataset, method and seed in the experiment's order.
@@ -134,7 +128,7 @@ impl Results {
     /// The dataset, method and seed of each run that is yet to be computed.
     pub fn missing_runs(&self) -> impl Iterator<Item = (&str, &str, u64)> {
         self.missing.iter().map(|&MissingRun { dataset, method, seed, .. }| {
-            (&*self.datasets[dataset].name, &*self.methods[method].name, seed)
+            (&*self.plan.datasets[dataset].name, &*self.plan.methods[method].name, seed)
         })
     }
 
@@ -145,7 +139,7 @@ impl Results {
 
     /// The experiment's datasets that could not be had, and without which the run went on.
     pub fn left_out(&self) -> &[String] {
-        &self.left_out
+        &self.plan.left_out
     }
 
     /// The names of the metrics and costs.
@@ -156,5 +150,11 @@ impl Results {
     /// What was wrong with the stored jobs.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// Each run with its dataset.
+    pub(super) fn runs_and_datasets(&self) -> Vec<(&Run, &PlannedDataset)> {
+        let by_name = BTreeMap::from_iter(self.plan.datasets.iter().map(|one| (&one.name, one)));
+        self.runs.iter().map(|run| (run, by_name[&run.dataset])).collect()
     }
 }

@@ -4,22 +4,25 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::Value;
-use smile_learn::internal::{GeneticHistory, TraceColumn};
+use smile_learn::internal::TraceColumn;
 
 use super::breakdowns::{self, keys};
 use super::derived::{self, Files};
-use super::{
-    Folder, MethodEntry, OWN_METRICS_KEY, ParquetTable, Results, Run, StoreError, Swept, atomic,
-};
+use super::{Folder, OWN_METRICS_KEY, ParquetTable, Results, Run, StoreError, atomic};
 use crate::Trace;
 use crate::metric::{MetricInfo, Unit};
+use crate::plan::{PlannedMethod, Swept};
+use crate::protocol::Protocol;
 
-/// Lists the files in `traces/`.
+/// The one trace whose table stands beside `runs.parquet`, and not in `traces/`.
+const GENETIC_TRACE: &str = "ga";
+
+/// This file lists the files in `traces/`.
 const TRACE_FILES: &str = ".trace-files";
 
 type Build = fn(&Results) -> ParquetTable;
 
-/// Those that every results folder has, by their files' stems.
+/// The tables that every results folder has, by their files' stems.
 const TABLES: [(&str, Build); 8] = [
     ("runs", Results::runs_table),
     ("curves", Results::curves_table),
@@ -28,7 +31,7 @@ const TABLES: [(&str, Build); 8] = [
     ("drifts", breakdowns::drifts),
     ("alarms", breakdowns::alarms),
     ("tuning", breakdowns::tuning),
-    ("ga", Results::genetic_table),
+    (GENETIC_TRACE, Results::genetic_table),
 ];
 
 impl Results {
@@ -51,16 +54,21 @@ impl Results {
         TABLES.iter().find(|(known, _)| *known == name).map(|(_, build)| build(self))
     }
 
-    /// By name, all but the genetic algorithm's.
+    /// The tables of `traces/`, with their names.
     pub(crate) fn trace_tables(&self) -> impl Iterator<Item = (&str, ParquetTable)> {
-        let (mut by_name, [genetic, _]) = (self.traces(), GeneticHistory::default().traces());
-        by_name.remove(genetic.name());
-        by_name.into_iter().map(|(name, traces)| (name, trace_table(traces[0].1, &traces)))
+        let by_name = self.traces().into_iter().filter(|(name, _)| *name != GENETIC_TRACE);
+        by_name.map(|(name, traces)| (name, trace_table(traces[0].1, &traces)))
     }
 
+    /// The table has its columns even if no run has the trace.
     fn genetic_table(&self) -> ParquetTable {
-        let [blank, _] = GeneticHistory::default().traces();
-        trace_table(&blank, &self.traces().remove(blank.name()).unwrap_or_default())
+        let columns = Trace::new(GENETIC_TRACE)
+            .integers("chunk", [])
+            .reals("best_fitness", [])
+            .reals("mean_fitness", [])
+            .reals("diversity", [])
+            .texts("mask", [""; 0]);
+        trace_table(&columns, &self.traces().remove(GENETIC_TRACE).unwrap_or_default())
     }
 
     fn traces(&self) -> BTreeMap<&str, Vec<(&Run, &Trace)>> {
@@ -77,8 +85,8 @@ impl Results {
         let runs = || self.runs.iter();
         let if_ok = |run: &Run, count: u64| run.error.is_none().then_some(count);
         let status = |run: &Run| if run.error.is_none() { "ok" } else { "failed" };
-        let by_name: BTreeMap<&str, &MethodEntry> =
-            self.methods.iter().map(|method| (&*method.name, method)).collect();
+        let by_name: BTreeMap<&str, &PlannedMethod> =
+            self.plan.methods.iter().map(|method| (&*method.name, method)).collect();
         let methods = || runs().map(|run| by_name[&*run.method]);
         let table = keys(runs())
             .column("spec", runs().map(|run| &run.spec))
@@ -86,27 +94,27 @@ impl Results {
             .column("error", runs().map(|run| run.error.as_ref()))
             .column("rows", runs().map(|run| if_ok(run, run.rows)))
             .column("correct", runs().map(|run| if_ok(run, run.correct)));
-        let table = self
-            .with_scores(table)
-            .column("deterministic", runs().map(|run| run.deterministic))
-            .column("delay", runs().map(|run| run.protocol.delay))
-            .column("labelled", runs().map(|run| run.protocol.labelled))
-            .column("data_sha256", runs().map(|run| &run.data_sha256))
+        let mut table =
+            self.with_scores(table).column("deterministic", runs().map(|run| run.deterministic));
+        let placed = self.runs_and_datasets();
+        for (at, (name, default)) in Protocol::default().columns().into_iter().enumerate() {
+            let cells = placed.iter().map(|(_, dataset)| dataset.protocol.columns().remove(at).1);
+            table = match default.is_f64() {
+                true => table.column(name, cells.map(|cell| cell.as_f64())),
+                false => table.column(name, cells.map(|cell| cell.as_i64())),
+            };
+        }
+        table = table
+            .column("data_sha256", placed.iter().map(|(run, data)| data.sha256_for(run.seed)))
             .column("version", runs().map(|run| &run.version))
             .column("family", methods().map(|method| method.family.as_ref()));
-        let swept = self.methods.iter().flat_map(|method| &method.swept);
-        let table = distinct(swept.map(|swept| &*swept.parameter)).into_iter().fold(
-            table,
-            |table, name| {
-                let is_it = |swept: &&Swept| swept.parameter == name;
-                let cells: Vec<_> =
-                    methods().map(|method| method.swept.iter().find(is_it)).collect();
-                with_parameter(table, name, &cells)
-            },
-        );
-        // A swept parameter has had this name's column since before there was a warm-up.
-        let name = if table.has_column("warm_up") { "protocol_warm_up" } else { "warm_up" };
-        table.column(name, runs().map(|run| run.protocol.warm_up))
+        let swept = self.plan.methods.iter().flat_map(|method| &method.swept);
+        for name in distinct(swept.map(|swept| &*swept.parameter), |name| *name) {
+            let is_it = |swept: &&Swept| swept.parameter == name;
+            let cells = Vec::from_iter(methods().map(|method| method.swept.iter().find(is_it)));
+            table = with_parameter(table, name, &cells);
+        }
+        table
     }
 
     fn with_scores(&self, mut table: ParquetTable) -> ParquetTable {
@@ -136,29 +144,30 @@ impl Results {
             let name = format!("window_{}", metric.name);
             table = if table.has_column(&name) { table } else { table.column(&name, scores) };
         }
-        table.column("stream_row", points().map(|(run, at)| run.protocol.warm_up + at.row))
+        let stream_rows = self.runs_and_datasets().into_iter().flat_map(|(run, dataset)| {
+            run.curve.iter().map(|at| dataset.protocol.warm_up + at.row)
+        });
+        table.column("stream_row", stream_rows)
     }
 
-    /// A job that stands for several seeds has one file, which each of its runs gets a name for.
+    /// Gives each run a link to its job's predictions, since one job may stand for several seeds.
     fn link_predictions(&self, folder: &Path) -> Result<(), StoreError> {
         let Some(stored) = self.folder.as_deref().map(Folder::at) else { return Ok(()) };
         for run in &self.runs {
-            let original = run.predictions.map(|id| stored.predictions_path(id));
-            if let Some(original) = original.filter(|original| original.exists()) {
-                atomic::link(
-                    &original,
-                    &folder.join(format!("predictions/{}.parquet", run.job_id)),
-                )?;
+            let original = stored.predictions_path(run.stored_as);
+            if run.outcome.has_predictions && original.exists() {
+                let name = format!("predictions/{}.parquet", run.job_id);
+                atomic::link(&original, &folder.join(name))?;
             }
         }
         Ok(())
     }
 }
 
-/// In the order of their first appearance.
-fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+/// The items with different keys, in the order of their first appearance.
+pub(super) fn distinct<T, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<T> {
     let mut seen = std::collections::BTreeSet::new();
-    names.filter(|name| seen.insert(*name)).collect()
+    items.filter(|item| seen.insert(key(item))).collect()
 }
 
 /// Adds a swept parameter's column, in the narrowest type that holds all its values.
@@ -181,13 +190,13 @@ fn with_parameter(table: ParquetTable, parameter: &str, cells: &[Option<&Swept>]
     }
 }
 
-/// Traces of one name, one below another, with the columns of `first` and then any others. Each
+/// Stacks traces of one name, with the columns of `first` and then any others. Each
 /// column has the narrowest type that holds it, and nulls where a trace lacks it.
 fn trace_table(first: &Trace, traces: &[(&Run, &Trace)]) -> ParquetTable {
     use TraceColumn::{Integers, Reals, Texts};
     let all = || std::iter::once(first).chain(traces.iter().map(|&(_, trace)| trace));
     let runs = traces.iter().flat_map(|&(run, trace)| std::iter::repeat_n(run, trace.rows()));
-    let names = distinct(all().flat_map(Trace::columns).map(|(name, _)| &**name));
+    let names = distinct(all().flat_map(Trace::columns).map(|(name, _)| &**name), |name| *name);
     names.into_iter().fold(keys(runs), |table, name| {
         let cells = traces.iter().flat_map(|(_, trace)| {
             let column = trace.column(name);

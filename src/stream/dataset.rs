@@ -8,7 +8,9 @@ use sha2::{Digest, Sha256};
 use super::error::SourceError;
 use super::spill::{Array, SpillBuffer};
 use super::table::{Table, shuffling_swaps};
-use super::{DataCache, DataError, DatasetOptions, Metadata, Reading, Scale, Source};
+use super::{
+    DataCache, DataError, DatasetOptions, Metadata, Reading, Scale, Source, StreamRequest,
+};
 use super::{catalogue, read, scale};
 use crate::checksum;
 use crate::{Block, Feature, Schema};
@@ -27,17 +29,12 @@ pub(crate) struct Dataset {
 
 impl Dataset {
     /// Reads or generates the stream. It downloads nothing: see [`DataCache::fetch`].
-    pub(crate) fn load(options: &DatasetOptions, cache: &DataCache) -> Result<Self, DataError> {
-        let DatasetOptions { source, reading, limit, .. } = options;
-        if *limit == Some(0) {
-            return Err(
-                SourceError::new("a limit of 0 leaves no rows; give 1 or more").in_source(source)
-            );
-        }
-        for source in options.sources() {
+    pub(crate) fn load(request: &StreamRequest, cache: &DataCache) -> Result<Self, DataError> {
+        let StreamRequest { source, options: DatasetOptions { reading, limit, .. } } = request;
+        for source in request.sources() {
             cache.check(&source)?;
         }
-        let max_rows = limit.unwrap_or(usize::MAX);
+        let max_rows = limit.and_then(|rows| rows.0.try_into().ok()).unwrap_or(usize::MAX);
         let mut table = match source {
             Source::Generator(_) if *reading != Reading::default() => {
                 let message = "a generator takes only the options scale, limit and shuffle";
@@ -58,15 +55,17 @@ impl Dataset {
             _ => read::table(&cache.locate(source)?, reading, max_rows, cache.wording)?,
         };
         catalogue::annotate(&mut table, source, max_rows);
-        Ok(Self::prepare(table, options))
+        Ok(Self::prepare(table, request))
     }
 
-    fn prepare(mut table: Table, options: &DatasetOptions) -> Self {
-        let default = options.source.entry().map_or(Scale::None, |entry| entry.scale);
+    fn prepare(mut table: Table, request: &StreamRequest) -> Self {
+        let StreamRequest { source, options } = request;
+        let shuffle = options.shuffle.map(|seed| seed.0);
+        let default = source.entry().map_or(Scale::None, |entry| entry.scale);
         let scale = options.scale.unwrap_or(default);
         let rows = table.labels.len();
         table.info.change_points.retain(|&point| point < rows);
-        if let Some(seed) = options.shuffle {
+        if let Some(seed) = shuffle {
             table.shuffle(seed);
         }
         scale::rescale(scale, &mut table.values, &table.columns);
@@ -79,7 +78,7 @@ impl Dataset {
         });
         let schema = Schema::new(features.collect(), classes.len());
         let metadata = Metadata {
-            source: options.source.to_string(),
+            source: source.to_string(),
             sha256: info.sha256.unwrap_or_default(),
             form: info.form,
             rows,
@@ -92,8 +91,8 @@ impl Dataset {
             left_out: info.left_out,
             unlabelled_rows: info.unlabelled_rows,
             scale,
-            limit: options.limit,
-            shuffle: options.shuffle,
+            limit: options.limit.and_then(|rows| rows.0.try_into().ok()),
+            shuffle,
             change_points: info.change_points,
             change_widths: info.change_widths,
             warnings: info.warnings,

@@ -1,4 +1,4 @@
-//! What was understood of a source: shown by `smile inspect`, and stored with every run.
+//! What was understood of a source, as `smile inspect` shows it.
 
 use std::collections::BTreeMap;
 
@@ -18,7 +18,7 @@ pub(crate) struct Metadata {
     /// The labels, in the order of their class numbers.
     pub classes: Vec<String>,
     pub class_counts: Vec<usize>,
-    /// Feature cells with no value.
+    /// How many cells of the features have no value.
     pub missing: usize,
     /// The features, as they were before scaling.
     pub columns: Vec<ColumnMetadata>,
@@ -47,9 +47,9 @@ impl Metadata {
 /// How the table was written down.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Form {
-    /// `csv`, `arff`, `libsvm`, `parquet`, `arrow` or `generator`.
+    /// The format is `csv`, `arff`, `libsvm`, `parquet`, `arrow` or `generator`.
     pub format: &'static str,
-    /// Outermost first.
+    /// The layers of compression, the outermost first.
     pub compression: Vec<&'static str>,
     pub encoding: Option<&'static str>,
     pub dialect: Option<DialectMetadata>,
@@ -67,17 +67,17 @@ pub(crate) struct DialectMetadata {
     pub separator: String,
     pub decimal: Decimal,
     pub header: bool,
-    /// Lines above the table.
+    /// How many lines stand above the table.
     pub skipped_lines: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct ColumnMetadata {
     pub name: String,
-    /// `numeric` or `nominal`.
+    /// The type is `numeric` or `nominal`.
     #[serde(rename = "type")]
     pub kind: &'static str,
-    /// In the order of their numbers. A numeric column has none.
+    /// The categories, in the order of their numbers. A numeric column has none.
     pub categories: Vec<String>,
     pub min: Option<f64>,
     pub max: Option<f64>,

@@ -1,55 +1,122 @@
-//! What a user can say about a dataset. Whatever is left unsaid is guessed from the file.
+//! What a user can say about reading a dataset. Whatever is left unsaid is guessed from the file.
+//!
+//! Each field is both a key of an experiment and a flag, and its comment is the flag's help.
 
 use std::fmt;
 use std::path::PathBuf;
-use std::str::FromStr;
 
-use serde::Serialize;
+use clap::builder::BoolishValueParser;
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::setting::{Count, Positive, Value, flag, keyword, name, setting, words};
+
+/// How a source's rows are read, cut, ordered and scaled.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+pub(crate) struct DatasetOptions {
+    /// none, minmax or standard [default: minmax for the INSECTS streams, else none]
+    #[arg(long)]
+    pub scale: Option<Scale>,
+
+    /// Keep only the first so many rows
+    #[arg(long, value_name = "ROWS")]
+    pub limit: Option<Positive>,
+
+    /// Put the rows in the random order that this seed gives
+    #[arg(long, value_name = "SEED")]
+    pub shuffle: Option<Count>,
+
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub reading: Reading,
+}
 
 /// Overrides for the reader's guesses. A column is a name, or a position that counts from 1.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[serde(default)]
 pub(crate) struct Reading {
+    /// The column of classes [default: the one named class, target or label, else the last]
+    #[arg(long, value_name = "COLUMN", allow_negative_numbers = true)]
+    #[serde(deserialize_with = "name")]
     pub target: Option<String>,
-    /// A file with the class of each row. `target` is then a column of that file.
+
+    /// A second file with the class of each row, one to a line
+    #[arg(long, value_name = "FILE")]
     pub labels: Option<PathBuf>,
-    pub header: Option<bool>,
-    pub separator: Option<Separator>,
-    pub decimal: Option<Decimal>,
-    pub encoding: Option<Encoding>,
-    /// Lines above the table.
-    pub skip_lines: Option<u64>,
-    /// More spellings of a missing value. With the empty text among them, they are the only ones.
-    pub missing: Option<Vec<String>>,
+
+    /// Leave these columns out
+    #[arg(long, value_name = "COLUMN,...", allow_negative_numbers = true)]
+    #[serde(deserialize_with = "words")]
     pub ignore: Vec<String>,
+
+    /// Read these columns as categories
+    #[arg(long, value_name = "COLUMN,...", allow_negative_numbers = true)]
+    #[serde(deserialize_with = "words")]
     pub nominal: Vec<String>,
+
+    /// Read these columns as numbers
+    #[arg(long, value_name = "COLUMN,...", allow_negative_numbers = true)]
+    #[serde(deserialize_with = "words")]
     pub numeric: Vec<String>,
-    /// Keeps `Ant` and `ant` apart, and `01` and `1`.
+
+    /// The first row names the columns
+    #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new())]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[serde(deserialize_with = "flag")]
+    pub header: Option<bool>,
+
+    /// One more spelling of a missing value; with --missing '' the usual ones no longer count
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    #[serde(deserialize_with = "words")]
+    pub missing: Option<Vec<String>>,
+
+    /// Keep labels and categories apart that differ only in spelling, as Ant and ant or 01 and 1
+    #[arg(long)]
+    #[serde(deserialize_with = "flag")]
     pub keep_case: bool,
+
+    #[serde(flatten)]
+    #[command(flatten)]
+    pub dialect: DialectOptions,
+}
+
+/// The overrides that apply to any CSV-like table, a table of scores included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+pub(crate) struct DialectOptions {
+    /// comma, semicolon, tab, pipe, space or any one sign
+    #[arg(long, value_name = "SIGN")]
+    pub separator: Option<Separator>,
+
+    /// The decimal mark: point or comma
+    #[arg(long, value_name = "MARK")]
+    pub decimal: Option<Decimal>,
+
+    /// The text's encoding, such as windows-1251 or shift_jis [default: guessed]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
+
+    /// The number of lines above the table
+    #[arg(long, value_name = "N")]
+    pub skip_lines: Option<Count>,
 }
 
 /// How numeric features are rescaled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", try_from = "Value")]
 pub(crate) enum Scale {
+    #[default]
     None,
-    /// To [0, 1], by the range of the whole stream.
+    /// Features go to [0, 1], by the range of the whole stream.
     MinMax,
-    /// By the mean and standard deviation of the rows so far.
+    /// Features become standard scores, by the mean and standard deviation of the rows so far.
     Standard,
 }
 
-impl FromStr for Scale {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.to_lowercase().as_str() {
-            "none" => Ok(Self::None),
-            "minmax" => Ok(Self::MinMax),
-            "standard" => Ok(Self::Standard),
-            _ => Err("the scale must be none, minmax or standard".to_owned()),
-        }
-    }
-}
+setting!(Scale, "none, minmax or standard", |value| match &*keyword(value)? {
+    "none" => Some(Scale::None),
+    "minmax" => Some(Scale::MinMax),
+    "standard" => Some(Scale::Standard),
+    _ => None,
+});
 
 impl fmt::Display for Scale {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -58,7 +125,8 @@ impl fmt::Display for Scale {
 }
 
 /// What stands between two cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "Value")]
 pub(crate) enum Separator {
     Byte(u8),
     /// Any run of spaces and tabs.
@@ -73,21 +141,23 @@ const SEPARATOR_NAMES: [(&str, Separator); 5] = [
     ("space", Separator::Spaces),
 ];
 
-impl FromStr for Separator {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let named = SEPARATOR_NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
-        match (named, text.as_bytes()) {
-            (Some(&(_, separator)), _) => Ok(separator),
-            (_, b" ") => Ok(Self::Spaces),
-            (_, b"\\t") => Ok(Self::Byte(b'\t')),
-            (_, &[byte]) if !byte.is_ascii_alphanumeric() && !b"\"'\r\n".contains(&byte) => {
-                Ok(Self::Byte(byte))
-            }
-            _ => Err("the separator must be comma, semicolon, tab, pipe, space or one ASCII sign"
-                .to_owned()),
+setting!(Separator, "comma, semicolon, tab, pipe, space or one ASCII sign", |value| {
+    let text = value.as_str()?;
+    let named = SEPARATOR_NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+    match (named, text.as_bytes()) {
+        (Some(&(_, separator)), _) => Some(separator),
+        (_, b" ") => Some(Separator::Spaces),
+        (_, b"\\t") => Some(Separator::Byte(b'\t')),
+        (_, &[byte]) if !byte.is_ascii_alphanumeric() && !b"\"'\r\n".contains(&byte) => {
+            Some(Separator::Byte(byte))
         }
+        _ => None,
+    }
+});
+
+impl Serialize for Separator {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
     }
 }
 
@@ -101,24 +171,18 @@ impl fmt::Display for Separator {
 }
 
 /// The mark between a number's whole part and its fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", try_from = "Value")]
 pub(crate) enum Decimal {
     Point,
     Comma,
 }
 
-impl FromStr for Decimal {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.to_lowercase().as_str() {
-            "point" | "." => Ok(Self::Point),
-            "comma" | "," => Ok(Self::Comma),
-            _ => Err("the decimal mark must be point or comma".to_owned()),
-        }
-    }
-}
+setting!(Decimal, "point or comma", |value| match &*keyword(value)? {
+    "point" | "." => Some(Decimal::Point),
+    "comma" | "," => Some(Decimal::Comma),
+    _ => None,
+});
 
 impl fmt::Display for Decimal {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -127,15 +191,20 @@ impl fmt::Display for Decimal {
 }
 
 /// A character encoding, by any of its names in the WHATWG standard.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "Value")]
 pub(crate) struct Encoding(pub(super) &'static encoding_rs::Encoding);
 
-impl FromStr for Encoding {
-    type Err = String;
+setting!(
+    Encoding,
+    "an encoding, such as utf-8, utf-16le, windows-1252, shift_jis or gbk",
+    |value| {
+        encoding_rs::Encoding::for_label_no_replacement(value.as_str()?.as_bytes()).map(Encoding)
+    }
+);
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        encoding_rs::Encoding::for_label_no_replacement(text.as_bytes()).map(Self).ok_or_else(
-            || "unknown encoding; try utf-8, utf-16le, windows-1252, shift_jis or gbk".to_owned(),
-        )
+impl Serialize for Encoding {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(&self.0.name().to_lowercase())
     }
 }

@@ -65,7 +65,7 @@ impl Source {
         Generator::parse(spec).map(Self::Generator)
     }
 
-    /// [`Source::parse`], with a glob standing for each file that it matches, in name order.
+    /// Parses a source as [`Source::parse`] does, but a glob gives each file that it matches, by name.
     pub(crate) fn expand(text: &str, base: &Path) -> Result<Vec<Self>, DataError> {
         let source = Self::parse(text, base)?;
         if !matches!(&source, Self::File(path) if !path.exists() && text.contains(['*', '?', '[']))
@@ -114,12 +114,13 @@ impl Source {
     }
 }
 
-/// No shell has expanded the `~` in an experiment file.
-pub(crate) fn resolve_path(text: &str, base: &Path) -> PathBuf {
-    match (text.strip_prefix("~/"), std::env::home_dir()) {
-        (Some(rest), Some(home)) => home.join(rest),
-        _ if base == Path::new(".") => text.into(),
-        _ => base.join(text),
+/// A path from an experiment, which starts from `base`. No shell has expanded its `~`.
+pub(crate) fn resolve_path(path: impl AsRef<Path>, base: &Path) -> PathBuf {
+    let path = path.as_ref();
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ if base == Path::new(".") => path.into(),
+        _ => base.join(path),
     }
 }
 

@@ -79,6 +79,12 @@ fn a_bad_experiment_is_refused_at_its_line_and_column_before_any_work() {
         ),
         (dataset("source = 'sea'\nscale = 'unit'"), "6:9", "none, minmax or standard"),
         (dataset("source = \"data\\traps.csv\""), "5:10", "single quotes"),
+        (dataset("source = 'sea'\nlimit = -1"), "6:9", "`limit` must be a whole number from 1"),
+        (dataset("source = 'sea'\nlimt = 1"), "6:1", "did you mean `limit`?"),
+        (dataset("source = 'sea'\nignore = [1, [2]]"), "6:14", "a text, a number or a list"),
+        (dataset("source = 'sea'\ndelay = [1]"), "6:9", "`delay` must be a whole number"),
+        (dataset("source = 5"), "5:10", "`source` must be a text in quotes"),
+        ("[datasets]\nsource = 'sea'".to_owned(), "1:1", "[[datasets]], in two brackets"),
         (dataset("name = 'x'"), "4:1", "`source` is missing"),
     ];
     for (text, place, hint) in cases {
@@ -141,13 +147,12 @@ fn default_names_are_short_and_distinct() {
 }
 
 #[test]
-fn namesakes_show_what_sets_them_apart_and_still_answer_to_their_numbers() {
+fn namesakes_show_what_sets_them_apart() {
     let long = |leaf| format!("ob(size=2, base=ht(grace_period=50, leaf={leaf}))");
-    let top =
-        "warm_up = 5\ncontrol = 'ob #2'\ntables = [{ name = 't', methods = ['ob #2', 'ob'] }]";
-    let text = experiment(top, &["sea(rows=9)"], &[&long("nb"), &long("majority"), "knn(k=1)"])
-        + "[[methods]]\nspec = 'ht'\ntune.grace_period = [5, 6]\n[[methods]]\nspec = 'ht'\n"
-        + "[[methods]]\nspec = 'knn'\nsweep.k = [1, 2]\n[[methods]]\nspec = 'knn'\n";
+    let text =
+        experiment("warm_up = 5", &["sea(rows=9)"], &[&long("nb"), &long("majority"), "knn(k=1)"])
+            + "[[methods]]\nspec = 'ht'\ntune.grace_period = [5, 6]\n[[methods]]\nspec = 'ht'\n"
+            + "[[methods]]\nspec = 'knn'\nsweep.k = [1, 2]\n[[methods]]\nspec = 'knn'\n";
     let sandbox = Sandbox::new();
     sandbox.write("grid.toml", text);
     let manifest = manifest(&sandbox, "grid.toml");
@@ -163,13 +168,10 @@ fn namesakes_show_what_sets_them_apart_and_still_answer_to_their_numbers() {
         "knn(k=10)",
     ];
     assert_eq!(names(&manifest, "methods"), expected);
-    assert_eq!(manifest["tables"][0]["methods"], json!([majority, nb]));
-    let report = sandbox.smile(&["report", "out"]).succeeds().stdout;
-    assert_eq!(sandbox.smile(&["report", "out", "--control", "ob #2"]).succeeds().stdout, report);
 }
 
 #[test]
-fn the_reading_options_are_dataset_keys_and_the_facts_are_those_of_inspect() {
+fn the_reading_options_are_dataset_keys_that_give_what_the_flags_give() {
     let sandbox = Sandbox::new();
     sandbox.write("odd.txt", "my traps\nAnt:7:1,5:1\nant:8:-9:2\nAnt:9:2,5:1\nant:10:3,5:2\n");
     let keys = "[[datasets]]\nsource = 'odd.txt'\ntarget = 1\nheader = false\nseparator = ':'\n\
@@ -181,7 +183,34 @@ fn the_reading_options_are_dataset_keys_and_the_facts_are_those_of_inspect() {
         --keep-case --scale minmax --limit 3 --shuffle 4";
     let inspected = sandbox.smile(&flags.split_whitespace().collect::<Vec<_>>()).succeeds().json();
     assert_eq!((&inspected["classes"], &inspected["missing"]), (&json!(["Ant", "ant"]), &json!(1)));
-    assert_eq!(manifest(&sandbox, "grid.toml")["datasets"][0]["facts"], inspected);
+    let flags = flags.replace("inspect", "eval -m nb");
+    let evaluated = sandbox.smile(&flags.split_whitespace().collect::<Vec<_>>()).succeeds().json();
+    // A job's id is a hash of the rows as they were read.
+    assert_eq!(manifest(&sandbox, "grid.toml")["runs"][0]["job_id"], evaluated["job_id"]);
+}
+
+#[test]
+fn the_manifest_holds_no_absolute_path_and_no_category() {
+    let sandbox = Sandbox::new();
+    let data = "site,x,class\nSecret Bay,1,a\nsecret bay,2,b\nHidden Cove,3,a\n";
+    let [one, two] = ["one", "two"].map(|it| sandbox.write(&format!("{it}/a.csv"), data));
+    let labels = sandbox.write("labels.txt", "a\nb\na\n");
+    let [one, two, labels] = [&one, &two, &labels].map(|path| path.to_str().unwrap());
+    let text = experiment("", &[one, two], &["nb"])
+        + &format!(
+            "[[datasets]]\nsource = '{two}'\nlabels = '{labels}'\nshuffle = 1\nvary = true\n"
+        );
+    let file = sandbox.write("project/grid.toml", text);
+    let manifest = manifest(&sandbox, file.to_str().unwrap());
+    let expected =
+        ["one/a.csv", "two/a.csv", "two/a.csv (labels=labels.txt, shuffle=1, vary=true)"];
+    assert_eq!(names(&manifest, "datasets"), expected);
+    assert_eq!(manifest["datasets"][0]["classes"], json!(["a", "b"]));
+    let text = manifest.to_string();
+    let folder = sandbox.path("").file_name().unwrap().to_str().unwrap().to_owned();
+    for private in [&*folder, "\"/", "Bay", "bay", "Cove"] {
+        assert!(!text.contains(private), "{private}: {text}");
+    }
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod reference;
 mod report;
 mod resume;
 mod run;
+mod second_release;
 mod shell;
 mod signals;
 mod slurm;

@@ -168,9 +168,9 @@ fn an_unwritable_folder_or_one_of_a_newer_format_is_refused_untouched() {
         !run(&sandbox, &text, &[]).exits_with(2).says("cannot write out").stderr.contains("jobs,")
     );
     fs::remove_file(sandbox.path("out")).unwrap();
-    sandbox.write("out/manifest.json", r#"{"format_version": 2, "version": "9.0.0"}"#);
-    run(&sandbox, &text, &[]).exits_with(2).says("results format 2, from smile 9.0.0");
-    sandbox.smile(&["report", "out"]).exits_with(2).says("results format 2");
+    sandbox.write("out/manifest.json", r#"{"format_version": 3, "version": "9.0.0"}"#);
+    run(&sandbox, &text, &[]).exits_with(2).says("results format 3, from smile 9.0.0");
+    sandbox.smile(&["report", "out"]).exits_with(2).says("results format 3");
     assert_eq!(sandbox.files("out").len(), 1);
 }
 

@@ -114,7 +114,7 @@ fn another_experiment_says_what_it_replaces_and_an_edit_says_nothing() {
     sandbox.write("b/grid.toml", experiment("", &[SEA], &["ht"]));
     let from = std::path::Path::new("moved").join("grid.toml").display().to_string();
     run(&sandbox, "b/grid.toml", &[]).succeeds().says(&from).says("lose 1 job");
-    assert!(sandbox.read("out/manifest.replaced.json").contains("'hat'"));
+    assert!(sandbox.read("out/manifest.replaced.json").contains("\"hat\""));
     assert_eq!(methods(&sandbox), ["ht"]);
 }
 

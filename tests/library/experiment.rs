@@ -81,8 +81,11 @@ fn a_bad_value_in_code_is_refused_with_its_key_and_a_hint() {
         (sound().seeds([4, 4]), "the seed 4 is listed twice"),
         (sound().threads(0), "`threads` must be"),
         (sound().shard(2, 2), "from 0 to N-1"),
-        (sound().dataset(sea().scale("unit")), "sea: the scale must be none, minmax or standard"),
-        (sound().dataset(sea().limit(0)), "sea: `limit` must be"),
+        (
+            sound().dataset(sea().scale("unit")),
+            "`datasets[1]`: `scale` must be none, minmax or standard, not `unit`",
+        ),
+        (sound().dataset(sea().limit(0)), "`datasets[1]`: `limit` must be"),
         (sound().dataset("sea(row=5)"), "    ^^^"),
         (sound().method("ht(grace_perod=5)"), "   ^^^^^^^^^^^"),
         (sound().method("nb"), "`nb` is listed twice"),

@@ -24,14 +24,18 @@ const LAYERS: [(&str, &[&str]); 2] = [
     (
         "src",
         &[
-            "checksum panics units words",
-            "metric stats stream",
+            "checksum outcome panics setting units words",
+            "protocol stats stream",
+            "metric",
             "eval",
-            "registry store",
+            "config registry",
+            "plan",
+            "store",
             "error",
-            "experiment report",
+            "experiment_file report",
             "observer",
-            "grid",
+            "planner",
+            "exec",
             "run",
             "bindings cli",
         ],
@@ -92,7 +96,7 @@ fn below_the_front_ends_nothing_prints_exits_hooks_or_spells_a_flag() {
         "exit (",
         "set_hook",
         "signal_hook",
-        "clap",
+        "clap :: Parser",
         "indicatif",
     ];
     let mut breaches = Vec::new();

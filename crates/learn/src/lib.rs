@@ -40,7 +40,7 @@ pub mod internal {
     pub use crate::contract::{Answers, Driver, STATE_FORMAT, TraceColumn};
     pub use crate::learner::{Generation, GeneticHistory};
     pub use crate::method::Footprint;
-    pub use crate::registry::Identity;
+    pub use crate::registry::{Identity, Part};
     pub use crate::spec::{Literal, Signature, Value, Vocabulary, did_you_mean};
 }
 

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use smile_bench::bindings::{KEYWORDS, Stream, StreamNames};
-use smile_bench::{Event, Observer};
+use pyo3::types::PyDict;
+use smile_bench::bindings::{self, Stream, StreamNames};
+use smile_bench::{Error, Event, Observer};
 
 use crate::failure::{exception, guarded};
 
@@ -28,15 +29,35 @@ struct RunOptions {
 }
 
 impl RunOptions {
-    fn apply(self, experiment: smile_bench::Experiment) -> smile_bench::Experiment {
-        let mut it = experiment.only(self.only).recompute(self.recompute);
-        it = it.skip_missing(self.skip_missing).offline(self.offline);
-        it = self.out.into_iter().fold(it, |it, folder| it.out(folder));
-        it = self.threads.into_iter().fold(it, |it, threads| it.threads(threads));
-        it = self.shard.into_iter().fold(it, |it, (index, count)| it.shard(index, count));
-        it = self.data_dir.into_iter().fold(it, |it, folder| it.data_dir(folder));
-        self.mirror.iter().fold(it, |it, url| it.mirror(url))
+    fn apply(self, experiment: Result<smile_bench::Experiment, Error>) -> PyResult<Experiment> {
+        let mut experiment = experiment
+            .map_err(exception)?
+            .only(self.only)
+            .recompute(self.recompute)
+            .skip_missing(self.skip_missing)
+            .offline(self.offline);
+        if let Some(folder) = self.out {
+            experiment = experiment.out(folder);
+        }
+        if let Some(threads) = self.threads {
+            experiment = experiment.threads(threads);
+        }
+        if let Some((index, count)) = self.shard {
+            experiment = experiment.shard(index, count);
+        }
+        if let Some(folder) = self.data_dir {
+            experiment = experiment.data_dir(folder);
+        }
+        if let Some(url) = self.mirror {
+            experiment = experiment.mirror(&url);
+        }
+        Ok(Experiment(experiment))
     }
+}
+
+/// Keywords whose values `_keys.plain` has made numbers, texts, lists and dictionaries.
+pub(crate) fn table(keys: &Bound<'_, PyDict>) -> PyResult<bindings::Table> {
+    Ok(pythonize::depythonize(keys)?)
 }
 
 #[derive(IntoPyObject)]
@@ -71,21 +92,37 @@ impl Observer for Reading {
 
 #[pymethods]
 impl Experiment {
-    /// With a `file`, the keys are only budgets.
     #[new]
     fn new(
-        file: Option<PathBuf>,
-        keys: &str,
+        keys: &Bound<'_, PyDict>,
         frames: BTreeMap<usize, PathBuf>,
         options: RunOptions,
     ) -> PyResult<Self> {
-        let mut experiment = smile_bench::Experiment::from_keys(keys, frames).map_err(exception)?;
-        experiment = experiment.with_wording(KEYWORDS);
-        if let Some(file) = file {
-            let read = smile_bench::Experiment::read(file).map_err(exception)?;
-            experiment = read.with_budgets_of(&experiment);
-        }
-        Ok(Self(options.apply(experiment)))
+        options.apply(bindings::experiment(table(keys)?, frames))
+    }
+
+    #[staticmethod]
+    fn of_file(file: PathBuf, limits: &Bound<'_, PyDict>, options: RunOptions) -> PyResult<Self> {
+        options.apply(bindings::experiment_file(&file, table(limits)?))
+    }
+
+    #[staticmethod]
+    fn of_dataset(
+        keys: &Bound<'_, PyDict>,
+        frame: Option<PathBuf>,
+        options: RunOptions,
+    ) -> PyResult<Self> {
+        options.apply(bindings::one_dataset(table(keys)?, frame))
+    }
+
+    #[staticmethod]
+    fn limit_keys() -> Vec<String> {
+        bindings::limit_keys()
+    }
+
+    #[staticmethod]
+    fn run_keys() -> Vec<String> {
+        bindings::run_keys()
     }
 
     fn plugins(&self) -> Vec<PathBuf> {
@@ -94,7 +131,7 @@ impl Experiment {
 
     fn read<'py>(&self, py: Python<'py>) -> PyResult<ReadStream<'py>> {
         let mut reading = Reading::default();
-        let stream = py.detach(|| guarded(|| Stream::read(self.0.clone(), &mut reading)))?;
+        let stream = py.detach(|| guarded(|| Stream::read(&self.0, &mut reading)))?;
         let stream = reading.interrupt.map_or_else(|| stream.map_err(exception), Err)?;
         let StreamNames { features, categories, classes } = stream.names();
         Ok(ReadStream {

@@ -6,15 +6,21 @@ use std::sync::Arc;
 
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use smile_bench::Error;
 use smile_bench::bindings::{self, ReportChoices, TableChoices};
 
+use crate::experiment;
 use crate::failure::{exception, guarded};
 
-/// Without the interpreter's lock, and on a pool of its own: a fork would leave rayon's global one
-/// with no threads.
+/// Runs a task without the interpreter's lock. It gets a pool of its own, since a fork would leave
+/// rayon's global one with no threads.
 fn work<T: Send>(py: Python<'_>, task: impl FnOnce() -> Result<T, Error> + Send) -> PyResult<T> {
     py.detach(|| guarded(|| bindings::pool(None)?.install(task)))?.map_err(exception)
+}
+
+fn report_choices(keys: &Bound<'_, PyDict>) -> PyResult<ReportChoices> {
+    ReportChoices::from_keys(experiment::table(keys)?).map_err(exception)
 }
 
 #[pyclass(frozen)]
@@ -54,13 +60,10 @@ impl Results {
         work(py, || Ok(bindings::trace_tables(&self.0)))
     }
 
-    fn standings(
-        &self,
-        metrics: Vec<String>,
-        choices: BTreeMap<String, String>,
-    ) -> PyResult<Standings> {
-        let rank = |choices| bindings::Standings::of_results(self.0.clone(), &metrics, choices);
-        ReportChoices::parse(&choices).and_then(rank).map(Standings).map_err(exception)
+    fn standings(&self, metrics: Vec<String>, choices: &Bound<'_, PyDict>) -> PyResult<Standings> {
+        let ranked =
+            bindings::Standings::of_results(self.0.clone(), &metrics, report_choices(choices)?);
+        ranked.map(Standings).map_err(exception)
     }
 }
 
@@ -69,19 +72,25 @@ pub(crate) struct Standings(bindings::Standings);
 
 #[pymethods]
 impl Standings {
-    /// With the warnings about the table.
+    /// Ranks a table, and returns the warnings about it too.
     #[staticmethod]
     fn of_table(
         py: Python<'_>,
         path: PathBuf,
         reading: ([Option<String>; 3], bool, bool, Vec<String>),
-        choices: BTreeMap<String, String>,
+        choices: &Bound<'_, PyDict>,
     ) -> PyResult<(Self, Vec<String>)> {
         let ([metric, keys @ ..], lower_is_better, transpose, ignore) = reading;
         let table = TableChoices { metric, keys, lower_is_better, transpose, ignore };
-        let rank = || bindings::Standings::of_table(&path, table, ReportChoices::parse(&choices)?);
+        let choices = report_choices(choices)?;
+        let rank = || bindings::Standings::of_table(&path, table, choices);
         let (standings, warnings) = work(py, rank)?;
         Ok((Self(standings), warnings))
+    }
+
+    #[staticmethod]
+    fn option_keys() -> Vec<String> {
+        ReportChoices::keys()
     }
 
     fn text(&self, py: Python<'_>, width: usize) -> PyResult<String> {

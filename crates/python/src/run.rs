@@ -42,7 +42,7 @@ struct State {
 
 #[derive(Clone, Default, IntoPyObject)]
 struct Status {
-    /// Those since the last status.
+    /// The warnings since the last status.
     warnings: Vec<String>,
     /// What goes on before and after the jobs.
     stage: Option<String>,
@@ -117,7 +117,7 @@ impl Run {
             // Outside the run's own pool, nothing may start the global one.
             let run = || smile_bench::run(&experiment, &registry, &mut observer);
             let ran = guarded(|| parallel::serially(run));
-            // Its workers are gone before anyone hears that the run is over.
+            // Dropping the registry ends its workers before anyone hears that the run is over.
             drop(registry);
             let _ = end.send(ran);
         })?;
@@ -148,7 +148,7 @@ impl Run {
         self.shared.lock().is_cancelled = true;
     }
 
-    /// Once it has ended. A cancelled run gives what it had finished, unless a folder has that.
+    /// The results of a run that has ended. A cancelled one gives what it finished, if it has no folder.
     fn results(&self) -> PyResult<Option<Results>> {
         let ending = self.ending.try_recv().map_err(|_| PyRuntimeError::new_err("no run ended"))?;
         match ending? {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use pyo3::prelude::*;
@@ -38,15 +38,22 @@ impl PythonRuntime for Runtime {
 
     fn code(&self, is_detector: bool, name: &str) -> Result<MethodCode, String> {
         let definition = &self.definitions[&(is_detector, name.to_owned())];
-        Python::attach(|py| {
-            let packed = || -> PyResult<(String, PyBackedBytes, Vec<PathBuf>, Option<String>)> {
-                let shipping = py.import("smile_bench._shipping")?;
-                shipping.call_method1("pack", (definition,))?.extract()
-            };
-            let (digest, payload, inputs, hint) =
-                packed().map_err(|error| error.value(py).to_string())?;
-            Ok(MethodCode { digest, payload: payload.to_vec(), inputs, binary_only_hint: hint })
-        })
+        let pack = |py: Python<'_>| -> PyResult<MethodCode> {
+            let packed = py.import("smile_bench._shipping")?.call_method1("pack", (definition,))?;
+            let (digest, payload, inputs, binary_only_hint): (_, PyBackedBytes, _, _) =
+                packed.extract()?;
+            let former =
+                py.import("smile_bench._format_1")?.call_method1("former_digest", (definition,))?;
+            let former_digest = former.extract()?;
+            Ok(MethodCode {
+                digest,
+                former_digest,
+                payload: payload.to_vec(),
+                inputs,
+                binary_only_hint,
+            })
+        };
+        Python::attach(|py| pack(py).map_err(|error| error.value(py).to_string()))
     }
 
     fn worker(&self, greeting: &str, stack_file: &Path) -> Command {

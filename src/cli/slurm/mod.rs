@@ -10,16 +10,17 @@ use std::process::{Command, Stdio};
 use super::grid_options::GridOptions;
 use super::progress::Progress;
 use super::{Context, Failure, Outcome, Status, print};
-use crate::experiment::Design;
-use crate::grid::thread_pool;
-use crate::store::Bringer;
+use crate::config::Threads;
+use crate::exec::thread_pool;
+use crate::planner::Grid;
+use crate::store::Writer;
 use crate::stream::DataCache;
 use crate::words::counted;
 use scripts::Submission;
 pub(super) use scripts::quoted;
 
 /// The data is read here only to check it, perhaps on a login node that many share.
-const PLANNING_THREADS: usize = 2;
+const PLANNING_THREADS: Threads = Threads(2);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -75,18 +76,17 @@ fn one_line(text: &str) -> Result<String, &'static str> {
 pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     let (experiment, folder) = args.grid.read(context)?;
     let registry = &*context.registry_with(&experiment.plugins())?;
-    let design = Design::new(&experiment, registry)?;
-    if design.datasets.iter().any(|named| named.options.source.is_stdin()) {
+    let mut grid = Grid::check(&experiment, registry)?;
+    if grid.datasets.iter().any(|named| named.request.source.is_stdin()) {
         return Err(Failure::new("a Slurm task has no standard input; save the data to a file"));
     }
-    // Compute nodes are often offline, and a slip should not wait in the queue to be found.
+    // Compute nodes are often offline, and a mistake should not wait in the queue to be found.
     let pool = thread_pool(Some(PLANNING_THREADS), experiment.options.wording)?;
-    let plan =
-        crate::run::prepare(design, registry, Some(&folder), &pool, &mut Progress::default());
-    let plan = plan.map_err(Failure::listing)?;
-    folder.adopt(&plan.manifest, Bringer::Whole, &mut |warning| print::warning(warning))?;
-    let (jobs, shards) = (plan.jobs.len(), args.shards);
-    if shards as usize > jobs {
+    crate::run::prepare(&mut grid, Some(&folder), &pool, &mut Progress::default())
+        .map_err(Failure::listing)?;
+    crate::run::adopt(&grid, &folder, Writer::Whole, &mut |warning| print::warning(warning))?;
+    let jobs = grid.plan.distinct_jobs().count();
+    if args.shards as usize > jobs {
         print::warning(format_args!(
             "there are more shards than jobs, so some will have nothing to do"
         ));
@@ -103,7 +103,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
 
 impl Args {
     fn submission(&self, context: &Context, out: &Path) -> Result<Submission, Failure> {
-        // The running program, so that another crate's methods, or Python's packages, come along.
+        // The tasks start this very program, so they have another crate's or Python's methods too.
         let mut program = match &context.interpreter {
             Some(python) => python.program.iter().cloned().map(utf8).collect::<Result<_, _>>()?,
             None => vec![absolute(&std::env::current_exe()?)?],

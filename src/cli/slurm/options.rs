@@ -1,6 +1,6 @@
 //! The options that a user hands on to `sbatch`.
 
-/// Each with its value as one word, however the two were written: `--account=lab`,
+/// Joins each option and its value into one word, however they were written: `--account=lab`,
 /// `--account lab`, `-A lab`, or one after the other.
 pub(super) fn joined(given: &[String]) -> Vec<String> {
     let mut options: Vec<String> = Vec::new();
@@ -29,7 +29,7 @@ fn with_value(name: &str, value: &str) -> String {
     format!("{name}{sign}{value}")
 }
 
-/// `sbatch` takes any start of a long name that no other has.
+/// Whether an option sets the array. `sbatch` takes any start of a long name that no other has.
 pub(super) fn is_array(option: &str) -> bool {
     let name = option.split_once('=').map_or(option, |(name, _)| name);
     option.starts_with("-a") || (name.starts_with("--ar") && "--array".starts_with(name))

@@ -12,7 +12,7 @@ const REPORT_LOG: &str = "report-%j.log";
 pub(crate) struct Submission {
     /// The program with its global options.
     pub program: Vec<String>,
-    /// What follows `run`, but for the shard.
+    /// The arguments that follow `run`, without `--shard`.
     pub run_arguments: Vec<String>,
     /// The shards set these themselves, as a site may export no environment to them.
     pub variables: Vec<(&'static str, String)>,
@@ -34,7 +34,7 @@ impl Submission {
         Ok(submit)
     }
 
-    /// `logs` goes before the log's name. Of two options that clash, the later wins.
+    /// The options of the array job. `logs` is put before the log's name. The user's come last, and win.
     fn shard_options(&self, logs: &str) -> Vec<String> {
         let own = [
             "--job-name=smile".to_owned(),
@@ -116,7 +116,7 @@ fn words(words: &[String]) -> String {
     words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
 }
 
-/// `word` as one word of a POSIX shell, whatever it holds.
+/// Quotes `word` as one word of a POSIX shell, whatever it holds.
 pub(crate) fn quoted(word: &str) -> String {
     let is_plain = |symbol: char| symbol.is_ascii_alphanumeric() || "-_=:,./".contains(symbol);
     if !word.is_empty() && word.chars().all(is_plain) {

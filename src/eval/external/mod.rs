@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use smile_learn::internal::Footprint;
 
 use super::runner::Predictor;
-use super::{Protocol, Runner, Task, TaskError};
+use super::{Runner, Task, TaskError};
+use crate::protocol::Protocol;
 use crate::{Method, Param, Spec};
 
 pub(crate) const NAME: &str = "external";

@@ -1,17 +1,12 @@
 use super::*;
-use crate::metric::ConfusionCell;
+use crate::outcome::ConfusionCell;
 use crate::{checksum, metric, predicted_class};
 
 const LABELS: [u32; 10] = [0, 0, 1, 1, 1, 2, 0, 1, 1, 1];
 const PREDICTED: [u32; 10] = [0, 1, 1, 1, 0, 1, 0, 1, 1, 1];
 
 /// Scores in windows of four rows and batches of three. It also returns the last saved state.
-fn scoreboard(
-    classes: usize,
-    labels: &[u32],
-    all: Batch<'_>,
-    warm_up: u64,
-) -> (Scores, Details, Vec<u8>) {
+fn scoreboard(classes: usize, labels: &[u32], all: Batch<'_>, warm_up: u64) -> (Outcome, Vec<u8>) {
     let (metrics, schema) = (&metric::builtin(), Schema::numeric(1, classes));
     let protocol = Protocol { window: 4, warm_up, ..Protocol::default() };
     let scoring = Scoring { metrics, changes: &[Change { point: 5, width: 0 }] };
@@ -26,8 +21,7 @@ fn scoreboard(
         let batch = all.slice(start..labels.len().min(start + 3));
         scoreboard.add(Batch { events: events.as_deref(), ..batch }).unwrap();
     }
-    let (scores, details) = scoreboard.finish().unwrap();
-    (scores, details, state)
+    (scoreboard.finish(None).unwrap(), state)
 }
 
 fn batch<'a>(classes: &'a [u32], probabilities: Option<&'a [f64]>) -> Batch<'a> {
@@ -48,9 +42,9 @@ fn assert_near(found: Option<f64>, exact: f64) {
 
 #[test]
 fn a_worked_example_gives_every_metric_of_classes() {
-    let (scores, details, _) = scoreboard(4, &LABELS, batch(&PREDICTED, None), 0);
-    let metrics = &scores.metrics;
-    assert_eq!((scores.rows, scores.correct, metrics["accuracy"]), (10, 7, Some(0.7)));
+    let (outcome, _) = scoreboard(4, &LABELS, batch(&PREDICTED, None), 0);
+    let metrics = &outcome.scores;
+    assert_eq!((outcome.rows, outcome.correct, metrics["accuracy"]), (10, 7, Some(0.7)));
     // Chance agrees on (3·3 + 6·7) / 100 of the rows.
     assert_near(metrics["kappa"], (0.7 - 0.51) / 0.49);
     // The last label is right on rows 1, 2, 4, 5, 9 and 10, and the majority on 1, 2, 9 and 10.
@@ -61,17 +55,17 @@ fn a_worked_example_gives_every_metric_of_classes() {
     assert_near(metrics["balanced_accuracy"], (2.0 / 3.0 + 5.0 / 6.0 + 0.0) / 3.0);
     assert_eq!([metrics["g_mean"], metrics["log_loss"]], [Some(0.0), None]);
 
-    let curve = scores.curve.iter().map(|at| (at.row, at.accuracy, at.window_accuracy));
+    let curve = outcome.curve.iter().map(|at| (at.row, at.accuracy, at.window_accuracy));
     assert_eq!(curve.collect::<Vec<_>>(), [(4, 0.75, 0.75), (8, 0.625, 0.5), (10, 0.7, 1.0)]);
-    assert_near(details.windows["g_mean"][0], 0.5_f64.sqrt());
-    assert_eq!(details.windows["kappa_t"], [Some(0.0), Some(1.0 / 3.0), None]);
-    assert_eq!(details.windows["auc"], [None; 3]);
+    assert_near(outcome.windows["g_mean"][0], 0.5_f64.sqrt());
+    assert_eq!(outcome.windows["kappa_t"], [Some(0.0), Some(1.0 / 3.0), None]);
+    assert_eq!(outcome.windows["auc"], [None; 3]);
     let cell = |at: &ConfusionCell| (at.label, at.predicted, at.rows);
-    let cells = Vec::from_iter(details.confusion.iter().map(cell));
+    let cells = Vec::from_iter(outcome.confusion.iter().map(cell));
     assert_eq!(cells, [(0, 0, 2), (0, 1, 1), (1, 0, 1), (1, 1, 5), (2, 1, 1)]);
 }
 
-fn with_probabilities() -> (Scores, Details, Vec<u8>) {
+fn with_probabilities() -> (Outcome, Vec<u8>) {
     let probabilities = [0.0, 0.0, 0.75, 0.25, 1.0, 0.0, 0.5, 0.5, 0.25, 0.75];
     let classes = Vec::from_iter(probabilities.chunks(2).map(|row| predicted_class(row) as u32));
     scoreboard(2, &[1, 0, 1, 0, 1], batch(&classes, Some(&probabilities)), 0)
@@ -79,23 +73,24 @@ fn with_probabilities() -> (Scores, Details, Vec<u8>) {
 
 #[test]
 fn a_worked_example_gives_every_metric_of_probabilities_and_no_vote_is_uniform() {
-    let (Scores { metrics, .. }, details, _) = with_probabilities();
+    let (outcome, _) = with_probabilities();
+    let metrics = &outcome.scores;
     assert_near(metrics["log_loss"], -(0.5 * 0.75 * 1e-7 * 0.5 * 0.75_f64).ln() / 5.0);
     assert_near(metrics["brier"], (0.5 + 0.125 + 2.0 + 0.5 + 0.125) / 5.0);
     // Class 1 has 0.5, 0 and 0.75 on its own rows, against 0.25 and 0.5.
     assert_near(metrics["auc"], 3.5 / 6.0);
-    assert_eq!(details.windows["auc"], [Some(1.5 / 4.0), None]);
-    assert_near(details.windows["brier"][1], 0.125);
+    assert_eq!(outcome.windows["auc"], [Some(1.5 / 4.0), None]);
+    assert_near(outcome.windows["brier"][1], 0.125);
 }
 
 #[test]
 fn the_warm_up_is_not_scored_and_yet_teaches_the_baselines() {
-    let (scores, details, _) = scoreboard(4, &LABELS, batch(&PREDICTED, None), 4);
-    assert_eq!((scores.rows, scores.correct), (6, 4));
+    let (outcome, _) = scoreboard(4, &LABELS, batch(&PREDICTED, None), 4);
+    assert_eq!((outcome.rows, outcome.correct), (6, 4));
     // The last label is right on rows 5, 9 and 10, the first of them thanks to the warm-up.
-    assert_near(scores.metrics["kappa_t"], 1.0 / 3.0);
-    assert_eq!(Vec::from_iter(scores.curve.iter().map(|at| at.row)), [4, 6]);
-    assert_eq!(details.confusion.iter().map(|cell| cell.rows).sum::<u64>(), 6);
+    assert_near(outcome.scores["kappa_t"], 1.0 / 3.0);
+    assert_eq!(Vec::from_iter(outcome.curve.iter().map(|at| at.row)), [4, 6]);
+    assert_eq!(outcome.confusion.iter().map(|cell| cell.rows).sum::<u64>(), 6);
 }
 
 #[test]
@@ -109,7 +104,7 @@ fn the_baselines_get_labels_in_the_order_of_any_schedule() {
     }
     let batch = Batch { events: Some(&events), ..batch(&PREDICTED, None) };
     let scores = |warm_up| {
-        let metrics = scoreboard(4, &LABELS, batch, warm_up).0.metrics;
+        let metrics = scoreboard(4, &LABELS, batch, warm_up).0.scores;
         [metrics["kappa_t"], metrics["kappa_m"]]
     };
     // The last label predicts 0 0 0 0 0 1 2 2 2 1, and the majority 0 0 0 0 0 1 1 1 1 1.
@@ -119,7 +114,7 @@ fn the_baselines_get_labels_in_the_order_of_any_schedule() {
 
 #[test]
 fn a_stream_of_one_class_has_no_kappa_and_no_auc() {
-    let (Scores { metrics, curve, .. }, ..) =
+    let (Outcome { scores: metrics, curve, .. }, _) =
         scoreboard(1, &[0; 8], batch(&[0; 8], Some(&[1.0; 8])), 0);
     assert_eq!(["kappa", "kappa_t", "kappa_m", "auc"].map(|name| metrics[name]), [None; 4]);
     assert_eq!(["accuracy", "macro_f1"].map(|name| metrics[name]), [Some(1.0); 2]);
@@ -136,12 +131,12 @@ fn a_run_of_warnings_is_one_alarm_across_batches_and_checkpoints() {
     let signals = Vec::from_iter(".www.wDDww".chars().map(signal));
     let batch = Batch { signals: Some(&signals), ..batch(&PREDICTED, None) };
     let expected = Alarms { has_detector: true, warnings: vec![2, 6, 9], drifts: vec![7, 8] };
-    assert_eq!(scoreboard(4, &LABELS, batch, 4).1.alarms, Some(expected));
+    assert_eq!(scoreboard(4, &LABELS, batch, 4).0.alarms, Some(expected));
 }
 
 #[test]
 fn the_saved_state_changes_only_with_its_format() {
-    let digest = checksum::of_bytes(with_probabilities().2);
+    let digest = checksum::of_bytes(with_probabilities().1);
     let hint = "raise SCOREBOARD_FORMAT, unless only a metric was added, and pin the new digest";
     assert_eq!((SCOREBOARD_FORMAT, &digest[..8]), (3, "16a8f665"), "{hint}");
 }

@@ -62,6 +62,14 @@ impl Runner for WorkerRunner {
         Ok(Some(checksum::of_bytes(digests)))
     }
 
+    fn former_code_digest(&self, spec: &Spec) -> Option<String> {
+        let codes = self.codes(spec).ok()?;
+        let digests =
+            codes.iter().map(|code| code.former_digest.as_deref().unwrap_or(&code.digest));
+        let differs = codes.iter().any(|code| code.former_digest.is_some());
+        differs.then(|| checksum::of_bytes(String::from_iter(digests)))
+    }
+
     fn inputs(&self, spec: &Spec, _base: &Path) -> Vec<PathBuf> {
         self.codes(spec).iter().flatten().flat_map(|code| code.inputs.clone()).collect()
     }

@@ -21,6 +21,8 @@ pub trait PythonRuntime: Send + Sync {
 pub struct MethodCode {
     /// A hash of all that decides the method's behaviour, apart from its parameters.
     pub digest: String,
+    /// The digest that an earlier results format gave to the same code, if that was another.
+    pub former_digest: Option<String>,
     /// The bytes from which a [`Worker`](super::Worker) loads the method.
     pub payload: Vec<u8>,
     /// The files and folders in the digest that the payload does not carry.

@@ -1,18 +1,17 @@
 //! Shows which learners the champion uses in each layer, chunk by chunk. The champion is the
 //! genetic algorithm's best individual.
 
-use smile_learn::internal::GeneticHistory;
-
 use super::Figure;
 use super::axis::Axis;
 use super::canvas::{Canvas, Pen, Point, Text};
 use super::font::{self, SMALL};
 use super::palette::{Colour, GREY, LIGHT_GREY, Style, WHITE};
 use super::print_area::PrintArea;
+use crate::config::Width;
 use crate::metric::ACCURACY;
 use crate::report::scores::Grid;
 use crate::stats;
-use crate::store::{Run, Width};
+use crate::store::Run;
 
 const ROW: f64 = 13.0;
 const LAYER_SPACING: f64 = 7.0;
@@ -29,15 +28,15 @@ pub(in crate::report) fn champions(grid: &Grid<'_>, width: Width) -> Vec<Figure>
     let results = grid.results;
     let accuracy = grid.scores(ACCURACY);
     let is_genetic = |m: &usize| {
-        (0..results.datasets.len()).any(|d| histories(grid.runs(d, *m)).next().is_some())
+        (0..results.plan.datasets.len()).any(|d| histories(grid.runs(d, *m)).next().is_some())
     };
-    let genetic: Vec<usize> = (0..results.methods.len()).filter(is_genetic).collect();
-    let family = |m: usize| results.methods[m].family.as_ref();
+    let genetic: Vec<usize> = (0..results.plan.methods.len()).filter(is_genetic).collect();
+    let family = |m: usize| results.plan.methods[m].family.as_ref();
     let mut figures = Vec::new();
-    for (d, dataset) in results.datasets.iter().enumerate() {
+    for (d, dataset) in results.plan.datasets.iter().enumerate() {
         for rivals in genetic.chunk_by(|&a, &b| family(a).is_some() && family(a) == family(b)) {
             let Some(&best) = accuracy.best_first(d, rivals).first() else { continue };
-            let method = &results.methods[best];
+            let method = &results.plan.methods[best];
             let Some(usage) = Usage::new(grid.runs(d, best)) else { continue };
             let caption = format!(
                 "The learners that the champion of {} uses in each layer on {}. The darker, the \
@@ -60,11 +59,24 @@ pub(in crate::report) fn champions(grid: &Grid<'_>, width: Width) -> Vec<Figure>
     figures
 }
 
+/// The columns of one run's traces `ga` and `genes` that the figure shows.
+struct History<'a> {
+    /// The champion's genes after each chunk, as `0` and `1`.
+    masks: &'a [String],
+    /// Each gene's layer and learner.
+    layers: &'a [i64],
+    learners: &'a [String],
+}
+
 /// The runs' genetic histories, without those that have too many genes to draw.
-fn histories<'a>(runs: &'a [&Run]) -> impl Iterator<Item = GeneticHistory> + 'a {
-    let histories = runs.iter().filter_map(|run| GeneticHistory::of_traces(&run.traces));
-    histories.filter(|history| {
-        !history.generations.is_empty() && history.gene_names.concat().len() <= MAX_GENES
+fn histories<'a>(runs: &'a [&Run]) -> impl Iterator<Item = History<'a>> {
+    runs.iter().filter_map(|run| {
+        let trace = |name| run.traces.iter().find(|trace| trace.name() == name);
+        let masks = trace("ga")?.text_column("mask")?;
+        let layers = trace("genes")?.integer_column("layer")?;
+        let learners = trace("genes")?.text_column("learner")?;
+        let fits = !masks.is_empty() && (1..=MAX_GENES).contains(&learners.len());
+        fits.then_some(History { masks, layers, learners })
     })
 }
 
@@ -77,15 +89,18 @@ struct Usage {
 
 impl Usage {
     fn new(runs: &[&Run]) -> Option<Self> {
-        let seeds: Vec<GeneticHistory> = histories(runs).collect();
-        let chunks = seeds.iter().map(|seed| seed.generations.len()).min()?;
+        let seeds: Vec<History<'_>> = histories(runs).collect();
+        let chunks = seeds.iter().map(|seed| seed.masks.len()).min()?;
         let share = |gene: usize, chunk: usize| {
-            let masks = seeds.iter().map(|seed| seed.generations[chunk].mask.as_bytes());
+            let masks = seeds.iter().map(|seed| seed.masks[chunk].as_bytes());
             masks.filter(|mask| mask.get(gene) == Some(&b'1')).count() as f64 / seeds.len() as f64
         };
-        let gene_names = seeds[0].gene_names.clone();
+        let mut learners = seeds[0].learners.iter().cloned();
+        let layers = seeds[0].layers.chunk_by(PartialEq::eq);
+        let gene_names =
+            layers.map(|layer| learners.by_ref().take(layer.len()).collect()).collect();
         let by_chunk = |gene| (0..chunks).map(|chunk| share(gene, chunk)).collect();
-        Some(Self { shares: (0..gene_names.concat().len()).map(by_chunk).collect(), gene_names })
+        Some(Self { shares: (0..seeds[0].learners.len()).map(by_chunk).collect(), gene_names })
     }
 }
 

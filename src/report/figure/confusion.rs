@@ -5,8 +5,9 @@ use super::canvas::{Canvas, LINE_HEIGHT, Pen, Point, Text, WRAP_HEIGHT};
 use super::font::{self, SMALL, TEXT};
 use super::palette::{BLUE, GREY, WHITE};
 use super::print_area::PrintArea;
+use crate::config::Width;
 use crate::report::scores::{Grid, Scores};
-use crate::store::{Run, Width};
+use crate::store::Run;
 
 /// With more classes than this there is no figure, only `confusion.parquet`.
 const MAX_CLASSES: usize = 60;
@@ -29,10 +30,10 @@ pub(in crate::report) fn confusion(
     d: usize,
     width: Width,
 ) -> Option<Figure> {
-    let dataset = &grid.results.datasets[d];
-    let classes = &dataset.metadata.classes;
+    let dataset = &grid.results.plan.datasets[d];
+    let classes = &dataset.classes;
     let mut methods: Vec<usize> = (0..leading.methods.len()).collect();
-    methods.retain(|&m| grid.runs(d, m).iter().any(|run| run.details.is_some()));
+    methods.retain(|&m| grid.runs(d, m).iter().any(|run| run.has_confusion()));
     let merit = |m: usize| leading.merit(d, m).unwrap_or(f64::NEG_INFINITY);
     methods.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
     if methods.is_empty() || !(2..=MAX_CLASSES).contains(&classes.len()) {
@@ -82,7 +83,7 @@ pub(in crate::report) fn confusion(
 /// gets an empty list.
 fn shares(runs: &[&Run], classes: usize) -> Vec<Vec<f64>> {
     let mut counts = vec![vec![0; classes]; classes];
-    for cell in runs.iter().flat_map(|run| &run.details).flat_map(|details| &details.confusion) {
+    for cell in runs.iter().flat_map(|run| &run.outcome.confusion) {
         counts[cell.label][cell.predicted] += cell.rows;
     }
     let of_label = |counts: Vec<u64>| {

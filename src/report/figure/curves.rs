@@ -10,11 +10,12 @@ use super::palette::{GREY, Style};
 use super::print_area::PrintArea;
 use super::series::Series;
 use super::{Figure, alarms, legend};
+use crate::config::Width;
 use crate::metric::MetricInfo;
+use crate::plan::PlannedDataset;
 use crate::report::measure::Measure;
 use crate::report::scores::Grid;
 use crate::report::subset::Subset;
-use crate::store::{DatasetInfo, Width};
 
 const PANEL_SPACING: f64 = 16.0;
 /// More methods than this are spread over several figures, up to `MAX_FIGURES`.
@@ -33,14 +34,16 @@ pub(in crate::report) fn curves(
 ) -> Vec<Figure> {
     let scores = grid.scores(&metric.name);
     let mut figures = Vec::new();
-    for (d, dataset) in grid.results.datasets.iter().enumerate() {
+    for (d, dataset) in grid.results.plan.datasets.iter().enumerate() {
         let mut drawn = BTreeSet::new();
         for subset in subsets {
             if !subset.datasets.contains(&d) || !drawn.insert(&subset.methods) {
                 continue;
             }
             let best_first = scores.best_first(d, &subset.methods);
-            let series = best_first.iter().filter_map(|&m| Series::new(m, grid.runs(d, m), metric));
+            let series = best_first
+                .iter()
+                .filter_map(|&m| Series::new(m, grid.runs(d, m), metric, dataset.protocol.warm_up));
             let series: Vec<Series> = series.take(MAX_CURVES * MAX_FIGURES).collect();
             let figure_count = series.len().div_ceil(MAX_CURVES).max(1);
             let size = series.len().div_ceil(figure_count).max(1);
@@ -72,7 +75,7 @@ pub(in crate::report) fn curves(
 /// One figure's curves, with the best method's first.
 struct Plot<'a> {
     series: &'a [Series],
-    dataset: &'a DatasetInfo,
+    dataset: &'a PlannedDataset,
     measure: &'a Measure,
     area: PrintArea,
 }

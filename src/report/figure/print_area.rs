@@ -1,7 +1,7 @@
 //! The width that a figure may take on paper. Text keeps its size, so the plot shrinks to fit.
 
 use super::canvas::{Canvas, MARGIN};
-use crate::store::Width;
+use crate::config::Width;
 
 /// The size of a canvas unit on paper, which makes small text 7.5 points. That becomes 7.2 in the
 /// narrowest usual column, the 229 points of LaTeX's `twocolumn`.

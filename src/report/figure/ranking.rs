@@ -2,8 +2,8 @@
 
 use super::canvas::MAX_LABELS;
 use super::{Figure, critical_difference, dots};
+use crate::config::Width;
 use crate::report::section::Section;
-use crate::store::Width;
 
 /// Makes the critical-difference diagram or, with one dataset, a plot of the scores themselves.
 pub(in crate::report) fn ranking(section: &Section, width: Width) -> Option<Figure> {

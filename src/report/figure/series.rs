@@ -2,7 +2,8 @@
 
 use super::canvas::Point;
 use crate::CurvePoint;
-use crate::metric::{ACCURACY, Alarms, MetricInfo};
+use crate::metric::{ACCURACY, MetricInfo};
+use crate::outcome::Alarms;
 use crate::report::measure::Measure;
 use crate::stats;
 use crate::store::Run;
@@ -43,7 +44,12 @@ impl BandPoint {
 
 impl Series {
     /// Returns `None` if no run has a score in any window.
-    pub(super) fn new(method: usize, runs: &[&Run], metric: &MetricInfo) -> Option<Self> {
+    pub(super) fn new(
+        method: usize,
+        runs: &[&Run],
+        metric: &MetricInfo,
+        warm_up: u64,
+    ) -> Option<Self> {
         let first = runs.iter().find(|run| !run.curve.is_empty())?;
         let merged = first.curve.len().div_ceil(MAX_POINTS);
         let ends =
@@ -54,7 +60,7 @@ impl Series {
             let seeds: Vec<_> = runs.iter().map(|run| scores(run)).collect();
             let at = |(at, end): (usize, &CurvePoint)| {
                 let scores = Vec::from_iter(seeds.iter().filter_map(|scores| *scores.get(at)?));
-                band_point((first.protocol.warm_up + end.row) as f64, &scores, &measure)
+                band_point((warm_up + end.row) as f64, &scores, &measure)
             };
             Vec::from_iter(rows.iter().enumerate().filter_map(at))
         };

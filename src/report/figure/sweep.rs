@@ -8,14 +8,16 @@ use super::palette::GREY;
 use super::print_area::PrintArea;
 use super::sweep_grid::{Parameter, Sweep, number};
 use super::{Figure, font, heatmap};
+use crate::config::Width;
 use crate::report::scores::Scores;
 use crate::report::words::list;
-use crate::store::{Results, Width};
+use crate::store::Results;
 
 /// A figure for each sweep and dataset.
 pub(in crate::report) fn sweeps(results: &Results, scores: &Scores, width: Width) -> Vec<Figure> {
     let area = PrintArea::from(width);
-    let points = results.methods.iter().enumerate().filter(|(_, method)| method.family.is_some());
+    let points =
+        results.plan.methods.iter().enumerate().filter(|(_, method)| method.family.is_some());
     let points: Vec<_> = points.collect();
     let mut figures = Vec::new();
     for sweep in points.chunk_by(|a, b| a.1.family == b.1.family).map(Sweep::new) {

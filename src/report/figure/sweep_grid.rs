@@ -1,6 +1,6 @@
 //! The methods of a sweep, by the values of its parameters.
 
-use crate::store::{MethodEntry, Swept};
+use crate::plan::{PlannedMethod, Swept};
 
 /// A parameter that a sweep varies.
 pub(super) struct Parameter<'a> {
@@ -20,8 +20,8 @@ pub(super) struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     /// Takes the methods of one family, each with its index in the experiment.
-    pub(super) fn new(points: &[(usize, &'a MethodEntry)]) -> Self {
-        let value = |point: &'a MethodEntry, name: &str| {
+    pub(super) fn new(points: &[(usize, &'a PlannedMethod)]) -> Self {
+        let value = |point: &'a PlannedMethod, name: &str| {
             point
                 .swept
                 .iter()

@@ -1,9 +1,9 @@
 //! Renders tables for pdfLaTeX. They need only the booktabs package.
 
 use super::Captioned;
+use crate::config::Width;
 use crate::report::layout::{Column, DisplayTable, Entry};
 use crate::report::words::printable;
-use crate::store::Width;
 
 /// The height of a float with its caption, in lines of a table.
 const PAGE_LINES: usize = 52;

@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 use super::proxy::Environment;
 use super::{CATALOGUE, Entry};
 use crate::stream::error::SourceError;
-use crate::stream::{DataError, DatasetOptions, Generator, Source};
+use crate::stream::{DataError, Generator, Source, StreamRequest};
 use crate::words::{Wording, quote};
 
 const EXTENSIONS: [&str; 6] = ["csv", "arff", "parquet", "csv.gz", "arrow", "libsvm"];
@@ -93,8 +93,8 @@ impl DataCache {
     }
 
     /// Whether the stream can be read a second time. A pipe cannot.
-    pub(crate) fn can_be_reread(&self, options: &DatasetOptions) -> bool {
-        options.sources().all(|source| match source {
+    pub(crate) fn can_be_reread(&self, request: &StreamRequest) -> bool {
+        request.sources().all(|source| match source {
             Source::Stdin => false,
             // /dev/stdin may lead to a regular file, but opening it again may not rewind it.
             Source::File(path) => {

@@ -2,10 +2,10 @@ use super::registry::{build, parse};
 use super::*;
 use crate::Row;
 use crate::random::Rng;
-use crate::stream::{DataCache, Dataset, DatasetOptions, Format, Source};
+use crate::stream::{DataCache, Dataset, Format, Source, StreamRequest};
 
 fn load(source: Source) -> Dataset {
-    Dataset::load(&DatasetOptions::new(source), &DataCache::offline()).unwrap()
+    Dataset::load(&StreamRequest::new(source), &DataCache::offline()).unwrap()
 }
 
 fn stream(spec: &str) -> Dataset {

@@ -32,7 +32,7 @@ pub(crate) use lines::encoding_of;
 pub(super) use unpack::{Content, open};
 
 use super::table::Table;
-use super::{DataError, Reading, Separator};
+use super::{DataError, DialectOptions, Reading, Separator};
 use crate::checksum;
 use crate::words::Wording;
 use builder::Request;
@@ -58,10 +58,11 @@ pub(super) fn table(
         }
         return Ok(table);
     };
-    let Reading { target, encoding, missing, keep_case, .. } = reading.clone();
+    let Reading { target, missing, keep_case, dialect, .. } = reading.clone();
     // The separator is not guessed, since a label may have spaces in it.
     let separator = Some(Separator::Byte(b','));
-    let own = &Reading { target, encoding, missing, keep_case, separator, ..Reading::default() };
+    let dialect = DialectOptions { separator, encoding: dialect.encoding, ..Default::default() };
+    let own = &Reading { target, missing, keep_case, dialect, ..Reading::default() };
     let only_labels = Request { reading: own, limit: usize::MAX, labels: Labels::Only, wording };
     let labels = LabelsFile { path: labels, table: read(labels, only_labels)? };
     let mut table = read(path, Request { labels: Labels::SeparateFile(&labels), ..request })?;
@@ -81,7 +82,7 @@ fn read(path: &Path, request: Request) -> Result<Table, DataError> {
                 arrow::Batches::read(None, file, format, request)?.builder.finish()
             }
             Content::Text(bytes) => {
-                let mut lines = Lines::new(bytes, reading.encoding, wording).checked()?;
+                let mut lines = Lines::new(bytes, reading.dialect.encoding, wording).checked()?;
                 let read = match lines.sample()? {
                     sample if arff::is_arff(sample) => arff::read,
                     sample if libsvm::is_libsvm(sample) => libsvm::read,

@@ -1,5 +1,7 @@
 //! What tells one method's stored results from another's.
 
+use serde::Serialize;
+
 use super::Registry;
 use crate::spec::Value;
 use crate::{Method, Spec};
@@ -10,7 +12,7 @@ const UNMARKED_BUILTINS: &str = "nb perceptron sgd ht rht hot hat smile smile_ga
     lnse_moa axgb no_change majority arf srp lb knn efdt softmax mlp blend smile_plus external";
 
 /// All that a method's behaviour depends on. It stays the same for as long as that does.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Identity {
     /// The canonical spec, less the parameters that leave the method as it was without them.
     pub spec: String,
@@ -18,6 +20,23 @@ pub struct Identity {
     pub revisions: Vec<u32>,
     /// Whatever else sets a classifier or a detector apart from its namesake.
     pub marks: Vec<String>,
+    /// Each classifier and detector in the spec, outermost first.
+    pub parts: Vec<Part>,
+}
+
+/// One classifier or detector of a spec.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Part {
+    /// The method's name in the registry.
+    pub name: &'static str,
+    /// Whether the method comes with the library, and is not a user's namesake.
+    pub is_builtin: bool,
+    /// The revision of the method's behaviour.
+    pub revision: u32,
+    /// Whether the method is a detector.
+    pub is_detector: bool,
+    /// Whether it stands in a parameter that the identity's spec leaves out.
+    pub is_implied: bool,
 }
 
 /// Where a spec stands inside another.
@@ -42,6 +61,14 @@ impl Registry {
             if position.is_detector { self.detector_method(spec) } else { self.classifier(spec) };
         let revision = if is_unrevised(spec) { 0 } else { *revision };
         let (name, origin) = (spec.name(), if *is_builtin { "built-in" } else { "own" });
+        let Position { is_detector, is_implied } = position;
+        identity.parts.push(Part {
+            name,
+            is_builtin: *is_builtin,
+            revision,
+            is_detector,
+            is_implied,
+        });
         if position.is_detector || position.is_implied {
             if !is_builtin || revision > 0 {
                 identity.marks.push(format!("{origin} {name} {revision}"));

@@ -6,5 +6,5 @@ mod lookup;
 #[cfg(test)]
 mod tests;
 
-pub use identity::Identity;
+pub use identity::{Identity, Part};
 pub use lookup::Registry;

@@ -25,7 +25,7 @@ pub(super) fn is_arff(sample: &str) -> bool {
 pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceError> {
     let Header { columns, warnings, .. } = Header::read(lines, request.wording)?;
     let width = columns.len();
-    let decimal = request.reading.decimal.unwrap_or(Decimal::Point);
+    let decimal = request.reading.dialect.decimal.unwrap_or(Decimal::Point);
     let mut builder = Builder::new("arff", columns, request, Notation { decimal, certain: false })?;
     builder.info.warnings.extend(warnings);
     let mut weighted = 0;

@@ -29,7 +29,7 @@ impl Rows {
         reading: &Reading,
         wording: Wording,
     ) -> Result<Self, SourceError> {
-        lines.skip_to(reading.skip_lines.unwrap_or(0))?;
+        lines.skip_to(reading.dialect.skip_lines.map_or(0, |lines| lines.0))?;
         let announced = dialect::announced(lines.sample()?);
         if announced.is_some() {
             lines.next()?;
@@ -37,14 +37,14 @@ impl Rows {
         let offset = lines.number;
         let sample = lines.sample()?;
         let separator =
-            reading.separator.or(announced).unwrap_or_else(|| dialect::separator(sample));
+            reading.dialect.separator.or(announced).unwrap_or_else(|| dialect::separator(sample));
         let mut splitter = Splitter::new(separator);
         let mut record = Record::default();
         let mut sample = dialect::rows(sample, separator, 1000);
         for row in &mut sample {
             row.line += offset;
         }
-        let first = match reading.skip_lines {
+        let first = match reading.dialect.skip_lines {
             Some(_) => 0,
             None => header::first_row(&sample, reading.header),
         };
@@ -58,7 +58,7 @@ impl Rows {
             Some(given) => (given, None),
             None => header::decide(sample, wording)?,
         };
-        let notation = match reading.decimal {
+        let notation = match reading.dialect.decimal {
             Some(decimal) => Notation { decimal, certain: true },
             None => dialect::notation(&sample[usize::from(header)..], wording)?,
         };

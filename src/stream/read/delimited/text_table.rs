@@ -36,7 +36,7 @@ impl TextTable {
         let reading = Reading { header: Some(true), ..reading.clone() };
         let read = |content: Content| match content {
             Content::Text(bytes) => {
-                let lines = Lines::new(bytes, reading.encoding, wording).checked()?;
+                let lines = Lines::new(bytes, reading.dialect.encoding, wording).checked()?;
                 Self::parse(lines, &reading, wording)
             }
             Content::Columnar(..) => Err(SourceError::new(

@@ -68,7 +68,7 @@ fn load_folder(files: &[(&str, Vec<u8>)]) -> Result<Dataset, String> {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, bytes).unwrap();
     }
-    load_with("", |options| options.source = Source::File(folder.path().to_owned()))
+    load_with("", |request| request.source = Source::File(folder.path().to_owned()))
 }
 
 #[test]

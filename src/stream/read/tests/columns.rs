@@ -1,5 +1,6 @@
 use super::*;
 use crate::Feature::{Nominal, Numeric};
+use crate::setting::{Count, Positive};
 use crate::stream::Scale;
 
 fn target(wanted: &str) -> Reading {
@@ -7,7 +8,7 @@ fn target(wanted: &str) -> Reading {
 }
 
 fn refusal(file: &str, reading: Reading) -> String {
-    load_with(file, |options| options.reading = reading).unwrap_err()
+    load_with(file, |request| request.options.reading = reading).unwrap_err()
 }
 
 #[test]
@@ -141,9 +142,9 @@ fn a_measured_target_is_refused_unless_it_is_declared_nominal() {
 
 #[test]
 fn the_limit_cuts_before_scaling_and_numbering() {
-    let cut = load_with(format!("{CLEAN}not,a,row"), |options| {
-        options.limit = Some(3);
-        options.scale = Some(Scale::MinMax);
+    let cut = load_with(format!("{CLEAN}not,a,row"), |request| {
+        request.options.limit = Some(Positive(3));
+        request.options.scale = Some(Scale::MinMax);
     });
     assert_eq!(cells(&cut.unwrap()), ["0.265625 0 0 > 0", "1 1 1 > 1", "0 0 0 > 0"]);
 }
@@ -151,8 +152,9 @@ fn the_limit_cuts_before_scaling_and_numbering() {
 #[test]
 fn scalings_leave_gaps_and_categories_and_make_constants_zero() {
     let file = "x,same,sky,y\n2,7,c,p\n?,7,b,q\n6,7,a,p\n4,7,c,q\n";
-    let scaled =
-        |file: &str, scale| cells(&load_with(file, |options| options.scale = Some(scale)).unwrap());
+    let scaled = |file: &str, scale| {
+        cells(&load_with(file, |request| request.options.scale = Some(scale)).unwrap())
+    };
     assert_eq!(
         scaled(file, Scale::MinMax),
         ["0 0 2 > 0", "NaN 0 1 > 1", "1 0 0 > 0", "0.5 0 2 > 1"]
@@ -166,7 +168,12 @@ fn scalings_leave_gaps_and_categories_and_make_constants_zero() {
 #[test]
 fn a_shuffle_keeps_rows_whole_and_follows_its_seed() {
     let file = table("x,twice,y", 200, |row| format!("{row},{},{}", 2 * row, row % 7));
-    let shuffled = |seed| cells(&load_with(&file, |options| options.shuffle = seed).unwrap());
+    let shuffled = |seed| {
+        cells(
+            &load_with(&file, |request| request.options.shuffle = Option::map(seed, Count))
+                .unwrap(),
+        )
+    };
     let [mut plain, mut first, again, other] = [None, Some(1), Some(1), Some(2)].map(shuffled);
     assert!(first == again && first != other && first != plain);
     plain.sort();

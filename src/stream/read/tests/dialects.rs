@@ -1,4 +1,6 @@
 use super::*;
+use crate::setting::Count;
+use crate::stream::DialectOptions;
 use crate::stream::{Decimal, TextTable};
 
 fn european() -> String {
@@ -62,10 +64,16 @@ fn line_ends_and_encodings_change_nothing() {
     }
     let unmarked: Vec<u8> = utf16(&accented, u16::to_le_bytes);
     assert_refused(&unmarked, &["`encoding = \"utf-16le\"`"]);
-    let reading = Reading { encoding: "utf-16le".parse().ok(), ..Reading::default() };
+    let reading = Reading {
+        dialect: DialectOptions { encoding: "utf-16le".parse().ok(), ..Default::default() },
+        ..Reading::default()
+    };
     assert_eq!(load_as(unmarked, reading).classes()[2], "épeire");
     let japanese = encoding_rs::SHIFT_JIS.encode("x,y\n1,蜂\n2,蟻\n").0;
-    let reading = Reading { encoding: "shift_jis".parse().ok(), ..Reading::default() };
+    let reading = Reading {
+        dialect: DialectOptions { encoding: "shift_jis".parse().ok(), ..Default::default() },
+        ..Reading::default()
+    };
     assert_eq!(load_as(japanese, reading).classes(), ["蜂", "蟻"]);
 }
 
@@ -131,7 +139,10 @@ fn titles_comments_and_blank_rows_are_passed_over() {
         &assert_clean(CLEAN.replace("\n2.5", "\n\n# day two\nmass,legs,sky,kind\n2.5")),
         "2 lines",
     );
-    let reading = Reading { skip_lines: Some(1), ..Reading::default() };
+    let reading = Reading {
+        dialect: DialectOptions { skip_lines: Some(Count(1)), ..Default::default() },
+        ..Reading::default()
+    };
     assert_eq!(load_as(format!("a,b,c,d\n{CLEAN}"), reading).rows(), 5);
 }
 
@@ -182,7 +193,10 @@ fn grouped_thousands_are_read_only_when_the_decimal_mark_is_certain() {
     let doubtful = "a;y\n1,250;p\n2,500;q\n";
     assert_refused(doubtful, &["line 2", "`1,250`", "`decimal = \"comma\"` or"]);
     for (decimal, first) in [(Decimal::Comma, "1.25 > 0"), (Decimal::Point, "1250 > 0")] {
-        let reading = Reading { decimal: Some(decimal), ..Reading::default() };
+        let reading = Reading {
+            dialect: DialectOptions { decimal: Some(decimal), ..Default::default() },
+            ..Reading::default()
+        };
         assert_eq!(cells(&load_as(doubtful, reading))[0], first);
     }
     assert_refused(european().replace("12,25", "12.25"), &["line 3", "`mass`", "decimal mark"]);

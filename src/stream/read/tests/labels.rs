@@ -1,13 +1,14 @@
 use super::*;
+use crate::setting::Positive;
 
 const FEATURES: &str = "0.5 6\n1.5 8\n2.5 6\n3.5 4\n";
 
-fn load_both(features: &str, labels: &str, limit: Option<usize>) -> Result<Dataset, String> {
+fn load_both(features: &str, labels: &str, limit: Option<u64>) -> Result<Dataset, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, labels).unwrap();
-    load_with(features, |options| {
-        options.reading.labels = Some(file.path().to_owned());
-        options.limit = limit;
+    load_with(features, |request| {
+        request.options.reading.labels = Some(file.path().to_owned());
+        request.options.limit = limit.map(Positive);
     })
 }
 

@@ -1,6 +1,7 @@
 //! Files in which something happens only past the sample and the first block of text.
 
 use super::*;
+use crate::setting::Positive;
 
 const ROWS: usize = 100_000;
 
@@ -27,7 +28,8 @@ fn a_late_error_names_its_line_unless_the_limit_comes_first() {
     let line = |row| if row == 90_000 { "1.5".to_owned() } else { format!("{row}.5,{}", row % 2) };
     let text = table("mass,kind", ROWS, line);
     assert_refused(&text, &["line 90002", "1 field"]);
-    let dataset = load_with(&text, |options| options.limit = Some(90_000)).unwrap();
+    let dataset =
+        load_with(&text, |request| request.options.limit = Some(Positive(90_000))).unwrap();
     assert_eq!(cells(&dataset)[89_999], "89999.5 > 1");
     let column = &dataset.metadata().columns[0];
     assert_eq!((column.min, column.max), (Some(0.5), Some(89_999.5)));

@@ -15,7 +15,7 @@ mod warnings;
 
 use std::io::Write;
 
-use crate::stream::{DataCache, Dataset, DatasetOptions, Reading, Source};
+use crate::stream::{DataCache, Dataset, Reading, Source, StreamRequest};
 
 const CLEAN: &str = "\
 mass,legs,sky,kind
@@ -28,13 +28,13 @@ mass,legs,sky,kind
 
 fn load_with(
     bytes: impl AsRef<[u8]>,
-    change: impl FnOnce(&mut DatasetOptions),
+    change: impl FnOnce(&mut StreamRequest),
 ) -> Result<Dataset, String> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(bytes.as_ref()).unwrap();
-    let mut options = DatasetOptions::new(Source::File(file.path().to_owned()));
-    change(&mut options);
-    Dataset::load(&options, &DataCache::offline()).map_err(|error| error.to_string())
+    let mut request = StreamRequest::new(Source::File(file.path().to_owned()));
+    change(&mut request);
+    Dataset::load(&request, &DataCache::offline()).map_err(|error| error.to_string())
 }
 
 #[track_caller]
@@ -44,7 +44,7 @@ fn load(bytes: impl AsRef<[u8]>) -> Dataset {
 
 #[track_caller]
 fn load_as(bytes: impl AsRef<[u8]>, reading: Reading) -> Dataset {
-    load_with(bytes, |options| options.reading = reading).unwrap()
+    load_with(bytes, |request| request.options.reading = reading).unwrap()
 }
 
 fn texts(list: &[&str]) -> Vec<String> {

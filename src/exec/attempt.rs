@@ -1,0 +1,280 @@
+//! One try at one job, with its tuning, its checkpoints and whatever goes wrong in it.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::crashes::CrashGuard;
+use super::limits::{Guard, Limited};
+use super::tuning;
+use super::watchdog::Watchdog;
+use crate::eval::{
+    Keep, KeptPredictions, Prequential, Scoring, Stamps, Task, TaskError, checkpoint_layout,
+};
+use crate::outcome::{Outcome, Trial};
+use crate::plan::{Job, VERSION};
+use crate::planner::Grid;
+use crate::protocol::Protocol;
+use crate::store::{Checkpoint, Folder, JobRecord, PredictionTable};
+use crate::stream::Dataset;
+use crate::{Spec, StateReader, StateWriter, panics};
+
+const REPORT_EVERY: Duration = Duration::from_millis(200);
+const CHECKPOINT_EVERY: Duration = Duration::from_secs(300);
+
+/// What an attempt tells the thread that writes.
+pub(super) enum Message {
+    Started {
+        row: usize,
+    },
+    Advanced {
+        row: usize,
+    },
+    Warning(String),
+    /// The job succeeded or failed.
+    Ended {
+        record: Box<JobRecord>,
+        /// The job's predictions, if they are kept and no folder has them.
+        predictions: Option<Arc<PredictionTable>>,
+    },
+    Stopped {
+        saved_at: Option<usize>,
+    },
+    /// The job had to make room for others, and is to run again.
+    Deferred,
+}
+
+pub(super) struct Attempt<'a> {
+    pub grid: &'a Grid<'a>,
+    pub job: &'a Job,
+    /// The job's position among the jobs that run.
+    pub index: usize,
+    pub folder: Option<&'a Folder>,
+    pub crash_guard: Option<CrashGuard>,
+    pub watchdog: &'a Watchdog,
+    /// Once this is set, the job saves its state and stops.
+    pub stop: &'a AtomicBool,
+    pub tell: &'a dyn Fn(Message),
+    /// Takes the model's size now and then, for the memory budget.
+    pub report_size: &'a dyn Fn(u64),
+}
+
+/// A job under way, with the tuning that came before.
+struct Underway<'a> {
+    trials: Vec<Trial>,
+    limited: Limited<'a>,
+}
+
+impl Underway<'_> {
+    fn rows(&self) -> usize {
+        self.limited.evaluation.rows()
+    }
+}
+
+impl Attempt<'_> {
+    /// Runs the job and returns its last message.
+    pub(super) fn run(self) -> Message {
+        let (outcome, predictions) = match panics::catch(|| self.measure()) {
+            Ok(Ok((outcome, predictions))) => (Ok(outcome), predictions),
+            Ok(Err(TaskError::OutOfMemory { was_alone: false, .. })) => return Message::Deferred,
+            Ok(Err(TaskError::Failed(reason) | TaskError::OutOfMemory { reason, .. })) => {
+                (Err(reason), None)
+            }
+            Ok(Err(TaskError::Stopped { saved_at })) => return Message::Stopped { saved_at },
+            Err(panic) => {
+                // The saved state may be the cause, so the next try does without it.
+                if let Some(checkpoint) = self.checkpoint() {
+                    checkpoint.remove();
+                }
+                (Err(format!("the method panicked: {panic}")), None)
+            }
+        };
+        let dataset = &self.grid.plan.datasets[self.job.dataset];
+        let record = JobRecord {
+            id: self.job.stored_as,
+            key: self.grid.key(self.job),
+            dataset: dataset.name.clone(),
+            data_sha256: dataset.sha256_for(self.job.seed).to_owned(),
+            version: VERSION.to_owned(),
+            outcome,
+        };
+        Message::Ended { record: Box::new(record), predictions }
+    }
+
+    /// Returns the outcome, and any predictions that no folder has taken.
+    fn measure(&self) -> Result<(Outcome, Option<Arc<PredictionTable>>), TaskError> {
+        let stream = self.grid.stream_of(self.job);
+        let dataset = self.grid.streams.acquire(stream).map_err(TaskError::Failed)?;
+        let evaluated = self.evaluate(&dataset);
+        if let Err(TaskError::OutOfMemory { was_alone: false, .. }) = evaluated {
+            self.grid.streams.give_back(stream, Arc::clone(&dataset));
+        }
+        let (outcome, kept) = evaluated?;
+        let warm_up = self.protocol().warm_up as usize;
+        let table = kept.map(|kept| PredictionTable { dataset, warm_up, kept });
+        let Some((table, folder)) = table.as_ref().zip(self.folder) else {
+            return Ok((outcome, table.map(Arc::new)));
+        };
+        let written = table.write_parquet(&folder.predictions_path(self.job.stored_as));
+        written.map_err(|error| TaskError::Failed(error.to_string()))?;
+        Ok((Outcome { has_predictions: true, ..outcome }, None))
+    }
+
+    fn evaluate(&self, dataset: &Dataset) -> Result<(Outcome, Option<KeptPredictions>), TaskError> {
+        let inputs =
+            self.grid.methods[self.job.method].inputs.check().map_err(TaskError::Failed)?;
+        let resumed = self.resumed(dataset);
+        (self.tell)(Message::Started { row: resumed.as_ref().map_or(0, Underway::rows) });
+        let mut job = resumed.map_or_else(|| self.untrained(dataset, self.tune(dataset)?), Ok)?;
+        let every = self
+            .grid
+            .experiment
+            .config
+            .limits
+            .checkpoint_every
+            .map_or(CHECKPOINT_EVERY, Duration::from);
+        let (mut reported, mut saved) = (Instant::now(), Instant::now());
+        while job.limited.advance()? {
+            if self.stop.load(Ordering::Relaxed) {
+                return Err(TaskError::Stopped { saved_at: self.save(&job, &inputs)? });
+            }
+            if reported.elapsed() >= REPORT_EVERY {
+                (self.tell)(Message::Advanced { row: job.rows() });
+                self.note_size(&mut job.limited);
+                reported = Instant::now();
+            }
+            if saved.elapsed() >= every {
+                self.save(&job, &inputs)?;
+                saved = Instant::now();
+            }
+        }
+        let (outcome, kept) = job.limited.finish()?;
+        self.check_untouched(&inputs)?;
+        Ok((Outcome { trials: job.trials, ..outcome }, kept))
+    }
+
+    fn note_size(&self, limited: &mut Limited<'_>) {
+        let Some(bytes) = limited.measure() else { return };
+        (self.report_size)(bytes);
+        if let Some(guard) = &self.crash_guard {
+            guard.note_size(bytes);
+        }
+    }
+
+    fn check_untouched(&self, inputs: &Stamps) -> Result<(), TaskError> {
+        self.grid.methods[self.job.method].inputs.check_untouched(inputs).map_err(TaskError::Failed)
+    }
+
+    /// Each setting gets a stream that ends with the warm-up, so none can see a scored row.
+    fn tune(&self, dataset: &Dataset) -> Result<Vec<Trial>, TaskError> {
+        let Grid { plan, registry, methods, .. } = self.grid;
+        let candidates = &methods[self.job.method].candidates;
+        let tuned_by = plan.methods[self.job.method].tuned_by.as_ref();
+        let Some(metric) = tuned_by.and_then(|name| registry.metric(name)) else {
+            return Ok(Vec::new());
+        };
+        let scoring = Scoring { metrics: std::slice::from_ref(metric), changes: &[] };
+        tuning::tune(candidates, &metric.info, |spec| {
+            let whole = self.task(dataset, spec);
+            let protocol = Protocol { warm_up: 0, ..whole.protocol };
+            let task = Task { rows: whole.protocol.warm_up as usize, protocol, ..whole };
+            let mut trial = self.start(task, scoring, None)?;
+            let mut measured = Instant::now();
+            while !self.stop.load(Ordering::Relaxed) {
+                if !trial.advance()? {
+                    return trial.finish().map(|(outcome, _)| outcome);
+                } else if measured.elapsed() >= REPORT_EVERY {
+                    self.note_size(&mut trial);
+                    measured = Instant::now();
+                }
+            }
+            Err(TaskError::Stopped { saved_at: None })
+        })
+    }
+
+    fn untrained<'a>(
+        &'a self,
+        dataset: &'a Dataset,
+        trials: Vec<Trial>,
+    ) -> Result<Underway<'a>, TaskError> {
+        let chosen = trials.iter().position(|trial| trial.is_chosen).unwrap_or(0);
+        let spec = &self.grid.methods[self.job.method].candidates[chosen].spec;
+        let limited = self.start(self.task(dataset, spec), self.scoring(), self.keep())?;
+        Ok(Underway { trials, limited })
+    }
+
+    fn start<'a>(
+        &'a self,
+        task: Task<'a>,
+        scoring: Scoring<'a>,
+        keep: Option<Keep>,
+    ) -> Result<Limited<'a>, TaskError> {
+        let runner = self.grid.registry.runner(task.spec);
+        let watch = runner.is_in_process().then(|| self.watchdog.watch(self.index));
+        let guard = Guard::new(self.grid.experiment.config.limits, watch, self.watchdog.usable);
+        Ok(Limited { evaluation: Prequential::new(runner, task, scoring, keep)?, guard })
+    }
+
+    fn task<'a>(&'a self, dataset: &'a Dataset, spec: &'a Spec) -> Task<'a> {
+        Task {
+            spec,
+            dataset,
+            rows: dataset.rows(),
+            protocol: self.protocol(),
+            seed: self.job.seed,
+            base: self.grid.experiment.origin.base(),
+            time_limit: self.grid.experiment.config.limits.time_limit.map(Duration::from),
+            stop: self.stop,
+        }
+    }
+
+    fn protocol(&self) -> Protocol {
+        self.grid.plan.datasets[self.job.dataset].protocol
+    }
+
+    fn scoring(&self) -> Scoring<'_> {
+        let changes = &self.grid.plan.datasets[self.job.dataset].changes;
+        Scoring { metrics: &self.grid.registry.metrics, changes }
+    }
+
+    fn keep(&self) -> Option<Keep> {
+        match self.folder {
+            Some(_) => self.grid.plan.predictions.then_some(Keep::Probabilities),
+            None => self.grid.experiment.options.keep,
+        }
+    }
+
+    fn checkpoint(&self) -> Option<Checkpoint> {
+        self.folder.map(|folder| folder.checkpoint(self.job.stored_as))
+    }
+
+    fn resumed<'a>(&'a self, dataset: &'a Dataset) -> Option<Underway<'a>> {
+        let restore = |input: &mut dyn io::Read| {
+            let mut state = StateReader::new(input);
+            let job = self.untrained(dataset, state.take()?);
+            // A job that cannot start is no fault of the checkpoint's, and fails again without it.
+            let mut job = job.map_err(|_| io::ErrorKind::Interrupted)?;
+            job.limited.evaluation.restore(&mut state).map(|()| job)
+        };
+        let loaded =
+            self.checkpoint()?.load(&checkpoint_layout(self.scoring(), self.keep()), restore);
+        loaded.map_err(|warning| (self.tell)(Message::Warning(warning))).ok()?
+    }
+
+    /// Returns the row at which the state was saved. A checkpoint is only a cache, so the job goes
+    /// on without one.
+    fn save(&self, job: &Underway<'_>, inputs: &Stamps) -> Result<Option<usize>, TaskError> {
+        let Some(checkpoint) = self.checkpoint() else { return Ok(None) };
+        self.check_untouched(inputs)?;
+        let saved = checkpoint.save(&checkpoint_layout(self.scoring(), self.keep()), |out| {
+            let mut state = StateWriter::new(out);
+            state.put(&job.trials).and_then(|()| job.limited.evaluation.save(&mut state))
+        });
+        let saved = saved.map_err(|error| (self.tell)(Message::Warning(error.to_string())));
+        if let (Ok(true), Some(guard)) = (saved, &self.crash_guard) {
+            guard.note_checkpoint();
+        }
+        Ok((saved == Ok(true)).then(|| job.rows()))
+    }
+}

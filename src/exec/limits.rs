@@ -1,0 +1,119 @@
+//! An evaluation that is held to the limits on time and memory, between its batches and in them.
+
+use std::time::{Duration, Instant};
+
+use smile_learn::interrupt::Abandoned;
+
+use super::watchdog::{Cause, Watch};
+use crate::config::Limits;
+use crate::eval::{KeptPredictions, Prequential, TaskError};
+use crate::outcome::Outcome;
+use crate::units::{show_bytes, show_seconds};
+
+/// A batch may pass the time limit by this much before it is interrupted, as it may be about to end.
+const OVERTIME: Duration = Duration::from_millis(300);
+
+pub(super) struct Limited<'a> {
+    pub evaluation: Prequential<'a>,
+    /// This field is dropped after the evaluation, so that the watch outlasts the model.
+    pub guard: Guard<'a>,
+}
+
+/// Watches one job's time and memory.
+pub(super) struct Guard<'a> {
+    time_limit: Option<Duration>,
+    model_limit: Option<u64>,
+    /// A method in another process has no watch.
+    watch: Option<Watch<'a>>,
+    /// The bytes that the process may use.
+    usable: f64,
+    /// The largest size that the model has had.
+    most_bytes: u64,
+}
+
+impl Limited<'_> {
+    /// Takes one more batch, and returns whether any rows are left.
+    pub(super) fn advance(&mut self) -> Result<bool, TaskError> {
+        let done = self.guard.during(self.evaluation.wall_time(), || self.evaluation.advance());
+        done.map_err(|abandoned| {
+            self.measure();
+            self.guard.explain(abandoned, self.evaluation.rows())
+        })??;
+        let Self { evaluation, guard } = self;
+        let row = evaluation.rows();
+        if guard.time_limit.is_some_and(|limit| evaluation.wall_time() > limit) {
+            return Err(guard.overdue(row));
+        }
+        let is_passed = |&limit: &u64| evaluation.model_bytes().is_some_and(|bytes| bytes > limit);
+        if let Some(limit) = guard.model_limit.filter(is_passed) {
+            let limit = show_bytes(limit as f64);
+            let reason = format!("its model passed the size limit of {limit} at row {row}");
+            return Err(TaskError::Failed(reason));
+        }
+        Ok(!evaluation.is_finished())
+    }
+
+    /// Takes note of the model's size, and returns it.
+    pub(super) fn measure(&mut self) -> Option<u64> {
+        let bytes = self.evaluation.model_bytes()?;
+        self.guard.most_bytes = self.guard.most_bytes.max(bytes);
+        if let Some(watch) = &self.guard.watch {
+            watch.set_bytes(bytes);
+        }
+        Some(bytes)
+    }
+
+    /// The limits hold here too, as a learner may work through a last chunk for its traces.
+    pub(super) fn finish(self) -> Result<(Outcome, Option<KeptPredictions>), TaskError> {
+        let Self { evaluation, guard } = self;
+        let rows = evaluation.rows();
+        let done = guard.during(evaluation.wall_time(), || evaluation.finish());
+        done.map_err(|abandoned| guard.explain(abandoned, rows))?
+    }
+}
+
+impl<'a> Guard<'a> {
+    pub(super) fn new(limits: Limits, watch: Option<Watch<'a>>, usable: f64) -> Self {
+        let time_limit = limits.time_limit.map(Duration::from);
+        let model_limit = limits.model_limit.map(|bytes| bytes.0);
+        Self { time_limit, model_limit, watch, usable, most_bytes: 0 }
+    }
+
+    /// Does more work for a job that has `spent` so much time.
+    fn during<T>(&self, spent: Duration, work: impl FnOnce() -> T) -> Result<T, Abandoned> {
+        let Some(watch) = &self.watch else { return Ok(work()) };
+        let left = self.time_limit.map(|limit| limit.saturating_sub(spent));
+        watch.set_deadline(left.and_then(|left| (Instant::now() + OVERTIME).checked_add(left)));
+        let done = watch.interrupt.scope(work);
+        watch.set_deadline(None);
+        done
+    }
+
+    fn explain(&self, abandoned: Abandoned, rows: usize) -> TaskError {
+        match (abandoned, self.watch.as_ref().and_then(Watch::cause)) {
+            (Abandoned::Breach(how), _) => TaskError::Failed(format!(
+                "{how} for row {} or soon after; probabilities must be finite, and all zero for \
+                 no vote",
+                rows + 1
+            )),
+            (_, Some(Cause::Overdue)) => self.overdue(rows),
+            (_, Some(Cause::OutOfMemory { was_alone })) => {
+                TaskError::OutOfMemory { reason: self.out_of_memory(rows), was_alone }
+            }
+            (_, Some(Cause::Stopped) | None) => TaskError::Stopped { saved_at: None },
+        }
+    }
+
+    fn overdue(&self, row: usize) -> TaskError {
+        let limit = show_seconds(self.time_limit.unwrap_or_default().as_secs_f64());
+        TaskError::Failed(format!("it passed the time limit of {limit} at row {row}"))
+    }
+
+    fn out_of_memory(&self, row: usize) -> String {
+        let [model, usable] = [self.most_bytes as f64, self.usable].map(show_bytes);
+        format!(
+            "it ran out of memory after row {row}: its model had passed {model}, and this process \
+             may use {usable} in all; make the model smaller, or give the process more memory"
+        )
+    }
+}

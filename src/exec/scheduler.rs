@@ -1,0 +1,227 @@
+//! Runs jobs on one pool of threads, which also does the parallel work inside them.
+//!
+//! Each thread takes whole jobs from a queue, in a loop that rayon cannot steal, so a job that
+//! waits for its own tasks never picks up another job. A thread with no job to take helps with the
+//! others' tasks. Everything that happens goes over a channel to the one thread that writes.
+
+use std::sync::Barrier;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::Duration;
+
+use crossbeam_channel::{RecvTimeoutError, Sender};
+use rayon::ThreadPool;
+
+use super::attempt::{Attempt, Message};
+use super::crashes::{self, CRASHED_WAVE, CrashGuard};
+use super::machine;
+use super::memory::Gauge;
+use super::queue::{Need, Queue};
+use super::watchdog::Watchdog;
+use crate::config::Threads;
+use crate::plan::Job;
+use crate::planner::Grid;
+use crate::store::{Folder, JobRecord};
+use crate::{Error, Event, JobResult, Observer};
+
+/// How long the observer may go unasked whether to cancel.
+const POLL: Duration = Duration::from_millis(40);
+/// The watchdog has a thread of its own, since an observer or a disk can keep the writer waiting.
+const CHECK_EVERY: Duration = Duration::from_millis(10);
+
+pub(crate) struct Scheduler<'a> {
+    grid: &'a Grid<'a>,
+    /// The jobs with their waves, in the order in which they start.
+    jobs: Vec<(Job, u32)>,
+    pool: &'a ThreadPool,
+    /// Where results and checkpoints are kept, if anywhere.
+    folder: Option<&'a Folder>,
+}
+
+/// How the jobs ended.
+#[derive(Default)]
+pub(crate) struct Ending {
+    /// The records of the jobs that ended, if there is no folder for them.
+    pub records: Vec<JobRecord>,
+    pub is_cancelled: bool,
+}
+
+/// What the threads of one run share.
+struct Shared {
+    queue: Queue,
+    watchdog: Watchdog,
+    stop: AtomicBool,
+}
+
+/// Stops the jobs when dropped, so that an observer's panic need not wait for the whole grid.
+struct StopOnDrop<'a>(&'a Shared);
+
+impl Drop for StopOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.stop.store(true, Ordering::Relaxed);
+        self.0.queue.close();
+    }
+}
+
+impl<'a> Scheduler<'a> {
+    pub(crate) fn new(
+        grid: &'a Grid<'a>,
+        jobs: &[Job],
+        pool: &'a ThreadPool,
+        folder: Option<&'a Folder>,
+    ) -> Self {
+        Self { grid, jobs: crashes::waves(grid, jobs, folder), pool, folder }
+    }
+
+    /// How many of the jobs were running when an earlier run was killed.
+    pub(crate) fn crashed_jobs(&self) -> usize {
+        self.jobs.iter().filter(|&&(_, wave)| wave >= CRASHED_WAVE).count()
+    }
+
+    pub(crate) fn run(&self, observer: &mut dyn Observer) -> Result<Ending, Error> {
+        let Self { grid, ref jobs, folder, .. } = *self;
+        grid.streams.expect(jobs.iter().map(|(job, _)| grid.stream_of(job)));
+        let needs =
+            jobs.iter().map(|&(job, wave)| Need { bytes: grid.footprint(&job).bytes, wave });
+        let gauge = Gauge::new();
+        let memory = grid.experiment.config.limits.memory.map(|bytes| bytes.0);
+        let shared = &Shared {
+            queue: Queue::new(needs, gauge.budget(memory)),
+            watchdog: Watchdog::new(gauge.usable),
+            stop: AtomicBool::new(observer.cancels()),
+        };
+        let ending = thread::scope(|scope| {
+            let (_end_by_dropping, ended) = crossbeam_channel::bounded::<()>(0);
+            let watch = move || {
+                while ended.recv_timeout(CHECK_EVERY) == Err(RecvTimeoutError::Timeout) {
+                    shared.watchdog.check(gauge.read());
+                    // With no checkpoint to save, a block is not worth finishing.
+                    if folder.is_none() && shared.stop.load(Ordering::Relaxed) {
+                        shared.watchdog.stop_all();
+                    }
+                }
+            };
+            let unstarted = |cause| Error::input(format!("cannot start a thread: {cause}"));
+            thread::Builder::new().spawn_scoped(scope, watch).map_err(unstarted)?;
+            self.run_jobs(shared, observer)
+        });
+        if let Some(folder) = folder {
+            folder.crash_records().tidy();
+        }
+        ending
+    }
+
+    fn run_jobs(&self, shared: &Shared, observer: &mut dyn Observer) -> Result<Ending, Error> {
+        let Self { grid, pool, .. } = *self;
+        let waiting_pool =
+            &machine::thread_pool(Some(Threads(1)), grid.experiment.options.wording)?;
+        let all_here = &Barrier::new(pool.current_num_threads());
+        let (sender, messages) = crossbeam_channel::unbounded();
+        let is_cancelled = shared.stop.load(Ordering::Relaxed);
+        let mut ending = Ending { is_cancelled, ..Ending::default() };
+        let mut stored = Ok(());
+        pool.in_place_scope(|scope| {
+            let _stop_on_panic = StopOnDrop(shared);
+            scope.spawn_broadcast(move |_, _| {
+                // Without this, a late thread could steal a task and enter the loop from inside it.
+                all_here.wait();
+                self.work(shared, waiting_pool, &sender);
+            });
+            loop {
+                match messages.recv_timeout(POLL) {
+                    Err(RecvTimeoutError::Disconnected) => break,
+                    Err(RecvTimeoutError::Timeout) => {}
+                    Ok((index, message)) => {
+                        let is_last =
+                            matches!(message, Message::Ended { .. } | Message::Stopped { .. });
+                        match self.receive(index, message, observer) {
+                            Ok(unstored) => ending.records.extend(unstored),
+                            Err(error) => stored = Err(error),
+                        }
+                        // The job is released last, so that a wave is stored before the next starts.
+                        if is_last {
+                            shared.queue.release(index);
+                        }
+                    }
+                }
+                ending.is_cancelled |= observer.cancels();
+                shared.stop.store(ending.is_cancelled || stored.is_err(), Ordering::Relaxed);
+            }
+        });
+        stored.map(|()| ending)
+    }
+
+    fn work(&self, shared: &Shared, waiting_pool: &ThreadPool, sender: &Sender<(usize, Message)>) {
+        let Shared { queue, watchdog, stop } = shared;
+        // A thread that waits on another pool keeps running its own pool's tasks, so one that the
+        // memory budget holds back still helps the jobs that run.
+        while let Some(index) = queue.try_take().or_else(|| waiting_pool.install(|| queue.take())) {
+            if stop.load(Ordering::Relaxed) {
+                return queue.close();
+            }
+            let Self { grid, folder, .. } = *self;
+            let (job, _) = &self.jobs[index];
+            let tell = &|message| drop(sender.send((index, message)));
+            let report_size = &|bytes| queue.grow(index, bytes as f64);
+            let crash_guard = folder.map(|folder| CrashGuard::new(folder, job.stored_as));
+            let attempt = Attempt {
+                grid,
+                job,
+                index,
+                folder,
+                crash_guard,
+                watchdog,
+                stop,
+                tell,
+                report_size,
+            };
+            let last = attempt.run();
+            let is_deferred = matches!(last, Message::Deferred);
+            tell(last);
+            if is_deferred {
+                queue.defer(index);
+            }
+        }
+    }
+
+    /// Passes a message on to the observer. Returns a job's record if there is no folder for it.
+    fn receive(
+        &self,
+        index: usize,
+        message: Message,
+        observer: &mut dyn Observer,
+    ) -> Result<Option<JobRecord>, Error> {
+        let job = self.grid.describe(index, &self.jobs[index].0);
+        match message {
+            Message::Started { row } => observer.notify(Event::JobStarted { job, row }),
+            Message::Advanced { row } => observer.notify(Event::JobAdvanced { job, row }),
+            Message::Warning(text) => observer.notify(Event::Warning(&text)),
+            Message::Stopped { saved_at } => observer.notify(Event::JobStopped { job, saved_at }),
+            Message::Deferred => observer.notify(Event::Warning(&format!(
+                "memory is running out, so {job} makes room, and will run alone after the others"
+            ))),
+            Message::Ended { mut record, predictions } => {
+                self.store(&mut record)?;
+                observer.notify(match &record.outcome {
+                    Err(reason) => Event::JobFailed { job, reason },
+                    Ok(outcome) => {
+                        let result = JobResult {
+                            accuracy: outcome.correct as f64 / outcome.rows as f64,
+                            wall_seconds: outcome.cost.wall_seconds,
+                            predictions: predictions.as_ref(),
+                        };
+                        Event::JobFinished { job, result }
+                    }
+                });
+                return Ok(self.folder.is_none().then_some(*record));
+            }
+        }
+        Ok(None)
+    }
+
+    fn store(&self, record: &mut JobRecord) -> Result<(), Error> {
+        let Some(folder) = self.folder else { return Ok(()) };
+        folder.carry_over_scores(record);
+        Ok(folder.store(record)?)
+    }
+}

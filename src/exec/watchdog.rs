@@ -1,0 +1,179 @@
+//! Interrupts a learner in the middle of a block: when its time is up, and before the process runs
+//! out of memory, which would end every job.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard};
+use std::time::Instant;
+
+use smile_learn::interrupt::Interrupt;
+
+use super::memory::{self, Usage};
+
+/// Another program's allocator may keep what an interrupted job has freed, so the process must grow
+/// by this share of its memory before a further job is interrupted.
+const GROWTH: f64 = 0.01;
+/// If the models' sizes add up to less than this share of the process, they are not to be trusted.
+const EXPLAINED: f64 = 0.25;
+/// Above this share of the memory, a finished job returns its pages to the system at once.
+const CROWDED: f64 = 0.1;
+
+pub(super) struct Watchdog {
+    /// The bytes that the process may use.
+    pub usable: f64,
+    state: Mutex<State>,
+}
+
+struct State {
+    /// The running jobs, by their positions among those that run.
+    jobs: BTreeMap<usize, Watched>,
+    /// The bytes that the process held at the last check.
+    held: f64,
+    /// The fewest bytes that it has held since a job last made room.
+    settled: f64,
+}
+
+#[derive(Default)]
+struct Watched {
+    interrupt: Interrupt,
+    deadline: Option<Instant>,
+    bytes: u64,
+    cause: Option<Cause>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cause {
+    Overdue,
+    Stopped,
+    OutOfMemory { was_alone: bool },
+}
+
+impl Watched {
+    fn interrupt(&mut self, cause: Cause) {
+        self.cause.get_or_insert(cause);
+        self.interrupt.raise();
+    }
+}
+
+impl Watchdog {
+    pub(super) fn new(usable: f64) -> Self {
+        let state = Mutex::new(State { jobs: BTreeMap::new(), held: 0.0, settled: f64::INFINITY });
+        Self { usable, state }
+    }
+
+    pub(super) fn watch(&self, job: usize) -> Watch<'_> {
+        let interrupt = self.lock().jobs.entry(job).or_default().interrupt.clone();
+        Watch { watchdog: self, job, interrupt }
+    }
+
+    pub(super) fn stop_all(&self) {
+        self.lock().jobs.values_mut().for_each(|job| job.interrupt(Cause::Stopped));
+    }
+
+    /// Checks the deadlines and the memory. It is called many times a second.
+    pub(super) fn check(&self, usage: Option<Usage>) {
+        let (mut state, now) = (self.lock(), Instant::now());
+        let overdue = state.jobs.values_mut().filter(|job| job.deadline.is_some_and(|at| at < now));
+        overdue.for_each(|job| job.interrupt(Cause::Overdue));
+
+        let Some(Usage { held, is_near_limit }) = usage else { return };
+        state.held = held;
+        let is_leaving = |job: &Watched| matches!(job.cause, Some(Cause::OutOfMemory { .. }));
+        if held < state.settled || state.jobs.values().any(is_leaving) {
+            state.settled = held;
+        } else if is_near_limit && held > state.settled + GROWTH * self.usable {
+            state.make_room(held);
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("nothing panics while it holds the watchdog")
+    }
+}
+
+impl State {
+    /// Interrupts the job with the largest model, or all of them if the sizes tell nothing.
+    fn make_room(&mut self, held: f64) {
+        let sizes = || self.jobs.values().map(|job| job.bytes);
+        let is_explained = sizes().sum::<u64>() as f64 >= EXPLAINED * held;
+        let least = sizes().max().filter(|_| is_explained).unwrap_or(0);
+        let cause = Cause::OutOfMemory { was_alone: self.jobs.len() == 1 };
+        for job in self.jobs.values_mut().filter(|job| job.bytes >= least) {
+            job.interrupt(cause);
+            self.settled = held;
+        }
+    }
+}
+
+/// One job's registration with the watchdog. Drop it after the model, whose memory it stands for.
+pub(super) struct Watch<'a> {
+    watchdog: &'a Watchdog,
+    job: usize,
+    pub interrupt: Interrupt,
+}
+
+impl Watch<'_> {
+    pub(super) fn set_deadline(&self, deadline: Option<Instant>) {
+        self.with(|job| job.deadline = deadline);
+    }
+
+    pub(super) fn set_bytes(&self, bytes: u64) {
+        self.with(|job| job.bytes = bytes);
+    }
+
+    /// Why the job was interrupted, if it was.
+    pub(super) fn cause(&self) -> Option<Cause> {
+        self.with(|job| job.cause)
+    }
+
+    fn with<R>(&self, work: impl FnOnce(&mut Watched) -> R) -> R {
+        work(self.watchdog.lock().jobs.entry(self.job).or_default())
+    }
+}
+
+impl Drop for Watch<'_> {
+    fn drop(&mut self) {
+        if self.watchdog.lock().held > CROWDED * self.watchdog.usable {
+            memory::give_back_freed();
+        }
+        self.watchdog.lock().jobs.remove(&self.job);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NOT_ALONE: Option<Cause> = Some(Cause::OutOfMemory { was_alone: false });
+
+    fn check(watchdog: &Watchdog, readings: &[f64]) {
+        for &held in readings {
+            watchdog.check(Some(Usage { held, is_near_limit: held > 900.0 }));
+        }
+    }
+
+    #[test]
+    fn the_largest_model_makes_room_and_the_next_only_if_the_process_grows_on() {
+        let watchdog = Watchdog::new(1000.0);
+        let [small, large] = [0, 1].map(|job| watchdog.watch(job));
+        small.set_bytes(100);
+        large.set_bytes(600);
+        check(&watchdog, &[10.0, 890.0]);
+        assert_eq!(large.cause(), None);
+        check(&watchdog, &[910.0, 940.0]);
+        assert_eq!([small.cause(), large.cause()], [None, NOT_ALONE]);
+        drop(large);
+        check(&watchdog, &[945.0]);
+        assert_eq!(small.cause(), None);
+        check(&watchdog, &[960.0]);
+        assert_eq!(small.cause(), Some(Cause::OutOfMemory { was_alone: true }));
+    }
+
+    #[test]
+    fn all_make_room_where_the_models_do_not_explain_the_memory() {
+        let watchdog = Watchdog::new(1000.0);
+        let [modest, honest] = [0, 1].map(|job| watchdog.watch(job));
+        honest.set_bytes(50);
+        check(&watchdog, &[10.0, 910.0]);
+        assert_eq!([modest.cause(), honest.cause()], [NOT_ALONE; 2]);
+    }
+}

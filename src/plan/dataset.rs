@@ -1,0 +1,111 @@
+//! One dataset of a plan: where its rows came from, and how they are put to a method.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::metric::KnownChanges;
+use crate::outcome::Change;
+use crate::protocol::Protocol;
+use crate::stream::Scale;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct PlannedDataset {
+    pub name: String,
+    /// A portable path, a stream's name, or a generator with all its parameters.
+    pub source: String,
+    /// A generator with only the parameters that the experiment gives it.
+    pub generator: Option<String>,
+    pub sha256: String,
+    pub rows: u64,
+    /// How many of the source's rows were dropped for having no label.
+    pub unlabelled_rows: usize,
+    pub target: String,
+    /// The labels, in the order of their class numbers.
+    pub classes: Vec<String>,
+    pub features: Vec<PlannedFeature>,
+    /// The columns that are neither a feature nor the target.
+    pub left_out: Vec<String>,
+    pub scale: Scale,
+    pub limit: Option<u64>,
+    pub shuffle: Option<u64>,
+    /// Each seed's own stream, under `vary`. The fields above then describe the first.
+    pub varied: Vec<VariedStream>,
+    pub protocol: Protocol,
+    /// The known changes of concept, in rising order.
+    pub changes: Vec<Change>,
+    /// The rows after a change in which an alarm is a hit, if the experiment sets them.
+    pub alarm_window: Option<u64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct PlannedFeature {
+    pub name: String,
+    /// How many categories the feature has. A numeric one has 0.
+    pub categories: usize,
+}
+
+/// The stream of one seed, with all that it takes to make it again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct VariedStream {
+    pub seed: u64,
+    pub source: String,
+    pub shuffle: Option<u64>,
+    pub sha256: String,
+}
+
+impl PlannedDataset {
+    pub(crate) fn is_varied(&self) -> bool {
+        !self.varied.is_empty()
+    }
+
+    /// The checksum of the rows that runs with this seed get.
+    pub(crate) fn sha256_for(&self, seed: u64) -> &str {
+        let own = self.varied.iter().find(|stream| stream.seed == seed);
+        own.map_or(&self.sha256, |stream| &stream.sha256)
+    }
+
+    pub(crate) fn known_changes(&self) -> KnownChanges<'_> {
+        KnownChanges {
+            changes: &self.changes,
+            alarm_window: self.alarm_window,
+            warm_up: self.protocol.warm_up,
+            rows: self.rows,
+        }
+    }
+
+    /// Whether two datasets give methods the same rows in the same order.
+    pub(crate) fn has_same_rows(&self, other: &Self) -> bool {
+        self.origin() == other.origin()
+            && self.kind() == other.kind()
+            && self.shuffle == other.shuffle
+            && self.is_varied() == other.is_varied()
+    }
+
+    /// The names of the datasets that are copies of one stream, group by group.
+    pub(crate) fn copies<'a>(datasets: impl Iterator<Item = &'a Self>) -> Vec<Vec<&'a str>> {
+        let mut groups: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        for dataset in datasets {
+            groups.entry(dataset.kind()).or_default().push(&dataset.name);
+        }
+        groups.into_values().filter(|names| names.len() > 1).collect()
+    }
+
+    /// A generator's whole spec, or a file's checksum.
+    fn origin(&self) -> &str {
+        if self.generator.is_some() { &self.source } else { &self.sha256 }
+    }
+
+    /// A text that two datasets share if they differ only in their seeds, order or protocol.
+    fn kind(&self) -> String {
+        let unseeded = self.origin().split("seed=").enumerate().map(|(at, part)| match at {
+            0 => part,
+            _ => part.trim_start_matches(|symbol: char| symbol.is_ascii_digit()),
+        });
+        let features = Vec::from_iter(self.features.iter().map(|feature| &feature.name));
+        format!(
+            "{:?}",
+            (String::from_iter(unseeded), self.rows, &self.target, features, self.scale)
+        )
+    }
+}

@@ -1,0 +1,14 @@
+//! A checked experiment with its data read: every dataset, method and job, as plain data.
+//!
+//! `manifest.json` is the serialised [`Plan`]. Researchers publish it, so it holds no absolute path
+//! and no text from a dataset's cells, but for the class labels.
+
+mod dataset;
+mod grid;
+mod job;
+mod method;
+
+pub(crate) use dataset::{PlannedDataset, PlannedFeature, VariedStream};
+pub(crate) use grid::{FORMAT_VERSION, FileStamp, Plan, VERSION, portable};
+pub(crate) use job::{BEHAVIOUR_VERSION, Job, JobId, JobKey};
+pub(crate) use method::{PlannedMethod, Swept};

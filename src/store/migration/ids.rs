@@ -1,0 +1,90 @@
+//! The job ids of format 1, which format 2 keeps, since users have published them.
+
+use std::collections::BTreeMap;
+
+use smile_learn::internal::{Identity, Part};
+
+use crate::plan::JobKey;
+use crate::protocol::Protocol;
+
+/// The first release's classifiers. Its ids said nothing of who wrote a classifier, so an id names
+/// the author only of a user's method with one of these names, and of a built-in one with any other.
+const FIRST_BUILTINS: &str = "nb perceptron sgd ht rht hot hat smile smile_ga ob osb lnse \
+    lnse_moa axgb no_change majority arf srp lb knn efdt softmax mlp blend smile_plus external";
+
+/// The built-in revisions that changed results only under late or missing labels. With labels at
+/// once, such a method keeps the ids that format 1 gave to the revision before.
+const LATE_LABEL_REVISIONS: [(&str, u32); 2] = [("context", 1), ("smile_max", 1)];
+
+/// How a job's key spells the parts of a method.
+pub(crate) fn revisions_and_qualifiers(
+    identity: &Identity,
+    has_outside_code: bool,
+    protocol: Protocol,
+) -> (Vec<u32>, Vec<String>) {
+    let mut revisions = Vec::new();
+    let mut qualifiers = Vec::new();
+    for &Part { name, is_builtin, mut revision, is_detector, is_implied } in &identity.parts {
+        if is_builtin && protocol.is_immediate() && LATE_LABEL_REVISIONS.contains(&(name, revision))
+        {
+            revision -= 1;
+        }
+        let author = if is_builtin { "built-in" } else { "own" };
+        if is_detector || is_implied {
+            if !is_builtin || revision > 0 {
+                qualifiers.push(format!("{author} {name} {revision}"));
+            }
+        } else {
+            revisions.push(revision);
+            if is_builtin != FIRST_BUILTINS.split(' ').any(|known| known == name) {
+                qualifiers.push(format!("{author} {name}"));
+            }
+        }
+    }
+    // Format 1 stored results in which a user's Rust learner was not told of arrivals as a member.
+    let is_own_classifier = |part: &Part| !part.is_builtin && !part.is_detector;
+    if !protocol.is_immediate()
+        && !has_outside_code
+        && identity.parts[1..].iter().any(is_own_classifier)
+    {
+        qualifiers.push("members get arrivals".to_owned());
+    }
+    (revisions, qualifiers)
+}
+
+/// The key of one of a method's stored results on each dataset, by the dataset's name.
+pub(in crate::store) type StoredKeys<'a> = BTreeMap<&'a str, JobKey>;
+
+pub(in crate::store) enum Comparison {
+    Same,
+    Different,
+    /// One folder has no result of the method to compare.
+    NoResults,
+    /// The specs agree, but the method has code outside this program that cannot be compared.
+    UnknownCode,
+}
+
+/// Whether two folders mean the same method, judged by their jobs' keys. A manifest of format 1
+/// records no method's identity.
+pub(in crate::store) fn compare(ours: &StoredKeys<'_>, theirs: &StoredKeys<'_>) -> Comparison {
+    let Some(any) = ours.values().next().filter(|_| !theirs.is_empty()) else {
+        return Comparison::NoResults;
+    };
+    let mut is_code_known = any.program.is_none();
+    for (dataset, one) in ours {
+        for (other_dataset, other) in theirs {
+            // Revisions are spelt by the protocol, and the code's hash includes the columns' names.
+            let has_same_spelling = one.protocol.is_immediate() == other.protocol.is_immediate();
+            let parts =
+                |key: &JobKey| (key.revisions.clone(), key.qualifiers.clone(), key.tuning.clone());
+            if one.spec != other.spec
+                || (has_same_spelling && parts(one) != parts(other))
+                || (dataset == other_dataset && one.program != other.program)
+            {
+                return Comparison::Different;
+            }
+            is_code_known |= dataset == other_dataset || one.program == other.program;
+        }
+    }
+    if is_code_known { Comparison::Same } else { Comparison::UnknownCode }
+}

@@ -1,0 +1,109 @@
+//! A job's file of format 1 as a record of today's.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::Trace;
+use crate::outcome::{Cost, CurvePoint, Outcome, Trial};
+use crate::plan::{JobId, JobKey};
+use crate::store::JobRecord;
+
+#[derive(Deserialize)]
+struct Record {
+    id: JobId,
+    dataset: String,
+    data_sha256: String,
+    recipe: JobKey,
+    version: String,
+    outcome: Ending,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Ending {
+    Ok(Box<Measurements>),
+    Failed(String),
+}
+
+#[derive(Deserialize)]
+struct Measurements {
+    scores: Scores,
+    cpu_seconds: f64,
+    wall_seconds: f64,
+    model_bytes: Option<u64>,
+    /// The history of `smile_ga` had two keys of its own, and was not among the traces.
+    generations: Vec<Generation>,
+    gene_names: Vec<Vec<String>>,
+    #[serde(default)]
+    traces: Vec<Trace>,
+    /// The windows, confusion matrix, drifts and alarms, under the keys that an outcome has today.
+    /// The first release stored none of them.
+    details: Option<Outcome>,
+    #[serde(default)]
+    trials: Vec<Trial>,
+    #[serde(default)]
+    has_predictions: bool,
+}
+
+#[derive(Deserialize)]
+struct Scores {
+    rows: u64,
+    correct: u64,
+    curve: Vec<CurvePoint>,
+    #[serde(flatten)]
+    metrics: BTreeMap<String, Option<f64>>,
+}
+
+#[derive(Deserialize)]
+struct Generation {
+    chunk: i64,
+    best_fitness: f64,
+    mean_fitness: f64,
+    diversity: f64,
+    mask: String,
+}
+
+/// Returns `None` if the JSON is no record of format 1.
+pub(in crate::store) fn record(json: &str) -> Option<JobRecord> {
+    let Record { id, dataset, data_sha256, recipe, version, outcome } =
+        serde_json::from_str(json).ok()?;
+    let outcome = match outcome {
+        Ending::Ok(measured) => Ok(outcome_of(*measured)),
+        Ending::Failed(reason) => Err(reason),
+    };
+    Some(JobRecord { id, key: recipe, dataset, data_sha256, version, outcome })
+}
+
+fn outcome_of(old: Measurements) -> Outcome {
+    let Measurements { cpu_seconds, wall_seconds, model_bytes, .. } = old;
+    let traces = match old.gene_names.is_empty() {
+        true => old.traces,
+        false => genetic_traces(&old.generations, &old.gene_names),
+    };
+    Outcome {
+        rows: old.scores.rows,
+        correct: old.scores.correct,
+        scores: old.scores.metrics,
+        cost: Cost { cpu_seconds, wall_seconds, model_bytes },
+        curve: old.scores.curve,
+        trials: old.trials,
+        traces,
+        has_predictions: old.has_predictions,
+        ..old.details.unwrap_or_default()
+    }
+}
+
+/// The traces `ga` and `genes`. `gene_names` has the learner behind each gene, layer by layer.
+fn genetic_traces(generations: &[Generation], gene_names: &[Vec<String>]) -> Vec<Trace> {
+    let ga = Trace::new("ga")
+        .integers("chunk", generations.iter().map(|one| one.chunk))
+        .reals("best_fitness", generations.iter().map(|one| one.best_fitness))
+        .reals("mean_fitness", generations.iter().map(|one| one.mean_fitness))
+        .reals("diversity", generations.iter().map(|one| one.diversity))
+        .texts("mask", generations.iter().map(|one| &one.mask));
+    let learners = gene_names.concat();
+    let layers = (1..).zip(gene_names).flat_map(|(layer, names)| vec![layer; names.len()]);
+    let genes = Trace::new("genes").integers("gene", 0..learners.len() as i64);
+    vec![ga, genes.integers("layer", layers).texts("learner", learners)]
+}

@@ -1,0 +1,19 @@
+//! The content of a job's file.
+
+use serde::{Deserialize, Serialize};
+
+use crate::outcome::Outcome;
+use crate::plan::{JobId, JobKey};
+
+/// An outcome, or the reason for a failure, with what a reader who has only this file needs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct JobRecord {
+    pub id: JobId,
+    pub key: JobKey,
+    /// The name that the dataset had when the job ran.
+    pub dataset: String,
+    pub data_sha256: String,
+    /// The version of the program that ran the job.
+    pub version: String,
+    pub outcome: Result<Outcome, String>,
+}

@@ -1,0 +1,147 @@
+//! Folders that the second release wrote, in results format 1, open whole and keep their jobs.
+#![cfg(unix)]
+
+use std::fs;
+use std::process::Stdio;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::support::{Ran, Sandbox, column, repository};
+
+const TABLES: [&str; 9] =
+    ["runs", "curves", "confusion", "classes", "drifts", "alarms", "tuning", "ga", "traces/genes"];
+
+fn with_fixture() -> Sandbox {
+    let (sandbox, fixture) = (Sandbox::new(), repository("tests/fixtures/second-release/."));
+    Ran::of(sandbox.program("cp").arg("-R").arg(fixture).arg(".")).succeeds();
+    sandbox
+}
+
+/// That release gave late labels to the wrong rows in these two methods, so their results changed.
+fn was_right(row: &Value) -> bool {
+    row["dataset"] == "drifting"
+        || !(row["method"] == "smile_max" || row["method"] == "context(base=nb)")
+}
+
+/// Compares the rows that pass `counts` with that release's, in every column but those `ignored`.
+#[track_caller]
+fn assert_same_tables(
+    sandbox: &Sandbox,
+    grid: &str,
+    folder: &str,
+    counts: fn(&Value) -> bool,
+    ignored: &[&str],
+) {
+    let tables = TABLES.map(|table| format!("{table}.parquet"));
+    for table in tables.iter().filter(|it| sandbox.path(&format!("tables/{grid}/{it}")).exists()) {
+        let [then, now] = [&format!("tables/{grid}"), folder].map(|folder| {
+            Vec::from_iter(sandbox.table(&format!("{folder}/{table}")).into_iter().filter(counts))
+        });
+        assert_eq!(now.len(), then.len(), "{grid}: {table}");
+        let names = then.iter().take(1).flat_map(|row| row.as_object().unwrap().keys());
+        for name in names.filter(|name| !ignored.contains(&name.as_str())) {
+            assert_eq!(column(&now, name), column(&then, name), "{grid}: {table}: {name}");
+        }
+    }
+}
+
+/// The manifest and every job's file, with their bytes.
+fn stored_files(sandbox: &Sandbox, folder: &str) -> Vec<(std::path::PathBuf, Vec<u8>)> {
+    let manifest = sandbox.path(&format!("{folder}/manifest.json"));
+    let files = [manifest].into_iter().chain(sandbox.files(&format!("{folder}/jobs")));
+    files.map(|file| (file.clone(), fs::read(file).unwrap())).collect()
+}
+
+#[test]
+fn a_folder_opens_whole_without_being_written_to() {
+    let sandbox = with_fixture();
+    let before = stored_files(&sandbox, "results");
+    sandbox.smile(&["merge", "results", "--out", "copy"]).succeeds().prints("62.2500");
+    assert_same_tables(&sandbox, "grid", "copy", |_| true, &[]);
+    assert!(sandbox.files("results").len() == 2 && stored_files(&sandbox, "results") == before);
+
+    sandbox.smile(&["report", "results"]).succeeds().prints("61.5000");
+    assert_same_tables(&sandbox, "grid", "results", |_| true, &[]);
+    assert!(stored_files(&sandbox, "results") == before);
+}
+
+#[test]
+fn failed_and_outdated_jobs_and_numbered_names_are_still_shown() {
+    let sandbox = with_fixture();
+    let report = sandbox.smile(&["report", "unfinished"]).exits_with(1);
+    report
+        .prints("broken on sea, seed 1: failed")
+        .prints("nb on sea, seed 1: its stored result is outdated");
+    assert_same_tables(&sandbox, "unfinished", "unfinished", |_| true, &[]);
+
+    sandbox.smile(&["report", "numbered"]).succeeds().prints("55.5000");
+    assert_eq!(
+        sandbox.table("numbered/ranks.parquet"),
+        sandbox.table("tables/numbered/ranks.parquet")
+    );
+    sandbox.smile(&["run", "numbered.toml"]).exits_with(2).says("has no method named `ht #2`");
+}
+
+#[test]
+fn a_run_upgrades_the_manifest_and_computes_only_what_was_wrong() {
+    let sandbox = with_fixture();
+    let jobs_before = stored_files(&sandbox, "results").split_off(1);
+    let private = ["/tmp/lab", "tamarisk-dune"];
+    assert!(private.iter().all(|text| sandbox.read("results/manifest.json").contains(text)));
+
+    let grid = sandbox.path("grid.toml");
+    sandbox
+        .smile(&["run", grid.to_str().unwrap(), "--out", "results"])
+        .succeeds()
+        .says(" 5 to run");
+    assert_same_tables(&sandbox, "grid", "results", was_right, &[]);
+    let manifest = sandbox.read("results/manifest.json");
+    assert!(manifest.contains("\"format_version\": 2") && manifest.contains("culex"));
+    assert!(!manifest.contains("\"/") && private.iter().all(|text| !manifest.contains(text)));
+    let jobs = stored_files(&sandbox, "results");
+    assert!(jobs_before.iter().all(|job| jobs.contains(job)));
+
+    sandbox.smile(&["run", "predictions.toml", "--out", "results"]).succeeds().says(" 0 to run");
+    assert_same_tables(&sandbox, "predictions", "results", |_| true, &[]);
+    assert_eq!(sandbox.files("results/predictions").len(), 2);
+}
+
+#[test]
+fn the_same_grid_gives_the_same_ids_and_scores() {
+    let sandbox = with_fixture();
+    sandbox.smile(&["run", "grid.toml", "--out", "fresh"]).succeeds();
+    let costs = ["cpu_seconds", "wall_seconds", "model_bytes", "version"];
+    assert_same_tables(&sandbox, "grid", "fresh", was_right, &costs);
+}
+
+#[test]
+fn more_seeds_merge_with_it_unless_the_method_has_changed() {
+    let sandbox = with_fixture();
+    let dataset = "window = 200\nwarm_up = 40\nseeds = [3]\n\
+                   datasets = [{ source = 'traps.csv', scale = 'minmax', delay = 10 }]";
+    let merge = |folder: &str, spec: &str| {
+        sandbox
+            .run(folder, format!("{dataset}\nmethods = [{{ spec = '{spec}' }}]"), &[])
+            .succeeds();
+        sandbox.smile(&["merge", "results", folder, "--out", "merged"])
+    };
+    merge("late", "smile_max").exits_with(2).says("the method `smile_max` has other code");
+    merge("bagging", "ob(size=2)").succeeds();
+    assert_same_tables(&sandbox, "grid", "merged", |row| row["seed"] != 3, &[]);
+    assert!(column(&sandbox.table("merged/runs.parquet"), "seed").contains(&3.into()));
+}
+
+#[test]
+fn a_kill_during_the_upgrade_loses_nothing() {
+    let sandbox = with_fixture();
+    let arguments = ["run", "predictions.toml", "--out", "results", "--shard", "0/1"];
+    let jobs_before = stored_files(&sandbox, "results").split_off(1);
+    for step in 0..12 {
+        let mut child = sandbox.command(&arguments).stderr(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(Duration::from_millis(step * step));
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert!(smile_bench::Results::load(sandbox.path("results")).unwrap().is_complete());
+    }
+    assert!(stored_files(&sandbox, "results")[1..] == jobs_before);
+}
