@@ -38,7 +38,6 @@ pub mod random;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::contract::{Answers, Driver, STATE_FORMAT, TraceColumn};
-    pub use crate::learner::{Generation, GeneticHistory};
     pub use crate::method::Footprint;
     pub use crate::registry::{Identity, Part};
     pub use crate::spec::{Literal, Signature, Value, Vocabulary, did_you_mean};

@@ -88,3 +88,41 @@ pub(in crate::store) fn compare(ours: &StoredKeys<'_>, theirs: &StoredKeys<'_>) 
     }
     if is_code_known { Comparison::Same } else { Comparison::UnknownCode }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn part(name: &'static str, is_builtin: bool, revision: u32) -> Part {
+        Part { name, is_builtin, revision, is_detector: false, is_implied: false }
+    }
+
+    fn spelt(parts: &[Part], has_outside_code: bool, delay: u64) -> (Vec<u32>, Vec<String>) {
+        let identity = Identity { spec: String::new(), parts: parts.to_vec() };
+        revisions_and_qualifiers(
+            &identity,
+            has_outside_code,
+            Protocol { delay, ..Protocol::default() },
+        )
+    }
+
+    #[test]
+    fn a_users_method_and_its_built_in_namesake_differ_whichever_came_first() {
+        for (name, own, builtin) in [("nb", "own nb", ""), ("later", "", "built-in later")] {
+            let qualifiers = |is_builtin| spelt(&[part(name, is_builtin, 0)], false, 0).1.concat();
+            assert_eq!([qualifiers(false), qualifiers(true)], [own, builtin]);
+        }
+    }
+
+    #[test]
+    fn only_results_that_late_labels_made_wrong_get_new_ids() {
+        let revision =
+            |revision, delay| spelt(&[part("context", true, revision)], false, delay).0[0];
+        assert_eq!([revision(1, 0), revision(1, 5), revision(2, 0)], [0, 1, 2]);
+
+        let bagged = [part("ob", true, 0), part("mine", false, 0)];
+        assert_ne!(spelt(&bagged, false, 5), spelt(&bagged, false, 0));
+        assert_eq!(spelt(&bagged, true, 5), spelt(&bagged, true, 0));
+        assert_eq!(spelt(&bagged[1..], false, 5), spelt(&bagged[1..], false, 0));
+    }
+}

@@ -15,5 +15,3 @@ pub(crate) mod reset;
 pub(crate) mod robust;
 pub(crate) mod smile;
 pub(crate) mod tree;
-
-pub use smile::{Generation, GeneticHistory};

@@ -6,20 +6,12 @@ use super::Registry;
 use crate::spec::Value;
 use crate::{Method, Spec};
 
-/// Results format 1 marks neither these built-in classifiers nor users' own. So a user's method
-/// with one of these names is marked, and a built-in one with any other. The list never changes.
-const UNMARKED_BUILTINS: &str = "nb perceptron sgd ht rht hot hat smile smile_ga ob osb lnse \
-    lnse_moa axgb no_change majority arf srp lb knn efdt softmax mlp blend smile_plus external";
-
-/// All that a method's behaviour depends on. It stays the same for as long as that does.
+/// All that a method's behaviour depends on. Results folders hold a hash of its JSON, so that must
+/// stay the same for as long as the behaviour does.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Identity {
     /// The canonical spec, less the parameters that leave the method as it was without them.
     pub spec: String,
-    /// Of each classifier that `spec` names, in order.
-    pub revisions: Vec<u32>,
-    /// Whatever else sets a classifier or a detector apart from its namesake.
-    pub marks: Vec<String>,
     /// Each classifier and detector in the spec, outermost first.
     pub parts: Vec<Part>,
 }
@@ -43,7 +35,7 @@ pub struct Part {
 #[derive(Clone, Copy, Default)]
 struct Position {
     is_detector: bool,
-    /// Inside a parameter that the identity's spec leaves out.
+    /// Whether the spec stands in a parameter that the identity's spec leaves out.
     is_implied: bool,
 }
 
@@ -57,27 +49,14 @@ impl Registry {
     }
 
     fn add_spec(&self, spec: &Spec, position: Position, identity: &mut Identity) {
-        let Method { revision, is_builtin, is_unrevised, .. } =
+        let &Method { revision, is_builtin, is_unrevised, .. } =
             if position.is_detector { self.detector_method(spec) } else { self.classifier(spec) };
-        let revision = if is_unrevised(spec) { 0 } else { *revision };
-        let (name, origin) = (spec.name(), if *is_builtin { "built-in" } else { "own" });
+        let revision = if is_unrevised(spec) { 0 } else { revision };
         let Position { is_detector, is_implied } = position;
-        identity.parts.push(Part {
-            name,
-            is_builtin: *is_builtin,
-            revision,
-            is_detector,
-            is_implied,
-        });
-        if position.is_detector || position.is_implied {
-            if !is_builtin || revision > 0 {
-                identity.marks.push(format!("{origin} {name} {revision}"));
-            }
-        } else {
-            identity.revisions.push(revision);
-            if *is_builtin != UNMARKED_BUILTINS.split(' ').any(|known| known == name) {
-                identity.marks.push(format!("{origin} {name}"));
-            }
+        // An unrevised built-in method inside an implied parameter behaves as it always has.
+        if !(is_implied && is_builtin && revision == 0) {
+            let name = spec.name();
+            identity.parts.push(Part { name, is_builtin, revision, is_detector, is_implied });
         }
         for (value, is_implied) in spec.values() {
             let is_implied = is_implied || position.is_implied;
@@ -92,7 +71,9 @@ impl Registry {
                 self.add_spec(spec, Position { is_detector: true, ..position }, identity);
             }
             Value::List(items) => {
-                items.iter().for_each(|item| self.add_value(item, position, identity));
+                for item in items {
+                    self.add_value(item, position, identity);
+                }
             }
             _ => {}
         }
@@ -134,8 +115,6 @@ mod tests {
             let builtin = identity([classifier(name).builtin()], spec);
             assert_ne!(identity([classifier(name)], spec), builtin, "{spec}");
         }
-        // As the first release stored it.
-        assert!(identity([classifier("later")], "later").marks.is_empty());
     }
 
     #[test]
@@ -143,6 +122,6 @@ mod tests {
         let own = || Method::detector("none", "", |_| Never);
         let [builtin, first, second] = [None, Some(own()), Some(own().revision(1))]
             .map(|detector| identity(detector, "ob(base=axgb)"));
-        assert!(builtin.marks.is_empty() && builtin != first && first != second);
+        assert!(builtin != first && first != second);
     }
 }

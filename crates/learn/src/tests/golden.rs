@@ -74,8 +74,10 @@ fn measure(spec: &str, streams: &[Sample]) -> [String; 8] {
     let late = digests(streams, DELAY, 1.0);
     let missing = digests(&streams[2..], 0, LABELLED);
     let both = digests(&streams[2..], DELAY, LABELLED);
-    let Identity { spec: stored_as, revisions, marks, .. } = registry.identity(&parsed);
-    let revisions = format!("{revisions:?}{}", marks.join(", "));
+    let Identity { spec: stored_as, parts } = registry.identity(&parsed);
+    let revisions = parts.iter().filter(|part| part.revision > 0);
+    let revisions =
+        format!("{:?}", Vec::from_iter(revisions.map(|part| (part.name, part.revision))));
     let state = format!("{STATE_FORMAT} {}", digest(state));
     [spec.to_owned(), revisions, digest(stored_as.bytes()), at_once, late, missing, both, state]
 }

@@ -8,7 +8,7 @@ use std::io;
 
 use super::evolution::{self, Evolution, fittest};
 use super::forward_pass::ForwardPass;
-use super::history::{Generation, GeneticHistory};
+use super::history::{self, Generation};
 use super::layout::{self, Layout};
 use super::pipeline;
 use super::stack::{self, Stack};
@@ -223,8 +223,8 @@ impl Learner for SmileGa {
         if self.chunk.len() > 0 {
             population.evolve(self.chunk.block());
         }
-        let gene_names = self.gene_names.clone();
-        GeneticHistory { generations: population.history, gene_names }.traces().into()
+        let gene_names: Vec<_> = self.gene_names.clone();
+        history::traces(&population.history, &gene_names)
     }
 
     fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {

@@ -6,76 +6,36 @@ use crate::Trace;
 
 /// The population of a genetic algorithm after one chunk.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Generation {
-    /// Counted from 0.
-    pub chunk: i64,
+pub(super) struct Generation {
+    /// The chunk's number, from 0.
+    chunk: i64,
     /// The champion's accuracy on the chunk's second half.
-    pub best_fitness: f64,
-    /// The same, as a mean over the population.
-    pub mean_fitness: f64,
+    best_fitness: f64,
+    /// The population's mean accuracy on the chunk's second half.
+    mean_fitness: f64,
     /// The mean share of genes on which two individuals differ.
-    pub diversity: f64,
+    diversity: f64,
     /// The genes of the champion that this chunk chose, as `0` and `1`, layer by layer.
-    pub mask: String,
+    mask: String,
 }
 
-/// The content of the traces `ga` and `genes`, in the shape that results format 1 gives it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct GeneticHistory {
-    /// One for each chunk.
-    pub generations: Vec<Generation>,
-    /// The learner behind each gene of a mask, layer by layer.
-    pub gene_names: Vec<Vec<String>>,
-}
-
-impl GeneticHistory {
-    /// `ga`, with a row for each chunk, and `genes`, with one for each gene.
-    pub fn traces(&self) -> [Trace; 2] {
-        let generations = || self.generations.iter();
-        let ga = Trace::new("ga")
-            .integers("chunk", generations().map(|generation| generation.chunk))
-            .reals("best_fitness", generations().map(|generation| generation.best_fitness))
-            .reals("mean_fitness", generations().map(|generation| generation.mean_fitness))
-            .reals("diversity", generations().map(|generation| generation.diversity))
-            .texts("mask", generations().map(|generation| &generation.mask));
-        let layers = (1..).zip(&self.gene_names);
-        let layers: Vec<i64> = layers.flat_map(|(layer, names)| vec![layer; names.len()]).collect();
-        let genes = Trace::new("genes")
-            .integers("gene", 0..layers.len() as i64)
-            .integers("layer", layers)
-            .texts("learner", self.gene_names.concat());
-        [ga, genes]
-    }
-
-    /// The history whose [`traces`](Self::traces) these are exactly, if there is one.
-    pub fn of_traces(traces: &[Trace]) -> Option<Self> {
-        let [ga, genes] = traces else { return None };
-        let real = |name| ga.real_column(name);
-        let (best, mean) = (real("best_fitness")?, real("mean_fitness")?);
-        let rows = ga.integer_column("chunk")?.iter().zip(ga.text_column("mask")?);
-        let generations = rows.zip(best.into_iter().zip(mean).zip(real("diversity")?)).map(
-            |((&chunk, mask), ((best_fitness, mean_fitness), diversity))| Generation {
-                chunk,
-                best_fitness,
-                mean_fitness,
-                diversity,
-                mask: mask.clone(),
-            },
-        );
-        let generations: Vec<Generation> = generations.collect();
-        let is_finite =
-            |at: &Generation| (at.best_fitness + at.mean_fitness + at.diversity).is_finite();
-        let mut names = genes.text_column("learner")?.iter().cloned();
-        let layers = genes.integer_column("layer")?.chunk_by(PartialEq::eq);
-        let gene_names: Vec<_> =
-            layers.map(|layer| names.by_ref().take(layer.len()).collect()).collect();
-        let is_sound = !gene_names.is_empty() && generations.iter().all(is_finite);
-        Some(Self { generations, gene_names }).filter(|found| is_sound && found.traces() == traces)
-    }
+/// The traces `ga`, with a row for each chunk, and `genes`, with a row for each gene. `gene_names`
+/// has the learner behind each gene of a mask, layer by layer.
+pub(super) fn traces(generations: &[Generation], gene_names: &[Vec<String>]) -> Vec<Trace> {
+    let ga = Trace::new("ga")
+        .integers("chunk", generations.iter().map(|generation| generation.chunk))
+        .reals("best_fitness", generations.iter().map(|generation| generation.best_fitness))
+        .reals("mean_fitness", generations.iter().map(|generation| generation.mean_fitness))
+        .reals("diversity", generations.iter().map(|generation| generation.diversity))
+        .texts("mask", generations.iter().map(|generation| &generation.mask));
+    let learners = gene_names.concat();
+    let layers = (1..).zip(gene_names).flat_map(|(layer, names)| vec![layer; names.len()]);
+    let genes = Trace::new("genes").integers("gene", 0..learners.len() as i64);
+    vec![ga, genes.integers("layer", layers).texts("learner", learners)]
 }
 
 impl Generation {
-    /// There must be two individuals or more.
+    /// Sums up a population, which must have two individuals or more.
     pub(super) fn new(chunk: usize, masks: &[&[bool]], fitness: &[f64], champion: usize) -> Self {
         let (size, genes) = (masks.len(), masks[0].len());
         let differing_pairs = |gene: usize| {

@@ -13,5 +13,3 @@ mod pipeline;
 pub(crate) mod plain;
 mod stack;
 mod switches;
-
-pub use history::{Generation, GeneticHistory};

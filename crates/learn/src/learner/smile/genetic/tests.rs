@@ -66,10 +66,7 @@ fn a_last_short_chunk_is_scored_too() {
     let sample = Sample::mixed(250);
     let mut learner = build("smile_ga(layers=2, population=4, chunk_size=100)", &sample.schema);
     sample.run(&mut learner);
-    let generations = GeneticHistory::of_traces(&learner.traces()).unwrap().generations;
-    assert_eq!(
-        generations.iter().map(|generation| generation.chunk).collect::<Vec<_>>(),
-        [0, 1, 2]
-    );
-    assert!(generations.iter().all(|generation| generation.mask.len() == 14));
+    let ga = &learner.traces()[0];
+    assert_eq!(ga.integer_column("chunk").unwrap(), [0, 1, 2]);
+    assert!(ga.text_column("mask").unwrap().iter().all(|mask| mask.len() == 14));
 }
