@@ -6,6 +6,7 @@ import shutil
 import textwrap
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import smile_bench as sb
 from smile_bench import _format_1, _methods, _plugins, _shipping
@@ -221,3 +222,11 @@ def test_there_is_no_former_digest_where_it_has_not_changed():
     [whole_plugin] = _plugins.load([Path("random.py")])
     assert _format_1.former_digest(whole_plugin) is None
     assert _format_1.former_digest(_methods.define(Silent)) is None
+
+
+def test_the_jobs_that_the_second_release_stored_for_a_plugin_are_not_computed_again():
+    shutil.copytree(Path(__file__).parent / "fixtures/plugin", "project")
+    stored = jobs(pd.read_parquet("project/runs.parquet"))
+    assert " 0 to run" in smile("run", "project/grid.toml", "--out", "project/results").stderr
+    now = jobs(sb.load("project/results").runs)
+    assert [job[1:] for job in now] == [job[1:] for job in stored]
