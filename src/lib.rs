@@ -2,10 +2,10 @@
 //!
 //! Most people use the `smile` command. The library is for three more things:
 //!
-//! - **Running a grid from code.** Build or read an [`Experiment`], and [`run`] it for its
+//! - **Running a grid from code.** Build or read an [`Experiment`], and [`run`](run()) it for its
 //!   [`Results`].
 //! - **Benchmarking your own work.** Add a [`Learner`] or a [`Detector`] as a [`Method`], or a
-//!   [`Metric`], to a [`Registry`], and hand that to [`run`] or to [`cli::main`].
+//!   [`Metric`], to a [`Registry`], and hand that to [`run`](run()) or to [`cli::main`].
 //! - **Using a built-in method as a plain classifier**, through [`Registry::learner`]. The crate
 //!   `smile-learn` has that part alone.
 //!

@@ -21,7 +21,7 @@ pub(crate) fn thread_pool(threads: Option<Threads>, wording: Wording) -> Result<
     })
 }
 
-/// A [`thread_pool`] for a front end that names settings by their keys.
+/// The pool of a run, for a front end that names settings by their keys.
 pub fn pool(threads: Option<usize>) -> Result<ThreadPool, Error> {
     thread_pool(threads.map(Threads), Wording::default())
 }

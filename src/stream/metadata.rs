@@ -85,7 +85,7 @@ pub(crate) struct ColumnMetadata {
 }
 
 impl ColumnMetadata {
-    /// A column whose values are yet to be surveyed.
+    /// A column whose values are yet to be summarised.
     pub(super) fn new(name: impl Into<String>, categories: Vec<String>) -> Self {
         let kind = if categories.is_empty() { "numeric" } else { "nominal" };
         Self { name: name.into(), kind, categories, min: None, max: None, missing: 0 }
