@@ -8,7 +8,7 @@ const WIDTH: usize = 33;
 const CLASSES: usize = 6;
 const ROWS: usize = 10_000;
 
-/// Overlapping classes, each a cloud around a centre of its own.
+/// A stream of overlapping classes, each normally distributed around a random centre.
 fn stream() -> (Vec<f64>, Vec<u32>) {
     let mut rng = random::Rng::new(1);
     let centres: Vec<f64> = (0..CLASSES * WIDTH).map(|_| rng.uniform()).collect();
@@ -18,9 +18,11 @@ fn stream() -> (Vec<f64>, Vec<u32>) {
 }
 
 fn learners(criterion: &mut Criterion) {
-    let (registry, schema, (features, labels)) =
-        (Registry::builtin(), Schema::numeric(WIDTH, CLASSES), stream());
-    let (block, mut out) = (Block::new(&features, WIDTH, &labels), vec![0.0; ROWS * CLASSES]);
+    let registry = Registry::builtin();
+    let schema = Schema::numeric(WIDTH, CLASSES);
+    let (features, labels) = stream();
+    let block = Block::new(&features, WIDTH, &labels);
+    let mut out = vec![0.0; ROWS * CLASSES];
     let mut group = criterion.benchmark_group("learner");
     group.sample_size(10).throughput(Throughput::Elements(ROWS as u64));
     for name in registry.names().filter(|name| !["external", "smile_ga"].contains(name)) {
@@ -47,7 +49,8 @@ fn genetic_chunk(criterion: &mut Criterion) {
         &mut vec![0.0; past_labels.len() * CLASSES],
     );
 
-    let (chunk, mut out) = (Block::new(features, WIDTH, labels), vec![0.0; CHUNK * CLASSES]);
+    let chunk = Block::new(features, WIDTH, labels);
+    let mut out = vec![0.0; CHUNK * CLASSES];
     let mut group = criterion.benchmark_group("smile_ga");
     group.sample_size(20).throughput(Throughput::Elements(CHUNK as u64));
     group.bench_function("chunk", |bencher| {

@@ -10,7 +10,8 @@ fn main() -> Result<(), SpecError> {
     let schema = Schema::numeric(2, 2);
     let mut model = Registry::builtin().learner("smile_ga(layers=2)", &schema, 1)?;
 
-    let (mut probabilities, mut correct) = ([0.0; 2], 0);
+    let mut probabilities = [0.0; 2];
+    let mut correct = 0;
     for row in 1..=10_000 {
         // Multiples of irrational numbers fill the unit square evenly.
         let features = [2.0_f64, 3.0].map(|number| (f64::from(row) * number.sqrt()).fract());

@@ -17,7 +17,9 @@ impl Learner for Recent {
 
     fn learn(&mut self, _features: &[f64], label: usize, weight: f64) {
         let step = (0.02 * weight).min(1.0);
-        self.0.iter_mut().for_each(|share| *share *= 1.0 - step);
+        for share in &mut self.0 {
+            *share *= 1.0 - step;
+        }
         self.0[label] += step;
     }
 }

@@ -40,10 +40,12 @@ impl Learner for Centroid {
         if weight > 0.0 {
             let step = (self.rate * weight).min(1.0);
             let centre = self.centres[label].get_or_insert_with(|| features.to_vec());
-            for (centre, &value) in
-                centre.iter_mut().zip(features).filter(|(_, value)| !value.is_nan())
-            {
-                *centre = if centre.is_nan() { value } else { *centre + step * (value - *centre) };
+            for (centre, &value) in centre.iter_mut().zip(features) {
+                if centre.is_nan() {
+                    *centre = value;
+                } else if !value.is_nan() {
+                    *centre += step * (value - *centre);
+                }
             }
         }
     }

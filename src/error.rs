@@ -4,8 +4,8 @@ use std::fmt;
 
 use crate::store::{Results, StoreError};
 
-/// What keeps an experiment from running, or from finishing. The message names the place and gives
-/// a hint. A method that fails is no such error, but a [`Run`](crate::Run) with its reason.
+/// Why an experiment could not run or finish. The message names the place and gives a hint. A
+/// method that fails does not cause this error: its [`Run`](crate::Run) holds the reason.
 #[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,
@@ -35,7 +35,7 @@ impl Error {
         self.kind
     }
 
-    /// What a cancelled run had finished, if it has no folder to keep that in.
+    /// The results that a cancelled run had finished, if it had no folder to store them in.
     pub fn finished(&self) -> Option<&Results> {
         self.finished.as_deref()
     }
@@ -60,7 +60,9 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.causes.iter().try_for_each(|cause| writeln!(out, "{cause}"))?;
+        for cause in &self.causes {
+            writeln!(out, "{cause}")?;
+        }
         out.write_str(&self.message)
     }
 }

@@ -1,4 +1,4 @@
-//! How a run tells of its progress, and how it is told to stop.
+//! How a run reports its progress, and how it is cancelled.
 
 use std::fmt;
 use std::sync::Arc;
@@ -28,9 +28,9 @@ pub trait Observer {
     /// Takes each event as it happens.
     fn notify(&mut self, _event: Event<'_>) {}
 
-    /// Whether to stop. It is asked between one step and the next, and at least twenty times a second while jobs run.
-    /// Once it says yes, no job starts, the running ones save their state, and the run ends in an
-    /// error of the kind [`Cancelled`](crate::ErrorKind::Cancelled).
+    /// Whether to stop. It is asked between the steps of a run, and at least twenty times a second
+    /// while jobs run. Once it says yes, no job starts, the running ones save their state, and the
+    /// run ends in an error of the kind [`Cancelled`](crate::ErrorKind::Cancelled).
     fn cancels(&mut self) -> bool {
         false
     }
@@ -64,7 +64,7 @@ pub enum Event<'a> {
     DownloadEnded,
     /// Everything has been checked, and the jobs are about to start.
     Planned(Workload<'a>),
-    /// A job has started. One that had to make room in memory starts again later.
+    /// A job has started. A job that is interrupted to free memory starts again later.
     #[non_exhaustive]
     JobStarted {
         /// The job.
@@ -85,7 +85,7 @@ pub enum Event<'a> {
     JobFinished {
         /// The job.
         job: JobInfo<'a>,
-        /// Its accuracy and time.
+        /// The job's accuracy and time.
         result: JobResult<'a>,
     },
     /// A job has failed. The others go on.
@@ -120,9 +120,9 @@ pub struct Workload<'a> {
     pub stored: usize,
     /// The jobs to compute.
     pub pending: usize,
-    /// The sum of their [costs](JobInfo::cost).
+    /// The sum of the pending jobs' [costs](JobInfo::cost).
     pub cost: f64,
-    /// The threads that they share.
+    /// The number of threads that the jobs share.
     pub threads: usize,
 }
 
@@ -130,28 +130,31 @@ pub struct Workload<'a> {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct JobInfo<'a> {
-    /// Its position among the pending jobs.
+    /// The job's position among the pending jobs.
     pub index: usize,
     /// The dataset's name.
     pub dataset: &'a str,
     /// The method's name.
     pub method: &'a str,
-    /// `None` when the one result stands for every seed.
+    /// The seed, or `None` when the one result stands for every seed.
     pub seed: Option<u64>,
     /// The stream's length.
     pub rows: usize,
-    /// A rough estimate of its CPU time, which only compares with other jobs'.
+    /// A rough estimate of the job's CPU time, which is meant only for comparing jobs.
     pub cost: f64,
 }
 
 impl fmt::Display for JobInfo<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} on {}", self.method, self.dataset)?;
-        self.seed.map_or(Ok(()), |seed| write!(out, ", seed {seed}"))
+        match self.seed {
+            Some(seed) => write!(out, ", seed {seed}"),
+            None => Ok(()),
+        }
     }
 }
 
-/// The headline of a finished job.
+/// The main figures of a finished job.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct JobResult<'a> {
@@ -168,7 +171,7 @@ pub struct JobResult<'a> {
 pub struct Summary<'a>(pub(crate) &'a Report<'a>);
 
 impl Summary<'_> {
-    /// The tables and what the tests allow, for a terminal that is `width` columns wide.
+    /// The tables and the findings of the tests, for a terminal that is `width` columns wide.
     pub fn text(&self, width: usize) -> String {
         self.0.summary(width)
     }

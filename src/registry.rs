@@ -22,12 +22,12 @@ use crate::{Detector, Learner, Method, Metric, Schema, Spec, SpecError};
 #[derive(Clone)]
 pub struct Registry {
     pub(crate) methods: smile_learn::Registry,
-    /// The runner of each method that is no learner, by the method's name.
+    /// The runner of each method that is not a learner, by the method's name.
     runners: Vec<(&'static str, &'static dyn Runner)>,
     /// The runner of the specs that hold a Python method.
     workers: Option<Arc<WorkerRunner>>,
-    /// The metrics that are scored row by row. A built-in one is computed even where a user's has
-    /// its name, so that every stored job has it.
+    /// The metrics that are scored row by row. A built-in one is computed even where a user's
+    /// metric has its name, so that every stored job has it.
     pub(crate) metrics: Vec<Metric>,
 }
 
@@ -42,9 +42,8 @@ impl Registry {
         Self { methods, runners, workers: None, metrics }
     }
 
-    /// Adds a classifier or a detector. It takes the place of one of its kind with the same name,
-    /// so that yours keeps working if a later release brings a namesake. The two never share
-    /// stored results.
+    /// Adds a classifier or a detector. It replaces one of its kind with the same name, so that
+    /// yours keeps working if a later release uses that name. The two never share stored results.
     pub fn register(&mut self, method: Method) {
         self.methods.register(method);
     }
@@ -80,7 +79,8 @@ impl Registry {
         self.methods.detector(spec)
     }
 
-    /// Has the jobs of the host's methods run in worker processes, which end with the registry.
+    /// Makes the jobs of Python methods run in worker processes, which end when the registry is
+    /// dropped.
     #[doc(hidden)]
     pub fn set_python_runtime(&mut self, runtime: Box<dyn PythonRuntime>) {
         self.workers = Some(Arc::new(WorkerRunner::new(runtime)));

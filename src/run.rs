@@ -8,7 +8,7 @@ use crate::exec::{self, Scheduler};
 use crate::plan::{Job, Plan};
 use crate::planner::{self, Grid, NamedDataset};
 use crate::report::{self, Report};
-use crate::store::{Folder, Needs, Writer};
+use crate::store::{Folder, Needs, WriterRole};
 use crate::words::counted;
 use crate::{Error, Event, Experiment, Observer, Registry, Results, Summary, Workload};
 
@@ -55,11 +55,11 @@ pub fn run(
     };
     exec::group_by_stream(&grid, &mut jobs);
     let scheduler = Scheduler::new(&grid, &jobs, pool, folder.as_ref());
-    let cut_off = scheduler.crashed_jobs();
-    if cut_off > 0 && jobs.len() > 1 {
+    let crashed = scheduler.crashed_jobs();
+    if crashed > 0 && jobs.len() > 1 {
         observer.notify(Event::Warning(&format!(
             "an earlier run was killed, or still goes on, with {} unfinished; any others go first",
-            counted(cut_off, "job")
+            counted(crashed, "job")
         )));
     }
     observer.notify(Event::Planned(Workload {
@@ -69,11 +69,11 @@ pub fn run(
         cost: jobs.iter().map(|job| grid.footprint(job).nanoseconds).sum(),
         threads: pool.current_num_threads(),
     }));
-    let ending = scheduler.run(observer)?;
+    let completion = scheduler.run(observer)?;
     observer.notify(Event::JobsEnded);
-    let is_cancelled = ending.is_cancelled || observer.cancels();
+    let is_cancelled = completion.is_cancelled || observer.cancels();
 
-    let unstored = || Results::new(plan, ending.records, &Default::default());
+    let unstored = || Results::new(plan, completion.records, &Default::default());
     match &folder {
         Some(folder) if is_cancelled && options.recompute => {
             refresh(plan, folder, pool).and(Err(Error::cancelled(None)))
@@ -91,7 +91,9 @@ pub(crate) fn prepare(
     pool: &ThreadPool,
     observer: &mut dyn Observer,
 ) -> Result<(), Error> {
-    folder.map(Folder::check_usable).transpose()?;
+    if let Some(folder) = folder {
+        folder.check_usable()?;
+    }
     planner::gather_data(grid, observer)?;
     plan_jobs(grid, pool, observer)
 }
@@ -102,7 +104,9 @@ fn plan_jobs(
     observer: &mut dyn Observer,
 ) -> Result<(), Error> {
     grid.plan_jobs(pool, observer)?;
-    planner::warnings(grid).iter().for_each(|warning| observer.notify(Event::Warning(warning)));
+    for warning in planner::warnings(grid) {
+        observer.notify(Event::Warning(&warning));
+    }
     Ok(())
 }
 
@@ -115,29 +119,31 @@ pub(crate) fn preview<'a>(
 ) -> Result<(Grid<'a>, Vec<NamedDataset<'a>>), Error> {
     let options = &experiment.options;
     let mut grid = Grid::check(experiment, registry)?;
-    options.out.as_deref().map(|out| Folder::at(out).check_format()).transpose()?;
+    if let Some(out) = &options.out {
+        Folder::at(out).check_format()?;
+    }
     let absent = planner::preview_data(&mut grid, observer)?;
     plan_jobs(&mut grid, &exec::thread_pool(options.threads, options.wording)?, observer)?;
     Ok((grid, absent))
 }
 
-/// Makes the grid's plan the folder's present one. Any result that is stored under a former id gets
-/// its present id first, so that a kill in between loses none.
+/// Writes the grid's plan as the folder's manifest. Any result that is stored under a former id is
+/// first copied to its present id, so that a kill in between loses none.
 pub(crate) fn adopt(
     grid: &Grid<'_>,
     folder: &Folder,
-    writer: Writer,
+    role: WriterRole,
     warn: &mut dyn FnMut(&str),
 ) -> Result<(), Error> {
     for job in grid.plan.distinct_jobs() {
         if let Some(former) = grid.former_id(job) {
-            folder.carry_over(former, grid.key(job))?;
+            folder.copy_to_new_id(former, grid.key(job))?;
         }
     }
-    Ok(folder.update_manifest(&grid.plan, writer, warn)?)
+    Ok(folder.update_manifest(&grid.plan, role, warn)?)
 }
 
-/// Gives the folder the grid's plan, and returns those of the `own` jobs that it lacks.
+/// Writes the grid's plan to the folder, and returns the `own` jobs that have no result there.
 fn pending_jobs(
     grid: &Grid<'_>,
     own: &[Job],
@@ -147,8 +153,8 @@ fn pending_jobs(
 ) -> Result<Vec<Job>, Error> {
     let options = &grid.experiment.options;
     let mut warn = |text: &str| observer.notify(Event::Warning(text));
-    let writer = if options.shard.is_some() { Writer::Shard } else { Writer::Whole };
-    adopt(grid, folder, writer, &mut warn)?;
+    let role = if options.shard.is_some() { WriterRole::Shard } else { WriterRole::Whole };
+    adopt(grid, folder, role, &mut warn)?;
     let needs = Needs::of(&grid.plan);
     let mut pending = Vec::new();
     let mut has_outdated = false;
@@ -166,7 +172,8 @@ fn pending_jobs(
     Ok(pending)
 }
 
-/// Writes any tables and report again, so that they show no outdated result.
+/// Rewrites the tables and the report, if the folder has them, so that they show no outdated
+/// result.
 fn refresh(plan: &Plan, folder: &Folder, pool: &ThreadPool) -> Result<(), Error> {
     if !folder.path().join("runs.parquet").exists() || folder.newer_plan(plan).is_some() {
         return Ok(());
@@ -177,7 +184,8 @@ fn refresh(plan: &Plan, folder: &Folder, pool: &ThreadPool) -> Result<(), Error>
     Ok(pool.install(|| Report::new(&results, &options).write(folder.path()))?)
 }
 
-/// Gathers the stored results and, unless they are only one `shard`'s, writes their tables and report.
+/// Gathers the stored results, and writes their tables and report. A `shard` gathers only its own
+/// jobs, and writes nothing.
 fn publish(
     plan: &Plan,
     shard: Option<&[Job]>,
@@ -187,7 +195,9 @@ fn publish(
 ) -> Result<Results, Error> {
     let share = shard.map(|jobs| BTreeSet::from_iter(jobs.iter().map(|job| job.stored_as)));
     let results = folder.gather(plan, |id| share.as_ref().is_none_or(|ids| ids.contains(&id)))?;
-    results.warnings.iter().for_each(|warning| observer.notify(Event::Warning(warning)));
+    for warning in &results.warnings {
+        observer.notify(Event::Warning(warning));
+    }
     if share.is_some() {
         return Ok(results);
     }
@@ -198,7 +208,9 @@ fn publish(
     let options = report::Options::of(&results);
     let report = pool.install(|| Report::new(&results, &options));
     observer.notify(Event::Ranked(Summary(&report)));
-    report.warnings().iter().for_each(|warning| observer.notify(Event::Warning(warning)));
+    for warning in report.warnings() {
+        observer.notify(Event::Warning(&warning));
+    }
     match newer {
         None => pool.install(|| report.write(folder.path()))?,
         Some(grid) => observer.notify(Event::Warning(&format!(

@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::print::escape_controls;
 
-/// The rows under their headings. A heading that begins with `>` aligns its column to the right.
+/// Aligns rows under their headings. A heading that begins with `>` aligns its column to the right.
 pub(super) fn aligned<R: AsRef<[String]>>(
     headings: &[impl AsRef<str>],
     rows: impl IntoIterator<Item = R>,
@@ -13,7 +13,8 @@ pub(super) fn aligned<R: AsRef<[String]>>(
     aligned_lines(headings, rows.iter()).collect::<Vec<_>>().join("\n")
 }
 
-/// The lines of [`aligned`], one at a time, for more rows than should be held. It reads them twice.
+/// The lines of [`aligned`], one at a time, for a table too long to hold in memory. The rows are
+/// read twice.
 pub(super) fn aligned_lines<R: AsRef<[String]>>(
     headings: &[impl AsRef<str>],
     rows: impl Iterator<Item = R> + Clone,
@@ -25,7 +26,9 @@ pub(super) fn aligned_lines<R: AsRef<[String]>>(
     let lines = std::iter::once(head.collect()).chain(body);
     let mut widths = vec![0; headings.len()];
     for cells in lines.clone() {
-        widths.iter_mut().zip(cells).for_each(|(width, cell)| *width = cell.width().max(*width));
+        for (width, cell) in widths.iter_mut().zip(cells) {
+            *width = cell.width().max(*width);
+        }
     }
     lines.map(move |cells| {
         let padded =

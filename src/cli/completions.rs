@@ -25,7 +25,7 @@ pub(super) fn run(args: &Args, mut command: clap::Command) -> Outcome {
     Ok(Status::Done)
 }
 
-/// Another crate's binary has a name of its own.
+/// The name that the program was started by, since another crate's binary is not called `smile`.
 fn program_name() -> String {
     let path = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
     path.file_stem().map_or("smile".into(), |stem| stem.to_string_lossy().into_owned())

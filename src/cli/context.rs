@@ -49,7 +49,7 @@ pub(super) struct Context {
     pub interpreter: Option<Interpreter>,
 }
 
-/// The interpreter inside which the command runs, where it is the Python package's.
+/// The Python interpreter, when the command runs inside the Python package.
 #[doc(hidden)]
 pub struct Interpreter {
     /// The program and the arguments that start the command again.

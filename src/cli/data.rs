@@ -59,8 +59,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     match &args.action {
         Action::List { json: false } => print::out(listing(&suite()?, &local))?,
         Action::List { json: true } => {
-            CATALOGUE.iter().try_for_each(|entry| print::out(as_json(entry, &local)))?;
-            suite()?.iter().try_for_each(|stream| print::out(generated_as_json(stream, &local)))?;
+            for entry in CATALOGUE.iter() {
+                print::out(as_json(entry, &local))?;
+            }
+            for stream in &suite()? {
+                print::out(generated_as_json(stream, &local))?;
+            }
         }
         Action::Fetch { names, all, force, download } => {
             let (generated, names): (Vec<&str>, Vec<&str>) =
@@ -69,7 +73,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
             for name in generated {
                 print::out(format!("{name} is generated, and needs no download"))?;
             }
-            entries.extend(CATALOGUE.iter().filter(|entry| *all && entry.download.is_some()));
+            if *all {
+                entries.extend(CATALOGUE.iter().filter(|entry| entry.download.is_some()));
+            }
             return fetch_all(&entries, &download.options(context).cache(), *force);
         }
         Action::Import { name, file } => {
@@ -149,7 +155,7 @@ fn generated_as_json(stream: &Generator, cache: &DataCache) -> serde_json::Value
     })
 }
 
-/// One stream that fails does not stop the others.
+/// Downloads the streams. One that fails does not stop the others.
 fn fetch_all(entries: &[&Entry], cache: &DataCache, force: bool) -> Outcome {
     let mut status = Status::Done;
     for entry in entries {

@@ -49,7 +49,8 @@ pub(super) fn list(experiment: &Experiment, folder: &Folder, registry: &Registry
         ]
     });
     print::lines(aligned_lines(&["state", "dataset", "method", ">seed", "job"], rows))?;
-    let (all, done) = (counted(all.count(), "job"), done.iter().filter(|&&done| done).count());
+    let all = counted(all.count(), "job");
+    let done = done.iter().filter(|&&done| done).count();
     print::note(format_args!("{all}, {done} already done. Nothing was run."));
     Ok(Status::Done)
 }

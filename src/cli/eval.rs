@@ -85,22 +85,22 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
         Ok(results) => (results, Status::Incomplete),
         Err(error) if error.kind() == ErrorKind::Cancelled => {
             let finished = error.finished().filter(|finished| !finished.runs().is_empty());
-            let (done, all) = (finished.map_or(0, |one| one.runs().len()), args.methods.len());
-            print::note(format_args!(
-                "Interrupted, with {done} of {} done.",
-                counted(all, "method")
-            ));
+            let done = finished.map_or(0, |one| one.runs().len());
+            let all = counted(args.methods.len(), "method");
+            print::note(format_args!("Interrupted, with {done} of {all} done."));
             let Some(finished) = finished else { return Ok(Status::Interrupted) };
             (finished, Status::Interrupted)
         }
-        // With one dataset, there is no going on without it.
+        // The error's summary suggests skipping the dataset, but this is the only one.
         Err(error) => return Err(Failure::new(error.causes.first().unwrap_or(&error.message))),
     };
     let predictions = terminal.predictions;
     let scores = if args.json { results.runs_table().json_lines() } else { vec![table(results)] };
     let path = args.predictions.as_deref();
     if path.is_some_and(|path| path == STANDARD_OUTPUT) {
-        scores.iter().for_each(print::note);
+        for line in &scores {
+            print::note(line);
+        }
         if let Some(table) = predictions {
             print::data(|out| table.write_csv(out))?;
         }
@@ -132,7 +132,7 @@ impl Observer for Terminal {
     }
 
     fn cancels(&mut self) -> bool {
-        self.signals.ask_to_stop()
+        self.signals.should_stop()
     }
 }
 

@@ -14,7 +14,7 @@ pub(super) enum Status {
     Interrupted = 130,
 }
 
-/// An error on its way to the user. `?` makes one of any error, as bad input.
+/// An error to show the user, with the exit status. `?` converts any error to one, as bad input.
 #[derive(Debug)]
 pub(super) struct Failure {
     pub lines: Vec<String>,
@@ -36,7 +36,7 @@ impl Failure {
     }
 }
 
-/// Only the error's own message is shown, so that must include its cause.
+/// Only the error's own message is shown, so that message must include its cause.
 impl<E: std::error::Error> From<E> for Failure {
     fn from(error: E) -> Self {
         Self::new(error)

@@ -57,7 +57,8 @@ pub(super) fn run(args: &Args) -> Outcome {
         print::out(format!("\nNamed streams: {}", SUITE.join(", ")))?;
         return Ok(Status::Done);
     };
-    // A pipe or a device is written to; only a regular file can be replaced whole.
+    // A pipe or a device is written to directly, since only a regular file can be replaced
+    // atomically.
     let is_stream = path == Path::new("-") || (path.exists() && !path.is_file() && !path.is_dir());
     let format = args.format.or(Format::of_path(path)).or(is_stream.then_some(Format::Csv));
     let format = format.ok_or_else(|| {

@@ -77,16 +77,15 @@ pub(super) fn run(args: &Args) -> Outcome {
     };
     let path = args.out.clone().unwrap_or_else(|| format!("{name}.toml").into());
     let shown = quoted(&path.to_string_lossy());
-    File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
-        |error| {
-            Failure::new(match error.kind() {
-                io::ErrorKind::AlreadyExists => {
-                    format!("{shown} already exists; name a new file with -o")
-                }
-                _ => format!("cannot write {shown}: {error}"),
-            })
-        },
-    )?;
+    let written = File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes()));
+    written.map_err(|error| {
+        Failure::new(match error.kind() {
+            io::ErrorKind::AlreadyExists => {
+                format!("{shown} already exists; name a new file with -o")
+            }
+            _ => format!("cannot write {shown}: {error}"),
+        })
+    })?;
     print::out(format_args!("Wrote {shown}. Run it with: smile run {shown}"))?;
     Ok(Status::Done)
 }

@@ -37,7 +37,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     let (_, dataset) = planner::read_only_dataset(&experiment, &pool, &mut Progress::default())?;
     let metadata = dataset.metadata();
     print::out(if args.json { serde_json::to_string(metadata)? } else { describe(metadata) })?;
-    dataset.warnings().iter().for_each(print::warning);
+    for warning in dataset.warnings() {
+        print::warning(warning);
+    }
     if metadata.is_unscaled() && !args.json {
         print::note(
             "note: the features are unscaled; linear learners need --scale minmax or standard",

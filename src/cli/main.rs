@@ -93,13 +93,15 @@ fn execute(cli: Cli, registry: Registry, interpreter: Option<Interpreter>) -> u8
     let data_dir = data_dir.filter(|dir| !dir.is_empty()).map(PathBuf::from);
     let context = Context { registry, data_dir, interpreter };
     let status = command.run(&context).unwrap_or_else(|failure: Failure| {
-        failure.lines.iter().for_each(print::error);
+        for line in &failure.lines {
+            print::error(line);
+        }
         failure.status
     });
     status as u8
 }
 
-/// Silences panics that become errors with their own message, such as a decoder's on a damaged file.
+/// Silences the panics that are caught and become errors, such as a decoder's on a damaged file.
 #[doc(hidden)]
 pub fn hide_contained_panics() {
     let show = std::panic::take_hook();

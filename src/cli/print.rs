@@ -1,5 +1,5 @@
-//! The only way to the terminal. It survives a closed pipe, honours `NO_COLOR`, and shows the
-//! control characters in users' text instead of sending them.
+//! All output to the terminal. It survives a closed pipe, honours `NO_COLOR`, and escapes the
+//! control characters in users' text.
 
 use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
@@ -16,8 +16,10 @@ pub(super) fn out(text: impl Display) -> Result<(), Failure> {
 /// Prints each of many texts as [`out`] does.
 pub(super) fn lines(texts: impl IntoIterator<Item = impl Display>) -> Result<(), Failure> {
     data(|out| {
-        let mut texts = texts.into_iter().map(escape_controls);
-        texts.try_for_each(|text| writeln!(out, "{}", text.strip_suffix('\n').unwrap_or(&text)))
+        for text in texts.into_iter().map(escape_controls) {
+            writeln!(out, "{}", text.strip_suffix('\n').unwrap_or(&text))?;
+        }
+        Ok(())
     })
 }
 
@@ -51,7 +53,7 @@ fn labelled(label: &str, colour: AnsiColor, text: impl Display) {
 }
 
 fn to_stderr(line: &str) {
-    // With standard error gone, there is nowhere left to complain.
+    // If standard error cannot be written, there is nowhere to report that.
     let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
 }
 

@@ -1,4 +1,4 @@
-//! How far the downloads and the jobs are: bars on a terminal, plain lines in a log.
+//! The progress of downloads and jobs: bars on a terminal, and plain lines in a log.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -20,7 +20,7 @@ const DOWNLOAD_STYLE: &str =
 /// Shows the warnings, the failures and the bars.
 #[derive(Default)]
 pub(super) struct Progress {
-    /// Whether to write lines when there is no terminal for bars.
+    /// Whether to print plain lines of progress, because there is no terminal for bars.
     logs: bool,
     bars: MultiProgress,
     download: Option<ProgressBar>,
@@ -35,8 +35,9 @@ struct GridProgress {
     bar: ProgressBar,
     began: Instant,
     logged: Instant,
-    /// What has been done since the start, and what is left, in rows and in estimated cost.
+    /// The rows predicted since the start.
     rows_done: u64,
+    /// The estimated cost of the work done since the start.
     cost_done: f64,
     cost_left: f64,
 }
@@ -54,10 +55,12 @@ impl Observer for Progress {
                 self.note(format!("fetching {name}"));
                 self.download = Some(self.bars.add(bar(0, DOWNLOAD_STYLE)));
             }
-            Event::DownloadAdvanced { bytes, total } => self.download.iter().for_each(|bar| {
-                bar.set_length(total);
-                bar.set_position(bytes);
-            }),
+            Event::DownloadAdvanced { bytes, total } => {
+                if let Some(bar) = &self.download {
+                    bar.set_length(total);
+                    bar.set_position(bytes);
+                }
+            }
             Event::DownloadEnded | Event::JobsEnded => self.clear(),
             Event::Planned(workload) => self.begin(workload),
             Event::JobStarted { job, row } => self.start(job, row),
@@ -107,7 +110,7 @@ impl Progress {
     }
 
     fn start(&mut self, job: Job<'_>, row: usize) {
-        // A job that has made room for others starts a second time.
+        // A job that was interrupted to free memory starts a second time.
         self.remove(job);
         let shown = self.running.values().filter(|running| !running.bar.is_hidden()).count();
         let bar = match shown {
@@ -118,7 +121,7 @@ impl Progress {
         bar.set_position(row as u64);
         bar.reset_eta();
         self.running.insert(job.index, Running { bar, row });
-        self.write_off(job, row);
+        self.subtract_from_remaining(job, row);
         if row > 0 {
             self.note(format!("{job}: going on from its checkpoint at row {row}"));
         }
@@ -128,12 +131,13 @@ impl Progress {
         let (Some(grid), Some(running)) = (&mut self.grid, self.running.get_mut(&job.index)) else {
             return;
         };
-        let rows = row - std::mem::replace(&mut running.row, row);
+        let rows = row - running.row;
+        running.row = row;
         grid.rows_done += rows as u64;
         grid.cost_done += cost(job, rows);
         running.bar.set_position(row as u64);
         running.bar.set_prefix(format!("{} rows/s", HumanCount(running.bar.per_sec() as u64)));
-        self.write_off(job, rows);
+        self.subtract_from_remaining(job, rows);
     }
 
     fn finish(&mut self, job: Job<'_>, result: JobResult<'_>) {
@@ -154,14 +158,16 @@ impl Progress {
     fn fail(&mut self, job: Job<'_>, reason: &str) {
         self.failed += 1;
         let row = self.running.get(&job.index).map_or(0, |running| running.row);
-        self.write_off(job, job.rows - row);
+        self.subtract_from_remaining(job, job.rows - row);
         self.remove(job);
         self.above_bars(|| print::error(format_args!("{job} failed: {reason}")));
     }
 
     /// Takes so many rows of a job off the work that is left.
-    fn write_off(&mut self, job: Job<'_>, rows: usize) {
-        self.grid.iter_mut().for_each(|grid| grid.cost_left -= cost(job, rows));
+    fn subtract_from_remaining(&mut self, job: Job<'_>, rows: usize) {
+        if let Some(grid) = &mut self.grid {
+            grid.cost_left -= cost(job, rows);
+        }
     }
 
     fn remove(&mut self, job: Job<'_>) {
@@ -175,7 +181,8 @@ impl Progress {
         self.above_bars(|| print::note(line));
     }
 
-    /// The bars return at their next step. `suspend` would panic on a terminal that has closed.
+    /// Clears the bars and prints. The bars return at their next step. indicatif's `suspend` is not
+    /// used, as it would panic on a terminal that has closed.
     fn above_bars(&self, print: impl FnOnce()) {
         let _ = self.bars.clear();
         print();

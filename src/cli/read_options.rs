@@ -49,7 +49,7 @@ pub(super) struct DownloadOptions {
 }
 
 impl DownloadOptions {
-    /// Where a run finds its streams.
+    /// The run options that say where streams are found.
     pub(super) fn options(&self, context: &Context) -> RunOptions {
         RunOptions {
             data_dir: context.data_dir.clone(),

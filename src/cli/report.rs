@@ -40,11 +40,15 @@ pub(super) fn run(Args { dir, metric, tests }: Args) -> Outcome {
 
 /// Prints the summary, and writes the tables and the report.
 pub(super) fn publish(results: &Results, options: &Options, dir: &Path) -> Result<(), Failure> {
-    results.warnings().iter().chain(&dependent_datasets(&results.plan)).for_each(print::warning);
+    for warning in results.warnings().iter().chain(&dependent_datasets(&results.plan)) {
+        print::warning(warning);
+    }
     let report = Report::new(results, options);
-    // Neither failure may cost the user the other's output.
+    // The report is written even if the summary cannot be printed, and the other way round.
     let printed = print::out(report.summary(terminal_width()));
-    report.warnings().iter().for_each(print::warning);
+    for warning in report.warnings() {
+        print::warning(warning);
+    }
     results.write_tables(dir)?;
     report.write(dir)?;
     announce(dir);

@@ -100,7 +100,7 @@ impl Observer for Terminal {
         }
         self.progress.notify(event);
         match event {
-            Event::JobsEnded => self.sum_up(),
+            Event::JobsEnded => self.print_summary(),
             Event::Ranked(summary) => {
                 self.printed = print::out(summary.text(report::terminal_width()));
             }
@@ -109,7 +109,7 @@ impl Observer for Terminal {
     }
 
     fn cancels(&mut self) -> bool {
-        self.signals.ask_to_stop()
+        self.signals.should_stop()
     }
 }
 
@@ -123,11 +123,11 @@ impl Terminal {
         ));
     }
 
-    fn sum_up(&mut self) {
+    fn print_summary(&mut self) {
         self.signals.stop_deferring();
         let Progress { pending, succeeded, failed, .. } = self.progress;
         let all = counted(pending, "job");
-        if self.signals.ask_to_stop() {
+        if self.signals.should_stop() {
             let left = counted(pending - succeeded, "job");
             let without = if self.recompute { " without --recompute" } else { "" };
             print::note(format_args!(

@@ -10,19 +10,21 @@ use signal_hook::flag;
 
 use super::Status;
 
-/// Tools such as `timeout` send a signal twice at once, which must count as one.
-const ECHO: Duration = Duration::from_secs(1);
+/// Signals within this time of the first count as one, since tools such as `timeout` send two at
+/// once.
+const DUPLICATE_WITHIN: Duration = Duration::from_secs(1);
 
 pub(super) struct Signals {
     stop: Arc<AtomicBool>,
     exit_at_once: Arc<AtomicBool>,
-    /// A terminal that closes sends several hangups, so a second one does not end the process.
+    /// A hangup has its own flag: a closing terminal sends several, and the second must not end the
+    /// process.
     exit_on_hangup: Arc<AtomicBool>,
     first_seen: Option<Instant>,
 }
 
 impl Signals {
-    /// From now on a signal ends the process at once, as interrupted.
+    /// Installs the handlers. Until [`defer`](Self::defer), a signal ends the process at once.
     pub(super) fn install() -> io::Result<Self> {
         let [exit_at_once, exit_on_hangup] = [(); 2].map(|()| Arc::new(true.into()));
         let signals = Self { stop: Arc::default(), exit_at_once, exit_on_hangup, first_seen: None };
@@ -35,7 +37,7 @@ impl Signals {
             if !is_ignored(SIGHUP) {
                 signals.catch(SIGHUP, &signals.exit_on_hangup)?;
             }
-            // Catching this signal makes a write past `ulimit -f` an error like that of a full disk.
+            // With this signal caught, a write past `ulimit -f` is an ordinary error.
             flag::register(SIGXFSZ, Arc::default())?;
         }
         Ok(signals)
@@ -46,7 +48,7 @@ impl Signals {
         flag::register(signal, Arc::clone(&self.stop)).map(drop)
     }
 
-    /// From now on a first signal only asks to stop.
+    /// From now on the first signal only asks the run to stop.
     pub(super) fn defer(&self) {
         self.exit_at_once.store(false, Ordering::SeqCst);
         self.exit_on_hangup.store(false, Ordering::SeqCst);
@@ -57,10 +59,12 @@ impl Signals {
         self.exit_on_hangup.store(true, Ordering::SeqCst);
     }
 
-    /// Whether a signal has come. Ask often, so that a further one can end the process at once.
-    pub(super) fn ask_to_stop(&mut self) -> bool {
+    /// Whether a signal has come. Call it often, since it is this call that lets a second signal
+    /// end the process at once.
+    pub(super) fn should_stop(&mut self) -> bool {
         let has_come = self.stop.load(Ordering::SeqCst);
-        if has_come && self.first_seen.get_or_insert_with(Instant::now).elapsed() > ECHO {
+        if has_come && self.first_seen.get_or_insert_with(Instant::now).elapsed() > DUPLICATE_WITHIN
+        {
             self.exit_at_once.store(true, Ordering::SeqCst);
         }
         has_come

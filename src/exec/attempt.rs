@@ -1,4 +1,4 @@
-//! One try at one job, with its tuning, its checkpoints and whatever goes wrong in it.
+//! One attempt at one job, with its tuning, its checkpoints and its errors.
 
 use std::io;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::crashes::CrashGuard;
-use super::limits::{Guard, Limited};
+use super::limits::{LimitGuard, LimitedEvaluation};
 use super::tuning;
 use super::watchdog::Watchdog;
 use crate::eval::{
@@ -23,7 +23,7 @@ use crate::{Spec, StateReader, StateWriter, panics};
 const REPORT_EVERY: Duration = Duration::from_millis(200);
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(300);
 
-/// What an attempt tells the thread that writes.
+/// What an attempt sends to the thread that stores results and notifies the observer.
 pub(super) enum Message {
     Started {
         row: usize,
@@ -35,13 +35,13 @@ pub(super) enum Message {
     /// The job succeeded or failed.
     Ended {
         record: Box<JobRecord>,
-        /// The job's predictions, if they are kept and no folder has them.
+        /// The job's predictions, if they are kept and there is no folder to write them to.
         predictions: Option<Arc<PredictionTable>>,
     },
     Stopped {
         saved_at: Option<usize>,
     },
-    /// The job had to make room for others, and is to run again.
+    /// The job was interrupted to free memory, and will run again.
     Deferred,
 }
 
@@ -55,18 +55,18 @@ pub(super) struct Attempt<'a> {
     pub watchdog: &'a Watchdog,
     /// Once this is set, the job saves its state and stops.
     pub stop: &'a AtomicBool,
-    pub tell: &'a dyn Fn(Message),
-    /// Takes the model's size now and then, for the memory budget.
+    pub send: &'a dyn Fn(Message),
+    /// Receives the model's size now and then, for the memory budget.
     pub report_size: &'a dyn Fn(u64),
 }
 
-/// A job under way, with the tuning that came before.
-struct Underway<'a> {
+/// A running job, with the trials of its tuning.
+struct RunningJob<'a> {
     trials: Vec<Trial>,
-    limited: Limited<'a>,
+    limited: LimitedEvaluation<'a>,
 }
 
-impl Underway<'_> {
+impl RunningJob<'_> {
     fn rows(&self) -> usize {
         self.limited.evaluation.rows()
     }
@@ -83,7 +83,7 @@ impl Attempt<'_> {
             }
             Ok(Err(TaskError::Stopped { saved_at })) => return Message::Stopped { saved_at },
             Err(panic) => {
-                // The saved state may be the cause, so the next try does without it.
+                // The saved state may be the cause, so the next attempt starts without it.
                 if let Some(checkpoint) = self.checkpoint() {
                     checkpoint.remove();
                 }
@@ -102,7 +102,7 @@ impl Attempt<'_> {
         Message::Ended { record: Box::new(record), predictions }
     }
 
-    /// Returns the outcome, and any predictions that no folder has taken.
+    /// Returns the outcome, and any predictions that were not written to a folder.
     fn measure(&self) -> Result<(Outcome, Option<Arc<PredictionTable>>), TaskError> {
         let stream = self.grid.stream_of(self.job);
         let dataset = self.grid.streams.acquire(stream).map_err(TaskError::Failed)?;
@@ -125,22 +125,20 @@ impl Attempt<'_> {
         let inputs =
             self.grid.methods[self.job.method].inputs.check().map_err(TaskError::Failed)?;
         let resumed = self.resumed(dataset);
-        (self.tell)(Message::Started { row: resumed.as_ref().map_or(0, Underway::rows) });
-        let mut job = resumed.map_or_else(|| self.untrained(dataset, self.tune(dataset)?), Ok)?;
-        let every = self
-            .grid
-            .experiment
-            .config
-            .limits
-            .checkpoint_every
-            .map_or(CHECKPOINT_EVERY, Duration::from);
+        (self.send)(Message::Started { row: resumed.as_ref().map_or(0, RunningJob::rows) });
+        let mut job = match resumed {
+            Some(job) => job,
+            None => self.untrained(dataset, self.tune(dataset)?)?,
+        };
+        let limits = &self.grid.experiment.config.limits;
+        let every = limits.checkpoint_every.map_or(CHECKPOINT_EVERY, Duration::from);
         let (mut reported, mut saved) = (Instant::now(), Instant::now());
         while job.limited.advance()? {
             if self.stop.load(Ordering::Relaxed) {
                 return Err(TaskError::Stopped { saved_at: self.save(&job, &inputs)? });
             }
             if reported.elapsed() >= REPORT_EVERY {
-                (self.tell)(Message::Advanced { row: job.rows() });
+                (self.send)(Message::Advanced { row: job.rows() });
                 self.note_size(&mut job.limited);
                 reported = Instant::now();
             }
@@ -154,7 +152,7 @@ impl Attempt<'_> {
         Ok((Outcome { trials: job.trials, ..outcome }, kept))
     }
 
-    fn note_size(&self, limited: &mut Limited<'_>) {
+    fn note_size(&self, limited: &mut LimitedEvaluation<'_>) {
         let Some(bytes) = limited.measure() else { return };
         (self.report_size)(bytes);
         if let Some(guard) = &self.crash_guard {
@@ -166,7 +164,7 @@ impl Attempt<'_> {
         self.grid.methods[self.job.method].inputs.check_untouched(inputs).map_err(TaskError::Failed)
     }
 
-    /// Each setting gets a stream that ends with the warm-up, so none can see a scored row.
+    /// Tries each setting on a stream that ends with the warm-up, so that none sees a scored row.
     fn tune(&self, dataset: &Dataset) -> Result<Vec<Trial>, TaskError> {
         let Grid { plan, registry, methods, .. } = self.grid;
         let candidates = &methods[self.job.method].candidates;
@@ -197,11 +195,11 @@ impl Attempt<'_> {
         &'a self,
         dataset: &'a Dataset,
         trials: Vec<Trial>,
-    ) -> Result<Underway<'a>, TaskError> {
+    ) -> Result<RunningJob<'a>, TaskError> {
         let chosen = trials.iter().position(|trial| trial.is_chosen).unwrap_or(0);
         let spec = &self.grid.methods[self.job.method].candidates[chosen].spec;
         let limited = self.start(self.task(dataset, spec), self.scoring(), self.keep())?;
-        Ok(Underway { trials, limited })
+        Ok(RunningJob { trials, limited })
     }
 
     fn start<'a>(
@@ -209,11 +207,12 @@ impl Attempt<'_> {
         task: Task<'a>,
         scoring: Scoring<'a>,
         keep: Option<Keep>,
-    ) -> Result<Limited<'a>, TaskError> {
+    ) -> Result<LimitedEvaluation<'a>, TaskError> {
         let runner = self.grid.registry.runner(task.spec);
         let watch = runner.is_in_process().then(|| self.watchdog.watch(self.index));
-        let guard = Guard::new(self.grid.experiment.config.limits, watch, self.watchdog.usable);
-        Ok(Limited { evaluation: Prequential::new(runner, task, scoring, keep)?, guard })
+        let guard =
+            LimitGuard::new(self.grid.experiment.config.limits, watch, self.watchdog.usable);
+        Ok(LimitedEvaluation { evaluation: Prequential::new(runner, task, scoring, keep)?, guard })
     }
 
     fn task<'a>(&'a self, dataset: &'a Dataset, spec: &'a Spec) -> Task<'a> {
@@ -249,32 +248,39 @@ impl Attempt<'_> {
         self.folder.map(|folder| folder.checkpoint(self.job.stored_as))
     }
 
-    fn resumed<'a>(&'a self, dataset: &'a Dataset) -> Option<Underway<'a>> {
+    fn resumed<'a>(&'a self, dataset: &'a Dataset) -> Option<RunningJob<'a>> {
         let restore = |input: &mut dyn io::Read| {
             let mut state = StateReader::new(input);
             let job = self.untrained(dataset, state.take()?);
-            // A job that cannot start is no fault of the checkpoint's, and fails again without it.
+            // A job that cannot start says nothing about the checkpoint, which is kept. The job
+            // then fails again without it.
             let mut job = job.map_err(|_| io::ErrorKind::Interrupted)?;
             job.limited.evaluation.restore(&mut state).map(|()| job)
         };
         let loaded =
             self.checkpoint()?.load(&checkpoint_layout(self.scoring(), self.keep()), restore);
-        loaded.map_err(|warning| (self.tell)(Message::Warning(warning))).ok()?
+        loaded.unwrap_or_else(|warning| {
+            (self.send)(Message::Warning(warning));
+            None
+        })
     }
 
-    /// Returns the row at which the state was saved. A checkpoint is only a cache, so the job goes
-    /// on without one.
-    fn save(&self, job: &Underway<'_>, inputs: &Stamps) -> Result<Option<usize>, TaskError> {
+    /// Saves a checkpoint, and returns its row. A checkpoint is only a cache, so a failure to write
+    /// it is only a warning.
+    fn save(&self, job: &RunningJob<'_>, inputs: &Stamps) -> Result<Option<usize>, TaskError> {
         let Some(checkpoint) = self.checkpoint() else { return Ok(None) };
         self.check_untouched(inputs)?;
         let saved = checkpoint.save(&checkpoint_layout(self.scoring(), self.keep()), |out| {
             let mut state = StateWriter::new(out);
             state.put(&job.trials).and_then(|()| job.limited.evaluation.save(&mut state))
         });
-        let saved = saved.map_err(|error| (self.tell)(Message::Warning(error.to_string())));
-        if let (Ok(true), Some(guard)) = (saved, &self.crash_guard) {
+        let is_saved = saved.unwrap_or_else(|error| {
+            (self.send)(Message::Warning(error.to_string()));
+            false
+        });
+        if is_saved && let Some(guard) = &self.crash_guard {
             guard.note_checkpoint();
         }
-        Ok((saved == Ok(true)).then(|| job.rows()))
+        Ok(is_saved.then(|| job.rows()))
     }
 }

@@ -1,5 +1,5 @@
-//! Keeps a job that gets the process killed, most often for its memory, from doing so again before
-//! the others are done.
+//! Orders the jobs after a crash. A job that got the process killed, most often by its memory use,
+//! runs after the others so that it cannot stop them again.
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
@@ -8,17 +8,20 @@ use crate::plan::{Job, JobId};
 use crate::planner::Grid;
 use crate::store::{CrashRecord, CrashRecords, Folder};
 
-/// A smaller model is no reason for a kill.
-const NOTABLE_BYTES: u64 = 16 << 20;
+/// A model below this size is unlikely to get the process killed, so its size is not recorded.
+const MIN_RECORDED_BYTES: u64 = 16 << 20;
 
-/// The first wave of the jobs that a kill has cut off. Their other seeds have the wave before.
+/// The first wave of the jobs that were running at a crash. Their other seeds are in wave 1, and
+/// all other jobs in wave 0.
 pub(super) const CRASHED_WAVE: u32 = 2;
 
-/// Gives each job a wave, which starts only when the earlier waves have ended, and sorts by it.
+/// Assigns each job to a wave, and sorts by it. A wave starts only when the earlier ones have
+/// ended.
 ///
-/// The jobs that a kill has cut off come last. Their other seeds, which would likely end the same
-/// way, come just before. Most kills are nobody's fault, so those jobs still run side by side. Only
-/// the largest model, and any job that was cut off twice with no checkpoint between, runs alone.
+/// The jobs that were running at a crash come last. Their other seeds, which would likely end the
+/// same way, come just before. Most crashes are not caused by a job, so those jobs still run side
+/// by side. Only the largest model runs alone, and any job that crashed twice with no checkpoint in
+/// between.
 pub(super) fn waves(grid: &Grid<'_>, jobs: &[Job], folder: Option<&Folder>) -> Vec<(Job, u32)> {
     let records = folder.map(|folder| folder.crash_records().all()).unwrap_or_default();
     let record = |job: &Job| records.get(&job.stored_as).copied();
@@ -59,27 +62,27 @@ impl CrashGuard {
         guard
     }
 
-    /// Notes the model's size each time that it has grown by half.
+    /// Records the model's size each time that it has grown by half.
     pub(super) fn note_size(&self, model_bytes: u64) {
         let noted = self.record.get();
-        if model_bytes / 3 > noted.model_bytes.max(NOTABLE_BYTES) / 2 {
+        if model_bytes / 3 > noted.model_bytes.max(MIN_RECORDED_BYTES) / 2 {
             self.note(CrashRecord { model_bytes, ..noted });
         }
     }
 
-    /// A job that gets from one checkpoint to the next does not run into the same end each time.
+    /// Resets the count of kills, since a job that reaches a new checkpoint is making progress.
     pub(super) fn note_checkpoint(&self) {
         self.note(CrashRecord { earlier_kills: 0, ..self.record.get() });
     }
 
     fn note(&self, record: CrashRecord) {
         self.record.set(record);
-        self.records.note(self.id, record);
+        self.records.put(self.id, record);
     }
 }
 
 impl Drop for CrashGuard {
     fn drop(&mut self) {
-        self.records.forget(self.id);
+        self.records.remove(self.id);
     }
 }

@@ -1,4 +1,5 @@
-//! An evaluation that is held to the limits on time and memory, between its batches and in them.
+//! An evaluation that is held to the limits on time and memory, both during and between its
+//! batches.
 
 use std::time::{Duration, Instant};
 
@@ -10,20 +11,21 @@ use crate::eval::{KeptPredictions, Prequential, TaskError};
 use crate::outcome::Outcome;
 use crate::units::{show_bytes, show_seconds};
 
-/// A batch may pass the time limit by this much before it is interrupted, as it may be about to end.
+/// A batch may pass the time limit by this much before it is interrupted, as it may be about to
+/// end.
 const OVERTIME: Duration = Duration::from_millis(300);
 
-pub(super) struct Limited<'a> {
+pub(super) struct LimitedEvaluation<'a> {
     pub evaluation: Prequential<'a>,
     /// This field is dropped after the evaluation, so that the watch outlasts the model.
-    pub guard: Guard<'a>,
+    pub guard: LimitGuard<'a>,
 }
 
 /// Watches one job's time and memory.
-pub(super) struct Guard<'a> {
+pub(super) struct LimitGuard<'a> {
     time_limit: Option<Duration>,
     model_limit: Option<u64>,
-    /// A method in another process has no watch.
+    /// The job's registration with the watchdog. A method in another process has none.
     watch: Option<Watch<'a>>,
     /// The bytes that the process may use.
     usable: f64,
@@ -31,8 +33,8 @@ pub(super) struct Guard<'a> {
     most_bytes: u64,
 }
 
-impl Limited<'_> {
-    /// Takes one more batch, and returns whether any rows are left.
+impl LimitedEvaluation<'_> {
+    /// Evaluates one more batch, and returns whether any rows are left.
     pub(super) fn advance(&mut self) -> Result<bool, TaskError> {
         let done = self.guard.during(self.evaluation.wall_time(), || self.evaluation.advance());
         done.map_err(|abandoned| {
@@ -42,7 +44,7 @@ impl Limited<'_> {
         let Self { evaluation, guard } = self;
         let row = evaluation.rows();
         if guard.time_limit.is_some_and(|limit| evaluation.wall_time() > limit) {
-            return Err(guard.overdue(row));
+            return Err(guard.timed_out(row));
         }
         let is_passed = |&limit: &u64| evaluation.model_bytes().is_some_and(|bytes| bytes > limit);
         if let Some(limit) = guard.model_limit.filter(is_passed) {
@@ -53,7 +55,7 @@ impl Limited<'_> {
         Ok(!evaluation.is_finished())
     }
 
-    /// Takes note of the model's size, and returns it.
+    /// Records the model's size, and returns it.
     pub(super) fn measure(&mut self) -> Option<u64> {
         let bytes = self.evaluation.model_bytes()?;
         self.guard.most_bytes = self.guard.most_bytes.max(bytes);
@@ -63,7 +65,8 @@ impl Limited<'_> {
         Some(bytes)
     }
 
-    /// The limits hold here too, as a learner may work through a last chunk for its traces.
+    /// Ends the evaluation. The limits still hold, as a learner may process a last chunk for its
+    /// traces.
     pub(super) fn finish(self) -> Result<(Outcome, Option<KeptPredictions>), TaskError> {
         let Self { evaluation, guard } = self;
         let rows = evaluation.rows();
@@ -72,14 +75,15 @@ impl Limited<'_> {
     }
 }
 
-impl<'a> Guard<'a> {
+impl<'a> LimitGuard<'a> {
     pub(super) fn new(limits: Limits, watch: Option<Watch<'a>>, usable: f64) -> Self {
         let time_limit = limits.time_limit.map(Duration::from);
         let model_limit = limits.model_limit.map(|bytes| bytes.0);
         Self { time_limit, model_limit, watch, usable, most_bytes: 0 }
     }
 
-    /// Does more work for a job that has `spent` so much time.
+    /// Runs `work` so that the watchdog can interrupt it. The job has already `spent` so much of
+    /// its time limit.
     fn during<T>(&self, spent: Duration, work: impl FnOnce() -> T) -> Result<T, Abandoned> {
         let Some(watch) = &self.watch else { return Ok(work()) };
         let left = self.time_limit.map(|limit| limit.saturating_sub(spent));
@@ -96,7 +100,7 @@ impl<'a> Guard<'a> {
                  no vote",
                 rows + 1
             )),
-            (_, Some(Cause::Overdue)) => self.overdue(rows),
+            (_, Some(Cause::TimedOut)) => self.timed_out(rows),
             (_, Some(Cause::OutOfMemory { was_alone })) => {
                 TaskError::OutOfMemory { reason: self.out_of_memory(rows), was_alone }
             }
@@ -104,7 +108,7 @@ impl<'a> Guard<'a> {
         }
     }
 
-    fn overdue(&self, row: usize) -> TaskError {
+    fn timed_out(&self, row: usize) -> TaskError {
         let limit = show_seconds(self.time_limit.unwrap_or_default().as_secs_f64());
         TaskError::Failed(format!("it passed the time limit of {limit} at row {row}"))
     }

@@ -1,4 +1,4 @@
-//! The memory that this process may use, and how near it is to that.
+//! The limit on this process's memory, and how near the process is to it.
 
 use std::path::Path;
 
@@ -7,32 +7,32 @@ use crate::units::show_bytes;
 
 /// By default the running models may take this share of the usable memory.
 const BUDGET_SHARE: f64 = 0.8;
-/// Memory is kept free for the time that a job takes to notice an interrupt. The reserve is this
-/// share of a large memory, and this many bytes of a small one.
+/// Some memory is kept in reserve, since a job takes time to notice an interrupt. The reserve is
+/// `RESERVE_SHARE` of a large memory, and `RESERVE_BYTES` of a small one.
 const RESERVE_SHARE: f64 = 0.05;
 const RESERVE_BYTES: f64 = 128e6;
-/// The allocator and its vectors touch only about this share of the address space that they take.
+/// Only about this share of the heap's address space is ever in use.
 const HEAP_FILL: f64 = 0.75;
 
-/// Measures the process against its limits.
-pub(super) struct Gauge {
+/// Measures the process's memory against its limits.
+pub(super) struct MemoryGauge {
     pub usable: f64,
     address_space: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Usage {
-    /// The resident bytes that no file backs.
+    /// The resident bytes that are not mapped from a file.
     pub held: f64,
     pub is_near_limit: bool,
 }
 
-impl Gauge {
+impl MemoryGauge {
     pub(super) fn new() -> Self {
         Self { usable: usable_memory(), address_space: address_space_limit() }
     }
 
-    /// The bytes for all the running models together.
+    /// The bytes that all the running models may take together.
     pub(super) fn budget(&self, given: Option<u64>) -> f64 {
         given.map_or(BUDGET_SHARE * self.usable, |bytes| bytes as f64)
     }
@@ -50,12 +50,13 @@ impl Gauge {
 }
 
 /// Returns freed pages to the system. Each thread has to return those that it allocated.
-pub(super) fn give_back_freed() {
+pub(super) fn release_freed_pages() {
     rayon::spawn_broadcast(|_| mimalloc::collect(true));
     mimalloc::collect(true);
 }
 
-/// Refuses a model that this machine could not even build, in words that can follow its name.
+/// Refuses a model too large to build on this machine. The message is worded to follow the method's
+/// name.
 pub fn check_memory(bytes: f64) -> Result<(), String> {
     let usable = usable_memory();
     if bytes > usable { Err(too_large(bytes, usable, "")) } else { Ok(()) }

@@ -5,7 +5,7 @@ use std::sync::{Condvar, Mutex, MutexGuard};
 
 const UNPOISONED: &str = "nothing panics while it holds the queue";
 
-/// The queue knows each job by its position among those that run.
+/// The jobs that wait and run. A job is identified by its position in the scheduler's list.
 pub(super) struct Queue {
     state: Mutex<State>,
     memory_freed: Condvar,
@@ -36,7 +36,7 @@ impl Queue {
         Self { state: Mutex::new(state), memory_freed: Condvar::new(), budget }
     }
 
-    /// The first job that fits beside those that run, if there is one now.
+    /// Takes the first job that fits in memory beside the running ones, if there is one now.
     pub(super) fn try_take(&self) -> Option<usize> {
         self.lock().take(self.budget)
     }
@@ -55,7 +55,9 @@ impl Queue {
 
     /// Notes that a running job's model has reached this size.
     pub(super) fn grow(&self, job: usize, bytes: f64) {
-        self.lock().running.entry(job).and_modify(|need| need.bytes = need.bytes.max(bytes));
+        if let Some(need) = self.lock().running.get_mut(&job) {
+            need.bytes = need.bytes.max(bytes);
+        }
     }
 
     pub(super) fn release(&self, job: usize) {
@@ -63,7 +65,7 @@ impl Queue {
         self.memory_freed.notify_all();
     }
 
-    /// Takes a running job back, to run alone after all the others.
+    /// Puts a running job back in the queue, to run alone after all the others.
     pub(super) fn defer(&self, job: usize) {
         let mut state = self.lock();
         state.last_wave += 1;
@@ -86,7 +88,10 @@ impl Queue {
 
 impl State {
     fn take(&mut self, budget: f64) -> Option<usize> {
-        let (_, first) = self.waiting.front().filter(|_| !self.is_closed)?;
+        if self.is_closed {
+            return None;
+        }
+        let (_, first) = self.waiting.front()?;
         let wave = self.running.values().next().unwrap_or(first).wave;
         let free = budget - self.running.values().map(|need| need.bytes).sum::<f64>();
         let mut due = self.waiting.iter().take_while(|(_, need)| need.wave == wave);

@@ -15,7 +15,7 @@ use rayon::ThreadPool;
 use super::attempt::{Attempt, Message};
 use super::crashes::{self, CRASHED_WAVE, CrashGuard};
 use super::machine;
-use super::memory::Gauge;
+use super::memory::MemoryGauge;
 use super::queue::{Need, Queue};
 use super::watchdog::Watchdog;
 use crate::config::Threads;
@@ -24,9 +24,10 @@ use crate::planner::Grid;
 use crate::store::{Folder, JobRecord};
 use crate::{Error, Event, JobResult, Observer};
 
-/// How long the observer may go unasked whether to cancel.
+/// The observer is asked at least this often whether to cancel.
 const POLL: Duration = Duration::from_millis(40);
-/// The watchdog has a thread of its own, since an observer or a disk can keep the writer waiting.
+/// How often the watchdog checks. It has its own thread, since an observer or a disk can block the
+/// thread that stores results.
 const CHECK_EVERY: Duration = Duration::from_millis(10);
 
 pub(crate) struct Scheduler<'a> {
@@ -40,8 +41,8 @@ pub(crate) struct Scheduler<'a> {
 
 /// How the jobs ended.
 #[derive(Default)]
-pub(crate) struct Ending {
-    /// The records of the jobs that ended, if there is no folder for them.
+pub(crate) struct Completion {
+    /// The records of the jobs that ended, if there is no folder to store them in.
     pub records: Vec<JobRecord>,
     pub is_cancelled: bool,
 }
@@ -78,24 +79,24 @@ impl<'a> Scheduler<'a> {
         self.jobs.iter().filter(|&&(_, wave)| wave >= CRASHED_WAVE).count()
     }
 
-    pub(crate) fn run(&self, observer: &mut dyn Observer) -> Result<Ending, Error> {
+    pub(crate) fn run(&self, observer: &mut dyn Observer) -> Result<Completion, Error> {
         let Self { grid, ref jobs, folder, .. } = *self;
         grid.streams.expect(jobs.iter().map(|(job, _)| grid.stream_of(job)));
         let needs =
             jobs.iter().map(|&(job, wave)| Need { bytes: grid.footprint(&job).bytes, wave });
-        let gauge = Gauge::new();
+        let gauge = MemoryGauge::new();
         let memory = grid.experiment.config.limits.memory.map(|bytes| bytes.0);
         let shared = &Shared {
             queue: Queue::new(needs, gauge.budget(memory)),
             watchdog: Watchdog::new(gauge.usable),
             stop: AtomicBool::new(observer.cancels()),
         };
-        let ending = thread::scope(|scope| {
+        let completion = thread::scope(|scope| {
             let (_end_by_dropping, ended) = crossbeam_channel::bounded::<()>(0);
             let watch = move || {
                 while ended.recv_timeout(CHECK_EVERY) == Err(RecvTimeoutError::Timeout) {
                     shared.watchdog.check(gauge.read());
-                    // With no checkpoint to save, a block is not worth finishing.
+                    // Without a folder no checkpoint is saved, so the jobs can stop mid-block.
                     if folder.is_none() && shared.stop.load(Ordering::Relaxed) {
                         shared.watchdog.stop_all();
                     }
@@ -106,25 +107,26 @@ impl<'a> Scheduler<'a> {
             self.run_jobs(shared, observer)
         });
         if let Some(folder) = folder {
-            folder.crash_records().tidy();
+            folder.crash_records().remove_folder_if_empty();
         }
-        ending
+        completion
     }
 
-    fn run_jobs(&self, shared: &Shared, observer: &mut dyn Observer) -> Result<Ending, Error> {
+    fn run_jobs(&self, shared: &Shared, observer: &mut dyn Observer) -> Result<Completion, Error> {
         let Self { grid, pool, .. } = *self;
         let waiting_pool =
             &machine::thread_pool(Some(Threads(1)), grid.experiment.options.wording)?;
-        let all_here = &Barrier::new(pool.current_num_threads());
+        let all_threads_started = &Barrier::new(pool.current_num_threads());
         let (sender, messages) = crossbeam_channel::unbounded();
         let is_cancelled = shared.stop.load(Ordering::Relaxed);
-        let mut ending = Ending { is_cancelled, ..Ending::default() };
+        let mut completion = Completion { is_cancelled, ..Completion::default() };
         let mut stored = Ok(());
         pool.in_place_scope(|scope| {
             let _stop_on_panic = StopOnDrop(shared);
             scope.spawn_broadcast(move |_, _| {
-                // Without this, a late thread could steal a task and enter the loop from inside it.
-                all_here.wait();
+                // Without this barrier, a late thread could steal another job's task and enter the
+                // loop of jobs from inside it.
+                all_threads_started.wait();
                 self.work(shared, waiting_pool, &sender);
             });
             loop {
@@ -135,33 +137,34 @@ impl<'a> Scheduler<'a> {
                         let is_last =
                             matches!(message, Message::Ended { .. } | Message::Stopped { .. });
                         match self.receive(index, message, observer) {
-                            Ok(unstored) => ending.records.extend(unstored),
+                            Ok(unstored) => completion.records.extend(unstored),
                             Err(error) => stored = Err(error),
                         }
-                        // The job is released last, so that a wave is stored before the next starts.
+                        // The job is released last, so that a wave is stored before the next
+                        // starts.
                         if is_last {
                             shared.queue.release(index);
                         }
                     }
                 }
-                ending.is_cancelled |= observer.cancels();
-                shared.stop.store(ending.is_cancelled || stored.is_err(), Ordering::Relaxed);
+                completion.is_cancelled |= observer.cancels();
+                shared.stop.store(completion.is_cancelled || stored.is_err(), Ordering::Relaxed);
             }
         });
-        stored.map(|()| ending)
+        stored.map(|()| completion)
     }
 
     fn work(&self, shared: &Shared, waiting_pool: &ThreadPool, sender: &Sender<(usize, Message)>) {
         let Shared { queue, watchdog, stop } = shared;
-        // A thread that waits on another pool keeps running its own pool's tasks, so one that the
-        // memory budget holds back still helps the jobs that run.
+        // A thread that waits on another pool keeps running its own pool's tasks. So a thread whose
+        // next job does not fit in memory still helps the running jobs.
         while let Some(index) = queue.try_take().or_else(|| waiting_pool.install(|| queue.take())) {
             if stop.load(Ordering::Relaxed) {
                 return queue.close();
             }
             let Self { grid, folder, .. } = *self;
             let (job, _) = &self.jobs[index];
-            let tell = &|message| drop(sender.send((index, message)));
+            let send = &|message| drop(sender.send((index, message)));
             let report_size = &|bytes| queue.grow(index, bytes as f64);
             let crash_guard = folder.map(|folder| CrashGuard::new(folder, job.stored_as));
             let attempt = Attempt {
@@ -172,19 +175,20 @@ impl<'a> Scheduler<'a> {
                 crash_guard,
                 watchdog,
                 stop,
-                tell,
+                send,
                 report_size,
             };
             let last = attempt.run();
             let is_deferred = matches!(last, Message::Deferred);
-            tell(last);
+            send(last);
             if is_deferred {
                 queue.defer(index);
             }
         }
     }
 
-    /// Passes a message on to the observer. Returns a job's record if there is no folder for it.
+    /// Passes a message on to the observer, and stores a job's record. If there is no folder, the
+    /// record is returned.
     fn receive(
         &self,
         index: usize,

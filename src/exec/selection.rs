@@ -7,8 +7,8 @@ use crate::Error;
 use crate::plan::{Job, JobId};
 use crate::planner::Grid;
 
-/// The jobs that fall to this process, the most expensive first. They never depend on what is
-/// already done. A model that this machine could not even build is refused.
+/// The jobs of this process's selection and shard, the most expensive first. The list does not
+/// depend on what is already stored. A model too large to build on this machine is an error.
 pub(crate) fn own_jobs(grid: &Grid<'_>) -> Result<Vec<Job>, Error> {
     let plan = &grid.plan;
     let is_selected =

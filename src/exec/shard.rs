@@ -1,10 +1,10 @@
-//! A fixed share of a grid, for one of several machines.
+//! Splits a grid into fixed shards, one for each machine.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// Keeps the share `index` of `count`. The `jobs` come with the most expensive first, and each in
-/// turn goes to the shard that has the least work so far.
+/// Keeps the jobs of shard `index` out of `count`. The `jobs` come with the most expensive first,
+/// and each in turn goes to the shard that has the least work so far.
 pub(super) fn keep<T>(jobs: &mut Vec<T>, index: usize, count: usize, cost: impl Fn(&T) -> f64) {
     let shards = 0..count.min(jobs.len());
     let mut loads: BinaryHeap<_> = shards.map(|shard| Reverse((0_u128, shard))).collect();

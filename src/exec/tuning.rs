@@ -6,7 +6,8 @@ use crate::metric::MetricInfo;
 use crate::outcome::{Outcome, Trial};
 use crate::planner::Candidate;
 
-/// Tries each candidate, and marks the first of the best. One that fails is only passed over.
+/// Evaluates each candidate and marks the best, or the first of several that tie. A candidate that
+/// fails is skipped.
 pub(super) fn tune<'a>(
     candidates: &'a [Candidate],
     metric: &MetricInfo,

@@ -9,13 +9,15 @@ use smile_learn::interrupt::Interrupt;
 
 use super::memory::{self, Usage};
 
-/// Another program's allocator may keep what an interrupted job has freed, so the process must grow
-/// by this share of its memory before a further job is interrupted.
-const GROWTH: f64 = 0.01;
-/// If the models' sizes add up to less than this share of the process, they are not to be trusted.
-const EXPLAINED: f64 = 0.25;
-/// Above this share of the memory, a finished job returns its pages to the system at once.
-const CROWDED: f64 = 0.1;
+/// After an interrupt, the process must grow by this share of its usable memory before another job
+/// is interrupted. A host program's allocator may keep what the first job freed.
+const MIN_GROWTH_SHARE: f64 = 0.01;
+/// The models' reported sizes are trusted only if they add up to this share of the process's
+/// memory.
+const MIN_EXPLAINED_SHARE: f64 = 0.25;
+/// When the process holds more than this share of its usable memory, a finished job returns its
+/// pages to the system at once.
+const RELEASE_ABOVE_SHARE: f64 = 0.1;
 
 pub(super) struct Watchdog {
     /// The bytes that the process may use.
@@ -24,12 +26,12 @@ pub(super) struct Watchdog {
 }
 
 struct State {
-    /// The running jobs, by their positions among those that run.
+    /// The running jobs, by their positions in the scheduler's list.
     jobs: BTreeMap<usize, Watched>,
     /// The bytes that the process held at the last check.
     held: f64,
-    /// The fewest bytes that it has held since a job last made room.
-    settled: f64,
+    /// The fewest bytes that the process has held since a job was last interrupted for memory.
+    least_held: f64,
 }
 
 #[derive(Default)]
@@ -42,7 +44,7 @@ struct Watched {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cause {
-    Overdue,
+    TimedOut,
     Stopped,
     OutOfMemory { was_alone: bool },
 }
@@ -56,7 +58,8 @@ impl Watched {
 
 impl Watchdog {
     pub(super) fn new(usable: f64) -> Self {
-        let state = Mutex::new(State { jobs: BTreeMap::new(), held: 0.0, settled: f64::INFINITY });
+        let state =
+            Mutex::new(State { jobs: BTreeMap::new(), held: 0.0, least_held: f64::INFINITY });
         Self { usable, state }
     }
 
@@ -66,21 +69,28 @@ impl Watchdog {
     }
 
     pub(super) fn stop_all(&self) {
-        self.lock().jobs.values_mut().for_each(|job| job.interrupt(Cause::Stopped));
+        for job in self.lock().jobs.values_mut() {
+            job.interrupt(Cause::Stopped);
+        }
     }
 
     /// Checks the deadlines and the memory. It is called many times a second.
     pub(super) fn check(&self, usage: Option<Usage>) {
-        let (mut state, now) = (self.lock(), Instant::now());
-        let overdue = state.jobs.values_mut().filter(|job| job.deadline.is_some_and(|at| at < now));
-        overdue.for_each(|job| job.interrupt(Cause::Overdue));
+        let mut state = self.lock();
+        let now = Instant::now();
+        for job in state.jobs.values_mut() {
+            if job.deadline.is_some_and(|deadline| deadline < now) {
+                job.interrupt(Cause::TimedOut);
+            }
+        }
 
         let Some(Usage { held, is_near_limit }) = usage else { return };
         state.held = held;
-        let is_leaving = |job: &Watched| matches!(job.cause, Some(Cause::OutOfMemory { .. }));
-        if held < state.settled || state.jobs.values().any(is_leaving) {
-            state.settled = held;
-        } else if is_near_limit && held > state.settled + GROWTH * self.usable {
+        let is_freeing_memory =
+            |job: &Watched| matches!(job.cause, Some(Cause::OutOfMemory { .. }));
+        if held < state.least_held || state.jobs.values().any(is_freeing_memory) {
+            state.least_held = held;
+        } else if is_near_limit && held > state.least_held + MIN_GROWTH_SHARE * self.usable {
             state.make_room(held);
         }
     }
@@ -91,20 +101,22 @@ impl Watchdog {
 }
 
 impl State {
-    /// Interrupts the job with the largest model, or all of them if the sizes tell nothing.
+    /// Interrupts the job with the largest model, or every job if the models' sizes do not explain
+    /// the memory in use.
     fn make_room(&mut self, held: f64) {
         let sizes = || self.jobs.values().map(|job| job.bytes);
-        let is_explained = sizes().sum::<u64>() as f64 >= EXPLAINED * held;
+        let is_explained = sizes().sum::<u64>() as f64 >= MIN_EXPLAINED_SHARE * held;
         let least = sizes().max().filter(|_| is_explained).unwrap_or(0);
         let cause = Cause::OutOfMemory { was_alone: self.jobs.len() == 1 };
         for job in self.jobs.values_mut().filter(|job| job.bytes >= least) {
             job.interrupt(cause);
-            self.settled = held;
+            self.least_held = held;
         }
     }
 }
 
-/// One job's registration with the watchdog. Drop it after the model, whose memory it stands for.
+/// One job's registration with the watchdog. Drop it after the model, since the watchdog then takes
+/// the model's memory to be free.
 pub(super) struct Watch<'a> {
     watchdog: &'a Watchdog,
     job: usize,
@@ -132,8 +144,8 @@ impl Watch<'_> {
 
 impl Drop for Watch<'_> {
     fn drop(&mut self) {
-        if self.watchdog.lock().held > CROWDED * self.watchdog.usable {
-            memory::give_back_freed();
+        if self.watchdog.lock().held > RELEASE_ABOVE_SHARE * self.watchdog.usable {
+            memory::release_freed_pages();
         }
         self.watchdog.lock().jobs.remove(&self.job);
     }

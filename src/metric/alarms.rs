@@ -1,10 +1,11 @@
-//! A method's alarms, and how well they mark the known changes of concept.
+//! Scores a method's drift alarms against the known changes of concept.
 
 use super::{Direction, KnownChanges, Metric, Score, Unit};
 use crate::outcome::{Alarms, Outcome};
 use crate::{Signal, Window};
 
-/// By default an alarm is in time for this share of a concept's rows, and for so many at least.
+/// By default an alarm window stays open after a change for the concept's rows divided by
+/// `WINDOW_DIVISOR`, and for at least `LEAST_WINDOW` rows.
 const WINDOW_DIVISOR: u64 = 10;
 const LEAST_WINDOW: u64 = 1000;
 
@@ -33,17 +34,17 @@ pub(super) fn metrics() -> [Metric; 4] {
     .map(|metric| metric.needs_changes().needs_alarms())
 }
 
-/// The score is undefined without a detector, or without a change to find.
+/// Scores a run's alarms. The score is undefined without a detector, or without a change to find.
 fn score(outcome: &Outcome, known: KnownChanges<'_>, of: fn(&Matches) -> f64) -> Score {
     let alarms = outcome.alarms.as_ref()?;
     let matches = Matches::new(&alarms.drifts, known);
     Some((alarms.has_detector && matches.lengths.rows() > 0).then(|| of(&matches)))
 }
 
-/// The rows in which an alarm marks one change: those after `opens`, up to `closes`.
+/// The rows in which an alarm counts for one change: after `opens`, up to and including `closes`.
 struct AlarmWindow {
     opens: u64,
-    /// Up to this row the concept is still moving.
+    /// The last row in which the concept is still changing.
     settles: u64,
     closes: u64,
 }
@@ -61,7 +62,8 @@ fn alarm_windows(known: KnownChanges<'_>) -> impl Iterator<Item = AlarmWindow> {
 }
 
 impl Alarms {
-    /// Takes the signal that a label gave at `row`, after the one that the label `before` gave.
+    /// Records the `signal` that a label gave at `row`. `before` is the previous label's signal, so
+    /// that a run of warnings is recorded once.
     pub(crate) fn add(&mut self, row: u64, before: Signal, signal: Signal) {
         match signal {
             Signal::Drift => self.drifts.push(row),
@@ -87,7 +89,9 @@ impl Matches {
         let mut false_alarms = drifts.len() - up_to(known.warm_up);
         for AlarmWindow { opens, settles, closes } in alarm_windows(known) {
             let inside = &drifts[up_to(opens.max(known.warm_up).min(closes))..up_to(closes)];
-            let excused = match inside.split_first() {
+            // The first alarm in a window is a hit, and later ones are ignored until the concept
+            // settles. A window that opens in the warm-up is not scored at all.
+            let not_false = match inside.split_first() {
                 _ if opens < known.warm_up => inside.len(),
                 Some((hit, later)) => {
                     delays.push((hit - opens) as f64);
@@ -95,7 +99,7 @@ impl Matches {
                 }
                 None => 0,
             };
-            false_alarms = false_alarms.saturating_sub(excused);
+            false_alarms = false_alarms.saturating_sub(not_false);
             if opens >= known.warm_up {
                 lengths.push((closes - opens) as f64);
             }

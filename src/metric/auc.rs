@@ -7,9 +7,10 @@ use super::class_counts::mean_over_classes;
 use super::sketch::Sketch;
 use super::{Direction, Metric, Prediction, Scorer};
 
-/// Keeps the error under 0.001 on any 100 million rows.
+/// A sketch with this capacity keeps the AUC's error under 0.001 on any 100 million rows.
 const CAPACITY: usize = 16_384;
-/// For all the classes together. With more than 32, their errors average out.
+/// The capacity of all the classes together. More than 32 classes get smaller sketches, whose
+/// errors average out.
 const SHARED_CAPACITY: usize = 32 * CAPACITY;
 const LEAST_CAPACITY: usize = 256;
 
@@ -34,7 +35,7 @@ struct Auc {
     window: Vec<OneAgainstRest>,
 }
 
-/// The probabilities that a class was given on the other classes' rows, and on its own.
+/// Two sketches of one class's probability: on the other classes' rows, and on its own rows.
 #[derive(Clone, Serialize, Deserialize)]
 struct OneAgainstRest([Sketch; 2]);
 
@@ -64,7 +65,9 @@ impl Scorer for Auc {
 
     fn end_window(&mut self) -> Option<f64> {
         let score = mean_over_classes(&self.window, OneAgainstRest::area);
-        self.window.iter_mut().flat_map(|class| &mut class.0).for_each(Sketch::clear);
+        for sketch in self.window.iter_mut().flat_map(|class| &mut class.0) {
+            sketch.clear();
+        }
         score
     }
 
@@ -80,8 +83,8 @@ mod tests {
     #[test]
     fn the_small_sketches_of_many_classes_do_not_all_err_one_way() {
         const CLASSES: usize = 2048;
-        let (mut scorer, mut rng) =
-            ((metric().build.unwrap())(&Schema::numeric(1, CLASSES)), Rng::new(1));
+        let mut scorer = (metric().build.unwrap())(&Schema::numeric(1, CLASSES));
+        let mut rng = Rng::new(1);
         let rows =
             Vec::from_iter((0..CLASSES).map(|_| [(); CLASSES].map(|()| 0.5 + rng.uniform())));
         let mut beaten = 0;

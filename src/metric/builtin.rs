@@ -1,4 +1,4 @@
-//! A line for each metric that comes with the library.
+//! The list of the built-in metrics.
 
 use super::{
     Metric, MetricInfo, accuracy, alarms, auc, balanced_accuracy, brier, cost, drift, g_mean,
@@ -22,8 +22,8 @@ pub(crate) fn builtin() -> Vec<Metric> {
     metrics.into_iter().chain(derived).map(Metric::builtin).collect()
 }
 
-/// All that can be ranked by, in the order of the tables: the built-in metrics, a user's `own`,
-/// and the costs. An own metric takes the place of a built-in namesake that is no cost.
+/// Every metric, in the order of the tables' columns: the built-in scores, a user's `own` metrics,
+/// and the costs. A user's metric replaces a built-in score of the same name.
 pub(crate) fn columns(own: &[MetricInfo]) -> Vec<MetricInfo> {
     let builtin = builtin().into_iter().map(|metric| metric.info);
     let (costs, mut scores): (Vec<_>, Vec<_>) = builtin.partition(MetricInfo::is_cost);

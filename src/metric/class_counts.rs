@@ -1,4 +1,5 @@
-//! How often each class was the label and the prediction, and the metrics that need no more.
+//! How often each class was the label and the prediction, and the scorer of the metrics that are
+//! computed from those counts.
 
 use std::io;
 
@@ -50,7 +51,8 @@ pub(super) fn mean_over_classes<T>(
 
 type Formula = fn(&[ClassCounts]) -> Option<f64>;
 
-/// A share, of which more is better.
+/// Declares a metric that `formula` computes from the counts. It is a fraction, and higher is
+/// better.
 pub(super) fn from_class_counts(name: &str, formula: Formula) -> Metric {
     let scorer = move |schema: &crate::Schema| {
         let blank = vec![ClassCounts::default(); schema.classes()];
@@ -61,7 +63,7 @@ pub(super) fn from_class_counts(name: &str, formula: Formula) -> Metric {
 
 struct FromClassCounts {
     formula: Formula,
-    /// Before the present window.
+    /// The counts of the rows before the present window.
     earlier: Vec<ClassCounts>,
     window: Vec<ClassCounts>,
 }
@@ -75,7 +77,9 @@ impl Scorer for FromClassCounts {
 
     fn score(&self) -> Option<f64> {
         let mut all = self.earlier.clone();
-        all.iter_mut().zip(&self.window).for_each(|(all, &window)| all.add(window));
+        for (total, &window) in all.iter_mut().zip(&self.window) {
+            total.add(window);
+        }
         (self.formula)(&all)
     }
 

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{ClassCounts, Predictions};
 use crate::outcome::ConfusionCell;
 
-/// The matrix while it is counted. With thousands of classes nearly all of it is empty.
+/// The confusion matrix of a running job. Its mistakes are stored sparsely, since with thousands of
+/// classes nearly all cells are empty.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Confusion {
     correct: Vec<u64>,
@@ -21,9 +22,10 @@ impl Confusion {
 
     pub(crate) fn add(&mut self, block: Predictions<'_>) {
         for (&label, &class) in block.labels.iter().zip(block.classes) {
-            match label == class {
-                true => self.correct[label as usize] += 1,
-                false => *self.mistakes.entry((label, class)).or_default() += 1,
+            if label == class {
+                self.correct[label as usize] += 1;
+            } else {
+                *self.mistakes.entry((label, class)).or_default() += 1;
             }
         }
     }
@@ -41,7 +43,7 @@ impl Confusion {
     }
 }
 
-/// The matrix's margins and diagonal.
+/// Each class's counts, from the margins and the diagonal of a confusion matrix.
 pub(crate) fn class_counts(cells: &[ConfusionCell], classes: usize) -> Vec<ClassCounts> {
     let mut counts = vec![ClassCounts::default(); classes];
     for &ConfusionCell { label, predicted, rows } in cells {

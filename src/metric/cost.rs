@@ -1,4 +1,4 @@
-//! What a run cost. Reports rank by these as by any other metric.
+//! The time and memory that a run cost. Reports rank by these as by any other metric.
 
 use super::{Direction, Metric, Unit};
 

@@ -67,14 +67,14 @@ impl Metric {
         self
     }
 
-    /// Says that the scorer has [`Scorer::end_window`], and so the metric a curve.
+    /// Says that the scorer implements [`Scorer::end_window`], which gives the metric a curve.
     #[must_use]
     pub fn windowed(mut self) -> Self {
         self.info.is_windowed = true;
         self
     }
 
-    /// What tables and figures call it, in place of its name.
+    /// Sets what tables and figures call the metric, in place of its name.
     #[must_use]
     pub fn label(mut self, label: &str) -> Self {
         label.clone_into(&mut self.info.label);
@@ -87,8 +87,8 @@ impl Metric {
         self.unit(Unit::Fraction)
     }
 
-    /// Numbers the code's behaviour, from 0. Raise it after a change, and the jobs that have no
-    /// score of the new revision are computed again.
+    /// Sets the revision of the metric's code, which starts at 0. Raise it after a change, and the
+    /// jobs that have no score of the new revision are computed again.
     #[must_use]
     pub fn revision(mut self, revision: u32) -> Self {
         self.info.revision = revision;

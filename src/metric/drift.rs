@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Direction, KnownChanges, Metric, Predictions, Score, Unit};
 use crate::outcome::{Change, Drift, Outcome};
 
-/// The accuracy is back once it is no further than this below what it was.
+/// The accuracy has recovered once it is at most this far below its level before the change.
 const TOLERANCE: f64 = 0.01;
 
 pub(super) fn metrics() -> [Metric; 2] {
@@ -46,7 +46,7 @@ impl Hits {
         }
     }
 
-    /// Measures each of the rising `changes` that has scored rows on both sides.
+    /// Measures each change that has scored rows on both sides. The `changes` are in rising order.
     pub(crate) fn drifts(&self, changes: &[Change], warm_up: u64, window: u64) -> Vec<Drift> {
         let scored = |row: u64| row.saturating_sub(warm_up).min(self.rows);
         let earlier = |at: usize| at.checked_sub(1).map_or(0, |before| changes[before].point);
@@ -54,17 +54,26 @@ impl Hits {
             Some(change) => scored(change.rows().start.max(earlier(at))),
             None => self.rows,
         };
-        let drift = |(at, change): (usize, &Change)| {
+        let mut drifts = Vec::new();
+        for (at, change) in changes.iter().enumerate() {
             let before = scored(earlier(at)).max(start(at).saturating_sub(window))..start(at);
-            let (after, complete) = (start(at)..start(at + 1), scored(change.rows().end));
-            (!before.is_empty() && !after.is_empty())
-                .then(|| self.drift(change.point, self.accuracy(before), after, complete, window))
-        };
-        changes.iter().enumerate().filter_map(drift).collect()
+            let after = start(at)..start(at + 1);
+            if !before.is_empty() && !after.is_empty() {
+                let complete = scored(change.rows().end);
+                drifts.push(self.drift(
+                    change.point,
+                    self.accuracy(before),
+                    after,
+                    complete,
+                    window,
+                ));
+            }
+        }
+        drifts
     }
 
-    /// Slides a window through the rows `after` a change begins, until it is back at the accuracy
-    /// `before`. That counts only from the row at which the change is `complete`.
+    /// Slides a window through the rows `after` a change begins, until its accuracy is back at the
+    /// level `before`. A recovery counts only from the row at which the change is `complete`.
     fn drift(
         &self,
         change_point: u64,
@@ -75,7 +84,8 @@ impl Hits {
     ) -> Drift {
         let complete = complete.min(after.end - 1);
         let window = window.min(after.end - complete);
-        let (mut hits, mut loss) = (self.count(after.start..after.start + window - 1), 0.0_f64);
+        let mut hits = self.count(after.start..after.start + window - 1);
+        let mut loss = 0.0_f64;
         for first in after.start..=after.end - window {
             hits += self.get(first + window - 1);
             let fall = before - hits as f64 / window as f64;
@@ -107,7 +117,8 @@ impl Hits {
 mod tests {
     use super::*;
 
-    /// The drifts under windows of four rows. `x` is a mistake, and a space stands before each change.
+    /// Measures drifts with windows of four rows. In `rows`, `x` is a mistake and a space marks a
+    /// change.
     fn drifts(rows: &str, width: u64, warm_up: u64) -> Vec<(u64, f64, u64, bool)> {
         let ends = rows.split(' ').scan(0, |end, part| {
             *end += part.len() as u64;
@@ -116,7 +127,8 @@ mod tests {
         let mut changes: Vec<Change> = ends.collect();
         changes.pop();
         let classes = Vec::from_iter(rows.replace(' ', "").chars().map(|c| u32::from(c == 'x')));
-        let (mut hits, labels) = (Hits::default(), &vec![0; classes.len()]);
+        let mut hits = Hits::default();
+        let labels = &vec![0; classes.len()];
         hits.add(Predictions { labels, classes: &classes, probabilities: &[], late_labels: None });
         let fields = |at: Drift| (at.change_point, at.loss, at.recovery_rows, at.recovered);
         hits.drifts(&changes, warm_up, 4).into_iter().map(fields).collect()

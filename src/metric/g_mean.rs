@@ -7,7 +7,7 @@ pub(super) fn metric() -> Metric {
     from_class_counts("g_mean", g_mean).label("G-mean")
 }
 
-/// In logarithms, since the product of a thousand recalls would underflow.
+/// Works in logarithms, since the product of a thousand recalls would underflow.
 fn g_mean(classes: &[ClassCounts]) -> Option<f64> {
     mean_over_classes(classes, |class| class.recall().map(libm::log)).map(libm::exp)
 }

@@ -16,7 +16,7 @@ pub(crate) type Derive = fn(&Outcome, KnownChanges<'_>) -> Score;
 pub(crate) struct KnownChanges<'a> {
     /// The stream's changes of concept, in rising order.
     pub changes: &'a [Change],
-    /// The rows after a change's end in which an alarm is still a hit, if not the default.
+    /// For how many rows after a change's end an alarm is still a hit. `None` means the default.
     pub alarm_window: Option<u64>,
     pub warm_up: u64,
     pub rows: u64,
@@ -43,7 +43,8 @@ pub(crate) enum Unit {
     Bytes,
 }
 
-/// A results folder keeps this for each of a user's own metrics, so that a report needs no code.
+/// A metric's description. A results folder stores it for each of a user's own metrics, so that a
+/// report needs none of their code.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct MetricInfo {
     /// The name of the metric's column.
@@ -57,6 +58,7 @@ pub(crate) struct MetricInfo {
     pub needs_probabilities: bool,
     pub is_windowed: bool,
     pub revision: u32,
+    /// Whether a user registered the metric.
     pub is_own: bool,
     /// Whether the metric is undefined on a stream with no known change.
     #[serde(skip)]
@@ -93,7 +95,8 @@ impl MetricInfo {
         }
     }
 
-    /// What a job's file calls the score. No namesake and no other revision shares it.
+    /// The score's key in a job's file. It differs between revisions, and between a user's metric
+    /// and a built-in one of the same name.
     pub(crate) fn key(&self) -> String {
         match (self.is_own, self.revision) {
             (false, 0) => self.name.clone(),

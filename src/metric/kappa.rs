@@ -1,4 +1,4 @@
-//! Cohen's kappa: the lead over guessing with the same shares of predictions.
+//! Cohen's kappa, whose baseline guesses each class as often as the method predicts it.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,4 @@
-//! Kappa-M: the lead over predicting the most frequent of the labels that have arrived.
+//! Kappa-M, whose baseline predicts the most frequent of the labels that have arrived.
 
 use serde::{Deserialize, Serialize};
 use smile_learn::save_with_serde;

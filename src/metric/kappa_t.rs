@@ -1,4 +1,4 @@
-//! Temporal kappa: the lead over repeating the last label that has arrived.
+//! Temporal kappa, whose baseline repeats the last label that has arrived.
 
 use serde::{Deserialize, Serialize};
 use smile_learn::save_with_serde;

@@ -2,7 +2,8 @@
 
 use super::{Direction, Metric, Prediction};
 
-/// Keeps one sure mistake from making the loss infinite.
+/// A probability counts as at least this, so that one confident mistake cannot make the loss
+/// infinite.
 const LEAST_PROBABILITY: f64 = 1e-7;
 
 pub(super) fn metric() -> Metric {

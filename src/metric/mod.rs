@@ -1,4 +1,4 @@
-//! The measures of a run. `docs/results.md` defines each.
+//! The metrics. `docs/results.md` defines each.
 
 mod accuracy;
 mod alarms;

@@ -1,16 +1,17 @@
-//! A summary of any number of keys that keeps their ranks nearly right, in little memory.
+//! A quantile sketch: it keeps the approximate ranks of any number of keys in little memory.
 //!
 //! It is the compactor of Manku, Rajagopalan and Lindsay (1998). A key on level h stands for 2^h
 //! keys. A full level is sorted, and every other key moves up: the odd ones and the even ones in
-//! turn, so that the errors cancel. Each level that has been full then moves a rank by about
-//! 1 / (2 × capacity) of the keys at most. No random number is drawn.
+//! turn, so that the errors cancel. Each level that has been full then moves a rank by about 1 / (2
+//! × capacity) of the keys at most. No random number is drawn.
 
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Sketch {
-    /// Of each level. It is even.
+    /// How many keys a level holds. The number is even.
     capacity: usize,
+    /// Whether each level's first compaction keeps the keys at odd positions.
     starts_odd: bool,
     levels: Vec<Level>,
 }
@@ -18,11 +19,13 @@ pub(super) struct Sketch {
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Level {
     keys: Vec<u64>,
+    /// Whether the level has been compacted an odd number of times.
     has_turned: bool,
 }
 
 impl Sketch {
-    /// Sketches whose results are averaged should differ in `starts_odd`, or all err one way.
+    /// Sketches whose results are averaged should differ in `starts_odd`, or their errors will all
+    /// have the same sign.
     pub(super) fn new(capacity: usize, starts_odd: bool) -> Self {
         Self { capacity: capacity.next_multiple_of(2), starts_odd, levels: vec![Level::default()] }
     }
@@ -62,8 +65,8 @@ impl Sketch {
         self.levels.iter().zip(0..).map(|(level, height)| (level.keys.len() as u64) << height).sum()
     }
 
-    /// Of the pairs of a key from each, the share in which this one's is the greater. A tie counts
-    /// half. It is quickest where `other` is the smaller.
+    /// The share of the pairs of a key from each sketch in which this sketch's key is the greater.
+    /// A tie counts half. It is fastest when `other` is the smaller sketch.
     pub(super) fn share_above(&self, other: &Self) -> Option<f64> {
         let mut halves = 0_u128;
         for (theirs, their_height) in other.levels.iter().zip(0..) {
@@ -71,9 +74,10 @@ impl Sketch {
             theirs.sort_unstable();
             let beaten = |&key: &u64| {
                 let below = theirs.partition_point(|&their| their < key);
-                match theirs.get(below) == Some(&key) {
-                    true => (below + theirs.partition_point(|&their| their <= key)) as u64,
-                    false => 2 * below as u64,
+                if theirs.get(below) == Some(&key) {
+                    (below + theirs.partition_point(|&their| their <= key)) as u64
+                } else {
+                    2 * below as u64
                 }
             };
             for (ours, height) in self.levels.iter().zip(0..) {
@@ -93,7 +97,9 @@ mod tests {
 
     fn sketch(keys: &[u64], capacity: usize) -> Sketch {
         let mut sketch = Sketch::new(capacity, false);
-        keys.iter().for_each(|&key| sketch.push(key));
+        for &key in keys {
+            sketch.push(key);
+        }
         sketch
     }
 
@@ -105,7 +111,7 @@ mod tests {
     #[test]
     fn the_share_is_exact_until_a_level_fills_and_then_within_the_bound() {
         let mut rng = Rng::new(1);
-        // Heavy ties, no ties, and keys that drift as a learner's probabilities do.
+        // The cases are many ties, no ties, and keys that drift as a learner's probabilities do.
         for (spread, drift) in [(3, 0), (1 << 40, 0), (500, 1)] {
             let mut keys = |count: u64, lead: u64| -> Vec<u64> {
                 (0..count).map(|at| rng.below(spread) as u64 + lead + drift * at).collect()

@@ -9,13 +9,15 @@ use crate::metric::{KAPPA, KAPPA_T, MetricInfo};
 use crate::plan::{Plan, PlannedDataset};
 use crate::store::{Absence, Results, Run};
 
-/// Up to this kappa, predictions tell next to nothing about the labels.
+/// A method whose kappa is no higher than this is at chance level.
 const CHANCE_KAPPA: f64 = 0.01;
 
-/// Names the methods that are at chance level or below `no_change`, but for the baselines.
+/// Warns of the methods that are at chance level or below `no_change`. The baselines themselves get
+/// no warning.
 pub(super) fn warnings(grid: &Grid<'_>) -> Vec<String> {
     let Plan { datasets, methods, .. } = &grid.results.plan;
-    let (kappa, temporal) = (grid.scores(KAPPA), grid.scores(KAPPA_T));
+    let kappa = grid.scores(KAPPA);
+    let temporal = grid.scores(KAPPA_T);
     let learners = || {
         methods.iter().enumerate().filter(|(_, m)| !matches!(&*m.spec, "no_change" | "majority"))
     };
@@ -43,7 +45,8 @@ pub(super) fn warnings(grid: &Grid<'_>) -> Vec<String> {
     warnings
 }
 
-/// A warning for each group of a table's datasets that the tests take for more evidence than it is.
+/// Warns of each group of a table's datasets that are copies of one stream, which the tests wrongly
+/// count as independent.
 pub(super) fn copies(plan: &Plan, subset: &Subset) -> Vec<String> {
     let warning = |names| {
         format!(
@@ -63,7 +66,7 @@ pub(crate) fn dependent_datasets(plan: &Plan) -> Vec<String> {
     BTreeSet::from_iter(warnings).into_iter().map(|warning| format!("{warning} {hint}")).collect()
 }
 
-/// Why runs that finished have no score by some of these metrics, where a reader could not tell.
+/// Explains why some finished runs have no score for these metrics.
 pub(super) fn missing_scores(
     grid: &Grid<'_>,
     subset: &Subset,
@@ -107,24 +110,26 @@ pub(super) fn missing_scores(
             " They are computed again once the experiment's `metrics` name what they lack.",
         ),
     ];
-    let found =
-        reasons.into_iter().filter(|(_, labels, names, _)| !labels.is_empty() && !names.is_empty());
-    found
-        .map(|(reason, labels, names, hint)| format!("{reason} {labels}: {names}.{hint}"))
-        .collect()
+    let mut notes = Vec::new();
+    for (reason, labels, names, hint) in reasons {
+        if !labels.is_empty() && !names.is_empty() {
+            notes.push(format!("{reason} {labels}: {names}.{hint}"));
+        }
+    }
+    notes
 }
 
-/// A line for each cell with runs that failed, and then for each with runs that have no result.
+/// Lists the runs that failed and then the runs that have no result. A line covers all the seeds of
+/// one method and dataset that have the same reason.
 pub(super) fn missing_runs(results: &Results) -> Vec<String> {
-    let failed = results.runs.iter().filter_map(|run| {
-        Some(((None, &*run.dataset, &*run.method, run.error.as_deref()?), run.seed))
-    });
-    let absent = results.missing_runs().zip(&results.missing);
-    let absent = absent
-        .map(|((dataset, method, seed), run)| ((Some(run.absence), dataset, method, ""), seed));
     let mut seeds: BTreeMap<_, Vec<u64>> = BTreeMap::new();
-    for (cell, seed) in failed.chain(absent) {
-        seeds.entry(cell).or_default().push(seed);
+    for run in &results.runs {
+        if let Some(error) = run.error.as_deref() {
+            seeds.entry((None, &*run.dataset, &*run.method, error)).or_default().push(run.seed);
+        }
+    }
+    for ((dataset, method, seed), run) in results.missing_runs().zip(&results.missing) {
+        seeds.entry((Some(run.absence), dataset, method, "")).or_default().push(seed);
     }
     let line = |((absence, dataset, method, error), seeds): (_, Vec<u64>)| {
         let noun = if seeds.len() == 1 { "seed" } else { "seeds" };

@@ -7,13 +7,14 @@ use super::findings::findings;
 use super::render::{Block, Captioned, html, latex, markdown};
 use super::section::Section;
 use super::stems::Stems;
+use super::subset::Subset;
 use super::{export, tables};
 use crate::config::Width;
 use crate::parallel;
 use crate::store::StoreError;
 use crate::store::derived::{self, Files};
 
-/// Lists the files that the last report wrote.
+/// This file lists the files that the last report wrote.
 const REPORT_FILES: &str = ".report-files";
 
 pub(super) struct Document {
@@ -45,7 +46,7 @@ impl Document {
         self.push(Block::Heading(2, text.to_owned()));
     }
 
-    /// Nothing, not even the heading, if there are no items.
+    /// Adds a list under a heading. An empty list adds nothing.
     pub(super) fn list(&mut self, heading: &str, items: Vec<String>) {
         if !items.is_empty() {
             self.heading(heading);
@@ -53,27 +54,30 @@ impl Document {
         }
     }
 
-    /// Nothing, not even the heading, if there are no figures.
+    /// Adds figures under a heading. With no figures it adds nothing.
     pub(super) fn figures(&mut self, heading: &str, figures: Vec<Figure>) {
         if !figures.is_empty() {
             self.heading(heading);
-            figures.into_iter().for_each(|figure| self.figure(figure));
+            for figure in figures {
+                self.figure(figure);
+            }
         }
     }
 
     pub(super) fn figure(&mut self, mut figure: Figure) {
-        figure.name = self.figure_stems.claim(&[&figure.name]);
+        figure.name = self.figure_stems.unique_stem(&[&figure.name]);
         self.push(Block::Figure(figure));
     }
 
     /// Adds `tables/<stem>.csv`, and returns the stem.
     fn csv(&mut self, name: &[&str], csv: String) -> String {
-        let stem = self.table_stems.claim(name);
+        let stem = self.table_stems.unique_stem(name);
         self.files.insert(format!("tables/{stem}.csv"), csv.into());
         stem
     }
 
-    /// Adds a table to the page, as LaTeX, and with its numbers as CSV. Returns the files' stem.
+    /// Adds a table to the page, with a LaTeX file and a CSV file of its numbers. Returns the stem
+    /// of those files.
     pub(super) fn table(&mut self, name: &[&str], table: Captioned, csv: String) -> String {
         let stem = self.csv(name, csv);
         self.files
@@ -82,14 +86,14 @@ impl Document {
         stem
     }
 
-    /// The same for a table whose CSV shows just what the page does.
+    /// Adds a table as [`table`](Self::table) does, with a CSV file of just what the page shows.
     pub(super) fn plain_table(&mut self, name: &[&str], table: Captioned) {
         let csv = export::shown_csv(&table.table);
         self.table(name, table, csv);
     }
 
     pub(super) fn section(&mut self, section: &Section, names_metric: bool) {
-        let (name, ranking) = (&section.subset.name, &section.ranking);
+        let Section { subset: Subset { name, .. }, ranking, .. } = section;
         let measure = &ranking.scores.measure;
         self.heading(&match name.is_empty() {
             true => measure.label.clone(),
@@ -117,15 +121,14 @@ impl Document {
         })
     }
 
-    /// Earlier reports' other files stay if they have the same `basis`.
+    /// Writes the report's files. `basis` identifies the results behind them, and the other files
+    /// of an earlier report stay if it had the same basis.
     pub(super) fn write(mut self, dir: &Path, basis: Option<&str>) -> Result<(), StoreError> {
         let mut files = std::mem::take(&mut self.files);
         for (figure, formats) in parallel::map(self.all_figures(), |one| (one, one.formats())) {
-            files.extend(
-                formats
-                    .into_iter()
-                    .map(|(end, bytes)| (format!("figures/{}.{end}", figure.name), bytes)),
-            );
+            for (extension, bytes) in formats {
+                files.insert(format!("figures/{}.{extension}", figure.name), bytes);
+            }
         }
         files.insert("report.html".to_owned(), html::render(&self.title, &self.blocks).into());
         files.insert("summary.md".to_owned(), markdown::render(&self.blocks).into());

@@ -18,7 +18,8 @@ use crate::store::{ParquetTable, Results, StoreError};
 use crate::words::counted;
 use crate::{checksum, parallel};
 
-/// The paper prints four decimals, and a difference from its figures should show in any of them.
+/// A table with published figures has as many decimals as the SMiLE paper prints, so that any
+/// difference shows.
 const PUBLISHED_DECIMALS: usize = 4;
 const MISSING: &str = "Runs without a result";
 const PROTOCOL: &str = "Protocol";
@@ -28,7 +29,7 @@ pub(crate) struct Report<'a> {
     options: &'a Options,
     whole: Subset,
     subsets: Vec<Subset>,
-    /// A section for each subset by the first metric, then for each by the next metric.
+    /// A section for each metric and subset, ordered by metric first.
     sections: Vec<Section>,
 }
 
@@ -42,7 +43,7 @@ impl<'a> Report<'a> {
         Self { sections: sections.collect(), grid, options, whole, subsets }
     }
 
-    /// The tables and what the tests allow, for a terminal that is `width` columns wide.
+    /// The tables and the findings of the tests, for a terminal that is `width` columns wide.
     pub(crate) fn summary(&self, width: usize) -> String {
         let mut blocks = Vec::new();
         for section in &self.sections {
@@ -114,7 +115,7 @@ impl<'a> Report<'a> {
         document.heading("Every metric");
         let mut notes = cautions::missing_scores(&self.grid, &self.whole, &results.metrics);
         notes.extend(cautions::copies(&results.plan, &self.whole));
-        let protocol = protocol::essentials(&results.plan, &self.whole);
+        let protocol = protocol::for_caption(&results.plan, &self.whole);
         let overview = Captioned { notes, protocol, ..tables::overview(rankings) };
         document.table(&["metrics"], overview, export::ranks_csv(rankings));
         self.add_what_was_run(&mut document);
@@ -130,7 +131,7 @@ impl<'a> Report<'a> {
         if let Some(table) = run_tables::tuning(&self.grid) {
             let protocol = [
                 protocol::tuning_grids(&results.plan),
-                protocol::essentials(&results.plan, &self.whole),
+                protocol::for_caption(&results.plan, &self.whole),
             ]
             .concat();
             document.plain_table(&["tuning"], Captioned { protocol, ..table });
@@ -142,9 +143,11 @@ impl<'a> Report<'a> {
         document.push(Block::Definitions(sources.chain(specs).collect()));
     }
 
-    /// The accuracy has its curves and its cost figure whatever else is asked for.
+    /// Adds the sweeps, curves and cost figures. Accuracy gets its curves and its cost figure even
+    /// if the report ranks by other metrics.
     fn add_figures(&self, document: &mut Document) {
-        let (grid, Options { metrics, width, .. }) = (&self.grid, self.options);
+        let grid = &self.grid;
+        let Options { metrics, width, .. } = self.options;
         let sweeps = metrics
             .iter()
             .flat_map(|metric| figure::sweeps(grid.results, &grid.scores(metric), *width));
@@ -165,7 +168,8 @@ impl<'a> Report<'a> {
     }
 
     fn add_classes(&self, document: &mut Document) {
-        let (grid, leading) = (&self.grid, self.grid.scores(&self.options.metrics[0]));
+        let grid = &self.grid;
+        let leading = grid.scores(&self.options.metrics[0]);
         if grid.results.runs.iter().any(|run| run.has_confusion()) {
             document.heading("Class by class");
         }
@@ -175,7 +179,7 @@ impl<'a> Report<'a> {
             }
             if let Some(table) = run_tables::classes(grid, d) {
                 let own = Subset { datasets: vec![d], ..self.whole.clone() };
-                let protocol = protocol::essentials(&grid.results.plan, &own);
+                let protocol = protocol::for_caption(&grid.results.plan, &own);
                 document.plain_table(&["classes", &dataset.name], Captioned { protocol, ..table });
             }
         }
@@ -183,7 +187,8 @@ impl<'a> Report<'a> {
 }
 
 fn sections(grid: &Grid<'_>, subsets: &[Subset], metric: &str, options: &Options) -> Vec<Section> {
-    let (mut scores, options) = (grid.scores(metric), options.for_metric(metric));
+    let mut scores = grid.scores(metric);
+    let options = options.for_metric(metric);
     let published = scores.any(|cell| cell.published.is_some()).then_some(PUBLISHED_DECIMALS);
     scores.measure.decimals = options.decimals.or(published).or(scores.measure.decimals);
     parallel::map(subsets, |subset| {
@@ -193,12 +198,13 @@ fn sections(grid: &Grid<'_>, subsets: &[Subset], metric: &str, options: &Options
             subset: subset.clone(),
             ranking: Ranking::new(scores.select(subset), &options).with_posteriors(),
             cautions: [cautions::copies(&grid.results.plan, subset), missing].concat(),
-            protocol: protocol::essentials(&grid.results.plan, subset),
+            protocol: protocol::for_caption(&grid.results.plan, subset),
         }
     })
 }
 
-/// A hash that stays the same for as long as every file of a report on these results stays true.
+/// A hash of all that a report shows of these results. While it is unchanged, the files of an
+/// earlier report are still valid.
 fn fingerprint(results: &Results) -> String {
     let Results { plan, missing, .. } = results;
     let runs = results.runs.iter().map(|run| (&run.job_id, &run.dataset, &run.method, &run.scores));

@@ -21,9 +21,9 @@ struct TestRow<'a> {
     statistic: Option<f64>,
     p: Option<f64>,
     p_adjusted: Option<f64>,
-    /// Wins, ties and losses.
+    /// The first method's wins, ties and losses against the second.
     record: [Option<u64>; 3],
-    /// Better, equivalent and worse.
+    /// The probabilities that the first method is better, equivalent and worse.
     posterior: [Option<f64>; 3],
 }
 
@@ -54,11 +54,12 @@ fn test_rows(ranking: &Ranking) -> Vec<TestRow<'_>> {
             TestRow { methods, record: pair.record.map(|count| Some(count as u64)), ..blank };
         let tests =
             [("nemenyi", pair.nemenyi), ("holm", pair.holm), ("wilcoxon", Some(pair.wilcoxon))];
-        rows.extend(tests.into_iter().filter_map(|(test, outcome)| {
-            let Adjusted { statistic, p, p_adjusted } = outcome?;
-            let [statistic, p, p_adjusted] = [statistic, p, p_adjusted].map(Some);
-            Some(TestRow { test, statistic, p, p_adjusted, ..blank })
-        }));
+        for (test, outcome) in tests {
+            if let Some(Adjusted { statistic, p, p_adjusted }) = outcome {
+                let [statistic, p, p_adjusted] = [statistic, p, p_adjusted].map(Some);
+                rows.push(TestRow { test, statistic, p, p_adjusted, ..blank });
+            }
+        }
         if let Some(Posterior { better, equivalent, worse }) = ranking.posterior(pair) {
             let posterior = [better, equivalent, worse].map(Some);
             rows.push(TestRow {
@@ -91,13 +92,13 @@ pub(super) fn tests_parquet(rankings: &[Ranking]) -> ParquetTable {
     table
 }
 
-/// Every method under every ranking.
-fn standings(rankings: &[Ranking]) -> impl Iterator<Item = (&Ranking, usize)> {
+/// Pairs each ranking with the position of each of its methods.
+fn ranked_methods(rankings: &[Ranking]) -> impl Iterator<Item = (&Ranking, usize)> {
     rankings.iter().flat_map(|ranking| (0..ranking.scores.methods.len()).map(move |m| (ranking, m)))
 }
 
 pub(super) fn ranks_parquet(rankings: &[Ranking]) -> ParquetTable {
-    let rows = || standings(rankings);
+    let rows = || ranked_methods(rankings);
     ParquetTable::default()
         .column("metric", rows().map(|(ranking, _)| &ranking.scores.measure.key))
         .column("method", rows().map(|(ranking, m)| &ranking.scores.methods[m]))
@@ -106,11 +107,11 @@ pub(super) fn ranks_parquet(rankings: &[Ranking]) -> ParquetTable {
         .column("datasets", rows().map(|(ranking, _)| ranking.datasets.len() as u64))
 }
 
-/// A name that a spreadsheet would run as a formula gets an apostrophe, which marks it as text.
-fn text(name: &str) -> String {
-    let runs =
+/// Puts an apostrophe before a name that a spreadsheet would run as a formula.
+fn escape_formula(name: &str) -> String {
+    let is_formula =
         name.starts_with(['\t', '\r']) || name.trim_start().starts_with(['=', '+', '-', '@']);
-    if runs { format!("'{name}") } else { name.to_owned() }
+    if is_formula { format!("'{name}") } else { name.to_owned() }
 }
 
 fn number(value: Option<f64>) -> String {
@@ -121,29 +122,31 @@ fn csv<'a>(
     head: impl IntoIterator<Item = &'a str>,
     rows: impl Iterator<Item = Vec<String>>,
 ) -> String {
-    // Spreadsheets in some languages split at semicolons, which could lay a formula bare.
+    // Some locales' spreadsheets split at semicolons, which could start a cell with a formula.
     let field = |field: &String| match field.contains([',', ';', '"', '\t', '\n', '\r']) {
         true => format!("\"{}\"", field.replace('"', "\"\"")),
         false => field.clone(),
     };
     let line = |row: Vec<String>| row.iter().map(field).collect::<Vec<_>>().join(",") + "\n";
-    iter::once(head.into_iter().map(text).collect()).chain(rows).map(line).collect()
+    iter::once(head.into_iter().map(escape_formula).collect()).chain(rows).map(line).collect()
 }
 
-/// The means, a row for each dataset and a column for each method, as `smile rank` reads them.
+/// The mean scores as `smile rank` reads them: a row for each dataset and a column for each method.
 pub(super) fn means_csv(ranking: &Ranking) -> String {
     let scores = &ranking.scores;
     let row = |(dataset, cells): (&String, &Vec<SeedScores>)| {
-        iter::once(text(dataset)).chain(cells.iter().map(|cell| number(cell.mean()))).collect()
+        iter::once(escape_formula(dataset))
+            .chain(cells.iter().map(|cell| number(cell.mean())))
+            .collect()
     };
     let head = iter::once("dataset").chain(scores.methods.iter().map(|method| &**method));
     csv(head, iter::zip(&scores.datasets, &scores.cells).map(row))
 }
 
-/// A table just as people see it.
+/// A table as CSV, with the same rounding as on the page.
 pub(super) fn shown_csv(table: &DisplayTable) -> String {
     let field = |entry: &Entry| {
-        if entry.whole_digits.is_some() { entry.text.clone() } else { text(&entry.text) }
+        if entry.whole_digits.is_some() { entry.text.clone() } else { escape_formula(&entry.text) }
     };
     let rows = table.rows[1..].iter().map(|row| row.iter().map(field).collect());
     csv(table.rows[0].iter().map(|entry| &*entry.text), rows)
@@ -153,8 +156,9 @@ pub(super) fn cells_csv(ranking: &Ranking) -> String {
     let scores = &ranking.scores;
     let row = |d: usize, m: usize| {
         let cell = &scores.cells[d][m];
-        let names = [&*scores.datasets[d], &scores.methods[m], cell.status()].map(text);
-        let (seeds, rank) = (Some(cell.values.len() as f64), ranking.rank(d, m));
+        let names = [&*scores.datasets[d], &scores.methods[m], cell.status()].map(escape_formula);
+        let seeds = Some(cell.values.len() as f64);
+        let rank = ranking.rank(d, m);
         let numbers = [seeds, cell.mean(), cell.std_dev(), rank, cell.published, cell.difference()];
         names.into_iter().chain(numbers.map(number)).collect()
     };
@@ -165,8 +169,9 @@ pub(super) fn cells_csv(ranking: &Ranking) -> String {
 
 pub(super) fn tests_csv(ranking: &Ranking) -> String {
     let row = |row: TestRow<'_>| {
-        let names =
-            iter::once(Some(row.test)).chain(row.methods).map(|name| text(name.unwrap_or("")));
+        let names = iter::once(Some(row.test))
+            .chain(row.methods)
+            .map(|name| escape_formula(name.unwrap_or("")));
         let record = row.record.map(|count| count.map(|count| count as f64));
         let numbers = [[row.statistic, row.p, row.p_adjusted], record, row.posterior];
         names.chain(numbers.into_iter().flatten().map(number)).collect()
@@ -177,13 +182,13 @@ pub(super) fn tests_csv(ranking: &Ranking) -> String {
 
 pub(super) fn ranks_csv(rankings: &[Ranking]) -> String {
     let row = |(ranking, m): (&Ranking, usize)| {
-        let names = [&*ranking.scores.measure.key, &ranking.scores.methods[m]].map(text);
+        let names = [&*ranking.scores.measure.key, &ranking.scores.methods[m]].map(escape_formula);
         [names, [ranking.mean_rank(m), ranking.mean_score(m)].map(number)].concat()
     };
-    csv(["metric", "method", "mean_rank", "mean_score"], standings(rankings).map(row))
+    csv(["metric", "method", "mean_rank", "mean_score"], ranked_methods(rankings).map(row))
 }
 
-/// A test that cannot be run has nulls and a `reason`.
+/// The ranking and its tests as JSON. A test that cannot be run has nulls and a `reason`.
 pub(super) fn json(ranking: &Ranking) -> Value {
     let scores = &ranking.scores;
     let tests = ranking.comparison.rank_tests.map_err(reason);

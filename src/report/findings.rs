@@ -1,4 +1,4 @@
-//! What the tests allow, in plain words.
+//! The conclusions of the statistical tests, in plain sentences.
 
 use super::measure::significant;
 use super::ranking::Ranking;
@@ -24,7 +24,7 @@ pub(super) fn reason(untestable: Untestable) -> &'static str {
     }
 }
 
-/// The sentences, from the whole table down to pairs.
+/// The conclusions about a ranking: first the omnibus test, then the pairwise tests.
 pub(super) fn findings(ranking: &Ranking) -> Vec<String> {
     let mut sentences = Vec::new();
     match &ranking.comparison.rank_tests {
@@ -34,8 +34,12 @@ pub(super) fn findings(ranking: &Ranking) -> Vec<String> {
                 sentences.extend([nemenyi(ranking, tests), holm(ranking)]);
             }
         }
-        Err(why @ Untestable::TwoMethods) => sentences.extend([duel(ranking), reason(*why).into()]),
-        Err(why @ Untestable::OneDataset) => return vec![lead(ranking), reason(*why).into()],
+        Err(why @ Untestable::TwoMethods) => {
+            sentences.extend([head_to_head(ranking), reason(*why).into()])
+        }
+        Err(why @ Untestable::OneDataset) => {
+            return vec![single_dataset_winner(ranking), reason(*why).into()];
+        }
         Err(why) => return vec![reason(*why).into()],
     }
     sentences.push(wilcoxon(ranking));
@@ -44,7 +48,8 @@ pub(super) fn findings(ranking: &Ranking) -> Vec<String> {
     sentences
 }
 
-/// Whether Friedman's test rejects, and whether Iman and Davenport's does or, lacking, agrees.
+/// Whether Friedman's test rejects, and whether Iman and Davenport's does. Where the second test is
+/// undefined, the first stands in for it.
 pub(super) fn rejections(ranking: &Ranking, tests: &RankTests) -> [bool; 2] {
     [tests.friedman, tests.iman_davenport.unwrap_or(tests.friedman)]
         .map(|test| test.p <= ranking.alpha)
@@ -73,8 +78,9 @@ fn best_rank(ranking: &Ranking) -> String {
     )
 }
 
-/// The best method on the only dataset, set against the noise of the seeds.
-fn lead(ranking: &Ranking) -> String {
+/// Names the best method on the only dataset, and compares its lead with the standard deviation
+/// over seeds.
+fn single_dataset_winner(ranking: &Ranking) -> String {
     let leaders = leaders(ranking);
     if leaders.len() > 1 {
         return format!("{} tie for first place.", list(leaders));
@@ -83,7 +89,8 @@ fn lead(ranking: &Ranking) -> String {
     let row = &ranking.scores.cells[ranking.datasets[0]];
     let cells = top.map(|column| &row[ranking.methods[column]]);
     let [first, second] = cells.map(|cell| cell.mean().unwrap_or(0.0));
-    let (margin, measure) = ((first - second).abs(), &ranking.scores.measure);
+    let margin = (first - second).abs();
+    let measure = &ranking.scores.measure;
     let noise = cells.iter().filter_map(|cell| cell.std_dev()).fold(0.0, f64::max);
     let [first, second] = top.map(|column| ranking.name(column));
     let lead = format!("{first} is first, {} ahead of {second}.", measure.amount(margin));
@@ -96,9 +103,10 @@ fn lead(ranking: &Ranking) -> String {
     )
 }
 
-fn duel(ranking: &Ranking) -> String {
+fn head_to_head(ranking: &Ranking) -> String {
     let Pair { a, b, record: [wins, ties, losses], .. } = ranking.comparison.pairs[0];
-    let (a, b, wins) = (ranking.name(a), ranking.name(b), counted(wins, "dataset"));
+    let (a, b) = (ranking.name(a), ranking.name(b));
+    let wins = counted(wins, "dataset");
     format!("Against {b}, {a} wins on {wins}, ties on {ties} and loses on {losses}.")
 }
 
@@ -118,7 +126,7 @@ fn omnibus(ranking: &Ranking, tests: &RankTests) -> String {
     format!("Friedman: {chi_square}. {f} At α = {}, {verdict}.", ranking.alpha)
 }
 
-/// "separates A only from B".
+/// Says which methods a test separates from the control, as in "separates A only from B".
 fn separation(ranking: &Ranking, test: fn(&Pair) -> Option<Adjusted>) -> String {
     let (apart, together): (Vec<&Pair>, Vec<&Pair>) =
         ranking.against_control().partition(|pair| rejects(ranking, test(pair)));
@@ -136,7 +144,7 @@ fn rejects(ranking: &Ranking, test: Option<Adjusted>) -> bool {
     test.is_some_and(|test| test.p_adjusted <= ranking.alpha)
 }
 
-fn tally(ranking: &Ranking, test: fn(&Pair) -> Option<Adjusted>) -> String {
+fn count_separated(ranking: &Ranking, test: fn(&Pair) -> Option<Adjusted>) -> String {
     let pairs = &ranking.comparison.pairs;
     let apart = pairs.iter().filter(|pair| rejects(ranking, test(pair))).count();
     format!("{}. In all it separates {apart} of {} pairs.", separation(ranking, test), pairs.len())
@@ -147,7 +155,7 @@ fn nemenyi(ranking: &Ranking, tests: &RankTests) -> String {
     let outcome = if critical > (ranking.methods.len() - 1) as f64 {
         "can never reject: no two mean ranks can be that far apart. It needs more datasets.".into()
     } else {
-        tally(ranking, |pair| pair.nemenyi)
+        count_separated(ranking, |pair| pair.nemenyi)
     };
     format!("Nemenyi's test, with a critical difference of {critical:.2}, {outcome}")
 }
@@ -161,7 +169,8 @@ fn holm(ranking: &Ranking) -> String {
 }
 
 fn wilcoxon(ranking: &Ranking) -> String {
-    let (pairs, datasets) = (&ranking.comparison.pairs, ranking.datasets.len());
+    let pairs = &ranking.comparison.pairs;
+    let datasets = ranking.datasets.len();
     let needed = stats::datasets_to_reject(pairs.len(), ranking.alpha);
     let name = match pairs.len() {
         1 => "Wilcoxon's signed-rank test".to_owned(),
@@ -174,17 +183,18 @@ fn wilcoxon(ranking: &Ranking) -> String {
         [Pair { wilcoxon: test, .. }] => {
             let verdict =
                 if rejects(ranking, Some(*test)) { "separates" } else { "does not separate" };
-            let (statistic, p, alpha) = (test.statistic, p_value(test.p), ranking.alpha);
+            let (statistic, p) = (test.statistic, p_value(test.p));
+            let alpha = ranking.alpha;
             format!("{name} {verdict} the two at α = {alpha}: W = {statistic}, {p}.")
         }
-        _ => format!("{name} {}", tally(ranking, |pair| Some(pair.wilcoxon))),
+        _ => format!("{name} {}", count_separated(ranking, |pair| Some(pair.wilcoxon))),
     }
 }
 
 fn bayes(ranking: &Ranking) -> Option<String> {
     const CLAIMS: [&str; 3] = ["better than", "practically equivalent to", "worse than"];
     let sure = 1.0 - ranking.alpha;
-    // The methods for each claim, and last those for none.
+    // There is a group of methods for each claim, and a last group for the undecided ones.
     let mut groups = [const { Vec::new() }; 4];
     for pair in ranking.against_control() {
         let Posterior { better, equivalent, worse } = ranking.posterior(pair)?;
@@ -194,17 +204,19 @@ fn bayes(ranking: &Ranking) -> Option<String> {
     let made = CLAIMS.iter().zip(&groups).filter(|(_, methods)| !methods.is_empty());
     let made: Vec<String> =
         made.map(|(claim, methods)| format!("{claim} {}", list(methods))).collect();
-    let (control, open) = (ranking.name(ranking.control), list(&groups[CLAIMS.len()]));
+    let control = ranking.name(ranking.control);
+    let undecided = list(&groups[CLAIMS.len()]);
     let sure = format!("{}% sure", (sure * 1e8).round() / 1e6);
-    let outcome = match (made.join("; "), &*open) {
+    let outcome = match (made.join("; "), &*undecided) {
         (made, _) if made.is_empty() => format!("is not {sure} of anything about {control}"),
         (made, "") => format!("is {sure} that {control} is {made}"),
-        (made, _) => format!("is {sure} that {control} is {made}. It leaves {open} undecided"),
+        (made, _) => format!("is {sure} that {control} is {made}. It leaves {undecided} undecided"),
     };
     let rope = ranking.scores.measure.amount(ranking.rope);
-    // Two wins out of two are enough for 95%, where a coin would do that one time in four.
-    let is_thin = ranking.datasets.len() < stats::datasets_to_reject(1, ranking.alpha);
-    let caveat = if is_thin { " With so few datasets this test is overconfident." } else { "" };
+    // This test is 95% sure after two wins out of two, which chance gives one time in four.
+    let has_few_datasets = ranking.datasets.len() < stats::datasets_to_reject(1, ranking.alpha);
+    let caveat =
+        if has_few_datasets { " With so few datasets this test is overconfident." } else { "" };
     Some(format!(
         "Counting differences of up to {rope} as none, the Bayesian signed-rank test {outcome}.{caveat}"
     ))
@@ -227,8 +239,8 @@ pub(super) fn omissions(ranking: &Ranking) -> Vec<String> {
         }
         for d in ranking.datasets_left_out() {
             let without = ranking.methods.iter().filter(|&&m| lacks(d, m));
-            let (dataset, without) =
-                (&scores.datasets[d], list(without.map(|&m| &scores.methods[m])));
+            let without = list(without.map(|&m| &scores.methods[m]));
+            let dataset = &scores.datasets[d];
             notes.push(format!(
                 "{dataset} is left out of the ranking: it has no score from {without}."
             ));

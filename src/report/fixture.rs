@@ -12,7 +12,7 @@ pub(super) fn method(name: &str) -> PlannedMethod {
     PlannedMethod { name: name.to_owned(), spec: "ht".to_owned(), ..PlannedMethod::default() }
 }
 
-/// A genetic algorithm for every combination of the values.
+/// The methods of a sweep, one for every combination of the values.
 pub(super) fn sweep(family: &str, parameters: &[(&str, &[&str])]) -> Vec<PlannedMethod> {
     let mut points = vec![Vec::new()];
     for (name, values) in parameters {
@@ -104,8 +104,8 @@ fn scored(run: Run, level: f64, windows: u64, rng: &mut Rng) -> Run {
     };
     let cell = |at: usize| ConfusionCell { label: at / 3, predicted: at % 3, rows: 1 + at as u64 };
     let losses = curve.iter().map(|point| Some(1.0 - point.window_accuracy)).collect();
-    let (windows, confusion) =
-        ([("log_loss".to_owned(), losses)].into(), (0..9).map(cell).collect());
+    let windows = [("log_loss".to_owned(), losses)].into();
+    let confusion = (0..9).map(cell).collect();
     let outcome = Outcome { windows, confusion, ..Outcome::default() }.into();
     Run { scores: metric::columns(&[]).into_iter().map(score).collect(), curve, outcome, ..run }
 }

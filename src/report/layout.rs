@@ -1,4 +1,4 @@
-//! A table of text, and how it is turned and split to fit a page.
+//! A table of text, and how it is transposed and split to fit a page.
 
 use std::iter;
 
@@ -12,12 +12,12 @@ pub(super) const GUTTER: usize = 2;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Entry {
     pub text: String,
-    /// Follows the text and is never bold: a deviation, a rank.
+    /// What follows the text and is never bold, such as a standard deviation or a rank.
     pub tail: String,
     /// The digits before the decimal point, if this is a number. A column aligns on that point.
     pub whole_digits: Option<usize>,
     pub bold: bool,
-    /// Belongs to the row or column before it, as a published figure does to ours.
+    /// Whether the entry annotates the row or column before it, as a published figure does.
     pub aside: bool,
 }
 
@@ -39,14 +39,14 @@ impl Entry {
     }
 }
 
-/// The first row is the head, and the first column names the rows.
+/// A table whose first row is the header and whose first column names the rows.
 #[derive(Clone, Debug)]
 pub(super) struct DisplayTable {
     pub rows: Vec<Vec<Entry>>,
     /// How many rows at the end sum up the others.
-    pub foot: usize,
-    /// What the first column is called once rows and columns are swapped, if they may be.
-    pub turned_corner: Option<&'static str>,
+    pub footer_rows: usize,
+    /// The first column's heading once the table is transposed. `None` forbids transposing.
+    pub transposed_corner: Option<&'static str>,
 }
 
 /// The room that a column's entries take once its numbers are aligned.
@@ -58,7 +58,7 @@ pub(super) struct Column {
 }
 
 impl Column {
-    /// The blank digits that go before the entry.
+    /// How many blank characters go before the entry.
     pub(super) fn indent(self, entry: &Entry) -> usize {
         let of_text = if self.names_rows && entry.aside { 2 } else { 0 };
         entry.whole_digits.map_or(of_text, |digits| self.whole_digits - digits)
@@ -71,12 +71,16 @@ impl DisplayTable {
         body: impl IntoIterator<Item = Vec<Entry>>,
     ) -> Self {
         let head = head.iter().map(|name| Entry::label(name.as_ref())).collect();
-        Self { rows: iter::once(head).chain(body).collect(), foot: 0, turned_corner: None }
+        Self {
+            rows: iter::once(head).chain(body).collect(),
+            footer_rows: 0,
+            transposed_corner: None,
+        }
     }
 
     /// Whether a rule runs above this row.
     pub(super) fn has_rule_above(&self, row: usize) -> bool {
-        row == 1 || row + self.foot == self.rows.len()
+        row == 1 || row + self.footer_rows == self.rows.len()
     }
 
     pub(super) fn columns(&self) -> Vec<Column> {
@@ -90,12 +94,12 @@ impl DisplayTable {
         (0..self.rows[0].len()).map(measure).collect()
     }
 
-    /// In characters.
+    /// The table's width in characters.
     pub(super) fn width(&self) -> usize {
         self.columns().iter().map(|column| column.width + GUTTER).sum::<usize>() - GUTTER
     }
 
-    /// With each longer text broken into lines of so many characters.
+    /// A copy in which each text is wrapped at `width` characters.
     pub(super) fn folded(&self, width: usize) -> Self {
         let mut folded = self.clone();
         for entry in folded.rows.iter_mut().flatten().filter(|entry| entry.whole_digits.is_none()) {
@@ -104,29 +108,37 @@ impl DisplayTable {
         folded
     }
 
-    fn turned(&self) -> Option<Self> {
+    /// The table with rows and columns swapped, if it allows that and has a column of values.
+    fn transposed(&self) -> Option<Self> {
         let column = |at: usize| self.rows.iter().map(|row| row[at].clone()).collect();
         let mut rows: Vec<Vec<Entry>> = (0..self.rows[0].len()).map(column).collect();
-        rows.get(1)?;
-        rows[0][0] = Entry::label(self.turned_corner?);
-        Some(Self { rows, foot: 0, turned_corner: None })
+        if rows.len() < 2 {
+            return None;
+        }
+        rows[0][0] = Entry::label(self.transposed_corner?);
+        Some(Self { rows, footer_rows: 0, transposed_corner: None })
     }
 
-    /// For a page that can scroll: as it is if it fits, and otherwise the narrower way round.
+    /// Fits the table to a page that can scroll. It is transposed if it is wider than `width` and
+    /// that makes it narrower.
     pub(super) fn narrowed(&self, width: usize) -> Self {
-        let turned = self.turned().filter(|turned| self.width() > turned.width().max(width));
-        turned.unwrap_or_else(|| self.clone())
+        let transposed =
+            self.transposed().filter(|transposed| self.width() > transposed.width().max(width));
+        transposed.unwrap_or_else(|| self.clone())
     }
 
-    /// For a page that cannot: as it is if it fits, and otherwise in the fewest panels that do.
+    /// Fits the table to a page that cannot scroll, in the fewest panels of at most `width`
+    /// characters. It is transposed if that fits better.
     pub(super) fn panels(&self, width: usize) -> Vec<Self> {
-        let ways = iter::once(self.clone()).chain(self.turned()).map(|table| table.split(width));
+        let ways =
+            iter::once(self.clone()).chain(self.transposed()).map(|table| table.split(width));
         let cost =
             |panels: &Vec<Self>| (panels.iter().any(|panel| panel.width() > width), panels.len());
         ways.min_by_key(cost).unwrap_or_default()
     }
 
-    /// Each panel repeats the first column, and keeps asides with their column.
+    /// Splits the columns into panels. Each panel repeats the first column, and an aside stays with
+    /// the column before it.
     fn split(&self, width: usize) -> Vec<Self> {
         let columns = self.columns();
         let positions: Vec<usize> = (1..columns.len()).collect();
@@ -149,26 +161,28 @@ impl DisplayTable {
         panels.into_iter().map(panel).collect()
     }
 
-    /// In lines of text.
+    /// The table's height in lines of text.
     pub(super) fn height(&self) -> usize {
         self.rows.iter().map(|row| lines(row)).sum()
     }
 
-    /// Pieces under the same head, of `first` lines and then of `later` lines each, or of one row
-    /// if that is more. The foot goes with the last.
+    /// Splits the rows into pages that each repeat the header. The first page holds `first` lines
+    /// and the others `later` lines, but each holds at least one row. The footer goes on the last
+    /// page.
     pub(super) fn pages(&self, first: usize, later: usize) -> Vec<Self> {
-        let (body, foot) = self.rows[1..].split_at(self.rows.len() - 1 - self.foot);
-        let blank = Self { rows: self.rows[..1].to_vec(), foot: 0, ..*self };
-        let (mut pages, mut page) = (Vec::new(), blank.clone());
+        let (body, footer) = self.rows[1..].split_at(self.rows.len() - 1 - self.footer_rows);
+        let blank = Self { rows: self.rows[..1].to_vec(), footer_rows: 0, ..*self };
+        let mut pages = Vec::new();
+        let mut page = blank.clone();
         for row in body {
             let room = if pages.is_empty() { first } else { later };
-            if page.rows.len() > 1 && page.height() + lines(row) + self.foot > room {
+            if page.rows.len() > 1 && page.height() + lines(row) + self.footer_rows > room {
                 pages.push(std::mem::replace(&mut page, blank.clone()));
             }
             page.rows.push(row.clone());
         }
-        page.rows.extend_from_slice(foot);
-        pages.push(Self { foot: self.foot, ..page });
+        page.rows.extend_from_slice(footer);
+        pages.push(Self { footer_rows: self.footer_rows, ..page });
         pages
     }
 }

@@ -1,17 +1,17 @@
-//! What a table's numbers are, and how people see them.
+//! What a table's numbers measure, and how they are formatted.
 
 use crate::metric::{MetricInfo, Unit};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Measure {
-    /// Names files and rows.
+    /// The name that stands for the measure in file names and exported rows.
     pub(super) key: String,
     pub(super) label: String,
     pub(super) lower_is_better: bool,
     unit: &'static str,
-    /// From the stored number to the unit shown.
+    /// The factor from a stored number to the unit shown.
     pub(super) factor: f64,
-    /// `None` for three significant digits, which suit numbers of any size.
+    /// The decimals to show. `None` means three significant digits, which suit numbers of any size.
     pub(super) decimals: Option<usize>,
 }
 
@@ -30,8 +30,8 @@ impl From<&MetricInfo> for Measure {
 }
 
 impl Measure {
-    /// For someone else's numbers, which are shown as they came or, if those are long, to four
-    /// decimals.
+    /// A measure for imported numbers. They keep their own decimals if they have up to six, and are
+    /// otherwise rounded to four.
     pub(super) fn plain(label: &str, values: &[f64]) -> Self {
         let exact = |decimals: usize| {
             values.iter().all(|value| format!("{value:.decimals$}").parse() == Ok(*value))
@@ -65,7 +65,7 @@ impl Measure {
         self.decimals.map_or_else(|| significant(shown), |decimals| fixed(shown, decimals))
     }
 
-    /// A mean, which may need more decimals than the numbers that it came from.
+    /// Formats a mean, which may need more decimals than the numbers that it came from.
     pub(super) fn show_mean(&self, value: f64) -> String {
         Self { decimals: self.decimals.map(|decimals| decimals.max(2)), ..self.clone() }.show(value)
     }
@@ -76,7 +76,7 @@ impl Measure {
         if positive { format!("+{shown}") } else { shown }
     }
 
-    /// A difference with its unit, for a sentence.
+    /// Formats a difference with its unit, for a sentence.
     pub(super) fn amount(&self, difference: f64) -> String {
         let number = significant(difference * self.factor);
         let number = number.parse().map_or(number, |rounded: f64| short(rounded));
@@ -89,7 +89,8 @@ impl Measure {
     }
 }
 
-/// Never `-0.00`. A half rounds outwards as it does on paper, though binary may hold a hair less.
+/// Formats a number with so many decimals, and never as `-0.00`. A half rounds away from zero, even
+/// if its binary value is slightly less than a half.
 pub(super) fn fixed(value: f64, decimals: usize) -> String {
     let shown = format!("{:.decimals$}", value * (1.0 + 4.0 * f64::EPSILON));
     if shown.parse() == Ok(0.0) { shown.replace('-', "") } else { shown }
@@ -99,7 +100,7 @@ fn is_plain(value: f64) -> bool {
     value == 0.0 || (1e-4..1e9).contains(&value.abs())
 }
 
-/// Three significant digits, and every digit of a large whole part.
+/// Formats a number with three significant digits, but keeps every digit of a large whole part.
 pub(super) fn significant(value: f64) -> String {
     match value {
         0.0 => "0".to_owned(),
@@ -108,7 +109,7 @@ pub(super) fn significant(value: f64) -> String {
     }
 }
 
-/// As few digits as read back the same.
+/// Formats a number with the fewest digits that parse back to it.
 pub(super) fn short(value: f64) -> String {
     if is_plain(value) { format!("{value}") } else { format!("{value:e}") }
 }

@@ -1,4 +1,4 @@
-//! What a library's user can ask of an experiment's results.
+//! The methods of [`Results`] that load, rank and report.
 
 use std::path::Path;
 
@@ -26,13 +26,13 @@ pub struct Rank {
 }
 
 impl Results {
-    /// The present grid of a results folder, of this release or an earlier one.
+    /// Loads the results of a folder's present grid. The folder may be from an earlier release.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self, Error> {
         Ok(Folder::at(folder.as_ref()).load()?)
     }
 
-    /// The methods by one of the [`metrics`](Self::metrics), the best first. A method with a score
-    /// on half of the datasets or fewer is left out.
+    /// Ranks the methods by one of the [`metrics`](Self::metrics), the best first. A method with a
+    /// score on half of the datasets or fewer is left out.
     pub fn ranks(&self, metric: &str) -> Result<Vec<Rank>, Error> {
         let options = self.options(&[metric])?;
         let ranking = Ranking::new(Grid::new(self).scores(&options.metrics[0]), &options);
@@ -47,7 +47,8 @@ impl Results {
         Ok(ranking.order.iter().filter_map(rank).collect())
     }
 
-    /// The tables by one metric and what the tests allow, for a terminal `width` columns wide.
+    /// The tables by one metric and the findings of the tests, for a terminal that is `width`
+    /// columns wide.
     pub fn summary(&self, metric: &str, width: usize) -> Result<String, Error> {
         Ok(Report::new(self, &self.options(&[metric])?).summary(width))
     }
@@ -59,7 +60,7 @@ impl Results {
         Ok(Report::new(self, &options).write(folder.as_ref())?)
     }
 
-    /// The options of [`options`](Self::options), with a user's other choices too.
+    /// The result of [`options`](Self::options), with the user's other `choices` applied.
     pub(crate) fn chosen_options(
         &self,
         metrics: &[String],
@@ -70,7 +71,8 @@ impl Results {
         self.options(metrics)?.with(choices, methods, wording).map_err(Error::input)
     }
 
-    /// The experiment's options, with any metrics that a user names, in any letter case.
+    /// The experiment's report options. Any `metrics`, given in any letter case, replace the
+    /// experiment's own.
     pub(crate) fn options(&self, metrics: &[impl AsRef<str>]) -> Result<Options, Error> {
         let mut named: Vec<String> = Vec::new();
         for metric in metrics.iter().map(AsRef::as_ref) {
@@ -79,7 +81,9 @@ impl Results {
                 let hint = did_you_mean(metric, self.metrics());
                 return Err(Error::input(format!("the results have no metric `{metric}`; {hint}")));
             };
-            named.extend(named.iter().all(|name| name != known).then(|| known.to_owned()));
+            if named.iter().all(|name| name != known) {
+                named.push(known.to_owned());
+            }
         }
         let options = Options::of(self);
         Ok(if named.is_empty() { options } else { Options { metrics: named, ..options } })

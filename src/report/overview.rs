@@ -1,4 +1,4 @@
-//! The heart of a report, for a program that shows it and writes no folder.
+//! The main tables and figures of a report, for a program that shows them and writes no folder.
 
 use smile_learn::internal::did_you_mean;
 
@@ -20,7 +20,7 @@ pub(crate) struct Overview<'a> {
 }
 
 impl Overview<'_> {
-    /// Each table with its findings and its figure, as an element for someone else's page.
+    /// An HTML fragment with each table, its figure and its findings.
     pub(crate) fn html(self) -> String {
         let mut blocks = Vec::new();
         for section in self.sections {
@@ -32,14 +32,18 @@ impl Overview<'_> {
         html::fragment(&blocks)
     }
 
-    /// The table of this name, or else the first.
+    /// The LaTeX of the table with this name, or of the first table if no name is given.
     pub(crate) fn latex(&self, table: Option<&str>) -> Result<String, String> {
         let section = self.section(table)?;
         let name = [&*section.ranking.scores.measure.key, &section.subset.name];
-        Ok(latex::render(&Stems::default().claim(&name), &tables::scores(section), self.width))
+        Ok(latex::render(
+            &Stems::default().unique_stem(&name),
+            &tables::scores(section),
+            self.width,
+        ))
     }
 
-    /// That table's figure, as the extension and the content of each of its files.
+    /// The figure of the table with this name, as a file extension and the bytes for each format.
     pub(crate) fn diagram(
         &self,
         table: Option<&str>,
@@ -54,14 +58,15 @@ impl Overview<'_> {
     fn section(&self, table: Option<&str>) -> Result<&Section, String> {
         let is_it = |one: &&Section| table.is_none_or(|name| name == one.subset.name);
         self.sections.iter().find(is_it).ok_or_else(|| {
-            let (name, known) = (table.unwrap_or_default(), self.sections.iter());
-            let known = known.map(|one| &*one.subset.name).filter(|name| !name.is_empty());
+            let name = table.unwrap_or_default();
+            let known =
+                self.sections.iter().map(|one| &*one.subset.name).filter(|name| !name.is_empty());
             format!("there is no table {}; {}", quote(name), did_you_mean(name, known))
         })
     }
 }
 
-/// `ranks.parquet` and `tests.parquet`.
+/// The tables of `ranks.parquet` and `tests.parquet`.
 pub(super) fn ranks_and_tests(rankings: &[Ranking]) -> [ParquetTable; 2] {
     [export::ranks_parquet(rankings), export::tests_parquet(rankings)]
 }

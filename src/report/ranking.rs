@@ -4,22 +4,26 @@ use super::Options;
 use super::scores::{Scores, SeedScores};
 use crate::stats::{self, Comparison, Pair, Posterior, Ranks};
 
-/// Inside `ranks`, `comparison` and `control`, a method is a position in `methods`: a column.
+/// The ranks and tests of the complete part of a table of scores.
+///
+/// A "column" is a position in `methods`. `ranks`, `comparison` and `control` refer to methods by
+/// column.
 pub(super) struct Ranking {
     pub scores: Scores,
-    /// The datasets and methods of `scores` that are ranked, in order.
+    /// The ranked datasets and methods, as rising positions in `scores`.
     pub datasets: Vec<usize>,
     pub methods: Vec<usize>,
     pub ranks: Ranks,
     pub comparison: Comparison,
-    /// The columns from best to worst. The order in which methods were listed has no say in it.
+    /// The columns from best to worst. The order does not depend on how the methods were listed.
     pub order: Vec<usize>,
     pub control: usize,
     pub control_is_named: bool,
     pub alpha: f64,
     /// The half-width of the region of practical equivalence, in the stored unit.
     pub rope: f64,
-    /// The control against each column. Empty until `with_posteriors`, and without pairs.
+    /// The Bayesian test of the control against each column. It is empty before `with_posteriors`,
+    /// and if there are no pairs to test.
     pub posteriors: Vec<Posterior>,
     table: Vec<Vec<f64>>,
 }
@@ -58,7 +62,7 @@ impl Ranking {
         }
     }
 
-    /// Adds the Bayesian test, which is the one that takes time.
+    /// Adds the Bayesian signed-rank test, which is the only slow one.
     pub(super) fn with_posteriors(mut self) -> Self {
         if !self.comparison.pairs.is_empty() {
             self.posteriors = stats::signed_rank_posterior(&self.table, self.control, self.rope);
@@ -93,7 +97,7 @@ impl Ranking {
         self.mean_of(method, SeedScores::mean)
     }
 
-    /// The control against each other method, the best of those first.
+    /// The pairs of the control and each other method, from the best of those methods to the worst.
     pub(super) fn against_control(&self) -> impl Iterator<Item = &Pair> {
         self.comparison.pairs.iter().filter(|pair| pair.a == self.control)
     }
@@ -111,8 +115,9 @@ impl Ranking {
     }
 }
 
-/// Ranks need a table with no missing score. Of the datasets that have any score, a method must
-/// have one on more than half, and then a dataset must have one from each of those methods.
+/// The datasets and methods that form a table with no missing score, which ranks need. Datasets
+/// with no score at all are dropped first. A method stays if it has a score on more than half of
+/// the rest, and a dataset stays if it has a score from every method that stays.
 fn complete_part(scores: &Scores) -> (Vec<usize>, Vec<usize>) {
     let scored = |d: usize, m: usize| !scores.cells[d][m].values.is_empty();
     let mut methods: Vec<usize> = (0..scores.methods.len()).collect();
@@ -123,7 +128,8 @@ fn complete_part(scores: &Scores) -> (Vec<usize>, Vec<usize>) {
     if datasets.is_empty() || methods.is_empty() { Default::default() } else { (datasets, methods) }
 }
 
-/// One point for what looks like a percentage or a fraction, and otherwise 1% of the median.
+/// The default region of practical equivalence. It is one point where the scores look like
+/// percentages or fractions, and otherwise 1% of their median size.
 fn default_rope(scores: &Scores, table: &[Vec<f64>]) -> f64 {
     let mut sizes: Vec<f64> = table.iter().flatten().map(|score| score.abs()).collect();
     sizes.sort_by(f64::total_cmp);

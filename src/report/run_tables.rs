@@ -45,7 +45,7 @@ pub(super) fn datasets(results: &Results) -> Captioned {
     let head = "Dataset,Rows,Features,Classes,Scale,Order,Warm-up,Delay,Labelled,Known changes";
     let table =
         DisplayTable::new(&Vec::from_iter(head.split(',')), results.plan.datasets.iter().map(row));
-    Captioned::new("The streams.", DisplayTable { turned_corner: Some("Dataset"), ..table })
+    Captioned::new("The streams.", DisplayTable { transposed_corner: Some("Dataset"), ..table })
 }
 
 /// The settings that tuning chose, if anything was tuned.
@@ -55,9 +55,9 @@ pub(super) fn tuning(grid: &Grid<'_>) -> Option<Captioned> {
         for (d, dataset) in grid.results.plan.datasets.iter().enumerate() {
             let mut chosen: BTreeMap<&str, usize> = BTreeMap::new();
             let trials = grid.runs(d, m).iter().flat_map(|run| &run.outcome.trials);
-            trials
-                .filter(|trial| trial.is_chosen)
-                .for_each(|trial| *chosen.entry(&trial.setting).or_default() += 1);
+            for trial in trials.filter(|trial| trial.is_chosen) {
+                *chosen.entry(&trial.setting).or_default() += 1;
+            }
             rows.extend(chosen.into_iter().map(|(setting, runs)| {
                 let names = [&*method.name, &dataset.name, setting].map(Entry::label);
                 [&names[..], &[Entry::number(runs.to_string())]].concat()
@@ -76,11 +76,17 @@ pub(super) fn classes(grid: &Grid<'_>, d: usize) -> Option<Captioned> {
         ("recall", ClassCounts::recall),
         ("F1", ClassCounts::f1),
     ];
-    let (dataset, methods) = (&grid.results.plan.datasets[d], &grid.results.plan.methods);
-    let labels = Some(&dataset.classes).filter(|labels| labels.len() <= MAX_CLASSES)?;
+    let dataset = &grid.results.plan.datasets[d];
+    let methods = &grid.results.plan.methods;
+    let labels = &dataset.classes;
+    if labels.len() > MAX_CLASSES {
+        return None;
+    }
     let by_seed = |m| grid.runs(d, m).iter().map(|run| run.class_counts(dataset)).collect();
     let counts: Vec<Vec<Vec<ClassCounts>>> = (0..methods.len()).map(by_seed).collect();
-    counts.iter().flatten().flatten().next()?;
+    if counts.iter().flatten().all(Vec::is_empty) {
+        return None;
+    }
 
     let mut rows = Vec::new();
     for (class, label) in labels.iter().enumerate() {
@@ -96,7 +102,8 @@ pub(super) fn classes(grid: &Grid<'_>, d: usize) -> Option<Captioned> {
     }
     let head =
         Vec::from_iter(iter::once("Class").chain(methods.iter().map(|method| &*method.name)));
-    let table = DisplayTable { turned_corner: Some("Method"), ..DisplayTable::new(&head, rows) };
+    let table =
+        DisplayTable { transposed_corner: Some("Method"), ..DisplayTable::new(&head, rows) };
     let caption = format!(
         "Each class of {}, in percent: the mean over the seeds for which the score is defined.",
         dataset.name

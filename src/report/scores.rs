@@ -9,14 +9,16 @@ use crate::plan::Plan;
 use crate::stats;
 use crate::store::{Results, Run};
 
-/// One method on one dataset.
+/// The scores of one method on one dataset.
 #[derive(Clone, Debug, Default)]
 pub(super) struct SeedScores {
     /// The score of each seed that gave one.
     pub values: Vec<f64>,
-    /// How many seeds failed, have not run, and ran without giving this measure a value.
+    /// How many seeds failed.
     pub failed: usize,
+    /// How many seeds have not run.
     pub absent: usize,
+    /// How many seeds ran, but have no value for this measure.
     pub undefined: usize,
     pub published: Option<f64>,
 }
@@ -54,7 +56,7 @@ impl SeedScores {
     }
 }
 
-/// Every seed's score, of all the cells.
+/// Every seed's score in all the cells.
 pub(super) fn all_values(cells: &[Vec<SeedScores>]) -> Vec<f64> {
     cells.iter().flatten().flat_map(|cell| &cell.values).copied().collect()
 }
@@ -91,7 +93,7 @@ impl Scores {
         scored.into_iter().map(|(_, method)| method).collect()
     }
 
-    /// The mean over seeds, with its sign turned where less is better.
+    /// The mean over seeds, negated where lower is better, so that a higher value is always better.
     pub(super) fn merit(&self, dataset: usize, method: usize) -> Option<f64> {
         let mean = self.cells[dataset][method].mean()?;
         Some(if self.measure.lower_is_better { -mean } else { mean })

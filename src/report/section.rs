@@ -5,11 +5,12 @@ use super::subset::Subset;
 
 /// A part of the grid, ranked by one metric.
 pub(super) struct Section {
-    /// A method's position in the experiment decides its colour.
+    /// The datasets and methods, by their positions in the experiment. A method's position decides
+    /// its colour.
     pub subset: Subset,
     pub ranking: Ranking,
     /// What a reader of the table must know, beyond what the ranking left out.
     pub cautions: Vec<String>,
-    /// How the scores came about.
+    /// The sentences that state the protocol.
     pub protocol: Vec<String>,
 }

@@ -1,4 +1,4 @@
-//! The report on a table of scores that came from anywhere.
+//! The report on an imported table of scores.
 
 use std::path::Path;
 use std::slice;
@@ -29,7 +29,7 @@ impl TableReport {
         Self { section, width: options.width }
     }
 
-    /// The tables and what the tests allow, for a terminal that is `width` columns wide.
+    /// The tables and the findings of the tests, for a terminal that is `width` columns wide.
     pub(crate) fn summary(&self, width: usize) -> String {
         let ranking = &self.section.ranking;
         let mut blocks =

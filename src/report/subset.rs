@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::config::TableConfig;
-use crate::plan::Plan;
-use crate::plan::PlannedDataset;
+use crate::plan::{Plan, PlannedDataset};
 
 /// Datasets and methods that are ranked among themselves, by their positions in the experiment.
 #[derive(Clone)]
 pub(super) struct Subset {
-    /// The table's name, which is empty if the experiment has no other.
+    /// The table's name. It is empty if the experiment names no tables.
     pub name: String,
     pub datasets: Vec<usize>,
     pub methods: Vec<usize>,
@@ -24,8 +23,8 @@ impl Subset {
         }
     }
 
-    /// The experiment's named tables, and one of the whole grid unless those cover it. A table
-    /// whose datasets were all left out is not among them.
+    /// The experiment's named tables, and a table of the whole grid if they do not cover it. A
+    /// table whose datasets were all left out is dropped.
     pub(super) fn all(plan: &Plan) -> Vec<Self> {
         let whole = Self::whole(plan.datasets.len(), plan.methods.len());
         let named = |TableConfig { name, methods, datasets }: &TableConfig| Self {
@@ -60,12 +59,16 @@ impl Subset {
     }
 }
 
-/// The positions in `all` that answer to the names, in the names' order. No names pick them all.
-fn pick(names: &[String], all: &[usize], answers: impl Fn(usize, &String) -> bool) -> Vec<usize> {
+/// The positions in `all` that match the names, in the names' order. An empty list of names picks
+/// all of them.
+fn pick(names: &[String], all: &[usize], matches: impl Fn(usize, &String) -> bool) -> Vec<usize> {
     if names.is_empty() {
         return all.to_vec();
     }
-    let (mut seen, answers) = (BTreeSet::new(), &answers);
-    let called = |name| all.iter().copied().filter(move |&at| answers(at, name));
-    names.iter().flat_map(called).filter(|&at| seen.insert(at)).collect()
+    let mut seen = BTreeSet::new();
+    let mut picked = Vec::new();
+    for name in names {
+        picked.extend(all.iter().copied().filter(|&at| matches(at, name) && seen.insert(at)));
+    }
+    picked
 }

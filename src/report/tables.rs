@@ -1,4 +1,4 @@
-//! The tables that people read.
+//! The tables of scores, ranks and tests.
 
 use std::iter;
 
@@ -10,9 +10,11 @@ use super::scores::SeedScores;
 use super::section::Section;
 use crate::stats::{Adjusted, Pair};
 
-/// A score and a rank in each cell, with the means below, as in the paper's Table III.
+/// The table with a score and a rank in each cell and the means below, like Table III of the SMiLE
+/// paper.
 pub(super) fn scores(section: &Section) -> Captioned {
-    let (ranking, scores) = (&section.ranking, &section.ranking.scores);
+    let ranking = &section.ranking;
+    let scores = &ranking.scores;
     let mut rows = Vec::new();
     for (d, dataset) in scores.datasets.iter().enumerate() {
         let best = (0..scores.methods.len()).filter_map(|m| ranking.rank(d, m)).reduce(f64::min);
@@ -25,9 +27,12 @@ pub(super) fn scores(section: &Section) -> Captioned {
     }
     let head: Vec<&str> =
         iter::once("Dataset").chain(scores.methods.iter().map(|m| &**m)).collect();
-    let foot = rows.len() - body;
-    let table =
-        DisplayTable { foot, turned_corner: Some("Method"), ..DisplayTable::new(&head, rows) };
+    let footer_rows = rows.len() - body;
+    let table = DisplayTable {
+        footer_rows,
+        transposed_corner: Some("Method"),
+        ..DisplayTable::new(&head, rows)
+    };
     of_section(section, scores_caption(ranking), table)
 }
 
@@ -63,7 +68,8 @@ fn row(ranking: &Ranking, label: &str, entry: impl Fn(usize) -> Option<Entry>) -
 }
 
 fn score(ranking: &Ranking, dataset: usize, method: usize, best_rank: Option<f64>) -> Entry {
-    let (cell, measure) = (&ranking.scores.cells[dataset][method], &ranking.scores.measure);
+    let cell = &ranking.scores.cells[dataset][method];
+    let measure = &ranking.scores.measure;
     let Some(mean) = cell.mean() else { return Entry::label(cell.status()) };
     let rank = ranking.rank(dataset, method);
     let tail = [
@@ -76,8 +82,8 @@ fn score(ranking: &Ranking, dataset: usize, method: usize, best_rank: Option<f64
     entry.bold_if(rank.is_some() && rank == best_rank)
 }
 
-/// The published figures and our differences from them, if there are any. `look_up` finds a
-/// method's number, given how to take one from a cell.
+/// A row of published figures and a row of our differences from them, if any are published.
+/// `look_up` takes a method and a function that reads a cell, and returns the number to show.
 fn published_rows(
     ranking: &Ranking,
     look_up: impl Fn(usize, fn(&SeedScores) -> Option<f64>) -> Option<f64>,
@@ -93,7 +99,9 @@ fn published_rows(
         row(ranking, "published", |m| Some(Entry::number(measure.show(published(m)?)))),
         row(ranking, "difference", difference),
     ];
-    rows.iter_mut().flatten().for_each(|entry| entry.aside = true);
+    for entry in rows.iter_mut().flatten() {
+        entry.aside = true;
+    }
     rows
 }
 
@@ -123,7 +131,7 @@ fn mean_rows(ranking: &Ranking) -> Vec<Vec<Entry>> {
     rows
 }
 
-/// The control against each other method, under every test.
+/// The table that compares the control with each other method by every test.
 pub(super) fn against_control(section: &Section) -> Captioned {
     let ranking = &section.ranking;
     let p = |p: f64| Entry::number(if p < 1e-4 { "<0.0001".into() } else { format!("{p:.4}") });
@@ -149,7 +157,7 @@ pub(super) fn against_control(section: &Section) -> Captioned {
     let (heads, body): (Vec<Vec<&str>>, Vec<Vec<Entry>>) =
         ranking.against_control().map(named_entries).unzip();
     let table =
-        DisplayTable { turned_corner: Some("Method"), ..DisplayTable::new(&heads[0], body) };
+        DisplayTable { transposed_corner: Some("Method"), ..DisplayTable::new(&heads[0], body) };
     of_section(section, against_control_caption(ranking), table)
 }
 
@@ -166,7 +174,8 @@ fn against_control_caption(ranking: &Ranking) -> String {
     )
 }
 
-/// Each method's mean and mean rank under each measure that ranks any.
+/// The table of each method's mean score and mean rank by each metric. A metric that ranks no
+/// method is left out.
 pub(super) fn overview(all: &[Ranking]) -> Captioned {
     let rankings: Vec<&Ranking> = all.iter().filter(|one| !one.methods.is_empty()).collect();
     let best: Vec<Option<f64>> = rankings.iter().map(|ranking| best_means(ranking).0).collect();
@@ -188,6 +197,6 @@ pub(super) fn overview(all: &[Ranking]) -> Captioned {
     Captioned::new(
         "Each metric's mean over the datasets that it ranks, with the mean rank among all methods \
          in brackets.",
-        DisplayTable { turned_corner: Some("Metric"), ..DisplayTable::new(&head, rows) },
+        DisplayTable { transposed_corner: Some("Metric"), ..DisplayTable::new(&head, rows) },
     )
 }

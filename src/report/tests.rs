@@ -57,11 +57,9 @@ fn assert_has(text: &str, parts: &[&str]) {
 /// Sets the accuracies of all the runs, in the order dataset, method, seed.
 fn with_accuracies(mut results: Results, accuracies: &[f64]) -> Results {
     assert_eq!(results.runs.len(), accuracies.len());
-    results
-        .runs
-        .iter_mut()
-        .zip(accuracies)
-        .for_each(|(run, &accuracy)| set_score(run, "accuracy", accuracy));
+    for (run, &accuracy) in results.runs.iter_mut().zip(accuracies) {
+        set_score(run, "accuracy", accuracy);
+    }
     results
 }
 
@@ -69,7 +67,9 @@ fn with_accuracies(mut results: Results, accuracies: &[f64]) -> Results {
 fn seeds_are_averaged_before_ranking_and_a_deterministic_run_counts_once() {
     let results = results(&["d"], methods(&["a", "b"]), 3, 2);
     let mut results = with_accuracies(results, &[0.5, 0.5, 0.8, 0.55, 0.55, 0.55]);
-    results.runs[3..].iter_mut().for_each(|run| run.deterministic = true);
+    for run in &mut results.runs[3..] {
+        run.deterministic = true;
+    }
     assert_has(
         &summary(&results),
         &["d 60.00 ± 17.32 (1) 55.00 (2)", "less than the standard deviation"],
@@ -222,7 +222,8 @@ fn datasets_whose_names_make_the_same_file_name_each_get_a_figure() {
     assert_has(&read(&dir, "figures/curves-a-b-2.svg"), &[">A/B<"]);
 }
 
-/// Where the rasteriser puts each text, which it works out without the figures' own measuring.
+/// The bounding box of each text as the rasteriser lays it out, which is independent of the
+/// figures' own measurements.
 fn text_boxes(group: &usvg::Group) -> Vec<usvg::Rect> {
     let boxes = |node: &usvg::Node| match node {
         usvg::Node::Group(inner) => text_boxes(inner),

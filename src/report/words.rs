@@ -1,28 +1,31 @@
-//! Small pieces of English.
+//! Lists in English, wrapped lines and escaped text.
 
-/// The characters of a list that a sentence can carry.
+/// A list in a sentence is cut off after about this many characters.
 const SHORT_LIST: usize = 160;
 const LONG_LIST: usize = 2500;
 
-/// "a", "a and b", "a, b and c".
+/// Joins items as "a", "a and b" or "a, b and c".
 pub(super) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     list_within(SHORT_LIST, items)
 }
 
-/// For the only place that has these names.
+/// A [`list`] with a far higher limit on its length, for names that the report shows nowhere else.
 pub(super) fn list_in_full(items: impl IntoIterator<Item = impl ToString>) -> String {
     list_within(LONG_LIST, items)
 }
 
-/// A list that would be longer than about `characters` ends in "and 5 more".
+/// Joins items as [`list`] does. A list longer than about `characters` ends in "and 5 more".
 pub(super) fn list_within(
     characters: usize,
     items: impl IntoIterator<Item = impl ToString>,
 ) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    let starts =
-        items.iter().scan(0, |used, item| Some(std::mem::replace(used, *used + item.len() + 2)));
-    let shown = starts.take_while(|&start| start < characters).count();
+    let mut shown = 0;
+    let mut length = 0;
+    while shown < items.len() && length < characters {
+        length += items[shown].len() + ", ".len();
+        shown += 1;
+    }
     if items.len() > shown + 1 {
         let more = items.split_off(shown).len();
         items.push(format!("{more} more"));
@@ -33,9 +36,11 @@ pub(super) fn list_within(
     }
 }
 
-/// Lines that each pass `fits`, broken after a space or a bracket if there is one in reach.
+/// Wraps a text into lines that each pass `fits`. A line breaks after a space or a bracket if it
+/// has one, or else after other punctuation, or else within a word.
 pub(super) fn fold(text: &str, fits: impl Fn(&str) -> bool) -> Vec<String> {
-    let (mut lines, mut rest) = (Vec::new(), text);
+    let mut lines = Vec::new();
+    let mut rest = text;
     while !fits(rest) {
         let ends = rest.char_indices().map(|(at, symbol)| at + symbol.len_utf8());
         let fitting = ends.clone().take_while(|&end| fits(rest[..end].trim_end())).last();
@@ -50,7 +55,7 @@ pub(super) fn fold(text: &str, fits: impl Fn(&str) -> bool) -> Vec<String> {
     lines
 }
 
-/// Spells out the characters that would break a line, steer a terminal or reorder the text.
+/// Escapes the characters that would break a line, control a terminal or reorder the text.
 pub(super) fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for symbol in text.chars() {
@@ -67,7 +72,7 @@ pub(super) fn printable(text: &str) -> String {
     shown
 }
 
-/// Text for HTML or SVG, between tags or in a quoted attribute.
+/// Escapes text for HTML or SVG, between tags or in a quoted attribute.
 pub(super) fn markup(text: &str) -> String {
     let text = printable(text).replace('&', "&amp;");
     text.replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")

@@ -1,4 +1,5 @@
-//! Files that are whole or absent, whenever the program dies and whoever else writes them.
+//! Atomic writes: a file is complete or absent, even if the program is killed or another writes it
+//! too.
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
@@ -8,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use super::StoreError;
 
-/// How the name of a file begins until it is whole.
+/// A file's name has this prefix while it is being written.
 pub(super) const PARTIAL_PREFIX: &str = ".partial-";
 
 /// Writes a file, and any folder above it that is missing.
@@ -36,13 +37,14 @@ pub(crate) fn write_with(
     attempt().map_err(|cause| StoreError::write(path, cause))
 }
 
-/// Gives a finished file a second name, or a copy where the file system has no such names.
+/// Makes a hard link to a finished file, or a copy where the file system has no hard links.
 pub(super) fn link(original: &Path, path: &Path) -> Result<(), StoreError> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let link = |partial: &Path| fs::hard_link(original, partial);
     let linked = fs::create_dir_all(folder).and_then(|()| {
         let partial = tempfile::Builder::new().prefix(PARTIAL_PREFIX).make_in(folder, link)?;
-        // Renaming does nothing if the two are one file already, so the drop must still clean up.
+        // A rename does nothing if both names are already one file. Dropping `partial` then removes
+        // the temporary name.
         fs::rename(&partial, path)
     });
     linked.or_else(|_| copy(original, path))
@@ -53,7 +55,7 @@ fn copy(original: &Path, path: &Path) -> Result<(), StoreError> {
     write_with(path, |out| io::copy(&mut file, out).map(drop))
 }
 
-/// Finds out before long work whether `path` could be written, and leaves nothing behind.
+/// Checks before long work that `path` can be written, and leaves nothing behind.
 pub(crate) fn check_writable(path: &Path) -> Result<(), StoreError> {
     let probe = || {
         if is_special(path) {
@@ -88,7 +90,7 @@ fn partial_file(folder: &Path) -> io::Result<NamedTempFile> {
     if !folder.exists() {
         fs::create_dir_all(folder)?;
     }
-    // Opened as any other file is, so that the umask decides who may read it.
+    // The file is created in the ordinary way, so that the umask decides who may read it.
     let create = |path: &Path| fs::File::create_new(path);
     tempfile::Builder::new().prefix(PARTIAL_PREFIX).rand_bytes(12).make_in(folder, create)
 }

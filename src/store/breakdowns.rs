@@ -1,4 +1,4 @@
-//! The tables that take a run apart: by class, by change of concept, by alarm and by tuned setting.
+//! The tables that break a run down by class, by change of concept, by alarm and by tuned setting.
 
 use super::{ParquetTable, Results, Run};
 use crate::eval::KEY_COLUMNS;
@@ -14,7 +14,8 @@ pub(super) fn keys<'a>(runs: impl Iterator<Item = &'a Run> + Clone) -> ParquetTa
         .column(seed, runs.map(|run| run.seed))
 }
 
-/// Each run's `parts`, and a table that has their keys so far.
+/// Lists the `parts` of every run. Returns a table of key columns with a row for each part, and the
+/// parts in the same order.
 fn break_down<'a, I: IntoIterator>(
     results: &'a Results,
     parts: impl Fn(&'a Run, &'a PlannedDataset) -> I,

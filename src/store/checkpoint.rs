@@ -7,8 +7,8 @@ use super::atomic::set_aside;
 use super::{StoreError, checksummed};
 use crate::plan::JobId;
 
-/// A checkpoint's content is decided by the job's id and by a `layout`, which names the form of the
-/// state. Any program that agrees on both can go on from it.
+/// A job's checkpoint file. Its header holds the job's id and a `layout`, which names the form of
+/// the state. Any program that agrees on both can resume from it.
 pub(crate) struct Checkpoint {
     path: PathBuf,
     id: JobId,
@@ -40,8 +40,8 @@ impl Checkpoint {
         }
     }
 
-    /// What `restore` makes of the saved state, if there is one. One that cannot be used is set
-    /// aside, and the error is a warning that says so.
+    /// Reads the saved state with `restore`, if there is a checkpoint. One that cannot be used is
+    /// set aside, and the error is a warning that says so.
     pub(crate) fn load<T>(
         &self,
         layout: &str,
@@ -54,7 +54,8 @@ impl Checkpoint {
                 self.check_header(layout, &mut state).and_then(|()| restore(&mut state))
             }
         };
-        // A job that could not get as far as reading it has found nothing wrong with it.
+        // `Interrupted` means that the job failed before reading the state, so the checkpoint is
+        // kept.
         if restored.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::Interrupted) {
             return Ok(None);
         }

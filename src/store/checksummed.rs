@@ -26,7 +26,8 @@ pub(super) fn write(
     })
 }
 
-/// The content of a file whose checksum holds. Damage is [`io::ErrorKind::InvalidData`].
+/// Opens a file's content after verifying its checksum. A damaged file gives
+/// [`io::ErrorKind::InvalidData`].
 pub(super) fn open(path: &Path) -> io::Result<impl Read + use<>> {
     let file = File::open(path)?;
     let length = file.metadata()?.len().saturating_sub(last_line(Sha256::new()).len() as u64);

@@ -15,7 +15,7 @@ pub(super) struct Part<'a> {
 }
 
 impl Part<'_> {
-    /// The key of one of a method's stored results on each dataset.
+    /// For each dataset, the key of one of the method's stored results.
     fn stored_keys(&self, method: &PlannedMethod) -> StoredKeys<'_> {
         let mut keys = StoredKeys::new();
         for job in &self.plan.runs {
@@ -78,7 +78,8 @@ pub(super) fn conflicts(parts: &[Part<'_>], warn: &mut dyn FnMut(&str)) -> Vec<S
     lines
 }
 
-/// Groups the items of one list of every part by their names.
+/// Groups the items of one list of every part by name, and keeps the names that occur more than
+/// once.
 fn namesakes<'a, T: 'a>(
     parts: &'a [Part<'a>],
     list: fn(&Plan) -> &Vec<T>,
@@ -105,14 +106,16 @@ fn dataset_difference(one: &PlannedDataset, other: &PlannedDataset) -> Option<&'
     differences.into_iter().find_map(|(differs, how)| differs.then_some(how))
 }
 
-/// The first two parts in which the methods of one name differ, and how they do.
+/// Compares the methods of one name. Returns the first two parts in which they differ, and how.
 fn method_difference<'a>(
     all: &[(&'a Part<'a>, &PlannedMethod)],
     warn: &mut dyn FnMut(&str),
 ) -> Option<([&'a Part<'a>; 2], &'static str)> {
     let needs_keys = all.iter().any(|(_, method)| method.identity.is_none());
-    let keys = all.iter().filter(|_| needs_keys).map(|(part, method)| part.stored_keys(method));
-    let keys = Vec::from_iter(keys);
+    let mut keys = Vec::new();
+    if needs_keys {
+        keys.extend(all.iter().map(|(part, method)| part.stored_keys(method)));
+    }
     let mut is_unchecked = false;
     for (at, &(part, method)) in all.iter().enumerate() {
         for (before, &(earlier_part, earlier)) in all[..at].iter().enumerate() {

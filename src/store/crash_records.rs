@@ -1,5 +1,5 @@
-//! A file for each job that is running, from which the next run knows what a kill has cut off. Like
-//! a checkpoint it is a cache, so a failure to write one is no error.
+//! A file for each running job, which tells the next run what was running at a crash. The files are
+//! only a cache, so a failure to write one is no error.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -11,22 +11,22 @@ use crate::plan::JobId;
 
 pub(crate) struct CrashRecords(pub(super) PathBuf);
 
-/// What will be known of a job if the process is killed now.
+/// What the next run will know of a job if the process is killed now.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct CrashRecord {
-    /// How many earlier kills cut the job off since its last checkpoint.
+    /// How many earlier runs were killed during this job, since its last checkpoint.
     pub earlier_kills: u32,
     /// The model's rough size, or 0 for a small model.
     pub model_bytes: u64,
 }
 
 impl CrashRecords {
-    pub(crate) fn note(&self, id: JobId, record: CrashRecord) {
+    pub(crate) fn put(&self, id: JobId, record: CrashRecord) {
         let json = serde_json::to_vec(&record).expect("it is plain data");
         let _ = fs::create_dir_all(&self.0).and_then(|()| fs::write(self.path(id), json));
     }
 
-    pub(crate) fn forget(&self, id: JobId) {
+    pub(crate) fn remove(&self, id: JobId) {
         let _ = fs::remove_file(self.path(id));
     }
 
@@ -42,8 +42,8 @@ impl CrashRecords {
         fs::read_dir(&self.0).into_iter().flatten().flatten().filter_map(read).collect()
     }
 
-    /// Removes the records' folder, unless it is in use.
-    pub(crate) fn tidy(&self) {
+    /// Removes the records' folder if it is empty.
+    pub(crate) fn remove_folder_if_empty(&self) {
         let _ = fs::remove_dir(&self.0);
     }
 

@@ -1,4 +1,5 @@
-//! Files that are made again from stored jobs, and the list by which the stale ones are known.
+//! Files that are derived from stored jobs, such as tables and figures, and the list that tells
+//! which of them are stale.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,9 +11,9 @@ use crate::{checksum, parallel};
 /// Files' contents, by their paths inside the folder.
 pub(crate) type Files = BTreeMap<String, Vec<u8>>;
 
-/// Writes the files, and removes those that were written before, unless they have been changed or
-/// were made from the same `basis`. `list` names a file with lines of a SHA-256 and a path, as
-/// `sha256sum` writes them.
+/// Writes the files, and removes the others that an earlier call wrote. An earlier file stays if a
+/// user has changed it, or if it was made from the same `basis`. The file named `list` records what
+/// was written, in the format of `sha256sum`.
 pub(crate) fn replace(
     dir: &Path,
     list: &str,
@@ -31,7 +32,7 @@ pub(crate) fn replace(
         if is_still_true {
             lines += &format!("{hash}  {name}\n");
         } else if checksum::of_file(&path).is_ok_and(|found| found == hash) {
-            // If it cannot go, the folder cannot be written either, and the next step says so.
+            // If the removal fails, so will the writes below, which report the error.
             let _ = fs::remove_file(path);
         }
     }
@@ -44,7 +45,8 @@ pub(crate) fn replace(
         .collect()
 }
 
-/// The list is a file like any other, so it is trusted only inside the folders of such files.
+/// Whether a listed path is inside a folder of derived files. Anyone can edit the list, so no other
+/// path is ever removed.
 fn is_ours(name: &str) -> bool {
     name.split_once('/').is_some_and(|(folder, file)| {
         ["figures", "tables", "traces"].contains(&folder) && !file.contains(['/', '\\'])

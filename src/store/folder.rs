@@ -1,7 +1,7 @@
 //! The files of a results folder.
 //!
-//! Nothing is locked. A job's file is named by what decides its content and appears whole, so any
-//! number of runs and shards can share a folder, on a network file system too.
+//! Nothing is locked. A job's file is named by a hash of its inputs and is written atomically, so
+//! any number of runs and shards can share a folder, even on a network file system.
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
@@ -29,7 +29,7 @@ pub(crate) struct Folder {
 pub(super) enum Found {
     Nothing,
     Record(Box<JobRecord>),
-    /// A result that was to be computed again, and so no longer counts.
+    /// A result that is marked to be computed again, and so no longer counts.
     Outdated(Box<JobRecord>),
     /// A file that cannot be read, with a sentence that says which and why.
     Damaged(String),
@@ -86,16 +86,17 @@ impl Folder {
             }
         };
         let plan = plan.map_err(|error| damaged(error.to_string()))?;
-        let is_stray =
+        let is_out_of_range =
             |job: &Job| job.dataset >= plan.datasets.len() || job.method >= plan.methods.len();
-        match plan.runs.iter().position(is_stray) {
+        match plan.runs.iter().position(is_out_of_range) {
             Some(at) => Err(damaged(format!("run {at} names no dataset or method"))),
             None => Ok(plan),
         }
     }
 
-    /// Copies a result that is stored under a `former` id to the id of `key`, unless that has one.
-    pub(crate) fn carry_over(&self, former: JobId, key: JobKey) -> Result<(), StoreError> {
+    /// Copies a result from its `former` id to the id of `key`, unless that id already has a
+    /// result.
+    pub(crate) fn copy_to_new_id(&self, former: JobId, key: JobKey) -> Result<(), StoreError> {
         let id = key.id();
         if !self.result_path(id).exists()
             && let Found::Record(record) = self.result(former)?
@@ -108,7 +109,8 @@ impl Folder {
         Ok(())
     }
 
-    /// Marks a job's result as outdated until another replaces it. Returns whether it has one.
+    /// Marks a job's result as outdated until another replaces it. Returns whether the job has a
+    /// result.
     pub(crate) fn outdate(&self, id: JobId) -> Result<bool, StoreError> {
         self.checkpoint(id).remove();
         let has_result = self.result_path(id).exists();
@@ -122,15 +124,15 @@ impl Folder {
         self.mark_outdated(record.id).and_then(|()| write(&self.result_path(record.id), record))
     }
 
-    /// The mark is empty, and so whole without the wait for the disk that other files need.
+    /// The marker is an empty file, so it needs no atomic write and no wait for the disk.
     fn mark_outdated(&self, id: JobId) -> Result<(), StoreError> {
         let path = self.outdated_path(id);
         let marked = fs::create_dir_all(self.path.join(JOBS)).and_then(|()| fs::write(&path, []));
         marked.map_err(|cause| StoreError::write(&path, cause))
     }
 
-    /// Whether a job has a result with all that is needed. A damaged one is set aside, with a word
-    /// to `warn`.
+    /// Whether a job has a result that meets the plan's needs. A damaged result is set aside, with
+    /// a warning.
     pub(crate) fn claim_result(
         &self,
         job: &Job,
@@ -142,18 +144,19 @@ impl Folder {
             let fate = set_aside(&self.result_path(job.stored_as));
             warn(&format!("{how}; {fate}, and the job runs again"));
         }
-        Ok(self.suffices(&found, job, needs))
+        Ok(self.meets_needs(&found, job, needs))
     }
 
     /// The read-only form of [`claim_result`](Self::claim_result).
     pub(crate) fn has_result(&self, job: &Job, needs: &Needs<'_>) -> bool {
-        self.result(job.stored_as).is_ok_and(|found| self.suffices(&found, job, needs))
+        self.result(job.stored_as).is_ok_and(|found| self.meets_needs(&found, job, needs))
     }
 
-    /// A job's result if it has all that is needed, or else its last failure, or else its result.
+    /// A job's result if it meets the plan's needs. Otherwise the job's last failure is preferred
+    /// to the result.
     pub(super) fn find(&self, job: &Job, needs: &Needs<'_>) -> Result<Found, StoreError> {
         let result = self.result(job.stored_as)?;
-        if self.suffices(&result, job, needs) || matches!(result, Found::Damaged(_)) {
+        if self.meets_needs(&result, job, needs) || matches!(result, Found::Damaged(_)) {
             return Ok(result);
         }
         Ok(match self.failure(job.stored_as)? {
@@ -173,7 +176,7 @@ impl Folder {
         read(&self.failure_path(id), id)
     }
 
-    fn suffices(&self, found: &Found, job: &Job, needs: &Needs<'_>) -> bool {
+    fn meets_needs(&self, found: &Found, job: &Job, needs: &Needs<'_>) -> bool {
         matches!(found, Found::Record(record) if self.unmet(record, job, needs).is_none())
     }
 
@@ -187,8 +190,8 @@ impl Folder {
         needs.unmet(record, job, || self.predictions_path(record.id).exists())
     }
 
-    /// Adds to a new result what only its stored one has, so that a job which is computed again
-    /// for one metric loses no other.
+    /// Copies into a new result the scores that only the stored one has, so that a job which is
+    /// computed again for one metric loses no other.
     pub(crate) fn carry_over_scores(&self, record: &mut JobRecord) {
         if let Ok(new) = &mut record.outcome
             && let Ok(Found::Record(stored)) = self.result(record.id)
@@ -200,7 +203,8 @@ impl Folder {
         }
     }
 
-    /// A failure has a file of its own, so that it can never take the place of a result.
+    /// Stores a result or a failure. A failure has a file of its own, so that it can never replace
+    /// a result.
     pub(crate) fn store(&self, record: &JobRecord) -> Result<(), StoreError> {
         if record.outcome.is_err() {
             return write(&self.failure_path(record.id), record);
@@ -273,13 +277,15 @@ fn read(path: &Path, id: JobId) -> Result<Found, StoreError> {
         Ok(Found::Damaged(format!("{} is damaged ({how})", path.display())))
     };
     match checksummed::open(path).and_then(io::read_to_string) {
-        Ok(json) => match serde_json::from_str(&json)
-            .or_else(|error| migration::record(&json).ok_or(error))
-        {
-            Ok(record) if record.id == id => Ok(Found::Record(Box::new(record))),
-            Ok(_) => damaged(&"it holds another job"),
-            Err(error) => damaged(&error),
-        },
+        Ok(json) => {
+            let parsed =
+                serde_json::from_str(&json).or_else(|error| migration::record(&json).ok_or(error));
+            match parsed {
+                Ok(record) if record.id == id => Ok(Found::Record(Box::new(record))),
+                Ok(_) => damaged(&"it holds another job"),
+                Err(error) => damaged(&error),
+            }
+        }
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Found::Nothing),
         Err(error) if error.kind() == io::ErrorKind::InvalidData => damaged(&error),
         Err(error) => Err(StoreError::read(path, error)),

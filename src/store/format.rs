@@ -1,4 +1,4 @@
-//! The names by which a results folder's files and their metadata are known.
+//! The name of the manifest, and the keys in the Parquet files' metadata.
 
 pub(super) const MANIFEST: &str = "manifest.json";
 

@@ -34,7 +34,9 @@ impl Folder {
                     unmet.extend(self.unmet(&record, job, &needs));
                     records.push(*record);
                 }
-                Found::Outdated(_) => _ = absences.insert(job.stored_as, Absence::Outdated),
+                Found::Outdated(_) => {
+                    absences.insert(job.stored_as, Absence::Outdated);
+                }
                 Found::Damaged(how) => {
                     absences.insert(job.stored_as, Absence::Damaged);
                     warnings.push(format!("{how}; `smile run` computes it again"));
@@ -50,27 +52,29 @@ impl Folder {
     }
 }
 
-/// The version of the program that ran a job, and what came of it. Several runs may share that.
-type Ending = (String, Result<Arc<Outcome>, String>);
+/// The version of the program that ran a job, and its outcome or error. The runs of several seeds
+/// may share one job.
+type SharedRecord = (String, Result<Arc<Outcome>, String>);
 
 impl Results {
-    /// A job with no record is missing, for the reason in `absences` or because it has not run.
+    /// Joins a plan with records. A job with no record is missing, for the reason in `absences` or
+    /// because it has not run.
     pub(crate) fn new(
         plan: &Plan,
         records: Vec<JobRecord>,
         absences: &BTreeMap<JobId, Absence>,
     ) -> Self {
-        let ending =
-            |record: JobRecord| (record.id, (record.version, record.outcome.map(Arc::new)));
-        let endings: BTreeMap<JobId, Ending> = records.into_iter().map(ending).collect();
+        let share = |record: JobRecord| (record.id, (record.version, record.outcome.map(Arc::new)));
+        let shared_records: BTreeMap<JobId, SharedRecord> =
+            records.into_iter().map(share).collect();
         let metrics = metric::columns(&plan.metrics);
         let names: Vec<Arc<str>> =
             metrics.iter().map(|metric| metric.name.as_str().into()).collect();
         let mut results =
             Self { plan: plan.clone(), metrics, missing: unplanned_runs(plan), ..Self::default() };
         for job @ &Job { dataset, method, seed, stored_as, .. } in &plan.runs {
-            match endings.get(&stored_as) {
-                Some(ending) => results.runs.push(results.run(job, ending, &names)),
+            match shared_records.get(&stored_as) {
+                Some(record) => results.runs.push(results.run(job, record, &names)),
                 None => {
                     let absence = absences.get(&stored_as).copied().unwrap_or_default();
                     results.missing.push(MissingRun { dataset, method, seed, absence });
@@ -80,8 +84,9 @@ impl Results {
         results
     }
 
-    /// `names` are the metrics' names, which all the runs share.
-    fn run(&self, job: &Job, (version, outcome): &Ending, names: &[Arc<str>]) -> Run {
+    /// Builds one run from its job's record. `names` are the metrics' names, which all the runs
+    /// share.
+    fn run(&self, job: &Job, (version, outcome): &SharedRecord, names: &[Arc<str>]) -> Run {
         let dataset = &self.plan.datasets[job.dataset];
         let method = &self.plan.methods[job.method];
         let run = Run {
@@ -116,7 +121,7 @@ impl Results {
     }
 }
 
-/// The runs that a merged plan lacks because none of its parts had them.
+/// The runs that a merged plan lacks because none of the merged folders had them.
 fn unplanned_runs(plan: &Plan) -> Vec<MissingRun> {
     let place = |job: &Job| (job.dataset, job.method);
     let mut cells = plan.runs.chunk_by(|a, b| place(a) == place(b)).peekable();

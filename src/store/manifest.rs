@@ -1,4 +1,5 @@
-//! Updates of `manifest.json`: which plan a folder shows when runs of several come to it.
+//! Updates of `manifest.json`, which decide which plan a folder shows when different plans are run
+//! in it.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -12,9 +13,9 @@ use crate::words::{counted, quote};
 
 const REPLACED: &str = "manifest.replaced.json";
 
-/// The role of the command that brings a plan to the folder.
+/// The role of the command that writes a plan to the folder.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Writer {
+pub(crate) enum WriterRole {
     /// A command for the whole grid always replaces the present plan.
     Whole,
     /// A shard may be stale: it may have waited in a queue, or have an old copy of the file.
@@ -24,16 +25,16 @@ pub(crate) enum Writer {
 }
 
 impl Folder {
-    /// Makes `next` the folder's present plan, unless a stale shard brings it. A damaged manifest
-    /// is set aside.
+    /// Makes `next` the folder's present plan, unless it comes from a stale shard. A damaged
+    /// manifest is set aside.
     pub(crate) fn update_manifest(
         &self,
         next: &Plan,
-        writer: Writer,
+        role: WriterRole,
         warn: &mut dyn FnMut(&str),
     ) -> Result<(), StoreError> {
         let earlier_grids = match self.plan() {
-            Ok(present) => self.make_way(present, next, writer, warn)?,
+            Ok(present) => self.prepare_replacement(present, next, role, warn)?,
             Err(StoreError::NoResults(_)) => Some(BTreeSet::new()),
             Err(StoreError::DamagedManifest { path, cause }) => {
                 warn(&format!("{} is damaged ({cause}); {}", path.display(), set_aside(&path)));
@@ -48,22 +49,24 @@ impl Folder {
         Ok(())
     }
 
-    /// Describes the plan that another run has meanwhile put in the place of `own`, if one has.
+    /// Describes the plan with which another run has meanwhile replaced `own`, if there is one.
     pub(crate) fn newer_plan(&self, own: &Plan) -> Option<String> {
         let present = self.plan().ok()?;
-        (digest(&present) != digest(own)).then(|| in_words(&present))
+        (digest(&present) != digest(own)).then(|| describe(&present))
     }
 
-    /// Returns the grids that come before `next`, or `None` if the present manifest stays.
-    fn make_way(
+    /// Decides whether `next` replaces the `present` plan, and saves a copy of another experiment's
+    /// plan if so. Returns the digests of the earlier grids for the new manifest, or `None` if the
+    /// present manifest stays.
+    fn prepare_replacement(
         &self,
         present: Plan,
         next: &Plan,
-        writer: Writer,
+        role: WriterRole,
         warn: &mut dyn FnMut(&str),
     ) -> Result<Option<BTreeSet<String>>, StoreError> {
         let folder = self.path().display();
-        let is_shard = writer == Writer::Shard;
+        let is_shard = role == WriterRole::Shard;
         let (old, new) = (digest(&present), digest(next));
         if old == new {
             // A shard that wrote the same plan again might undo what another run has just written.
@@ -76,18 +79,18 @@ impl Folder {
             warn(&format!(
                 "{folder} has a newer grid than this shard's: {}. It stays, and the shard only \
                  stores its jobs; to go back to the older grid, run it as a whole",
-                in_words(&present)
+                describe(&present)
             ));
             return Ok(None);
         }
         let leaving = job_ids(&present).difference(&job_ids(next)).count();
-        if writer != Writer::Merge && (!is_edit(next, &present) || (is_shard && leaving > 0)) {
+        if role != WriterRole::Merge && (!is_edit(next, &present) || (is_shard && leaving > 0)) {
             write(&self.path().join(REPLACED), present.clone())?;
             warn(&format!(
                 "{folder} had another grid, {}, which this one replaces. The tables lose {} of \
                  it, but every stored result stays, and its manifest is now {REPLACED}; give each \
                  experiment a folder of its own to keep both",
-                in_words(&present),
+                describe(&present),
                 counted(leaving, "job"),
             ));
         }
@@ -112,8 +115,8 @@ fn digest(plan: &Plan) -> String {
     checksum::of_bytes(serde_json::to_vec(&grid).expect("a plan is plain data"))
 }
 
-/// Whether two plans are versions of one experiment. Their files decide that or, where one has no
-/// file, their names and whether they share a method or a dataset.
+/// Whether two plans are versions of one experiment. Plans from files are if they have the same
+/// path or text. Other plans are if they have the same name, and share a method or a dataset.
 fn is_edit(one: &Plan, other: &Plan) -> bool {
     if let (Some(one), Some(other)) = (&one.file, &other.file) {
         return one.path_sha256 == other.path_sha256 || one.text_sha256 == other.text_sha256;
@@ -130,7 +133,7 @@ fn job_ids(plan: &Plan) -> BTreeSet<JobId> {
     plan.runs.iter().map(|job| job.stored_as).collect()
 }
 
-fn in_words(plan: &Plan) -> String {
+fn describe(plan: &Plan) -> String {
     let from = plan.file.as_ref().map(|file| format!(" from {}", file.name));
     format!("{}{}", quote(&plan.name), from.unwrap_or_default())
 }

@@ -1,15 +1,15 @@
-//! One results folder from several.
+//! Merges several results folders into one.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::conflicts::{Part, conflicts};
 use super::folder::Found;
 use super::union::union;
-use super::{Folder, JobRecord, StoreError, Writer, atomic};
+use super::{Folder, JobRecord, StoreError, WriterRole, atomic};
 use crate::plan::JobId;
 
-/// Puts every job of `sources` into `out`, with a plan of all their runs and of any that it has.
-/// Returns the conflicts, and has written nothing if there are any.
+/// Copies every job of `sources` into `out`, and gives it a plan of all their runs and its own.
+/// Returns the conflicts. If there are any, nothing is written.
 pub(crate) fn merge(
     sources: &[Folder],
     out: &Folder,
@@ -42,8 +42,10 @@ pub(crate) fn merge(
         }
     }
     if conflicts.is_empty() {
-        ids.into_iter().try_for_each(|id| copy_job(&folders, out, id))?;
-        out.update_manifest(&plan, Writer::Merge, warn)?;
+        for id in ids {
+            copy_job(&folders, out, id)?;
+        }
+        out.update_manifest(&plan, WriterRole::Merge, warn)?;
     }
     Ok(conflicts)
 }
@@ -66,7 +68,7 @@ fn records<'a>(
     Ok(records)
 }
 
-/// Two results of one job that contradict each other.
+/// Finds two results of one job that contradict each other.
 fn disagreement<'a>(found: &'a [Stored<'a>]) -> Option<[&'a Stored<'a>; 2]> {
     for (at, one) in found.iter().enumerate() {
         for other in &found[at + 1..] {
@@ -92,7 +94,8 @@ fn copy_job(folders: &[&Folder], out: &Folder, id: JobId) -> Result<(), StoreErr
             && folder.predictions_path(id).exists()
     };
     found.sort_by_key(|stored| !has_predictions(stored));
-    let Some(first @ (folder, record)) = found.first() else { return Ok(()) };
+    let Some(first) = found.first() else { return Ok(()) };
+    let (folder, record) = first;
     if has_predictions(first) {
         atomic::link(&folder.predictions_path(id), &out.predictions_path(id))?;
     }
@@ -105,7 +108,7 @@ fn copy_job(folders: &[&Folder], out: &Folder, id: JobId) -> Result<(), StoreErr
     out.store(&record)
 }
 
-/// Copies an outdated result too, so that it is not lost.
+/// Copies a job's outdated result, if a folder has one, so that the merge does not lose it.
 fn copy_outdated(folders: &[&Folder], out: &Folder, id: JobId) -> Result<(), StoreError> {
     for folder in folders {
         if let Found::Outdated(record) = folder.result(id)? {

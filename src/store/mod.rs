@@ -27,7 +27,7 @@ pub(crate) use crash_records::{CrashRecord, CrashRecords};
 pub(crate) use error::StoreError;
 pub(crate) use folder::Folder;
 pub(crate) use format::OWN_METRICS_KEY;
-pub(crate) use manifest::Writer;
+pub(crate) use manifest::WriterRole;
 pub(crate) use merge::merge;
 pub(crate) use needs::Needs;
 pub(crate) use parquet_table::ParquetTable;

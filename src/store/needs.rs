@@ -1,4 +1,5 @@
-//! What a plan asks of a stored result, beyond its id. A result that lacks it is computed again.
+//! The metrics and predictions that a plan requires of a stored result. A result that lacks any is
+//! computed again.
 
 use super::JobRecord;
 use crate::metric::{self, MetricInfo};
@@ -29,7 +30,8 @@ impl<'a> Needs<'a> {
         if let Some(metric) = self.metrics.iter().find(lacks) {
             return Some(&metric.name);
         }
-        // Predictions spell the labels and count the rows as one particular file does.
+        // Stored predictions use one file's label names and row numbers, so they serve only that
+        // file.
         let is_same_file = record.data_sha256 == dataset.sha256 || dataset.is_varied();
         let is_met = !self.plan.predictions
             || (outcome.has_predictions && is_same_file && has_predictions_file());

@@ -38,7 +38,8 @@ macro_rules! column_value {
 column_value!(f64 => Float64Array, i64 => Int64Array, bool => BooleanArray);
 column_value!(&str => StringArray, &String => StringArray, String => StringArray);
 
-/// Counts are signed in the file, as R has no other kind and a difference must not wrap in pandas.
+/// Counts are stored as signed integers, since R has no unsigned ones and a difference must not
+/// wrap around in pandas.
 impl ColumnValue for u64 {
     fn array(cells: impl Iterator<Item = Option<Self>>) -> ArrayRef {
         i64::array(cells.map(|cell| cell.and_then(|count| count.try_into().ok())))
@@ -51,7 +52,7 @@ impl<T: ColumnValue> ColumnValue for Option<T> {
     }
 }
 
-/// Columns of one length.
+/// A table of named columns, all of one length.
 #[derive(Default)]
 pub(crate) struct ParquetTable {
     columns: Vec<(String, ArrayRef)>,
@@ -132,13 +133,10 @@ impl ParquetTable {
     fn writer<W: io::Write + Send>(&self, out: W) -> Result<ArrowWriter<W>, ParquetError> {
         let version = (FORMAT_KEY.to_owned(), FORMAT_VERSION.to_string());
         let metadata = || self.metadata.iter().chain([&version]).cloned();
-        // Arrow readers show the schema's metadata, and the others the file's.
-        let schema = self
-            .batch()?
-            .schema()
-            .as_ref()
-            .clone()
-            .with_metadata(metadata().collect::<BTreeMap<_, _>>());
+        // The metadata is written twice: Arrow readers show the schema's, and other readers the
+        // file's.
+        let schema = self.batch()?.schema().as_ref().clone();
+        let schema = schema.with_metadata(metadata().collect::<BTreeMap<_, _>>());
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
             .set_key_value_metadata(Some(
@@ -158,7 +156,7 @@ fn json(cells: &ArrayRef, row: usize) -> Value {
     }
 }
 
-/// Keeps the kind of a failed write, so that a full disk is known as one.
+/// Keeps the error's kind, so that a full disk is recognised.
 fn into_io(error: ParquetError) -> io::Error {
     match error {
         ParquetError::External(cause) => cause.downcast().map_or_else(io::Error::other, |io| *io),

@@ -1,4 +1,5 @@
-//! A row for each scored row of one run: its label, its prediction and perhaps its probabilities.
+//! The table of one run's predictions: each scored row's label, its prediction and perhaps its
+//! probabilities.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -28,14 +29,15 @@ impl PredictionTable {
         let source_rows = self.source_rows().map_err(|cause| StoreError::write(path, cause))?;
         let table = |(first, values): (usize, Vec<f64>)| {
             let lines = || self.lines(first, &values);
-            let table = ParquetTable::default()
+            let mut table = ParquetTable::default()
                 .column("row", lines().map(|line| line.row))
                 .column("label", lines().map(|line| line.label))
                 .column("predicted", lines().map(|line| line.predicted))
                 .column("source_row", lines().map(|line| source_rows[line.row as usize - 1]));
-            self.probability_names().enumerate().fold(table, |table, (class, name)| {
-                table.column(&name, lines().map(|line| defined(line.probabilities[class])))
-            })
+            for (class, name) in self.probability_names().enumerate() {
+                table = table.column(&name, lines().map(|line| defined(line.probabilities[class])));
+            }
+            table
         };
         ParquetTable::write_pieces(self.kept.pieces().map(|piece| piece.map(table)), path)
     }
@@ -71,7 +73,8 @@ impl PredictionTable {
 
     /// The lines of the piece that comes after `first` scored rows.
     fn lines<'a>(&'a self, first: usize, values: &'a [f64]) -> impl Iterator<Item = Line<'a>> {
-        let (first, names) = (self.warm_up + first, self.dataset.classes());
+        let first = self.warm_up + first;
+        let names = self.dataset.classes();
         let labels = self.dataset.block(first..self.dataset.rows()).labels();
         let rows = (first as u64 + 1..).zip(labels).zip(values.chunks(self.kept.width));
         rows.map(|((row, &label), values)| Line {
@@ -87,7 +90,7 @@ fn defined(probability: f64) -> Option<f64> {
     (!probability.is_nan()).then_some(probability)
 }
 
-/// Keeps the kind of a failed write, so that a closed pipe or a full disk is known as one.
+/// Keeps the error's kind, so that a closed pipe or a full disk is recognised.
 fn into_io(error: csv::Error) -> io::Error {
     match error.kind() {
         csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::outcome::Outcome;
 use crate::plan::{JobId, JobKey};
 
-/// An outcome, or the reason for a failure, with what a reader who has only this file needs.
+/// A job's outcome or the reason for its failure, with enough context to read the file alone.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct JobRecord {
     pub id: JobId,

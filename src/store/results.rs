@@ -18,7 +18,7 @@ pub struct Results {
     /// The runs that have a result or have failed.
     pub(crate) runs: Vec<Run>,
     pub(crate) missing: Vec<MissingRun>,
-    /// A warning for stored jobs that are damaged or lack a metric.
+    /// Warnings about stored jobs that are damaged or lack a metric.
     pub(crate) warnings: Vec<String>,
     /// Where the jobs are stored, if anywhere.
     pub(crate) folder: Option<PathBuf>,
@@ -38,16 +38,16 @@ pub struct Run {
     pub spec: String,
     /// The seed.
     pub seed: u64,
-    /// The method draws no random numbers, so it ran once and is listed under every seed. A report
-    /// counts it once.
+    /// Whether the method draws no random numbers. Such a method runs once and is listed under
+    /// every seed, and a report counts it once.
     pub deterministic: bool,
     /// Why the run failed, if it did. It then has no rows and no scores.
     pub error: Option<String>,
     /// How many rows were scored.
     pub rows: u64,
-    /// How many of them were predicted right.
+    /// How many of the scored rows were predicted right.
     pub correct: u64,
-    /// A point for each window.
+    /// The learning curve, with a point for each window.
     pub curve: Vec<CurvePoint>,
     /// What the learner reported beside its predictions.
     pub traces: Vec<Trace>,
@@ -137,7 +137,8 @@ impl Results {
         self.missing.is_empty() && self.runs.iter().all(|run| run.error.is_none())
     }
 
-    /// The experiment's datasets that could not be had, and without which the run went on.
+    /// The experiment's datasets that were missing and could not be fetched, so that the run
+    /// skipped them.
     pub fn left_out(&self) -> &[String] {
         &self.plan.left_out
     }

@@ -60,7 +60,7 @@ impl Results {
         by_name.map(|(name, traces)| (name, trace_table(traces[0].1, &traces)))
     }
 
-    /// The table has its columns even if no run has the trace.
+    /// The table of the genetic algorithm's trace. It has its columns even if no run has the trace.
     fn genetic_table(&self) -> ParquetTable {
         let columns = Trace::new(GENETIC_TRACE)
             .integers("chunk", [])
@@ -99,9 +99,10 @@ impl Results {
         let placed = self.runs_and_datasets();
         for (at, (name, default)) in Protocol::default().columns().into_iter().enumerate() {
             let cells = placed.iter().map(|(_, dataset)| dataset.protocol.columns().remove(at).1);
-            table = match default.is_f64() {
-                true => table.column(name, cells.map(|cell| cell.as_f64())),
-                false => table.column(name, cells.map(|cell| cell.as_i64())),
+            table = if default.is_f64() {
+                table.column(name, cells.map(|cell| cell.as_f64()))
+            } else {
+                table.column(name, cells.map(|cell| cell.as_i64()))
             };
         }
         table = table
@@ -142,7 +143,9 @@ impl Results {
                 windows.take(run.curve.len())
             });
             let name = format!("window_{}", metric.name);
-            table = if table.has_column(&name) { table } else { table.column(&name, scores) };
+            if !table.has_column(&name) {
+                table = table.column(&name, scores);
+            }
         }
         let stream_rows = self.runs_and_datasets().into_iter().flat_map(|(run, dataset)| {
             run.curve.iter().map(|at| dataset.protocol.warm_up + at.row)
@@ -164,7 +167,7 @@ impl Results {
     }
 }
 
-/// The items with different keys, in the order of their first appearance.
+/// The items without those whose key has come before.
 pub(super) fn distinct<T, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<T> {
     let mut seen = std::collections::BTreeSet::new();
     items.filter(|item| seen.insert(key(item))).collect()
@@ -190,14 +193,15 @@ fn with_parameter(table: ParquetTable, parameter: &str, cells: &[Option<&Swept>]
     }
 }
 
-/// Stacks traces of one name, with the columns of `first` and then any others. Each
-/// column has the narrowest type that holds it, and nulls where a trace lacks it.
+/// Stacks the traces of one name into a table, with the columns of `first` and then any others.
+/// Each column has the narrowest type that holds it, and nulls where a trace lacks it.
 fn trace_table(first: &Trace, traces: &[(&Run, &Trace)]) -> ParquetTable {
     use TraceColumn::{Integers, Reals, Texts};
     let all = || std::iter::once(first).chain(traces.iter().map(|&(_, trace)| trace));
     let runs = traces.iter().flat_map(|&(run, trace)| std::iter::repeat_n(run, trace.rows()));
     let names = distinct(all().flat_map(Trace::columns).map(|(name, _)| &**name), |name| *name);
-    names.into_iter().fold(keys(runs), |table, name| {
+    let mut table = keys(runs);
+    for name in names {
         let cells = traces.iter().flat_map(|(_, trace)| {
             let column = trace.column(name);
             (0..trace.rows()).map(move |row| match column {
@@ -208,13 +212,14 @@ fn trace_table(first: &Trace, traces: &[(&Run, &Trace)]) -> ParquetTable {
             })
         });
         let any = |is: fn(&TraceColumn) -> bool| all().filter_map(|one| one.column(name)).any(is);
-        if any(|column| matches!(column, Texts(_))) {
+        table = if any(|column| matches!(column, Texts(_))) {
             let text = |cell: Value| cell.as_str().map_or_else(|| cell.to_string(), str::to_owned);
             table.column(name, cells.map(|cell| (!cell.is_null()).then(|| text(cell))))
         } else if any(|column| matches!(column, Reals(_))) {
             table.column(name, cells.map(|cell| cell.as_f64()))
         } else {
             table.column(name, cells.map(|cell| cell.as_i64()))
-        }
-    })
+        };
+    }
+    table
 }

@@ -1,4 +1,4 @@
-//! One plan from several, whose datasets and methods are joined by name.
+//! The union of several plans, whose datasets and methods are matched by name.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -38,7 +38,7 @@ pub(super) fn union(plans: &[&Plan]) -> Plan {
     all
 }
 
-/// The items of one list of all the `parts`, without those whose key has come before.
+/// Concatenates one list of all the `parts`, and drops each item whose key has come before.
 fn joined<P, T: Clone, K: Ord>(parts: &[&P], list: fn(&P) -> &Vec<T>, key: fn(&T) -> K) -> Vec<T> {
     distinct(parts.iter().flat_map(|part| list(part).clone()), key)
 }
@@ -54,7 +54,8 @@ fn datasets(plans: &[&Plan]) -> Vec<PlannedDataset> {
     datasets
 }
 
-/// A method keeps its identity only if every plan has recorded it.
+/// The methods of all the plans. A method keeps its identity only if every plan that has the method
+/// records it.
 fn methods(plans: &[&Plan]) -> Vec<PlannedMethod> {
     let all = plans.iter().flat_map(|plan| &plan.methods);
     let unknown =
@@ -82,13 +83,12 @@ fn report(reports: &[&ReportConfig]) -> ReportConfig {
     for table in &mut all.tables {
         let tables = reports.iter().flat_map(|report| &report.tables);
         let namesakes = Vec::from_iter(tables.filter(|one| one.name == table.name));
-        // An empty list means all, and so covers any other.
-        let names = |list: fn(&TableConfig) -> &Vec<String>| match namesakes
-            .iter()
-            .any(|one| list(one).is_empty())
-        {
-            true => Vec::new(),
-            false => joined(&namesakes, list, String::clone),
+        // An empty list of names stands for all, and so covers any other list.
+        let names = |list: fn(&TableConfig) -> &Vec<String>| {
+            if namesakes.iter().any(|one| list(one).is_empty()) {
+                return Vec::new();
+            }
+            joined(&namesakes, list, String::clone)
         };
         table.methods = names(|one| &one.methods);
         table.datasets = names(|one| &one.datasets);
@@ -96,7 +96,7 @@ fn report(reports: &[&ReportConfig]) -> ReportConfig {
     all
 }
 
-/// Every plan's jobs, pointing into `all` and in its order.
+/// Every plan's jobs, renumbered and sorted by the datasets, methods and seeds of `all`.
 fn runs(plans: &[&Plan], all: &Plan) -> Vec<Job> {
     let datasets = BTreeMap::from_iter(all.datasets.iter().map(|one| &one.name).zip(0..));
     let methods = BTreeMap::from_iter(all.methods.iter().map(|one| &one.name).zip(0..));

@@ -1,5 +1,6 @@
-//! Certificates and proxies. The mirror and the proxy are on loopback, and the authority is made
-//! here. No test has a pinned file, so one that gets as far as the checksum has been downloaded.
+//! Certificates and proxies. The mirror and the proxy are on loopback, and the tests make their own
+//! certificate authority. No mirror serves the pinned file, so a checksum error shows that a
+//! download succeeded.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -15,7 +16,7 @@ use crate::support::{Ran, Sandbox};
 const DOWNLOADED: &str = "its checksum is";
 const TABLE: &str = "HTTP/1.0 200 OK\r\nContent-Length: 4\r\nConnection: close\r\n\r\n1,a\n";
 
-/// Returns its host and port.
+/// Starts a server on loopback, and returns its host and port.
 fn listen(serve: impl Fn(TcpStream) -> io::Result<()> + Send + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap().to_string();
@@ -33,7 +34,8 @@ fn answer(mut client: impl Read + Write, reply: &str) -> io::Result<()> {
     client.write_all(reply.as_bytes())
 }
 
-/// Returns its host and port, and writes its authority's certificate to `authority/own.pem`.
+/// Starts an HTTPS mirror, and returns its host and port. Its authority's certificate is written to
+/// `authority/own.pem`.
 fn https_mirror(sandbox: &Sandbox) -> String {
     let mut authority = CertificateParams::default();
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
@@ -55,7 +57,8 @@ fn https_mirror(sandbox: &Sandbox) -> String {
     })
 }
 
-/// Returns its host and port, and those to which it has opened tunnels.
+/// Starts a proxy. Returns its host and port, and a channel with the target of each tunnel that it
+/// opens.
 fn proxy() -> (String, Receiver<String>) {
     let (note, tunnels) = channel();
     let address = listen(move |mut client| {

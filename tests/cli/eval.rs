@@ -1,11 +1,11 @@
-//! `smile eval`, and through it the promises that every method keeps.
+//! `smile eval`, and through it the guarantees that hold for every method.
 
 use serde_json::json;
 use smile_bench::Registry;
 
 use crate::support::{Sandbox, column};
 
-/// Long enough for the genetic algorithm to breed twice.
+/// This stream is long enough for the genetic algorithm to breed twice.
 const STREAM: &str = "rbf(rows=1300, features=4, classes=3)";
 
 fn learners() -> impl Iterator<Item = String> {

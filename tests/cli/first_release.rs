@@ -11,14 +11,14 @@ fn with_fixture() -> Sandbox {
     sandbox
 }
 
-/// Compares every column of the first release whose name passes `counts`.
-fn assert_same_tables(sandbox: &Sandbox, grid: &str, folder: &str, counts: fn(&str) -> bool) {
+/// Compares the tables with the first release's, in each column whose name passes `is_compared`.
+fn assert_same_tables(sandbox: &Sandbox, grid: &str, folder: &str, is_compared: fn(&str) -> bool) {
     for table in ["runs", "curves", "ga"] {
         let then = sandbox.table(&format!("tables/{grid}/{table}.parquet"));
         let now = sandbox.table(&format!("{folder}/{table}.parquet"));
         assert_eq!(now.len(), then.len(), "{grid}: {table}");
         let names = then.iter().take(1).flat_map(|row| row.as_object().unwrap().keys());
-        for name in names.filter(|name| counts(name)) {
+        for name in names.filter(|name| is_compared(name)) {
             assert_eq!(column(&now, name), column(&then, name), "{grid}: {table}: {name}");
         }
     }

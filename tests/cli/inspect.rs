@@ -80,7 +80,7 @@ fn an_endless_pipe_is_read_up_to_the_limit() {
 #[cfg(target_os = "linux")]
 fn a_stream_larger_than_the_heap_allows_is_still_read() {
     let sandbox = Sandbox::new();
-    // 160 MB of values from a pipe, with 100 MB of heap.
+    // The pipe brings 160 MB of values, and the heap is limited to 100 MB.
     let script = format!(
         "ulimit -d 100000; yes '{}a' | head -n 200000 | \"$0\" inspect - --json --scale minmax",
         "1,".repeat(100)
@@ -256,7 +256,7 @@ fn every_sample_input_has_its_expected_outcome() {
     assert_eq!([0, 1].map(|at| &gaps["columns"][at]["type"]), ["numeric"; 2]);
 }
 
-/// What the notes of `expected.csv` ask of the messages.
+/// The words that the messages about a file must have, by the notes in `expected.csv`.
 fn required_words(file: &str) -> &[&str] {
     match file {
         "unlabelled-row.arff" => &["1 row with no label"],

@@ -1,4 +1,4 @@
-//! One bad job costs the grid that job, and no other.
+//! A job that crashes or runs out of memory does not stop the others.
 #![cfg(unix)]
 
 use crate::support::{Ran, Sandbox, column, experiment};
@@ -28,7 +28,7 @@ fn after_a_kill_the_other_jobs_finish_first() {
     sandbox.write("method.sh", r#"[ $3 != 1 ] || . ./.first; sleep 0.1; printf '0\n0\n' > "$2""#);
     sandbox.write(".first", "kill -s KILL $PPID");
     let run = || sandbox.smile(&["run", "grid.toml", "--out", "out", "--threads", "2"]);
-    // The first kill leaves two suspects, and nothing yet to tell them apart.
+    // Two jobs are running at the first kill, and the next run cannot yet tell which one caused it.
     assert_eq!([run().status, run().says("any others go first").status], [None; 2]);
     assert!(sandbox.files("out/jobs").len() >= 3);
     assert_eq!(run().status, None);
@@ -52,7 +52,7 @@ fn after_a_kill_other_methods_go_before_the_other_seeds() {
 fn eval(script: &str) -> Ran {
     let sandbox = Sandbox::new();
     sandbox.write("method.sh", script);
-    // Past 20 MB or so, a file fails to grow.
+    // The shell limits a file to about 20 MB.
     let limited = r#"ulimit -f 40000; exec "$0" eval 'sea(rows=2)' -m "$1""#;
     Ran::of(sandbox.program("sh").args(["-c", limited, env!("CARGO_BIN_EXE_smile"), PROGRAM]))
 }

@@ -1,4 +1,5 @@
-//! Working on a grid for weeks: `--only`, `smile merge`, optional datasets and tables of some.
+//! What a long-lived grid needs: `--only`, `smile merge`, optional datasets, and tables of some
+//! datasets.
 
 use crate::support::{Sandbox, column, experiment};
 

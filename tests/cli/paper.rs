@@ -1,4 +1,4 @@
-//! What a report must say, and how it stands in a paper.
+//! What a report must say, and how its tables and figures fit into a paper.
 
 use crate::support::{Ran, Sandbox, data_dir, experiment, repository};
 

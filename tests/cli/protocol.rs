@@ -29,7 +29,8 @@ fn a_warm_up_changes_no_prediction_and_only_the_later_rows_count() {
 
 #[test]
 fn tuning_takes_the_best_on_the_warm_up_by_the_leading_metric_whatever_comes_later() {
-    // One neighbour is right on every warm-up row that it can know, and a majority on the rest.
+    // With `k=1`, knn is right on each warm-up row whose value it has seen before. After the
+    // warm-up, predicting the majority class is better.
     let row = |at: usize| match at {
         ..60 => format!("{},{}\n", at % 6, ["a", "b"][at % 2]),
         _ => format!("{},{}\n", at * 7 % 5, ["a", "b"][usize::from(at.is_multiple_of(4))]),
@@ -139,7 +140,7 @@ fn every_run_has_its_predictions_also_where_one_job_stands_for_all_seeds() {
     sandbox.run("out", text("predictions = true"), &[]).succeeds().says(" 3 to run");
     sandbox.run("out", text("predictions = true"), &[]).succeeds().says(" 0 to run");
     assert_eq!(labels(), [["a", "b", "b"]; 4]);
-    // The same numbers, and so the same jobs, under other names.
+    // Renaming the classes leaves the values, and so the job ids, as they were.
     sandbox.write("data.csv", "x,class\n1,c\n2,d\n3,d\n");
     sandbox.run("out", text("predictions = true"), &[]).succeeds();
     assert_eq!(labels(), [["c", "d", "d"]; 4]);

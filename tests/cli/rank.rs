@@ -155,7 +155,8 @@ fn what_may_be_a_mistake_gets_a_warning() {
     assert_eq!(rank(PLAIN, &[]).stderr, "");
 }
 
-/// `slow` starts behind `quick` and ends ahead, but its mean is lower.
+/// A table of learning curves, in which `slow` starts behind `quick` and ends ahead, but has the
+/// lower mean.
 fn curves(header: &str) -> String {
     let rows = |data| {
         format!(

@@ -114,7 +114,8 @@ fn the_base_learners_and_axgb_give_the_published_figures() {
         ("hot", 60.6087, 0.1),
         ("hat(rng=java)", 61.7019, 0.1),
         ("axgb(combine=first_positive)", 56.85, 1.0),
-        // Not in the paper: the same algorithm with the xgboost package fitting the trees.
+        // This figure is not the paper's. It comes from the same algorithm with the xgboost package
+        // fitting the trees.
         ("axgb", 65.04, 1.0),
     ];
     let ours = on_insects(&published.map(|(spec, ..)| spec), 1);

@@ -1,4 +1,4 @@
-//! However a grid is cut up, killed or shared, it ends as a plain run does.
+//! A grid gives the results of a plain run, however it is sharded, killed or shared.
 
 use std::hash::{BuildHasher, RandomState};
 use std::process::{Child, Stdio};
@@ -36,7 +36,8 @@ fn a_grid_killed_at_twenty_random_moments_ends_as_a_plain_run() {
     let began = Instant::now();
     finish(start(&sandbox, "timed", &[&flags[..], &["--shard", "0/1"]].concat())).succeeds();
     let (whole, mut kills) = (began.elapsed(), 0);
-    // A grid that ends before its twenty kills is checked, and another takes the rest.
+    // If a grid finishes before the twentieth kill, it is checked, and a new folder takes the
+    // remaining kills.
     for out in (0..).map(|number| format!("killed-{number}")) {
         while kills < 20 {
             let mut child = start(&sandbox, &out, &flags);

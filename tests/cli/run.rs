@@ -148,7 +148,7 @@ fn a_full_disk_is_a_clear_error_that_leaves_earlier_results_readable() {
     let small = experiment("", &[SEA], &["nb"]);
     run(&sandbox, &small, &[]).succeeds();
     let before = sandbox.scores("out");
-    // A point for each row makes this job's file larger than the shell will allow.
+    // A curve point for each row makes this job's file larger than the shell will allow.
     sandbox.write("grid.toml", small + "[[datasets]]\nsource = 'led(rows=5000)'\nwindow = 1");
     let cramped =
         ["-c", "ulimit -f 100; exec \"$0\" run grid.toml --out out", env!("CARGO_BIN_EXE_smile")];
@@ -183,7 +183,7 @@ fn a_folder_of_format_1_still_gives_its_tables() {
         sandbox
             .write(file.strip_prefix(&fixture).unwrap().to_str().unwrap(), fs::read(file).unwrap());
     }
-    // It holds a failed job and a missing run.
+    // The fixture holds a failed job and a missing run.
     sandbox.smile(&["report", "."]).exits_with(1).prints("published");
     for table in ["runs.parquet", "curves.parquet", "ga.parquet"] {
         let (then, now) =

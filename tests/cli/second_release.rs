@@ -18,25 +18,29 @@ fn with_fixture() -> Sandbox {
     sandbox
 }
 
-/// That release gave late labels to the wrong rows in these two methods, so their results changed.
-fn was_right(row: &Value) -> bool {
+/// Whether the second release's result still holds. It gave late labels to the wrong rows in two
+/// methods, whose results have changed.
+fn is_unchanged(row: &Value) -> bool {
     row["dataset"] == "drifting"
         || !(row["method"] == "smile_max" || row["method"] == "context(base=nb)")
 }
 
-/// Compares the rows that pass `counts` with that release's, in every column but those `ignored`.
+/// Compares the rows that pass `is_compared` with the second release's, in every column that is not
+/// `ignored`.
 #[track_caller]
 fn assert_same_tables(
     sandbox: &Sandbox,
     grid: &str,
     folder: &str,
-    counts: fn(&Value) -> bool,
+    is_compared: fn(&Value) -> bool,
     ignored: &[&str],
 ) {
     let tables = TABLES.map(|table| format!("{table}.parquet"));
     for table in tables.iter().filter(|it| sandbox.path(&format!("tables/{grid}/{it}")).exists()) {
         let [then, now] = [&format!("tables/{grid}"), folder].map(|folder| {
-            Vec::from_iter(sandbox.table(&format!("{folder}/{table}")).into_iter().filter(counts))
+            Vec::from_iter(
+                sandbox.table(&format!("{folder}/{table}")).into_iter().filter(is_compared),
+            )
         });
         assert_eq!(now.len(), then.len(), "{grid}: {table}");
         let names = then.iter().take(1).flat_map(|row| row.as_object().unwrap().keys());
@@ -95,7 +99,7 @@ fn a_run_upgrades_the_manifest_and_computes_only_what_was_wrong() {
         .smile(&["run", grid.to_str().unwrap(), "--out", "results"])
         .succeeds()
         .says(" 5 to run");
-    assert_same_tables(&sandbox, "grid", "results", was_right, &[]);
+    assert_same_tables(&sandbox, "grid", "results", is_unchanged, &[]);
     let manifest = sandbox.read("results/manifest.json");
     assert!(manifest.contains("\"format_version\": 2") && manifest.contains("culex"));
     assert!(!manifest.contains("\"/") && private.iter().all(|text| !manifest.contains(text)));
@@ -112,7 +116,7 @@ fn the_same_grid_gives_the_same_ids_and_scores() {
     let sandbox = with_fixture();
     sandbox.smile(&["run", "grid.toml", "--out", "fresh"]).succeeds();
     let costs = ["cpu_seconds", "wall_seconds", "model_bytes", "version"];
-    assert_same_tables(&sandbox, "grid", "fresh", was_right, &costs);
+    assert_same_tables(&sandbox, "grid", "fresh", is_unchanged, &costs);
 }
 
 #[test]

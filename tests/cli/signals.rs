@@ -1,4 +1,4 @@
-//! What a signal leaves of a run.
+//! What a run saves and prints when it gets a signal.
 #![cfg(unix)]
 
 use std::fs;
@@ -75,7 +75,7 @@ fn a_hangup_saves_a_checkpoint_unless_it_is_ignored() {
 #[test]
 fn an_interrupted_eval_prints_the_methods_that_had_finished() {
     let sandbox = Sandbox::new();
-    // With one thread the programs go in turn, and the second one's failure is the cue.
+    // With one thread the programs run in turn, and the signal is sent when the second one fails.
     let programs = ["yes 0 | head -n 2 > $2", "exit 1", "sleep 60"]
         .map(|script| format!(r#"external(command=["sh", "-c", "{script}", "sh"])"#));
     let mut command = sandbox.command(&["eval", "sea(rows=2)", "--threads", "1", "--json"]);

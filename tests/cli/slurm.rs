@@ -8,7 +8,8 @@ use crate::support::{Ran, Sandbox, column, experiment};
 
 const AWKWARD: &str = "it's $(touch run) \"50%\"\n`x`";
 
-/// Notes its arguments, and runs the script elsewhere, for each of two tasks if it is an array.
+/// A stand-in for `sbatch`. It records its arguments and runs the script, for each of two tasks if
+/// it is an array.
 const SBATCH: &str = r#"#!/bin/sh
 echo "$*" >> calls
 for script; do :; done

@@ -1,4 +1,4 @@
-//! A folder never passes off a result, or a grid, as fresher than it is.
+//! A folder never presents an outdated result or grid as current.
 
 use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
@@ -19,7 +19,8 @@ fn run(sandbox: &Sandbox, file: &str, flags: &[&str]) -> Ran {
     sandbox.smile(&[&["run", file, "--out", "out", "--threads", "1"], flags].concat())
 }
 
-/// The program runs `.hook`, which is no input of its own, and then answers from `lib`.
+/// A sandbox whose external program runs `hook` and then copies its answers from `lib`. The hook's
+/// file is not one of the program's tracked inputs.
 #[cfg(unix)]
 fn with_program(hook: &str) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -128,7 +129,8 @@ fn a_stale_shard_stores_its_jobs_and_leaves_the_newer_grid() {
     write("grid.toml", &["nb", "ht"]);
     assert!(!shard("grid.toml").stderr.contains("warning"));
 
-    // A grid that the folder has had, in a newer file, and one that it has not, in an older file.
+    // One file is newer but holds an earlier grid of the folder. The other is older and holds a
+    // grid that the folder has never had.
     write("copy/grid.toml", &["nb"]);
     let older = File::options().write(true).open(write("older/grid.toml", &["hat"])).unwrap();
     older.set_modified(SystemTime::now() - Duration::from_secs(3600)).unwrap();

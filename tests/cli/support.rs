@@ -59,7 +59,7 @@ impl Sandbox {
         self.smile(&[&["run", &file, "--out", name], flags].concat())
     }
 
-    /// All that a results folder's tidy tables hold, but for the timings.
+    /// The rows of a results folder's tidy tables, without the timings.
     pub fn scores(&self, folder: &str) -> [Vec<Value>; 3] {
         ["runs", "curves", "ga"].map(|table| {
             let mut rows = self.table(&format!("{folder}/{table}.parquet"));
@@ -78,7 +78,7 @@ impl Sandbox {
         files
     }
 
-    /// Any program, set to run here.
+    /// A command for any program, set to run in the sandbox.
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.work.path()).env("SMILE_OFFLINE", "1");
@@ -111,7 +111,7 @@ impl Sandbox {
 /// A program that has ended.
 #[derive(Debug)]
 pub struct Ran {
-    /// `None` when a signal ended it.
+    /// The exit status, or `None` if a signal ended the program.
     pub status: Option<i32>,
     pub stdout: String,
     pub stderr: String,
@@ -182,7 +182,7 @@ pub fn data_dir() -> PathBuf {
     fs::canonicalize(named.expect("set SMILE_DATA_DIR to the folder of real streams")).unwrap()
 }
 
-/// An experiment with `top` above a section for each source and each spec.
+/// The text of an experiment file: `top`, and then a section for each source and each spec.
 pub fn experiment(top: &str, sources: &[&str], specs: &[&str]) -> String {
     let datasets = sources.iter().map(|source| format!("[[datasets]]\nsource = '{source}'\n"));
     let methods = specs.iter().map(|spec| format!("[[methods]]\nspec = '{spec}'\n"));

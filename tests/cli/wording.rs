@@ -2,7 +2,8 @@
 
 use crate::support::{Sandbox, experiment};
 
-/// A file that needs a setting, and that setting as a flag and as a key of an experiment file.
+/// Each case is a file that needs a setting, with that setting as a flag and as a key of an
+/// experiment file.
 const CASES: [(&str, &str, &str); 5] = [
     ("0,1\n0.5,0\n1.5,1\n", "--no-header", "`header = false`"),
     ("a;y\n1,250;p\n2,500;q\n", "--decimal comma", "`decimal = \"comma\"`"),

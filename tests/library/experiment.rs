@@ -1,4 +1,4 @@
-//! An experiment that is built in code, beside the same one as a file.
+//! Experiments that are built in code, compared with the same ones as files.
 
 use std::fs;
 

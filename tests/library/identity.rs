@@ -6,7 +6,7 @@ use smile_bench::{Detector, Method, Param, Registry, Signal};
 
 use crate::support::{grid, registry, run, scripted};
 
-/// Whether the folder lacked the result of `spec`. It has it afterwards.
+/// Runs `spec` into the folder, and returns whether its job had to be computed.
 fn is_computed(folder: &Path, spec: &str, methods: impl IntoIterator<Item = Method>) -> bool {
     run(&grid(50, &[spec]).out(folder).shard(0, 1), &registry(methods)).1.pending == 1
 }
@@ -36,7 +36,8 @@ fn a_users_namesake_never_gets_the_built_in_results_nor_the_other_way_round() {
         assert_eq!((replaced.1, again), (1, (builtin.0, 0)), "{spec}");
         assert!(replaced.0 < builtin.0, "{spec}");
     }
-    // Its runner goes with the name's built-in owner.
+    // A user's method named `external` runs as a learner, and not through the built-in one's
+    // runner.
     assert!(run(&grid(50, &["external"]), &registry([own("external")])).0.is_complete());
 }
 

@@ -1,10 +1,10 @@
-//! Which source file uses which, from the tokens of each: in `use` trees, inline and in macros.
+//! Finds which source file uses which, from the paths in its `use` trees, its code and its macros.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-/// Names joined by `::`. A module's begins with `crate`.
+/// The segments of a path. A module's path begins with `crate`.
 type Path = Vec<String>;
 
 /// One crate's modules, by their paths. Test code is left out.
@@ -14,9 +14,10 @@ pub struct Crate(BTreeMap<Path, Module>);
 struct Module {
     /// Every path in the file, as it is written.
     paths: Vec<Path>,
-    /// What its `use` lines bring in, by the name that it gets.
+    /// The paths that the file's `use` lines import, by their local names.
     names: BTreeMap<String, Path>,
-    /// It holds only `mod` and `use` lines, and so passes names on and uses none.
+    /// Whether the file holds only `mod` and `use` lines. Such a file re-exports names and uses
+    /// none.
     is_index: bool,
 }
 
@@ -107,7 +108,7 @@ impl Module {
             let start = at;
             at += 1;
             if let TokenTree::Group(group) = token {
-                // The path in `pub(in ...)` is no use.
+                // The path in `pub(in ...)` does not count as a use.
                 if !group.to_string().starts_with("(in ") {
                     self.add_inline(&Vec::from_iter(group.stream()));
                 }
@@ -126,7 +127,8 @@ impl Module {
     }
 }
 
-/// A file's items without their attributes and visibility, less those that are only for tests.
+/// A file's items without their attributes and visibility. Items that are only for tests are left
+/// out.
 pub fn items(file: TokenStream) -> Vec<Vec<TokenTree>> {
     let (mut items, mut item, mut is_test) = (Vec::new(), Vec::<TokenTree>::new(), false);
     for token in file {

@@ -1,4 +1,5 @@
-//! The rules of docs/architecture.md: imports point one way, and only a front end talks to the user.
+//! The rules of docs/architecture.md: imports point one way, and only a front end talks to the
+//! user.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -6,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::imports::{Crate, items};
 
-/// Each crate's modules from the bottom up. One may use those of earlier lines.
+/// Each crate's layers from the bottom up. A module may use the modules of earlier lines.
 const LAYERS: [(&str, &[&str]); 2] = [
     (
         "crates/learn/src",

@@ -29,7 +29,7 @@ fn a_members_nan_fails_the_job_whatever_the_ensemble_makes_of_it() {
     }
 }
 
-/// With `slow`, whose every row takes 20 ms, and the count of its rows.
+/// A registry with the method `slow`, which takes 20 ms a row, and a counter of its rows.
 fn with_slow_learner() -> (Registry, Arc<AtomicUsize>) {
     let rows = Arc::new(AtomicUsize::new(0));
     let counted = Arc::clone(&rows);

@@ -15,7 +15,8 @@ fn doubt() -> Metric {
         .label("Mean doubt")
 }
 
-/// With `unsure`, whose doubt is 0.75 on any stream of four classes, and `silent`, whose is 1.
+/// A registry with these metrics and two methods: `unsure`, whose doubt is 0.75 on any stream of
+/// four classes, and `silent`, whose doubt is 1.
 fn with_metrics(metrics: impl IntoIterator<Item = Metric>) -> Registry {
     let mut registry = registry([
         scripted("unsure", |probabilities| probabilities.fill(0.25)),

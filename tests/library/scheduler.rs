@@ -72,7 +72,7 @@ fn threads_that_the_memory_budget_holds_back_help_the_one_running_job() {
     assert_eq!(errors(&run(&experiment, &registry([needs_three])).0), [None; 4]);
 }
 
-/// Is its base, but holds each job's first row back until the run has been told to stop.
+/// A wrapper whose predictions wait until its gate, the flag, is open.
 #[derive(Clone)]
 struct Gated(Box<dyn Learner>, Arc<AtomicBool>);
 
@@ -110,7 +110,7 @@ impl Learner for Gated {
     }
 }
 
-/// Cancels once a job has started, and opens the gate when that has been heard.
+/// An observer that cancels once a job has started, and opens the gate once the run has seen that.
 struct OneBlock(Log, Arc<AtomicBool>, bool);
 
 impl smile_bench::Observer for OneBlock {
@@ -125,7 +125,8 @@ impl smile_bench::Observer for OneBlock {
     }
 }
 
-/// `registry` with the method `gated(base=...)`, and its gate, which is open.
+/// Adds the method `gated(base=...)` to `registry`. Returns the registry and the gate, which is
+/// open.
 fn with_gate(mut registry: Registry) -> (Registry, Arc<AtomicBool>) {
     let gate = Arc::new(AtomicBool::new(true));
     let own = Arc::clone(&gate);

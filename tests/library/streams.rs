@@ -6,7 +6,7 @@ use smile_bench::{Event, Experiment, Registry};
 
 use crate::support::{assert_has, outcomes, run};
 
-/// Takes up all the room that the streams of one group have.
+/// This stream alone fills the memory that one group of streams may take.
 const LARGE: &str = "hyperplane(rows=17000, features=1000)";
 
 fn with_file(path: &std::path::Path) -> Experiment {

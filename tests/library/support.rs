@@ -5,7 +5,7 @@ use std::path::Path;
 use parquet::file::reader::SerializedFileReader;
 use smile_bench::{Error, Event, Experiment, Learner, Method, Observer, Registry, Results, Trace};
 
-/// Does whatever its closure does with the probabilities, and reports the traces that it is given.
+/// A learner that predicts with its closure, and reports the traces that it is given.
 #[derive(Clone)]
 pub struct Scripted<F>(pub F, pub Vec<Trace>);
 
@@ -35,14 +35,14 @@ pub fn registry(methods: impl IntoIterator<Item = Method>) -> Registry {
     registry
 }
 
-/// These methods on a stream of three classes.
+/// An experiment with these methods on a stream of three classes.
 pub fn grid(rows: usize, specs: &[&str]) -> Experiment {
     let experiment = Experiment::new("test").offline(true).threads(2);
     let experiment = experiment.dataset(format!("rbf(rows={rows}, features=4, classes=3)"));
     specs.iter().fold(experiment, Experiment::method)
 }
 
-/// What a run has told.
+/// An observer that records a run's events.
 #[derive(Debug, Default)]
 pub struct Log {
     pub pending: usize,
@@ -83,7 +83,7 @@ pub fn refusal(experiment: &Experiment, registry: &Registry) -> Error {
     smile_bench::run(experiment, registry, &mut ()).unwrap_err()
 }
 
-/// All that the runs hold, but for their times.
+/// The contents of each run, without its timings.
 pub fn outcomes(results: &Results) -> Vec<String> {
     let metrics = || results.metrics().filter(|metric| !metric.ends_with("_seconds"));
     let outcome = |run: &smile_bench::Run| {

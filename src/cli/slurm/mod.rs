@@ -13,13 +13,13 @@ use super::{Context, Failure, Outcome, Status, print};
 use crate::config::Threads;
 use crate::exec::thread_pool;
 use crate::planner::Grid;
-use crate::store::Writer;
+use crate::store::WriterRole;
 use crate::stream::DataCache;
 use crate::words::counted;
 use scripts::Submission;
 pub(super) use scripts::quoted;
 
-/// The data is read here only to check it, perhaps on a login node that many share.
+/// Planning uses few threads, since it may run on a login node that many people share.
 const PLANNING_THREADS: Threads = Threads(2);
 
 const EXAMPLES: &str = "\
@@ -67,7 +67,8 @@ pub(super) struct Args {
     sbatch: Vec<String>,
 }
 
-/// An option becomes a line of the script, and `sbatch` reads a backslash there as an escape.
+/// Checks an option for `sbatch`. It becomes a line of the script, where a backslash would be read
+/// as an escape.
 fn one_line(text: &str) -> Result<String, &'static str> {
     let is_sound = !text.is_empty() && !text.contains(|c: char| c.is_control() || c == '\\');
     is_sound.then(|| text.to_owned()).ok_or("expected one line of text with no backslash")
@@ -80,11 +81,12 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
     if grid.datasets.iter().any(|named| named.request.source.is_stdin()) {
         return Err(Failure::new("a Slurm task has no standard input; save the data to a file"));
     }
-    // Compute nodes are often offline, and a mistake should not wait in the queue to be found.
+    // The data is fetched and checked here, since compute nodes are often offline and a mistake
+    // should not wait in the queue.
     let pool = thread_pool(Some(PLANNING_THREADS), experiment.options.wording)?;
     crate::run::prepare(&mut grid, Some(&folder), &pool, &mut Progress::default())
         .map_err(Failure::listing)?;
-    crate::run::adopt(&grid, &folder, Writer::Whole, &mut |warning| print::warning(warning))?;
+    crate::run::adopt(&grid, &folder, WriterRole::Whole, &mut |warning| print::warning(warning))?;
     let jobs = grid.plan.distinct_jobs().count();
     if args.shards as usize > jobs {
         print::warning(format_args!(
@@ -103,7 +105,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
 
 impl Args {
     fn submission(&self, context: &Context, out: &Path) -> Result<Submission, Failure> {
-        // The tasks start this very program, so they have another crate's or Python's methods too.
+        // The tasks start this same program, so they know any methods from another crate or from
+        // Python.
         let mut program = match &context.interpreter {
             Some(python) => python.program.iter().cloned().map(utf8).collect::<Result<_, _>>()?,
             None => vec![absolute(&std::env::current_exe()?)?],
@@ -119,7 +122,9 @@ impl Args {
         }
         let mut run_arguments =
             vec![absolute(&self.grid.experiment)?, "--out".into(), out.clone(), "--offline".into()];
-        run_arguments.extend(self.grid.skip_missing.then(|| "--skip-missing".to_owned()));
+        if self.grid.skip_missing {
+            run_arguments.push("--skip-missing".to_owned());
+        }
         run_arguments.extend(self.grid.only.iter().map(|name| format!("--only={name}")));
         let named = [("partition", &self.partition), ("time", &self.time), ("mem", &self.mem)];
         let named = named.map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?)));

@@ -29,7 +29,7 @@ fn with_value(name: &str, value: &str) -> String {
     format!("{name}{sign}{value}")
 }
 
-/// Whether an option sets the array. `sbatch` takes any start of a long name that no other has.
+/// Whether an option is `--array`. `sbatch` accepts any unambiguous prefix of a long option.
 pub(super) fn is_array(option: &str) -> bool {
     let name = option.split_once('=').map_or(option, |(name, _)| name);
     option.starts_with("-a") || (name.starts_with("--ar") && "--array".starts_with(name))

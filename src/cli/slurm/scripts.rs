@@ -14,12 +14,13 @@ pub(crate) struct Submission {
     pub program: Vec<String>,
     /// The arguments that follow `run`, without `--shard`.
     pub run_arguments: Vec<String>,
-    /// The shards set these themselves, as a site may export no environment to them.
+    /// The environment variables that the shards set themselves, since a cluster may export none to
+    /// them.
     pub variables: Vec<(&'static str, String)>,
     pub out: String,
     pub shards: u32,
     pub cpus: u16,
-    /// The user's options of `sbatch`, a word each.
+    /// The user's options for `sbatch`, one word each.
     pub options: Vec<String>,
 }
 
@@ -34,7 +35,8 @@ impl Submission {
         Ok(submit)
     }
 
-    /// The options of the array job. `logs` is put before the log's name. The user's come last, and win.
+    /// The options of the array job, with `logs` before the log file's name. The user's options
+    /// come last, and so override the others.
     fn shard_options(&self, logs: &str) -> Vec<String> {
         let own = [
             "--job-name=smile".to_owned(),
@@ -103,7 +105,8 @@ impl Submission {
     }
 }
 
-/// `sbatch` splits its lines much as a shell would, and each option is one line of text.
+/// The first lines of a batch script. `sbatch` splits its directives much as a shell would, so each
+/// option is quoted.
 fn header(options: &[String]) -> String {
     let directives = options.iter().map(|option| format!("#SBATCH {}\n", quoted(option)));
     format!(
