@@ -86,7 +86,7 @@ impl Registry {
         self.workers = Some(Arc::new(WorkerRunner::new(runtime)));
     }
 
-    pub(crate) fn has_host(&self) -> bool {
+    pub(crate) fn has_python_runtime(&self) -> bool {
         self.workers.is_some()
     }
 

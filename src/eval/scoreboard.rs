@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::runner::Batch;
-use crate::metric::{BlockScorer, Confusion, Hits, LateLabels, MetricInfo, Predictions};
+use crate::metric::{BlockScorer, Confusion, CorrectRows, LateLabels, MetricInfo, Predictions};
 use crate::outcome::{Alarms, Change, Cost, CurvePoint, Outcome};
 use crate::protocol::Protocol;
 use crate::{Metric, RowEvent, Schema, Signal, StateReader, StateWriter, panics};
@@ -43,7 +43,7 @@ struct Counts {
     windows: Vec<(u64, u64)>,
     confusion: Confusion,
     /// Which rows were right. It is kept only for a stream with known changes.
-    hits: Hits,
+    correct_rows: CorrectRows,
     alarms: Alarms,
     /// The detector's signal after the latest label.
     signal: Signal,
@@ -171,7 +171,7 @@ impl<'a> Scoreboard<'a> {
         self.counts.correct += block.rows().filter(|row| row.label == row.class).count() as u64;
         self.counts.confusion.add(block);
         if !self.changes.is_empty() {
-            self.counts.hits.add(block);
+            self.counts.correct_rows.add(block);
         }
         for running in &mut self.scorers {
             let block = match (running.metric.needs_probabilities, batch.probabilities) {
@@ -215,7 +215,7 @@ impl<'a> Scoreboard<'a> {
             windows,
             confusion: counts.confusion.cells(),
             changes: changes.to_vec(),
-            drifts: counts.hits.drifts(changes, protocol.warm_up, protocol.window),
+            drifts: counts.correct_rows.drifts(changes, protocol.warm_up, protocol.window),
             alarms: Some(counts.alarms),
             ..Outcome::default()
         })
@@ -265,7 +265,7 @@ impl Counts {
             correct: 0,
             windows: Vec::new(),
             confusion: Confusion::new(schema.classes()),
-            hits: Hits::default(),
+            correct_rows: CorrectRows::default(),
             alarms: Alarms::default(),
             signal: Signal::Quiet,
             gives_only_classes: false,

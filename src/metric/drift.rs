@@ -32,12 +32,12 @@ fn mean(outcome: &Outcome, known: KnownChanges<'_>, figure: fn(&Drift) -> f64) -
 
 /// A bit for each scored row: whether it was predicted right.
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Hits {
+pub(crate) struct CorrectRows {
     bytes: Vec<u8>,
     rows: u64,
 }
 
-impl Hits {
+impl CorrectRows {
     pub(crate) fn add(&mut self, block: Predictions<'_>) {
         self.bytes.resize((self.rows as usize + block.labels.len()).div_ceil(8), 0);
         for (label, class) in block.labels.iter().zip(block.classes) {
@@ -84,12 +84,12 @@ impl Hits {
     ) -> Drift {
         let complete = complete.min(after.end - 1);
         let window = window.min(after.end - complete);
-        let mut hits = self.count(after.start..after.start + window - 1);
+        let mut correct = self.count(after.start..after.start + window - 1);
         let mut loss = 0.0_f64;
         for first in after.start..=after.end - window {
-            hits += self.get(first + window - 1);
-            let fall = before - hits as f64 / window as f64;
-            hits -= self.get(first);
+            correct += self.get(first + window - 1);
+            let fall = before - correct as f64 / window as f64;
+            correct -= self.get(first);
             loss = loss.max(fall);
             // A fall of exactly the tolerance is within it, however the two accuracies round.
             if first >= complete && fall < TOLERANCE + 1e-12 {
@@ -127,11 +127,16 @@ mod tests {
         let mut changes: Vec<Change> = ends.collect();
         changes.pop();
         let classes = Vec::from_iter(rows.replace(' ', "").chars().map(|c| u32::from(c == 'x')));
-        let mut hits = Hits::default();
+        let mut correct_rows = CorrectRows::default();
         let labels = &vec![0; classes.len()];
-        hits.add(Predictions { labels, classes: &classes, probabilities: &[], late_labels: None });
+        correct_rows.add(Predictions {
+            labels,
+            classes: &classes,
+            probabilities: &[],
+            late_labels: None,
+        });
         let fields = |at: Drift| (at.change_point, at.loss, at.recovery_rows, at.recovered);
-        hits.drifts(&changes, warm_up, 4).into_iter().map(fields).collect()
+        correct_rows.drifts(&changes, warm_up, 4).into_iter().map(fields).collect()
     }
 
     #[test]

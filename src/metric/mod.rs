@@ -28,7 +28,7 @@ pub(crate) use class_counts::ClassCounts;
 pub(crate) use confusion::{Confusion, class_counts};
 pub(crate) use cost::{CPU_SECONDS, MODEL_BYTES, WALL_SECONDS};
 pub use declaration::Metric;
-pub(crate) use drift::Hits;
+pub(crate) use drift::CorrectRows;
 pub use info::Direction;
 use info::{Derive, Score};
 pub(crate) use info::{KnownChanges, MetricInfo, Unit};

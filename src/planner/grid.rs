@@ -44,7 +44,7 @@ impl Experiment {
 impl<'a> Grid<'a> {
     pub(crate) fn check(experiment: &'a Experiment, registry: &'a Registry) -> Result<Self, Error> {
         check_own_metrics(registry)?;
-        if !experiment.config.plugins.is_empty() && !registry.has_host() {
+        if !experiment.config.plugins.is_empty() && !registry.has_python_runtime() {
             return Err(Error::input(NO_INTERPRETER));
         }
         // A setter's value is in no file, so its message is always that of code.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::scores::Grid;
+use super::scores::RunGrid;
 use super::subset::Subset;
 use super::words::{list, list_in_full};
 use crate::metric::{KAPPA, KAPPA_T, MetricInfo};
@@ -14,7 +14,7 @@ const CHANCE_KAPPA: f64 = 0.01;
 
 /// Warns of the methods that are at chance level or below `no_change`. The baselines themselves get
 /// no warning.
-pub(super) fn warnings(grid: &Grid<'_>) -> Vec<String> {
+pub(super) fn warnings(grid: &RunGrid<'_>) -> Vec<String> {
     let Plan { datasets, methods, .. } = &grid.results.plan;
     let kappa = grid.scores(KAPPA);
     let temporal = grid.scores(KAPPA_T);
@@ -23,8 +23,8 @@ pub(super) fn warnings(grid: &Grid<'_>) -> Vec<String> {
     };
     let mut warnings = Vec::new();
     for (d, dataset) in datasets.iter().enumerate() {
-        let at_chance = |m| kappa.merit(d, m).is_some_and(|kappa| kappa <= CHANCE_KAPPA);
-        let below = |m| temporal.merit(d, m).is_some_and(|kappa| kappa < 0.0);
+        let at_chance = |m| kappa.oriented_mean(d, m).is_some_and(|kappa| kappa <= CHANCE_KAPPA);
+        let below = |m| temporal.oriented_mean(d, m).is_some_and(|kappa| kappa < 0.0);
         let faults: [(&str, &dyn Fn(usize) -> bool); 2] = [
             ("at chance level, with a kappa of 1% or less", &at_chance),
             ("below no_change, which only repeats the last label", &below),
@@ -68,7 +68,7 @@ pub(crate) fn dependent_datasets(plan: &Plan) -> Vec<String> {
 
 /// Explains why some finished runs have no score for these metrics.
 pub(super) fn missing_scores(
-    grid: &Grid<'_>,
+    grid: &RunGrid<'_>,
     subset: &Subset,
     metrics: &[MetricInfo],
 ) -> Vec<String> {

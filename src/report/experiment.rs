@@ -8,7 +8,7 @@ use super::findings::findings;
 use super::overview::{Overview, ranks_and_tests};
 use super::ranking::Ranking;
 use super::render::{Block, Captioned, terminal};
-use super::scores::Grid;
+use super::scores::RunGrid;
 use super::section::Section;
 use super::subset::Subset;
 use super::words::list;
@@ -25,7 +25,7 @@ const MISSING: &str = "Runs without a result";
 const PROTOCOL: &str = "Protocol";
 
 pub(crate) struct Report<'a> {
-    grid: Grid<'a>,
+    grid: RunGrid<'a>,
     options: &'a Options,
     whole: Subset,
     subsets: Vec<Subset>,
@@ -35,7 +35,7 @@ pub(crate) struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub(crate) fn new(results: &'a Results, options: &'a Options) -> Self {
-        let grid = Grid::new(results);
+        let grid = RunGrid::new(results);
         let subsets = Subset::all(&results.plan);
         let sections =
             options.metrics.iter().flat_map(|metric| sections(&grid, &subsets, metric, options));
@@ -186,7 +186,12 @@ impl<'a> Report<'a> {
     }
 }
 
-fn sections(grid: &Grid<'_>, subsets: &[Subset], metric: &str, options: &Options) -> Vec<Section> {
+fn sections(
+    grid: &RunGrid<'_>,
+    subsets: &[Subset],
+    metric: &str,
+    options: &Options,
+) -> Vec<Section> {
     let mut scores = grid.scores(metric);
     let options = options.for_metric(metric);
     let published = scores.any(|cell| cell.published.is_some()).then_some(PUBLISHED_DECIMALS);

@@ -4,7 +4,7 @@ use std::iter;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::words::{fold, printable};
+use super::words::{printable, wrap};
 
 /// The spaces between two columns.
 pub(super) const GUTTER: usize = 2;
@@ -13,7 +13,7 @@ pub(super) const GUTTER: usize = 2;
 pub(super) struct Entry {
     pub text: String,
     /// What follows the text and is never bold, such as a standard deviation or a rank.
-    pub tail: String,
+    pub suffix: String,
     /// The digits before the decimal point, if this is a number. A column aligns on that point.
     pub whole_digits: Option<usize>,
     pub bold: bool,
@@ -35,7 +35,7 @@ impl Entry {
     }
 
     pub(super) fn width(&self) -> usize {
-        self.text.lines().map(UnicodeWidthStr::width).max().unwrap_or(0) + self.tail.width()
+        self.text.lines().map(UnicodeWidthStr::width).max().unwrap_or(0) + self.suffix.width()
     }
 }
 
@@ -100,12 +100,13 @@ impl DisplayTable {
     }
 
     /// A copy in which each text is wrapped at `width` characters.
-    pub(super) fn folded(&self, width: usize) -> Self {
-        let mut folded = self.clone();
-        for entry in folded.rows.iter_mut().flatten().filter(|entry| entry.whole_digits.is_none()) {
-            entry.text = fold(&entry.text, |line| line.width() <= width).join("\n");
+    pub(super) fn wrapped(&self, width: usize) -> Self {
+        let mut wrapped = self.clone();
+        for entry in wrapped.rows.iter_mut().flatten().filter(|entry| entry.whole_digits.is_none())
+        {
+            entry.text = wrap(&entry.text, |line| line.width() <= width).join("\n");
         }
-        folded
+        wrapped
     }
 
     /// The table with rows and columns swapped, if it allows that and has a column of values.

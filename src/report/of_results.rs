@@ -5,7 +5,7 @@ use std::path::Path;
 use smile_learn::internal::did_you_mean;
 
 use super::ranking::Ranking;
-use super::scores::Grid;
+use super::scores::RunGrid;
 use super::{Options, Report, ReportChoices};
 use crate::store::Folder;
 use crate::words::Wording;
@@ -35,7 +35,7 @@ impl Results {
     /// score on half of the datasets or fewer is left out.
     pub fn ranks(&self, metric: &str) -> Result<Vec<Rank>, Error> {
         let options = self.options(&[metric])?;
-        let ranking = Ranking::new(Grid::new(self).scores(&options.metrics[0]), &options);
+        let ranking = Ranking::new(RunGrid::new(self).scores(&options.metrics[0]), &options);
         let rank = |&column: &usize| {
             Some(Rank {
                 method: ranking.name(column).to_owned(),

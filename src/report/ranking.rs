@@ -31,15 +31,15 @@ pub(super) struct Ranking {
 impl Ranking {
     pub(super) fn new(scores: Scores, options: &Options) -> Self {
         let (datasets, methods) = complete_part(&scores);
-        let row = |&d: &usize| methods.iter().filter_map(|&m| scores.merit(d, m)).collect();
+        let row = |&d: &usize| methods.iter().filter_map(|&m| scores.oriented_mean(d, m)).collect();
         let table: Vec<Vec<f64>> = datasets.iter().map(row).collect();
         let ranks = Ranks::new(&table);
         let name = |column: usize| &scores.methods[methods[column]];
-        let merit = |column| stats::mean(table.iter().map(|row| row[column])).unwrap_or(0.0);
+        let mean = |column| stats::mean(table.iter().map(|row| row[column])).unwrap_or(0.0);
         let mut order: Vec<usize> = (0..methods.len()).collect();
         order.sort_by(|&a, &b| {
             let by_rank = ranks.mean(a).total_cmp(&ranks.mean(b));
-            by_rank.then_with(|| merit(b).total_cmp(&merit(a)).then(name(a).cmp(name(b))))
+            by_rank.then_with(|| mean(b).total_cmp(&mean(a)).then(name(a).cmp(name(b))))
         });
         let named = order.iter().find(|&&column| Some(name(column)) == options.control.as_ref());
         let control = named.or(order.first()).copied().unwrap_or(0);

@@ -6,7 +6,7 @@ use std::iter;
 use super::layout::{DisplayTable, Entry};
 use super::measure::{fixed, short};
 use super::render::Captioned;
-use super::scores::Grid;
+use super::scores::RunGrid;
 use super::words::list;
 use crate::metric::ClassCounts;
 use crate::outcome::Change;
@@ -49,7 +49,7 @@ pub(super) fn datasets(results: &Results) -> Captioned {
 }
 
 /// The settings that tuning chose, if anything was tuned.
-pub(super) fn tuning(grid: &Grid<'_>) -> Option<Captioned> {
+pub(super) fn tuning(grid: &RunGrid<'_>) -> Option<Captioned> {
     let mut rows = Vec::new();
     for (m, method) in grid.results.plan.methods.iter().enumerate() {
         for (d, dataset) in grid.results.plan.datasets.iter().enumerate() {
@@ -69,7 +69,7 @@ pub(super) fn tuning(grid: &Grid<'_>) -> Option<Captioned> {
 }
 
 /// Each method's precision, recall and F1 on each class of one dataset.
-pub(super) fn classes(grid: &Grid<'_>, d: usize) -> Option<Captioned> {
+pub(super) fn classes(grid: &RunGrid<'_>, d: usize) -> Option<Captioned> {
     type Score = fn(&ClassCounts) -> Option<f64>;
     const SCORES: [(&str, Score); 3] = [
         ("precision", ClassCounts::precision),

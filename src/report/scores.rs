@@ -87,26 +87,26 @@ impl Scores {
 
     /// Sorts the `methods` that have a score on the dataset, the best first.
     pub(super) fn best_first(&self, dataset: usize, methods: &[usize]) -> Vec<usize> {
-        let scored = |&method: &usize| Some((self.merit(dataset, method)?, method));
+        let scored = |&method: &usize| Some((self.oriented_mean(dataset, method)?, method));
         let mut scored: Vec<(f64, usize)> = methods.iter().filter_map(scored).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         scored.into_iter().map(|(_, method)| method).collect()
     }
 
     /// The mean over seeds, negated where lower is better, so that a higher value is always better.
-    pub(super) fn merit(&self, dataset: usize, method: usize) -> Option<f64> {
+    pub(super) fn oriented_mean(&self, dataset: usize, method: usize) -> Option<f64> {
         let mean = self.cells[dataset][method].mean()?;
         Some(if self.measure.lower_is_better { -mean } else { mean })
     }
 }
 
 /// An experiment's runs, sorted into cells.
-pub(super) struct Grid<'a> {
+pub(super) struct RunGrid<'a> {
     pub results: &'a Results,
     runs: BTreeMap<(&'a str, &'a str), Vec<&'a Run>>,
 }
 
-impl<'a> Grid<'a> {
+impl<'a> RunGrid<'a> {
     pub(super) fn new(results: &'a Results) -> Self {
         let mut runs: BTreeMap<_, Vec<&Run>> = BTreeMap::new();
         for run in &results.runs {

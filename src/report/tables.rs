@@ -72,13 +72,13 @@ fn score(ranking: &Ranking, dataset: usize, method: usize, best_rank: Option<f64
     let measure = &ranking.scores.measure;
     let Some(mean) = cell.mean() else { return Entry::label(cell.status()) };
     let rank = ranking.rank(dataset, method);
-    let tail = [
+    let suffix = [
         cell.std_dev().map(|deviation| format!(" ± {}", measure.show_mean(deviation))),
         cell.is_partial().then(|| "†".to_owned()),
         rank.map(|rank| format!(" ({rank})")),
     ];
     let text = if cell.values.len() > 1 { measure.show_mean(mean) } else { measure.show(mean) };
-    let entry = Entry { tail: tail.into_iter().flatten().collect(), ..Entry::number(text) };
+    let entry = Entry { suffix: suffix.into_iter().flatten().collect(), ..Entry::number(text) };
     entry.bold_if(rank.is_some() && rank == best_rank)
 }
 
@@ -181,9 +181,9 @@ pub(super) fn overview(all: &[Ranking]) -> Captioned {
     let best: Vec<Option<f64>> = rankings.iter().map(|ranking| best_means(ranking).0).collect();
     let entry = |ranking: &Ranking, best: Option<f64>, m: usize| {
         let (mean, rank) = (ranking.mean_score(m)?, ranking.mean_rank(m)?);
-        let tail =
+        let suffix =
             if ranking.datasets.len() > 1 { format!(" ({rank:.2})") } else { format!(" ({rank})") };
-        let entry = Entry { tail, ..Entry::number(ranking.scores.measure.show(mean)) };
+        let entry = Entry { suffix, ..Entry::number(ranking.scores.measure.show(mean)) };
         Some(entry.bold_if(Some(mean) == best))
     };
     let row = |(m, method): (usize, &String)| {

@@ -38,7 +38,7 @@ pub(super) fn list_within(
 
 /// Wraps a text into lines that each pass `fits`. A line breaks after a space or a bracket if it
 /// has one, or else after other punctuation, or else within a word.
-pub(super) fn fold(text: &str, fits: impl Fn(&str) -> bool) -> Vec<String> {
+pub(super) fn wrap(text: &str, fits: impl Fn(&str) -> bool) -> Vec<String> {
     let mut lines = Vec::new();
     let mut rest = text;
     while !fits(rest) {

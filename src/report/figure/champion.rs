@@ -9,7 +9,7 @@ use super::palette::{Colour, GREY, LIGHT_GREY, Style, WHITE};
 use super::print_area::PrintArea;
 use crate::config::Width;
 use crate::metric::ACCURACY;
-use crate::report::scores::Grid;
+use crate::report::scores::RunGrid;
 use crate::stats;
 use crate::store::Run;
 
@@ -23,7 +23,7 @@ const SHADES: usize = 10;
 
 /// Makes a figure for each dataset and genetic algorithm. In a sweep, only the best method gets
 /// one.
-pub(in crate::report) fn champions(grid: &Grid<'_>, width: Width) -> Vec<Figure> {
+pub(in crate::report) fn champions(grid: &RunGrid<'_>, width: Width) -> Vec<Figure> {
     let area = PrintArea::from(width);
     let results = grid.results;
     let accuracy = grid.scores(ACCURACY);

@@ -6,7 +6,7 @@ use super::font::{self, SMALL, TEXT};
 use super::palette::{BLUE, GREY, WHITE};
 use super::print_area::PrintArea;
 use crate::config::Width;
-use crate::report::scores::{Grid, Scores};
+use crate::report::scores::{RunGrid, Scores};
 use crate::store::Run;
 
 /// With more classes than this there is no figure, only `confusion.parquet`.
@@ -25,7 +25,7 @@ const MAX_HEIGHT: f64 = 560.0;
 
 /// Makes the figure for dataset `d`. The `leading` scores decide which methods are the best.
 pub(in crate::report) fn confusion(
-    grid: &Grid<'_>,
+    grid: &RunGrid<'_>,
     leading: &Scores,
     d: usize,
     width: Width,
@@ -34,8 +34,8 @@ pub(in crate::report) fn confusion(
     let classes = &dataset.classes;
     let mut methods: Vec<usize> = (0..leading.methods.len()).collect();
     methods.retain(|&m| grid.runs(d, m).iter().any(|run| run.has_confusion()));
-    let merit = |m: usize| leading.merit(d, m).unwrap_or(f64::NEG_INFINITY);
-    methods.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
+    let oriented_mean = |m: usize| leading.oriented_mean(d, m).unwrap_or(f64::NEG_INFINITY);
+    methods.sort_by(|&a, &b| oriented_mean(b).total_cmp(&oriented_mean(a)));
     if methods.is_empty() || !(2..=MAX_CLASSES).contains(&classes.len()) {
         return None;
     }

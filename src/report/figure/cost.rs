@@ -9,7 +9,7 @@ use crate::metric::CPU_SECONDS;
 use crate::report::Options;
 use crate::report::measure::Measure;
 use crate::report::ranking::Ranking;
-use crate::report::scores::{Grid, Scores};
+use crate::report::scores::{RunGrid, Scores};
 use crate::stats;
 use crate::words::counted;
 
@@ -22,7 +22,11 @@ struct Method {
     score: f64,
 }
 
-pub(in crate::report) fn cost(grid: &Grid<'_>, metric: &str, options: &Options) -> Option<Figure> {
+pub(in crate::report) fn cost(
+    grid: &RunGrid<'_>,
+    metric: &str,
+    options: &Options,
+) -> Option<Figure> {
     let ranking = Ranking::new(grid.scores(metric), options);
     let time = grid.scores(CPU_SECONDS);
     let measure = &ranking.scores.measure;

@@ -14,7 +14,7 @@ use crate::config::Width;
 use crate::metric::MetricInfo;
 use crate::plan::PlannedDataset;
 use crate::report::measure::Measure;
-use crate::report::scores::Grid;
+use crate::report::scores::RunGrid;
 use crate::report::subset::Subset;
 
 const PANEL_SPACING: f64 = 16.0;
@@ -27,7 +27,7 @@ const CHANGE: Pen = Pen { colour: GREY, width: 0.9, dashes: &[3.0, 3.0] };
 
 /// Makes a figure for each dataset and table, or several when there are many methods.
 pub(in crate::report) fn curves(
-    grid: &Grid<'_>,
+    grid: &RunGrid<'_>,
     metric: &MetricInfo,
     subsets: &[Subset],
     width: Width,

@@ -6,7 +6,7 @@ use resvg::usvg::{Font, FontData, FontKey, FontResolver};
 use skrifa::instance::{LocationRef, Size};
 use skrifa::{FontRef, MetadataProvider};
 
-use crate::report::words::{fold, printable};
+use crate::report::words::{printable, wrap};
 
 /// The font families of an SVG. The fallbacks are narrower than the first, so their text still
 /// fits.
@@ -55,7 +55,7 @@ pub(super) fn widest(texts: impl IntoIterator<Item = impl AsRef<str>>, size: f64
 
 /// Shortens a user's name, and wraps it to `max_width` at the size of ordinary text.
 pub(super) fn lines(name: &str, max_width: f64) -> Vec<String> {
-    fold(&shortened(name, MAX_LABEL), |line| width(line, TEXT) <= max_width)
+    wrap(&shortened(name, MAX_LABEL), |line| width(line, TEXT) <= max_width)
 }
 
 /// Shortens a user's name for drawing on one line.

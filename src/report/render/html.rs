@@ -93,10 +93,10 @@ fn cell(tag: &str, entry: &Entry, column: Column) -> String {
     let indent = "\u{2007}".repeat(column.indent(entry));
     let text = markup(&entry.text);
     let text = if entry.bold { format!("<strong>{text}</strong>") } else { text };
-    let tail = if entry.tail.is_empty() {
+    let suffix = if entry.suffix.is_empty() {
         String::new()
     } else {
-        format!("<small>{}</small>", entry.tail)
+        format!("<small>{}</small>", entry.suffix)
     };
-    format!("<{tag}{class}>{indent}{text}{tail}</{tag}>")
+    format!("<{tag}{class}>{indent}{text}{suffix}</{tag}>")
 }

@@ -42,7 +42,7 @@ const NEEDS_T1: &str = "ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ";
 /// Renders a table as a float, or as several if it is too large for one page.
 pub(in crate::report) fn render(label: &str, captioned: &Captioned, width: Width) -> String {
     let limits @ TableLimits { environment, .. } = width.into();
-    let panels = captioned.table.folded(limits.name).panels(limits.table);
+    let panels = captioned.table.wrapped(limits.name).panels(limits.table);
     let caption = caption_text(captioned);
     // A caption is set larger than its table.
     let caption_lines = (3 * caption.len()).div_ceil(2 * limits.table);
@@ -148,7 +148,7 @@ fn cell((entry, column): (&Entry, &Column)) -> String {
     }
     let indent = "0".repeat(column.indent(entry));
     let indent = if indent.is_empty() { indent } else { format!("\\phantom{{{indent}}}") };
-    format!("{indent}{text}{}", escape(&entry.tail))
+    format!("{indent}{text}{}", escape(&entry.suffix))
 }
 
 fn escape(text: &str) -> String {

@@ -61,7 +61,7 @@ fn cell(entry: &Entry) -> String {
         Entry { aside: true, .. } if !entry.text.is_empty() => "*",
         _ => "",
     };
-    format!("{mark}{}{mark}{}", escape(&entry.text), entry.tail)
+    format!("{mark}{}{mark}{}", escape(&entry.text), entry.suffix)
 }
 
 fn escape(text: &str) -> String {

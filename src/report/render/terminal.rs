@@ -70,5 +70,5 @@ fn panel(table: &DisplayTable) -> String {
 fn padded((entry, column): (&Entry, &Column)) -> String {
     let before = column.indent(entry);
     let after = column.width - before - entry.width();
-    format!("{}{}{}{}", " ".repeat(before), entry.text, entry.tail, " ".repeat(after))
+    format!("{}{}{}{}", " ".repeat(before), entry.text, entry.suffix, " ".repeat(after))
 }
