@@ -10,6 +10,7 @@ import pandas as pd
 
 from . import _engine, _frames, _options
 from ._figure import Figure
+from ._keys import plain
 from ._options import PathLike
 from ._results import ReportOptions, Results, report_choices, terminal_width
 from ._warnings import warn
@@ -71,6 +72,10 @@ def rank(
     lower_is_better: bool = False,
     transpose: bool = False,
     ignore: str | Iterable[str] = (),
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    skip_lines: int | None = None,
     **options: "Unpack[ReportOptions]",
 ) -> Ranking:
     """Ranks the methods in a table of scores, and tests the differences.
@@ -85,13 +90,25 @@ def rank(
         lower_is_better: The scores are errors, times or other costs.
         transpose: The rows are methods, and the columns are datasets.
         ignore: Methods, datasets or columns to leave out.
+        separator: What stands between the cells of a text file, if the guess is wrong.
+        decimal: Its decimal mark, "point" or "comma".
+        encoding: Its encoding, such as "shift_jis".
+        skip_lines: The number of lines above its table.
         **options: `control`, `alpha`, `rope`, `decimals` and `width`, as for `smile rank`.
     """
-    reading = (
-        [None if name is None else str(name) for name in (metric, dataset_column, method_column)],
-        _options.flag("lower_is_better", lower_is_better),
-        _options.flag("transpose", transpose),
-        _options.texts("ignore", ignore),
+    reading = plain(
+        {
+            "metric": metric,
+            "dataset_column": dataset_column,
+            "method_column": method_column,
+            "lower_is_better": _options.flag("lower_is_better", lower_is_better),
+            "transpose": _options.flag("transpose", transpose),
+            "ignore": _options.texts("ignore", ignore),
+            "separator": separator,
+            "decimal": decimal,
+            "encoding": encoding,
+            "skip_lines": skip_lines,
+        }
     )
     with tempfile.TemporaryDirectory(prefix="smile-frames-") as scratch:
         file = Path(scratch) / "table.parquet"

@@ -136,7 +136,18 @@ BAD_INPUT = [
     (lambda: run(out=3), TypeError, "`out` must be a path"),
     (lambda: run(methods="htt"), ValueError, "did you mean `ht`"),
     (lambda: run(methods=[3]), TypeError, "a method must be"),
-    (lambda: run(methods={"spec": "ht", "sweep": {"delta": [len]}}), TypeError, "`delta` holds"),
+    (lambda: run(methods={"spec": "ht", "sweep": {"delta": [len]}}), TypeError, "`delta` takes"),
+    (lambda: run(metrics=[len]), TypeError, "`metrics` takes names, .* but got a function"),
+    (lambda: run(window=0), ValueError, "^`window` must be a whole number from 1 .*, not 0$"),
+    (lambda: run(control="mb"), ValueError, "^`control`: the experiment has no method named"),
+    (lambda: run(methods=["nb", "ht(delt=1)"]), ValueError, r"^`methods\[1\]`: `ht` has no"),
+    (
+        lambda: run(datasets={"source": "sea", "limit": 0.5}),
+        ValueError,
+        r"^`datasets\[0\]`: `limit`",
+    ),
+    (lambda: run(datasets={"source": "sea", "limt": 1}), ValueError, "did you mean `limit`"),
+    (lambda: sb.read("sea", scale="unit"), ValueError, "^`scale` must be .*, not `unit`$"),
     (lambda: run(datasets="electricity", data_dir="."), FileNotFoundError, "`skip_missing`"),
     (lambda: run(datasets=[3]), TypeError, "`source` must be"),
     (lambda: run(datasets=(X, [0, 1])), ValueError, "`X` has 4 rows and `y` has 2"),
@@ -159,8 +170,9 @@ BAD_INPUT = [
 
 @pytest.mark.parametrize(("call", "kind", "words"), BAD_INPUT, ids=[case[2] for case in BAD_INPUT])
 def test_bad_input_names_the_argument(call, kind, words):
-    with pytest.raises(kind, match=words):
+    with pytest.raises(kind, match=words) as raised:
         call()
+    assert " | " not in str(raised.value) and " = " not in str(raised.value)
 
 
 def test_labels_come_from_a_second_file_and_a_tables_columns_can_be_named(tmp_path):
@@ -171,6 +183,9 @@ def test_labels_come_from_a_second_file_and_a_tables_columns_can_be_named(tmp_pa
     runs = pd.DataFrame({"site": list("xxyy"), "rule": list("abab"), "score": [2.0, 1, 4, 3]})
     ranking = sb.rank(runs, dataset_column="site", method_column="rule")
     assert ranking["mean_ranks"] == {"a": 1, "b": 2}
+    (tmp_path / "scores.csv").write_text("set:a:b\nx:2,500:1,250\ny:4,500:3,250\n")
+    ranking = sb.rank(tmp_path / "scores.csv", separator=":", decimal="comma")
+    assert list(ranking.ranks["mean_score"]) == [3.5, 2.25]
 
 
 def test_the_readers_hints_are_keywords_and_leave_the_users_text_alone(tmp_path):

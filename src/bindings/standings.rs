@@ -40,21 +40,6 @@ impl ReportChoices {
     }
 }
 
-/// How to read a table of scores, as the flags of `smile rank` say it.
-#[derive(Default)]
-pub struct TableChoices {
-    /// The column of scores.
-    pub metric: Option<String>,
-    /// The columns of the datasets and of the methods.
-    pub keys: [Option<String>; 2],
-    /// The scores are costs.
-    pub lower_is_better: bool,
-    /// The rows are methods.
-    pub transpose: bool,
-    /// Methods, datasets and columns to leave out.
-    pub ignore: Vec<String>,
-}
-
 /// Ranked methods.
 pub struct Standings(Ranked);
 
@@ -77,20 +62,10 @@ impl Standings {
     /// Ranks the table in a file or a results folder, and returns the warnings about it too.
     pub fn of_table(
         path: &Path,
-        TableChoices { metric, keys, lower_is_better, transpose, ignore }: TableChoices,
+        reading: Table,
         choices: ReportChoices,
     ) -> Result<(Self, Vec<String>), Error> {
-        let [dataset_column, method_column] = keys;
-        let table = TableOptions {
-            metric,
-            dataset_column,
-            method_column,
-            lower_is_better,
-            transpose,
-            ignore,
-            wording: KEYWORDS,
-            ..Default::default()
-        };
+        let table = TableOptions { wording: KEYWORDS, ..from_table(reading).map_err(refuse)? };
         let (report, warnings) = rank_table(path, &table, choices)?;
         Ok((Self(Ranked::Table(Box::new(report))), warnings))
     }

@@ -8,7 +8,7 @@ use crate::config::{Origin, RunOptions};
 use crate::stream::DatasetOptions;
 use crate::{DatasetConfig, Experiment};
 
-pub(super) const READING: &str = "Reading the data (a COLUMN is a name, or a position from 1)";
+const READING: &str = "Reading the data (a COLUMN is a name, or a position from 1)";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = READING)]

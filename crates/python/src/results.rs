@@ -8,7 +8,7 @@ use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use smile_bench::Error;
-use smile_bench::bindings::{self, ReportChoices, TableChoices};
+use smile_bench::bindings::{self, ReportChoices};
 
 use crate::experiment;
 use crate::failure::{exception, guarded};
@@ -77,11 +77,10 @@ impl Standings {
     fn of_table(
         py: Python<'_>,
         path: PathBuf,
-        reading: ([Option<String>; 3], bool, bool, Vec<String>),
+        reading: &Bound<'_, PyDict>,
         choices: &Bound<'_, PyDict>,
     ) -> PyResult<(Self, Vec<String>)> {
-        let ([metric, keys @ ..], lower_is_better, transpose, ignore) = reading;
-        let table = TableChoices { metric, keys, lower_is_better, transpose, ignore };
+        let table = experiment::table(reading)?;
         let choices = report_choices(choices)?;
         let rank = || bindings::Standings::of_table(&path, table, choices);
         let (standings, warnings) = work(py, rank)?;

@@ -1,23 +1,50 @@
 //! The options for reading a table of scores, and the errors of doing so.
 
-use crate::stream::{DataError, Reading};
+use serde::{Deserialize, Serialize};
+
+use crate::setting::name;
+use crate::stream::{DataError, DialectOptions};
 use crate::words::Wording;
 
-/// The user's choices of how to read a table of scores.
-#[derive(Debug, Default)]
+/// How to read a table of scores.
+///
+/// Each field is both a flag and a keyword of Python, and its comment is the flag's help.
+#[derive(Debug, Default, Serialize, Deserialize, clap::Args)]
+#[serde(default)]
 pub(crate) struct TableOptions {
-    pub reading: Reading,
-    /// The column of scores, in a table with a row for each run.
-    pub metric: Option<String>,
-    /// The column of datasets, in a table with a row for each run.
-    pub dataset_column: Option<String>,
-    /// The column of methods, in a table with a row for each run.
-    pub method_column: Option<String>,
+    /// The scores are errors, times or other costs
+    #[arg(long)]
     pub lower_is_better: bool,
-    /// The rows are methods and the columns datasets.
+
+    /// The column of scores, where there is a row for each run [default: accuracy, or the only one]
+    #[arg(long, value_name = "COLUMN")]
+    #[serde(deserialize_with = "name")]
+    pub metric: Option<String>,
+
+    /// The column of datasets in such a table [default: one named dataset, task or the like]
+    #[arg(long, value_name = "NAME")]
+    #[serde(deserialize_with = "name")]
+    pub dataset_column: Option<String>,
+
+    /// The column of methods in such a table [default: one named method, model or the like]
+    #[arg(long, value_name = "NAME")]
+    #[serde(deserialize_with = "name")]
+    pub method_column: Option<String>,
+
+    /// The rows are methods, and the columns are datasets
+    #[arg(long)]
     pub transpose: bool,
-    /// Methods, datasets and columns to leave out.
+
+    /// Leave out a method, a dataset or a column; give it once for each
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub ignore: Vec<String>,
+
+    #[serde(flatten)]
+    #[command(flatten, next_help_heading = "Reading the table")]
+    pub dialect: DialectOptions,
+
+    #[serde(skip)]
+    #[arg(skip)]
     pub wording: Wording,
 }
 

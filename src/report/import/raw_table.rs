@@ -14,7 +14,7 @@ use super::{TableError, TableOptions};
 use crate::metric::MetricInfo;
 use crate::panics::contain;
 use crate::store::OWN_METRICS_KEY;
-use crate::stream::TextTable;
+use crate::stream::{Reading, TextTable};
 use crate::words::{Value, Wording, quote};
 
 const MAX_PARQUET_CELLS: usize = 40_000_000;
@@ -70,7 +70,8 @@ impl RawTable {
                 |cause| table.error(format!("cannot be read ({cause}); write it again, or as CSV")),
             )?;
         } else {
-            let mut text = TextTable::read(path, &options.reading, options.wording)?;
+            let reading = Reading { dialect: options.dialect, ..Reading::default() };
+            let mut text = TextTable::read(path, &reading, options.wording)?;
             table.header = text.header.clone();
             table.warnings = text.warnings.clone();
             table.rows =
