@@ -2,7 +2,7 @@
 
 use clap_complete::Shell;
 
-use super::{Outcome, Status, print};
+use super::{CommandResult, Status, print};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,7 +18,7 @@ pub(super) struct Args {
     shell: Shell,
 }
 
-pub(super) fn run(args: &Args, mut command: clap::Command) -> Outcome {
+pub(super) fn run(args: &Args, mut command: clap::Command) -> CommandResult {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, program_name(), &mut script);
     print::out(String::from_utf8_lossy(&script))?;

@@ -7,7 +7,7 @@ use super::columns::aligned;
 use super::context::FLAGS;
 use super::progress::Progress;
 use super::read_options::DownloadOptions;
-use super::{Context, Outcome, Status, print};
+use super::{CommandResult, Context, Status, print};
 use crate::planner;
 use crate::stream::{CATALOGUE, DataCache, Entry, Generator, SUITE, SUITE_CITATION, Scale};
 
@@ -53,7 +53,7 @@ enum Action {
     Import { name: String, file: PathBuf },
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Outcome {
+pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
     let local = DataCache::new(context.data_dir.clone(), None, true, FLAGS);
     let suite = || SUITE.into_iter().map(Generator::parse).collect::<Result<Vec<_>, _>>();
     match &args.action {
@@ -156,7 +156,7 @@ fn generated_as_json(stream: &Generator, cache: &DataCache) -> serde_json::Value
 }
 
 /// Downloads the streams. One that fails does not stop the others.
-fn fetch_all(entries: &[&Entry], cache: &DataCache, force: bool) -> Outcome {
+fn fetch_all(entries: &[&Entry], cache: &DataCache, force: bool) -> CommandResult {
     let mut status = Status::Done;
     for entry in entries {
         let copy = cache.find(entry.name).filter(|_| !force);

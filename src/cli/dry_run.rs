@@ -2,14 +2,14 @@
 
 use super::columns::aligned_lines;
 use super::progress::Progress;
-use super::{Failure, Outcome, Status, print};
+use super::{CommandResult, Failure, Status, print};
 use crate::plan::Job;
 use crate::store::{Folder, Needs};
 use crate::words::counted;
 use crate::{Experiment, Registry, exec};
 
 /// Prints a line for each job, in the order in which they would start.
-pub(super) fn list(experiment: &Experiment, folder: &Folder, registry: &Registry) -> Outcome {
+pub(super) fn list(experiment: &Experiment, folder: &Folder, registry: &Registry) -> CommandResult {
     let (grid, absent) = &crate::run::preview(experiment, registry, &mut Progress::default())
         .map_err(Failure::listing)?;
     let mut jobs = exec::own_jobs(grid)?;

@@ -9,7 +9,7 @@ use super::grid_options::ThreadsOption;
 use super::progress::Progress;
 use super::read_options::{DownloadOptions, ReadOptions};
 use super::signals::Signals;
-use super::{Context, Failure, Outcome, Status, print};
+use super::{CommandResult, Context, Failure, Status, print};
 use crate::config::RunOptions;
 use crate::eval::Keep;
 use crate::metric::{ACCURACY, CPU_SECONDS, MODEL_BYTES, MetricInfo, Unit, WALL_SECONDS};
@@ -73,7 +73,7 @@ pub(super) struct Args {
     read: ReadOptions,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Outcome {
+pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
     let signals = Signals::install()?;
     let experiment = args.experiment(context);
     args.check_predictions(&planner::only_dataset(&experiment)?.request)?;

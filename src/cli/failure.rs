@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-pub(super) type Outcome = Result<Status, Failure>;
+pub(super) type CommandResult = Result<Status, Failure>;
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use smile_learn::internal::Signature;
 
 use super::columns::aligned;
-use super::{Failure, Outcome, Status, print};
+use super::{CommandResult, Failure, Status, print};
 use crate::store::atomic;
 use crate::stream::{DataCache, Dataset, Format, SUITE, Source, StreamRequest, generators};
 
@@ -51,7 +51,7 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
         .map(move |name| named(name).expect("the name is a possible value").1)
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
+pub(super) fn run(args: &Args) -> CommandResult {
     let (Some(spec), Some(path)) = (&args.spec, &args.output) else {
         print::out(generators().map(describe).collect::<Vec<_>>().join("\n\n"))?;
         print::out(format!("\nNamed streams: {}", SUITE.join(", ")))?;

@@ -8,7 +8,7 @@ use smile_learn::internal::did_you_mean;
 
 use super::columns::aligned;
 use super::slurm::quoted;
-use super::{Failure, Outcome, Status, print};
+use super::{CommandResult, Failure, Status, print};
 
 macro_rules! shipped {
     ($($name:literal),* $(,)?) => {
@@ -61,7 +61,7 @@ pub(super) struct Args {
     list: bool,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
+pub(super) fn run(args: &Args) -> CommandResult {
     if args.list {
         let line = |(name, text): &(&str, &str)| {
             let summary = text.lines().next().unwrap_or_default().trim_start_matches(['#', ' ']);

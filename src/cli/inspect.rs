@@ -3,7 +3,7 @@
 use super::columns::aligned;
 use super::progress::Progress;
 use super::read_options::{DownloadOptions, ReadOptions};
-use super::{Context, Outcome, Status, print};
+use super::{CommandResult, Context, Status, print};
 use crate::stream::{ColumnMetadata, Metadata};
 use crate::{exec, planner};
 
@@ -31,7 +31,7 @@ pub(super) struct Args {
     read: ReadOptions,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Outcome {
+pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
     let experiment = args.read.experiment(&args.data, args.download.options(context));
     let pool = exec::thread_pool(None, experiment.options.wording)?;
     let (_, dataset) = planner::read_only_dataset(&experiment, &pool, &mut Progress::default())?;

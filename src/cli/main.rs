@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::{
-    Context, Failure, Interpreter, Outcome, completions, data, eval, generate, init, inspect,
+    CommandResult, Context, Failure, Interpreter, completions, data, eval, generate, init, inspect,
     merge, methods, print, rank, report, run, slurm,
 };
 use crate::{Registry, panics};
@@ -50,7 +50,7 @@ enum Command {
 }
 
 impl Command {
-    fn run(self, context: &Context) -> Outcome {
+    fn run(self, context: &Context) -> CommandResult {
         match self {
             Self::Init(args) => init::run(&args),
             Self::Run(args) => run::run(&args, context),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Failure, Outcome, Status, print, report};
+use super::{CommandResult, Failure, Status, print, report};
 use crate::Results;
 use crate::report::Options;
 use crate::store::{self, Folder};
@@ -26,7 +26,7 @@ pub(super) struct Args {
     out: PathBuf,
 }
 
-pub(super) fn run(args: &Args) -> Outcome {
+pub(super) fn run(args: &Args) -> CommandResult {
     let sources: Vec<Folder> = args.sources.iter().map(|path| Folder::at(path)).collect();
     let mut lines =
         store::merge(&sources, &Folder::at(&args.out), &mut |text| print::warning(text))?;

@@ -4,7 +4,7 @@ use smile_learn::internal::{Signature, Vocabulary, did_you_mean};
 
 use super::columns::aligned;
 use super::context::Plugins;
-use super::{Context, Failure, Outcome, Status, print};
+use super::{CommandResult, Context, Failure, Status, print};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,7 +27,7 @@ pub(super) struct Args {
     plugins: Plugins,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Outcome {
+pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
     let registry = context.registry_with(&args.plugins.files)?;
     let Vocabulary { signatures, detectors, .. } = registry.methods.vocabulary();
     let methods = signatures.into_iter().map(|one| (one, ""));

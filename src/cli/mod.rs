@@ -25,5 +25,5 @@ mod slurm;
 
 use context::Context;
 pub use context::Interpreter;
-use failure::{Failure, Outcome, Status};
+use failure::{CommandResult, Failure, Status};
 pub use main::{hide_contained_panics, main, main_in};

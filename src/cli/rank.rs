@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::context::FLAGS;
 use super::report::{announce, terminal_width};
-use super::{Failure, Outcome, Status, print};
+use super::{CommandResult, Failure, Status, print};
 use crate::report::{ReportChoices, TableOptions, rank_table};
 
 /// Ranks the methods in any table of scores, and tests the differences
@@ -29,7 +29,7 @@ pub(super) struct Args {
     options: TableOptions,
 }
 
-pub(super) fn run(args: Args) -> Outcome {
+pub(super) fn run(args: Args) -> CommandResult {
     let Args { table, tests, json, out, options } = args;
     if let Some(dir) = out.as_ref().filter(|dir| dir.join("runs.parquet").exists()) {
         let problem = "holds an experiment, whose report this would replace; choose another folder";

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::context::FLAGS;
-use super::{Failure, Outcome, Status, print};
+use super::{CommandResult, Failure, Status, print};
 use crate::report::{Options, Report, ReportChoices, dependent_datasets};
 use crate::{Results, metric};
 
@@ -32,7 +32,7 @@ fn metric_help() -> String {
     )
 }
 
-pub(super) fn run(Args { dir, metric, tests }: Args) -> Outcome {
+pub(super) fn run(Args { dir, metric, tests }: Args) -> CommandResult {
     let results = Results::load(&dir)?;
     publish(&results, &results.chosen_options(&metric, tests, FLAGS)?, &dir)?;
     Ok(if results.is_complete() { Status::Done } else { Status::Incomplete })

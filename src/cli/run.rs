@@ -6,7 +6,7 @@ use super::grid_options::{GridOptions, ThreadsOption};
 use super::progress::Progress;
 use super::signals::Signals;
 use super::slurm::quoted;
-use super::{Context, Failure, Outcome, Status, dry_run, print, report};
+use super::{CommandResult, Context, Failure, Status, dry_run, print, report};
 use crate::config::{Limits, RunOptions, Shard};
 use crate::words::counted;
 use crate::{ErrorKind, Event, Observer, Workload, units};
@@ -45,7 +45,7 @@ pub(super) struct Args {
     limits: Limits,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Outcome {
+pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
     let Args { shard, recompute, .. } = *args;
     let signals = Signals::install()?;
     let (mut experiment, folder) = args.grid.read(context)?;

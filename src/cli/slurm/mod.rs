@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 
 use super::grid_options::GridOptions;
 use super::progress::Progress;
-use super::{Context, Failure, Outcome, Status, print};
+use super::{CommandResult, Context, Failure, Status, print};
 use crate::config::Threads;
 use crate::exec::thread_pool;
 use crate::planner::Grid;
@@ -74,7 +74,7 @@ fn one_line(text: &str) -> Result<String, &'static str> {
     is_sound.then(|| text.to_owned()).ok_or("expected one line of text with no backslash")
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Outcome {
+pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
     let (experiment, folder) = args.grid.read(context)?;
     let registry = &*context.registry_with(&experiment.plugins())?;
     let mut grid = Grid::check(&experiment, registry)?;
@@ -151,7 +151,7 @@ fn utf8(word: OsString) -> Result<String, Failure> {
     })
 }
 
-fn submit(script: &Path) -> Outcome {
+fn submit(script: &Path) -> CommandResult {
     let ran = Command::new("/bin/sh").arg(script).stderr(Stdio::inherit()).output()?;
     if !ran.status.success() {
         let script = quoted(&script.to_string_lossy());
