@@ -7,15 +7,21 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 # The builds share one folder and one lock file, so that dependencies are not compiled again for
-# each. Nothing is optimised, since the programs only run for a moment.
+# each. Nothing is optimised, so the programs that are run have to be short.
 export CARGO_TARGET_DIR=$root/target/install CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_INCREMENTAL=0
 cd "$work"
 
 install_and_run() {
     local name=$1
     cargo install --quiet --debug --locked --root "$work/$name" "${@:2}"
-    (cd "$name" && bin/smile init && bin/smile run quickstart.toml >/dev/null 2>&1)
-    test -s "$name/results/quickstart/report.html"
+    (
+        cd "$name"
+        bin/smile init
+        # Unoptimised, the whole grid would take a quarter of an hour.
+        sed -E 's/rows=[0-9]+/rows=50/' quickstart.toml >short.toml
+        bin/smile run short.toml >/dev/null 2>&1
+    )
+    test -s "$name/results/short/report.html"
 }
 
 git clone --quiet "$root" checkout
