@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from . import _columns, _options
-from ._model import Model, ascending, sealed, unsealed
+from ._model import Model, ascending, from_pickle_state, to_pickle_state
 from ._schema import Schema
 
 try:
@@ -20,7 +20,7 @@ except ImportError as error:
 
 Reals = NDArray[np.float64]
 _AS_ROWS = {"dtype": np.float64, "order": "C", "ensure_all_finite": False}
-# After one pass over the 300 rows of scikit-learn's checks, these are below the 83% that it asks.
+# These methods stay below the 83% that scikit-learn's checks ask for after one pass over 300 rows.
 _SLOW_STARTERS = {"blend", "kue", "lnse", "lnse_moa", "majority", "no_change", "rht", "smile_ga"}
 
 
@@ -36,9 +36,11 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Args:
         spec: A method with its parameters, such as `smile_ga(layers=2)`.
-        seed: Of its random numbers.
-        schema: That of a stream from `read`, whose `X` and `y` hold category and class numbers.
-        threads: For an ensemble's members. The default is every core. No result depends on it.
+        seed: The seed of the method's random numbers.
+        schema: The schema of a stream from `read`, whose `X` and `y` hold category and class
+            numbers.
+        threads: The number of threads for an ensemble's members. The default is every core. No
+            result depends on it.
     """
 
     __module__ = "smile_bench"
@@ -81,7 +83,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return votes.reshape(len(labels), -1)
 
     def predict_proba(self, X: Any) -> Reals:
-        """A column for each of `classes_`. A model with no vote gives them all the same."""
+        """Returns a column for each of `classes_`. With no vote, all classes are equally likely."""
         check_is_fitted(self)
         X = _columns.numbered(_columns.as_pandas(X), self._categories)
         features = validate_data(self, X, reset=False, **_AS_ROWS)
@@ -94,7 +96,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return labels
 
     def _rows(self, X: Any, y: Any, classes: Any) -> tuple[Reals, NDArray[np.uint32]]:
-        is_first, X = not self.__sklearn_is_fitted__(), _columns.as_pandas(X)
+        is_first = not self.__sklearn_is_fitted__()
+        X = _columns.as_pandas(X)
         if is_first:
             self._categories = _columns.categories_of(X)
         X = _columns.numbered(X, self._categories)
@@ -148,10 +151,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         attributes = dict(vars(self))
-        return sealed(attributes, attributes.pop("_model", None))
+        return to_pickle_state(attributes, attributes.pop("_model", None))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        attributes, model = unsealed(state)
+        attributes, model = from_pickle_state(state)
         self.__dict__.update(attributes, **{"_model": model} if model else {})
 
 

@@ -6,7 +6,7 @@ from . import _engine, _methods, _options
 from ._schema import Schema
 
 PICKLE_FORMAT = 1
-"""Of all that an estimator pickles. A pickle holds only plain data and the public classes."""
+"""Numbers the format of an estimator's pickle, which holds only plain data and public classes."""
 
 
 class Model:
@@ -27,9 +27,8 @@ class Model:
         }
 
     @classmethod
-    def of_state(cls, state: dict[str, Any], release: str) -> "Model":
-        # The engine reads every earlier layout as it is.
-        if state["layout"] not in range(1, _engine.STATE_FORMAT + 1):
+    def from_state(cls, state: dict[str, Any], release: str) -> "Model":
+        if state["layout"] != _engine.STATE_FORMAT:
             raise _unreadable("learner layout", state["layout"], _engine.STATE_FORMAT, release)
         try:
             model = cls(state["spec"], state["schema"], state["seed"], is_pickled=True)
@@ -56,7 +55,7 @@ def checked_seed(seed: object) -> int:
     return 1 if seed is None else _options.whole("seed", seed)
 
 
-def sealed(attributes: dict[str, Any], model: Model | None) -> dict[str, Any]:
+def to_pickle_state(attributes: dict[str, Any], model: Model | None) -> dict[str, Any]:
     return {
         "format": PICKLE_FORMAT,
         "release": _engine.__version__,
@@ -65,22 +64,23 @@ def sealed(attributes: dict[str, Any], model: Model | None) -> dict[str, Any]:
     }
 
 
-def unsealed(state: dict[str, Any]) -> tuple[dict[str, Any], Model | None]:
+def from_pickle_state(state: dict[str, Any]) -> tuple[dict[str, Any], Model | None]:
     release = state.get("release", "of a later version")
     if state["format"] > PICKLE_FORMAT:
         raise _unreadable("pickle format", state["format"], PICKLE_FORMAT, release)
-    return state["attributes"], state["model"] and Model.of_state(state["model"], release)
+    return state["attributes"], state["model"] and Model.from_state(state["model"], release)
 
 
 def _unreadable(noun: str, found: int, known: int, release: str) -> ValueError:
+    hint = "upgrade smile-bench" if found > known else "train the model again"
     return ValueError(
         f"this model has the {noun} {found}, from smile-bench {release}, and smile-bench "
-        f"{_engine.__version__} reads {noun} {known}; upgrade smile-bench"
+        f"{_engine.__version__} reads {noun} {known}; {hint}"
     )
 
 
 def ascending(values: Any) -> list[Any]:
-    """The order in which the reader numbers classes and categories."""
+    """Sorts classes or categories in the order in which the reader numbers them."""
     try:
         return sorted(values)
     except TypeError:

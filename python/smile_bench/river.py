@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, KeysView, Mapping, Val
 from typing import Any
 
 from . import _options
-from ._model import Model, canonical, checked_seed, sealed, unsealed
+from ._model import Model, canonical, checked_seed, from_pickle_state, to_pickle_state
 from ._vocabulary import Encoding, Features, Vocabulary, is_missing
 from ._warnings import warn
 
@@ -18,7 +18,8 @@ except ImportError as error:
 
 __all__ = ["Classifier"]
 
-# New features wait until one row in so many of those to replay is new, which bounds their cost.
+# New features and categories are added in batches, because each batch rebuilds the model. A batch
+# is due once one in so many of the kept rows came after the last rebuilding.
 _REPLAY_SHARE = 8
 
 
@@ -37,12 +38,13 @@ class Classifier(base.Classifier):
     spec
         A method with its parameters, such as `arf(size=10)`.
     seed
-        Of its random numbers.
+        The seed of the method's random numbers.
     classes
         The labels, where they are known. A tie goes to the first.
     features
-        Their names where they are known, or a dictionary with each one's categories, None for a
-        numeric feature. With these and `classes`, the predictions are the command's.
+        The features' names where they are known, or a dictionary from each name to its
+        categories, with None for a numeric feature. With these and `classes`, the predictions are
+        the command's.
     replay
         How many of the latest rows to keep.
 
@@ -76,8 +78,9 @@ class Classifier(base.Classifier):
         self._encoding = self._vocabulary.encoding()
         self._model = Model(spec, self._encoding.schema(), seed) if self._encoding.labels else None
         self._rows = self._rows_when_built = 0
-        # The features that the model has yet to take in, and those that it never will in full.
+        # These features, or new categories of them, are not in the model yet.
         self._waiting: list[Any] = []
+        # These features have categories that came too late to be added.
         self._incomplete: list[Any] = []
 
     @property
@@ -91,7 +94,7 @@ class Classifier(base.Classifier):
         row = encoding.plain_row(x) if is_settled else None
         label = encoding.classes.get(y) if isinstance(y, Hashable) else None
         if not (row and label is not None and type(w) is float and w == 1):
-            self._take_note(x, y, w)
+            self._record_novelties(x, y, w)
         self._latest.append((dict(x), y, w))
         self._rows += 1
         if label is None or model is None:
@@ -114,8 +117,8 @@ class Classifier(base.Classifier):
         row = self._encoding.plain_row(x) or self._encoding.row(_checked(x))
         return self._model.engine.predict_one(row) if self._model else []
 
-    def _take_note(self, x: Mapping[Any, Any], y: Any, w: float) -> None:
-        """Of whatever is new in a row. A bad one is refused, and leaves no trace."""
+    def _record_novelties(self, x: Mapping[Any, Any], y: Any, w: float) -> None:
+        """Records a row's new label, features and categories. A bad row changes nothing."""
         if not isinstance(y, Hashable) or is_missing(y):
             raise ValueError(f"`y` must be a label, not {y!r:.80}; leave out a row that has none")
         if not (isinstance(w, numbers.Real) and 0 <= float(w) < math.inf):
@@ -138,7 +141,7 @@ class Classifier(base.Classifier):
 
     def _is_due(self) -> bool:
         has_waited = (self._rows - self._rows_when_built) * _REPLAY_SHARE >= len(self._latest)
-        # The last moment at which nothing is forgotten.
+        # Row number `replay` is the last at which a rebuilding forgets nothing.
         return has_waited or self._rows == self.replay
 
     def _rebuild(self, cause: str, argument: str) -> None:
@@ -158,10 +161,10 @@ class Classifier(base.Classifier):
         encoding, attributes = self._encoding, dict(vars(self))
         attributes["_encoding"] = encoding.names, encoding.categories, encoding.labels
         attributes["_vocabulary"] = vars(self._vocabulary)
-        return sealed(attributes, attributes.pop("_model"))
+        return to_pickle_state(attributes, attributes.pop("_model"))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        attributes, self._model = unsealed(state)
+        attributes, self._model = from_pickle_state(state)
         vars(self).update(attributes)
         self._encoding = Encoding(*attributes["_encoding"])
         self._vocabulary = Vocabulary(**attributes["_vocabulary"])

@@ -1,7 +1,6 @@
 """A pickled model opens whole in every later release."""
 
 import lzma
-import os
 import pickle
 import pickletools
 from pathlib import Path
@@ -14,6 +13,7 @@ from smile_bench.river import Classifier as RiverClassifier
 from support import Centroid
 
 FIXTURES = Path(__file__).with_name("fixtures")
+PICKLES = [path.name for path in FIXTURES.glob("*.pickle.xz")]
 
 
 def go_on(model, X, y):
@@ -37,7 +37,7 @@ def test_every_method_goes_on_from_its_pickle_with_the_same_bits(make, stream):
         assert go_on(copy, X[450:], y[450:]) == go_on(model, X[450:], y[450:]), spec
 
 
-@pytest.mark.parametrize("file", sorted({"format-1.pickle.xz", *os.listdir(FIXTURES)}))
+@pytest.mark.parametrize("file", sorted({"layout-2.pickle.xz", *PICKLES}))
 def test_the_pickles_of_each_release_go_on_as_they_did_then(file):
     stored = pickle.loads(lzma.decompress((FIXTURES / file).read_bytes()))
     assert len(stored["models"]) > 25
@@ -59,5 +59,7 @@ def test_a_pickle_names_no_private_module_and_a_newer_one_is_refused(make, strea
         make().__setstate__(state | {"format": 2})
     with pytest.raises(ValueError, match="learner layout 7"):
         make().__setstate__(state | {"model": state["model"] | {"layout": 7}})
+    with pytest.raises(ValueError, match="learner layout 1.*train the model again"):
+        make().__setstate__(state | {"model": state["model"] | {"layout": 1}})
     with pytest.raises(ValueError, match="cannot be read"):
         make().__setstate__(state | {"model": state["model"] | {"learner": b"cut"}})
