@@ -47,6 +47,7 @@ def test_it_is_scored_as_its_built_in_twin_alone_and_in_every_ensemble():
 
     shapes = ["{}", "ob(base={}, size=3)", "osb(base={}, size=3)", "lb(base={}, size=3)"]
     shapes += ["lnse(base={}, block_size=100)", "smile(pool=[{}, nb])"]
+    shapes += ["smile_max(pool=[{}, ob(base=context(base=nb), size=2)])", "reset(base={})"]
     shapes += ["smile_ga(pool=[{}, nb], chunk_size=100, population=4)"]
     methods = [shape.format(name) for name in ["echo", "no_change"] for shape in shapes]
     datasets = [RBF, {"source": RBF, "name": "late", "delay": 20, "labelled": 0.5}]

@@ -95,7 +95,7 @@ pub struct Window {
 }
 
 impl Window {
-    /// So many values, with this sum.
+    /// A window of `rows` values that add up to `sum`.
     pub fn new(rows: usize, sum: f64) -> Self {
         Self { rows: rows as f64, sum }
     }
@@ -112,13 +112,13 @@ impl Window {
         self.rows as usize
     }
 
-    /// 0 while the window is empty.
+    /// The mean of the values, or 0 while the window is empty.
     #[inline]
     pub fn mean(self) -> f64 {
         self.sum / if self.rows > 0.0 { self.rows } else { 1.0 }
     }
 
-    /// What is left after an older part of the window is taken away.
+    /// Returns what is left after an older part of the window is taken away.
     #[inline]
     pub(crate) fn without(self, older: Self) -> Self {
         Self { rows: self.rows - older.rows, sum: self.sum - older.sum }

@@ -61,6 +61,7 @@ impl Answers {
     }
 
     /// Makes room for so many more probabilities, and returns that room.
+    #[inline]
     fn grow(&mut self, values: usize) -> &mut [f64] {
         let filled = self.probabilities.len();
         self.probabilities.resize(filled + values, 0.0);

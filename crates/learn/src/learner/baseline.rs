@@ -1,4 +1,7 @@
-//! Classifiers that ignore the features. A method that cannot beat them has learned nothing.
+//! Two classifiers that ignore the features. A method that cannot beat them has learned nothing.
+//!
+//! `majority` predicts the most frequent label so far, which is hard to beat when one class
+//! dominates. `no_change` repeats the last label, which is hard to beat when labels come in runs.
 
 use serde::{Deserialize, Serialize};
 

@@ -26,7 +26,7 @@ impl Buffer {
         }
     }
 
-    /// Puts a row in the place of another, or after the last.
+    /// Replaces the row at `at`, or appends one if `at` is the length.
     pub(super) fn put(&mut self, at: usize, row: Row<'_>) {
         if at == self.len() {
             return self.push(row);

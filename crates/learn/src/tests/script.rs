@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::{Detector, Method, Param, Registry, Signal};
 
-/// Its copies share one count of the rows, so that a fresh one goes on where the last stopped.
+/// All copies of a script share one count of the rows, so a fresh one goes on from the last.
 #[derive(Clone)]
 struct Script {
     rows: Arc<AtomicUsize>,

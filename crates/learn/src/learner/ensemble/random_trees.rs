@@ -109,7 +109,8 @@ impl Member {
     }
 }
 
-/// The accuracy that a member needs for a vote: the mean, which rounding must not lift above all.
+/// Returns the accuracy that a member needs for a vote. It is the mean, but never above the best,
+/// which rounding could cause.
 fn least_accuracy(accuracies: impl ExactSizeIterator<Item = f64>) -> f64 {
     let members = accuracies.len() as f64;
     let (sum, best) = accuracies.fold((0.0, 0.0), |(sum, best), one| (sum + one, one.max(best)));

@@ -1,8 +1,9 @@
-//! A combiner for a stack's later layers, with one weight for each member of the layer before.
+//! `blend` combines the members of a stack's previous layer, with one weight for each member.
 //!
-//! A general learner has to find out which of its inputs speaks for which class. This one knows,
-//! so it has a few weights in place of thousands, and needs few rows however many classes there
-//! are.
+//! It predicts the normalised product of their probabilities, each to the power of its weight, and
+//! fits the weights by gradient descent on the log loss. A general learner would have to find out
+//! which input speaks for which class. This one knows, so it needs few rows however many classes
+//! there are.
 
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +60,7 @@ struct Blend {
 }
 
 impl Blend {
-    /// Leaves the members' log probabilities in `logs`.
+    /// Predicts a row, and leaves the members' log probabilities in `logs`.
     fn forward(&self, inputs: &[f64], logs: &mut [f64], probabilities: &mut [f64]) {
         logs.iter_mut()
             .zip(inputs)

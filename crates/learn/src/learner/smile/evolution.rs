@@ -88,7 +88,7 @@ impl Evolution {
             .collect();
     }
 
-    /// Two different individuals, by roulette.
+    /// Draws two different individuals, each with a chance in proportion to its fitness.
     pub(super) fn parents(&mut self, fitness: &[f64]) -> [usize; 2] {
         let first = self.roulette(fitness, None);
         [first, self.roulette(fitness, Some(first))]
@@ -105,7 +105,7 @@ impl Evolution {
         self.repaired(mask)
     }
 
-    /// The individual whose place a child takes, if any.
+    /// Returns the individual whose place a child takes, if any.
     pub(super) fn place_for(
         &self,
         fitness: &[f64],
@@ -146,7 +146,7 @@ impl Evolution {
     }
 }
 
-/// Ties go to the lowest index.
+/// Returns the fittest individual. Ties go to the lowest index.
 pub(super) fn fittest(fitness: &[f64]) -> usize {
     predicted_class(fitness)
 }

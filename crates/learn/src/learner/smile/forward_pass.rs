@@ -1,4 +1,4 @@
-//! A block's way through many stacks at once, with no step taken twice.
+//! Takes a block through many stacks at once, and runs no shared member twice.
 //!
 //! A member's work on a block depends only on its state and its inputs. Stacks that agree on every
 //! layer so far have the same inputs, so they form one branch of a tree, and within a branch each
@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::layer::{Seat, Votes, step_members};
+use super::layer::{ActiveMember, Votes, step_members};
 use super::layout::Layout;
 use super::stack::{Shared, Stack, address};
 use crate::{Block, parallel, predicted_class};
@@ -34,7 +34,7 @@ impl Trial {
 /// One member's run over the block.
 struct Step {
     place: usize,
-    /// The address of the member as it was before.
+    /// The address of the member before the block.
     before: usize,
     after: Shared,
     votes: Vec<f64>,
@@ -42,8 +42,8 @@ struct Step {
 
 /// The work done so far on one block, in one layer and for one input.
 ///
-/// More stacks may be sent through later. As members are known by their address, theirs must all
-/// have been alive when the first went through.
+/// More stacks may be sent through later. Members are known by their address, so all their
+/// members must have been alive when the first stack went through.
 #[derive(Default)]
 pub(super) struct ForwardPass {
     steps: Vec<Step>,
@@ -89,10 +89,8 @@ impl ForwardPass {
             )
         };
         let choices = Vec::from_iter(trials.iter().map(|trial| choose(&trial.stack)));
-        let new = self.steps[known..].iter_mut().map(|Step { place, after, votes, .. }| Seat {
-            place: *place,
-            member: after,
-            votes,
+        let new = self.steps[known..].iter_mut().map(|Step { place, after, votes, .. }| {
+            ActiveMember { place: *place, member: after, votes }
         });
         step_members(layout, layer, block, below, new.collect());
 

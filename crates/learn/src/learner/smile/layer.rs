@@ -9,8 +9,8 @@ use crate::{Block, parallel};
 pub(super) type Votes<'a> = [Option<&'a [f64]>];
 
 /// A member that is on, and the buffer for its votes.
-pub(super) struct Seat<'a> {
-    /// Among all the members of a stack.
+pub(super) struct ActiveMember<'a> {
+    /// The member's position among all the members of its stack.
     pub place: usize,
     pub member: &'a mut Shared,
     pub votes: &'a mut Vec<f64>,
@@ -22,20 +22,20 @@ pub(super) fn step_members(
     layer: usize,
     block: Block<'_>,
     below: &Votes<'_>,
-    mut members: Vec<Seat<'_>>,
+    mut members: Vec<ActiveMember<'_>>,
 ) {
     let width = layer.checked_sub(1).map(|below| layout.output_width(below));
     if members.is_empty() {
         return;
     }
-    // The slowest start first, so that no thread is left waiting for one at the end.
+    // The slowest members start first, so that no thread is left waiting at the end.
     members.sort_by(|a, b| layout.costs[b.place].total_cmp(&layout.costs[a.place]));
     with_scratch(block.len() * width.unwrap_or(0), |inputs| {
         let block = width.map_or(block, |width| {
             assemble(layout, block, below, inputs);
             block.with_features(inputs, width)
         });
-        parallel::for_each(members, |Seat { member, votes, .. }| {
+        parallel::for_each(members, |ActiveMember { member, votes, .. }| {
             votes.resize(block.len() * layout.classes, 0.0);
             dyn_clone::arc_make_mut(member).step_block(block, votes);
             drop_negligible(votes);

@@ -1,4 +1,4 @@
-//! The shape of a stack: who sits in which layer, what a layer reads, and how the last one votes.
+//! The shape of a stack: each layer's members, what a layer reads, and how the last one votes.
 
 use std::ops::Range;
 
@@ -52,7 +52,7 @@ pub(super) fn check(spec: &Spec) -> Result<(), String> {
     }
 }
 
-/// Each member of each layer, with the schema that it sees.
+/// Returns the schema that each layer reads, with the specs of its members.
 pub(super) fn layers<'a>(&setup: &Setup<'a>) -> impl Iterator<Item = (Schema, Vec<&'a Spec>)> {
     let mut pools = setup.spec.nested_lists("pools");
     if pools.is_empty() {
@@ -88,7 +88,7 @@ pub(super) struct Layout {
     /// Each layer's places among all the members.
     pub layers: Vec<Range<usize>>,
     pub classes: usize,
-    /// Each member's estimated time for a row. It decides only who starts first.
+    /// Each member's estimated time for a row. It decides only which member starts first.
     pub costs: Vec<f64>,
     /// The number of original features that later layers read.
     passed: usize,

@@ -1,12 +1,12 @@
-//! A block's way through one stack. While a layer takes a piece of it, the layer above takes the
-//! piece before, so that all the members work at once.
+//! Takes a block through one stack. While a layer works on a piece of the block, the next layer
+//! works on the piece before, so that all the members work at once.
 
-use super::layer::{Seat, step_members};
+use super::layer::{ActiveMember, step_members};
 use super::layout::Layout;
 use super::stack::Stack;
 use crate::{Block, parallel};
 
-/// Few enough rows that a layer's inputs stay in cache, and enough to be worth a task.
+/// The rows in a piece: few enough for a layer's inputs to stay in cache, but worth a task.
 const PIECE: usize = 1000;
 
 pub(super) fn step_block(
@@ -17,7 +17,7 @@ pub(super) fn step_block(
 ) {
     let pieces = Vec::from_iter(block.pieces(PIECE));
     let mut outputs = probabilities.chunks_mut(PIECE * layout.classes);
-    // Each member's votes on the piece of the last turn, and on that of this one.
+    // These hold each member's votes from the last turn and from the present turn.
     let [mut earlier, mut present] = [(); 2].map(|()| vec![Vec::new(); layout.members()]);
     let (Stack { members, mask }, depth) = (stack, layout.layers.len());
     for turn in 0..pieces.len() + depth {
@@ -28,8 +28,11 @@ pub(super) fn step_block(
         let mut tasks = Vec::new();
         for (layer, places) in layout.layers.iter().enumerate() {
             let on = slots.by_ref().take(places.len()).filter(|&(place, _)| mask[place]);
-            let on =
-                Vec::from_iter(on.map(|(place, (member, votes))| Seat { place, member, votes }));
+            let on = Vec::from_iter(on.map(|(place, (member, votes))| ActiveMember {
+                place,
+                member,
+                votes,
+            }));
             if let Some(&piece) = turn.checked_sub(layer).and_then(|piece| pieces.get(piece)) {
                 tasks.push(Task::Step { layer, piece, members: on });
             }
@@ -49,6 +52,6 @@ pub(super) fn step_block(
 }
 
 enum Task<'a> {
-    Step { layer: usize, piece: Block<'a>, members: Vec<Seat<'a>> },
+    Step { layer: usize, piece: Block<'a>, members: Vec<ActiveMember<'a>> },
     Combine(&'a mut [f64]),
 }

@@ -8,11 +8,12 @@ const CHUNKS_OFF: u8 = 3;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Switches {
-    /// For each member, the chunks until it is tried again, and its weights in this one, summed.
+    /// For each member, the number of chunks until it is tried again.
     chunks_off: Vec<u8>,
+    /// The sum of each member's weights over the present chunk.
     weights: Vec<f64>,
     rows: usize,
-    /// A share of the members' mean weight.
+    /// A member is idle if its weight is below this share of the mean weight.
     threshold: f64,
 }
 
@@ -25,7 +26,7 @@ impl Switches {
         self.chunks_off[member] == 0
     }
 
-    /// The labelled rows for which no switch moves.
+    /// Returns the number of labelled rows until the next decision.
     pub(super) fn rows_left(&self) -> usize {
         CHUNK - self.rows
     }
@@ -39,7 +40,7 @@ impl Switches {
         }
         let least = self.threshold * self.weights.iter().sum::<f64>() / weights.len() as f64;
         for (off, weight) in self.chunks_off.iter_mut().zip(&mut self.weights) {
-            // Late labels can still raise the weight of one that is off.
+            // Late labels can still raise the weight of a member that is off.
             let is_idle = std::mem::take(weight) < least;
             *off = if is_idle { off.checked_sub(1).unwrap_or(CHUNKS_OFF) } else { 0 };
         }

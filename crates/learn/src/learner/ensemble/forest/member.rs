@@ -21,7 +21,7 @@ pub(super) enum Subspace {
     PerTree,
 }
 
-/// What all members share, and make their new trees and detectors from.
+/// The settings from which every member makes its new trees and detectors.
 #[derive(Clone)]
 pub(super) struct Settings {
     pub schema: Arc<Schema>,
@@ -85,7 +85,7 @@ pub(super) struct Member {
     pub drift: ErrorMonitor,
     #[serde(skip)]
     alarm: Signal,
-    /// Since the tree took over. Its accuracy weighs its vote.
+    /// The tree's right answers since it took over. Their share is the weight of its vote.
     record: Window,
     weights: Resampler,
 }
@@ -164,7 +164,7 @@ impl Member {
         vote
     }
 
-    /// Lets the background learn a row, and shows the detectors its outcome.
+    /// Lets the background tree learn a row, and tells the detectors whether the tree was wrong.
     #[inline]
     fn adapt(&mut self, settings: &Settings, row: Row<'_>, wrong: bool) {
         match &mut self.background {
