@@ -60,20 +60,17 @@ impl Answers {
         }
     }
 
-    /// Makes room for so many more probabilities, and returns that room.
-    #[inline]
-    fn grow(&mut self, values: usize) -> &mut [f64] {
+    /// Makes room for the probabilities of so many more rows. Returns that room, and the signals.
+    fn grow(&mut self, rows: usize, classes: usize) -> (&mut [f64], Option<&mut Vec<Signal>>) {
         let filled = self.probabilities.len();
-        self.probabilities.resize(filled + values, 0.0);
-        &mut self.probabilities[filled..]
+        self.probabilities.resize(filled + rows * classes, 0.0);
+        (&mut self.probabilities[filled..], self.signals.as_mut())
     }
 
     /// Steps a learner through a block, and appends its answers.
     fn add_block(&mut self, learner: &mut dyn Learner, block: Block<'_>, classes: usize) {
-        let filled = self.probabilities.len();
-        self.grow(block.len() * classes);
-        let out = &mut self.probabilities[filled..];
-        match &mut self.signals {
+        let (out, signals) = self.grow(block.len(), classes);
+        match signals {
             Some(signals) => signals.extend(listen(block, |block| learner.step_block(block, out))),
             None => learner.step_block(block, out),
         }
@@ -135,7 +132,10 @@ impl Driver {
     ) {
         let learner = &mut *self.learner;
         let uses_arrivals = self.calls.arrivals;
-        for events in RowEvent::by_row(events) {
+        let predicted = events.iter().filter(|event| event.predicted_row().is_some()).count();
+        let (probabilities, mut signals) = answers.grow(predicted, self.classes);
+        let votes = probabilities.chunks_exact_mut(self.classes);
+        for (events, vote) in RowEvent::by_row(events).zip(votes) {
             for &event in events {
                 if uses_arrivals {
                     learner.announce(event);
@@ -143,9 +143,9 @@ impl Driver {
                 if let Some(number) = event.predicted_row() {
                     let features = rows.row(position(number)).features;
                     if uses_arrivals {
-                        learner.predict_on_arrival(features, answers.grow(self.classes));
+                        learner.predict_on_arrival(features, vote);
                     } else {
-                        learner.predict(features, answers.grow(self.classes));
+                        learner.predict(features, vote);
                     }
                 }
                 if let Some(number) = event.labelled_row() {
@@ -153,7 +153,7 @@ impl Driver {
                     learner.learn(row.features, row.label, row.weight);
                 }
             }
-            if let Some(signals) = &mut answers.signals {
+            if let Some(signals) = &mut signals {
                 signals.push(learner.take_alarm().unwrap_or_default());
             }
         }

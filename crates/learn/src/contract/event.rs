@@ -49,6 +49,7 @@ impl RowEvent {
 
     /// Splits a schedule before each prediction, so that each part has one row's prediction and
     /// the labels that arrive before the next row.
+    #[inline]
     pub fn by_row(events: &[Self]) -> impl Iterator<Item = &[Self]> {
         events.chunk_by(|_, next| next.predicted_row().is_none())
     }

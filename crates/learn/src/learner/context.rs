@@ -85,6 +85,7 @@ impl Averages {
         Schema::new([schema.features(), &offsets].concat(), schema.classes())
     }
 
+    #[inline]
     fn means(&self) -> impl Iterator<Item = f64> {
         self.0.iter().map(|average| average.mean)
     }
@@ -120,6 +121,7 @@ impl Context {
     }
 
     /// Whether the calls are for a late label, in a run whose arrivals this learner follows.
+    #[inline]
     fn has_late_label(&self) -> bool {
         matches!(self.pending.event, RowEvent::Label(_)) && self.arrived.is_some()
     }
