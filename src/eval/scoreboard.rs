@@ -12,8 +12,8 @@ use crate::outcome::{Alarms, Change, Cost, CurvePoint, Outcome};
 use crate::protocol::Protocol;
 use crate::{Metric, RowEvent, Schema, Signal, StateReader, StateWriter, panics};
 
-/// Numbers the layout of a saved scoreboard, the built-in scorers included. A test says when to raise
-/// it.
+/// Numbers the layout of a saved scoreboard, the built-in scorers included. A test says when to
+/// raise it.
 pub(super) const SCOREBOARD_FORMAT: u32 = 3;
 
 /// What an evaluation measures.

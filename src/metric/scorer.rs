@@ -72,7 +72,7 @@ pub(crate) struct Predictions<'a> {
 pub(crate) struct LateLabels<'a> {
     /// For each row, the number of labels that arrived between its prediction and the next.
     pub counts: &'a [u32],
-    /// Those labels, in the order of their arrival.
+    /// The labels, in the order of their arrival.
     pub labels: &'a [u32],
 }
 

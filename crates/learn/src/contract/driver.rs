@@ -2,7 +2,7 @@
 //!
 //! It has three ways to the same bits. Rows whose labels come at once go to the learner as one
 //! block. Late labels can go in a block too, in which a row that is only predicted has weight 0 and
-//! no label; an ensemble then takes one member at a time. Otherwise each event is a call of its own.
+//! no label; an ensemble then takes one member at a time. Otherwise each event is one call.
 
 use super::alarm::listen;
 use super::{Learner, RowEvent, Signal};

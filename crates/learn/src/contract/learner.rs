@@ -88,7 +88,7 @@ pub trait Learner: DynClone + Any + Send + Sync {
     /// Takes the strongest signal of the learner's drift detectors since the last call. A run asks
     /// after each row that is learned, and scores the alarms against the known changes. A learner
     /// with no detector returns `None` from the start, and the default asks the members. A learner
-    /// with alarms must leave [`step_block`](Self::step_block) to the default, which does the asking.
+    /// with alarms must leave [`step_block`](Self::step_block) to the default, which asks.
     fn take_alarm(&mut self) -> Option<Signal> {
         let mut strongest = None;
         self.visit_members(&mut |member| strongest = strongest.max(member.take_alarm()));

@@ -1,8 +1,8 @@
-//! Oversampling and undersampling online bagging, for imbalanced streams (Wang, Minku and Yao, 2016).
+//! Oversampling and undersampling online bagging (Wang, Minku and Yao, 2016).
 //!
-//! Both follow each class's recent share of the rows, and set the mean of a row's Poisson weights
-//! from the share of its class. Oversampling raises every class to the largest share, and
-//! undersampling lowers every class to the smallest.
+//! Both are for imbalanced streams. They follow each class's recent share of the rows, and set the
+//! mean of a row's Poisson weights from the share of its class. Oversampling raises every class to
+//! the largest share, and undersampling lowers every class to the smallest.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! `smile_max` combines members of many kinds and time scales in a weighted product.
 //!
-//! The weights descend the log loss of the votes that the members made when a row arrived. With late
-//! labels they so learn whom to trust at that delay, which fresh votes at the label would hide.
+//! The weights descend the log loss of the votes that the members made when a row arrived. So
+//! they learn whom to trust at the labels' delay, which fresh votes at the label would hide.
 //! Members with little weight are switched off most of the time.
 
 use std::io;

@@ -1,8 +1,8 @@
 //! The Adaptive Random Forest (Gomes et al., 2017) and Streaming Random Patches (Gomes, Read and
 //! Bifet, 2019).
 //!
-//! Both are online bagging of Hoeffding trees on random feature subsets. A tree whose detector gives
-//! a warning grows a replacement in the background, which takes over on a drift. The forest draws
+//! Both are online bagging of Hoeffding trees on random feature subsets. A tree whose detector
+//! warns grows a replacement in the background, which takes over on a drift. The forest draws
 //! features for each leaf, and the patches draw them once for each tree.
 
 mod member;
