@@ -24,9 +24,13 @@ pub(crate) fn revisions_and_qualifiers(
 ) -> (Vec<u32>, Vec<String>) {
     let mut revisions = Vec::new();
     let mut qualifiers = Vec::new();
-    for &Part { name, is_builtin, mut revision, is_detector, is_implied } in &identity.parts {
-        if is_builtin && protocol.is_immediate() && LATE_LABEL_REVISIONS.contains(&(name, revision))
-        {
+    for (at, part) in identity.parts.iter().enumerate() {
+        let Part { name, is_builtin, mut revision, is_detector, is_implied } = *part;
+        // Format 1 asked a nested `smile_max` for two votes on each row, which a Python member
+        // notices if it draws random numbers.
+        let voted_twice = name == "smile_max" && at > 0 && has_outside_code;
+        let is_unchanged = protocol.is_immediate() && !voted_twice;
+        if is_builtin && is_unchanged && LATE_LABEL_REVISIONS.contains(&(name, revision)) {
             revision -= 1;
         }
         let author = if is_builtin { "built-in" } else { "own" };
@@ -119,6 +123,9 @@ mod tests {
         let revision =
             |revision, delay| spelt(&[part("context", true, revision)], false, delay).0[0];
         assert_eq!([revision(1, 0), revision(1, 5), revision(2, 0)], [0, 1, 2]);
+
+        let nested = [part("robust", true, 0), part("smile_max", true, 1)];
+        assert_eq!([false, true].map(|python| spelt(&nested, python, 0).0[1]), [0, 1]);
 
         let bagged = [part("ob", true, 0), part("mine", false, 0)];
         assert_ne!(spelt(&bagged, false, 5), spelt(&bagged, false, 0));
