@@ -12,7 +12,8 @@ use crate::protocol::Protocol;
 /// stored result stale. One method's change raises that method's revision.
 pub(crate) const BEHAVIOUR_VERSION: u32 = 1;
 
-/// One method on one dataset with one seed. A plan may have a million, so a job only points into it.
+/// One method on one dataset with one seed. A plan may have a million jobs, so each only points
+/// into it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Job {
     /// The position among the plan's datasets.

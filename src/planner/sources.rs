@@ -31,7 +31,7 @@ pub(crate) fn gather_data(grid: &mut Grid<'_>, observer: &mut dyn Observer) -> R
     Ok(())
 }
 
-/// Takes out and returns the datasets that [`gather_data`] would fetch or skip. It downloads nothing.
+/// Takes out and returns the datasets that [`gather_data`] would fetch or skip. Nothing is fetched.
 pub(crate) fn preview_data<'a>(
     grid: &mut Grid<'a>,
     observer: &mut dyn Observer,

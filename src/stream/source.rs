@@ -65,7 +65,8 @@ impl Source {
         Generator::parse(spec).map(Self::Generator)
     }
 
-    /// Parses a source as [`Source::parse`] does, but a glob gives each file that it matches, by name.
+    /// Parses a source as [`Source::parse`] does, but a glob gives each file that it matches, in
+    /// the order of their names.
     pub(crate) fn expand(text: &str, base: &Path) -> Result<Vec<Self>, DataError> {
         let source = Self::parse(text, base)?;
         if !matches!(&source, Self::File(path) if !path.exists() && text.contains(['*', '?', '[']))

@@ -148,7 +148,8 @@ impl Run {
         self.shared.lock().is_cancelled = true;
     }
 
-    /// The results of a run that has ended. A cancelled one gives what it finished, if it has no folder.
+    /// The results of a run that has ended. A cancelled one gives what it finished, if it has no
+    /// folder.
     fn results(&self) -> PyResult<Option<Results>> {
         let ending = self.ending.try_recv().map_err(|_| PyRuntimeError::new_err("no run ended"))?;
         match ending? {

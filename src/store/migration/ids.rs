@@ -8,7 +8,8 @@ use crate::plan::JobKey;
 use crate::protocol::Protocol;
 
 /// The first release's classifiers. Its ids said nothing of who wrote a classifier, so an id names
-/// the author only of a user's method with one of these names, and of a built-in one with any other.
+/// the author only of a user's method with one of these names, and of a built-in one with any
+/// other name.
 const FIRST_BUILTINS: &str = "nb perceptron sgd ht rht hot hat smile smile_ga ob osb lnse \
     lnse_moa axgb no_change majority arf srp lb knn efdt softmax mlp blend smile_plus external";
 

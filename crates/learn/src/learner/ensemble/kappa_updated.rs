@@ -1,6 +1,6 @@
 //! The Kappa Updated Ensemble (Cano and Krawczyk, 2020).
 //!
-//! Each member sees a random subset of the features, and learns block by block with Poisson weights.
+//! Each member sees a random subset of the features, and learns each block with Poisson weights.
 //! Its vote counts by its Cohen's κ on the last block, and it abstains if that is not positive.
 //! After each block a new member is trained, and replaces the weakest one if its κ is higher.
 

@@ -2,8 +2,8 @@
 //! al., 2009).
 //!
 //! Both are online bagging with a drift detector on each member's errors. When any detector reports
-//! a rise, the member with the highest error starts afresh. Leveraging Bagging draws Poisson weights
-//! of mean 6 in place of 1, so that its members learn faster and differ more.
+//! a rise, the member with the highest error starts afresh. Leveraging Bagging draws Poisson
+//! weights of mean 6 in place of 1, so that its members learn faster and differ more.
 
 use std::io;
 use std::sync::Arc;
