@@ -48,7 +48,7 @@ fn pandas_and_duckdb_open_the_tables_as_they_are() {
          for name in 'runs curves ga ranks tests'.split():\n    \
              path = f'out/{name}.parquet'\n    \
              assert pd.read_parquet(path).shape == duckdb.sql(f\"from '{path}'\").df().shape\n    \
-             assert pq.read_metadata(path).metadata[b'smile_format_version'] == b'1'\n\
+             assert pq.read_metadata(path).metadata[b'smile_format_version'] == b'2'\n\
          runs, curves = (pd.read_parquet(f'out/{name}.parquet') for name in ['runs', 'curves'])\n\
          print(len(runs.merge(curves, on='job_id')), runs.seed.dtype, runs.accuracy.dtype)\n\
          print(duckdb.sql(\"select typeof(size), sum(size) from 'out/runs.parquet' group by 1\").fetchall())",
