@@ -4,7 +4,7 @@ import pickle
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ._sources import Snapshot
+from ._sources import Snapshot, Source
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,23 @@ def unpack(pickled: list[bytes]) -> list[Payload]:
     files have the same module name, because a plugin that is run gets a unique one.
     """
     payloads: list[Payload] = [pickle.loads(one) for one in pickled]
-    files = {
-        (name, source.content)
-        for payload in payloads
-        for name, source in payload.snapshot.modules.items()
-    }
-    has_namesakes = len(dict(files)) < len(files)
-    if has_namesakes or any(isinstance(payload.content, str) for payload in payloads):
-        return [payload.whole_plugin or payload for payload in payloads]
+    if _namesakes(payloads) or any(isinstance(payload.content, str) for payload in payloads):
+        payloads = [payload.whole_plugin or payload for payload in payloads]
+    if namesakes := _namesakes(payloads):
+        name, first, second = namesakes
+        raise ImportError(
+            f"the parts of this method import two different modules named `{name}`, {first} and "
+            f"{second}, but one process can hold only one; rename one of the files"
+        )
     return payloads
+
+
+def _namesakes(payloads: list[Payload]) -> tuple[str, Path, Path] | None:
+    """Finds a module name that stands for two different files, and returns it with their paths."""
+    seen: dict[str, Source] = {}
+    for payload in payloads:
+        for name, source in sorted(payload.snapshot.modules.items()):
+            first = seen.setdefault(name, source)
+            if first.content != source.content:
+                return name, first.path, source.path
+    return None

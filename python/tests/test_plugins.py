@@ -189,6 +189,23 @@ def test_plugins_with_one_file_name_keep_their_jobs_and_can_share_a_pool():
     assert pool[1] == pytest.approx(math.log(2))
 
 
+def test_a_pool_is_refused_if_its_members_import_different_modules_of_one_name():
+    for folder, name, vote in [("a", "First", 3), ("b", "Second", 4)]:
+        write(f"{folder}/util.py", f"VOTE = {vote}")
+        write(
+            f"{folder}/{name}.py", "\n    import util" + METHOD.format(name=name, vote="util.VOTE")
+        )
+    plugins = ["--plugin", "a/First.py", "--plugin", "b/Second.py"]
+    pool = ["eval", "sea(rows=30)", "-m", "smile(pool=[first, second])", *plugins]
+    message = smile(*pool, status=1).stderr
+    assert "two different modules named `util`" in message
+    assert "a/util.py" in message and "b/util.py" in message
+
+    smile("eval", "sea(rows=30)", "-m", "first", "-m", "second", *plugins)
+    shutil.copy("a/util.py", "b/util.py")
+    smile(*pool)
+
+
 @pytest.mark.parametrize("file", ["random.py", "numpy.py", "v1.2.py", "site-packages/mine.py"])
 def test_a_plugin_that_no_import_could_reach_runs_and_counts_whole(file):
     def run(vote):
