@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::Value;
-use smile_learn::internal::TraceColumn;
+use smile_learn::internal::{TraceColumn, genetic_traces};
 
 use super::breakdowns::{self, keys};
 use super::derived::{self, Files};
@@ -62,12 +62,7 @@ impl Results {
 
     /// The table of the genetic algorithm's trace. It has its columns even if no run has the trace.
     fn genetic_table(&self) -> ParquetTable {
-        let columns = Trace::new(GENETIC_TRACE)
-            .integers("chunk", [])
-            .reals("best_fitness", [])
-            .reals("mean_fitness", [])
-            .reals("diversity", [])
-            .texts("mask", [""; 0]);
+        let [columns, _] = genetic_traces(&[], &[]);
         trace_table(&columns, &self.traces().remove(GENETIC_TRACE).unwrap_or_default())
     }
 

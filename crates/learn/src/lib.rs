@@ -38,6 +38,7 @@ pub mod random;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::contract::{Answers, Driver, STATE_FORMAT, TraceColumn};
+    pub use crate::learner::smile::history::{Generation, genetic_traces};
     pub use crate::method::Footprint;
     pub use crate::registry::{Identity, Part};
     pub use crate::spec::{Literal, Signature, Value, Vocabulary, did_you_mean};

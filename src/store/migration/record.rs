@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use smile_learn::internal::{Generation, genetic_traces};
 
 use crate::Trace;
 use crate::outcome::{Cost, CurvePoint, Outcome, Trial};
@@ -55,15 +56,6 @@ struct Scores {
     metrics: BTreeMap<String, Option<f64>>,
 }
 
-#[derive(Deserialize)]
-struct Generation {
-    chunk: i64,
-    best_fitness: f64,
-    mean_fitness: f64,
-    diversity: f64,
-    mask: String,
-}
-
 /// Returns `None` if the JSON is no record of format 1.
 pub(in crate::store) fn record(json: &str) -> Option<JobRecord> {
     let Record { id, dataset, data_sha256, recipe, version, outcome } =
@@ -79,7 +71,7 @@ fn outcome_of(old: Measurements) -> Outcome {
     let Measurements { cpu_seconds, wall_seconds, model_bytes, .. } = old;
     let traces = match old.gene_names.is_empty() {
         true => old.traces,
-        false => genetic_traces(&old.generations, &old.gene_names),
+        false => genetic_traces(&old.generations, &old.gene_names).into(),
     };
     Outcome {
         rows: old.scores.rows,
@@ -92,18 +84,4 @@ fn outcome_of(old: Measurements) -> Outcome {
         has_predictions: old.has_predictions,
         ..old.details.unwrap_or_default()
     }
-}
-
-/// The traces `ga` and `genes`. `gene_names` has the learner behind each gene, layer by layer.
-fn genetic_traces(generations: &[Generation], gene_names: &[Vec<String>]) -> Vec<Trace> {
-    let ga = Trace::new("ga")
-        .integers("chunk", generations.iter().map(|one| one.chunk))
-        .reals("best_fitness", generations.iter().map(|one| one.best_fitness))
-        .reals("mean_fitness", generations.iter().map(|one| one.mean_fitness))
-        .reals("diversity", generations.iter().map(|one| one.diversity))
-        .texts("mask", generations.iter().map(|one| &one.mask));
-    let learners = gene_names.concat();
-    let layers = (1..).zip(gene_names).flat_map(|(layer, names)| vec![layer; names.len()]);
-    let genes = Trace::new("genes").integers("gene", 0..learners.len() as i64);
-    vec![ga, genes.integers("layer", layers).texts("learner", learners)]
 }

@@ -8,7 +8,7 @@ use std::io;
 
 use super::evolution::{self, Evolution, fittest};
 use super::forward_pass::ForwardPass;
-use super::history::{self, Generation};
+use super::history::{Generation, genetic_traces};
 use super::layout::{self, Layout};
 use super::pipeline;
 use super::stack::{self, Stack};
@@ -224,7 +224,7 @@ impl Learner for SmileGa {
             population.evolve(self.chunk.block());
         }
         let gene_names: Vec<_> = self.gene_names.clone();
-        history::traces(&population.history, &gene_names)
+        genetic_traces(&population.history, &gene_names).into()
     }
 
     fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::Trace;
 
-/// The population of a genetic algorithm after one chunk.
+/// The population of a genetic algorithm after one chunk. Stored results hold it as JSON, so its
+/// fields keep their names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Generation {
+pub struct Generation {
     /// The chunk's number, from 0.
     chunk: i64,
     /// The champion's accuracy on the chunk's second half.
@@ -21,7 +22,7 @@ pub(super) struct Generation {
 
 /// The traces `ga`, with a row for each chunk, and `genes`, with a row for each gene. `gene_names`
 /// has the learner behind each gene of a mask, layer by layer.
-pub(super) fn traces(generations: &[Generation], gene_names: &[Vec<String>]) -> Vec<Trace> {
+pub fn genetic_traces(generations: &[Generation], gene_names: &[Vec<String>]) -> [Trace; 2] {
     let ga = Trace::new("ga")
         .integers("chunk", generations.iter().map(|generation| generation.chunk))
         .reals("best_fitness", generations.iter().map(|generation| generation.best_fitness))
@@ -31,7 +32,7 @@ pub(super) fn traces(generations: &[Generation], gene_names: &[Vec<String>]) -> 
     let learners = gene_names.concat();
     let layers = (1..).zip(gene_names).flat_map(|(layer, names)| vec![layer; names.len()]);
     let genes = Trace::new("genes").integers("gene", 0..learners.len() as i64);
-    vec![ga, genes.integers("layer", layers).texts("learner", learners)]
+    [ga, genes.integers("layer", layers).texts("learner", learners)]
 }
 
 impl Generation {

@@ -4,7 +4,7 @@
 mod evolution;
 mod forward_pass;
 pub(crate) mod genetic;
-mod history;
+pub(crate) mod history;
 mod layer;
 mod layout;
 pub(crate) mod max;
