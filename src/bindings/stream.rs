@@ -11,7 +11,7 @@ impl Stream {
     /// Reads the one dataset of an experiment that has no methods. It is downloaded if need be.
     pub fn read(experiment: &Experiment, observer: &mut dyn Observer) -> Result<Self, Error> {
         let pool = exec::thread_pool(None, experiment.options.wording)?;
-        let (name, dataset) = planner::read_only_dataset(experiment, &pool, observer)?;
+        let (name, dataset) = planner::read_single_dataset(experiment, &pool, observer)?;
         for warning in dataset.warnings() {
             observer.notify(Event::Warning(&format!("{name}: {warning}")));
         }

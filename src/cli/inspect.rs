@@ -34,7 +34,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
     let experiment = args.read.experiment(&args.data, args.download.options(context));
     let pool = exec::thread_pool(None, experiment.options.wording)?;
-    let (_, dataset) = planner::read_only_dataset(&experiment, &pool, &mut Progress::default())?;
+    let (_, dataset) = planner::read_single_dataset(&experiment, &pool, &mut Progress::default())?;
     let metadata = dataset.metadata();
     print::out(if args.json { serde_json::to_string(metadata)? } else { describe(metadata) })?;
     for warning in dataset.warnings() {

@@ -19,5 +19,5 @@ mod warnings;
 pub(crate) use datasets::{NamedDataset, only_dataset};
 pub(crate) use grid::{Grid, NO_INTERPRETER};
 pub(crate) use methods::Candidate;
-pub(crate) use sources::{download, gather_data, preview_data, read_only_dataset};
+pub(crate) use sources::{download, gather_data, preview_data, read_single_dataset};
 pub(crate) use warnings::warnings;

@@ -43,7 +43,7 @@ pub(crate) fn preview_data<'a>(
 }
 
 /// Reads the one dataset of an experiment that has no methods, and downloads it if need be.
-pub(crate) fn read_only_dataset(
+pub(crate) fn read_single_dataset(
     experiment: &Experiment,
     pool: &ThreadPool,
     observer: &mut dyn Observer,
