@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from . import _columns, _options
-from ._model import Model, ascending, from_pickle_state, to_pickle_state
+from . import _columns, _options, _pickle_format_1
+from ._growing import GrowingModel, Settings, flat
+from ._history import Labels, Reals
+from ._model import ascending, from_pickle_state, to_pickle_state
 from ._schema import Schema
+from ._vocabulary import Vocabulary, Wording
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -18,7 +21,7 @@ except ImportError as error:
         "smile_bench.Classifier needs scikit-learn 1.6 or later; run: pip install -U scikit-learn"
     ) from error
 
-Reals = NDArray[np.float64]
+_WORDING = Wording("`X`", "give the column a pandas categorical that lists its categories")
 _AS_ROWS = {"dtype": np.float64, "order": "C", "ensure_all_finite": False}
 # These methods stay below the 83% that scikit-learn's checks ask for after one pass over 300 rows.
 _SLOW_STARTERS = {"blend", "kue", "lnse", "lnse_moa", "majority", "no_change", "rht", "smile_ga"}
@@ -28,7 +31,8 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """An online classifier, which learns each row once and in order.
 
     The first call that learns fixes the features and the classes. NaN is a missing value, and a
-    frame's texts and categoricals are nominal features. Nothing is scaled.
+    frame's texts and categoricals are nominal features. Nothing is scaled. A later call may bring
+    new categories, since the model keeps the rows of such a frame and learns them again.
 
     >>> stream = sb.read("sea(rows=1000)")
     >>> sb.Classifier("ht").test_then_train(stream.X, stream.y).shape
@@ -41,6 +45,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             numbers.
         threads: The number of threads for an ensemble's members. The default is every core. No
             result depends on it.
+        replay: The most rows to keep, where the first call has nominal features or weights. The
+            default is as many as fit in 64 MiB, and at least 10,000.
+        weight_unit: The weight that counts as one row. The default is 1, or the typical weight if
+            the weights are too light or too heavy to be numbers of rows.
     """
 
     __module__ = "smile_bench"
@@ -52,16 +60,22 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         schema: Schema | None = None,
         threads: int | None = None,
+        replay: int | None = None,
+        weight_unit: float | None = None,
     ) -> None:
         self.spec = spec
         self.seed = seed
         self.schema = schema
         self.threads = threads
+        self.replay = replay
+        self.weight_unit = weight_unit
 
-    def fit(self, X: Any, y: ArrayLike) -> "Classifier":
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "Classifier":
         """Forgets everything, and learns the rows."""
         self.__dict__.pop("_model", None)
-        return self.partial_fit(X, y)
+        if sample_weight is not None and not np.asarray(sample_weight, np.float64).any():
+            raise ValueError("`sample_weight` is all zero, so there is nothing to learn")
+        return self.partial_fit(X, y, sample_weight=sample_weight)
 
     def partial_fit(
         self,
@@ -71,23 +85,25 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         sample_weight: ArrayLike | None = None,
     ) -> "Classifier":
         """Learns more rows. The first call takes all the `classes`, if its `y` lacks some."""
-        features, labels = self._rows(X, y, classes)
-        weights = _weights(sample_weight, len(labels))
-        self._model.engine.learn(features, labels, weights, self._threads())
+        model, features, labels, weights = self._prepare(X, y, classes, sample_weight)
+        model.learn(features, labels, weights, self._threads())
         return self
 
     def test_then_train(self, X: Any, y: ArrayLike, classes: ArrayLike | None = None) -> Reals:
         """Learns more rows, and returns each one's probabilities from before it was learned."""
-        features, labels = self._rows(X, y, classes)
-        votes = self._model.engine.test_then_train(features, labels, self._threads())
-        return votes.reshape(len(labels), -1)
+        model, features, labels, _ = self._prepare(X, y, classes, None)
+        return model.test_then_train(features, labels, self._threads())
 
     def predict_proba(self, X: Any) -> Reals:
         """Returns a column for each of `classes_`. With no vote, all classes are equally likely."""
         check_is_fitted(self)
-        X = _columns.numbered(_columns.as_pandas(X), self._categories)
+        model = self._model
+        X, factors = _columns.factorised(_columns.as_pandas(X), model.encoding)
         features = validate_data(self, X, reset=False, **_AS_ROWS)
-        return self._model.engine.predict(_flat(features)).reshape(len(features), -1)
+        # This call refuses a value of the wrong kind. A prediction adds nothing that is new.
+        model.vocabulary.novelties(_columns.shown(features, factors, model.vocabulary), _WORDING)
+        features = _columns.encoded(features, factors, model.encoding)
+        return model.engine.predict(flat(features)).reshape(len(features), -1)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable class of each row."""
@@ -95,13 +111,34 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         labels: NDArray[Any] = self.classes_[most_probable]
         return labels
 
-    def _rows(self, X: Any, y: Any, classes: Any) -> tuple[Reals, NDArray[np.uint32]]:
+    def _prepare(
+        self, X: Any, y: Any, classes: Any, sample_weight: ArrayLike | None
+    ) -> tuple[GrowingModel, Reals, Labels, Reals]:
+        """Readies the model for the rows, and returns it with their encoded parts."""
         is_first = not self.__sklearn_is_fitted__()
-        X = _columns.as_pandas(X)
-        if is_first:
-            self._categories = _columns.categories_of(X)
-        X = _columns.numbered(X, self._categories)
+        encoding = None if is_first else self._model.encoding
+        X, factors = _columns.factorised(_columns.as_pandas(X), encoding)
         features, y = validate_data(self, X, y, reset=is_first, **_AS_ROWS)
+        labels, weights = self._labels(y, classes, is_first), _weights(sample_weight, len(y))
+        model = self._new_model() if is_first else self._model
+        vocabulary = model.vocabulary
+        if categorical := {at for at, factor in factors.items() if factor.is_categorical}:
+            vocabulary.nominal |= {
+                name for at, name in enumerate(vocabulary.features) if at in categorical
+            }
+        novelties = vocabulary.novelties(_columns.shown(features, factors, vocabulary), _WORDING)
+        if self.schema and any(novelties.values()):
+            raise _wrong_schema(self.schema)
+        if is_first and sample_weight is None:
+            numeric = list(novelties.values()).count(None)
+            if numeric == self.n_features_in_ or not isinstance(X, pd.DataFrame):
+                # Nothing new can come in these columns, so no rows are kept.
+                model.settings.replay = 0
+        model.prepare(novelties, [], weights, features.size, _WORDING, self._threads())
+        self._model: GrowingModel = model
+        return model, _columns.encoded(features, factors, model.encoding), labels, weights
+
+    def _labels(self, y: NDArray[Any], classes: Any, is_first: bool) -> Labels:
         codes, seen = pd.factorize(y)
         if codes.min() < 0 or y.dtype.kind == "f" and (seen % 1).any():
             raise ValueError(
@@ -109,7 +146,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
         given = None if classes is None else _distinct(classes)
         if is_first:
-            self._start(_distinct(seen) if given is None and self.schema is None else given)
+            self.classes_ = self._first_classes(given, seen)
         elif given is not None and not np.array_equal(given, self.classes_):
             raise ValueError(f"`classes` must stay {self.classes_.tolist()}; `fit` starts anew")
         numbers = pd.Index(self.classes_, dtype=object).get_indexer(pd.Index(seen, dtype=object))
@@ -118,24 +155,25 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 f"`y` has {seen.tolist()[numbers.argmin()]!r}, which is none of "
                 f"{self.classes_.tolist()}; give the first call all the `classes`"
             )
-        return _flat(features), numbers.astype(np.uint32)[codes]
+        labels: Labels = numbers.astype(np.uint32)[codes]
+        return labels
 
-    def _start(self, classes: NDArray[Any] | None) -> None:
-        width, schema = self.n_features_in_, self.schema
+    def _first_classes(self, given: NDArray[Any] | None, seen: Any) -> NDArray[Any]:
+        schema = self.schema
         if schema is None:
-            categories = [self._categories.get(at, []) for at in range(width)]
-            names = getattr(self, "feature_names_in_", range(width))
-            schema = Schema(names, categories, () if classes is None else classes)
-        elif not isinstance(schema, Schema):
+            return _distinct(seen) if given is None else given
+        if not isinstance(schema, Schema):
             raise TypeError(f"`schema` must be a smile_bench.Schema or None, not {schema!r:.80}")
-        self.classes_ = np.arange(schema.classes) if classes is None else classes
-        fits = (width, len(self.classes_)) == (schema.width, schema.classes)
-        if not fits or (self.schema and self._categories):
-            raise ValueError(
-                f"`schema` is for {schema.width} columns of numbers and {schema.classes} classes; "
-                "give the `X` and `y` of its stream, or leave it out"
-            )
-        self._model = Model(self.spec, schema, self.seed)
+        classes = np.arange(schema.classes) if given is None else given
+        if (self.n_features_in_, len(classes)) != (schema.width, schema.classes):
+            raise _wrong_schema(schema)
+        return classes
+
+    def _new_model(self) -> GrowingModel:
+        settings = Settings.checked(self.spec, self.seed, self.replay, self.weight_unit)
+        settings.schema = self.schema
+        names = _columns.names_of(getattr(self, "feature_names_in_", ()), self.n_features_in_)
+        return GrowingModel.new(settings, Vocabulary.declared(self.classes_.tolist(), names))
 
     def _threads(self) -> int | None:
         return None if self.threads is None else _options.whole("threads", self.threads, least=1)
@@ -149,17 +187,28 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.classifier_tags.poor_score = str(self.spec).partition("(")[0].strip() in _SLOW_STARTERS
         return tags
 
+    def _smile_model_bytes(self) -> int:
+        return self._model.model_bytes() if self.__sklearn_is_fitted__() else 0
+
     def __getstate__(self) -> dict[str, Any]:
-        attributes = dict(vars(self))
-        return to_pickle_state(attributes, attributes.pop("_model", None))
+        if not self.__sklearn_is_fitted__():
+            return to_pickle_state(dict(vars(self)), None)
+        return to_pickle_state(vars(self) | {"_model": self._model.state()}, self._model.model)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        attributes, model = from_pickle_state(state)
+        attributes, learner = from_pickle_state(state)
+        if state["format"] == 1:
+            attributes, model = _pickle_format_1.scikit_learn(attributes, learner)
+        else:
+            model = learner and GrowingModel.from_state(attributes["_model"], learner)
         self.__dict__.update(attributes, **{"_model": model} if model else {})
 
 
-def _flat(features: Reals) -> Reals:
-    return np.require(features, requirements=["C", "A", "E"]).reshape(-1)
+def _wrong_schema(schema: Schema) -> ValueError:
+    return ValueError(
+        f"`schema` is for {schema.width} columns of numbers and {schema.classes} classes; give the "
+        "`X` and `y` of its stream, or leave it out"
+    )
 
 
 def _distinct(labels: Any) -> NDArray[Any]:

@@ -1,18 +1,22 @@
 """Turns a frame's texts and categoricals into category numbers, for the scikit-learn class."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from . import _frames
-from ._model import ascending
-from ._warnings import warn
+from ._encoding import Encoding
+from ._history import Reals
+from ._vocabulary import Vocabulary
 
-Categories = dict[int, list[Any]]
-"""The categories of each nominal column, by the column's position."""
 
-_NOMINAL = ("string", "bytes", "boolean", "categorical", "mixed", "mixed-integer")
+class Factor(NamedTuple):
+    """The distinct values of a column that may hold more than numbers."""
+
+    values: list[Any]
+    is_categorical: bool
 
 
 def as_pandas(X: Any) -> Any:
@@ -21,34 +25,55 @@ def as_pandas(X: Any) -> Any:
     return _frames.as_table("X", X).to_pandas() if is_arrow else X
 
 
-def categories_of(X: Any) -> Categories:
-    found: Categories = {}
-    for at, (_, column) in enumerate(X.items() if isinstance(X, pd.DataFrame) else ()):
-        if pd.api.types.infer_dtype(column) in _NOMINAL:
-            is_declared = isinstance(column.dtype, pd.CategoricalDtype)
-            values = column.cat.categories if is_declared else column.dropna().unique()
-            found[at] = ascending(values.tolist())
+def names_of(names: Sequence[str], width: int) -> list[Any]:
+    """What the vocabulary calls the columns: their `names` if distinct, or else their positions."""
+    return list(names if len(set(names)) == width else range(width))
+
+
+def factorised(X: Any, encoding: Encoding | None) -> tuple[Any, dict[int, Factor]]:
+    """Replaces the values of each column that may be nominal by their positions in its factor.
+
+    The position of a missing value is -1.
+    """
+    nominal = {at for at, size in enumerate(encoding.sizes) if size} if encoding else set()
+    if not isinstance(X, pd.DataFrame):
+        if nominal:
+            raise TypeError(
+                "the model has nominal features, so `X` must be a frame, as it was at first"
+            )
+        return X, {}
+    chosen = [at for at, dtype in enumerate(X.dtypes) if at in nominal or dtype.kind in "OSUb"]
+    X, factors = X.copy() if chosen else X, {}
+    for at in chosen:
+        column = X.iloc[:, at]
+        is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
+        codes, values = (
+            (column.cat.codes, column.cat.categories) if is_categorical else pd.factorize(column)
+        )
+        factors[at] = Factor(values.tolist(), is_categorical)
+        X.isetitem(at, np.asarray(codes, np.float64))
+    return X, factors
+
+
+def shown(
+    features: Reals, factors: dict[int, Factor], vocabulary: Vocabulary
+) -> list[tuple[Any, list[Any]]]:
+    """Pairs features with those of their values that may be news to the vocabulary."""
+    if not factors and vocabulary.knows_every_kind():
+        return []
+    names = list(vocabulary.features)
+    found = [(names[at], factor.values) for at, factor in factors.items()]
+    numbers = np.count_nonzero(~np.isnan(features), axis=0)
+    for at, name in enumerate(names):
+        if numbers[at] and at not in factors and name not in vocabulary.categories:
+            found.append((name, [0.0]))
     return found
 
 
-def numbered(X: Any, categories: Categories) -> Any:
-    """Replaces each category by its number, and an unknown one by NaN."""
-    if not categories:
-        return X
-    if not isinstance(X, pd.DataFrame):
-        raise TypeError(
-            "the model has nominal features, so `X` must be a frame, as it was at first"
-        )
-    X = X.copy()
-    for at, names in categories.items():
-        if at >= X.shape[1]:
-            break
-        column = X.iloc[:, at].astype(object)
-        numbers = pd.Index(names, dtype=object).get_indexer(pd.Index(column, dtype=object))
-        if len(unknown := column[(numbers < 0) & column.notna()]):
-            warn(
-                f"`X` has {unknown.iloc[0]!r} in `{column.name}`, which the first rows lacked, so "
-                "it counts as a missing value; give those rows a pandas categorical that lists it"
-            )
-        X.isetitem(at, np.where(numbers < 0, np.nan, numbers))
-    return X
+def encoded(features: Reals, factors: dict[int, Factor], encoding: Encoding) -> Reals:
+    """Replaces the positions that `factorised` gave by the encoding's numbers."""
+    features = features.copy() if factors else features
+    for at, factor in factors.items():
+        numbers = [encoding.number(at, value) for value in [*factor.values, None]]
+        features[:, at] = np.array(numbers)[features[:, at].astype(int)]
+    return features

@@ -49,9 +49,17 @@ def loads(pickled: bytes) -> object:
 
 
 class _StatePickler(pickle.Pickler):
-    """Leaves out the code, which is no part of a model's size."""
+    """Leaves out the code, which is no part of a model's size.
+
+    Our own estimators pickle the rows that they keep too, so they give their size themselves.
+    """
+
+    estimator_bytes = 0
 
     def reducer_override(self, value: Any) -> Any:
+        if hasattr(type(value), "_smile_model_bytes"):
+            self.estimator_bytes += value._smile_model_bytes()
+            return tuple, ()
         is_code = isinstance(value, type | FunctionType) and value is not tuple
         return (tuple, ()) if is_code else NotImplemented
 
@@ -62,11 +70,12 @@ def weigh(learner: Any) -> int:
         return int(learner.model_bytes())
     sizes: list[int] = []
     sink = SimpleNamespace(write=lambda chunk: sizes.append(memoryview(chunk).nbytes))
+    pickler = _StatePickler(sink, pickle.HIGHEST_PROTOCOL)
     try:
-        _StatePickler(sink, pickle.HIGHEST_PROTOCOL).dump(learner)
+        pickler.dump(learner)
     except Exception:  # noqa: BLE001 - a `__reduce__` may raise anything
         return 0
-    return sum(sizes)
+    return sum(sizes) + pickler.estimator_bytes
 
 
 def describe(error: BaseException) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from . import _engine, _methods, _options
 from ._schema import Schema
 
-PICKLE_FORMAT = 1
+PICKLE_FORMAT = 2
 """Numbers the format of an estimator's pickle, which holds only plain data and public classes."""
 
 
@@ -41,8 +41,10 @@ class Model:
         return model
 
 
-def canonical(spec: object) -> str:
-    return _engine.canonical_spec(_text(spec), list(_methods.registered().values()))
+def parse(spec: object) -> tuple[str, set[str]]:
+    """Returns the canonical spec, and the name of every classifier in it."""
+    canonical, methods = _engine.canonical_spec(_text(spec), list(_methods.registered().values()))
+    return canonical, set(methods)
 
 
 def _text(spec: object) -> str:

@@ -1,30 +1,44 @@
-"""The features, categories and labels that a stream of dictionaries has shown so far."""
+"""The features, categories and labels that an estimator has been shown so far."""
 
 import math
 import numbers
-import operator
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from . import _engine
 from ._model import ascending
-from ._schema import Schema
 
 Features = Iterable[Hashable] | Mapping[Hashable, Iterable[Hashable] | None]
+Novelties = dict[Any, list[Any] | None]
+"""What is new in each feature: its new categories, or None if it turns out to be numeric.
+
+An empty list stands for a new feature that has had only missing values.
+"""
+
+# The first two are only a faster way to the same answer.
+_NUMBERS = (float, int, numbers.Number, np.bool_)
+# A feature with more categories than this, which all spell numbers, holds numbers read as text.
+_MOST_NUMERALS = 100
+_NUMERAL = re.compile(r"\s*[-+]?(\d+|(?P<fraction>\d*[.,]\d+))([eE][-+]?\d+)?\s*")
 
 
-def is_missing(value: Any) -> bool:
-    return math.isnan(value) if type(value) is float else pd.isna(value) is True
+class Wording(NamedTuple):
+    """How an estimator's messages name its rows, and say how to declare categories and features."""
+
+    rows: str
+    declare: str
 
 
 @dataclass
 class Vocabulary:
     """Declared values are numbered first, in the order given, and the rest in ascending order.
 
-    The River class pickles these fields by name, so they keep their names.
+    The estimators pickle these fields by name, so they keep their names.
     """
 
     labels: dict[Any, bool] = field(default_factory=dict)
@@ -32,6 +46,8 @@ class Vocabulary:
     features: dict[Any, bool] = field(default_factory=dict)
     categories: dict[Any, dict[Any, bool] | None] = field(default_factory=dict)
     """Each feature's categories, or None if it is numeric. It is absent until its kind is known."""
+    nominal: set[Any] = field(default_factory=set)
+    """The features that were declared nominal. A number is a category only in these."""
 
     @classmethod
     def declared(
@@ -40,107 +56,106 @@ class Vocabulary:
         vocabulary = cls(_declared("classes", classes), _declared("features", features))
         for name, categories in features.items() if isinstance(features, Mapping) else ():
             vocabulary.categories[name] = _declared("features", categories) or None
+        vocabulary.nominal = {name for name, known in vocabulary.categories.items() if known}
         return vocabulary
 
-    def novelties(self, x: Mapping[Any, Any]) -> list[tuple[Any, Any]]:
-        """Returns the row's items with a new feature or a new category, and refuses a bad value."""
-        found = []
-        for name, value in x.items():
-            if is_missing(value):
+    def knows_every_kind(self) -> bool:
+        return len(self.categories) == len(self.features)
+
+    def novelties(
+        self, shown: Iterable[tuple[Any, Collection[Any]]], wording: Wording
+    ) -> Novelties:
+        """Finds what is new among the values `shown` for each feature, and refuses a bad one."""
+        found: Novelties = {}
+        for name, values in shown:
+            known = self.categories.get(name, ())
+            if known is None:
+                _check_numbers(name, values, wording)
                 continue
-            if name not in self.categories:
-                found.append((name, value))
-                if _is_quantity(value):
-                    _number(name, value)
-            elif (categories := self.categories[name]) is None:
-                _number(name, value)
-            elif value not in categories:
-                found.append((name, value))
+            new = [value for value in values if not _is_known(name, value, known, wording)]
+            if not new:
+                if name not in self.features:
+                    found[name] = []
+            elif name in self.nominal:
+                found[name] = new
+            elif any(map(_is_quantity, new)):
+                _check_numbers(name, [*known, *new], wording)
+                found[name] = None
+            else:
+                if len(known) <= _MOST_NUMERALS < len(known) + len(new):
+                    _refuse_numerals(name, [*known, *new], wording)
+                found[name] = new
         return found
 
-    def add(self, name: Any, value: Any) -> None:
-        self.features.setdefault(name, False)
-        categories = self.categories.setdefault(name, None if _is_quantity(value) else {})
-        if categories is not None:
-            categories.setdefault(value, False)
+    def add(self, novelties: Novelties, labels: list[Any]) -> None:
+        self.labels.update(dict.fromkeys(labels, False))
+        for name, new in novelties.items():
+            self.features.setdefault(name, False)
+            if new is None:
+                self.categories[name] = None
+            elif new:
+                known = self.categories[name] = self.categories.get(name) or {}
+                known.update(dict.fromkeys(new, False))
 
-    def encoding(self) -> "Encoding":
-        names = _ordered(self.features)
-        categories = [_ordered(self.categories.get(name) or {}) for name in names]
-        return Encoding(names, categories, _ordered(self.labels))
+    def copy(self) -> "Vocabulary":
+        categories = {name: known and dict(known) for name, known in self.categories.items()}
+        return Vocabulary(dict(self.labels), dict(self.features), categories, set(self.nominal))
 
 
-class Encoding:
-    """A vocabulary as it was when a model was built."""
+def ordered(values: dict[Any, bool]) -> list[Any]:
+    declared = [value for value, is_declared in values.items() if is_declared]
+    return declared + ascending([value for value, is_declared in values.items() if not is_declared])
 
-    def __init__(self, names: list[Any], categories: list[list[Any]], labels: list[Any]) -> None:
-        self.names, self.categories, self.labels = names, categories, labels
-        self.classes = _numbering(labels)
-        self._columns = {name: (at, _numbering(categories[at])) for at, name in enumerate(names)}
-        # With a single name, `itemgetter` would not return a tuple.
-        self._values = operator.itemgetter(*names) if len(names) > 1 else None
-        self._nominal = [column for column in self._columns.values() if column[1]]
 
-    def schema(self) -> Schema:
-        # A learner needs a feature, even one that is always missing.
-        return Schema(self.names or [""], self.categories or [[]], self.labels)
+def is_missing(value: Any) -> bool:
+    return math.isnan(value) if type(value) is float else pd.isna(value) is True
 
-    def plain_row(self, x: Mapping[Any, Any]) -> Sequence[float] | None:
-        """Encodes a row quickly. Returns None if anything in it is new, missing or invalid."""
-        if type(x) is not dict or self._values is None or len(x) != len(self.names):
-            return None
-        try:
-            row = list(self._values(x)) if self._nominal else self._values(x)
-            for at, numbering in self._nominal:
-                row[at] = numbering[row[at]]
-            return row if math.isfinite(sum(row)) else None
-        except (KeyError, TypeError):
-            return None
 
-    def row(self, x: Mapping[Any, Any]) -> Sequence[float]:
-        return self.plain_row(x) or self._any_row(x)
+def is_number(value: object) -> bool:
+    return isinstance(value, _NUMBERS)
 
-    def _any_row(self, x: Mapping[Any, Any]) -> list[float]:
-        row = [math.nan] * max(1, len(self.names))
-        for name, value in x.items():
-            if name in self._columns and not is_missing(value):
-                at, numbering = self._columns[name]
-                if numbering:
-                    row[at] = numbering.get(value, math.nan)
-                elif _is_number(value):
-                    row[at] = _number(name, value)
-        return row
+
+def _is_quantity(value: object) -> bool:
+    """Whether the value makes its feature numeric. A boolean is a category, as in a file."""
+    return is_number(value) and not isinstance(value, bool | np.bool_)
+
+
+def _is_missing_number(value: object) -> bool:
+    return _engine.is_missing_number(value) if isinstance(value, str) else is_missing(value)
+
+
+def _is_known(name: object, value: object, known: Collection[Any], wording: Wording) -> bool:
+    """Whether the value is a known category, or is missing."""
+    if not isinstance(value, Hashable):
+        raise TypeError(
+            f"{wording.rows} has {value!r:.80} for the feature {name!r}; give a number, a text, a "
+            "flag or None"
+        )
+    return is_missing(value) or value in known
+
+
+def _check_numbers(name: object, values: Iterable[Any], wording: Wording) -> None:
+    for value in values:
+        if math.isinf(value) if is_number(value) else not _is_missing_number(value):
+            raise ValueError(
+                f"{wording.rows} has {value!r:.80} for the feature {name!r}, which also holds "
+                f"numbers; give only finite numbers and None, or {wording.declare}"
+            )
+
+
+def _refuse_numerals(name: object, values: list[Any], wording: Wording) -> None:
+    """Refuses texts that all spell numbers. Whole numbers pass, since codes are often spelled so."""
+    texts = [value for value in values if value is not False and not _is_missing_number(value)]
+    numerals = [isinstance(text, str) and _NUMERAL.fullmatch(text) for text in texts]
+    if all(numerals) and any(numeral and numeral["fraction"] for numeral in numerals):
+        raise ValueError(
+            f"{wording.rows} has over {_MOST_NUMERALS} numbers as texts for the feature {name!r}, "
+            f"such as {texts[-1]!r}; convert them to numbers, or {wording.declare}"
+        )
 
 
 def _declared(argument: str, values: Iterable[Hashable] | None) -> dict[Any, bool]:
     if isinstance(values, str) or not isinstance(values, Iterable | None):
         raise TypeError(f"`{argument}` must hold a list, not {values!r:.80}")
-    ordered = ascending(values) if isinstance(values, set | frozenset) else values
-    return dict.fromkeys(() if ordered is None else ordered, True)
-
-
-def _ordered(values: dict[Any, bool]) -> list[Any]:
-    declared = [value for value, is_declared in values.items() if is_declared]
-    return declared + ascending([value for value, is_declared in values.items() if not is_declared])
-
-
-def _numbering(values: list[Any]) -> dict[Any, int]:
-    return {value: number for number, value in enumerate(values)}
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, float | numbers.Number | np.bool_)
-
-
-def _is_quantity(value: object) -> bool:
-    """Whether the value makes its feature numeric. A boolean is a category, as in a file."""
-    return _is_number(value) and not isinstance(value, bool | np.bool_)
-
-
-def _number(name: object, value: Any) -> float:
-    if _is_number(value) and math.isfinite(value):
-        return float(value)
-    raise ValueError(
-        f"`x` has {value!r:.80} for the numeric feature {name!r}; give a finite number or None, or "
-        "list its categories in `features`"
-    )
+    in_order = ascending(values) if isinstance(values, set | frozenset) else values
+    return dict.fromkeys(() if in_order is None else in_order, True)

@@ -1,15 +1,14 @@
 """Any method as a River classifier."""
 
-import math
-import numbers
-from collections import deque
 from collections.abc import Hashable, Iterable, Iterator, KeysView, Mapping, ValuesView
-from typing import Any
+from typing import Any, Literal
 
-from . import _options
-from ._model import Model, canonical, checked_seed, from_pickle_state, to_pickle_state
-from ._vocabulary import Encoding, Features, Vocabulary, is_missing
-from ._warnings import warn
+import numpy as np
+
+from . import _pickle_format_1
+from ._growing import GrowingModel, Settings, is_weight
+from ._model import from_pickle_state, to_pickle_state
+from ._vocabulary import Features, Novelties, Vocabulary, Wording, is_missing
 
 try:
     from river import base
@@ -18,20 +17,17 @@ except ImportError as error:
 
 __all__ = ["Classifier"]
 
-# New features and categories are added in batches, because each batch rebuilds the model. A batch
-# is due once one in so many of the kept rows came after the last rebuilding.
-_REPLAY_SHARE = 8
+_WORDING = Wording("`x`", "list the feature, with any categories, in `features`")
 
 
 class Classifier(base.Classifier):
     """A method of smile-bench, for River's loops and pipelines.
 
-    A number is a numeric feature, and a text or a flag is a nominal one. A feature that a row lacks
-    is missing, and not 0.
+    A number is a numeric feature, and a text or a flag is a nominal one. None and NaN are missing
+    values, and among numbers so are texts such as "?".
 
-    A model has fixed features and classes. So when a new label, feature or category comes, it is
-    built anew and learns the latest `replay` rows again. If that forgets earlier rows, there is a
-    warning, and a new category then counts as a missing value instead.
+    A new label, feature or category takes effect at once, since the model keeps its rows and learns
+    them again. Once there are too many rows to keep, one that has no place is a `ValueError`.
 
     Parameters
     ----------
@@ -46,7 +42,13 @@ class Classifier(base.Classifier):
         categories, with None for a numeric feature. With these and `classes`, the predictions are
         the command's.
     replay
-        How many of the latest rows to keep.
+        The most rows to keep. The default is as many as fit in 64 MiB, and at least 10,000.
+    absent
+        Whether a key that a row lacks is "zero" or "missing". With "auto" it is zero if the method
+        is or holds a linear model, a network or nearest neighbours, as in River.
+    weight_unit
+        The weight that counts as one row. The default is 1, or the typical weight if the weights
+        are too light or too heavy to be numbers of rows.
 
     Examples
     --------
@@ -63,25 +65,22 @@ class Classifier(base.Classifier):
         seed: int | None = 1,
         classes: Iterable[Hashable] | None = None,
         features: Features | None = None,
-        replay: int = 10_000,
+        replay: int | None = None,
+        absent: Literal["auto", "zero", "missing"] = "auto",
+        weight_unit: float | None = None,
     ) -> None:
         self.spec = spec
         self.seed = seed
         self.classes = _kept(classes)
         self.features = _kept(features)
         self.replay = replay
-        canonical(spec)
-        checked_seed(seed)
-        self._vocabulary = Vocabulary.declared(self.classes, self.features)
-        self._latest: deque[tuple[dict[Any, Any], Any, float]]
-        self._latest = deque(maxlen=_options.whole("replay", replay, least=1))
-        self._encoding = self._vocabulary.encoding()
-        self._model = Model(spec, self._encoding.schema(), seed) if self._encoding.labels else None
-        self._rows = self._rows_when_built = 0
-        # These features, or new categories of them, are not in the model yet.
-        self._waiting: list[Any] = []
-        # These features have categories that came too late to be added.
-        self._incomplete: list[Any] = []
+        self.absent = absent
+        self.weight_unit = weight_unit
+        settings = Settings.checked(spec, seed, replay, weight_unit, absent)
+        vocabulary = Vocabulary.declared(self.classes, self.features)
+        self._model = GrowingModel.new(settings, vocabulary)
+        if vocabulary.labels:
+            self._model.rebuild(vocabulary, self._model.progress.unit)
 
     @property
     def _multiclass(self) -> bool:
@@ -89,93 +88,61 @@ class Classifier(base.Classifier):
 
     def learn_one(self, x: Mapping[Any, Any], y: Any, w: float = 1.0) -> None:
         """Learns one row, with the weight `w`."""
-        encoding, model = self._encoding, self._model
-        is_settled = not self._waiting and len(self._vocabulary.categories) == len(encoding.names)
-        row = encoding.plain_row(x) if is_settled else None
-        label = encoding.classes.get(y) if isinstance(y, Hashable) else None
-        if not (row and label is not None and type(w) is float and w == 1):
-            self._record_novelties(x, y, w)
-        self._latest.append((dict(x), y, w))
-        self._rows += 1
-        if label is None or model is None:
-            self._rebuild(f"the label {y!r}", "classes")
-        elif self._waiting and self._is_due():
-            self._rebuild(f"the feature {self._waiting[0]!r}", "features")
-        else:
-            model.engine.learn_one(row or encoding.row(x), label, w)
+        model = self._model
+        row = model.encoding.plain_row(x)
+        if row and type(w) is float and not model.needs_preparing(y, w):
+            return model.learn_row(row, None, y, w)
+        if not isinstance(y, Hashable) or is_missing(y):
+            raise ValueError(f"`y` must be a label, not {y!r:.80}; leave out a row that has none")
+        if not is_weight(w):
+            raise ValueError(f"`w` must be a finite number, 0 or more, not {w!r:.80}")
+        novelties = {} if row and model.vocabulary.knows_every_kind() else self._novelties(x)
+        novelties |= {name: [False] for name in model.encoding.lacking_zero if name not in x}
+        if novelties or model.needs_preparing(y, w):
+            labels = [] if y in model.vocabulary.labels else [y]
+            model.prepare(novelties, labels, np.array([float(w)]), len(x), _WORDING)
+            row = model.encoding.plain_row(x)
+        row, columns = (row, None) if row else model.encoding.row(x)
+        model.learn_row(row, columns, y, float(w))
 
     def predict_proba_one(self, x: Mapping[Any, Any], **kwargs: Any) -> dict[Any, float]:
         """A probability for each label that is known."""
-        return dict(zip(self._encoding.labels, self._vote(x), strict=True))
+        return dict(zip(self._model.encoding.labels, self._vote(x), strict=True))
 
     def predict_one(self, x: Mapping[Any, Any], **kwargs: Any) -> Any:
         """The most probable label, or None while none is known."""
         vote = self._vote(x)
-        return self._encoding.labels[vote.index(max(vote))] if vote else None
+        return self._model.encoding.labels[vote.index(max(vote))] if vote else None
 
     def _vote(self, x: Mapping[Any, Any]) -> list[float]:
-        row = self._encoding.plain_row(x) or self._encoding.row(_checked(x))
-        return self._model.engine.predict_one(row) if self._model else []
+        row = self._model.encoding.plain_row(x)
+        if row is None:
+            # This call refuses a value of the wrong kind. A prediction adds nothing that is new.
+            self._novelties(x)
+            row, _ = self._model.encoding.row(x)
+        return self._model.vote(row)
 
-    def _record_novelties(self, x: Mapping[Any, Any], y: Any, w: float) -> None:
-        """Records a row's new label, features and categories. A bad row changes nothing."""
-        if not isinstance(y, Hashable) or is_missing(y):
-            raise ValueError(f"`y` must be a label, not {y!r:.80}; leave out a row that has none")
-        if not (isinstance(w, numbers.Real) and 0 <= float(w) < math.inf):
-            raise ValueError(f"`w` must be a finite number, 0 or more, not {w!r:.80}")
-        for name, value in self._vocabulary.novelties(_checked(x)):
-            self._admit(name, value)
-        self._vocabulary.labels.setdefault(y, False)
+    def _novelties(self, x: Mapping[Any, Any]) -> Novelties:
+        if not isinstance(x, Mapping):
+            raise TypeError(f"`x` must be a dictionary of features, not {type(x).__name__}")
+        shown = [(name, (value,)) for name, value in x.items()]
+        return self._model.vocabulary.novelties(shown, _WORDING)
 
-    def _admit(self, name: Any, value: Any) -> None:
-        if name not in self._vocabulary.categories or self._rows < self.replay:
-            self._vocabulary.add(name, value)
-            is_foreseen = name in self._encoding.names and self._vocabulary.categories[name] is None
-            self._waiting += [] if is_foreseen else [name]
-        elif name not in self._incomplete:
-            self._incomplete.append(name)
-            warn(
-                f"the category {value!r} of {name!r} came after {self._rows} rows, so it and any "
-                "later one count as a missing value; list them in `features`, or raise `replay`"
-            )
-
-    def _is_due(self) -> bool:
-        has_waited = (self._rows - self._rows_when_built) * _REPLAY_SHARE >= len(self._latest)
-        # Row number `replay` is the last at which a rebuilding forgets nothing.
-        return has_waited or self._rows == self.replay
-
-    def _rebuild(self, cause: str, argument: str) -> None:
-        encoding = self._vocabulary.encoding()
-        model = Model(self.spec, encoding.schema(), self.seed)
-        for x, y, w in self._latest:
-            model.engine.learn_one(encoding.row(x), encoding.classes[y], w)
-        self._model, self._encoding = model, encoding
-        self._rows_when_built, self._waiting = self._rows, []
-        if self._rows > self.replay:
-            warn(
-                f"{cause} came late, so at row {self._rows} the model starts again from the latest "
-                f"{self.replay} rows; list it in `{argument}`, or raise `replay`"
-            )
+    def _smile_model_bytes(self) -> int:
+        return self._model.model_bytes()
 
     def __getstate__(self) -> dict[str, Any]:
-        encoding, attributes = self._encoding, dict(vars(self))
-        attributes["_encoding"] = encoding.names, encoding.categories, encoding.labels
-        attributes["_vocabulary"] = vars(self._vocabulary)
-        return to_pickle_state(attributes, attributes.pop("_model"))
+        return to_pickle_state(vars(self) | {"_model": self._model.state()}, self._model.model)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        attributes, self._model = from_pickle_state(state)
-        vars(self).update(attributes)
-        self._encoding = Encoding(*attributes["_encoding"])
-        self._vocabulary = Vocabulary(**attributes["_vocabulary"])
+        attributes, learner = from_pickle_state(state)
+        if state["format"] == 1:
+            attributes, model = _pickle_format_1.river(attributes, learner)
+        else:
+            model = GrowingModel.from_state(attributes["_model"], learner)
+        vars(self).update(attributes, _model=model)
 
 
 def _kept(values: Any) -> Any:
     """River copies parameters, which an iterator or a view of keys does not survive."""
     return list(values) if isinstance(values, Iterator | KeysView | ValuesView) else values
-
-
-def _checked(x: object) -> Mapping[Any, Any]:
-    if not isinstance(x, Mapping):
-        raise TypeError(f"`x` must be a dictionary of features, not {type(x).__name__}")
-    return x

@@ -6,6 +6,7 @@ import pickletools
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import smile_bench as sb
 from smile_bench import _engine
@@ -46,6 +47,32 @@ def test_the_pickles_of_each_release_go_on_as_they_did_then(file):
         assert go_on(model, stored["X"], stored["y"])[::10] == expected, model
 
 
+def test_a_pickle_of_format_1_keeps_its_defaults_and_rules_when_it_is_built_anew():
+    stored = pickle.loads(lzma.decompress((FIXTURES / "growing-format-1.xz").read_bytes()))
+    for pickled, expected in stored["river"]:
+        model = pickle.loads(pickle.dumps(pickle.loads(pickled)))
+        for x, y, w in stored["rows"]:
+            model.learn_one(x, y, w)
+        assert [model.predict_proba_one(x) for x, _, _ in stored["rows"][::20]] == expected, model
+
+    pickled, expected = stored["scikit-learn"]
+    model, frame = pickle.loads(pickled), pd.DataFrame([x for x, _, _ in stored["rows"]])
+    known = frame.loc[frame["c"] != "z", ["a", "c"]]
+    model.partial_fit(known, known["a"] > 0, sample_weight=np.full(len(known), 0.1))
+    assert model.predict_proba(known).tolist() == expected
+    with pytest.raises(ValueError, match="the category 'z'"):
+        model.partial_fit(frame[["a", "c"]], frame["a"] > 0)
+
+
+def test_a_pickle_keeps_the_rows_that_a_later_category_needs():
+    frame = pd.DataFrame({"a": np.arange(40.0), "c": ["y", "z"] * 10 + ["x", "y"] * 10})
+    y, weights = np.arange(40) % 2, np.linspace(1e-4, 1e-3, 40)
+    first = sb.Classifier("mlp").fit(frame[:20], y[:20], weights[:20])
+    copy = pickle.loads(pickle.dumps(first)).partial_fit(frame[20:], y[20:], None, weights[20:])
+    whole = sb.Classifier("mlp").fit(frame, y, weights)
+    assert np.array_equal(copy.predict_proba(frame), whole.predict_proba(frame))
+
+
 @pytest.mark.parametrize("make", [sb.Classifier, RiverClassifier])
 def test_a_pickle_names_no_private_module_and_a_newer_one_is_refused(make, stream):
     model = make("nb")
@@ -55,8 +82,8 @@ def test_a_pickle_names_no_private_module_and_a_newer_one_is_refused(make, strea
     }
     assert not any(text.startswith("smile_bench._") for text in texts)
     state = model.__getstate__() | {"release": "9.1"}
-    with pytest.raises(ValueError, match=r"pickle format 2, from smile-bench 9\.1.*upgrade"):
-        make().__setstate__(state | {"format": 2})
+    with pytest.raises(ValueError, match=r"pickle format 9, from smile-bench 9\.1.*upgrade"):
+        make().__setstate__(state | {"format": 9})
     with pytest.raises(ValueError, match="learner layout 7"):
         make().__setstate__(state | {"model": state["model"] | {"layout": 7}})
     with pytest.raises(ValueError, match="learner layout 1.*train the model again"):

@@ -17,3 +17,4 @@ pub use crate::exec::{check_memory, pool};
 pub use crate::panics::panic_message;
 pub use crate::report::ReportChoices;
 pub use crate::setting::Table;
+pub use crate::stream::is_missing_number;

@@ -23,6 +23,7 @@ pub(crate) use metadata::{ColumnMetadata, Metadata};
 pub(crate) use options::{
     DatasetOptions, Decimal, DialectOptions, Encoding, Reading, Scale, Separator,
 };
+pub use read::is_missing_number;
 pub(crate) use read::{TextTable, encoding_of};
 pub(crate) use request::StreamRequest;
 pub(crate) use source::{Source, resolve_path};

@@ -11,6 +11,7 @@ mod model;
 mod results;
 mod run;
 mod runtime;
+mod weights;
 mod worker;
 
 use pyo3::prelude::*;
@@ -25,11 +26,15 @@ mod _engine {
     #[pymodule_export]
     use super::experiment::Experiment;
     #[pymodule_export]
-    use super::model::{Model, builtin_detectors, builtin_methods, canonical_spec};
+    use super::model::{
+        Model, builtin_detectors, builtin_methods, canonical_spec, is_missing_number,
+    };
     #[pymodule_export]
     use super::results::{Results, Standings};
     #[pymodule_export]
     use super::run::Run;
+    #[pymodule_export]
+    use super::weights::weight_scale;
     #[pymodule_export]
     use super::worker::Session;
     use super::*;

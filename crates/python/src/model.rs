@@ -51,13 +51,21 @@ fn parse(
     Ok((registry, spec, has_python))
 }
 
+/// Returns the canonical spec, and the name of every classifier in it.
 #[pyfunction]
 pub(crate) fn canonical_spec(
     py: Python<'_>,
     text: &str,
     definitions: Vec<Bound<'_, PyAny>>,
-) -> PyResult<String> {
-    Ok(parse(text, &definitions, py.None().bind(py), false)?.1.to_string())
+) -> PyResult<(String, Vec<&'static str>)> {
+    let (_, spec, _) = parse(text, &definitions, py.None().bind(py), false)?;
+    Ok((spec.to_string(), spec.parts().into_iter().map(Spec::name).collect()))
+}
+
+/// Whether the text stands for a missing value among numbers, as in a file.
+#[pyfunction]
+pub(crate) fn is_missing_number(text: &str) -> bool {
+    bindings::is_missing_number(text.trim())
 }
 
 #[pyfunction]
@@ -144,6 +152,7 @@ impl Model {
         py: Python<'py>,
         features: PyReadonlyArray1<'_, f64>,
         labels: PyReadonlyArray1<'_, u32>,
+        weight: f64,
         threads: Option<usize>,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
         let stream = self.block(&features, &labels)?;
@@ -151,11 +160,25 @@ impl Model {
         let probabilities = Vec::with_capacity(stream.len() * classes);
         let mut answers = Answers { probabilities, signals: None };
         in_blocks(py, stream.len(), classes, self.threads(threads), |block| {
-            let events = Vec::from_iter(block.map(RowEvent::AtOnce));
-            self.driver.run(&events, stream, |row| row, &mut answers);
+            if weight == 1.0 {
+                let events = Vec::from_iter(block.map(RowEvent::AtOnce));
+                return self.driver.run(&events, stream, |row| row, &mut answers);
+            }
+            // The driver's rows all have the weight 1.
+            answers.probabilities.resize(block.end * classes, 0.0);
+            let votes = answers.probabilities[block.start * classes..].chunks_exact_mut(classes);
+            for (row, vote) in stream.slice(block).rows().zip(votes) {
+                self.driver.learner.predict(row.features, vote);
+                self.driver.learner.learn(row.features, row.label, weight);
+            }
         })?;
         let mut probabilities = answers.probabilities;
         self.finish_votes(&mut probabilities).map(|()| PyArray1::from_vec(py, probabilities))
+    }
+
+    /// The learner's `model_bytes`, which `sys.getsizeof` and so River's sizes then include.
+    fn __sizeof__(&self) -> PyResult<usize> {
+        guarded(|| self.driver.learner.model_bytes())
     }
 
     fn save(&self) -> PyResult<Vec<u8>> {

@@ -25,7 +25,8 @@ pub(super) fn is_missing(text: &str) -> bool {
     text.is_empty() || is_among(text, MISSING)
 }
 
-pub(super) fn is_missing_number(text: &str) -> bool {
+/// Whether the text stands for a missing value in a column of numbers.
+pub fn is_missing_number(text: &str) -> bool {
     is_missing(text) || MISSING_NUMBER.split(' ').any(|known| known.eq_ignore_ascii_case(text))
 }
 

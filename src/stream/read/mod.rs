@@ -27,6 +27,7 @@ mod tests;
 
 use std::path::Path;
 
+pub use cell::is_missing_number;
 pub(crate) use delimited::TextTable;
 pub(crate) use lines::encoding_of;
 pub(super) use unpack::{Content, open};

@@ -1,0 +1,321 @@
+"""A model that takes new features, categories and labels, and weights on any scale.
+
+The engine's learners have fixed features and classes. So when something new comes, a new learner
+learns the kept rows again, and is then just as if it had known of it from the start. Where that
+would happen too often, the new learner gets spare places, and these double each time they run out.
+"""
+
+import math
+import numbers
+from array import array
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from . import _engine, _options
+from ._encoding import CATEGORIES, LABELS, NOMINAL, NUMERIC, Encoding
+from ._history import History, Labels, Reals
+from ._model import Model, checked_seed, parse
+from ._schema import Schema
+from ._vocabulary import Novelties, Vocabulary, Wording
+
+# Unless `replay` says otherwise, rows are kept until they pass both of these limits.
+_KEPT_BYTES, _KEPT_ROWS = 64 << 20, 10_000
+# A new learner gets no spare places as long as the rows learned again are at most so many, plus so
+# many for each row of the stream.
+_FREE_REPLAYS, _REPLAYS_PER_ROW = 10_000, 2
+# Rows with nothing new go through `prepare` only once in so many.
+_PREPARE_EVERY = 256
+
+_GRADIENT = {"perceptron", "sgd", "softmax", "mlp", "spline_mlp"}
+_NEIGHBOURS = {"knn", "nca"}
+_COUNTING = {"nb", "majority"}
+
+
+@dataclass
+class Settings:
+    """What every learner of one estimator is built from. It is pickled by its fields' names."""
+
+    spec: str
+    """The canonical spec, so that a later change of a default does not reach a pickled model."""
+    seed: int
+    replay: int | None
+    weight_unit: float | None
+    weight_ceiling: float
+    """Weights that are typically above this are not taken as numbers of rows."""
+    absent_is_zero: bool
+    schema: Schema | None = None
+    """The schema of rows that come already encoded."""
+
+    @classmethod
+    def checked(
+        cls,
+        spec: object,
+        seed: object,
+        replay: object,
+        weight_unit: Any,
+        absent: object = "missing",
+    ) -> "Settings":
+        canonical, methods = parse(spec)
+        if absent not in ("auto", "zero", "missing"):
+            raise ValueError(f'`absent` must be "auto", "zero" or "missing", not {absent!r:.80}')
+        if not (weight_unit is None or is_weight(weight_unit) and weight_unit > 0):
+            raise ValueError(
+                f"`weight_unit` must be None or a finite number above 0, not {weight_unit!r:.80}"
+            )
+        # A long gradient step overshoots, and a tree splits on too few heavy rows. Counts stay exact.
+        ceiling = 4.0 if methods & _GRADIENT else 1e12 if methods <= _COUNTING else 20.0
+        return cls(
+            canonical,
+            checked_seed(seed),
+            None if replay is None else _options.whole("replay", replay),
+            None if weight_unit is None else float(weight_unit),
+            ceiling,
+            bool(methods & (_GRADIENT | _NEIGHBOURS)) if absent == "auto" else absent == "zero",
+        )
+
+
+@dataclass
+class Progress:
+    """What has happened so far. It is pickled by its fields' names."""
+
+    unit: float
+    """The weight that the learner counts as one row."""
+    rows: int = 0
+    replayed_rows: int = 0
+    prepared_until: int = 0
+    """Below this number of rows, a plain row of weight 1 may skip `prepare`."""
+    has_spares: bool = False
+    grew_at: dict[str, int] = field(default_factory=dict)
+    """For each way in which the vocabulary has grown, the number of rows when it last did."""
+    weight_scale: tuple[float, ...] | None = None
+    """The state of the engine's `weight_scale`. It is None while every weight has been 1."""
+
+
+class GrowingModel:
+    """Call `prepare` for the rows, then encode them, and then learn them."""
+
+    history: History | None
+    """All the rows so far, or None once they are too many to keep."""
+    model: Model | None
+    """The learner, or None while no label is known."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        progress: Progress,
+        vocabulary: Vocabulary,
+        encoding: Encoding,
+        history: History | None,
+        model: Model | None,
+    ) -> None:
+        self.settings, self.progress = settings, progress
+        self._adopt(vocabulary, encoding, history, model)
+
+    @classmethod
+    def new(cls, settings: Settings, vocabulary: Vocabulary) -> "GrowingModel":
+        """Returns one with no learner yet. `rebuild` or the first `prepare` makes that."""
+        encoding = Encoding.of(vocabulary, settings.absent_is_zero)
+        progress = Progress(settings.weight_unit or 1.0)
+        return cls(settings, progress, vocabulary, encoding, History(), None)
+
+    def needs_preparing(self, y: Any, weight: float) -> bool:
+        """Whether a row needs `prepare` although nothing in its features is new."""
+        try:
+            is_plain = weight == 1 and y in self.encoding.label_numbers
+        except TypeError:
+            return True
+        return not is_plain or self.progress.rows >= self.progress.prepared_until
+
+    def prepare(
+        self,
+        novelties: Novelties,
+        labels: list[Any],
+        weights: Reals,
+        values: int,
+        wording: Wording,
+        threads: int | None = 1,
+    ) -> None:
+        """Makes the learner ready for rows with these `weights`, which hold so many `values`.
+
+        If it raises an exception, nothing has changed.
+        """
+        progress, end = self.progress, self.progress.rows + len(weights)
+        if not (self.history and self.settings.absent_is_zero):
+            # A feature with no value yet matters only where a kept row must tell None from 0.
+            novelties = {name: new for name, new in novelties.items() if new != []}
+        misfit = self.encoding.misfit(novelties, labels)
+        scale = self._scale_after(weights)
+        unit = scale[0] if scale else progress.unit
+        grew_at = progress.grew_at | dict.fromkeys(self._growth(novelties, labels), progress.rows)
+        growing = {way for way, rows in grew_at.items() if 2 * rows > end}
+        is_last = self._is_full(len(weights), values)
+        if self.history is None:
+            self._refuse_late(misfit, scale, wording)
+        # While the vocabulary grows, the last learner that can be built needs spare places. Once
+        # it has stopped, a learner does better without them.
+        is_due = is_last if growing else progress.has_spares
+        if self.history and (misfit or is_due or unit != progress.unit or not self.model):
+            is_cheap = progress.replayed_rows <= _FREE_REPLAYS + _REPLAYS_PER_ROW * end
+            needs_spares = is_last or progress.has_spares or not is_cheap
+            vocabulary = self.vocabulary.copy()
+            vocabulary.add(novelties, labels)
+            self.rebuild(vocabulary, unit, growing if needs_spares else (), threads)
+        else:
+            self.vocabulary.add(novelties, labels)
+            self.encoding.add(novelties, labels)
+        self.history = None if is_last else self.history
+        progress.grew_at, progress.weight_scale = grew_at, scale
+        until = end + _PREPARE_EVERY
+        if self.history and self.settings.replay is not None:
+            until = min(until, self.settings.replay)
+        progress.prepared_until = until if self.vocabulary.knows_every_kind() and not scale else 0
+
+    def rebuild(
+        self,
+        vocabulary: Vocabulary,
+        unit: float,
+        growing: Collection[str] = (),
+        threads: int | None = 1,
+    ) -> None:
+        """Replaces the learner by a new one, which has learned the kept rows."""
+        assert self.history
+        settings, progress = self.settings, self.progress
+        encoding = Encoding.of(vocabulary, settings.absent_is_zero, growing)
+        model = Model(settings.spec, settings.schema or encoding.schema(), settings.seed)
+        history = self.history.recoded(self.encoding, encoding)
+        for features, labels, weights in history.batches(encoding.blank):
+            model.engine.learn(flat(features), labels, weights / unit, threads)
+        self._adopt(vocabulary, encoding, history, model)
+        progress.unit, progress.has_spares = unit, bool(growing)
+        progress.replayed_rows += progress.rows
+
+    def learn_row(
+        self, row: Sequence[float], columns: list[int] | None, y: Any, weight: float
+    ) -> None:
+        """Learns an encoded row. `columns` are those for which it had a key, or None for all."""
+        label = self.encoding.label_numbers[y]
+        self.engine.learn_one(row, label, weight / self.progress.unit)
+        self.progress.rows += 1
+        if self.history:
+            if columns is None:
+                self.history.add_row(row, self._every_column, label, weight)
+            else:
+                self.history.add_row([row[at] for at in columns], columns, label, weight)
+
+    def learn(self, features: Reals, labels: Labels, weights: Reals, threads: int | None) -> None:
+        self.engine.learn(flat(features), labels, weights / self.progress.unit, threads)
+        self._keep(features, labels, weights)
+
+    def test_then_train(self, features: Reals, labels: Labels, threads: int | None) -> Reals:
+        votes = self.engine.test_then_train(flat(features), labels, 1 / self.progress.unit, threads)
+        self._keep(features, labels, np.ones(len(labels)))
+        return votes.reshape(len(labels), -1)
+
+    def vote(self, row: Sequence[float]) -> list[float]:
+        """A probability for each known label. It leaves out the spare classes."""
+        if self.model is None:
+            return []
+        vote, known = self.engine.predict_one(row), len(self.encoding.labels)
+        if len(vote) == known:
+            return vote
+        vote = vote[:known]
+        total = math.fsum(vote)
+        return [share / total for share in vote] if total else [1 / known] * known
+
+    def model_bytes(self) -> int:
+        return self.engine.__sizeof__() if self.model else 0
+
+    def state(self) -> dict[str, Any]:
+        """Returns all but the learner, as plain data."""
+        parts = {
+            name: {one.name: getattr(getattr(self, name), one.name) for one in fields(kind)}
+            for name, kind in _PARTS.items()
+        }
+        return parts | {"history": self.history and self.history.parts()}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any], model: Model | None) -> "GrowingModel":
+        parts = {name: kind(**state[name]) for name, kind in _PARTS.items()}
+        return cls(**parts, history=state["history"] and History(**state["history"]), model=model)
+
+    def _adopt(
+        self,
+        vocabulary: Vocabulary,
+        encoding: Encoding,
+        history: History | None,
+        model: Model | None,
+    ) -> None:
+        self.vocabulary, self.encoding = vocabulary, encoding
+        self.history, self.model = history, model
+        self._every_column = array("I", range(len(encoding.sizes)))
+        if model:
+            self.engine = model.engine
+
+    def _keep(self, features: Reals, labels: Labels, weights: Reals) -> None:
+        self.progress.rows += len(labels)
+        if self.history:
+            self.history.add_rows(features, labels, weights)
+
+    def _growth(self, novelties: Novelties, labels: list[Any]) -> set[str]:
+        ways = {LABELS} if labels else set()
+        for name, new in novelties.items():
+            if name not in self.vocabulary.features:
+                ways.add(NOMINAL if new else NUMERIC)
+            elif new:
+                ways.add(CATEGORIES)
+        return ways
+
+    def _is_full(self, rows: int, values: int) -> bool:
+        """Whether so many more rows and values are too many to keep."""
+        end, replay = self.progress.rows + rows, self.settings.replay
+        if self.history is None:
+            return True
+        if replay is not None:
+            return end > replay
+        return end > _KEPT_ROWS and self.history.bytes_with(rows, values) > _KEPT_BYTES
+
+    def _scale_after(self, weights: Reals) -> tuple[float, ...] | None:
+        scale, rows = self.progress.weight_scale, float(self.progress.rows)
+        if self.settings.weight_unit or scale is None and (weights == 1).all():
+            return None
+        scale = scale or (1.0, rows, min(rows, 1.0), 0.0, rows)
+        return _engine.weight_scale(scale, weights, self.settings.weight_ceiling)
+
+    def _refuse_late(
+        self, misfit: str | None, scale: tuple[float, ...] | None, wording: Wording
+    ) -> None:
+        """Refuses what needs a new learner. Lighter weights do not: their rows just count less."""
+        rows = self.progress.rows
+        if misfit:
+            declare = "list it in `classes`" if misfit.startswith("the label") else wording.declare
+            raise ValueError(
+                f"{misfit} came after {rows} rows, which are no longer kept, so the model cannot "
+                f"learn it; make a new model, and {declare} or raise `replay`"
+            )
+        if scale:
+            *_, logarithms, weighted_rows = scale
+            most = math.log(self.progress.unit) + math.log(self.settings.weight_ceiling)
+            if logarithms > weighted_rows * most:
+                raise ValueError(
+                    f"the weights have grown far heavier than those of the first {rows} rows, which "
+                    "are not kept; make a new model, and give it a typical weight as `weight_unit`"
+                )
+
+
+_PARTS: dict[str, Any] = {
+    "settings": Settings,
+    "progress": Progress,
+    "vocabulary": Vocabulary,
+    "encoding": Encoding,
+}
+
+
+def is_weight(value: object) -> bool:
+    return isinstance(value, numbers.Real) and 0 <= float(value) < math.inf
+
+
+def flat(features: Reals) -> Reals:
+    return np.require(features, requirements=["C", "A", "E"]).reshape(-1)
