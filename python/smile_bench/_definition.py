@@ -36,6 +36,8 @@ class Parameter:
     default: str | None
     """The default as it is written in a spec, or None if the parameter is required."""
     is_tuple: bool = False
+    is_nested: bool = False
+    """Whether the parameter belongs to an estimator inside the method."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Definition:
     plugin: Payload | None = None
     """Set for a plugin's method, which is packed while the plugin is imported."""
     is_detector: bool = False
+    uses_types: bool = False
+    """Whether the method gets labels and features with the types that they have in the source."""
 
     @property
     def key(self) -> str:
@@ -62,6 +66,9 @@ class Definition:
     ) -> Learner:
         # A member of a stack's later layer gets votes, and not the stream's features.
         schema = stream if stream and stream._shape == shape else Schema._of_shape(shape)
+        if self.uses_types and stream and stream.classes == schema.classes:
+            names = schema.features, schema.categories, stream.labels
+            schema = Schema._typed(*names, schema._feature_types, stream._label_type)
         if self.binary_only_hint and schema.classes > 2:
             raise ValueError(f"{self.name} takes only two classes; {self.binary_only_hint}")
         learner: Learner = self.factory(schema, seed, **self._arguments(values))

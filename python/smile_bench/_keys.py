@@ -12,7 +12,7 @@ import numpy as np
 
 from . import _engine, _frames, _methods
 from ._definition import Definition
-from ._libraries.blueprint import Estimator
+from ._libraries.estimator import Estimator
 from ._warnings import warn
 
 

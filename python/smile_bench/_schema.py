@@ -1,6 +1,6 @@
 """The shape of a stream."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -56,6 +56,29 @@ class Schema:
     def classes(self) -> int:
         """The number of classes."""
         return len(self.labels)
+
+    @classmethod
+    def _typed(
+        cls,
+        features: Iterable[str],
+        categories: Iterable[Iterable[str]],
+        labels: Iterable[str],
+        feature_types: Sequence[str | None],
+        label_type: str | None,
+    ) -> "Schema":
+        """A schema that also has the types of the source's values, which no copy of it keeps."""
+        schema = cls(features, categories, labels)
+        vars(schema).update(_feature_types=feature_types, _label_type=label_type)
+        return schema
+
+    @cached_property
+    def _feature_types(self) -> Sequence[str | None]:
+        """Each is `text`, `flag`, `integer`, `real`, `categorical`, or None if it is not known."""
+        return [None] * self.width
+
+    @cached_property
+    def _label_type(self) -> str | None:
+        return None
 
     @classmethod
     def _of_shape(cls, shape: Shape) -> "Schema":

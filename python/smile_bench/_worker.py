@@ -11,6 +11,7 @@ import signal
 import sys
 import time
 from contextlib import ExitStack
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class Worker:
         self._job = ExitStack()
 
     def load(
-        self, pickled: list[bytes], names: tuple[list[str], list[list[str]], list[str]], seed: int
+        self, pickled: list[bytes], names: tuple[Any, ...], seed: int
     ) -> tuple[list[Definition], Schema]:
         """Imports the user's code anew, so that nothing in it remembers an earlier job."""
         self._job.close()
@@ -53,7 +54,7 @@ class Worker:
         ]
         # A library may have drawn from them while it was imported, which happens only once.
         _seed_global_generators(seed)
-        return definitions, Schema(*names)
+        return definitions, Schema._typed(*names)
 
     def save(self) -> bytes:
         return pickle.dumps((random.getstate(), np.random.get_state()))

@@ -47,6 +47,11 @@ pub(crate) trait Runner: Send + Sync {
         false
     }
 
+    /// Whether the method is also told the types that the source gives to its values.
+    fn tells_types(&self, _spec: &Spec) -> bool {
+        false
+    }
+
     /// Refuses a stream that the method cannot learn, in words that can follow its name.
     fn check_schema(&self, _spec: &Spec, _schema: &Schema, _dataset: &str) -> Result<(), String> {
         Ok(())

@@ -23,6 +23,8 @@ pub(crate) struct Code {
     identities: Vec<Identity>,
     /// Whether the method is told the names of classes and categories.
     is_told_labels: bool,
+    /// Whether the method is told the types that the source gives to its values.
+    is_told_types: bool,
     /// The key of the metric that chooses among the candidates, if the method is tuned.
     tuned_by: Option<String>,
 }
@@ -50,6 +52,7 @@ impl Code {
             digests,
             identities: specs().map(|spec| registry.methods.identity(spec)).collect(),
             is_told_labels: specs().any(|spec| registry.runner(spec).tells_labels()),
+            is_told_types: specs().any(|spec| registry.runner(spec).tells_types(spec)),
             tuned_by,
             candidates,
         })
@@ -105,6 +108,9 @@ impl Code {
         if self.is_told_labels {
             told.push(json!(stream.classes));
             told.extend(stream.columns.iter().map(|column| json!(column.categories)));
+        }
+        if self.is_told_types {
+            told.push(json!([stream.form.format, stream.form.value_types]));
         }
         checksum::of_bytes(json!(told).to_string())
     }

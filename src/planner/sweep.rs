@@ -78,6 +78,31 @@ fn axes<'a>(table: &'a Table, at: &KeyPath, prefix: &str) -> Checked<Vec<Axis<'a
     Ok(found)
 }
 
+/// The path by which the spec knows a parameter. Another library's model declares the parameters of
+/// its parts as `step__name`. A sweep may write that as `step.name`, or give only the end of it.
+fn declared_path(spec: &Spec, written: &str) -> Result<String, String> {
+    if let Some((name, rest)) = written.split_once('.')
+        && let Some(Typed::Spec(inner)) = spec.get(name)
+    {
+        return Ok(format!("{name}.{}", declared_path(inner, rest)?));
+    }
+    let mut nested = Vec::from_iter(spec.settings().into_iter().map(|(path, _)| path));
+    nested.retain(|path| path.contains("__") && !path.contains('.'));
+    if nested.is_empty() || spec.get(written).is_some() {
+        return Ok(written.to_owned());
+    }
+    let joined = written.replace('.', "__").replace(|symbol: char| !symbol.is_alphanumeric(), "_");
+    let ending = format!("__{joined}");
+    nested.retain(|path| path.ends_with(&ending));
+    match &nested[..] {
+        [only] if spec.get(&joined).is_none() => Ok(only.clone()),
+        [_, _, ..] if spec.get(&joined).is_none() => {
+            Err(format!("several parts have `{written}`; choose from {}", nested.join(", ")))
+        }
+        _ => Ok(joined),
+    }
+}
+
 /// A value as a piece of a spec, with `spell` for each word in it. A table cannot be one.
 fn spec_text(value: &Value, spell: fn(String) -> String) -> Option<String> {
     let Value::Array(items) = value else { return word(value).map(spell) };
@@ -87,12 +112,13 @@ fn spec_text(value: &Value, spell: fn(String) -> String) -> Option<String> {
 
 impl Axis<'_> {
     fn vary(&self, point: &Point, registry: &Registry) -> Checked<Vec<Point>> {
+        let path = declared_path(&point.spec, &self.path).map_err(|it| self.at.key_problem(it))?;
         let mut varied = Vec::new();
         let mut seen = BTreeSet::new();
         for (position, value) in self.values.iter().enumerate() {
             let at = self.at.item(position);
-            let (spec, written) = self.set(&point.spec, value, &at, registry)?;
-            let swept = self.swept(&spec, &written);
+            let (spec, written) = self.set(&point.spec, &path, value, &at, registry)?;
+            let swept = self.swept(&spec, &path, &written);
             if !seen.insert(spec.to_string()) {
                 let message = format!("`{}={}` is listed twice; remove one", self.path, swept.text);
                 return Err(at.problem(message));
@@ -107,6 +133,7 @@ impl Axis<'_> {
     fn set(
         &self,
         spec: &Spec,
+        path: &str,
         value: &Value,
         at: &KeyPath,
         registry: &Registry,
@@ -116,17 +143,16 @@ impl Axis<'_> {
         let (as_piece, as_text) = as_piece.zip(as_text).ok_or_else(|| {
             at.problem(format!("`{}` must be a list of numbers, flags, texts or lists", self.path))
         })?;
-        let set = |text: &String| {
-            registry.methods.set(spec, &self.path, text).map(|spec| (spec, text.clone()))
-        };
+        let set =
+            |text: &String| registry.methods.set(spec, path, text).map(|spec| (spec, text.clone()));
         set(&as_piece).or_else(|error| match set(&as_text) {
-            Err(_) if spec.get(&self.path).is_none() => Err(self.at.key_problem(error)),
+            Err(_) if spec.get(path).is_none() => Err(self.at.key_problem(error)),
             second => second.map_err(|_| at.spec_problem(&as_piece, &error)),
         })
     }
 
-    fn swept(&self, spec: &Spec, written: &str) -> Swept {
-        let set = spec.get(&self.path).expect("the parameter has just been set");
+    fn swept(&self, spec: &Spec, path: &str, written: &str) -> Swept {
+        let set = spec.get(path).expect("the parameter has just been set");
         let (text, value) = match set {
             Typed::Integer(integer) => (set.to_string(), (*integer).into()),
             Typed::Real(real) | Typed::Literal(Literal::Real(real)) => {

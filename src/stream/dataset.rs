@@ -10,6 +10,7 @@ use super::spill::{Array, SpillBuffer};
 use super::table::{Table, shuffling_swaps};
 use super::{
     DataCache, DataError, DatasetOptions, Metadata, Reading, Scale, Source, StreamRequest,
+    ValueType,
 };
 use super::{catalogue, read, scale};
 use crate::checksum;
@@ -168,6 +169,26 @@ impl Dataset {
 
     pub(crate) fn feature_names(&self) -> impl Iterator<Item = &str> {
         self.metadata.columns.iter().map(|column| column.name.as_str())
+    }
+
+    /// The type of each feature's values as methods get them, where the source gives one.
+    pub(crate) fn feature_types(&self) -> impl Iterator<Item = Option<ValueType>> {
+        let Metadata { form, columns, .. } = &self.metadata;
+        columns.iter().enumerate().map(|(at, column)| {
+            let mut values = self.values[at..].iter().step_by(columns.len());
+            match form.value_types.get(&column.name) {
+                None if form.format == "arff" && !column.is_numeric() => Some(ValueType::Text),
+                // Scaling turns integers into fractions, and so may a CSV file's later rows.
+                Some(ValueType::Integer) if values.any(|value| value.fract().abs() > 0.0) => None,
+                known => known.copied(),
+            }
+        })
+    }
+
+    /// The labels' type, if the source stores values and not their spellings.
+    pub(crate) fn label_type(&self) -> Option<ValueType> {
+        let Metadata { form, target, .. } = &self.metadata;
+        form.value_types.get(target).copied().filter(|_| form.dialect.is_none())
     }
 
     pub(crate) fn change_points(&self) -> &[usize] {

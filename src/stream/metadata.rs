@@ -53,6 +53,9 @@ pub(crate) struct Form {
     pub compression: Vec<&'static str>,
     pub encoding: Option<&'static str>,
     pub dialect: Option<DialectMetadata>,
+    /// The type that the source gives to a column's values, by the column's name.
+    #[serde(skip)]
+    pub value_types: BTreeMap<String, ValueType>,
 }
 
 impl Form {
@@ -60,6 +63,17 @@ impl Form {
     pub(super) fn has_nulls(&self) -> bool {
         matches!(self.format, "parquet" | "arrow")
     }
+}
+
+/// What a column's values were in the source. Another library's model gets them as such.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) enum ValueType {
+    Text,
+    Flag,
+    Integer,
+    Real,
+    /// The values are the numbers of a categorical column, as pandas has them.
+    Categorical,
 }
 
 #[derive(Clone, Debug, Serialize)]

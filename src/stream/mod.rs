@@ -19,7 +19,7 @@ pub(crate) use catalogue::{CATALOGUE, DataCache, Entry, Progress};
 pub(crate) use dataset::Dataset;
 pub(crate) use error::DataError;
 pub(crate) use generate::{Generator, SUITE, SUITE_CITATION, generators};
-pub(crate) use metadata::{ColumnMetadata, Metadata};
+pub(crate) use metadata::{ColumnMetadata, Metadata, ValueType};
 pub(crate) use options::{
     DatasetOptions, Decimal, DialectOptions, Encoding, Reading, Scale, Separator,
 };

@@ -133,7 +133,7 @@ impl Experiment {
         let mut reading = Reading::default();
         let stream = py.detach(|| guarded(|| Stream::read(&self.0, &mut reading)))?;
         let stream = reading.interrupt.map_or_else(|| stream.map_err(exception), Err)?;
-        let StreamNames { features, categories, classes } = stream.names();
+        let StreamNames { features, categories, classes, .. } = stream.names();
         Ok(ReadStream {
             values: PyArray1::from_slice(py, stream.rows().features()),
             labels: PyArray1::from_slice(py, stream.rows().labels()),

@@ -29,6 +29,8 @@ struct Parameter {
     kind: String,
     /// The default, as a spec spells it.
     default: Option<String>,
+    /// Whether the parameter belongs to an estimator inside the method.
+    is_nested: bool,
 }
 
 /// Returns whether a definition is a detector, and its name, as [`Spec::names`] gives them.
@@ -69,7 +71,7 @@ pub(crate) fn method(definition: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -
     Ok(if deterministic { method.deterministic() } else { method })
 }
 
-fn param(Parameter { name, kind, default }: &Parameter) -> Param {
+fn param(Parameter { name, kind, default, is_nested }: &Parameter) -> Param {
     let (name, help) = (intern(name), "");
     let param = match &**kind {
         "bool" => Param::flag(name, false, help),
@@ -79,6 +81,8 @@ fn param(Parameter { name, kind, default }: &Parameter) -> Param {
         _ => Param::literal(name, help),
     };
     match default {
+        // A spec's text shows a nested parameter only once it has been set.
+        Some(default) if *is_nested => param.default(default).previously(default),
         Some(default) => param.default(default),
         None => param.required(),
     }

@@ -51,6 +51,7 @@ impl PythonRuntime for Runtime {
                 payload: payload.to_vec(),
                 inputs,
                 binary_only_hint,
+                uses_types: definition.getattr(py, "uses_types")?.extract(py)?,
             })
         };
         Python::attach(|py| pack(py).map_err(|error| error.value(py).to_string()))

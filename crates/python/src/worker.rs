@@ -33,7 +33,9 @@ struct PythonWorker(Py<PyAny>);
 impl Worker for PythonWorker {
     fn load(&mut self, payloads: Vec<Vec<u8>>, names: StreamNames, seed: u64) -> Vec<Method> {
         or_unwind(|py| {
-            let arguments = (payloads, (names.features, names.categories, names.classes), seed);
+            let StreamNames { features, categories, classes, feature_types, label_type } = names;
+            let names = (features, categories, classes, feature_types, label_type);
+            let arguments = (payloads, names, seed);
             let (definitions, stream): (Vec<Bound<'_, PyAny>>, Bound<'_, PyAny>) =
                 self.0.bind(py).call_method1("load", arguments)?.extract()?;
             definitions.iter().map(|definition| method(definition, &stream)).collect()

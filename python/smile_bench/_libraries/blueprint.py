@@ -6,19 +6,14 @@ Renaming one of them, or moving it to another module, makes users' stored result
 
 import copy
 import enum
+import inspect
 import re
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .._definition import Definition, Learner, Parameter, spell
-from .._digest import Digest
-from .._schema import Schema
-
-_SEED_NAMES = ("seed", "random_state", "random_seed")
-_POSITIONAL = "parts"
-_MAX_TEXT = 2000
+SEED_NAMES = ("seed", "random_state", "random_seed")
+_LIBRARIES = ("river", "sklearn", "capymoa", "jpype", "smile_bench")
 
 
 class Slot(enum.Enum):
@@ -26,7 +21,6 @@ class Slot(enum.Enum):
 
     SEED = "seed"
     SCHEMA = "schema"
-    NOMINAL = "nominal features"
 
     def __repr__(self) -> str:
         return self.value
@@ -48,21 +42,71 @@ class Blueprint:
 
         return self.make(*within(self.positional, fill), **within(self.keywords, fill))
 
+    def is_a(self, *kinds: type) -> bool:
+        return isinstance(self.make, type) and issubclass(self.make, kinds)
+
+    def is_stock(self) -> bool:
+        """Whether the class comes from one of the libraries, and not from the user."""
+        return self.make.__module__.partition(".")[0] in _LIBRARIES
+
+    def arguments(self) -> list[Any]:
+        """Returns the arguments, with the items of each list and dictionary in its place."""
+        found: list[Any] = []
+        within([self.positional, self.keywords], found.append)
+        return found
+
+    def children(self) -> list["Blueprint"]:
+        return [one for one in self.arguments() if isinstance(one, Blueprint)]
+
     def parts(self) -> Iterator["Blueprint"]:
         """Yields this blueprint and every one nested in it."""
-        leaves: list[Any] = []
-        within([self.positional, self.keywords], leaves.append)
         yield self
-        yield from (part for one in leaves if isinstance(one, Blueprint) for part in one.parts())
+        yield from (part for child in self.children() for part in child.parts())
 
     def seeds(self) -> list[Any]:
         """Returns every seed argument, which is a slot unless the user has fixed it."""
         keywords = (item for part in self.parts() for item in part.keywords.items())
-        return [value for name, value in keywords if name in _SEED_NAMES]
+        return [value for name, value in keywords if name in SEED_NAMES]
+
+    def updated(self, **keywords: Any) -> "Blueprint":
+        return replace(self, keywords=self.keywords | keywords)
+
+    def map_children(self, change: Callable[["Blueprint"], "Blueprint"]) -> "Blueprint":
+        def changed(value: Any) -> Any:
+            return change(value) if isinstance(value, Blueprint) else value
+
+        return Blueprint(self.make, *within((self.keywords, self.positional), changed))
+
+    def map_keywords(self, change: Callable[[str, Any], Any], prefix: str = "") -> "Blueprint":
+        """Applies `change(path, value)` to the keywords at every depth.
+
+        A path has the names of steps and parameters and the positions in lists, joined by `__`.
+        """
+        keywords = {
+            name: change(prefix + name, _map_inside(value, change, f"{prefix}{name}__"))
+            for name, value in self.keywords.items()
+        }
+        return Blueprint(self.make, keywords, _map_inside(self.positional, change, prefix))
 
     def __repr__(self) -> str:
-        named = (f"{name}={_text(value)}" for name, value in self.keywords.items())
-        return f"{self.make.__name__}({', '.join([*map(_text, self.positional), *named])})"
+        named = (f"{name}={stable_repr(value)}" for name, value in self.keywords.items())
+        return f"{self.make.__name__}({', '.join([*map(stable_repr, self.positional), *named])})"
+
+
+def _map_inside(value: Any, change: Callable[[str, Any], Any], prefix: str) -> Any:
+    if isinstance(value, Blueprint):
+        return value.map_keywords(change, prefix)
+    if type(value) not in (list, tuple):
+        return value
+    items = []
+    for position, item in enumerate(value):
+        match item:
+            case tuple([str(name), Blueprint() as step]):
+                word = re.sub(r"\W", "_", name)
+                items.append((name, step.map_keywords(change, f"{prefix}{word}__")))
+            case _:
+                items.append(_map_inside(item, change, f"{prefix}{position}__"))
+    return type(value)(items)
 
 
 def within(value: Any, change: Callable[[Any], Any]) -> Any:
@@ -74,89 +118,35 @@ def within(value: Any, change: Callable[[Any], Any]) -> Any:
     return change(value)
 
 
-@dataclass(frozen=True)
-class Estimator:
-    """The factory of a library's classifier."""
+def seeded(
+    make: Callable[..., Any], keywords: dict[str, Any], written: Collection[str] = ()
+) -> dict[str, Any]:
+    """Puts a slot in place of each seed that is None or has its default.
 
-    blueprint: Blueprint
-    adapter: Callable[[Blueprint, Schema, int], Learner]
-    version: str
-    """The library's version."""
+    `written` names the arguments that the user is known to have given, whose numbers stand.
+    """
+    declared = inspect.signature(make).parameters
 
-    def __call__(self, schema: Schema, seed: int, /, **values: Any) -> Learner:
-        keywords = dict(self.blueprint.keywords)
-        for parameter in self.parameters():
-            if spell(values[parameter.name]) == parameter.default:
-                continue
-            if parameter.kind != "any":
-                raise ValueError(
-                    f"`{parameter.name}` holds an object, which no spec or sweep can set; list an "
-                    "estimator for each value"
-                )
-            keywords[parameter.name] = values[parameter.name]
-        return self.adapter(replace(self.blueprint, keywords=keywords), schema, seed)
+    def is_open(name: str, value: object) -> bool:
+        is_default = name in declared and type(value) is int and value == declared[name].default
+        return value is None or is_default and name not in written
 
-    def parameters(self) -> Iterator[Parameter]:
-        """Yields every parameter, even one that no spec can set, so that `spec` is complete."""
-        if self.blueprint.positional:
-            yield _shown(_POSITIONAL, self.blueprint.positional)
-        for name, value in self.blueprint.keywords.items():
-            if (text := spell(value)) is not None:
-                yield Parameter(name, "any", text, isinstance(value, tuple))
-            elif not isinstance(value, Slot):
-                yield _shown(name, value)
-
-    def title(self) -> str:
-        """The estimator's default name in the results."""
-        return " | ".join(_step_names(self.blueprint))
-
-    def has_fixed_seed(self) -> bool:
-        seeds = self.blueprint.seeds()
-        return bool(seeds) and not any(seed is Slot.SEED for seed in seeds)
+    seeds = [name for name in SEED_NAMES if name in keywords and is_open(name, keywords[name])]
+    return keywords | dict.fromkeys(seeds, Slot.SEED)
 
 
-def _step_names(blueprint: Blueprint) -> list[str]:
-    if blueprint.make.__name__ == "Pipeline" and blueprint.positional:
-        return [name for name, _ in blueprint.positional]
-    return [blueprint.make.__name__]
+def of_scikit_learn(value: Any, written: Collection[str] = ()) -> Any:
+    """Describes a scikit-learn estimator, which the other libraries' models can hold too."""
+    if isinstance(value, type) or not hasattr(value, "get_params"):
+        return value
+    keywords = within(value.get_params(deep=False), of_scikit_learn)
+    return Blueprint(type(value), seeded(type(value), keywords, written))
 
 
-def _shown(name: str, value: object) -> Parameter:
-    return Parameter(name, "str", spell(_text(value)[:_MAX_TEXT]))
-
-
-def _text(value: object) -> str:
+def stable_repr(value: object) -> str:
     """A `repr` that is the same in every process: it has no addresses, and sets are sorted."""
     if isinstance(value, set | frozenset):
-        return f"{{{', '.join(sorted(map(_text, value)))}}}"
+        return f"{{{', '.join(sorted(map(stable_repr, value)))}}}"
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_text, value))}]"
+        return f"[{', '.join(map(stable_repr, value))}]"
     return " ".join(re.sub(r" at 0x[0-9A-Fa-f]+", "", repr(value)).split())
-
-
-def define(
-    library: str,
-    blueprint: Blueprint,
-    adapter: Callable[[Blueprint, Schema, int], Learner],
-    binary_only_hint: str | None = None,
-) -> Definition:
-    estimator = Estimator(blueprint, adapter, sys.modules[library].__version__)
-    kind = blueprint.make.__name__
-    try:
-        # The hash gives different names to estimators of one class with different parameters.
-        name = f"{library}.{kind}-{Digest().of(blueprint).hex()[:8]}"
-    except Exception as error:
-        raise TypeError(
-            f"a parameter of {kind} cannot be sent to a worker process ({error}); build the "
-            "estimator in the `__init__` of a `smile_bench.method`"
-        ) from error
-    # A user's class may draw from a global random generator, so it is never taken as deterministic.
-    is_stock = all(part.make.__module__.startswith(f"{library}.") for part in blueprint.parts())
-    return Definition(
-        name,
-        f"{kind} of {library} {estimator.version}.",
-        tuple(estimator.parameters()),
-        estimator,
-        deterministic=is_stock and not any(seed is Slot.SEED for seed in blueprint.seeds()),
-        binary_only_hint=binary_only_hint,
-    )

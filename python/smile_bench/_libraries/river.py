@@ -2,27 +2,39 @@
 
 import functools
 import inspect
-import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
-from river import base, compose
+from river import active, base, compose, imblearn, optim
 
 from .._definition import Definition, Row
 from .._schema import Schema
-from . import blueprint
-from .blueprint import Blueprint, Slot, within
+from . import estimator
+from .blueprint import Blueprint, Slot, of_scikit_learn, seeded, within
+from .labels import with_labels
+from .river_binary import labels_for
+from .river_rows import Rows, with_nominal_attributes
+from .river_steps import reads_none, with_none_filters
 from .votes import leaning_to, one_hot, repeats
 
 
 def define(model: Any) -> Definition:
+    written = model.keywords if isinstance(model, functools.partial) else ()
     model = model() if isinstance(model, type | functools.partial) else model
     if not isinstance(_last_step(model), base.Classifier):
         raise TypeError(
             f"{model} is not a River classifier; give one, or a pipeline that ends in one"
         )
-    return blueprint.define("river", _blueprint(model), RiverLearner, _binary_only_hint(model))
+    if isinstance(_last_step(model), active.base.ActiveLearningClassifier):
+        raise TypeError(
+            f"{model} chooses which labels it gets, and a run's protocol decides that; give the "
+            "classifier inside it, and set `labelled` to withhold labels"
+        )
+    hint = _binary_only_hint(model)
+    return estimator.define(
+        "river", _blueprint(model, written), RiverLearner, binary_only_hint=hint
+    )
 
 
 def _binary_only_hint(model: Any) -> str | None:
@@ -46,14 +58,12 @@ def _takes_more_classes(model: Any) -> bool:
     return bool(model._multiclass or choices and all(map(_takes_more_classes, choices)))
 
 
-def _blueprint(value: Any, gets_the_stream: bool = True) -> Any:
-    inner = functools.partial(_blueprint, gets_the_stream=gets_the_stream)
-    later = functools.partial(_blueprint, gets_the_stream=False)
+def _blueprint(value: Any, written: Collection[str] = ()) -> Any:
     if isinstance(value, compose.Pipeline | compose.TransformerUnion | compose.TransformerProduct):
         steps = value.steps if isinstance(value, compose.Pipeline) else value.transformers
-        return Blueprint(type(value), {}, within(tuple(steps.items()), later))
+        return Blueprint(type(value), {}, within(tuple(steps.items()), _blueprint))
     if not isinstance(value, base.Base):
-        return value
+        return of_scikit_learn(value)
     keywords: dict[str, Any] = {}
     positional: Iterable[Any] = ()
     for name, declared in inspect.signature(type(value).__init__).parameters.items():
@@ -63,74 +73,90 @@ def _blueprint(value: Any, gets_the_stream: bool = True) -> Any:
         elif declared.kind is declared.VAR_KEYWORD:
             keywords |= getattr(value, name, {})
         elif name != "self":
-            keywords[name] = getattr(value, name)
-    if keywords.get("seed", 0) is None:
-        keywords["seed"] = Slot.SEED
-    # In a pipeline, an earlier step may have turned the nominal features into numbers.
-    if gets_the_stream and keywords.get("nominal_attributes", ()) is None:
-        keywords["nominal_attributes"] = Slot.NOMINAL
-    return Blueprint(type(value), within(keywords, inner), within(tuple(positional), inner))
+            keywords[name] = _argument(value, name)
+    keywords = seeded(type(value), within(keywords, _blueprint), written)
+    return Blueprint(type(value), keywords, within(tuple(positional), _blueprint))
 
 
-def _nominal_names(schema: Schema) -> list[str] | None:
-    columns = zip(schema.features, schema.categories, strict=True)
-    return [name for name, categories in columns if categories] or None
+def _argument(model: Any, name: str) -> Any:
+    """The argument that a model was built with, which River keeps in the attribute of its name."""
+    value = getattr(model, name)
+    # This sampler replaces `desired_dist=None` with its own count of the labels.
+    if isinstance(model, imblearn.RandomSampler) and value is model._actual_dist:
+        return None
+    # River wraps a learning rate in a schedule, and a sweep needs the number.
+    if type(value) is optim.schedulers.Constant and type(model).__module__.startswith("river."):
+        return value.learning_rate
+    return value
 
 
-def _as_dictionary(schema: Schema, values: Iterable[float]) -> dict[str, float | str]:
-    """Converts a row for River: a category becomes its name, and a missing value is left out."""
-    columns = zip(schema.features, schema.categories, values, strict=True)
-    return {
-        name: categories[int(value)] if categories else value
-        for name, categories, value in columns
-        if not math.isnan(value)
-    }
+def _may_overrule_vote(part: Blueprint) -> bool:
+    """Whether a part's `predict_one` may give another class than the most probable one."""
+    if part.is_stock():
+        return part.make.__module__.startswith("sklearn.")
+    predict = getattr(part.make, "predict_one", base.Classifier.predict_one)
+    return not predict.__module__.startswith("river.")
 
 
 class RiverLearner:
-    """Adapts a River classifier, which gets the class numbers as its labels."""
+    """Adapts a River classifier, which gets rows and labels as the user's data has them."""
 
     def __init__(self, blueprint: Blueprint, schema: Schema, seed: int) -> None:
-        self.schema = _with_distinct_names(schema)
-        self.model = blueprint.build({Slot.SEED: seed, Slot.NOMINAL: _nominal_names(self.schema)})
+        slots = {Slot.SEED: seed % 2**32}
+        self.rows = Rows(schema, blueprint, keeps_missing=reads_none(blueprint))
+        self.classes = schema.classes
+        self.labels = labels_for(blueprint, schema, slots, self.rows.of(np.zeros(schema.width)))
+        self.numbers = {label: number for number, label in enumerate(self.labels)}
+        blueprint = with_labels(blueprint, schema, self.labels)
+        blueprint = with_nominal_attributes(blueprint, self.rows.nominal_examples())
+        if self.rows.keeps_missing:
+            blueprint = with_none_filters(blueprint)
+        self.model = blueprint.build(slots)
         self.gives_probabilities = True
+        self.may_overrule_vote = any(map(_may_overrule_vote, blueprint.parts()))
         self.takes_weights = "w" in inspect.signature(_last_step(self.model).learn_one).parameters
 
     def predict(self, x: Row) -> Row | None:
-        row, classes = _as_dictionary(self.schema, x.tolist()), self.schema.classes
         if self.gives_probabilities:
             try:
-                return self._vote(self.model.predict_proba_one(row))
-            except NotImplementedError:
+                probabilities = self.model.predict_proba_one(self.rows.of(x))
+            # A scikit-learn model that has no probabilities raises AttributeError.
+            except (NotImplementedError, AttributeError):
                 self.gives_probabilities = False
-        chosen = self.model.predict_one(row)
-        return None if chosen is None else one_hot(int(chosen), classes)
-
-    def _vote(self, probabilities: dict[Any, float]) -> Row | None:
-        if not probabilities or None in probabilities:
+            else:
+                if probabilities and None not in probabilities:
+                    return self._vote(probabilities, x)
+                if not self.may_overrule_vote:
+                    return None
+        chosen = self.model.predict_one(self.rows.of(x))
+        if chosen is None:
             return None
-        vote = np.zeros(max(2, self.schema.classes))
+        return one_hot(self._number(chosen), len(self.labels))[: self.classes]
+
+    def _vote(self, probabilities: dict[Any, float], x: Row) -> Row:
+        vote = np.zeros(len(self.labels))
         for label, probability in probabilities.items():
-            vote[int(label)] = probability
-        chosen = int(max(probabilities, key=probabilities.__getitem__))
-        is_sound = 0 < sum(probabilities.values()) < np.inf
-        vote = leaning_to(chosen, vote) if is_sound else one_hot(chosen, len(vote))
-        return vote[: self.schema.classes]
+            vote[self._number(label)] = probability
+        chosen = self.model.predict_one(self.rows.of(x)) if self.may_overrule_vote else None
+        if chosen is None:
+            chosen = max(probabilities, key=probabilities.__getitem__)
+        return leaning_to(self._number(chosen), vote)[: self.classes]
+
+    def _number(self, label: object) -> int:
+        try:
+            return self.numbers[label]
+        except KeyError:
+            raise ValueError(
+                f"the model predicts {label!r}, but the labels that it gets are {self.labels}; "
+                "make it predict those, or change the data's labels"
+            ) from None
 
     def learn(self, x: Row, y: int, weight: float) -> None:
-        row = _as_dictionary(self.schema, x.tolist())
-        if weight != 1 and self.takes_weights:
-            self.model.learn_one(row, y, w=weight)
+        row, label = self.rows.of(x), self.labels[y]
+        if weight == 1:
+            self.model.learn_one(row, label)
+        elif self.takes_weights:
+            self.model.learn_one(row, label, w=weight)
         else:
             for _ in repeats(weight):
-                self.model.learn_one(row, y)
-
-
-def _with_distinct_names(schema: Schema) -> Schema:
-    """Renames features that share a name, since they would share a key in River's rows."""
-    names: dict[str, None] = {}
-    for name in schema.features:
-        while name in names:
-            name += "_"
-        names[name] = None
-    return Schema(names, schema.categories, schema.labels)
+                self.model.learn_one(row, label)

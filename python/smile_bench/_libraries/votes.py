@@ -11,9 +11,17 @@ def one_hot(chosen: int, classes: int) -> Row:
     return vote
 
 
+def is_near_tie(vote: Row) -> bool:
+    """Whether rounding may hide the model's choice, so that the model has to be asked for it."""
+    return bool(np.count_nonzero(vote >= vote.max() * (1 - 1e-9)) != 1)
+
+
 def leaning_to(chosen: int, vote: Row) -> Row:
-    """Normalises the vote and lets `chosen` win a tie, as each library breaks ties its own way."""
-    vote /= vote.sum()
+    """Normalises the vote and lets `chosen` win it, as each library breaks ties its own way."""
+    total = vote.sum()
+    if not 0 < total < np.inf:
+        return one_hot(chosen, len(vote))
+    vote /= total
     if vote.argmax() != chosen:
         vote[chosen] = np.nextafter(vote.max(), np.inf)
     return vote

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::stream::Dataset;
+use crate::stream::{Dataset, ValueType};
 use crate::{RowEvent, Schema, Signal};
 
 #[derive(Serialize, Deserialize)]
@@ -42,12 +42,19 @@ pub struct StreamNames {
     pub categories: Vec<Vec<String>>,
     /// The classes' names, by number.
     pub classes: Vec<String>,
+    /// The name of the type of each feature's values, where the source gives one.
+    pub feature_types: Vec<Option<String>>,
+    /// The name of the labels' type, where the source gives one.
+    pub label_type: Option<String>,
 }
 
 impl StreamNames {
     pub(crate) fn of(dataset: &Dataset) -> Self {
         let columns = dataset.metadata().columns.iter();
+        let name = |known: Option<ValueType>| known.map(|it| format!("{it:?}").to_lowercase());
         Self {
+            feature_types: dataset.feature_types().map(name).collect(),
+            label_type: name(dataset.label_type()),
             features: dataset.feature_names().map(str::to_owned).collect(),
             categories: columns.map(|column| column.categories.clone()).collect(),
             classes: dataset.classes().to_vec(),

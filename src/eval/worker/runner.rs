@@ -78,6 +78,10 @@ impl Runner for WorkerRunner {
         true
     }
 
+    fn tells_types(&self, spec: &Spec) -> bool {
+        self.codes(spec).iter().flatten().any(|code| code.uses_types)
+    }
+
     fn check_schema(&self, spec: &Spec, schema: &Schema, dataset: &str) -> Result<(), String> {
         let (codes, classes) = (self.codes(spec)?, schema.classes());
         match codes.iter().find_map(|code| code.binary_only_hint.as_ref()) {

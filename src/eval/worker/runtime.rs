@@ -29,4 +29,6 @@ pub struct MethodCode {
     pub inputs: Vec<PathBuf>,
     /// If the method takes only two classes, the hint to give for a stream that has more.
     pub binary_only_hint: Option<String>,
+    /// Whether the method gets labels and features with the types that they have in the source.
+    pub uses_types: bool,
 }

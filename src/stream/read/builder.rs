@@ -9,7 +9,7 @@ use crate::stream::error::{Place, SourceError};
 use crate::stream::metadata::LeftOut;
 use crate::stream::spill::SpillBuffer;
 use crate::stream::table::{Table, TableInfo};
-use crate::stream::{Reading, limits};
+use crate::stream::{Reading, ValueType, limits};
 use crate::words::Wording;
 
 /// How to read one file.
@@ -85,6 +85,13 @@ impl<'a> Builder<'a> {
             unlabelled_after: SpillBuffer::new(),
             rows: 0,
         })
+    }
+
+    /// Records the type of each column for which `at` knows one, given the column's position.
+    pub(super) fn record_types(&mut self, at: impl Fn(usize) -> Option<ValueType>) {
+        let columns = self.features.iter().chain([&self.target]);
+        let types = columns.filter_map(|column| Some((column.name.clone(), at(column.position)?)));
+        self.info.form.value_types = types.collect();
     }
 
     /// The positions of the columns that [`Builder::push`] asks for.

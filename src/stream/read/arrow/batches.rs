@@ -30,7 +30,8 @@ impl<'a> Batches<'a> {
             let columns = part.columns();
             let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
             let format = if format == Columnar::Parquet { "parquet" } else { "arrow" };
-            let builder = match earlier {
+            let types = part.value_types(&columns);
+            let mut builder = match earlier {
                 None => Builder::new(format, columns, request, Notation::POINT)?,
                 Some(earlier) if earlier.names == names => earlier.builder,
                 _ => {
@@ -39,6 +40,7 @@ impl<'a> Batches<'a> {
                     ));
                 }
             };
+            builder.record_types(|position| types.get(position).copied());
             Self { builder, names }.with_rows(part, request.wording)
         };
         // The decoders can panic on a damaged file, which must not end the run.

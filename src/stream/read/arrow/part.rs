@@ -10,6 +10,7 @@ use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderB
 use parquet::file::metadata::ParquetMetaData;
 use serde_json::Value;
 
+use crate::stream::ValueType;
 use crate::stream::read::roles::{DATES, Declaration, INDEX, Kind, Role};
 use crate::stream::read::unpack::Columnar;
 
@@ -57,6 +58,16 @@ impl Part {
             .collect()
     }
 
+    /// The type of each of the `columns`' values.
+    pub(super) fn value_types(&self, columns: &[Declaration]) -> Vec<ValueType> {
+        let schema = match self {
+            Self::Parquet(source) => source.schema().clone(),
+            Self::Arrow(file) => file.schema(),
+        };
+        let fields = schema.fields().iter().zip(columns);
+        fields.map(|(field, column)| value_type(field.data_type(), &column.kind)).collect()
+    }
+
     /// Reads batches of only the `wanted` columns, whose indices must be ascending.
     pub(super) fn batches(self, wanted: &[usize]) -> Result<BatchIterator<'_>, ArrowError> {
         Ok(match self {
@@ -73,6 +84,17 @@ impl Part {
 fn pandas_metadata(metadata: &ParquetMetaData) -> Option<String> {
     let pairs = metadata.file_metadata().key_value_metadata()?;
     pairs.iter().find(|pair| pair.key == "pandas")?.value.clone()
+}
+
+fn value_type(stored: &DataType, kind: &Kind) -> ValueType {
+    match stored {
+        DataType::Dictionary(_, values) => value_type(values, kind),
+        DataType::Boolean => ValueType::Flag,
+        _ if !stored.is_numeric() => ValueType::Text,
+        _ if *kind == Kind::Nominal => ValueType::Categorical,
+        _ if stored.is_integer() => ValueType::Integer,
+        _ => ValueType::Real,
+    }
 }
 
 fn declare(field: &Field, is_index: bool, is_categorical: bool) -> Declaration {

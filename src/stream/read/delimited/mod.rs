@@ -12,6 +12,7 @@ use super::builder::{Builder, Request};
 use super::cell::Cell;
 use super::lines::Lines;
 use super::roles::{Declaration, Kind};
+use crate::stream::ValueType;
 use crate::stream::error::{Place, SourceError};
 use crate::stream::table::Table;
 use record::Record;
@@ -21,6 +22,7 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceE
     let mut rows = Rows::open(lines, request.reading, request.wording)?;
     let mut record = Record::default();
     let mut builder = Builder::new("csv", declarations(&rows.names), request, rows.notation)?;
+    builder.record_types(|position| rows.has_integers.get(position)?.then_some(ValueType::Integer));
     while builder.wants_rows() && rows.read(lines, &mut record)? {
         builder.push(Place::Line(record.line), |index| Cell::Text(record.cell(index)))?;
     }

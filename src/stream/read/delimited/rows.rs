@@ -14,6 +14,8 @@ pub(super) struct Rows {
     pub names: Vec<String>,
     pub notation: Notation,
     pub dialect: DialectMetadata,
+    /// Whether each column's cells are all written as integers in the first rows.
+    pub has_integers: Vec<bool>,
     splitter: Splitter,
     /// The header, whose repeats are skipped. It is `None` if it could also be a row of data.
     repeatable: Option<Record>,
@@ -76,8 +78,15 @@ impl Rows {
                 wording.setting("skip_lines")
             )
         });
+        let names = header::names(sample, header);
+        let has_integers = |at: usize| {
+            let rows = sample[usize::from(header)..].iter().filter(|row| !row.is_comment());
+            rows.filter_map(|row| row.cells.iter().nth(at))
+                .all(|it| it.trim().parse::<i64>().is_ok())
+        };
         Ok(Self {
-            names: header::names(sample, header),
+            has_integers: (0..names.len()).map(has_integers).collect(),
+            names,
             notation,
             dialect: DialectMetadata {
                 separator: separator.to_string(),
