@@ -30,11 +30,11 @@ class Rows:
         row = dict(zip(self.keys, numbers))  # noqa: B905 - `strict` would slow every row
         for key, categories in self.nominal:
             if (number := row[key]) == number:
-                row[key] = categories[int(number)]
+                row[key] = categories[math.trunc(number)]
         for key in self.integers:
             # An ensemble may give its member other values than the stream's.
             if (number := row[key]).is_integer():
-                row[key] = int(number)
+                row[key] = math.trunc(number)
         if not math.isnan(sum(numbers)):
             return row
         for key, number in zip(self.keys, numbers, strict=True):
