@@ -77,6 +77,11 @@ def _array_frame(name: str, data: Any) -> pd.DataFrame:
     return pd.DataFrame(array, columns=[f"column {at + 1}" for at in range(array.shape[1])])
 
 
+def _as_text(value: object) -> str:
+    """The value as a text. The numbers 1 and 1.0 are equal, so they get the same one."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
 def _pandas_table(name: str, frame: pd.DataFrame) -> pa.Table:
     names = pd.Index([str(column) for column in frame.columns])
     if names.has_duplicates:
@@ -92,7 +97,7 @@ def _pandas_table(name: str, frame: pd.DataFrame) -> pa.Table:
             "mixed",
             "mixed-integer",
         ):
-            frame[column] = values.map(str, na_action="ignore")
+            frame[column] = values.map(_as_text, na_action="ignore")
     try:
         return pa.Table.from_pandas(frame)
     except (pa.ArrowException, OverflowError) as error:

@@ -32,14 +32,14 @@ def test_the_docstrings_examples_hold(public):
 
 
 @pytest.mark.real
-def test_the_notebook_ends_in_a_diagram_and_a_table(monkeypatch):
+def test_the_notebook_ends_in_a_diagram_and_a_table():
     import nbclient
     import nbformat
 
+    # A file that has a stream's very name is read in its place, which keeps the run short.
     for name in ["electricity", "insects-gradual", "noaa"]:
         with (data_dir() / f"{name}.csv").open() as rows:
-            write(f"data/{name}.csv", "".join(itertools.islice(rows, 2300)))
-    monkeypatch.setenv("SMILE_DATA_DIR", "data")
+            write(name, "".join(itertools.islice(rows, 2300)))
     notebook = nbformat.read(ROOT / "examples/own_method.ipynb", as_version=4)
     nbclient.execute(notebook)
     shown = [output for cell in notebook.cells for output in cell.get("outputs", [])]

@@ -17,7 +17,7 @@ from support import RBF, smile
 def frame():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(
-        {"size": rng.normal(size=60), "colour": rng.choice(["red", "blue", "Red"], 60)}
+        {"size": rng.normal(size=60), "colour": rng.choice(["red", "blue", "tan"], 60)}
     )
     frame["species"] = rng.choice(["ant", "bee", None], 60)
     frame.loc[::7, "size"] = np.nan
@@ -34,7 +34,7 @@ def read(source, **options):
 def test_every_kind_of_frame_gives_a_files_rows_and_warnings(frame):
     frame.to_csv("traps.csv", index=False)
     expected = read("traps.csv", scale="minmax")
-    assert len(expected[3]) == 2
+    assert len(expected[3]) == 1
     X, y = frame.drop(columns="species"), frame["species"]
     sources = [
         frame,
@@ -46,6 +46,28 @@ def test_every_kind_of_frame_gives_a_files_rows_and_warnings(frame):
     sources += [(X, y), (X, y.tolist()), (pl.from_pandas(X), pl.from_pandas(y)), (X, pa.array(y))]
     for source in sources:
         assert read(source, scale="minmax") == expected, source
+
+
+@pytest.mark.parametrize("labels", [["AS", "EU", "NA"], ["1.1", "1.10", "2"], [" a", "A", "a"]])
+def test_strings_are_literal_in_every_kind_of_frame(labels):
+    frame = pd.DataFrame({"x": np.arange(30) / 7, "site": labels * 10, "kind": labels * 10})
+    frame.to_parquet("kinds.parquet")
+    pair = (frame[["x", "site"]], frame["kind"].to_numpy())
+    for source in [frame, frame.astype("category"), pl.from_pandas(frame), pair, "kinds.parquet"]:
+        stream = sb.read(source)
+        assert (stream.classes, list(stream.y)) == (labels, [0, 1, 2] * 10)
+        assert list(stream.schema.categories[1]) == labels
+
+
+def test_a_doubt_stops_reading_and_running_until_a_keyword_settles_it():
+    X = np.linspace(0, 1, 60, dtype=np.float32).reshape(30, 2)
+    X[3, 1] = -999.9
+    pair = (X, np.arange(30) % 2)
+    for call in [sb.read, lambda source: sb.run(datasets=[source], methods="nb")]:
+        with pytest.raises(ValueError, match=r'`missing=\["-999.9"\]`.*`numeric=\["2"\]`'):
+            call(pair)
+    assert np.isnan(sb.read(pair, missing=["-999.9"]).X[3, 1])
+    assert sb.read(pair, numeric=["2"]).X[3, 1] == X[3, 1]
 
 
 def test_arrays_are_the_stream_that_they_came_from(stream):

@@ -23,8 +23,7 @@ STREAMS = [
 
 def generate(spec: str, folder: Path) -> Path:
     path = folder / "stream.csv"
-    path.unlink(missing_ok=True)
-    smile("generate", spec, "-o", path)
+    smile("generate", spec, "-o", path, "--force")
     return path
 
 

@@ -22,7 +22,7 @@ def source(name: str, folder: Path) -> Path:
     if name != "rbf-24":
         return Path(os.environ["SMILE_DATA_DIR"]) / f"{name}.csv"
     path = folder / "rbf-24.csv"
-    smile("generate", "rbf(rows=10000, features=33, classes=24)", "-o", path)
+    smile("generate", "rbf(rows=10000, features=33, classes=24)", "-o", path, "--force")
     return path
 
 

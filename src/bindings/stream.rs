@@ -12,6 +12,7 @@ impl Stream {
     pub fn read(experiment: &Experiment, observer: &mut dyn Observer) -> Result<Self, Error> {
         let pool = exec::thread_pool(None, experiment.options.wording)?;
         let (name, dataset) = planner::read_single_dataset(experiment, &pool, observer)?;
+        let dataset = dataset.settled().map_err(Error::input)?;
         for warning in dataset.warnings() {
             observer.notify(Event::Warning(&format!("{name}: {warning}")));
         }

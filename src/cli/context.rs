@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::Failure;
+use super::slurm::quoted;
 use crate::Registry;
 use crate::config::keys_of;
 use crate::planner::NO_INTERPRETER;
@@ -20,7 +21,7 @@ pub(super) const FLAGS: Wording = Wording {
     set_to: |name, value| match value {
         Value::Bool(true) => flag(name),
         Value::Bool(false) => flag(&format!("no_{name}")),
-        Value::Text(text) | Value::Item(text) => format!("{} {text}", flag(name)),
+        Value::Text(text) | Value::Item(text) => format!("{} {}", flag(name), quoted(text)),
     },
 };
 

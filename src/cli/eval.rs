@@ -167,6 +167,12 @@ impl Args {
         {
             return Err(Failure::new("--predictions would overwrite the data; name another file"));
         }
+        if atomic::would_replace(path) && !PredictionTable::is_csv_of_predictions(path) {
+            return Err(Failure::new(format!(
+                "--predictions would overwrite {}, which holds no predictions; name another file",
+                path.display()
+            )));
+        }
         Ok(atomic::check_writable(path)?)
     }
 }

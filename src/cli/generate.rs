@@ -36,6 +36,10 @@ pub(super) struct Args {
     )]
     output: Option<PathBuf>,
 
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+
     /// [default: by the file's extension, or csv for standard output]
     #[arg(long, value_parser = format_parser())]
     format: Option<Format>,
@@ -66,6 +70,10 @@ pub(super) fn run(args: &Args) -> CommandResult {
         Failure::new(format!("{path}: end the name in .csv, .arff or .parquet, or give --format"))
     })?;
     let request = StreamRequest::new(Source::generator(spec)?);
+    if !args.force && path != Path::new("-") && atomic::would_replace(path) {
+        let path = path.display();
+        return Err(Failure::new(format!("{path} exists; name another file, or give --force")));
+    }
     let dataset = Dataset::load(&request, &DataCache::offline())?;
     if is_stream {
         write_stream(&dataset, format, path).or_else(|error| match error.kind() {

@@ -19,6 +19,10 @@ pub(super) struct ReadOptions {
     /// The first row is data
     #[arg(long, conflicts_with = "header")]
     no_header: bool,
+
+    /// Merge labels and categories that differ only in spelling
+    #[arg(long, conflicts_with = "keep_case")]
+    no_keep_case: bool,
 }
 
 impl ReadOptions {
@@ -27,6 +31,9 @@ impl ReadOptions {
         let mut options = self.options.clone();
         if self.no_header {
             options.reading.header = Some(false);
+        }
+        if self.no_keep_case {
+            options.reading.keep_case = Some(false);
         }
         let experiment = Experiment {
             origin: Origin::OneDataset,

@@ -146,10 +146,17 @@ impl DatasetConfig {
         self
     }
 
-    /// Keeps labels and categories apart that differ only in letter case.
+    /// Whether to keep labels and categories apart that differ only in spelling, as `Ant` and `ant`.
     #[must_use]
     pub fn keep_case(mut self, keep: bool) -> Self {
-        self.options.reading.keep_case = keep;
+        self.options.reading.keep_case = Some(keep);
+        self
+    }
+
+    /// Counts each row of an ARFF file once, whatever its weight.
+    #[must_use]
+    pub fn ignore_weights(mut self, ignore: bool) -> Self {
+        self.options.reading.ignore_weights = ignore;
         self
     }
 

@@ -42,7 +42,8 @@ pub(crate) fn preview_data<'a>(
     take_missing(grid, observer, may_skip, |source, _| cache.check(source))
 }
 
-/// Reads the one dataset of an experiment that has no methods, and downloads it if need be.
+/// Reads the one dataset of an experiment that has no methods, and downloads it if need be. Its
+/// doubts are left to the caller.
 pub(crate) fn read_single_dataset(
     experiment: &Experiment,
     pool: &ThreadPool,
@@ -51,7 +52,7 @@ pub(crate) fn read_single_dataset(
     let NamedDataset { name, request, .. } = only_dataset(experiment)?;
     let cache = experiment.options.cache();
     let fetched = request.sources().try_for_each(|it| fetch_if_missing(&cache, &it, observer));
-    match fetched.and_then(|()| pool.install(|| Dataset::load(&request, &cache))) {
+    match fetched.and_then(|()| pool.install(|| Dataset::inspect(&request, &cache))) {
         Ok(dataset) => Ok((name, dataset)),
         Err(error) if error.is_missing() => Err(Error::missing_data(Vec::new(), error.to_string())),
         Err(error) => Err(Error::input(error)),

@@ -69,6 +69,11 @@ pub(crate) fn check_writable(path: &Path) -> Result<(), StoreError> {
     probe().map_err(|cause| StoreError::write(path, cause))
 }
 
+/// Whether writing to `path` would replace a file that has content.
+pub(crate) fn would_replace(path: &Path) -> bool {
+    !is_special(path) && path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
+}
+
 /// Renames a file that cannot be used, and says what became of it.
 pub(super) fn set_aside(path: &Path) -> String {
     let mut aside = path.as_os_str().to_owned();

@@ -9,6 +9,9 @@ use super::{ParquetTable, StoreError};
 use crate::eval::KeptPredictions;
 use crate::stream::Dataset;
 
+/// The columns with which a CSV file of predictions begins.
+const CSV_COLUMNS: [&str; 3] = ["row", "label", "predicted"];
+
 #[derive(Debug)]
 pub(crate) struct PredictionTable {
     pub dataset: Arc<Dataset>,
@@ -45,7 +48,7 @@ impl PredictionTable {
     /// Writes the table as CSV. It has only its first three columns if no probabilities were kept.
     pub(crate) fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
         let source_rows = (self.kept.width > 1).then(|| self.source_rows()).transpose()?;
-        let mut head = ["row", "label", "predicted"].map(str::to_owned).to_vec();
+        let mut head = CSV_COLUMNS.map(str::to_owned).to_vec();
         if source_rows.is_some() {
             head.extend(std::iter::once("source_row".to_owned()).chain(self.probability_names()));
         }
@@ -61,6 +64,13 @@ impl PredictionTable {
             }
         }
         csv.flush()
+    }
+
+    /// Whether the file begins as those do that [`Self::write_csv`] writes.
+    pub(crate) fn is_csv_of_predictions(path: &Path) -> bool {
+        let is_ours =
+            |head: &csv::StringRecord| head.iter().take(CSV_COLUMNS.len()).eq(CSV_COLUMNS);
+        csv::Reader::from_path(path).is_ok_and(|mut file| file.headers().is_ok_and(is_ours))
     }
 
     fn source_rows(&self) -> io::Result<impl std::ops::Deref<Target = [u64]> + use<>> {

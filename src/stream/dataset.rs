@@ -16,6 +16,9 @@ use super::{catalogue, read, scale};
 use crate::checksum;
 use crate::{Block, Feature, Schema};
 
+/// The number of rows on which a doubt about a shorter `limit` is checked.
+const LOOK_AHEAD_ROWS: usize = 100_000;
+
 /// A stream's rows after encoding and scaling, on the heap or in a memory-mapped file.
 #[derive(Debug)]
 pub(crate) struct Dataset {
@@ -29,8 +32,23 @@ pub(crate) struct Dataset {
 }
 
 impl Dataset {
-    /// Reads or generates the stream. It downloads nothing: see [`DataCache::fetch`].
+    /// Reads or generates the stream, and refuses it if it has doubts. It downloads nothing: see
+    /// [`DataCache::fetch`].
     pub(crate) fn load(request: &StreamRequest, cache: &DataCache) -> Result<Self, DataError> {
+        Self::inspect(request, cache)?.settled()
+    }
+
+    /// Refuses a stream that has doubts.
+    pub(crate) fn settled(self) -> Result<Self, DataError> {
+        let Metadata { source, doubts, .. } = &self.metadata;
+        if doubts.is_empty() {
+            return Ok(self);
+        }
+        Err(SourceError::new(doubts.join(&format!("\n{source}: "))).in_source(source))
+    }
+
+    /// Reads the stream as [`Dataset::load`] does, but leaves its doubts in the metadata.
+    pub(crate) fn inspect(request: &StreamRequest, cache: &DataCache) -> Result<Self, DataError> {
         let StreamRequest { source, options: DatasetOptions { reading, limit, .. } } = request;
         for source in request.sources() {
             cache.check(&source)?;
@@ -47,15 +65,15 @@ impl Dataset {
                 table.summarise_columns();
                 table
             }
-            Source::Frame { file, .. } => {
-                let table = read::table(file, reading, max_rows, cache.wording);
-                let mut table = table.map_err(|error| error.renamed(source))?;
+            Source::Frame { .. } => {
+                let mut table =
+                    read_file(request, cache, max_rows).map_err(|error| error.renamed(source))?;
                 table.info.sha256 = None;
                 table
             }
-            _ => read::table(&cache.locate(source)?, reading, max_rows, cache.wording)?,
+            _ => read_file(request, cache, max_rows)?,
         };
-        catalogue::annotate(&mut table, source, max_rows);
+        catalogue::identify(&mut table, request, cache)?;
         Ok(Self::prepare(table, request))
     }
 
@@ -97,6 +115,7 @@ impl Dataset {
             change_points: info.change_points,
             change_widths: info.change_widths,
             warnings: info.warnings,
+            doubts: info.doubts,
         };
         let unlabelled_after = info.unlabelled_after;
         let fingerprint = OnceLock::new();
@@ -198,4 +217,20 @@ impl Dataset {
     pub(crate) fn warnings(&self) -> &[String] {
         &self.metadata.warnings
     }
+}
+
+/// Reads the first `limit` rows of a file. A few rows can look odd by chance, so their doubts are
+/// dropped if a longer part of the file has none.
+fn read_file(request: &StreamRequest, cache: &DataCache, limit: usize) -> Result<Table, DataError> {
+    let path = cache.locate(&request.source)?;
+    let read = |limit| read::table(&path, &request.options.reading, limit, cache.wording);
+    let mut table = read(limit)?;
+    if !table.info.doubts.is_empty()
+        && limit < LOOK_AHEAD_ROWS
+        && cache.can_be_reread(request)
+        && read(LOOK_AHEAD_ROWS).is_ok_and(|longer| longer.info.doubts.is_empty())
+    {
+        table.info.doubts.clear();
+    }
+    Ok(table)
 }

@@ -33,6 +33,8 @@ pub(crate) struct Metadata {
     #[serde(skip)]
     pub change_widths: BTreeMap<usize, usize>,
     pub warnings: Vec<String>,
+    /// The questions that the user must settle before a run.
+    pub doubts: Vec<String>,
 }
 
 impl Metadata {

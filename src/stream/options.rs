@@ -53,7 +53,7 @@ pub(crate) struct Reading {
     #[serde(deserialize_with = "words")]
     pub nominal: Vec<String>,
 
-    /// Read these columns as numbers
+    /// Read these columns as numbers, also where they look like identifiers or hold -9999
     #[arg(long, value_name = "COLUMN,...", allow_negative_numbers = true)]
     #[serde(deserialize_with = "words")]
     pub numeric: Vec<String>,
@@ -70,9 +70,16 @@ pub(crate) struct Reading {
     pub missing: Option<Vec<String>>,
 
     /// Keep labels and categories apart that differ only in spelling, as Ant and ant or 01 and 1
+    /// [default: only in Parquet and Arrow]
+    #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new())]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[serde(deserialize_with = "flag")]
+    pub keep_case: Option<bool>,
+
+    /// Count each row of an ARFF file once, whatever its weight
     #[arg(long)]
     #[serde(deserialize_with = "flag")]
-    pub keep_case: bool,
+    pub ignore_weights: bool,
 
     #[serde(flatten)]
     #[command(flatten)]

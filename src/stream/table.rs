@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::metadata::{ColumnMetadata, Form, LeftOut};
+use super::read::Choice;
 use super::spill::Array;
 use crate::parallel;
 use crate::random::Rng;
@@ -31,7 +32,10 @@ pub(super) struct TableInfo {
     pub change_points: Vec<usize>,
     /// The length in rows of each gradual change, keyed by its change point.
     pub change_widths: BTreeMap<usize, usize>,
+    pub target_choice: Choice,
     pub warnings: Vec<String>,
+    /// The questions that the user must settle before a run.
+    pub doubts: Vec<String>,
 }
 
 impl Table {
@@ -52,7 +56,7 @@ impl Table {
         }
     }
 
-    pub(super) fn column(&self, at: usize) -> impl Iterator<Item = f64> {
+    pub(super) fn column(&self, at: usize) -> impl Iterator<Item = f64> + Clone {
         self.values[at..].iter().step_by(self.columns.len()).copied()
     }
 

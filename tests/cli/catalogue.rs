@@ -110,16 +110,28 @@ fn an_imported_copy_is_found_by_name_and_known_not_to_be_the_pinned_file() {
 }
 
 #[test]
-fn the_data_folder_serves_any_name_and_a_wrong_file_gets_no_change_points() {
+fn a_file_of_another_shape_is_refused_under_a_catalogue_name_but_not_by_its_path() {
     let sandbox = Sandbox::new();
-    for name in ["streams/garden.csv", "streams/insects-gradual.csv"] {
-        sandbox.write(name, "x,y\n10,a\n30,b\n");
+    let eval = |data: &str| {
+        let command = format!("eval {data} -m majority --data-dir streams");
+        sandbox.smile(&Vec::from_iter(command.split(' ')))
+    };
+    let whole = lookalike();
+    for wrong in [
+        whole[..whole.len() / 2].to_owned(),
+        whole.replace("0.5,", ""),
+        whole.replacen("UP", "FLAT", 1),
+    ] {
+        sandbox.write("streams/electricity.csv", wrong);
+        for data in ["electricity", "electricity --limit 10"] {
+            eval(data).exits_with(2).says("electricity has 45312, 8 and 2").says("give its path");
+        }
     }
-    let inspect =
-        |name| sandbox.smile(&["inspect", name, "--json", "--data-dir", "streams"]).succeeds();
-    assert_eq!(inspect("garden").json()["scale"], "none");
-    let metadata = inspect("insects-gradual").says("has 2 rows").json();
-    assert_eq!(json!([metadata["scale"], metadata["change_points"]]), json!(["minmax", []]));
+    eval("streams/electricity.csv --limit 10").succeeds();
+    sandbox.write("streams/electricity.csv", &whole);
+    eval("electricity --limit 10 --ignore 1 --target 2").succeeds().says("not the pinned file");
+    sandbox.write("streams/garden.csv", "x,y\n10,a\n30,b\n");
+    eval("garden").succeeds();
 }
 
 #[test]

@@ -26,6 +26,23 @@ fn a_bad_request_writes_nothing() {
 }
 
 #[test]
+fn a_users_file_is_replaced_only_on_request() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine.csv", "x,y\n");
+    let generate = ["generate", "sea(rows=40)", "-o", "mine.csv"];
+    sandbox.smile(&generate).exits_with(2).says("--force");
+    let predict =
+        |file| sandbox.smile(&["eval", "sea(rows=40)", "-m", "nb", "--predictions", file]);
+    predict("mine.csv").exits_with(2).says("holds no predictions");
+    assert_eq!(sandbox.read("mine.csv"), "x,y\n");
+
+    sandbox.smile(&[&generate[..], &["--force"]].concat()).succeeds();
+    assert_eq!(sandbox.read("mine.csv").lines().count(), 41);
+    predict("predictions.csv").succeeds();
+    predict("predictions.csv").succeeds();
+}
+
+#[test]
 fn the_list_shows_each_generator_with_its_parameters() {
     Sandbox::new()
         .smile(&["generate", "--list"])

@@ -167,7 +167,8 @@ fn labels_in_a_second_file_serve_every_command() {
     let sandbox = Sandbox::new();
     sandbox.write("study/pond.data", "0.5 1\n1.5 2\n2.5 1\n");
     sandbox.write("study/pond.labels", "toad\nnewt\ntoad\n");
-    sandbox.smile(&["inspect", "study/pond.data"]).says("pond.labels is not read").says("--labels");
+    let unread = sandbox.smile(&["eval", "study/pond.data", "-m", "nb"]).exits_with(2);
+    unread.says("pond.labels is not read").says("--labels");
     let data = ["study/pond.data", "--labels", "study/pond.labels"];
     assert_eq!(metadata(&sandbox, &data)["classes"], json!(["newt", "toad"]));
 
@@ -188,7 +189,7 @@ fn labels_in_a_second_file_serve_every_command() {
 
 #[test]
 #[ignore = "needs the sample inputs beside SMILE_DATA_DIR"]
-fn the_fields_kinds_of_file_are_read_or_warned_of() {
+fn the_fields_kinds_of_file_are_read_or_refused() {
     let (sandbox, folder) = (Sandbox::new(), data_dir().join("../inputs/field"));
     let inspect = |args: &str| {
         Ran::of(sandbox.command(&["inspect", "--json"]).args(args.split(' ')).current_dir(&folder))
@@ -215,11 +216,68 @@ fn the_fields_kinds_of_file_are_read_or_warned_of() {
     }
     inspect("zip-drops-labels.zip").exits_with(2).says("mail.data").says("mail.labels");
     inspect("separate-labels.data").exits_with(2).says("--labels");
-    inspect("wrong-target.arff").says("`DIAGNOSIS` like the class").says("--target");
-    inspect("multilabel.csv").says("`Class1`, `Class2`");
-    inspect("section-labels.csv").says("`1.1` and `1.10`");
-    inspect("chemical-labels.csv").says("`Co` and `CO`, `No` and `NO`");
-    inspect("sentinel.csv").says("`b`").says("--missing -9999");
+    inspect("arrays.npz").exits_with(2).says("NumPy").says("(X, y)");
+    for (file, words) in [
+        ("wrong-target.arff", &["`DIAGNOSIS` like the class", "--target"][..]),
+        ("multilabel.csv", &["`Class1`, `Class2`", "--target"]),
+        ("two-flags.csv", &["--target anomaly", "--target changepoint"]),
+        ("section-labels.csv", &["`1.1` and `1.10`"]),
+        ("chemical-labels.csv", &["`Co` and `CO`, `No` and `NO`"]),
+        ("sentinel.csv", &["--missing -9999", "--numeric b"]),
+    ] {
+        let eval = sandbox.smile(&["eval", folder.join(file).to_str().unwrap(), "-m", "nb"]);
+        for ran in [eval.exits_with(2), inspect(file).succeeds().says("a run would stop")] {
+            words.iter().fold(ran, |ran, words| ran.says(words));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs NumPy and SciPy"]
+fn the_python_that_is_offered_for_numpy_and_matlab_files_loads_them() {
+    let sandbox = Sandbox::new();
+    sandbox.python(
+        r#"
+import numpy as np, scipy.io
+X, y = np.arange(12.0).reshape(6, 2), np.arange(6) % 2
+np.save("one.npy", np.c_[X, y])
+np.savez("named.npz", labels=y, data=X)
+np.savez_compressed("plain.npz", X, y)
+for version in "45":
+    scipy.io.savemat(f"{version}.mat", {"X": X, "y": y}, format=version)
+"#,
+    );
+    // The package is replaced by a check of the pair that it gets.
+    let mut script = r#"
+import sys, types
+def run(datasets, methods):
+    ((X, y),) = datasets
+    return types.SimpleNamespace(summary=lambda: (X.shape, y.astype(int).tolist()))
+sys.modules["smile_bench"] = types.SimpleNamespace(run=run)
+"#
+    .to_owned();
+    for file in ["one.npy", "named.npz", "plain.npz", "4.mat", "5.mat"] {
+        let name = if file.ends_with("mat") { "MATLAB" } else { "NumPy" };
+        let refusal = sandbox.smile(&["inspect", file]).exits_with(2).says(name).stderr;
+        script += refusal.split_once('\n').unwrap().1;
+    }
+    assert_eq!(sandbox.python(&script), "((6, 2), [0, 1, 0, 1, 0, 1])\n".repeat(5));
+}
+
+#[test]
+#[ignore = "needs the real streams in SMILE_DATA_DIR"]
+fn no_real_stream_is_in_doubt_at_any_limit() {
+    let sandbox = Sandbox::new();
+    let files = fs::read_dir(data_dir()).unwrap().map(|file| file.unwrap().path());
+    let is_stream = |end: &std::ffi::OsStr| end == "csv" || end == "arff";
+    let streams = Vec::from_iter(files.filter(|path| path.extension().is_some_and(is_stream)));
+    assert!(streams.len() >= 22);
+    for path in streams {
+        for limit in ["25", "1000", "1e9"] {
+            let metadata = metadata(&sandbox, &[path.to_str().unwrap(), "--limit", limit]);
+            assert_eq!(metadata["doubts"], json!([]), "{path:?} up to row {limit}");
+        }
+    }
 }
 
 #[test]

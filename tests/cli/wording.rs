@@ -4,11 +4,13 @@ use crate::support::{Sandbox, experiment};
 
 /// Each case is a file that needs a setting, with that setting as a flag and as a key of an
 /// experiment file.
-const CASES: [(&str, &str, &str); 5] = [
+const CASES: [(&str, &str, &str); 7] = [
     ("0,1\n0.5,0\n1.5,1\n", "--no-header", "`header = false`"),
     ("a;y\n1,250;p\n2,500;q\n", "--decimal comma", "`decimal = \"comma\"`"),
     ("x,y\n1,ant\n2,Ant\n3,bee\n", "--keep-case", "`keep_case = true`"),
     ("x,y\n1,a\n2,b\n-9999,a\n", "--missing -9999", "`missing = [\"-9999\"]`"),
+    ("x,y\n1,a\n2,b\n-9999,a\n", "--numeric x", "`numeric = [\"x\"]`"),
+    ("x,y\n1,1.1\n2,1.10\n3,2\n", "--no-keep-case", "`keep_case = false`"),
     ("x,y\n1,0.1\n2,0.2\n3,0.3\n4,0.4\n", "--nominal 2", "`nominal = [\"2\"]`"),
 ];
 

@@ -33,9 +33,8 @@ impl DataCache {
         let found = (table.labels.len(), table.columns.len(), table.classes.len());
         if found != (rows, features, classes) {
             return refuse(format!(
-                "it has {} rows, {} features and {} classes, but {name} has {rows}, {features} and \
-                 {classes}; `smile data list` shows the shape of each stream",
-                found.0, found.1, found.2
+                "{}; `smile data list` shows the shape of each stream",
+                entry.describe_mismatch(&table)
             ));
         }
         let sha256 = table.info.sha256.unwrap_or_default();

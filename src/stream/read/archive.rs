@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
 
 use zip::ZipArchive;
 use zip::result::ZipError;
 
+use super::arrays;
 use crate::stream::error::{SourceError, quote_some};
 use crate::words::{Wording, is_among};
 
@@ -20,6 +22,7 @@ const LABELS: &str = "y label labels lab lbl target targets truth solution";
 /// member that looks like labels counts as a second table.
 pub(super) fn only_table(
     zip: &mut ZipArchive<File>,
+    path: &Path,
     wording: Wording,
 ) -> Result<usize, SourceError> {
     let mut all = Vec::new();
@@ -39,11 +42,17 @@ pub(super) fn only_table(
         if is_among(extension, TABLES) {
             tables.push(member);
         } else if !is_among(extension, DOCUMENTS)
-            && (base.split(['.', '_', '-', ' ']).any(|word| is_among(word, LABELS))
-                || zip.by_index(index).is_ok_and(has_repeating_lines))
+            && (is_named_like_labels(&base) || zip.by_index(index).is_ok_and(has_repeating_lines))
         {
             labels.push(member);
         }
+    }
+    let arrays: Option<Vec<&str>> = all.iter().map(|(_, name)| name.strip_suffix(".npy")).collect();
+    if let Some(arrays) = arrays.filter(|arrays| !arrays.is_empty()) {
+        let (labels, others): (Vec<&str>, Vec<&str>) =
+            arrays.iter().partition(|name| is_named_like_labels(&name.to_lowercase()));
+        let labels = labels.first().or(others.get(1)).unwrap_or(&"y");
+        return Err(arrays::npz_refusal(others.first().unwrap_or(&"X"), labels, path));
     }
     match &if tables.is_empty() { all } else { [tables, labels].concat() }[..] {
         [(index, _)] => Ok(*index),
@@ -55,6 +64,10 @@ pub(super) fn only_table(
             wording.setting("labels")
         ))),
     }
+}
+
+fn is_named_like_labels(name: &str) -> bool {
+    name.split(['.', '_', '-', ' ']).any(|word| is_among(word, LABELS))
 }
 
 /// Whether most lines are repeats, as they are in a file of labels but not in prose.

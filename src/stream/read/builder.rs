@@ -2,9 +2,10 @@
 
 use super::cell::{Cell, Notation};
 use super::column::{Column, Context, unbox};
+use super::dictionary::Categories;
 use super::labels::{LABELS_ONLY, Labels};
-use super::roles::{self, Declaration, Kind, Role};
-use super::{features, inference, warnings};
+use super::roles::{self, Choice, Declaration, Kind, Role};
+use super::{doubts, features, inference, leaks, warnings};
 use crate::stream::error::{Place, SourceError};
 use crate::stream::metadata::LeftOut;
 use crate::stream::spill::SpillBuffer;
@@ -28,7 +29,6 @@ pub(super) struct Builder<'a> {
     context: Context<'a>,
     features: Vec<Column>,
     target: Column,
-    is_target_guessed: bool,
     row: Vec<f64>,
     values: SpillBuffer<f64>,
     labels: SpillBuffer<u32>,
@@ -46,23 +46,27 @@ impl<'a> Builder<'a> {
     ) -> Result<Self, SourceError> {
         let wording = request.wording;
         roles::assign(&mut columns, request.reading, wording)?;
-        let (position, is_target_guessed) = if let Labels::SeparateFile(_) = request.labels {
+        let has_labels_file = matches!(request.labels, Labels::SeparateFile(_));
+        let (position, target_choice) = if has_labels_file {
             columns.push(Declaration::new("labels", Kind::Nominal));
-            (columns.len() - 1, false)
+            (columns.len() - 1, Choice::Stated)
         } else {
             roles::target(&columns, request.reading.target.as_deref(), wording)?
         };
-        let target = Column::new(columns[position].clone(), position, true);
+        let mut info = TableInfo { target_choice, ..TableInfo::default() };
+        info.form.format = format;
+        let has_nulls = info.form.has_nulls();
+        // The labels of a second file have been read already, so they too stand for themselves.
+        let target =
+            Column::new(columns[position].clone(), position, true, has_nulls || has_labels_file);
         if target.dictionary.words.len() > limits::CLASSES {
             let hint = format!("check {}", wording.setting("target"));
             return Err(limits::too_many(limits::CLASSES, "classes", &hint).in_column(&target.name));
         }
-        let mut info = TableInfo::default();
         let mut features = Vec::new();
-        info.form.format = format;
         for (at, column) in columns.into_iter().enumerate().filter(|(at, _)| *at != position) {
             let role = if let Labels::Only = request.labels { LABELS_ONLY } else { column.role };
-            match (role, Column::new(column, at, false)) {
+            match (role, Column::new(column, at, false, has_nulls)) {
                 (Role::Excluded(reason) | Role::Unusable(reason), Column { name, .. }) => {
                     info.left_out.push(LeftOut { name, reason });
                 }
@@ -79,7 +83,6 @@ impl<'a> Builder<'a> {
             row: vec![0.0; features.len()],
             features,
             target,
-            is_target_guessed,
             values: SpillBuffer::new(),
             labels: SpillBuffer::new(),
             unlabelled_after: SpillBuffer::new(),
@@ -160,25 +163,43 @@ impl<'a> Builder<'a> {
         for label in labels.iter_mut() {
             *label = classes.numbers[*label as usize];
         }
-        match request.labels {
-            Labels::SeparateFile(file) => info.warnings.extend(file.warnings()),
-            _ => info.warnings.extend(warnings::about_classes(&target, &classes, wording)),
-        }
-        if info.form.has_nulls() {
-            let columns = features.iter().chain([&target]);
-            info.warnings.extend(warnings::about_strings(columns, &context));
+        note_classes(&target, &classes, request.labels, &context, &mut info);
+        // Beside a target that is merely last, such a feature is a reason for doubt instead.
+        if info.target_choice != Choice::Last {
+            leaks::leave_out(&mut features, &values, &target, &labels);
         }
         let columns = features::finalise(&mut features, &mut values, &context, &mut info)?;
-        let may_be_quantity =
-            self.is_target_guessed && !matches!(target.kind, Kind::Listed(_) | Kind::Nominal);
+        features.retain(|column| column.left_out.is_none());
+        let classes = classes.names;
         let mut table =
-            Table { values, labels, columns, target: target.name, classes: classes.names, info };
-        if !table.columns.is_empty() {
+            Table { values, labels, columns, target: target.name.clone(), classes, info };
+        if !features.is_empty() {
             table.summarise_columns();
-            table.info.warnings.extend(warnings::about_target(&table, may_be_quantity, wording));
-            table.info.warnings.extend(warnings::about_sentinels(&table, wording));
+            doubts::about_target(&mut table, &features, &target, wording);
+            doubts::about_sentinels(&mut table, &features, wording);
         }
         table.info.warnings.extend(warnings::about_left_out(&table.info, wording));
         Ok(table)
     }
+}
+
+/// Adds the warnings and doubts that the classes give rise to.
+fn note_classes(
+    target: &Column,
+    classes: &Categories,
+    labels: Labels,
+    context: &Context,
+    info: &mut TableInfo,
+) {
+    let confirming = match labels {
+        Labels::SeparateFile(file) => return file.report_to(info),
+        Labels::InTable => Some("nominal"),
+        // Of the settings that name columns, only `target` applies to a file of labels.
+        Labels::Only => context.reading.target.is_none().then_some("target"),
+    };
+    match confirming.and_then(|it| doubts::about_sentinel_class(target, classes, it, context)) {
+        Some(doubt) => info.doubts.push(doubt),
+        None => info.warnings.extend(warnings::about_classes(target, classes, context.wording)),
+    }
+    features::note_categories(target, classes, context, info);
 }

@@ -4,7 +4,7 @@
 //! is enough, even over a pipe, and `inference` decides the column's type afterwards.
 
 use super::cell::{self, Notation};
-use super::dictionary::Dictionary;
+use super::dictionary::{Categories, Dictionary};
 use super::roles::{Declaration, Kind};
 use crate::stream::Reading;
 use crate::stream::error::Place;
@@ -34,12 +34,20 @@ pub(super) struct Context<'a> {
 impl<'a> Context<'a> {
     pub(super) fn new(reading: &'a Reading, notation: Notation, wording: Wording) -> Self {
         let listed = reading.missing.iter().flatten();
-        let sentinels = listed.filter_map(|text| notation.number(text.trim())).collect();
+        let number = |text: &str| notation.number(text).or(Notation::POINT.number(text));
+        let mut sentinels = Vec::new();
+        for number in listed.filter_map(|text| number(text.trim())) {
+            sentinels.push(number);
+            // A file may hold 999.9 or -3.4e38 rounded to 32 bits.
+            if number.fract() != 0.0 || number.abs() > 1e15 {
+                sentinels.push(f64::from(number as f32));
+            }
+        }
         Self { reading, notation, wording, sentinels, place: Place::Row(0), text_bytes: 0 }
     }
 
     pub(super) fn is_listed_as_missing(&self, text: &str) -> bool {
-        self.reading.missing.iter().flatten().any(|listed| listed.trim() == text)
+        self.reading.missing.iter().flatten().any(|listed| listed == text || listed.trim() == text)
     }
 
     /// Whether the text is a missing value. The user's spellings add to the usual ones, or replace
@@ -63,11 +71,20 @@ pub(super) struct Column {
     pub left_out: Option<&'static str>,
     pub is_target: bool,
     pub takes_numbers: bool,
+    /// Whether the user gave the column its type.
+    pub is_typed: bool,
+    /// Whether each text stands for itself, as in a format that has types and nulls of its own.
+    pub is_literal: bool,
 }
 
 impl Column {
-    pub(super) fn new(declared: Declaration, position: usize, is_target: bool) -> Self {
-        let Declaration { name, kind, .. } = declared;
+    pub(super) fn new(
+        declared: Declaration,
+        position: usize,
+        is_target: bool,
+        has_nulls: bool,
+    ) -> Self {
+        let Declaration { name, kind, is_typed, .. } = declared;
         let mut dictionary = Dictionary::default();
         if let Kind::Listed(values) = &kind {
             for value in values {
@@ -79,6 +96,8 @@ impl Column {
             position,
             takes_numbers: !is_target
                 && !matches!(kind, Kind::Text | Kind::Nominal | Kind::Listed(_)),
+            is_literal: has_nulls && kind != Kind::Numeric,
+            is_typed,
             kind,
             dictionary,
             numbers: 0,
@@ -86,5 +105,18 @@ impl Column {
             left_out: None,
             is_target,
         }
+    }
+
+    /// The column's categories in ascending order.
+    pub(super) fn categories(&self, context: &Context) -> Categories {
+        let keep_case = context.reading.keep_case.unwrap_or(self.is_literal);
+        self.dictionary.ascending(context.notation, keep_case)
+    }
+
+    /// The text by which a setting can name this column: its name, or else its position.
+    pub(super) fn reference(&self) -> String {
+        let position = (self.position + 1).to_string();
+        let is_usable = self.name != format!("column {position}") && !self.name.contains(',');
+        if is_usable { self.name.clone() } else { position }
     }
 }

@@ -1,6 +1,7 @@
 //! The distinct texts of a column, and the order in which they become categories.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -67,8 +68,7 @@ impl Dictionary {
     /// The categories in the order of their declaration.
     pub(super) fn as_declared(&self) -> Categories {
         let name = |code: u32| &*self.words[code as usize].text;
-        let spellings =
-            self.codes.iter().filter_map(|(text, code)| merger(name((*code)?), cell::clean(text)));
+        let spellings = self.codes.iter().filter_map(|(text, code)| merger(name((*code)?), text));
         Categories {
             names: self.words.iter().map(|word| word.text.clone()).collect(),
             numbers: (0..self.words.len() as u32).collect(),
@@ -121,15 +121,25 @@ impl Dictionary {
     }
 }
 
-/// Describes a merger of two spellings that the user may not have meant. Merging `1.0` with `1`
-/// needs no warning.
-fn merger(name: &str, spelling: &str) -> Option<String> {
+/// Two spellings that were taken as one.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Merger(pub String, pub String);
+
+impl fmt::Display for Merger {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} and {}", quote(&self.0), quote(&self.1))
+    }
+}
+
+/// The merger of two spellings, if the user may not have meant it. Merging `1.0` with `1` needs no
+/// warning.
+fn merger(name: &str, spelling: &str) -> Option<Merger> {
     let adds_zeros = |long: &str, short| {
         long.strip_prefix(short).is_some_and(|rest| matches!(rest.trim_end_matches('0'), "." | ","))
     };
-    let name = cell::clean(name);
+    let (name, spelling) = (cell::clean(name), cell::clean(spelling));
     (name != spelling && !adds_zeros(spelling, name) && !adds_zeros(name, spelling))
-        .then(|| format!("{} and {}", quote(name), quote(spelling)))
+        .then(|| Merger(name.to_owned(), spelling.to_owned()))
 }
 
 /// A key that is equal for all the spellings of one category.
@@ -166,6 +176,5 @@ pub(super) struct Categories {
     /// The category of each word, by its code.
     pub numbers: Vec<u32>,
     pub counts: Vec<usize>,
-    /// Pairs of spellings that were taken as one.
-    pub mergers: BTreeSet<String>,
+    pub mergers: BTreeSet<Merger>,
 }

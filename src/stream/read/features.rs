@@ -1,15 +1,17 @@
 //! Gives the stored cells their final form, once each column's type is known.
 
 use super::column::{Column, Context, unbox};
+use super::dictionary::Categories;
 use super::inference::{self, Inferred};
-use super::warnings;
+use super::{doubts, warnings};
 use crate::stream::error::{self, SourceError};
 use crate::stream::metadata::{ColumnMetadata, LeftOut};
 use crate::stream::spill::Array;
 use crate::stream::table::TableInfo;
 use crate::words::Wording;
 
-/// Infers each column's type, rewrites `values` in place, and returns the features that are kept.
+/// Infers each column's type, rewrites `values` in place, and describes the features that are kept.
+/// A feature that is not kept gets its reason in `left_out`.
 pub(super) fn finalise(
     features: &mut [Column],
     values: &mut Array<f64>,
@@ -30,12 +32,12 @@ pub(super) fn finalise(
                 kept.push((slot, None));
             }
             Inferred::Nominal(categories) => {
-                let doubts = warnings::about_categories(column, &categories, context.wording);
-                info.warnings.extend(doubts);
+                note_categories(column, &categories, context, info);
                 metadata.push(ColumnMetadata::new(&column.name, categories.names));
                 kept.push((slot, Some(categories.numbers)));
             }
             Inferred::LeftOut(reason) => {
+                column.left_out = Some(reason);
                 info.left_out.push(LeftOut { name: column.name.clone(), reason })
             }
         }
@@ -69,6 +71,20 @@ pub(super) fn finalise(
     }
     values.truncate(written);
     Ok(metadata)
+}
+
+/// Adds the warnings and the doubt that a column's categories give rise to.
+pub(super) fn note_categories(
+    column: &Column,
+    categories: &Categories,
+    context: &Context,
+    info: &mut TableInfo,
+) {
+    match doubts::about_mergers(column, categories, context) {
+        Some(doubt) => info.doubts.push(doubt),
+        None => info.warnings.extend(warnings::about_mergers(column, categories, context)),
+    }
+    info.warnings.extend(warnings::about_categories(column, categories, context.wording));
 }
 
 pub(super) fn none_left(info: &TableInfo, wording: Wording) -> SourceError {

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::cell;
 use super::column::{Column, Context};
 use super::dictionary::{Categories, Dictionary};
-use super::roles::{self, DATES, INDEX, Kind};
+use super::names::Name;
+use super::roles::{DATES, INDEX, Kind};
 use crate::stream::error::SourceError;
 use crate::stream::limits::{self, too_many};
 use crate::words::{Value, Wording, quote};
@@ -13,7 +14,7 @@ use crate::words::{Value, Wording, quote};
 /// Fewer rows than this say nothing about whether values repeat.
 pub(super) const ENOUGH_ROWS: usize = 20;
 /// A column with more distinct numbers than this holds measurements, not codes.
-const FEW_VALUES: usize = 20;
+pub(super) const FEW_VALUES: usize = 20;
 
 pub(super) enum Inferred {
     Numeric,
@@ -41,7 +42,10 @@ pub(super) fn feature_type(
             Some("it has no name and no values")
         }
         Kind::MaybeIndex if is_index() => Some(INDEX),
-        _ if !has_text => return Ok(Inferred::Numeric),
+        _ if !has_text => {
+            return Ok(reason_to_leave_out_numbers(column, values)
+                .map_or(Inferred::Numeric, Inferred::LeftOut));
+        }
         Kind::Listed(_) => return Ok(Inferred::Nominal(column.dictionary.as_declared())),
         Kind::Nominal => None,
         _ => reason_to_leave_out(column, context.wording)?,
@@ -60,7 +64,7 @@ pub(super) fn feature_type(
             column.dictionary.add(&code.to_string(), &code.to_string(), context.place);
         }
     }
-    Ok(Inferred::Nominal(column.dictionary.ascending(context.notation, context.reading.keep_case)))
+    Ok(Inferred::Nominal(column.categories(context)))
 }
 
 /// Returns the column's numbers if they are surely categories: they are few and whole, and most
@@ -80,6 +84,35 @@ fn numbers_as_categories(
         }
     }
     Some(codes)
+}
+
+/// Why a column of numbers is not a feature, if it is not. Its name and its values must agree that
+/// it holds dates or identifiers.
+fn reason_to_leave_out_numbers(
+    column: &Column,
+    values: impl Iterator<Item = f64> + Clone,
+) -> Option<&'static str> {
+    let name = Name::new(&column.name);
+    let numbers = values.filter(|value| !value.is_nan());
+    let are_distinct = || {
+        let mut seen = BTreeSet::new();
+        numbers.clone().take(10_000).all(|id| id.fract() == 0.0 && seen.insert(id.to_bits()))
+    };
+    if column.is_typed || column.numbers == 0 {
+        None
+    } else if name.is_date() && are_dates(numbers.clone()) {
+        Some(DATES)
+    } else {
+        (name.is_identifier() && column.numbers >= ENOUGH_ROWS && are_distinct())
+            .then_some("an identifier: its values do not repeat")
+    }
+}
+
+/// Whether the numbers can all be dates of one kind: a spreadsheet's days, such as 45413, digits
+/// such as 20240501, or Unix times in any unit.
+pub(super) fn are_dates(numbers: impl Iterator<Item = f64> + Clone) -> bool {
+    let kinds = [2e4..8e4, 19e6..21e6, 1e8..5e18];
+    kinds.iter().any(|kind| numbers.clone().all(|number| kind.contains(&number)))
 }
 
 /// Why a column of mostly texts is not a feature, if it is not. Texts that are really numbers, such
@@ -102,13 +135,20 @@ fn reason_to_leave_out(
     };
     let is_varied =
         words.len() > FEW_VALUES && !dictionary.mostly(|text| text.parse::<i64>().is_ok());
-    if dictionary.mostly(|text| cell::number_within(text).is_some())
+    // Literal strings that repeat are categories, even if they look like numbers.
+    let are_codes =
+        column.is_literal && words.len() <= FEW_VALUES && words.len() * 2 <= dictionary.cells();
+    let has_number = |text: &str| cell::number_within(text).is_some();
+    if !are_codes
+        && dictionary.mostly(|text| has_number(text) || cell::is_missing(text))
         && (is_varied || words.iter().any(|word| is_measured(&word.text)))
+        && let Some(word) = words.iter().find(|word| has_number(&word.text))
     {
-        let error = not_a_number(&words[0].text, Some(column), wording);
-        return Err(error.at(words[0].first).in_column(&column.name));
+        let error = not_a_number(&word.text, Some(column), wording);
+        return Err(error.at(word.first).in_column(&column.name));
     }
-    let is_named_so = roles::is_identifier_name(&column.name) && words.len() == dictionary.cells();
+    let name = Name::new(&column.name);
+    let is_named_so = (name.is_identifier() || name.is_date()) && words.len() == dictionary.cells();
     Ok((is_named_so || hardly_repeats(dictionary))
         .then_some("an identifier or free text: its values hardly repeat"))
 }
@@ -144,7 +184,7 @@ pub(super) fn classes(target: &Column, context: &Context) -> Result<Categories, 
     if let Kind::Listed(_) = target.kind {
         return Ok(dictionary.as_declared());
     }
-    let classes = dictionary.ascending(context.notation, context.reading.keep_case);
+    let classes = target.categories(context);
     if target.kind == Kind::Nominal {
         return Ok(classes);
     }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::cell::Cell;
-use super::roles::Role;
+use super::roles::{Choice, Role};
 use crate::stream::error::{Place, SourceError};
-use crate::stream::table::Table;
-use crate::words::counted;
+use crate::stream::table::{Table, TableInfo};
+use crate::words::{Wording, counted};
 
 pub(super) const LABELS_ONLY: Role = Role::Unusable("this file gives only the labels");
 
@@ -17,6 +17,26 @@ pub(super) enum Labels<'a> {
     /// The file is read only for its labels.
     Only,
     SeparateFile(&'a LabelsFile<'a>),
+}
+
+/// Points out a file such as `traps.labels` beside `traps.data`. It puts a target in doubt that was
+/// taken for being last, unless it is too short to hold a label for each row.
+pub(super) fn note_unread_file(table: &mut Table, path: &Path, wording: Wording) {
+    let beside = ["labels", "label"].map(|extension| path.with_extension(extension));
+    let Some(file) = beside.iter().find(|file| *file != path && file.is_file()) else { return };
+    let message = format!(
+        "{} is not read; if it holds the classes, give it to {}, or else name their column with {}",
+        file.display(),
+        wording.setting("labels"),
+        wording.setting("target")
+    );
+    let rows = table.labels.len();
+    let is_long = |bytes: Vec<u8>| bytes.split(|byte| b"\n\r".contains(byte)).count() >= rows;
+    match table.info.target_choice {
+        Choice::Last if std::fs::read(file).is_ok_and(is_long) => table.info.doubts.push(message),
+        Choice::Last | Choice::Named => table.info.warnings.push(message),
+        Choice::Stated => {}
+    }
 }
 
 pub(super) struct LabelsFile<'a> {
@@ -45,8 +65,11 @@ impl LabelsFile<'_> {
         if rows == self.len() { Ok(()) } else { Err(self.mismatch(&counted(rows, "row"))) }
     }
 
-    pub(super) fn warnings(&self) -> impl Iterator<Item = String> {
-        self.table.info.warnings.iter().map(|warning| format!("{}: {warning}", self.path.display()))
+    /// Adds this file's warnings and doubts to those of the table that it labels.
+    pub(super) fn report_to(&self, info: &mut TableInfo) {
+        let located = |message: &String| format!("{}: {message}", self.path.display());
+        info.warnings.extend(self.table.info.warnings.iter().map(located));
+        info.doubts.extend(self.table.info.doubts.iter().map(located));
     }
 
     fn len(&self) -> usize {

@@ -6,17 +6,21 @@
 
 mod archive;
 mod arff;
+mod arrays;
 mod arrow;
 mod builder;
 mod cell;
 mod column;
 mod delimited;
 mod dictionary;
+mod doubts;
 mod features;
 mod inference;
 mod labels;
+mod leaks;
 mod libsvm;
 mod lines;
+mod names;
 mod parse;
 mod roles;
 mod unpack;
@@ -30,6 +34,7 @@ use std::path::Path;
 pub use cell::is_missing_number;
 pub(crate) use delimited::TextTable;
 pub(crate) use lines::encoding_of;
+pub(super) use roles::Choice;
 pub(super) use unpack::{Content, open};
 
 use super::table::Table;
@@ -50,20 +55,15 @@ pub(super) fn table(
     let request = Request { reading, limit, labels: Labels::InTable, wording };
     let Some(labels) = &reading.labels else {
         let mut table = read(path, request)?;
-        let beside = ["labels", "label"].map(|extension| path.with_extension(extension));
-        if reading.target.is_none()
-            && let Some(file) = beside.iter().find(|file| *file != path && file.is_file())
-        {
-            let hint = format!("if it holds the classes, give it to {}", wording.setting("labels"));
-            table.info.warnings.push(format!("{} is not read; {hint}", file.display()));
-        }
+        labels::note_unread_file(&mut table, path, wording);
         return Ok(table);
     };
-    let Reading { target, missing, keep_case, dialect, .. } = reading.clone();
+    let Reading { target, missing, keep_case, ignore_weights, dialect, .. } = reading.clone();
     // The separator is not guessed, since a label may have spaces in it.
     let separator = Some(Separator::Byte(b','));
     let dialect = DialectOptions { separator, encoding: dialect.encoding, ..Default::default() };
-    let own = &Reading { target, missing, keep_case, dialect, ..Reading::default() };
+    let own =
+        &Reading { target, missing, keep_case, ignore_weights, dialect, ..Reading::default() };
     let only_labels = Request { reading: own, limit: usize::MAX, labels: Labels::Only, wording };
     let labels = LabelsFile { path: labels, table: read(labels, only_labels)? };
     let mut table = read(path, Request { labels: Labels::SeparateFile(&labels), ..request })?;

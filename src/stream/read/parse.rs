@@ -46,7 +46,7 @@ impl Column {
             }
             Cell::Omitted => "0".to_owned(),
             Cell::Integer(number) => number.to_string(),
-            Cell::Number(number) if !number.is_nan() => format!("{number:?}"),
+            Cell::Number(number) if !number.is_nan() => format!("{:?}", number + 0.0),
             _ => return Ok(f64::NAN),
         };
         self.read_word(spelling.strip_suffix(".0").unwrap_or(&spelling), context)
@@ -70,7 +70,7 @@ impl Column {
                 "found a zero byte, so the file is damaged; copy it again",
             ));
         }
-        let text = cell::clean(spelling);
+        let text = if self.is_literal { spelling } else { cell::clean(spelling) };
         let number = context.notation.number(text).filter(is_within_limit);
         if let Some(number) = number
             && self.takes_numbers
@@ -86,8 +86,13 @@ impl Column {
             let hint = &format!("leave out columns of free text with {ignore}");
             return Err(limits::too_many(limits::TEXT_BYTES >> 20, "MB of different texts", hint));
         }
-        let is_missing = context.is_missing(text, self.kind == Kind::Numeric)
-            || number.is_some_and(|number| context.sentinels.contains(&number));
+        let is_spelt_missing = if self.is_literal {
+            context.is_listed_as_missing(text)
+        } else {
+            context.is_missing(text, self.kind == Kind::Numeric)
+        };
+        let is_missing =
+            is_spelt_missing || number.is_some_and(|number| context.sentinels.contains(&number));
         let code = match &self.kind {
             Kind::Listed(values) => match declared_as(text, values, context) {
                 None if !is_missing => return Err(undeclared(text, values)),
@@ -134,7 +139,8 @@ fn footprint(word: &str) -> usize {
 /// The code of the only declared value that matches `text`, ignoring case and how a number is
 /// written.
 fn declared_as(text: &str, values: &[String], context: &Context) -> Option<u32> {
-    let key = |text: &str| CategoryKey::of(text, context.notation, context.reading.keep_case);
+    let keep_case = context.reading.keep_case == Some(true);
+    let key = |text: &str| CategoryKey::of(text, context.notation, keep_case);
     let wanted = key(text);
     let mut codes = (0..).zip(values).filter(|(_, value)| key(value.trim()) == wanted);
     match (codes.next(), codes.next()) {

@@ -2,6 +2,7 @@
 
 use smile_learn::internal::did_you_mean;
 
+use super::names::is_target_name;
 use crate::stream::error::{SourceError, quote_some};
 use crate::stream::{Reading, limits};
 use crate::words::{Wording, quote};
@@ -13,11 +14,13 @@ pub(super) struct Declaration {
     pub name: String,
     pub kind: Kind,
     pub role: Role,
+    /// Whether the user gave the column its type.
+    pub is_typed: bool,
 }
 
 impl Declaration {
     pub(super) fn new(name: &str, kind: Kind) -> Self {
-        Self { name: name.to_owned(), kind, role: Role::Any }
+        Self { name: name.to_owned(), kind, role: Role::Any, is_typed: false }
     }
 }
 
@@ -49,20 +52,21 @@ pub(super) enum Kind {
     Listed(Vec<String>),
 }
 
+/// Why a column is the target.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(in crate::stream) enum Choice {
+    /// The user or the file says so.
+    #[default]
+    Stated,
+    /// It is the only column that is named `class`, `target` or `label`.
+    Named,
+    Last,
+}
+
 pub(super) const IGNORED: &str = "ignored on request";
 pub(super) const INDEX: &str = "an exported row index";
 pub(super) const DATES: &str = "dates or times";
 pub(super) const STRING_ATTRIBUTE: &str = "a string attribute";
-
-pub(super) fn is_target_name(name: &str) -> bool {
-    ["class", "target", "label"].iter().any(|known| known.eq_ignore_ascii_case(name))
-}
-
-pub(super) fn is_identifier_name(name: &str) -> bool {
-    let name = name.to_lowercase();
-    let last_word = name.rsplit(['_', ' ', '.', '-']).next().unwrap_or_default();
-    ["id", "date", "timestamp"].contains(&last_word) || name == "index"
-}
 
 /// Applies the user's types and exclusions to `columns`.
 pub(super) fn assign(
@@ -79,7 +83,8 @@ pub(super) fn assign(
     {
         let setting = wording.setting(option);
         for index in find_each(columns, wanted, &setting)? {
-            let Declaration { name, kind, role } = &mut columns[index];
+            let Declaration { name, kind, role, is_typed } = &mut columns[index];
+            *is_typed = true;
             let refuse = |message: String| Err(SourceError::new(message).in_column(name));
             if let Some(other) = options[index].replace(option).filter(|&other| other != option) {
                 let other = wording.setting(other);
@@ -104,29 +109,30 @@ pub(super) fn assign(
     Ok(())
 }
 
-/// Returns the target's position, and whether it was chosen only because it is the last column.
+/// Returns the target's position, and the reason for it.
 pub(super) fn target(
     columns: &[Declaration],
     wanted: Option<&str>,
     wording: Wording,
-) -> Result<(usize, bool), SourceError> {
+) -> Result<(usize, Choice), SourceError> {
     let setting = wording.setting("target");
     let is_excluded = |role| matches!(role, Role::Unusable(IGNORED) | Role::Excluded(INDEX));
     let usable = (0..columns.len()).filter(|&at| !is_excluded(columns[at].role));
     let named: Vec<usize> =
         usable.clone().filter(|&at| is_target_name(&columns[at].name)).collect();
     let declared = columns.iter().position(|column| column.role == Role::Target);
-    let (position, is_guess) = match (wanted, declared, &named[..], usable.clone().next_back()) {
-        (Some(wanted), ..) => (find(columns, wanted, &setting)?, false),
-        (_, Some(position), ..) | (_, _, &[position], _) => (position, false),
-        (.., Some(last)) => (last, true),
+    let (position, choice) = match (wanted, declared, &named[..], usable.clone().next_back()) {
+        (Some(wanted), ..) => (find(columns, wanted, &setting)?, Choice::Stated),
+        (_, Some(position), ..) => (position, Choice::Stated),
+        (_, _, &[position], _) => (position, Choice::Named),
+        (.., Some(last)) => (last, Choice::Last),
         _ => return Err(SourceError::new("no column is left to read")),
     };
     if let Role::Unusable(reason) = columns[position].role {
         let message = format!("it cannot be the target ({reason}); name another with {setting}");
         return Err(SourceError::new(message).in_column(&columns[position].name));
     }
-    Ok((position, is_guess))
+    Ok((position, choice))
 }
 
 /// Finds the column `wanted`. If there is none, `wanted` may list several with commas between them.

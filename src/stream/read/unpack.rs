@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
 
-use super::archive;
+use super::{archive, arrays};
 use crate::checksum::{self, Hashing};
 use crate::stream::error::SourceError;
 use crate::stream::{DataError, Source, limits, spill};
@@ -39,7 +39,10 @@ const UNSUPPORTED: [(&[u8], &str); 9] = [
     (b"7z\xbc\xaf", "7z is not supported; unpack the archive first"),
     (b"Rar!\x1a", "RAR is not supported; unpack the archive first"),
     (b"%PDF-", "this is a PDF, not a table; give a CSV, ARFF or Parquet file"),
-    (b"\x93NUMPY", "NumPy files are not supported; save the table as CSV or Parquet"),
+    (
+        b"\x89HDF\r\n",
+        "HDF5 is not supported; load it in Python, or save the table as CSV or Parquet",
+    ),
     (b"\xff\xfe\0\0", "UTF-32 is not supported; save the file as UTF-8"),
     (b"\0\0\xfe\xff", "UTF-32 is not supported; save the file as UTF-8"),
 ];
@@ -61,7 +64,7 @@ pub(in crate::stream) fn open<T>(
         let regular = (!is_stdin && path.is_file()).then_some(path);
         let mut raw = Hashing::new(raw);
         let mut compression = Vec::new();
-        let value = unpack(&mut raw, regular, &mut compression, wording, read)?;
+        let value = unpack(&mut raw, path, regular, &mut compression, wording, read)?;
         let mut sha256 = None;
         if regular.is_some() || !may_stop_early {
             io::copy(&mut raw, &mut io::sink())?;
@@ -76,6 +79,7 @@ pub(in crate::stream) fn open<T>(
 /// a copy for a format that needs to seek.
 fn unpack<T>(
     bytes: &mut dyn Read,
+    path: &Path,
     on_disk: Option<&Path>,
     layers: &mut Vec<&'static str>,
     wording: Wording,
@@ -92,18 +96,18 @@ fn unpack<T>(
     match head.as_slice() {
         [0x1f, 0x8b, ..] => {
             layers.push("gzip");
-            unpack(&mut flate2::read::MultiGzDecoder::new(bytes), None, layers, wording, read)
+            unpack(&mut flate2::read::MultiGzDecoder::new(bytes), path, None, layers, wording, read)
         }
         // The second form is a skippable frame, with which parallel compressors begin.
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             layers.push("zstd");
-            unpack(&mut zstd::Decoder::new(bytes)?, None, layers, wording, read)
+            unpack(&mut zstd::Decoder::new(bytes)?, path, None, layers, wording, read)
         }
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
             layers.push("zip");
             let mut zip = zip::ZipArchive::new(seekable(&mut bytes, on_disk)?)?;
-            let index = archive::only_table(&mut zip, wording)?;
-            unpack(&mut zip.by_index(index)?, None, layers, wording, read)
+            let index = archive::only_table(&mut zip, path, wording)?;
+            unpack(&mut zip.by_index(index)?, path, None, layers, wording, read)
         }
         // A CSV file may well begin with a column called PAR1.
         [b'P', b'A', b'R', b'1', next, ..]
@@ -125,7 +129,10 @@ fn unpack<T>(
         }
         _ => match UNSUPPORTED.iter().find(|(magic, _)| head.starts_with(magic)) {
             Some((_, message)) => Err(SourceError::new(*message)),
-            None => read(Content::Text(&mut bytes)),
+            None => match arrays::refusal(&head, path) {
+                Some(error) => Err(error),
+                None => read(Content::Text(&mut bytes)),
+            },
         },
     }
 }

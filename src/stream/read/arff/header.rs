@@ -6,10 +6,11 @@ use super::keel;
 use super::tokens::{self, Split};
 use crate::stream::error::SourceError;
 use crate::stream::limits;
+use crate::stream::read::builder::Request;
 use crate::stream::read::cell;
 use crate::stream::read::lines::Lines;
 use crate::stream::read::roles::{DATES, Declaration, Kind, Role, STRING_ATTRIBUTE};
-use crate::words::{Wording, quote};
+use crate::words::quote;
 
 const KEYWORDS: [&str; 8] =
     ["@relation", "@attribute", "@end", "@data", "@input", "@inputs", "@output", "@outputs"];
@@ -25,6 +26,7 @@ pub(super) fn keyword(line: &str) -> String {
 pub(super) struct Header {
     pub columns: Vec<Declaration>,
     pub warnings: Vec<String>,
+    pub doubts: Vec<String>,
     /// How many relational attributes are open. The attributes inside them are not columns.
     depth: usize,
     category_bytes: usize,
@@ -32,7 +34,7 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub(super) fn read(lines: &mut Lines, wording: Wording) -> Result<Self, SourceError> {
+    pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Self, SourceError> {
         // `pending` collects the text of a declaration, which began on the line `start`.
         let mut header = Self::default();
         let mut pending = String::new();
@@ -65,7 +67,9 @@ impl Header {
             }
             limits::check_line(pending.len()).map_err(|error| error.at_line(start))?;
         }
-        header.keel.apply(&mut header.columns, &mut header.warnings, wording);
+        let (warnings, doubts) = header.keel.apply(&mut header.columns, request);
+        header.warnings.extend(warnings);
+        header.doubts.extend(doubts);
         Ok(header)
     }
 
@@ -79,7 +83,7 @@ impl Header {
                 let (kind, role) =
                     self.kind(name, kind.trim_ascii()).map_err(|error| error.in_column(name))?;
                 if self.depth == 0 {
-                    self.columns.push(Declaration { name: name.to_owned(), kind, role });
+                    self.columns.push(Declaration { role, ..Declaration::new(name, kind) });
                 }
                 self.depth += usize::from(role == RELATIONAL);
             }

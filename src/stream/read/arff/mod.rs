@@ -10,7 +10,7 @@ use super::lines::Lines;
 use crate::stream::Decimal;
 use crate::stream::error::{Place, SourceError, wrong_width};
 use crate::stream::table::Table;
-use crate::words::{counted, quote};
+use crate::words::{Value, quote};
 use header::Header;
 use tokens::{Split, Token};
 
@@ -23,12 +23,14 @@ pub(super) fn is_arff(sample: &str) -> bool {
 }
 
 pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceError> {
-    let Header { columns, warnings, .. } = Header::read(lines, request.wording)?;
+    let Header { columns, warnings, doubts, .. } = Header::read(lines, request)?;
     let width = columns.len();
     let decimal = request.reading.dialect.decimal.unwrap_or(Decimal::Point);
     let mut builder = Builder::new("arff", columns, request, Notation { decimal, certain: false })?;
     builder.info.warnings.extend(warnings);
-    let mut weighted = 0;
+    builder.info.doubts.extend(doubts);
+    let mut first_weight = None;
+    let mut unequal_from = None;
     while builder.wants_rows() {
         let place = Place::Line(lines.number + 1);
         let Some(line) = lines.next()?.map(str::trim_ascii) else { break };
@@ -41,19 +43,26 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceE
             let (row, rest) = dense(line, width).map_err(located)?;
             if fits(&row, width) {
                 builder.push(place, |index| cell(&row[index]))?;
-            } else if !rest.is_empty() || row.iter().any(|token| !token.text.is_empty()) {
+            } else if rest.is_empty() && row.iter().all(|token| token.text.is_empty()) {
+                continue;
+            } else {
                 let cells: Vec<String> = row.iter().map(|token| token.text.to_string()).collect();
                 let hint = "mend the row, or the @attribute lines";
                 return Err(wrong_width(&cells, width, lines.lacks_line_end, hint).at(place));
             }
             rest
         };
-        weighted += usize::from(is_weighted(rest).map_err(located)?);
+        let weight = weight(rest).map_err(located)?;
+        if *first_weight.get_or_insert(weight) != weight {
+            unequal_from.get_or_insert(lines.number);
+        }
     }
-    if weighted > 0 {
-        let rows = counted(weighted, "row");
-        let warning = format!("the weights of {rows} are ignored: each row counts once");
-        builder.info.warnings.push(warning);
+    if let Some(line) = unequal_from.filter(|_| !request.reading.ignore_weights) {
+        builder.info.doubts.push(format!(
+            "the rows have unequal weights, from line {line}, but a run counts each row once; \
+             accept that with {}",
+            request.wording.set_to("ignore_weights", Value::Bool(true))
+        ));
     }
     builder.finish()
 }
@@ -106,9 +115,9 @@ fn sparse(inside: &str, width: usize) -> Result<(Vec<Option<Token<'_>>>, &str), 
     Ok((row, rest))
 }
 
-/// Whether the text after a row's values is a weight other than 1, such as `{2.5}`. Anything but a
-/// weight or a comment is an error.
-fn is_weighted(rest: &str) -> Result<bool, SourceError> {
+/// The weight, such as `{2.5}`, in the text after a row's values, or else 1. Anything but a weight or
+/// a comment is an error.
+fn weight(rest: &str) -> Result<f64, SourceError> {
     let rest = rest.split('%').next().unwrap_or_default().trim_matches([',', ' ', '\t']);
     let inside = rest.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
     match inside.and_then(|weight| weight.trim().parse::<f64>().ok()) {
@@ -116,6 +125,6 @@ fn is_weighted(rest: &str) -> Result<bool, SourceError> {
             "found {} after the row's values; quote a value with braces",
             quote(rest)
         ))),
-        weight => Ok(weight.is_some_and(|weight| weight != 1.0)),
+        weight => Ok(weight.unwrap_or(1.0)),
     }
 }

@@ -36,10 +36,17 @@ pub(in crate::stream::read) fn read(folder: &Path, request: Request) -> Result<T
     let mut table = rows.and_then(|rows| rows.builder.finish()).map_err(blame)?;
     table.info.sha256 = Some(checksum::of_bytes(checksums));
     let names = || parts.iter().map(|(name, _)| name.as_str());
-    let stem = |name: &str| name.chars().take_while(char::is_ascii_alphabetic).collect::<String>();
+    // Names such as `jan` and `feb` do not tell their order, but `a` and `b` do.
+    let stem = |name: &str| {
+        let letters = String::from_iter(name.chars().take_while(char::is_ascii_alphabetic));
+        if letters.len() > 1 { letters } else { String::new() }
+    };
     if names().any(|name| stem(name) != stem(&parts[0].0)) {
-        let names = quote_some(names());
-        table.info.warnings.push(format!("{names} are read as one stream, in this order"));
+        table.info.doubts.push(format!(
+            "{} would be one stream in this order, which may not be that of their rows; name one \
+             file, or begin the names with numbers that give the order",
+            quote_some(names())
+        ));
     }
     Ok(table)
 }

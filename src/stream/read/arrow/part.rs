@@ -120,5 +120,5 @@ fn declare(field: &Field, is_index: bool, is_categorical: bool) -> Declaration {
     } else {
         Kind::Numeric
     };
-    Declaration { name: field.name().trim().to_owned(), kind, role }
+    Declaration { role, ..Declaration::new(field.name().trim(), kind) }
 }

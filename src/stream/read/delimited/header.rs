@@ -6,7 +6,7 @@ use super::dialect::commonest;
 use super::record::Record;
 use crate::stream::error::SourceError;
 use crate::stream::read::cell::{self, is_number};
-use crate::stream::read::roles::is_target_name;
+use crate::stream::read::names::is_target_name;
 use crate::words::{Value, Wording, quote};
 
 /// The position of the table's first row, below any titles and comments.
@@ -119,7 +119,9 @@ pub(super) fn decide(
     match confidence {
         Confidence::Sure => Ok((header, None)),
         Confidence::Likely => {
-            let doubt = format!("the first row, {first}, is taken as {taken}; if not, say {other}");
+            let doubt = format!(
+                "the first row, {first}, is taken as {taken}; say {other} if it is not, or {guessed}"
+            );
             Ok((header, Some(doubt)))
         }
         Confidence::Ambiguous => {

@@ -10,6 +10,7 @@ pub(crate) use text_table::TextTable;
 
 use super::builder::{Builder, Request};
 use super::cell::Cell;
+use super::inference::ENOUGH_ROWS;
 use super::lines::Lines;
 use super::roles::{Declaration, Kind};
 use crate::stream::ValueType;
@@ -27,8 +28,19 @@ pub(super) fn read(lines: &mut Lines, request: Request) -> Result<Table, SourceE
         builder.push(Place::Line(record.line), |index| Cell::Text(record.cell(index)))?;
     }
     builder.info.form.dialect = Some(rows.dialect.clone());
+    let has_header = rows.dialect.header;
+    let header_warning = rows.header_warning.take();
     builder.info.warnings.splice(0..0, rows.into_warnings());
-    builder.finish()
+    let mut table = builder.finish()?;
+    if let Some(message) = header_warning {
+        // A header that is taken as data has a class of its own.
+        let is_alone =
+            table.labels.len() >= ENOUGH_ROWS && !table.labels[1..].contains(&table.labels[0]);
+        let info = &mut table.info;
+        let messages = if !has_header && is_alone { &mut info.doubts } else { &mut info.warnings };
+        messages.push(message);
+    }
+    Ok(table)
 }
 
 fn declarations(names: &[String]) -> Vec<Declaration> {

@@ -22,6 +22,8 @@ pub(super) struct Rows {
     skipped: usize,
     wording: Wording,
     pub warnings: Vec<String>,
+    /// Set if it was a close call whether the first row is a header.
+    pub header_warning: Option<String>,
 }
 
 impl Rows {
@@ -56,7 +58,7 @@ impl Rows {
             splitter.read(lines, &mut record)?;
             return Err(SourceError::new("there are no rows"));
         };
-        let (header, doubt) = match reading.header {
+        let (header, header_warning) = match reading.header {
             Some(given) => (given, None),
             None => header::decide(sample, wording)?,
         };
@@ -98,7 +100,8 @@ impl Rows {
             repeatable: has_names.then_some(record),
             skipped: 0,
             wording,
-            warnings: title.into_iter().chain(doubt).collect(),
+            warnings: title.into_iter().collect(),
+            header_warning,
         })
     }
 

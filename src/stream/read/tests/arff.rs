@@ -31,7 +31,11 @@ fn what_weka_moa_and_openml_write_is_the_same_stream() {
     assert_clean(format!("% notes, with 'quotes\n\n{}", file.replace("sky {", "'the sky'{")));
     assert_clean(rows(&|line| format!("{line},")));
     assert_clean(rows(&|line| format!(" {} % seen\n%\n", line.replace(',', " ,\t"))));
-    assert_warns(&assert_clean(rows(&|line| format!("{line}, {{2.5}}"))), "weights of 5 rows");
+    assert_clean(rows(&|line| format!("{line}, {{2.5}}\n% note\n")));
+    let weighted = file.replace("centipede\n", "centipede, {2.5}\n");
+    let accepted = Reading { ignore_weights: true, ..Reading::default() };
+    let dataset = assert_doubted(weighted, &["line 10", "`ignore_weights = true`"], accepted);
+    assert_eq!(cells(&dataset), cells(&load(CLEAN)));
 }
 
 #[test]

@@ -99,14 +99,18 @@ fn a_dictionary_of_integers_is_nominal_and_long_labels_stay_apart() {
 }
 
 #[test]
-fn the_string_na_is_missing_only_with_a_warning() {
-    let regions = Arc::new(StringArray::from(vec![Some("NA"), Some("EU"), None]));
-    let labels = Arc::new(Int8Array::from(vec![0, 1, 0]));
-    let file = parquet(&batch([("region", regions), ("class", labels)]), Compression::SNAPPY);
-    assert_eq!(load(&file).metadata().missing, 2);
-    assert_warns(&load(&file), "column `region`, the string `NA`");
-    let kept = load_as(&file, Reading { missing: Some(texts(&[""])), ..Reading::default() });
-    assert_eq!((kept.metadata().missing, kept.warnings().len()), (1, 0));
+fn strings_are_literal_unless_the_user_says_otherwise() {
+    let words = ["NA", "EU", "eu", "EU ", "", "?", "1.1", "1.10"];
+    let strings = || Arc::new(StringArray::from_iter(words.map(Some).into_iter().cycle().take(24)));
+    let rows = batch([("region", strings()), ("kind", strings())]);
+    for file in [parquet(&rows, Compression::SNAPPY), feather(&rows, None)] {
+        let dataset = load(&file);
+        assert_eq!(dataset.classes(), ["", "1.1", "1.10", "?", "EU", "EU ", "NA", "eu"]);
+        assert_eq!(dataset.metadata().columns[0].categories, dataset.classes());
+        assert_eq!((dataset.rows(), dataset.warnings().len()), (24, 0));
+        assert_eq!(load_as(&file, missing(&["NA", ""])).rows(), 18);
+        assert_eq!(load_as(&file, keep_case(false)).classes().len(), 5);
+    }
 }
 
 #[test]
@@ -126,7 +130,9 @@ fn a_folder_is_its_parts_in_the_order_of_their_numbers() {
 
     assert_eq!(whole.warnings(), [""; 0]);
     let splits = load_folder(&[("train.parquet", part(0, 3)), ("test.parquet", part(3, 2))]);
-    assert_warns(&splits.unwrap(), "`test.parquet`, `train.parquet` are read as one stream");
+    assert!(splits.unwrap_err().contains("`test.parquet`, `train.parquet` would be one stream"));
+    let numbered = load_folder(&[("1-train.parquet", part(0, 3)), ("2-test.parquet", part(3, 2))]);
+    assert_eq!(numbered.unwrap().fingerprint(), whole.fingerprint());
 
     let refusal = |extra| load_folder(&[&files[..], &[extra]].concat()).unwrap_err();
     let narrow = parquet(&clean().project(&[0, 3]).unwrap(), Compression::SNAPPY);

@@ -3,10 +3,6 @@ use crate::Feature::{Nominal, Numeric};
 use crate::setting::{Count, Positive};
 use crate::stream::Scale;
 
-fn target(wanted: &str) -> Reading {
-    Reading { target: Some(wanted.to_owned()), ..Reading::default() }
-}
-
 fn refusal(file: &str, reading: Reading) -> String {
     load_with(file, |request| request.options.reading = reading).unwrap_err()
 }
@@ -24,9 +20,8 @@ fn the_target_is_given_or_named_or_last_and_never_a_feature() {
     for wanted in ["sky", "SKY", "3", "-2"] {
         assert_eq!(names(load_as(CLEAN, target(wanted))), "mass legs kind > sky");
     }
-    let two = load(CLEAN.replace("legs", "class").replace("sky", "label"));
-    assert_warns(&two, "look like labels too: `class`, `label`");
-    assert_eq!(two.metadata().target, "kind");
+    let two = CLEAN.replace("legs", "class").replace("sky", "label");
+    assert_refused(two, &["the target is `kind`", "look like labels too: `class`, `label`"]);
     assert!(refusal(CLEAN, target("knid")).contains("did you mean `kind`?"));
     assert!(refusal(CLEAN, target("5")).contains("from 1 to 4"));
     assert!(
@@ -59,7 +54,6 @@ fn gaps_are_gaps_but_none_and_a_dash_can_be_categories() {
     assert_eq!(dataset.metadata().missing, 5);
     assert_warns(&dataset, "1 row with no label");
     let file = "x,y\n-999.0,NA\n?,EU\n2,EU\n";
-    let missing = |list| Reading { missing: Some(texts(list)), ..Reading::default() };
     assert_eq!(cells(&load_as(file, missing(&["2"]))), ["NaN > 0", "NaN > 0"]);
     assert_eq!(cells(&load_as(file, missing(&["", "-999", "?"]))), ["NaN > 1", "NaN > 0", "2 > 0"]);
 }
@@ -71,10 +65,7 @@ fn spellings_of_one_label_are_one_class() {
     let sloppy =
         CLEAN.replacen("spider", " SPIDER\u{a0}", 1).replacen("low cloud", "Low  cloud", 1);
     assert_warns(&assert_clean(&sloppy), "`keep_case = true`");
-    assert_eq!(
-        load_as(&sloppy, Reading { keep_case: true, ..Reading::default() }).classes().len(),
-        4
-    );
+    assert_eq!(load_as(&sloppy, keep_case(true)).classes().len(), 4);
     assert_eq!(load("x,y\n1,caf\u{e9}\n2,cafe\u{301}\n3,a\n4,A\n").classes().len(), 3);
     assert_eq!(load("x,y\n1,ant\n2,Bee\n3,BEE\n4,Bee\n").classes(), ["Bee", "ant"]);
     assert_eq!(load("x,y\n1,9007199254740992\n2,9007199254740993\n").classes().len(), 2);
@@ -84,7 +75,7 @@ fn spellings_of_one_label_are_one_class() {
 fn an_odd_label_is_pointed_out() {
     let file = table("x,y", 12, |row| format!("0.{row},{}", ["beetle", "moth"][row % 2]));
     assert_warns(&load(file + "0.5,beet"), "`beet` occurs once; is it `beetle`");
-    assert_warns(&load("x,y\n1,0\n2,1\n3,None\n"), "`None` is a class");
+    assert_warns(&load("x,y\n1,0\n2,1\n3,other\n"), "`other` is a class");
     assert_warns(&load("x,y\n1,a\n2,a\n"), "every row has the class `a`");
 }
 
@@ -127,6 +118,27 @@ fn identifiers_and_dates_get_a_warning() {
     assert_warns(&dataset, "`key` is left out: an identifier");
     assert_warns(&dataset, "`seen` is left out: dates");
     assert_warns(&dataset, "`serial` looks like an identifier");
+}
+
+#[test]
+fn numbers_that_are_identifiers_or_dates_by_name_and_value_are_left_out() {
+    let line = |row: usize| {
+        let ids = format!("{},{}", 7 * row % 31, row % 4);
+        format!(
+            "{ids},{}.25,{},{},0.{row},{}",
+            45_413 + row / 3,
+            20_240_501 + row % 9,
+            45_413 + row / 3,
+            row % 2
+        )
+    };
+    let file = table("PassengerId,site_id,Date,birth date,seen,timestamp,class", 30, line);
+    let dataset = load(&file);
+    assert_eq!(Vec::from_iter(dataset.feature_names()), ["site_id", "seen", "timestamp"]);
+    assert_warns(&dataset, "`site_id` looks like an identifier");
+    assert_warns(&dataset, "`seen` looks like an identifier or a date");
+    let kept = load_as(&file, Reading { numeric: texts(&["1,2,3,4,5"]), ..Reading::default() });
+    assert_eq!((kept.schema().width(), kept.warnings().len()), (6, 0));
 }
 
 #[test]

@@ -181,7 +181,8 @@ fn a_header_is_told_from_data() {
     assert_eq!(load_as(ambiguous, Reading { header: Some(true), ..Reading::default() }).rows(), 2);
     let close =
         table("400,410,species", 30, |row| format!("{row}.5,2,{}", ["ant", "bee"][row % 2]));
-    assert_warns(&load(close), "`header = true`");
+    let with_header = Reading { header: Some(true), ..Reading::default() };
+    assert_eq!(assert_doubted(close, &["`header = true`"], with_header).rows(), 30);
 }
 
 #[test]
@@ -217,6 +218,9 @@ fn what_is_no_table_says_what_it_is() {
     assert_refused(" \n\n", &["empty"]);
     assert_refused("a,b,c\n", &["no rows"]);
     assert_refused("one\ntwo\nthree\n", &["one column"]);
+    assert_refused(b"\x93NUMPY\x01\0", &["NumPy", "numpy.load"]);
+    assert_refused("MATLAB 5.0 MAT-file, Platform", &["MATLAB", "loadmat"]);
+    assert_refused("MATLAB 7.3 MAT-file, Platform", &["MATLAB", "h5py"]);
     assert_refused("<!DOCTYPE html><html>", &["web page"]);
     assert_refused("[\n {\"a\": 1, \"b\": 2}\n]", &["JSON"]);
     assert_refused(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", &["binary"]);

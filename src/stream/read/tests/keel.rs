@@ -38,13 +38,24 @@ fn what_is_no_input_is_no_feature_unless_the_user_asks() {
     let reading =
         Reading { numeric: texts(&["Day"]), target: Some("Bank".into()), ..Reading::default() };
     assert_eq!(roles(&load_as(&file, reading)), "Kind Depth Day > Bank");
-    assert_eq!(roles(&load(keel("@outputs Kind, Bank"))), "Depth Day > Bank");
 }
 
 #[test]
-fn a_list_with_an_unknown_name_is_ignored_with_a_warning() {
-    let dataset = load(keel("@inputs Knid, Depth, Day\n@outputs Class"));
-    assert_eq!(roles(&dataset), "Kind Depth Day > Bank");
-    assert_warns(&dataset, "`Knid` in @inputs");
-    assert_warns(&dataset, "`Class` in @outputs");
+fn several_outputs_stop_until_one_is_chosen_and_the_others_are_left_out() {
+    let file = keel("@outputs Kind, Bank");
+    let chosen = assert_doubted(file, &["the outputs are `Kind`, `Bank`"], target("Kind"));
+    assert_eq!(roles(&chosen), "Depth Day > Kind");
+}
+
+#[test]
+fn an_unknown_name_stops_unless_the_rest_settles_the_roles() {
+    for lists in
+        ["@inputs Dpth, Day, Bank\n@outputs Kind", "@inputs Depth, Day, Bank\n@outputs Knid"]
+    {
+        let dataset = load(keel(lists));
+        assert_eq!(roles(&dataset), "Depth Day Bank > Kind");
+        assert_warns(&dataset, "is no attribute");
+    }
+    assert_doubted(keel("@outputs Class"), &["`Class` in @outputs"], target("Kind"));
+    assert_doubted(keel("@inputs Dpth\n@outputs Kind"), &["`Dpth` in @inputs"], target("Kind"));
 }

@@ -4,6 +4,7 @@ mod arff;
 mod arrow;
 mod columns;
 mod dialects;
+mod doubts;
 mod keel;
 mod labels;
 mod libsvm;
@@ -11,7 +12,6 @@ mod limits;
 mod long_files;
 mod packing;
 mod properties;
-mod warnings;
 
 use std::io::Write;
 
@@ -80,6 +80,31 @@ fn assert_refused(bytes: impl AsRef<[u8]>, parts: &[&str]) {
 fn assert_warns(dataset: &Dataset, text: &str) {
     let warnings = dataset.warnings();
     assert!(warnings.iter().any(|warning| warning.contains(text)), "no `{text}` in {warnings:?}");
+}
+
+/// Asserts that the file is refused with the `parts`, can be inspected, and loads once it is `settled`.
+#[track_caller]
+fn assert_doubted(bytes: impl AsRef<[u8]>, parts: &[&str], settled: Reading) -> Dataset {
+    assert_refused(&bytes, parts);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, &bytes).unwrap();
+    let request = StreamRequest::new(Source::File(file.path().to_owned()));
+    assert!(
+        !Dataset::inspect(&request, &DataCache::offline()).unwrap().metadata().doubts.is_empty()
+    );
+    load_as(bytes, settled)
+}
+
+fn target(wanted: &str) -> Reading {
+    Reading { target: Some(wanted.to_owned()), ..Reading::default() }
+}
+
+fn missing(spellings: &[&str]) -> Reading {
+    Reading { missing: Some(texts(spellings)), ..Reading::default() }
+}
+
+fn keep_case(keep: bool) -> Reading {
+    Reading { keep_case: Some(keep), ..Reading::default() }
 }
 
 /// Makes a table of a header and `rows` lines. `line` makes each from its number.
