@@ -100,7 +100,9 @@ fn reason_to_leave_out_numbers(
     };
     if column.is_typed || column.numbers == 0 {
         None
-    } else if name.is_date() && are_dates(numbers.clone()) {
+    } else if (name.is_date() || column.name.eq_ignore_ascii_case("day"))
+        && are_dates(numbers.clone())
+    {
         Some(DATES)
     } else {
         (name.is_identifier() && column.numbers >= ENOUGH_ROWS && are_distinct())

@@ -132,7 +132,7 @@ fn numbers_that_are_identifiers_or_dates_by_name_and_value_are_left_out() {
             row % 2
         )
     };
-    let file = table("PassengerId,site_id,Date,birth date,seen,timestamp,class", 30, line);
+    let file = table("PassengerId,site_id,Day,birth date,seen,timestamp,class", 30, line);
     let dataset = load(&file);
     assert_eq!(Vec::from_iter(dataset.feature_names()), ["site_id", "seen", "timestamp"]);
     assert_warns(&dataset, "`site_id` looks like an identifier");
