@@ -36,9 +36,10 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB, GaussianNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
 from smile_bench import _methods
 from smile_bench._digest import Digest
-from support import RBF, Silent, data_dir, predicted, write
+from support import RBF, Silent, data_dir, predicted, probabilities, write
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -405,7 +406,9 @@ def test_scikit_learn_gets_no_category_as_a_quantity():
     frame = pd.DataFrame({"colour": colours, "size": sizes, "flag": frame["a"] > 0})
     encoder = make_column_transformer((OneHotEncoder(), ["colour"]), remainder="passthrough")
     numbered = frame.assign(colour=pd.Categorical(colours).codes)
-    results = run([(frame, labels)], [SGDClassifier(), CategoricalNB(min_categories=6)])
+    models = [SGDClassifier(), CategoricalNB(min_categories=6), sb.Classifier("nb"), "nb"]
+    results = run([(frame, labels)], models)
+    assert np.allclose(probabilities(results, 2)[1:], probabilities(results, 3)[1:], atol=1e-12)
     expected = scikit_loop(SGDClassifier(random_state=3), encoder.fit_transform(frame), labels)
     assert_answers(results, 0, expected, [False, True])
     expected = scikit_loop(CategoricalNB(min_categories=6), numbered, labels)
@@ -497,7 +500,11 @@ def test_capymoa_models_get_the_runs_seed_whatever_their_default():
         (functools.partial(classifier.SGDClassifier, loss="modified_huber"), 3, False),
         (classifier.HoeffdingAdaptiveTree, 3, True),
     ]
-    results = run([(frame, labels)], [make for make, *_ in cases])
+    results = run([(frame, labels)], [*(make for make, *_ in cases), classifier.ShrubsClassifier])
+    shrubs = classifier.ShrubsClassifier(
+        rows.get_schema(), sk_dt=DecisionTreeClassifier(random_state=3)
+    )
+    assert_answers(results, len(cases), capymoa_loop(shrubs, rows), [0, 1])
     for at, (make, seed, is_deterministic) in enumerate(cases):
         expected = capymoa_loop(make(schema=rows.get_schema(), random_seed=seed), rows)
         assert_answers(results, at, expected, [0, 1])

@@ -10,6 +10,7 @@ import jpype
 import numpy as np
 from capymoa.base import Classifier
 from capymoa.core import Instance, LabeledInstance
+from sklearn.tree import DecisionTreeClassifier
 
 from .._definition import Definition, Row
 from .._schema import Schema
@@ -52,6 +53,9 @@ def _blueprint(value: Any) -> Any:
         keywords |= keywords.pop(name, {})
     if "schema" in declared:
         keywords["schema"] = Slot.SCHEMA
+    # ShrubsClassifier takes its seed from this tree, whose default has a fixed one.
+    if keywords.get("sk_dt", ()) is None:
+        keywords["sk_dt"] = DecisionTreeClassifier()
     return Blueprint(kind, seeded(kind, within(keywords, _blueprint), written))
 
 
