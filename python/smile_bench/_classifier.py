@@ -129,7 +129,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         novelties = vocabulary.novelties(_columns.shown(features, factors, vocabulary), _WORDING)
         if self.schema and any(novelties.values()):
             raise _wrong_schema(self.schema)
-        if is_first and sample_weight is None:
+        if is_first and sample_weight is None and self.replay is None:
             numeric = list(novelties.values()).count(None)
             if numeric == self.n_features_in_ or not isinstance(X, pd.DataFrame):
                 # Nothing new can come in these columns, so no rows are kept.

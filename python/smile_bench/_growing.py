@@ -28,6 +28,8 @@ _KEPT_BYTES, _KEPT_ROWS = 64 << 20, 10_000
 _FREE_REPLAYS, _REPLAYS_PER_ROW = 10_000, 2
 # Rows with nothing new go through `prepare` only once in so many.
 _PREPARE_EVERY = 256
+# A learner can estimate little from fewer rows than this for each class.
+_FEW_ROWS = 10
 
 _GRADIENT = {"perceptron", "sgd", "softmax", "mlp", "spline_mlp"}
 _NEIGHBOURS = {"knn", "nca"}
@@ -287,7 +289,7 @@ class GrowingModel:
     def _refuse_late(
         self, misfit: str | None, scale: tuple[float, ...] | None, wording: Wording
     ) -> None:
-        """Refuses what needs a new learner. Lighter weights do not: their rows just count less."""
+        """Refuses what only a new learner could learn."""
         rows = self.progress.rows
         if misfit:
             declare = "list it in `classes`" if misfit.startswith("the label") else wording.declare
@@ -295,14 +297,20 @@ class GrowingModel:
                 f"{misfit} came after {rows} rows, which are no longer kept, so the model cannot "
                 f"learn it; make a new model, and {declare} or raise `replay`"
             )
-        if scale:
-            *_, logarithms, weighted_rows = scale
-            most = math.log(self.progress.unit) + math.log(self.settings.weight_ceiling)
-            if logarithms > weighted_rows * most:
-                raise ValueError(
-                    f"the weights have grown far heavier than those of the first {rows} rows, which "
-                    "are not kept; make a new model, and give it a typical weight as `weight_unit`"
-                )
+        if scale is None:
+            return
+        _, total, _, logarithms, weighted_rows = scale
+        most = math.log(self.progress.unit) + math.log(self.settings.weight_ceiling)
+        is_heavy = logarithms > weighted_rows * most
+        # Lighter rows just count less, unless all the rows together count as next to none.
+        counted_rows = total / self.progress.unit
+        is_light = counted_rows < min(_FEW_ROWS * len(self.encoding.labels), weighted_rows / 100)
+        if is_heavy or is_light:
+            raise ValueError(
+                f"the weights are far {'heavier' if is_heavy else 'lighter'} than those of the "
+                "first rows, which are not kept; make a new model, and give all weights on one "
+                "scale, or the weight of one row as `weight_unit`"
+            )
 
 
 _PARTS: dict[str, Any] = {

@@ -125,7 +125,8 @@ def test_the_scikit_learn_class_names_what_is_wrong(stream, mixed):
         (lambda: sb.Classifier().fit(X, y % 2).partial_fit(X, y), "`y` has 2.*`classes`"),
         (lambda: sb.Classifier().partial_fit(X, y, sample_weight=-y), "`sample_weight`"),
         (lambda: sb.Classifier(weight_unit=0).fit(X, y), "`weight_unit`"),
-        (lambda: sb.Classifier("ht").fit(X, y).partial_fit(X, y, None, y + 1e9), "`weight_unit`"),
+        (lambda: sb.Classifier("ht").fit(X, y).partial_fit(X, y, None, y + 1e9), "heavier"),
+        (lambda: sb.Classifier().fit(X[:1], [0]).partial_fit(X, y * 0, None, y / 600), "lighter"),
         (lambda: sb.Classifier(schema=numbered.schema).fit(X, y), "`schema`"),
         (
             lambda: sb.Classifier(replay=0).fit(mixed[:1], [0]).partial_fit(mixed, [0] * 500),
