@@ -20,7 +20,7 @@ from river import (
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import check_estimator
 from smile_bench.river import Classifier as RiverClassifier
-from support import command_probabilities
+from support import command_probabilities, probabilities
 
 SPECS = ["ht(grace_period=20)", "arf(size=5)", "smile_ga(layers=2, chunk_size=100, population=5)"]
 
@@ -337,6 +337,20 @@ def test_the_sizes_show_the_model_and_not_the_kept_rows():
         for measured in [model, pipeline]:
             assert measured._raw_memory_usage == pytest.approx(sizes[spec], abs=15_000)
     assert sizes[many] > sizes[few] + 30_000
+
+
+def test_in_a_run_a_missing_value_is_not_zero_and_a_code_is_a_category(mixed):
+    codes = mixed["colour"].map({"blue": 1, "red": 2, "tan": 3}).astype("Int64")
+    frame = pd.DataFrame({"code": codes.astype("category"), "size": mixed["size"] + 9})
+    source = frame.assign(label=mixed["class"])
+    methods = ["softmax", RiverClassifier("softmax", classes=["ant", "bee"])]
+    results = sb.run(
+        datasets=[{"source": source, "target": "label"}],
+        methods=methods,
+        predictions=True,
+        out="out",
+    )
+    np.testing.assert_allclose(probabilities(results, 1)[20:], probabilities(results, 0)[20:])
 
 
 def test_the_river_class_runs_in_a_pipeline_and_survives_a_bad_row():

@@ -8,6 +8,7 @@ from river import base, compose
 
 from .._definition import Row
 from .._schema import Schema
+from ..river import Classifier
 from . import values
 from .blueprint import Blueprint
 from .river_steps import MOVERS, is_imputer
@@ -85,6 +86,10 @@ def with_nominal_attributes(part: Blueprint, nominal: dict[Any, Any]) -> Bluepri
     # SGTClassifier keeps an unset `nominal_attributes` as an empty set.
     if nominal and part.keywords.get("nominal_attributes", ()) in (None, set()):
         part = part.updated(nominal_attributes=list(nominal))
+    if part.is_a(Classifier) and part.keywords.get("features", ()) is None:
+        # Our own classifier takes a number as a category only in a feature that is declared so.
+        codes = {key: [value] for key, value in nominal.items() if not isinstance(value, str)}
+        part = part.updated(features=codes or None)
     return part.map_children(lambda child: with_nominal_attributes(child, nominal))
 
 

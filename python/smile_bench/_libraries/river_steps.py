@@ -1,6 +1,6 @@
 """Which steps of a River model get a missing value as None.
 
-Imputers and some other steps need the None. Most steps and all classifiers fail on it or misread
+Imputers and some other steps need the None. Most steps and River's classifiers fail on it or misread
 it, and need the feature left out.
 """
 
@@ -10,6 +10,7 @@ from typing import Any
 from river import base, compose, feature_extraction, preprocessing
 
 from .._sources import nested_code
+from ..river import Classifier
 from .blueprint import Blueprint
 
 MOVERS = (
@@ -21,7 +22,9 @@ MOVERS = (
 )
 """These steps drop or rename features, and take any values and any set of features."""
 # These steps encode None as a category, or fail on a row that lacks one of their features.
+# Our own classifier may take an absent key as 0, and None as missing.
 _READERS = (
+    Classifier,
     compose.Select,
     feature_extraction.Agg,
     feature_extraction.TargetAgg,
