@@ -70,8 +70,10 @@ def rank(
     dataset_column: str | None = None,
     method_column: str | None = None,
     lower_is_better: bool = False,
+    higher_is_better: bool | None = None,
     transpose: bool = False,
     ignore: str | Iterable[str] = (),
+    keep: str | Iterable[str] = (),
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
@@ -88,22 +90,32 @@ def rank(
         dataset_column: The column of datasets there, if its name is not a usual one.
         method_column: The column of methods there.
         lower_is_better: The scores are errors, times or other costs.
+        higher_is_better: The scores are accuracies or the like. With neither of the two, their
+            name decides, and an unknown name is refused.
         transpose: The rows are methods, and the columns are datasets.
         ignore: Methods, datasets or columns to leave out.
+        keep: Columns or rows to take as they stand, though they look like summaries, steps or
+            copies.
         separator: What stands between the cells of a text file, if the guess is wrong.
         decimal: Its decimal mark, "point" or "comma".
         encoding: Its encoding, such as "shift_jis".
         skip_lines: The number of lines above its table.
         **options: `control`, `alpha`, `rope`, `decimals` and `width`, as for `smile rank`.
     """
+    is_higher = higher_is_better is not None and _options.flag("higher_is_better", higher_is_better)
+    is_lower = _options.flag("lower_is_better", lower_is_better)
+    table, score_name = _without_shared_headings(table)
     reading = plain(
         {
             "metric": metric,
             "dataset_column": dataset_column,
             "method_column": method_column,
-            "lower_is_better": _options.flag("lower_is_better", lower_is_better),
+            "lower_is_better": is_lower or (higher_is_better is not None and not is_higher),
+            "higher_is_better": is_higher,
+            "score_name": score_name,
             "transpose": _options.flag("transpose", transpose),
             "ignore": _options.texts("ignore", ignore),
+            "keep": _options.texts("keep", keep),
             "separator": separator,
             "decimal": decimal,
             "encoding": encoding,
@@ -123,13 +135,23 @@ def rank(
     return Ranking(standings)
 
 
+def _without_shared_headings(table: Any) -> tuple[Any, str | None]:
+    """Takes off the headings above all of a frame's columns, by which a pivot names its metric."""
+    headings = []
+    while isinstance(table, pd.DataFrame) and table.columns.nlevels > 1:
+        top = table.columns.get_level_values(0)
+        if top.nunique() != 1:
+            break
+        headings.append(str(top[0]))
+        table = table.droplevel(0, axis="columns")
+    return table, " ".join(headings) or None
+
+
 def _with_names_first(table: Any) -> Any:
     if isinstance(table, Results):
         return table.runs
     if not isinstance(table, pd.DataFrame):
         return table
-    while table.columns.nlevels > 1 and table.columns.get_level_values(0).nunique() == 1:
-        table = table.droplevel(0, axis="columns")
     is_counter = table.index.names == [None] and pd.api.types.is_integer_dtype(table.index)
     has_names = not all(map(pd.api.types.is_float_dtype, table.dtypes))
     return table.reset_index(drop=is_counter and has_names)

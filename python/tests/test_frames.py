@@ -139,6 +139,35 @@ def test_rank_gives_what_the_command_gives():
         assert sb.rank(table, lower_is_better=True)["mean_ranks"] == expected["mean_ranks"]
 
 
+def test_rank_takes_the_direction_from_the_metrics_name_or_from_a_keyword():
+    runs = pd.DataFrame({"dataset": list("xxyy"), "method": list("abab"), "rmse": [1.0, 2, 3, 4]})
+    unknown = runs.rename(columns={"rmse": "foo"})
+    for known, other in [
+        (runs, unknown),
+        [table.pivot_table(index="dataset", columns="method") for table in (runs, unknown)],
+    ]:
+        ranking = sb.rank(known)
+        assert ranking["methods"] == ["a", "b"] and not ranking.ranks["higher_is_better"].any()
+        with pytest.raises(ValueError, match="`higher_is_better=True` or `lower_is_better=True`"):
+            sb.rank(other)
+        assert sb.rank(other, higher_is_better=True)["methods"] == ["b", "a"]
+        assert sb.rank(other, higher_is_better=False)["methods"] == ["a", "b"]
+    with pytest.raises(ValueError, match="not both"):
+        sb.rank(runs, higher_is_better=True, lower_is_better=True)
+
+
+def test_slices_and_shuffles_of_one_frame_count_once():
+    rng = np.random.default_rng(0)
+    one, other = (
+        pd.DataFrame({"x": rng.random(200), "y": rng.integers(2, size=200)}) for _ in "ab"
+    )
+    frames = {"all": one, "head": one[:90], "mixed": one.sample(frac=1), "other": other}
+    datasets = [{"name": name, "source": frame} for name, frame in frames.items()]
+    results = sb.run(datasets=datasets, methods=["nb", "majority"])
+    assert results.ranks["datasets"][0] == 2
+    assert sb.rank(results.runs)["copies"] == [["all", "head", "mixed"]]
+
+
 def run(**keys):
     return sb.run(**{"datasets": "sea(rows=50)", "methods": "nb"} | keys)
 

@@ -66,7 +66,8 @@ impl Standings {
         choices: ReportChoices,
     ) -> Result<(Self, Vec<String>), Error> {
         let table = TableOptions { wording: KEYWORDS, ..from_table(reading).map_err(refuse)? };
-        let (report, warnings) = rank_table(path, &table, choices)?;
+        let report = rank_table(path, &table, choices)?;
+        let warnings = report.warnings.clone();
         Ok((Self(Ranked::Table(Box::new(report))), warnings))
     }
 

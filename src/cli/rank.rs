@@ -36,8 +36,8 @@ pub(super) fn run(args: Args) -> CommandResult {
         return Err(Failure::new(format!("--out: {} {problem}", dir.display())));
     }
     let options = TableOptions { wording: FLAGS, ..options };
-    let (report, warnings) = rank_table(&table, &options, tests)?;
-    warnings.iter().for_each(print::warning);
+    let report = rank_table(&table, &options, tests)?;
+    report.warnings.iter().for_each(print::warning);
     print::out(if json { report.json().to_string() } else { report.summary(terminal_width()) })?;
     if let Some(dir) = out {
         let table = if table.is_dir() { "runs".into() } else { table };

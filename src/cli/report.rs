@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::context::FLAGS;
 use super::{CommandResult, Failure, Status, print};
-use crate::report::{Options, Report, ReportChoices, dependent_datasets};
+use crate::report::{Options, Report, ReportChoices};
 use crate::{Results, metric};
 
 /// The width of a summary that goes to a log or a pipe.
@@ -40,7 +40,7 @@ pub(super) fn run(Args { dir, metric, tests }: Args) -> CommandResult {
 
 /// Prints the summary, and writes the tables and the report.
 pub(super) fn publish(results: &Results, options: &Options, dir: &Path) -> Result<(), Failure> {
-    for warning in results.warnings().iter().chain(&dependent_datasets(&results.plan)) {
+    for warning in results.warnings() {
         print::warning(warning);
     }
     let report = Report::new(results, options);

@@ -1,13 +1,13 @@
 //! Scores a method's drift alarms against the known changes of concept.
 
 use super::{Direction, KnownChanges, Metric, Score, Unit};
-use crate::outcome::{Alarms, Outcome};
+use crate::outcome::{Alarms, Change, Outcome};
 use crate::{Signal, Window};
 
 /// By default an alarm window stays open after a change for the concept's rows divided by
-/// `WINDOW_DIVISOR`, and for at least `LEAST_WINDOW` rows.
+/// `WINDOW_DIVISOR`, and for at least `LEAST_LABELS` labels, as far as the stream has room.
 const WINDOW_DIVISOR: u64 = 10;
-const LEAST_WINDOW: u64 = 1000;
+const LEAST_LABELS: f64 = 1000.0;
 
 pub(super) fn metrics() -> [Metric; 4] {
     use Direction::{HigherIsBetter, LowerIsBetter};
@@ -43,22 +43,55 @@ fn score(outcome: &Outcome, known: KnownChanges<'_>, of: fn(&Matches) -> f64) ->
 
 /// The rows in which an alarm counts for one change: after `opens`, up to and including `closes`.
 struct AlarmWindow {
+    /// The last row before the change, from which an alarm's delay is counted.
+    begins: u64,
     opens: u64,
     /// The last row in which the concept is still changing.
     settles: u64,
     closes: u64,
 }
 
-fn alarm_windows(known: KnownChanges<'_>) -> impl Iterator<Item = AlarmWindow> {
-    known.changes.iter().enumerate().map(move |(at, change)| {
-        let moving = change.rows();
-        let next = known.changes.get(at + 1);
-        let concept = next.map_or(known.rows, |next| next.point).saturating_sub(change.point);
-        let grace = known.alarm_window.unwrap_or((concept / WINDOW_DIVISOR).max(LEAST_WINDOW));
-        let end = next.map_or(known.rows, |next| next.rows().start);
-        let closes = moving.end.saturating_add(grace).min(end).max(moving.start);
-        AlarmWindow { opens: moving.start, settles: moving.end, closes }
-    })
+impl KnownChanges<'_> {
+    /// Whether the stream is changing in so many rows that any alarm would be a hit, and the user
+    /// has not set the windows. The alarm metrics are then undefined.
+    pub(crate) fn lacks_quiet_rows(self) -> bool {
+        self.alarm_window.is_none() && !self.changes.is_empty() && self.longest_grace().is_none()
+    }
+
+    /// For how many rows a default window may stay open after its change. The windows take half of
+    /// what the changes themselves leave of half the scored rows, so most rows are outside them.
+    fn longest_grace(self) -> Option<u64> {
+        let warm_up = self.protocol.warm_up;
+        let scored = self.changes.iter().map(|it| it.rows()).filter(|rows| rows.end >= warm_up);
+        let lengths =
+            scored.map(|rows| rows.end.min(self.rows).saturating_sub(rows.start.max(warm_up)));
+        let half = self.rows.saturating_sub(warm_up) / 2;
+        let spare = half.checked_sub(lengths.clone().sum()).filter(|&spare| spare > 0)?;
+        Some(spare.div_ceil(2 * lengths.count().max(1) as u64))
+    }
+
+    fn alarm_windows(self) -> Vec<AlarmWindow> {
+        if self.lacks_quiet_rows() {
+            return Vec::new();
+        }
+        // A detector sees a change only when its labels arrive, so the default windows are as late.
+        let delay = if self.alarm_window.is_some() { 0 } else { self.protocol.delay };
+        let least = (LEAST_LABELS / self.protocol.labelled) as u64;
+        let longest = self.longest_grace().unwrap_or(0);
+        let window = |(at, change): (usize, &Change)| {
+            let moving = change.rows();
+            let next = self.changes.get(at + 1);
+            let concept = next.map_or(self.rows, |next| next.point).saturating_sub(change.point);
+            let default = (concept / WINDOW_DIVISOR).max(least).min(longest);
+            let grace = self.alarm_window.unwrap_or(default);
+            let end = next.map_or(self.rows, |next| next.rows().start);
+            let closes = moving.end.saturating_add(grace).min(end).max(moving.start);
+            let [opens, settles, closes] = [moving.start, moving.end, closes]
+                .map(|row| row.saturating_add(delay).min(self.rows));
+            AlarmWindow { begins: moving.start, opens, settles, closes }
+        };
+        self.changes.iter().enumerate().map(window).filter(|it| it.opens < self.rows).collect()
+    }
 }
 
 impl Alarms {
@@ -75,7 +108,7 @@ impl Alarms {
 
 /// Drift alarms, matched with the known changes.
 struct Matches {
-    /// The length of each change's alarm window.
+    /// For each change, the rows until its alarm window closes.
     lengths: Window,
     /// For each change that was found, the rows until its first alarm.
     delays: Window,
@@ -86,22 +119,23 @@ impl Matches {
     fn new(drifts: &[u64], known: KnownChanges<'_>) -> Self {
         let up_to = |row: u64| drifts.partition_point(|&drift| drift <= row);
         let (mut lengths, mut delays) = (Window::default(), Window::default());
-        let mut false_alarms = drifts.len() - up_to(known.warm_up);
-        for AlarmWindow { opens, settles, closes } in alarm_windows(known) {
-            let inside = &drifts[up_to(opens.max(known.warm_up).min(closes))..up_to(closes)];
+        let warm_up = known.protocol.warm_up;
+        let mut false_alarms = drifts.len() - up_to(warm_up);
+        for AlarmWindow { begins, opens, settles, closes } in known.alarm_windows() {
+            let inside = &drifts[up_to(opens.max(warm_up).min(closes))..up_to(closes)];
             // The first alarm in a window is a hit, and later ones are ignored until the concept
             // settles. A window that opens in the warm-up is not scored at all.
             let not_false = match inside.split_first() {
-                _ if opens < known.warm_up => inside.len(),
+                _ if opens < warm_up => inside.len(),
                 Some((hit, later)) => {
-                    delays.push((hit - opens) as f64);
+                    delays.push((hit - begins) as f64);
                     1 + later.partition_point(|&row| row <= settles)
                 }
                 None => 0,
             };
             false_alarms = false_alarms.saturating_sub(not_false);
-            if opens >= known.warm_up {
-                lengths.push((closes - opens) as f64);
+            if opens >= warm_up {
+                lengths.push((closes - begins) as f64);
             }
         }
         Self { lengths, delays, false_alarms }
@@ -127,7 +161,7 @@ impl Matches {
         2.0 * self.hits() / (self.raised() + self.lengths.rows() as f64)
     }
 
-    /// With no hit, the delay is the mean length of the windows.
+    /// With no hit, the delay is the longest that would still have been one.
     fn delay(&self) -> f64 {
         if self.delays.rows() > 0 { self.delays.mean() } else { self.lengths.mean() }
     }
@@ -136,14 +170,22 @@ impl Matches {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::outcome::Change;
+    use crate::protocol::Protocol;
 
     /// The precision, recall, F1 and delay in a stream of 40,000 rows.
     fn scores(drifts: &[u64], changes: &[(u64, u64)], warm_up: u64) -> [Option<f64>; 4] {
+        scores_under(Protocol { warm_up, ..Protocol::default() }, drifts, changes)
+    }
+
+    fn scores_under(
+        protocol: Protocol,
+        drifts: &[u64],
+        changes: &[(u64, u64)],
+    ) -> [Option<f64>; 4] {
         let alarms = Alarms { has_detector: true, warnings: vec![10_001], drifts: drifts.to_vec() };
         let changes =
             &Vec::from_iter(changes.iter().map(|&(point, width)| Change { point, width }));
-        let known = KnownChanges { changes, alarm_window: None, warm_up, rows: 40_000 };
+        let known = KnownChanges { changes, alarm_window: None, protocol, rows: 40_000 };
         let outcome = Outcome { alarms: Some(alarms), ..Outcome::default() };
         metrics().map(|metric| metric.info.score(&outcome, known).unwrap())
     }
@@ -165,6 +207,28 @@ mod tests {
         }
         // The next window, and then the stream's end, cut each short.
         assert_eq!(scores(&[], &[(39_000, 0), (39_600, 200)], 0)[3], Some(500.0));
+    }
+
+    #[test]
+    fn late_labels_move_the_windows_and_few_labels_lengthen_them() {
+        let late = |delay| Protocol { delay, ..Protocol::default() };
+        let found = scores_under(late(3000), &[13_000, 13_040, 39_000], &ABRUPT);
+        assert_eq!(found, [2.0 / 3.0, 1.0, 0.8, 3520.0].map(Some));
+        // No label from after the second change arrives, so that change is not scored.
+        assert_eq!(scores_under(late(5000), &[15_040], &ABRUPT)[1], Some(1.0));
+        let few = Protocol { labelled: 0.25, ..Protocol::default() };
+        assert_eq!(scores_under(few, &[14_000, 39_001], &ABRUPT)[1], Some(0.5));
+    }
+
+    #[test]
+    fn alarms_at_arbitrary_rows_are_mostly_false_however_close_the_changes() {
+        let periodic = Vec::from_iter((1..=39).map(|alarm| alarm * 1009));
+        for (apart, width) in [(700, 0), (100, 0), (1500, 0), (700, 200)] {
+            let changes = Vec::from_iter((1..40_000 / apart).map(|at| (at * apart, width)));
+            let precision = scores(&periodic, &changes, 0)[0].unwrap();
+            assert!((0.1..0.5).contains(&precision), "{apart}: {precision}");
+        }
+        assert_eq!(scores(&periodic, &[(20_000, 20_000)], 0), [None; 4]);
     }
 
     #[test]

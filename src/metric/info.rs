@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::outcome::{Change, Outcome};
+use crate::protocol::Protocol;
 
 /// A metric's value for one run. It is `None` if the run did not measure what the metric needs,
 /// and `Some(None)` if the metric is undefined there.
@@ -18,7 +19,7 @@ pub(crate) struct KnownChanges<'a> {
     pub changes: &'a [Change],
     /// For how many rows after a change's end an alarm is still a hit. `None` means the default.
     pub alarm_window: Option<u64>,
-    pub warm_up: u64,
+    pub protocol: Protocol,
     pub rows: u64,
 }
 

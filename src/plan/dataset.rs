@@ -1,13 +1,11 @@
 //! One dataset of a plan: where its rows came from, and how they are put to a method.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 use crate::metric::KnownChanges;
 use crate::outcome::Change;
 use crate::protocol::Protocol;
-use crate::stream::Scale;
+use crate::stream::{RowHashes, Scale};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct PlannedDataset {
@@ -17,6 +15,8 @@ pub(crate) struct PlannedDataset {
     /// A generator with only the parameters that the experiment gives it.
     pub generator: Option<String>,
     pub sha256: String,
+    #[serde(default)]
+    pub row_hashes: Option<RowHashes>,
     pub rows: u64,
     /// How many of the source's rows were dropped for having no label.
     pub unlabelled_rows: usize,
@@ -36,6 +36,9 @@ pub(crate) struct PlannedDataset {
     pub changes: Vec<Change>,
     /// The rows after a change in which an alarm is a hit, if the experiment sets them.
     pub alarm_window: Option<u64>,
+    /// What the reader warned of. [`with_warnings`](Self::with_warnings) sets them.
+    #[serde(default)]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,43 +72,27 @@ impl PlannedDataset {
         KnownChanges {
             changes: &self.changes,
             alarm_window: self.alarm_window,
-            warm_up: self.protocol.warm_up,
+            protocol: self.protocol,
             rows: self.rows,
         }
     }
 
     /// Whether two datasets give methods the same rows in the same order.
     pub(crate) fn has_same_rows(&self, other: &Self) -> bool {
+        let features = |dataset: &Self| {
+            Vec::from_iter(dataset.features.iter().map(|feature| feature.name.clone()))
+        };
         self.origin() == other.origin()
-            && self.kind() == other.kind()
+            && self.rows == other.rows
+            && self.target == other.target
+            && features(self) == features(other)
+            && self.scale == other.scale
             && self.shuffle == other.shuffle
             && self.is_varied() == other.is_varied()
-    }
-
-    /// The names of the datasets that are copies of one stream, group by group.
-    pub(crate) fn copies<'a>(datasets: impl Iterator<Item = &'a Self>) -> Vec<Vec<&'a str>> {
-        let mut groups: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-        for dataset in datasets {
-            groups.entry(dataset.kind()).or_default().push(&dataset.name);
-        }
-        groups.into_values().filter(|names| names.len() > 1).collect()
     }
 
     /// A generator's whole spec, or a file's checksum.
     fn origin(&self) -> &str {
         if self.generator.is_some() { &self.source } else { &self.sha256 }
-    }
-
-    /// A text that two datasets share if they differ only in their seeds, order or protocol.
-    fn kind(&self) -> String {
-        let unseeded = self.origin().split("seed=").enumerate().map(|(at, part)| match at {
-            0 => part,
-            _ => part.trim_start_matches(|symbol: char| symbol.is_ascii_digit()),
-        });
-        let features = Vec::from_iter(self.features.iter().map(|feature| &feature.name));
-        format!(
-            "{:?}",
-            (String::from_iter(unseeded), self.rows, &self.target, features, self.scale)
-        )
     }
 }

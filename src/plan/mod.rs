@@ -3,10 +3,12 @@
 //! `manifest.json` is the serialised [`Plan`]. Researchers publish it, so it holds no absolute path
 //! and no text from a dataset's cells, but for the class labels.
 
+mod data_warnings;
 mod dataset;
 mod grid;
 mod job;
 mod method;
+mod origin;
 
 pub(crate) use dataset::{PlannedDataset, PlannedFeature, VariedStream};
 pub(crate) use grid::{FORMAT_VERSION, FileStamp, Plan, VERSION, portable};

@@ -77,7 +77,7 @@ impl Grid<'_> {
             name: column.name.clone(),
             categories: column.categories.len(),
         });
-        Ok(PlannedDataset {
+        let planned = PlannedDataset {
             name: named.name.clone(),
             source: published_source(&named.request.source, base),
             generator: match &named.request.source {
@@ -85,6 +85,7 @@ impl Grid<'_> {
                 _ => None,
             },
             sha256: metadata.sha256.clone(),
+            row_hashes: metadata.row_hashes.clone(),
             rows: metadata.rows as u64,
             unlabelled_rows: metadata.unlabelled_rows,
             target: metadata.target.clone(),
@@ -98,7 +99,9 @@ impl Grid<'_> {
             protocol: named.protocol,
             changes: checked_changes(named, metadata)?,
             alarm_window: named.config.alarm_window.map(|rows| rows.0),
-        })
+            warnings: Vec::new(),
+        };
+        Ok(planned.with_warnings(&metadata.warnings))
     }
 
     /// Estimates a whole job. Any candidate of a tuned method may be the one that is chosen.

@@ -1,7 +1,6 @@
 //! What a user should know before the first job starts.
 
 use super::{Grid, NamedDataset};
-use crate::report;
 
 pub(crate) fn warnings(grid: &Grid<'_>) -> Vec<String> {
     let Grid { plan, registry, .. } = grid;
@@ -37,6 +36,5 @@ pub(crate) fn warnings(grid: &Grid<'_>) -> Vec<String> {
     } else if plan.predictions {
         warnings.push("`predictions` are kept in the results folder, and there is none".to_owned());
     }
-    warnings.extend(report::dependent_datasets(plan));
     warnings
 }

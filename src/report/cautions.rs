@@ -1,6 +1,6 @@
 //! What a reader should know before trusting the tables.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::scores::RunGrid;
 use super::subset::Subset;
@@ -45,25 +45,13 @@ pub(super) fn warnings(grid: &RunGrid<'_>) -> Vec<String> {
     warnings
 }
 
-/// Warns of each group of a table's datasets that are copies of one stream, which the tests wrongly
-/// count as independent.
-pub(super) fn copies(plan: &Plan, subset: &Subset) -> Vec<String> {
-    let warning = |names| {
-        format!(
-            "{} differ only in a seed, a shuffle or how labels arrive, but the tests count them \
-             as independent datasets, so their p-values are too small.",
-            list(names)
-        )
-    };
-    PlannedDataset::copies(subset.planned_datasets(plan)).into_iter().map(warning).collect()
-}
-
-/// The warnings of [`copies`] for all the plan's tables, each with a hint.
-pub(crate) fn dependent_datasets(plan: &Plan) -> Vec<String> {
-    let warnings = Subset::all(plan).into_iter().flat_map(|subset| copies(plan, &subset));
-    let hint = "For a stream for each seed, list one with `vary = true`. Else give each its own \
-                [[tables]] with `datasets`.";
-    BTreeSet::from_iter(warnings).into_iter().map(|warning| format!("{warning} {hint}")).collect()
+/// What the reader warned of, as a sentence for each dataset and warning.
+pub(super) fn about_data(plan: &Plan, subset: &Subset) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for PlannedDataset { name, warnings, .. } in subset.planned_datasets(plan) {
+        sentences.extend(warnings.iter().map(|warning| format!("Reading {name}: {warning}.")));
+    }
+    sentences
 }
 
 /// Explains why some finished runs have no score for these metrics.
@@ -80,8 +68,10 @@ pub(super) fn missing_scores(
     let labels = |test: &dyn Fn(&MetricInfo) -> bool| {
         list(metrics.iter().filter(|metric| test(metric)).map(|metric| &metric.label))
     };
-    let unchanging =
-        subset.planned_datasets(&grid.results.plan).filter(|one| one.changes.is_empty());
+    let datasets = |test: fn(&PlannedDataset) -> bool| {
+        let found = subset.planned_datasets(&grid.results.plan).filter(|one| test(one));
+        list(found.map(|dataset| &dataset.name))
+    };
     let reasons = [
         (
             "A method that gives only classes, and no probabilities, has no",
@@ -92,8 +82,14 @@ pub(super) fn missing_scores(
         (
             "A stream with no known change points has no",
             labels(&|metric| metric.needs_changes),
-            list(unchanging.map(|dataset| &dataset.name)),
+            datasets(|dataset| dataset.changes.is_empty()),
             "",
+        ),
+        (
+            "A stream that is changing in half of its rows or more has no",
+            labels(&|metric| metric.needs_alarms),
+            datasets(|dataset| dataset.known_changes().lacks_quiet_rows()),
+            " Alarms at random would be hits there. To score them anyway, set `alarm_window`.",
         ),
         (
             "A method that raises no alarms has no",

@@ -8,7 +8,7 @@ use super::render::{Block, Captioned, html, latex, markdown};
 use super::section::Section;
 use super::stems::Stems;
 use super::subset::Subset;
-use super::{export, tables};
+use super::{export, pair_table, tables};
 use crate::config::Width;
 use crate::parallel;
 use crate::store::StoreError;
@@ -108,8 +108,7 @@ impl Document {
         if let Some(figure) = figure::ranking(section, self.width) {
             self.figure(figure);
         }
-        if !ranking.comparison.pairs.is_empty() {
-            let tests = tables::against_control(section);
+        if let Some(tests) = pair_table::tests(section) {
             self.table(&[&stem, "tests"], tests, export::tests_csv(ranking));
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::document::Document;
-use super::findings::findings;
+use super::findings::{copies, findings};
 use super::overview::{Overview, ranks_and_tests};
 use super::ranking::Ranking;
 use super::render::{Block, Captioned, terminal};
@@ -22,6 +22,7 @@ use crate::{checksum, parallel};
 /// difference shows.
 const PUBLISHED_DECIMALS: usize = 4;
 const MISSING: &str = "Runs without a result";
+const DATA: &str = "Warnings about the data";
 const PROTOCOL: &str = "Protocol";
 
 pub(crate) struct Report<'a> {
@@ -63,15 +64,23 @@ impl<'a> Report<'a> {
     }
 
     fn remarks(&self) -> Vec<Block> {
-        let results = self.grid.results;
         let mut blocks = Vec::new();
-        let protocol = protocol::in_full(&results.plan, &self.whole);
-        for (heading, items) in [(PROTOCOL, protocol), (MISSING, cautions::missing_runs(results))] {
+        for (heading, items) in self.lists() {
             if !items.is_empty() {
                 blocks.extend([Block::Paragraph(format!("{heading}:")), Block::List(items)]);
             }
         }
         blocks
+    }
+
+    /// What every form of the report lists beside its tables, under these headings.
+    fn lists(&self) -> [(&'static str, Vec<String>); 3] {
+        let results = self.grid.results;
+        [
+            (PROTOCOL, protocol::in_full(&results.plan, &self.whole)),
+            (DATA, cautions::about_data(&results.plan, &self.whole)),
+            (MISSING, cautions::missing_runs(results)),
+        ]
     }
 
     /// Names the methods that do no better than a baseline would.
@@ -85,7 +94,7 @@ impl<'a> Report<'a> {
         let [ranks, tests] = ranks_and_tests(&rankings);
         ranks.write(&dir.join("ranks.parquet"))?;
         tests.write(&dir.join("tests.parquet"))?;
-        self.document(&rankings).write(dir, Some(&fingerprint(self.grid.results)))
+        self.document(&rankings).write(dir, Some(&fingerprint(&self.grid)))
     }
 
     /// A ranking of all the methods by each metric.
@@ -100,12 +109,10 @@ impl<'a> Report<'a> {
         let results = self.grid.results;
         let mut document =
             Document::new(&results.plan.name, introduction(results), self.options.width);
-        document.list(PROTOCOL, protocol::in_full(&results.plan, &self.whole));
-        document.list(MISSING, cautions::missing_runs(results));
-        document.list(
-            "Warnings",
-            [cautions::dependent_datasets(&results.plan), self.warnings()].concat(),
-        );
+        for (heading, items) in self.lists() {
+            document.list(heading, items);
+        }
+        document.list("Warnings", self.warnings());
         for section in &self.sections {
             document.section(section, self.options.metrics.len() > 1);
         }
@@ -114,7 +121,7 @@ impl<'a> Report<'a> {
 
         document.heading("Every metric");
         let mut notes = cautions::missing_scores(&self.grid, &self.whole, &results.metrics);
-        notes.extend(cautions::copies(&results.plan, &self.whole));
+        notes.extend(copies(&rankings[0]));
         let protocol = protocol::for_caption(&results.plan, &self.whole);
         let overview = Captioned { notes, protocol, ..tables::overview(rankings) };
         document.table(&["metrics"], overview, export::ranks_csv(rankings));
@@ -202,7 +209,7 @@ fn sections(
         Section {
             subset: subset.clone(),
             ranking: Ranking::new(scores.select(subset), &options).with_posteriors(),
-            cautions: [cautions::copies(&grid.results.plan, subset), missing].concat(),
+            cautions: missing,
             protocol: protocol::for_caption(&grid.results.plan, subset),
         }
     })
@@ -210,13 +217,13 @@ fn sections(
 
 /// A hash of all that a report shows of these results. While it is unchanged, the files of an
 /// earlier report are still valid.
-fn fingerprint(results: &Results) -> String {
+fn fingerprint(RunGrid { results, origins, .. }: &RunGrid<'_>) -> String {
     let Results { plan, missing, .. } = results;
     let runs = results.runs.iter().map(|run| (&run.job_id, &run.dataset, &run.method, &run.scores));
     let runs: String = runs.map(|run| checksum::of_bytes(format!("{run:?}"))).collect();
     checksum::of_bytes(format!(
         "{:?}",
-        (runs, &plan.report.tables, &plan.report.published, &plan.left_out, missing)
+        (runs, origins, &plan.report.tables, &plan.report.published, &plan.left_out, missing)
     ))
 }
 

@@ -5,7 +5,7 @@ use std::iter;
 
 use serde_json::{Map, Value, json};
 
-use super::findings::{INFINITE_F, findings, omissions, reason};
+use super::findings::{INFINITE_F, findings, notes, reason};
 use super::layout::{DisplayTable, Entry};
 use super::ranking::Ranking;
 use super::scores::SeedScores;
@@ -16,6 +16,7 @@ use crate::store::ParquetTable;
 #[derive(Clone, Copy, Default)]
 struct TestRow<'a> {
     metric: &'a str,
+    higher_is_better: bool,
     test: &'static str,
     methods: [Option<&'a str>; 2],
     statistic: Option<f64>,
@@ -27,11 +28,18 @@ struct TestRow<'a> {
     posterior: [Option<f64>; 3],
 }
 
+const DIRECTION: &str = "higher_is_better";
 const RECORD: [&str; 3] = ["wins", "ties", "losses"];
 const POSTERIOR: [&str; 3] = ["p_better", "p_equivalent", "p_worse"];
 
+fn higher_is_better(ranking: &Ranking) -> bool {
+    !ranking.scores.measure.lower_is_better
+}
+
 fn test_rows(ranking: &Ranking) -> Vec<TestRow<'_>> {
-    let blank = TestRow { metric: &ranking.scores.measure.key, ..TestRow::default() };
+    let metric = &ranking.scores.measure.key;
+    let blank =
+        TestRow { metric, higher_is_better: higher_is_better(ranking), ..TestRow::default() };
     let mut rows = Vec::new();
     if let Ok(tests) = &ranking.comparison.rank_tests {
         let whole = |test, Test { statistic, p }| TestRow {
@@ -89,7 +97,7 @@ pub(super) fn tests_parquet(rankings: &[Ranking]) -> ParquetTable {
     for (at, name) in POSTERIOR.iter().enumerate() {
         table = table.column(name, rows.iter().map(|row| row.posterior[at]));
     }
-    table
+    table.column(DIRECTION, rows.iter().map(|row| row.higher_is_better))
 }
 
 /// Pairs each ranking with the position of each of its methods.
@@ -104,7 +112,8 @@ pub(super) fn ranks_parquet(rankings: &[Ranking]) -> ParquetTable {
         .column("method", rows().map(|(ranking, m)| &ranking.scores.methods[m]))
         .column("mean_rank", rows().map(|(ranking, m)| ranking.mean_rank(m)))
         .column("mean_score", rows().map(|(ranking, m)| ranking.mean_score(m)))
-        .column("datasets", rows().map(|(ranking, _)| ranking.datasets.len() as u64))
+        .column("datasets", rows().map(|(ranking, _)| ranking.streams.len() as u64))
+        .column(DIRECTION, rows().map(|(ranking, _)| higher_is_better(ranking)))
 }
 
 /// Puts an apostrophe before a name that a spreadsheet would run as a formula.
@@ -160,11 +169,13 @@ pub(super) fn cells_csv(ranking: &Ranking) -> String {
         let seeds = Some(cell.values.len() as f64);
         let rank = ranking.rank(d, m);
         let numbers = [seeds, cell.mean(), cell.std_dev(), rank, cell.published, cell.difference()];
-        names.into_iter().chain(numbers.map(number)).collect()
+        let direction = higher_is_better(ranking).to_string();
+        names.into_iter().chain(numbers.map(number)).chain([direction]).collect()
     };
     let rows =
         (0..scores.datasets.len()).flat_map(|d| (0..scores.methods.len()).map(move |m| row(d, m)));
-    csv("dataset method status seeds mean deviation rank published difference".split(' '), rows)
+    let head = "dataset method status seeds mean deviation rank published difference".split(' ');
+    csv(head.chain([DIRECTION]), rows)
 }
 
 pub(super) fn tests_csv(ranking: &Ranking) -> String {
@@ -174,18 +185,26 @@ pub(super) fn tests_csv(ranking: &Ranking) -> String {
             .map(|name| escape_formula(name.unwrap_or("")));
         let record = row.record.map(|count| count.map(|count| count as f64));
         let numbers = [[row.statistic, row.p, row.p_adjusted], record, row.posterior];
-        names.chain(numbers.into_iter().flatten().map(number)).collect()
+        let numbers = numbers.into_iter().flatten().map(number);
+        names.chain(numbers).chain([row.higher_is_better.to_string()]).collect()
     };
     let head = "test method_a method_b statistic p p_adjusted".split(' ');
-    csv(head.chain(RECORD).chain(POSTERIOR), test_rows(ranking).into_iter().map(row))
+    csv(
+        head.chain(RECORD).chain(POSTERIOR).chain([DIRECTION]),
+        test_rows(ranking).into_iter().map(row),
+    )
 }
 
 pub(super) fn ranks_csv(rankings: &[Ranking]) -> String {
     let row = |(ranking, m): (&Ranking, usize)| {
         let names = [&*ranking.scores.measure.key, &ranking.scores.methods[m]].map(escape_formula);
-        [names, [ranking.mean_rank(m), ranking.mean_score(m)].map(number)].concat()
+        let means = [ranking.mean_rank(m), ranking.mean_score(m)].map(number);
+        names.into_iter().chain(means).chain([higher_is_better(ranking).to_string()]).collect()
     };
-    csv(["metric", "method", "mean_rank", "mean_score"], ranked_methods(rankings).map(row))
+    csv(
+        ["metric", "method", "mean_rank", "mean_score", DIRECTION],
+        ranked_methods(rankings).map(row),
+    )
 }
 
 /// The ranking and its tests as JSON. A test that cannot be run has nulls and a `reason`.
@@ -212,25 +231,28 @@ pub(super) fn json(ranking: &Ranking) -> Value {
             "bayesian": ranking.posterior(pair),
         })
     };
+    let names = |copies: &Vec<usize>| Vec::from_iter(copies.iter().map(|&d| &scores.datasets[d]));
     json!({
         "metric": scores.measure.key,
         "lower_is_better": scores.measure.lower_is_better,
+        DIRECTION: higher_is_better(ranking),
         "alpha": ranking.alpha,
         "rope": ranking.rope,
         "datasets": BTreeSet::from_iter(ranking.datasets.iter().map(|&d| &scores.datasets[d])),
+        "copies": Vec::from_iter(ranking.streams.iter().filter(|it| it.len() > 1).map(names)),
         "methods": Vec::from_iter(ranking.order.iter().map(|&column| ranking.name(column))),
         "left_out": {
             "datasets": Vec::from_iter(ranking.datasets_left_out().map(|d| &scores.datasets[d])),
             "methods": Vec::from_iter(ranking.methods_left_out().map(|m| &scores.methods[m])),
         },
-        "control": ranking.order.first().map(|_| ranking.name(ranking.control)),
+        "control": ranking.control.map(|control| ranking.name(control)),
         "mean_ranks": by_method(Ranking::mean_rank),
         "mean_scores": by_method(Ranking::mean_score),
         "friedman": test(tests.map(|tests| tests.friedman)),
         "iman_davenport": test(tests.and_then(|tests| tests.iman_davenport.ok_or(INFINITE_F))),
         "nemenyi_cd": tests.ok().map(|tests| tests.critical_difference),
         "pairs": Vec::from_iter(ranking.comparison.pairs.iter().map(pair)),
-        "notes": omissions(ranking),
+        "notes": notes(ranking),
         "findings": findings(ranking),
     })
 }

@@ -2,9 +2,12 @@
 
 use super::measure::significant;
 use super::ranking::Ranking;
-use super::words::list;
-use crate::stats::{self, Adjusted, Pair, Posterior, RankTests, Untestable};
+use super::words::{list, list_in_full};
+use crate::stats::{self, Adjusted, MAX_ALL_PAIRS, Pair, Posterior, RankTests, Untestable};
 use crate::words::counted;
+
+/// A sentence names the pairs of this many methods. The table of tests has the others.
+const MAX_NAMED_METHODS: usize = 4;
 
 pub(super) const INFINITE_F: &str = "Every dataset ranks the methods alike, so Iman and Davenport's F is infinite and has no p-value.";
 
@@ -30,8 +33,9 @@ pub(super) fn findings(ranking: &Ranking) -> Vec<String> {
     match &ranking.comparison.rank_tests {
         Ok(tests) => {
             sentences.extend([best_rank(ranking), omnibus(ranking, tests)]);
-            if rejections(ranking, tests) != [false; 2] {
-                sentences.extend([nemenyi(ranking, tests), holm(ranking)]);
+            if ranking.allows_differences() {
+                sentences.push(nemenyi(ranking, tests));
+                sentences.extend(holm(ranking));
             }
         }
         Err(why @ Untestable::TwoMethods) => {
@@ -42,17 +46,17 @@ pub(super) fn findings(ranking: &Ranking) -> Vec<String> {
         }
         Err(why) => return vec![reason(*why).into()],
     }
-    sentences.push(wilcoxon(ranking));
-    sentences.extend(bayes(ranking));
+    if ranking.comparison.pairs.is_empty() {
+        sentences.push(format!(
+            "With more than {MAX_ALL_PAIRS} methods, single pairs are tested only against a named \
+             control."
+        ));
+    } else {
+        sentences.extend(wilcoxon(ranking));
+        sentences.push(bayes(ranking));
+    }
     sentences.push("A test that does not separate two methods does not show them equal.".into());
     sentences
-}
-
-/// Whether Friedman's test rejects, and whether Iman and Davenport's does. Where the second test is
-/// undefined, the first stands in for it.
-pub(super) fn rejections(ranking: &Ranking, tests: &RankTests) -> [bool; 2] {
-    [tests.friedman, tests.iman_davenport.unwrap_or(tests.friedman)]
-        .map(|test| test.p <= ranking.alpha)
 }
 
 fn p_value(p: f64) -> String {
@@ -74,21 +78,20 @@ fn best_rank(ranking: &Ranking) -> String {
         if leaders.len() == 1 { "has" } else { "share" },
         ranking.ranks.mean(ranking.order[0]),
         ranking.methods.len(),
-        ranking.datasets.len(),
+        ranking.streams.len(),
     )
 }
 
-/// Names the best method on the only dataset, and compares its lead with the standard deviation
-/// over seeds.
+/// Names the best method on the only stream, and compares its lead with the standard deviation
+/// over the seeds or copies.
 fn single_dataset_winner(ranking: &Ranking) -> String {
     let leaders = leaders(ranking);
     if leaders.len() > 1 {
         return format!("{} tie for first place.", list(leaders));
     }
     let top = [ranking.order[0], ranking.order[1]];
-    let row = &ranking.scores.cells[ranking.datasets[0]];
-    let cells = top.map(|column| &row[ranking.methods[column]]);
-    let [first, second] = cells.map(|cell| cell.mean().unwrap_or(0.0));
+    let cells = top.map(|column| ranking.first_stream_scores(column));
+    let [first, second] = cells.each_ref().map(|cell| cell.mean().unwrap_or(0.0));
     let margin = (first - second).abs();
     let measure = &ranking.scores.measure;
     let noise = cells.iter().filter_map(|cell| cell.std_dev()).fold(0.0, f64::max);
@@ -98,7 +101,8 @@ fn single_dataset_winner(ranking: &Ranking) -> String {
         return lead;
     }
     format!(
-        "{lead} That is less than the standard deviation over seeds, {}.",
+        "{lead} That is less than the standard deviation over {}, {}.",
+        ranking.first_stream_repeats(),
         measure.amount(noise)
     )
 }
@@ -116,20 +120,18 @@ fn omnibus(ranking: &Ranking, tests: &RankTests) -> String {
     let f = tests.iman_davenport.map_or(INFINITE_F.to_owned(), |f| {
         format!("Iman-Davenport: F({first}, {second}) = {:.2}, {}.", f.statistic, p_value(f.p))
     });
-    let verdict = match rejections(ranking, tests) {
+    let verdict = match ranking.rejections(tests) {
         [true, true] => "the methods differ",
-        [false, false] => {
-            "no difference among the methods is shown, so the Nemenyi and Holm tests are not warranted"
-        }
-        _ => "only one of the two finds a difference, so take what follows as tentative",
+        [false, false] => "no difference among the methods is shown, so no pair is separated",
+        _ => "only one of the two finds a difference, so none is shown and no pair is separated",
     };
     format!("Friedman: {chi_square}. {f} At α = {}, {verdict}.", ranking.alpha)
 }
 
-/// Says which methods a test separates from the control, as in "separates A only from B".
-fn separation(ranking: &Ranking, test: fn(&Pair) -> Option<Adjusted>) -> String {
+/// Says from which methods a test separates the control, as in "separates A only from B".
+fn separation(ranking: &Ranking, control: usize, test: fn(&Pair) -> Option<Adjusted>) -> String {
     let (apart, together): (Vec<&Pair>, Vec<&Pair>) =
-        ranking.against_control().partition(|pair| rejects(ranking, test(pair)));
+        ranking.main_pairs().partition(|pair| ranking.separates(test(pair)));
     let names = |pairs: &[&Pair]| list(pairs.iter().map(|pair| ranking.name(pair.b)));
     let from = match (apart.len(), together.len()) {
         (0, _) => "from no other method".to_owned(),
@@ -137,97 +139,131 @@ fn separation(ranking: &Ranking, test: fn(&Pair) -> Option<Adjusted>) -> String 
         (more, fewer) if more > fewer + 2 => format!("from all but {}", names(&together)),
         _ => format!("only from {}", names(&apart)),
     };
-    format!("separates {} {from}", ranking.name(ranking.control))
+    format!("separates {} {from}", ranking.name(control))
 }
 
-fn rejects(ranking: &Ranking, test: Option<Adjusted>) -> bool {
-    test.is_some_and(|test| test.p_adjusted <= ranking.alpha)
+/// Lists pairs by their first method, as in "A from B and C; B from C". `link` joins the two sides.
+fn list_pairs(ranking: &Ranking, pairs: &[&Pair], link: &str) -> String {
+    let mut groups = pairs.chunk_by(|one, next| one.a == next.a);
+    let clause = |group: &[&Pair]| {
+        let others = list(group.iter().map(|pair| ranking.name(pair.b)));
+        format!("{} {link} {others}", ranking.name(group[0].a))
+    };
+    let mut clauses = Vec::from_iter(groups.by_ref().take(MAX_NAMED_METHODS).map(clause));
+    let rest = groups.flatten().count();
+    clauses.extend((rest > 0).then(|| format!("and {}", counted(rest, "more pair"))));
+    clauses.join("; ")
 }
 
-fn count_separated(ranking: &Ranking, test: fn(&Pair) -> Option<Adjusted>) -> String {
+/// Says which pairs a test of all the pairs separates. It begins with any control's.
+fn separated_pairs(ranking: &Ranking, test: fn(&Pair) -> Option<Adjusted>) -> String {
     let pairs = &ranking.comparison.pairs;
-    let apart = pairs.iter().filter(|pair| rejects(ranking, test(pair))).count();
-    format!("{}. In all it separates {apart} of {} pairs.", separation(ranking, test), pairs.len())
+    let apart = Vec::from_iter(pairs.iter().filter(|pair| ranking.separates(test(pair))));
+    let count = format!("separates {} of {} pairs", apart.len(), pairs.len());
+    match ranking.control {
+        Some(control) => format!("{}. In all it {count}.", separation(ranking, control, test)),
+        None if apart.is_empty() => "separates no pair.".to_owned(),
+        None => format!("{count}: {}.", list_pairs(ranking, &apart, "from")),
+    }
 }
 
 fn nemenyi(ranking: &Ranking, tests: &RankTests) -> String {
     let critical = tests.critical_difference;
     let outcome = if critical > (ranking.methods.len() - 1) as f64 {
         "can never reject: no two mean ranks can be that far apart. It needs more datasets.".into()
+    } else if ranking.comparison.pairs.is_empty() {
+        "separates any two methods whose mean ranks are further apart than that.".into()
     } else {
-        count_separated(ranking, |pair| pair.nemenyi)
+        separated_pairs(ranking, |pair| pair.nemenyi)
     };
     format!("Nemenyi's test, with a critical difference of {critical:.2}, {outcome}")
 }
 
-fn holm(ranking: &Ranking) -> String {
-    let holm = format!("Holm's test against a control {}.", separation(ranking, |pair| pair.holm));
-    if ranking.control_is_named {
-        return holm;
-    }
-    format!("{holm} The control was picked for its rank, not beforehand, which flatters it.")
+fn holm(ranking: &Ranking) -> Option<String> {
+    let outcome = separation(ranking, ranking.control?, |pair| pair.holm);
+    Some(format!("Holm's test against a control {outcome}."))
 }
 
-fn wilcoxon(ranking: &Ranking) -> String {
+fn wilcoxon(ranking: &Ranking) -> Option<String> {
     let pairs = &ranking.comparison.pairs;
-    let datasets = ranking.datasets.len();
+    let datasets = ranking.streams.len();
     let needed = stats::datasets_to_reject(pairs.len(), ranking.alpha);
     let name = match pairs.len() {
         1 => "Wilcoxon's signed-rank test".to_owned(),
         pairs => format!("Wilcoxon's signed-rank test with Holm's correction for {pairs} pairs"),
     };
-    match &pairs[..] {
+    Some(match &pairs[..] {
         _ if datasets < needed => format!(
             "With {datasets} datasets, {name} can never reject, whatever the scores. It needs {needed}."
         ),
         [Pair { wilcoxon: test, .. }] => {
             let verdict =
-                if rejects(ranking, Some(*test)) { "separates" } else { "does not separate" };
+                if ranking.separates(Some(*test)) { "separates" } else { "does not separate" };
             let (statistic, p) = (test.statistic, p_value(test.p));
             let alpha = ranking.alpha;
             format!("{name} {verdict} the two at α = {alpha}: W = {statistic}, {p}.")
         }
-        _ => format!("{name} {}", count_separated(ranking, |pair| Some(pair.wilcoxon))),
-    }
+        _ if !ranking.allows_differences() => return None,
+        _ => format!("{name} {}", separated_pairs(ranking, |pair| Some(pair.wilcoxon))),
+    })
 }
 
-fn bayes(ranking: &Ranking) -> Option<String> {
-    const CLAIMS: [&str; 3] = ["better than", "practically equivalent to", "worse than"];
-    let sure = 1.0 - ranking.alpha;
-    // There is a group of methods for each claim, and a last group for the undecided ones.
+fn bayes(ranking: &Ranking) -> String {
+    const NAME: &str = "the Bayesian signed-rank test";
+    const CLAIMS: [&str; 3] = ["is better than", "is practically equivalent to", "is worse than"];
+    let datasets = ranking.streams.len();
+    let needed = ranking.fewest_for_bayes();
+    if datasets < needed {
+        return format!("{datasets} datasets are too few for {NAME}. It needs {needed}.");
+    }
+    // There is a group of pairs for each claim, and a last group for the undecided ones.
     let mut groups = [const { Vec::new() }; 4];
-    for pair in ranking.against_control() {
-        let Posterior { better, equivalent, worse } = ranking.posterior(pair)?;
-        let claim = [better, equivalent, worse].iter().position(|&chance| chance >= sure);
-        groups[claim.unwrap_or(CLAIMS.len())].push(ranking.name(pair.b));
+    for pair in ranking.main_pairs() {
+        let Some(claims) = ranking.bayesian_claims(pair) else {
+            return format!("With so many pairs, {NAME} runs only against a named control.");
+        };
+        groups[claims.iter().position(|&holds| holds).unwrap_or(CLAIMS.len())].push(pair);
     }
-    let made = CLAIMS.iter().zip(&groups).filter(|(_, methods)| !methods.is_empty());
-    let made: Vec<String> =
-        made.map(|(claim, methods)| format!("{claim} {}", list(methods))).collect();
-    let control = ranking.name(ranking.control);
-    let undecided = list(&groups[CLAIMS.len()]);
-    let sure = format!("{}% sure", (sure * 1e8).round() / 1e6);
-    let outcome = match (made.join("; "), &*undecided) {
-        (made, _) if made.is_empty() => format!("is not {sure} of anything about {control}"),
-        (made, "") => format!("is {sure} that {control} is {made}"),
-        (made, _) => format!("is {sure} that {control} is {made}. It leaves {undecided} undecided"),
-    };
+    let made = CLAIMS.iter().zip(&groups).filter(|(_, pairs)| !pairs.is_empty());
+    let made = Vec::from_iter(made.map(|(claim, pairs)| list_pairs(ranking, pairs, claim)));
+    let sure = format!("is {}% sure that", ((1.0 - ranking.alpha) * 1e8).round() / 1e6);
+    let mut outcome = format!("{sure} {}", made.join(&format!(". It {sure} ")));
+    match groups[CLAIMS.len()].len() {
+        _ if made.is_empty() => outcome = "decides no pair".to_owned(),
+        0 => {}
+        undecided => outcome += &format!(". It leaves {} undecided", counted(undecided, "pair")),
+    }
     let rope = ranking.scores.measure.amount(ranking.rope);
-    // This test is 95% sure after two wins out of two, which chance gives one time in four.
-    let has_few_datasets = ranking.datasets.len() < stats::datasets_to_reject(1, ranking.alpha);
-    let caveat =
-        if has_few_datasets { " With so few datasets this test is overconfident." } else { "" };
-    Some(format!(
-        "Counting differences of up to {rope} as none, the Bayesian signed-rank test {outcome}.{caveat}"
-    ))
+    let is_sure = |it: Posterior| it.better.max(it.worse) >= 1.0 - ranking.alpha;
+    if groups[CLAIMS.len()].iter().any(|pair| ranking.posterior(pair).is_some_and(is_sure)) {
+        outcome += ", as a difference counts only where another test separates the pair too";
+    }
+    format!("Counting differences of up to {rope} as none, {NAME} {outcome}.")
 }
 
-/// What the ranking left out and why, and which means lack some of their seeds.
-pub(super) fn omissions(ranking: &Ranking) -> Vec<String> {
+/// Names each group of datasets that counts once.
+pub(super) fn copies(ranking: &Ranking) -> Vec<String> {
+    let name = |&d: &usize| &ranking.scores.datasets[d];
+    let groups = ranking.streams.iter().filter(|copies| copies.len() > 1);
+    let groups = Vec::from_iter(groups.map(|copies| list(copies.iter().map(name))));
+    let rule = "once in the means, the mean ranks and the tests, as the mean of";
+    match &groups[..] {
+        [] => Vec::new(),
+        [only] => vec![format!("{only} are copies of one stream. They count {rule} their scores.")],
+        _ => vec![
+            format!("Copies of one stream count {rule} their scores."),
+            format!("The copies are {}.", list_in_full(groups.iter().map(|it| format!("({it})")))),
+        ],
+    }
+}
+
+/// Which datasets count once, what the ranking left out and why, and which means lack some of their
+/// seeds.
+pub(super) fn notes(ranking: &Ranking) -> Vec<String> {
     let scores = &ranking.scores;
     let lacks = |d: usize, m: usize| scores.cells[d][m].values.is_empty();
     let (datasets, methods) = (0..scores.datasets.len(), 0..scores.methods.len());
-    let mut notes = Vec::new();
+    let mut notes = copies(ranking);
     if !ranking.methods.is_empty() {
         for m in ranking.methods_left_out() {
             let without =

@@ -56,6 +56,16 @@ impl Measure {
         }
     }
 
+    /// Which way the scores improve, as a clause.
+    pub(super) fn direction(&self) -> &'static str {
+        if self.lower_is_better { "lower is better" } else { "higher is better" }
+    }
+
+    /// The label with the direction, for a caption.
+    pub(super) fn directed_label(&self) -> String {
+        format!("{} ({})", self.label, self.direction())
+    }
+
     pub(super) fn is_percent(&self) -> bool {
         self.unit == "%"
     }

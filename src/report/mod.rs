@@ -18,6 +18,7 @@ mod of_results;
 mod of_table;
 mod options;
 mod overview;
+mod pair_table;
 mod protocol;
 mod ranking;
 mod render;
@@ -32,7 +33,6 @@ mod tables;
 mod tests;
 mod words;
 
-pub(crate) use cautions::dependent_datasets;
 pub(crate) use experiment::Report;
 pub(crate) use import::TableOptions;
 pub use of_results::Rank;

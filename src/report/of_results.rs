@@ -21,8 +21,11 @@ pub struct Rank {
     pub mean_rank: f64,
     /// The mean score over the ranked datasets.
     pub mean_score: f64,
-    /// How many datasets are ranked: those on which every ranked method has a score.
+    /// How many datasets are ranked: those on which every ranked method has a score. Copies of one
+    /// stream count once, here and in both means.
     pub datasets: usize,
+    /// Whether a higher score ranks better.
+    pub higher_is_better: bool,
 }
 
 impl Results {
@@ -41,7 +44,8 @@ impl Results {
                 method: ranking.name(column).to_owned(),
                 mean_rank: ranking.ranks.mean(column),
                 mean_score: ranking.mean_score(ranking.methods[column])?,
-                datasets: ranking.datasets.len(),
+                datasets: ranking.streams.len(),
+                higher_is_better: !ranking.scores.measure.lower_is_better,
             })
         };
         Ok(ranking.order.iter().filter_map(rank).collect())

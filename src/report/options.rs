@@ -14,7 +14,7 @@ use crate::words::Wording;
 pub(crate) struct Options {
     /// One or more of the results' metrics. The first one leads.
     pub metrics: Vec<String>,
-    /// The method that the others are tested against. By default, the one with the best rank.
+    /// The method that the others are tested against. With none, all pairs are tested.
     pub control: Option<String>,
     pub alpha: f64,
     /// The largest difference that is practically none, in the unit that the tables show.
@@ -28,8 +28,8 @@ pub(crate) struct Options {
 /// Each field is both a flag and a keyword of Python, and its comment is the flag's help.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
 pub struct ReportChoices {
-    /// The method to test the others against [default: the experiment's, or else the one with the
-    /// best mean rank]
+    /// The method to test the others against, chosen before the results were seen [default: the
+    /// experiment's, or else all pairs are tested]
     #[arg(long, value_name = "METHOD")]
     #[serde(default, deserialize_with = "name")]
     control: Option<String>,

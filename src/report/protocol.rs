@@ -1,5 +1,6 @@
 //! The sentences in which every form of a report states its protocol and what was left out.
 
+use super::cautions::about_data;
 use super::subset::Subset;
 use super::words::{list, list_in_full};
 use crate::plan::{Plan, PlannedDataset, PlannedMethod};
@@ -46,10 +47,11 @@ pub(super) fn in_full(plan: &Plan, subset: &Subset) -> Vec<String> {
     [sentences(plan, subset), tuning_grids(plan), generators(plan, subset, usize::MAX)].concat()
 }
 
-/// The protocol for a caption. The most important sentences come first, since a caption may have no
-/// room for the last ones.
+/// The protocol and the warnings about the data, for a caption. The most important sentences come
+/// first, since a caption may have no room for the last ones.
 pub(super) fn for_caption(plan: &Plan, subset: &Subset) -> Vec<String> {
-    [sentences(plan, subset), generators(plan, subset, SHORT_GENERATOR)].concat()
+    [sentences(plan, subset), about_data(plan, subset), generators(plan, subset, SHORT_GENERATOR)]
+        .concat()
 }
 
 fn sentences(plan: &Plan, subset: &Subset) -> Vec<String> {

@@ -65,6 +65,8 @@ pub(super) fn all_values(cells: &[Vec<SeedScores>]) -> Vec<f64> {
 pub(crate) struct Scores {
     pub(super) measure: Measure,
     pub(super) datasets: Vec<String>,
+    /// An id for each dataset, which the copies of one stream share.
+    pub(super) origins: Vec<String>,
     pub(crate) methods: Vec<String>,
     /// The cells, by dataset and then by method.
     pub(super) cells: Vec<Vec<SeedScores>>,
@@ -76,6 +78,7 @@ impl Scores {
         Self {
             measure: self.measure.clone(),
             datasets: datasets.iter().map(|&d| self.datasets[d].clone()).collect(),
+            origins: datasets.iter().map(|&d| self.origins[d].clone()).collect(),
             methods: methods.iter().map(|&m| self.methods[m].clone()).collect(),
             cells: datasets.iter().map(pick).collect(),
         }
@@ -103,6 +106,7 @@ impl Scores {
 /// An experiment's runs, sorted into cells.
 pub(super) struct RunGrid<'a> {
     pub results: &'a Results,
+    pub origins: Vec<String>,
     runs: BTreeMap<(&'a str, &'a str), Vec<&'a Run>>,
 }
 
@@ -115,7 +119,7 @@ impl<'a> RunGrid<'a> {
                 cell.push(run);
             }
         }
-        Self { results, runs }
+        Self { results, origins: results.plan.data_origins(), runs }
     }
 
     /// The runs of one cell. A deterministic method has one, however many seeds it stands for.
@@ -136,6 +140,7 @@ impl<'a> RunGrid<'a> {
         let mut scores = Scores {
             measure: self.metric(metric).into(),
             datasets: datasets.iter().map(|dataset| dataset.name.clone()).collect(),
+            origins: self.origins.clone(),
             methods: methods.iter().map(|method| method.name.clone()).collect(),
             cells: (0..datasets.len()).map(row).collect(),
         };

@@ -10,7 +10,7 @@ use super::ranking::Ranking;
 use super::render::{Block, Captioned, terminal};
 use super::section::Section;
 use super::subset::Subset;
-use super::{Options, Scores, export, tables};
+use super::{Options, Scores, export, pair_table, tables};
 use crate::config::Width;
 use crate::store::{ParquetTable, StoreError};
 use crate::words::counted;
@@ -18,15 +18,17 @@ use crate::words::counted;
 pub(crate) struct TableReport {
     section: Section,
     width: Width,
+    /// How the table was read, where that is not plain to see.
+    pub(crate) warnings: Vec<String>,
 }
 
 impl TableReport {
-    pub(crate) fn new(mut scores: Scores, options: &Options) -> Self {
+    pub(crate) fn new(mut scores: Scores, warnings: Vec<String>, options: &Options) -> Self {
         scores.measure.decimals = options.decimals.or(scores.measure.decimals);
         let subset = Subset::whole(scores.datasets.len(), scores.methods.len());
         let ranking = Ranking::new(scores, options).with_posteriors();
         let section = Section { subset, ranking, cautions: Vec::new(), protocol: Vec::new() };
-        Self { section, width: options.width }
+        Self { section, width: options.width, warnings }
     }
 
     /// The tables and the findings of the tests, for a terminal that is `width` columns wide.
@@ -34,8 +36,7 @@ impl TableReport {
         let ranking = &self.section.ranking;
         let mut blocks =
             vec![Block::Table(tables::scores(&self.section)), Block::List(findings(ranking))];
-        if !ranking.comparison.pairs.is_empty() {
-            let tests = tables::against_control(&self.section);
+        if let Some(tests) = pair_table::tests(&self.section) {
             blocks.push(Block::Table(Captioned { notes: Vec::new(), ..tests }));
         }
         terminal::render(&blocks, width)
@@ -66,6 +67,7 @@ impl TableReport {
             counted(datasets.len(), "dataset")
         );
         let mut document = Document::new(title, sizes, self.width);
+        document.list("Warnings", self.warnings.clone());
         document.section(&self.section, false);
         document.write(dir, None)
     }

@@ -2,13 +2,13 @@
 
 use std::iter;
 
-use super::findings::omissions;
+use super::findings::notes;
 use super::layout::{DisplayTable, Entry};
 use super::ranking::Ranking;
 use super::render::Captioned;
 use super::scores::SeedScores;
 use super::section::Section;
-use crate::stats::{Adjusted, Pair};
+use super::words::list_in_full;
 
 /// The table with a score and a rank in each cell and the means below, like Table III of the SMiLE
 /// paper.
@@ -36,12 +36,12 @@ pub(super) fn scores(section: &Section) -> Captioned {
     of_section(section, scores_caption(ranking), table)
 }
 
-fn of_section(section: &Section, caption: String, table: DisplayTable) -> Captioned {
+pub(super) fn of_section(section: &Section, caption: String, table: DisplayTable) -> Captioned {
     Captioned {
         title: section.subset.name.clone(),
         caption,
         table,
-        notes: [section.cautions.clone(), omissions(&section.ranking)].concat(),
+        notes: [section.cautions.clone(), notes(&section.ranking)].concat(),
         protocol: section.protocol.clone(),
     }
 }
@@ -53,9 +53,8 @@ fn scores_caption(ranking: &Ranking) -> String {
         caption += ": mean ± standard deviation over seeds";
     }
     caption += ", with the rank in brackets.";
-    if scores.measure.lower_is_better {
-        caption += " Lower is better.";
-    }
+    caption +=
+        if scores.measure.lower_is_better { " Lower is better." } else { " Higher is better." };
     if scores.any(|cell| cell.published.is_some()) {
         caption += " A difference is ours minus the published figure.";
     }
@@ -131,49 +130,6 @@ fn mean_rows(ranking: &Ranking) -> Vec<Vec<Entry>> {
     rows
 }
 
-/// The table that compares the control with each other method by every test.
-pub(super) fn against_control(section: &Section) -> Captioned {
-    let ranking = &section.ranking;
-    let p = |p: f64| Entry::number(if p < 1e-4 { "<0.0001".into() } else { format!("{p:.4}") });
-    let adjusted = |test: Adjusted| p(test.p_adjusted).bold_if(test.p_adjusted <= ranking.alpha);
-    let chance =
-        |share: f64| Entry::number(format!("{share:.2}")).bold_if(share >= 1.0 - ranking.alpha);
-    let named_entries = |pair: &Pair| {
-        let posterior = ranking.posterior(pair);
-        let entries = [
-            ("Method", Some(Entry::label(ranking.name(pair.b)))),
-            ("Mean rank", Some(Entry::number(format!("{:.2}", ranking.ranks.mean(pair.b))))),
-            ("W/T/L", Some(Entry::label(&pair.record.map(|count| count.to_string()).join("/")))),
-            ("Nemenyi", pair.nemenyi.map(adjusted)),
-            ("Holm", pair.holm.map(adjusted)),
-            ("Wilcoxon", Some(p(pair.wilcoxon.p))),
-            ("with Holm", Some(adjusted(pair.wilcoxon))),
-            ("Better", posterior.map(|posterior| chance(posterior.better))),
-            ("Equivalent", posterior.map(|posterior| chance(posterior.equivalent))),
-            ("Worse", posterior.map(|posterior| chance(posterior.worse))),
-        ];
-        entries.into_iter().filter_map(|(name, entry)| Some((name, entry?))).unzip()
-    };
-    let (heads, body): (Vec<Vec<&str>>, Vec<Vec<Entry>>) =
-        ranking.against_control().map(named_entries).unzip();
-    let table =
-        DisplayTable { transposed_corner: Some("Method"), ..DisplayTable::new(&heads[0], body) };
-    of_section(section, against_control_caption(ranking), table)
-}
-
-fn against_control_caption(ranking: &Ranking) -> String {
-    format!(
-        "{}: {} (mean rank {:.2}) against each other method, with its wins, ties and losses; \
-         two-sided p-values, to be read at α = {} after correction; and the Bayesian probability \
-         that it is better, equivalent (within {}) or worse.",
-        ranking.scores.measure.label,
-        ranking.name(ranking.control),
-        ranking.ranks.mean(ranking.control),
-        ranking.alpha,
-        ranking.scores.measure.amount(ranking.rope),
-    )
-}
-
 /// The table of each method's mean score and mean rank by each metric. A metric that ranks no
 /// method is left out.
 pub(super) fn overview(all: &[Ranking]) -> Captioned {
@@ -182,7 +138,7 @@ pub(super) fn overview(all: &[Ranking]) -> Captioned {
     let entry = |ranking: &Ranking, best: Option<f64>, m: usize| {
         let (mean, rank) = (ranking.mean_score(m)?, ranking.mean_rank(m)?);
         let suffix =
-            if ranking.datasets.len() > 1 { format!(" ({rank:.2})") } else { format!(" ({rank})") };
+            if ranking.streams.len() > 1 { format!(" ({rank:.2})") } else { format!(" ({rank})") };
         let entry = Entry { suffix, ..Entry::number(ranking.scores.measure.show(mean)) };
         Some(entry.bold_if(Some(mean) == best))
     };
@@ -194,9 +150,17 @@ pub(super) fn overview(all: &[Ranking]) -> Captioned {
     let titles = rankings.iter().map(|ranking| ranking.scores.measure.title());
     let head: Vec<String> = iter::once("Method".to_owned()).chain(titles).collect();
     let rows = all[0].scores.methods.iter().enumerate().map(row);
+    let measures = rankings.iter().map(|ranking| &ranking.scores.measure);
+    let losses = measures.filter(|measure| measure.lower_is_better);
+    let direction = match list_in_full(losses.map(|measure| &measure.label)) {
+        losses if losses.is_empty() => "Higher is better".to_owned(),
+        losses => format!("Lower is better for {losses}, and higher for any other"),
+    };
     Captioned::new(
-        "Each metric's mean over the datasets that it ranks, with the mean rank among all methods \
-         in brackets.",
+        format!(
+            "Each metric's mean over the datasets that it ranks, with the mean rank among all \
+             methods in brackets. {direction}."
+        ),
         DisplayTable { transposed_corner: Some("Metric"), ..DisplayTable::new(&head, rows) },
     )
 }

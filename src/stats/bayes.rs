@@ -19,16 +19,17 @@ pub(crate) struct Posterior {
     pub worse: f64,
 }
 
-/// The posterior of `control` against each column, itself included. Differences within `rope` count
-/// as equivalent, and one on the edge counts half for each side. The prior is half an observation
-/// at zero.
-pub(crate) fn signed_rank_posterior(
+/// The posterior of each pair's first column against its second. Differences within `rope` count as
+/// equivalent, and one on the edge counts half for each side. The prior is half an observation at
+/// zero.
+pub(crate) fn signed_rank_posteriors(
     table: &[Vec<f64>],
-    control: usize,
+    pairs: impl IntoIterator<Item = (usize, usize)>,
     rope: f64,
 ) -> Vec<Posterior> {
-    let mut pairs: Vec<OutcomeCounts> = (0..table[0].len())
-        .map(|other| table.iter().map(move |row| Rounded::difference(row[control], row[other])))
+    let mut pairs: Vec<OutcomeCounts> = pairs
+        .into_iter()
+        .map(|(a, b)| table.iter().map(move |row| Rounded::difference(row[a], row[b])))
         .map(|differences| OutcomeCounts::new(differences.collect(), rope))
         .collect();
     let mut rng = Rng::new(SEED);

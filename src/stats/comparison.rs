@@ -8,8 +8,8 @@ use super::ranks::Rounded;
 use super::wilcoxon::signed_rank;
 use super::{RankTests, Ranks, Test, Untestable};
 
-/// With more methods than this, only the pairs that hold the control are tested.
-const MAX_ALL_PAIRS: usize = 200;
+/// With more methods than this, only the pairs that hold a control are tested.
+pub(crate) const MAX_ALL_PAIRS: usize = 200;
 
 /// One of a family of tests, with its p-value corrected for the size of the family.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -31,6 +31,7 @@ pub(crate) struct Pair {
     /// Nemenyi's test, whose statistic is `a`'s lead in mean rank. It needs no further adjustment.
     pub nemenyi: Option<Adjusted>,
     /// The z-test on mean ranks, adjusted by Holm's method over the pairs that hold the control.
+    /// Other pairs have none.
     pub holm: Option<Adjusted>,
 }
 
@@ -42,14 +43,23 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
-    /// `order` lists the methods, with the control first. It orders both the pairs and the two
-    /// methods of each pair.
-    pub(crate) fn new(table: &[Vec<f64>], ranks: &Ranks, order: &[usize], alpha: f64) -> Self {
-        let order = if table.len() < 2 { &[] } else { order };
-        let firsts = if order.len() <= MAX_ALL_PAIRS { order.len() } else { 1 };
+    /// `order` lists the methods, and orders both the pairs and the two methods of each pair. Any
+    /// `control` comes before them all. It must have been chosen without seeing the scores.
+    pub(crate) fn new(
+        table: &[Vec<f64>],
+        ranks: &Ranks,
+        order: &[usize],
+        control: Option<usize>,
+        alpha: f64,
+    ) -> Self {
+        let mut order = if table.len() < 2 { Vec::new() } else { order.to_vec() };
+        order.sort_by_key(|&method| Some(method) != control);
+        let firsts =
+            if order.len() <= MAX_ALL_PAIRS { order.len() } else { usize::from(control.is_some()) };
+        let order = &order;
         let with_later = |at: usize| order[at + 1..].iter().map(move |&b| (order[at], b));
         let chosen: Vec<(usize, usize)> = (0..firsts).flat_map(with_later).collect();
-        let with_control = order.len().saturating_sub(1);
+        let with_control = chosen.partition_point(|&(a, _)| Some(a) == control);
         let mut pairs = signed_rank_pairs(table, &chosen);
         let rank_tests = RankTests::new(ranks, alpha);
         if let Ok(tests) = &rank_tests {

@@ -11,9 +11,13 @@ fn assert_close(found: f64, expected: f64) {
 }
 
 fn compare(table: &[Vec<f64>], control: usize) -> Comparison {
-    let mut order = Vec::from_iter(0..table.first().map_or(0, Vec::len));
-    order.rotate_left(control);
-    Comparison::new(table, &Ranks::new(table), &order, 0.05)
+    let order = Vec::from_iter(0..table.first().map_or(0, Vec::len));
+    Comparison::new(table, &Ranks::new(table), &order, Some(control), 0.05)
+}
+
+/// The posterior of one column against each, itself included.
+fn signed_rank_posterior(table: &[Vec<f64>], first: usize, rope: f64) -> Vec<Posterior> {
+    signed_rank_posteriors(table, (0..table[0].len()).map(|other| (first, other)), rope)
 }
 
 fn wilcoxon(differences: impl IntoIterator<Item = f64>) -> Test {

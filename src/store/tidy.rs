@@ -100,8 +100,11 @@ impl Results {
                 table.column(name, cells.map(|cell| cell.as_i64()))
             };
         }
+        let names = self.plan.datasets.iter().map(|dataset| &dataset.name);
+        let origins = BTreeMap::from_iter(names.zip(self.plan.data_origins()));
         table = table
             .column("data_sha256", placed.iter().map(|(run, data)| data.sha256_for(run.seed)))
+            .column("data_origin", runs().map(|run| &origins[&run.dataset]))
             .column("version", runs().map(|run| &run.version))
             .column("family", methods().map(|method| method.family.as_ref()));
         let swept = self.plan.methods.iter().flat_map(|method| &method.swept);

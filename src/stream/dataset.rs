@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 
 use super::error::SourceError;
+use super::row_hashes::RowHashes;
 use super::spill::{Array, SpillBuffer};
 use super::table::{Table, shuffling_swaps};
 use super::{
@@ -84,6 +85,10 @@ impl Dataset {
         let scale = options.scale.unwrap_or(default);
         let rows = table.labels.len();
         table.info.change_points.retain(|&point| point < rows);
+        let row_hashes = (!matches!(source, Source::Generator(_))).then(|| {
+            let categories = table.columns.iter().map(|column| &*column.categories);
+            RowHashes::of(&table.values, categories, &table.labels, &table.classes)
+        });
         if let Some(seed) = shuffle {
             table.shuffle(seed);
         }
@@ -99,6 +104,7 @@ impl Dataset {
         let metadata = Metadata {
             source: source.to_string(),
             sha256: info.sha256.unwrap_or_default(),
+            row_hashes,
             form: info.form,
             rows,
             features: columns.len(),

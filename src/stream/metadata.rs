@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Decimal, Scale};
+use super::{Decimal, RowHashes, Scale};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Metadata {
     pub source: String,
     pub sha256: String,
+    /// A generator has none, since its spec identifies it.
+    #[serde(skip)]
+    pub row_hashes: Option<RowHashes>,
     #[serde(flatten)]
     pub form: Form,
     pub rows: usize,

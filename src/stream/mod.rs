@@ -9,6 +9,7 @@ mod metadata;
 mod options;
 mod read;
 mod request;
+mod row_hashes;
 mod scale;
 mod source;
 mod spill;
@@ -26,6 +27,7 @@ pub(crate) use options::{
 pub use read::is_missing_number;
 pub(crate) use read::{TextTable, encoding_of};
 pub(crate) use request::StreamRequest;
+pub(crate) use row_hashes::RowHashes;
 pub(crate) use source::{Source, resolve_path};
 pub(crate) use spill::scratch_file;
 pub(crate) use write::Format;

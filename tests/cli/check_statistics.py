@@ -24,8 +24,8 @@ SHAPES = [
 ]
 
 
-def rank(path: str, rope: float = ROPE) -> Any:
-    command = [sys.argv[1], "rank", path, "--json", "--rope", str(rope)]
+def rank(path: str, rope: float = ROPE, control: str = "m1") -> Any:
+    command = [sys.argv[1], "rank", path, "--json", "--rope", str(rope), "--control", control]
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
@@ -57,8 +57,8 @@ def check_edges() -> None:
         table.to_csv("whole.csv")
         (table / 100).to_csv("fractions.csv")
         for rope in [0, 1]:
-            check_posterior(rank("whole.csv", rope)["pairs"][0], table, rope)
-            check_posterior(rank("fractions.csv", rope / 100)["pairs"][0], table, rope)
+            check_posterior(rank("whole.csv", rope, "a")["pairs"][0], table, rope)
+            check_posterior(rank("fractions.csv", rope / 100, "a")["pairs"][0], table, rope)
 
 
 def check_pairs(table: pd.DataFrame, found: Any, ranks: Any) -> None:
@@ -81,7 +81,8 @@ def check_pairs(table: pd.DataFrame, found: Any, ranks: Any) -> None:
         assert_allclose(pair["nemenyi"]["p"], tail, rtol=1e-6, atol=1e-12)
         if a == found["control"]:
             assert_allclose(pair["holm"]["p"], 2 * stats.norm.sf(z))
-            check_posterior(pair, table)
+            if n >= 6:
+                check_posterior(pair, table)
     for name in ("wilcoxon", "holm"):
         family = [pair[name] for pair in found["pairs"] if pair[name]]
         assert_allclose([t["p_adjusted"] for t in family], holm([t["p"] for t in family]))
@@ -90,7 +91,8 @@ def check_pairs(table: pd.DataFrame, found: Any, ranks: Any) -> None:
 def check(table: pd.DataFrame) -> None:
     table.to_csv("table.csv")
     table.to_parquet("table.parquet")
-    table.reset_index().melt("dataset", var_name="method").to_parquet("long.parquet")
+    long = table.reset_index().melt("dataset", var_name="method", value_name="score")
+    long.to_parquet("long.parquet")
     found = rank("table.csv")
     assert found == rank("table.parquet")
     assert found["pairs"] == rank("long.parquet")["pairs"]

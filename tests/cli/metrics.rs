@@ -48,7 +48,7 @@ fn alarms_are_listed_at_the_row_where_the_label_arrives_and_scored_against_the_c
         (ran, serde_json::json!([alarms, scores]).to_string().replace('"', ""))
     };
     let alarms = "[[25,50,25,50,40],[drift,drift,drift,drift,warning]]";
-    assert_eq!(run("").1, format!("[{alarms},[[0.5,0.5,0.0,null,null],[5.0,5.0,40.0,null,null]]]"));
+    assert_eq!(run("").1, format!("[{alarms},[[0.5,0.5,0.0,null,null],[5.0,5.0,15.0,null,null]]]"));
     assert!(sandbox.read("out/summary.md").contains("raises no alarms has no Alarm F1"));
     assert!(sandbox.read("out/figures/curves-data.svg").contains("tall for a drift"));
 

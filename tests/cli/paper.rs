@@ -33,28 +33,79 @@ fn every_form_of_the_report_states_the_protocol_and_what_was_left_out() {
 }
 
 #[test]
-fn copies_of_one_stream_are_named_unless_each_has_a_table_of_its_own() {
+fn copies_of_one_stream_count_once_as_their_mean_and_other_streams_do_not() {
     let sandbox = Sandbox::new();
-    let datasets = |other: &str| {
-        format!(
-            "datasets = [{{ name = 'a', source = 'sea(rows=99)' }}, {{ name = 'b', {other} }}]\n"
-        )
+    let row = |at: usize| format!("{},{},{}\n", at * at % 17, at % 5, at * at % 17 / 9);
+    let table = |rows: &mut dyn Iterator<Item = usize>| {
+        format!("u,v,class\n{}", String::from_iter(rows.map(row)))
     };
-    let warns = |top: String| {
-        let ran = sandbox.run("out", experiment(&top, &[], &["nb", "ht"]), &[]).succeeds();
-        let said = [ran.stderr, ran.stdout, sandbox.read("out/report.html")];
-        said.map(|text| text.contains("a and b differ only in a seed"))
-    };
-    for copy in
-        ["'sea(rows=99, seed=2)'", "'sea(rows=99)', shuffle = 1", "'sea(rows=99)', delay = 5"]
-    {
-        assert_eq!(warns(datasets(&format!("source = {copy}"))), [true; 3], "{copy}");
+    sandbox.write("whole.csv", table(&mut (0..200)));
+    sandbox.write("extract.csv", table(&mut (0..70)));
+    sandbox.write("reversed.csv", table(&mut (0..200).rev()));
+    sandbox.write("other.csv", table(&mut (303..503)));
+    let groups = [
+        &["'sea(rows=99)'", "'sea(rows=150, seed=2)'", "'sea(rows=99)', shuffle = 1, delay = 5"][..],
+        &[
+            "'whole.csv'",
+            "'whole.csv', limit = 20, scale = 'minmax'",
+            "'extract.csv'",
+            "'reversed.csv'",
+        ],
+        &["'other.csv'"],
+        &["'whole.csv', target = 'v', ignore = ['class']"],
+        &["'sea(rows=99, noise=0.3)'"],
+        &["'sea(rows=99, functions=[1, 2, 3, 1])'"],
+    ];
+    let mut datasets = "datasets = [".to_owned();
+    for (group, sources) in groups.iter().enumerate() {
+        for (copy, source) in sources.iter().enumerate() {
+            datasets += &format!("{{ name = 'g{group}{copy}', source = {source} }},");
+        }
     }
-    sandbox.smile(&["rank", "out"]).succeeds().says("a and b differ only");
-    assert_eq!(warns(datasets("source = 'sea(rows=99, noise=0.3)'")), [false; 3]);
-    let apart = "tables = [{ name = 'A', datasets = ['a'] }, { name = 'B', datasets = ['b'] }]";
-    // The page's table of every metric still ranks the whole grid.
-    assert_eq!(warns(datasets("source = 'sea(rows=99)', delay = 5") + apart), [false, false, true]);
+    let text = experiment(&(datasets + "]"), &[], &["nb", "no_change", "majority"]);
+    sandbox.run("out", text, &[]).succeeds().prints("among 3 methods on 6 datasets").prints("g13");
+    for file in ["report.html", "summary.md", "tables/accuracy.tex", "tables/metrics.tex"] {
+        assert!(sandbox.read(&format!("out/{file}")).contains("(g00, g01 and g02)"), "{file}");
+    }
+
+    // The same tests must come from a table of each group's means.
+    let runs = sandbox.table("out/runs.parquet");
+    let mut means = "dataset,nb,no_change,majority".to_owned();
+    for (group, sources) in groups.iter().enumerate() {
+        means += &format!("\ng{group}");
+        let own =
+            runs.iter().filter(|it| it["dataset"].as_str().unwrap()[1..2] == group.to_string());
+        for method in ["nb", "no_change", "majority"] {
+            let scores = own.clone().filter(|run| run["method"] == method);
+            let sum: f64 = scores.map(|run| run["accuracy"].as_f64().unwrap()).sum();
+            means += &format!(",{}", sum / sources.len() as f64);
+        }
+    }
+    sandbox.write("means.csv", means);
+    std::fs::copy(sandbox.path("out/runs.parquet"), sandbox.path("alone.parquet")).unwrap();
+    let ranked = |table| sandbox.smile(&["rank", table, "--json"]).succeeds().json();
+    let expected = ranked("means.csv");
+    for table in ["out", "alone.parquet", "out/tables/accuracy.csv"] {
+        assert_eq!(ranked(table)["pairs"], expected["pairs"], "{table}");
+    }
+    assert_eq!(sandbox.table("out/tests.parquet")[0]["p"], expected["friedman"]["p"]);
+    assert_eq!(sandbox.table("out/ranks.parquet")[0]["datasets"], 6);
+}
+
+#[test]
+fn the_readers_warnings_reach_every_form_of_the_report_without_private_texts() {
+    let sandbox = Sandbox::new();
+    let row = |at: usize| format!("{},{}\n", ["Tamarisk", "tamarisk", "dune"][at % 3], at % 2);
+    sandbox
+        .write("traps.csv", format!("site,class\n{}oak,\n", String::from_iter((0..40).map(row))));
+    let printed =
+        sandbox.run("out", experiment("", &["traps.csv"], &["nb"]), &[]).succeeds().stdout;
+    let merged = sandbox.smile(&["merge", "out", "--out", "merged"]).succeeds().stdout;
+    let files = ["manifest.json", "report.html", "summary.md", "tables/accuracy.tex"];
+    let forms = files.map(|file| sandbox.read(&format!("out/{file}")));
+    for form in forms.into_iter().chain([printed, merged]) {
+        assert!(form.contains("spellings are merged") && !form.contains("amarisk"), "{form}");
+    }
 }
 
 /// Prints the size in points of the smallest letter or digit, and then all the text.

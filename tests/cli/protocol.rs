@@ -86,7 +86,7 @@ fn vary_gives_each_seed_a_stream_that_all_methods_share_and_stays_one_dataset() 
         )
     };
     let ran = sandbox.run("out", text("[1, 2]"), &[]).succeeds();
-    assert!(!ran.prints("Each seed has a stream of its own").stderr.contains("differ only"));
+    assert!(!ran.prints("Each seed has a stream of its own").stdout.contains("copies"));
     let runs = sandbox.table("out/runs.parquet");
     assert_eq!(column(&runs, "seed"), [1, 2, 2, 7, 1, 2, 2, 7]);
     assert_eq!(column(&runs, "deterministic"), [false; 8]);

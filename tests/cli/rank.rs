@@ -14,6 +14,11 @@ abrupt-reoccurring,71.5950,69.1296,57.8900,60.1105,55.5822,60.9494
 reoccurring,74.4630,70.1910,60.3300,55.1697,60.6994,55.1672
 out-of-control,67.0174,64.0208,66.8400,58.2923,52.1297,59.3976
 ";
+const MOA_CURVE: &str = "\
+learning evaluation instances,evaluation time (cpu seconds),classifications correct (percent)
+1000.0,0.03,71.5
+2000.0,0.06,72.5
+";
 const PLAIN: &str = "dataset,a,b,c\nx,70.5,60.5,50.5\ny,71.5,61.5,62.5\n";
 
 fn rank(table: &str, flags: &[&str]) -> Ran {
@@ -42,16 +47,29 @@ fn the_papers_table_gets_scipys_statistics_and_honest_words() {
     rank(TABLE_IV, &[])
         .prints("gradual 70.8033 (1) 60.1656 (5)")
         .prints("Mean 68.9692 63.5945")
-        .prints("separates SMiLE_GA only from OSB.")
-        .prints("Holm's test against a control separates SMiLE_GA from all 5 other methods.")
+        .prints("separates 1 of 15 pairs: SMiLE_GA from OSB.")
         .prints("With 6 datasets, Wilcoxon's signed-rank test with Holm's correction for 15 pairs can never reject");
 }
 
 #[test]
+fn with_no_control_named_all_pairs_are_tested_and_none_against_the_winner() {
+    let json = rank(TABLE_IV, &["--json"]).json();
+    let pairs = json["pairs"].as_array().unwrap();
+    assert!(json["control"].is_null() && pairs.len() == 15);
+    assert!(pairs.iter().all(|pair| pair["holm"].is_null() && pair["bayesian"].is_object()));
+    let printed = rank(TABLE_IV, &[]).prints("LNSE vs OSB").stdout;
+    assert!(!printed.contains("a control"), "{printed}");
+}
+
+#[test]
 fn the_control_and_the_level_can_be_chosen() {
+    rank(TABLE_IV, &["--control", "SMiLE_GA"])
+        .prints("Holm's test against a control separates SMiLE_GA from all 5 other methods.");
     rank(TABLE_IV, &["--control", "OSB"]).prints("a control separates OSB only from SMiLE_GA. -");
-    rank(TABLE_IV, &["--alpha", "0.02"]).prints("only one of the two finds a difference");
-    rank(TABLE_IV, &["--alpha", "0.001"]).prints("Nemenyi and Holm tests are not warranted");
+    let split =
+        rank(TABLE_IV, &["--alpha", "0.02"]).prints("only one of the two finds a difference");
+    assert!(!split.stdout.contains("separates"), "{}", split.stdout);
+    rank(TABLE_IV, &["--alpha", "0.001"]).prints("no pair is separated");
     rank(TABLE_IV, &["--rope", "30"]).prints("SMiLE_GA is practically equivalent to SMiLE, AXGB");
     rank(TABLE_IV, &["--control", "smile-ga"]).exits_with(2).says("did you mean `SMiLE_GA`?");
 }
@@ -73,9 +91,11 @@ fn a_table_too_small_or_too_even_to_test_gets_a_reason() {
 }
 
 #[test]
-fn the_bayesian_test_comes_with_a_caveat_on_very_few_datasets() {
-    rank(PLAIN, &[]).prints("overconfident");
-    assert!(!rank(TABLE_IV, &[]).stdout.contains("overconfident"));
+fn the_bayesian_test_is_not_run_on_very_few_datasets() {
+    let printed = rank(PLAIN, &["--control", "a"]).prints("2 datasets are too few").stdout;
+    assert!(!printed.contains("sure") && !printed.contains("Better"), "{printed}");
+    assert!(rank(PLAIN, &["--json"]).json()["pairs"][0]["bayesian"].is_null());
+    rank(TABLE_IV, &[]).prints("is 95% sure that SMiLE_GA is better than OSB.");
 }
 
 #[test]
@@ -88,8 +108,47 @@ fn negative_scores_and_costs_are_ranked_in_their_own_direction() {
 }
 
 #[test]
+fn a_metrics_name_decides_the_direction_unless_a_flag_does_and_every_output_states_it() {
+    let table = |name: &str| format!("dataset,model,{name}\nx,a,0.1\nx,b,0.2\ny,a,0.3\ny,b,0.4\n");
+    for (name, flags, is_higher) in [
+        ("error_rate", &[][..], false),
+        ("Time in s", &[], false),
+        ("Test Acc (%)", &[], true),
+        ("foo", &["--lower-is-better"], false),
+        ("foo", &["--higher-is-better"], true),
+        ("cpu_seconds", &["--higher-is-better"], true),
+    ] {
+        let json = rank(&table(name), &[flags, &["--json"]].concat()).succeeds().json();
+        assert_eq!(json["higher_is_better"], is_higher, "{name}");
+        assert_eq!(json["methods"][0], if is_higher { "b" } else { "a" }, "{name}");
+    }
+    rank(&table("foo"), &[]).exits_with(2).says("`foo`").says("--higher-is-better or --lower-is");
+    rank(PLAIN, &["--higher-is-better", "--lower-is-better"]).exits_with(2);
+
+    let sandbox = Sandbox::new();
+    for (file, text, direction) in [
+        ("scores.csv", PLAIN.to_owned(), "higher is better"),
+        ("test_errors.csv", PLAIN.to_owned(), "lower is better"),
+        ("scores.csv", PLAIN.replace("dataset", "Time (s)"), "lower is better"),
+        ("scores.csv", format!("Table 2: RMSE\n{PLAIN}"), "lower is better"),
+        ("scores.csv", PLAIN.replace("a,b,c", "a_mae,b_mae,c_mae"), "lower is better"),
+    ] {
+        sandbox.write(file, text);
+        let printed = sandbox.smile(&["rank", file, "--out", "out"]).succeeds().stdout;
+        let files = "report.html summary.md tables/score.tex tables/score-tests.tex \
+                     figures/critical-difference-score.svg";
+        for form in files.split(' ').map(|it| sandbox.read(&format!("out/{it}"))).chain([printed]) {
+            assert!(form.to_lowercase().contains(direction), "{form}");
+        }
+    }
+    sandbox.write("loss_functions.csv", PLAIN);
+    sandbox.smile(&["rank", "loss_functions.csv"]).exits_with(2).says("--lower-is-better");
+}
+
+#[test]
 fn a_table_as_people_save_it_reads_as_the_plain_one() {
     let long = "Method,Dataset,Seed,F1\na,x,1,90\na,x,2,51\nb,x,1,60.5\nc,x,1,50.5\na,y,1,71.5\nb,y,1,61.5\nc,y,1,62.5\n";
+    let tidy = "dataset,method,metric,value\nx,a,time,1\nx,a,accuracy,70.5\nx,b,accuracy,60.5\nx,c,accuracy,50.5\ny,a,accuracy,71.5\ny,b,accuracy,61.5\ny,c,accuracy,62.5\n";
     let expected = rank(PLAIN, &["--json"]).json();
     for (table, flags) in [
         ("\u{feff}dataset;a;b;c\r\nx;70,5;60,5;50,5\r\n\r\ny;71,5;61,5;62,5\r\n", &[][..]),
@@ -100,6 +159,14 @@ fn a_table_as_people_save_it_reads_as_the_plain_one() {
         ),
         ("dataset,a,b,c\nx,70.5%,60.5%,50.5%\ny,71.5 %,61.5%,62.5%\n", &[]),
         ("method,x,y\na,70.5,71.5\nb,60.5,61.5\nc,50.5,62.5\n", &["--transpose"]),
+        ("Algorithm_Name,x,y\na,70.5,71.5\nb,60.5,61.5\nc,50.5,62.5\n", &[]),
+        ("Method / Dataset,x,y,Avg\na,70.5,71.5,71\nb,60.5,61.5,61\nc,50.5,62.5,56\n", &[]),
+        ("method,a,b,c\nx,70.5,60.5,50.5\ny,71.5,61.5,62.5\n", &["--keep", "method"]),
+        (
+            "dataset,#Instances,a,a_std,b,c,Mean\nx,900,70.5,1,60.5,50.5,60.5\ny,80,71.5,2,61.5,62.5,65.2\n",
+            &[],
+        ),
+        (tidy, &[]),
         ("dataset,a,b,c,d\nx,70.5,60.5,50.5,1\ny,71.5,61.5,62.5,\n", &["--ignore", "d"]),
         ("note,dataset,c,a,b\nhm,y,62.5,71.5,61.5\nwell,x,50.5,70.5,60.5\n", &[]),
         (
@@ -134,6 +201,25 @@ fn a_table_that_could_be_misread_is_refused_with_the_place() {
         ("x,0.5,0.6\ny,0.7,0.8\n", "the first row holds scores"),
         ("a,b,c\n0.5,0.6,0.7\n", "`0.5` is a score, not a name"),
         ("dataset,a,b\nx,,\n", "no scores"),
+        ("Step,a,b\n1,0.5,0.6\n2,0.7,0.8\n", "`Step`, the rows are the steps of one curve"),
+        (",n_seen,a,b\n0,10,0.5,0.6\n1,20,0.7,0.8\n", "the steps of one curve"),
+        ("dataset,epoch,a,b\nx,1,0.5,0.6\nx,2,0.7,0.8\n", "the steps of one curve"),
+        (",a,b\n100,0.5,0.6\n200,0.7,0.8\n300,0.7,0.8\n", "the steps of one curve"),
+        ("method,epoch 1,epoch 2\na,0.5,0.6\nb,0.7,0.8\n", "the steps of one curve"),
+        (",a,b,step\n0,0.5,0.6,1\n1,0.7,0.8,2\n", "the steps of one curve"),
+        ("when,Step,a,b\nMon,1,0.5,0.6\nTue,2,0.7,0.8\n", "`Step` looks like the steps of a curve"),
+        (MOA_CURVE, "the steps of one curve"),
+        ("fold,a,b\n1,0.5,0.6\n2,0.7,0.8\n", "repeated runs on one dataset"),
+        ("a,b,c\n70,80,90\n", "the numbers under `a` may be scores"),
+        (",x,y\nHT,0.5,0.6\nNaiveBayes,0.7,0.8\n", "say --transpose if they are methods"),
+        ("Method,HT,NB\nelec,0.5,0.6\npoker,0.7,0.8\n", "--keep Method if they are datasets"),
+        ("model,acc,f1\na,0.5,0.6\nb,0.7,0.8\n", "`acc` looks like a metric of its own"),
+        ("dataset,a,b\nx,0.5,0.6\nTime (s),7,8\n", "line 3, `Time (s)`, looks like a metric"),
+        ("dataset,a,b,Mean\nx,1,2,9\n", "leave it out with --ignore, or say --keep Mean"),
+        ("dataset,a,b\nx,0.7,80\n", "`a` looks like fractions and `b` like percentages"),
+        ("dataset,a,b\nx,0.7,0.8\ny,70,80\n", "`x` looks like fractions"),
+        ("dataset,N,a,b\nx,4500,0.7,0.8\n", "`N` looks like counts"),
+        ("dataset,method,metric,value\nx,a,f1,1\nx,a,time,2\n", "--metric; choose from f1, time"),
         ("dataset,method,f1,auc\nx,a,1,2\n", "--metric; choose from f1, auc"),
         ("dataset,method,seed,f1\nx,a,1,2\nx,a,1,3\n", "line 3, column `seed`: an earlier row"),
     ] {
@@ -142,17 +228,33 @@ fn a_table_that_could_be_misread_is_refused_with_the_place() {
 }
 
 #[test]
-fn what_may_be_a_mistake_gets_a_warning() {
-    for (table, warning) in [
-        ("dataset,a,b\nx,0.7,80\n", "`a` looks like fractions"),
-        ("dataset,a,b,Mean\nx,1,2,1.5\n", "the column `Mean` is taken as scores"),
-        ("dataset,a,b\nx,1,2\nAverage,1,2\n", "line 3, `Average`, is left out"),
-        ("method,x,y\na,1,2\n", "--transpose"),
-        ("a,b,c\n70,80,90\n", "the numbers under `a` are taken as names"),
+fn what_is_left_out_is_named_and_can_be_kept() {
+    for (table, name, list) in [
+        ("dataset,a,b,Mean\nx,1,2,1.5\n", "Mean", "methods"),
+        ("dataset,a,b,Features\nx,1,2,7\n", "Features", "methods"),
+        ("dataset,a,b\nx,1,2\nAverage,1,2\n", "Average", "datasets"),
     ] {
-        rank(table, &[]).succeeds().says(warning);
+        let has_it = |ran: Ran| ran.json()[list].as_array().unwrap().contains(&json!(name));
+        assert!(!has_it(rank(table, &["--json"]).says("is left out").says(name)));
+        assert!(has_it(rank(table, &["--json", "--keep", name])));
     }
-    assert_eq!(rank(PLAIN, &[]).stderr, "");
+    for table in [PLAIN, ",Random,Batch,MAP\n0,0.5,0.6,0.7\n1,0.5,0.7,0.6\n"] {
+        assert_eq!(rank(table, &[]).succeeds().stderr, "");
+    }
+}
+
+#[test]
+fn datasets_that_are_named_as_copies_count_once_as_their_mean() {
+    let copies = "dataset,a,b,c\nx,70,60,50\nx (seed=2),71,61,51\ny_fold1,81.5,61.5,62.5\n\
+                  y_fold2,61.5,61.5,62.5\n";
+    let [found, expected] = [copies, PLAIN].map(|table| rank(table, &["--json"]).json());
+    for key in ["mean_scores", "mean_ranks", "friedman", "pairs"] {
+        assert_eq!(found[key], expected[key], "{key}");
+    }
+    assert_eq!(found["copies"], json!([["x", "x (seed=2)"], ["y_fold1", "y_fold2"]]));
+    assert_eq!(rank(copies, &["--json", "--keep", "x"]).json()["copies"][0][0], "y_fold1");
+    let distinct = PLAIN.replace("x,", "sea1,").replace("y,", "sea2,");
+    assert_eq!(rank(&distinct, &["--json"]).json()["copies"], json!([]));
 }
 
 /// A table of learning curves, in which `slow` starts behind `quick` and ends ahead, but has the
@@ -202,7 +304,11 @@ fn the_last_step_of_a_curve_is_ranked_and_never_its_mean_unasked() {
     assert_eq!(mean_ranks(&trials("step"), &[]), last);
     rank(&trials("seen"), &[]).exits_with(2).says("`seen`");
     assert_eq!(mean_ranks(&table("random_state"), &["--metric", "score"]), mean);
-    rank(&table("step").replace("y,quick,100", "y,quick,95"), &[]).says("on `y` end at different");
+    let unfinished = table("step").replace("y,quick,100", "y,quick,95");
+    rank(&unfinished, &[]).exits_with(2).says("on `y` end at different");
+    assert_eq!(mean_ranks(&unfinished, &["--keep", "step"]), last);
+    let parts = table("split").replace(",100,", ",test,").replace(",90,", ",train,");
+    rank(&parts, &[]).exits_with(2).says("a row for each `split`");
 }
 
 #[test]

@@ -45,7 +45,11 @@ fn assert_same_tables(
         assert_eq!(now.len(), then.len(), "{grid}: {table}");
         let names = then.iter().take(1).flat_map(|row| row.as_object().unwrap().keys());
         for name in names.filter(|name| !ignored.contains(&name.as_str())) {
-            assert_eq!(column(&now, name), column(&then, name), "{grid}: {table}: {name}");
+            // The default alarm windows once covered most of the rows of `sparse`.
+            let holds = |row: &&Value| row["dataset"] != "sparse" || !name.starts_with("alarm_");
+            let [now, then] = [&now, &then]
+                .map(|rows| Vec::from_iter(rows.iter().filter(holds).map(|row| &row[name])));
+            assert_eq!(now, then, "{grid}: {table}: {name}");
         }
     }
 }
@@ -80,10 +84,11 @@ fn failed_and_outdated_jobs_and_numbered_names_are_still_shown() {
     assert_same_tables(&sandbox, "unfinished", "unfinished", |_| true, &[]);
 
     sandbox.smile(&["report", "numbered"]).succeeds().prints("55.5000");
-    assert_eq!(
-        sandbox.table("numbered/ranks.parquet"),
-        sandbox.table("tables/numbered/ranks.parquet")
-    );
+    let [now, then] =
+        ["", "tables/"].map(|it| sandbox.table(&format!("{it}numbered/ranks.parquet")));
+    for name in then[0].as_object().unwrap().keys() {
+        assert_eq!(column(&now, name), column(&then, name), "{name}");
+    }
     sandbox.smile(&["run", "numbered.toml"]).exits_with(2).says("has no method named `ht #2`");
 }
 

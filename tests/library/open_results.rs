@@ -27,7 +27,7 @@ fn with_metrics(metrics: impl IntoIterator<Item = Metric>) -> Registry {
 }
 
 fn four_classes() -> Experiment {
-    let datasets = [1, 2].map(|seed| format!("rbf(rows=300, classes=4, seed={seed})"));
+    let datasets = [50, 40].map(|count| format!("rbf(rows=300, classes=4, centroids={count})"));
     datasets
         .iter()
         .fold(Experiment::new("test"), Experiment::dataset)

@@ -10,7 +10,6 @@ use crate::report::Options;
 use crate::report::measure::Measure;
 use crate::report::ranking::Ranking;
 use crate::report::scores::{RunGrid, Scores};
-use crate::stats;
 use crate::words::counted;
 
 /// Shorter times are raised to this, since a log axis has no zero and no clock is finer.
@@ -31,8 +30,7 @@ pub(in crate::report) fn cost(
     let time = grid.scores(CPU_SECONDS);
     let measure = &ranking.scores.measure;
     let method = |&m: &usize| {
-        let seconds =
-            stats::mean(ranking.datasets.iter().filter_map(|&d| time.cells[d][m].mean()))?;
+        let seconds = ranking.mean_over_streams(|d| time.cells[d][m].mean())?;
         let score = measure.factor * ranking.mean_score(m)?;
         Some(Method { position: m, seconds: seconds.max(MIN_SECONDS), score })
     };
@@ -50,8 +48,8 @@ pub(in crate::report) fn cost(
     let caption = format!(
         "{} against the CPU time of one run, each a mean over {}. The dashed line joins the \
          methods that no other beats on both.",
-        measure.label,
-        counted(ranking.datasets.len(), "dataset"),
+        measure.directed_label(),
+        counted(ranking.streams.len(), "dataset"),
     );
     Some(Figure::new(&[metric, "cpu-time"], caption, canvas, area))
 }

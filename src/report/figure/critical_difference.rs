@@ -7,7 +7,6 @@ use super::canvas::{Canvas, LINE_HEIGHT, Pen, Text, WRAP_HEIGHT};
 use super::palette::{GREY, INK, Style};
 use super::print_area::PrintArea;
 use super::{Figure, font};
-use crate::report::findings::rejections;
 use crate::report::section::Section;
 use crate::stats::RankTests;
 
@@ -19,7 +18,7 @@ pub(super) fn diagram(section: &Section, tests: &RankTests, area: PrintArea) -> 
     let widest = (260.0 + 10.0 * section.ranking.order.len() as f64).min(520.0);
     let canvas = area.fit(widest, |width| draw(section, tests.critical_difference, width, area));
     let name = ["critical-difference", &section.ranking.scores.measure.key, &section.subset.name];
-    Figure::new(&name, caption(section, tests), canvas, area)
+    Figure::new(&name, caption(section), canvas, area)
 }
 
 fn draw(section: &Section, critical: f64, width: f64, area: PrintArea) -> Canvas {
@@ -31,8 +30,9 @@ fn draw(section: &Section, critical: f64, width: f64, area: PrintArea) -> Canvas
     let mut canvas = Canvas::default();
     draw_scale_bar(&mut canvas, critical, unit);
     draw_axis(&mut canvas, methods, unit);
+    canvas.title(&ranking.scores.measure.directed_label(), width);
 
-    let groups = groups(&means, critical);
+    let groups = groups(&means, if ranking.allows_differences() { critical } else { f64::MAX });
     // A column has room for names on one side only.
     let on_left = if area.is_column { methods } else { methods.div_ceil(2) };
     let name_width = if area.is_column { 130.0 } else { 175.0 };
@@ -65,18 +65,23 @@ fn draw(section: &Section, critical: f64, width: f64, area: PrintArea) -> Canvas
     canvas
 }
 
-fn caption(section: &Section, tests: &RankTests) -> String {
+fn caption(section: &Section) -> String {
     let ranking = &section.ranking;
-    let caveat = match rejections(ranking, tests) {
-        [false, false] => " The Friedman test finds no difference, so none here is significant.",
-        _ => "",
+    let alpha = ranking.alpha;
+    let bars = if ranking.allows_differences() {
+        format!(
+            "A bar joins methods that Nemenyi's test does not separate at α = {alpha}, being \
+             within the critical difference (CD)."
+        )
+    } else {
+        format!("One bar joins all the methods, since no difference is shown at α = {alpha}.")
     };
+    let has_copies = ranking.streams.len() < ranking.datasets.len();
     format!(
-        "{}: mean ranks over {} datasets, the best at the left. A bar joins methods that Nemenyi's \
-         test does not separate at α = {}, being within the critical difference (CD).{caveat}",
-        ranking.scores.measure.label,
-        ranking.datasets.len(),
-        ranking.alpha,
+        "{}: mean ranks over {} datasets, the best at the left. {bars}{}",
+        ranking.scores.measure.directed_label(),
+        ranking.streams.len(),
+        if has_copies { " Copies of one stream count once." } else { "" },
     )
 }
 

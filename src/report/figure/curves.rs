@@ -82,7 +82,7 @@ struct Plot<'a> {
 
 impl Plot<'_> {
     fn caption(&self, title: &str) -> String {
-        let label = &self.measure.label;
+        let label = self.measure.directed_label();
         let first = &self.series[0];
         let mut caption = match (first.panels.len(), first.step) {
             (2, (rows, _)) => {

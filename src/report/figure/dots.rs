@@ -51,10 +51,12 @@ impl Dot {
     }
 }
 
-/// The caption's sentence about error bars, or nothing if there are none.
-pub(super) fn bars_note(dots: &[Dot]) -> &'static str {
-    let any = dots.iter().any(|dot| dot.std_dev > 0.0);
-    if any { " Bars span one standard deviation over seeds to each side." } else { "" }
+/// The caption's sentence about error bars, if there are any. `repeats` is what the scores vary over.
+pub(super) fn bars_note(dots: &[Dot], repeats: &str) -> String {
+    if dots.iter().all(|dot| dot.std_dev == 0.0) {
+        return String::new();
+    }
+    format!(" Bars span one standard deviation over {repeats} to each side.")
 }
 
 /// Draws a dot plot with a row for each dot. There must be at least one.
@@ -81,24 +83,27 @@ pub(super) fn rows(dots: &[Dot], title: &str, measure: &Measure, area: PrintArea
     canvas
 }
 
-/// Plots the methods' scores on the only ranked dataset, with the best first.
+/// Plots the methods' scores on the only ranked stream, with the best first.
 pub(super) fn scores(section: &Section, area: PrintArea) -> Figure {
     let ranking = &section.ranking;
     let scores = &ranking.scores;
-    let dataset = ranking.datasets[0];
     let dot = |&column: &usize| {
         let m = ranking.methods[column];
         Dot::new(
             &scores.methods[m],
             section.subset.methods[m],
-            &scores.cells[dataset][m],
+            &ranking.first_stream_scores(column),
             &scores.measure,
         )
     };
     let dots: Vec<Dot> = ranking.order.iter().filter_map(dot).collect();
-    let label = &scores.measure.label;
-    let name = &scores.datasets[dataset];
-    let caption = format!("{label} on {name}, the best first.{}", bars_note(&dots));
-    let canvas = rows(&dots, name, &scores.measure, area);
+    let mut name = scores.datasets[ranking.datasets[0]].clone();
+    if ranking.datasets.len() > 1 {
+        name += &format!(", as the mean of {} copies", ranking.datasets.len());
+    }
+    let bars = bars_note(&dots, ranking.first_stream_repeats());
+    let caption = format!("{} on {name}, the best first.{bars}", scores.measure.directed_label());
+    let title = format!("{name} ({})", scores.measure.direction());
+    let canvas = rows(&dots, &title, &scores.measure, area);
     Figure::new(&["scores", &scores.measure.key, &section.subset.name], caption, canvas, area)
 }

@@ -11,7 +11,7 @@ pub(in crate::report) fn ranking(section: &Section, width: Width) -> Option<Figu
     match &ranking.comparison.rank_tests {
         _ if !(2..=MAX_LABELS).contains(&ranking.methods.len()) => None,
         Ok(tests) => Some(critical_difference::diagram(section, tests, width.into())),
-        Err(_) if ranking.datasets.len() == 1 => Some(dots::scores(section, width.into())),
+        Err(_) if ranking.streams.len() == 1 => Some(dots::scores(section, width.into())),
         Err(_) => None,
     }
 }

@@ -35,8 +35,10 @@ pub(in crate::report) fn sweeps(results: &Results, scores: &Scores, width: Width
                 },
             };
             figures.extend(drawn.map(|(canvas, note)| {
-                let caption =
-                    format!("{} of {title} against {against}.{note}", scores.measure.label);
+                let caption = format!(
+                    "{} of {title} against {against}.{note}",
+                    scores.measure.directed_label()
+                );
                 let name = ["sweep", metric_part(&scores.measure.key), sweep.family, dataset];
                 Figure::new(&name, caption, canvas, area)
             }));
@@ -77,7 +79,7 @@ fn as_dots(
         (1..=MAX_LABELS, None) => dots::rows(&dots, title, &scores.measure, area),
         _ => return None,
     };
-    Some((canvas, dots::bars_note(&dots).to_owned()))
+    Some((canvas, dots::bars_note(&dots, "seeds")))
 }
 
 fn line(dots: &[Dot], parameter: &Parameter<'_>, score: &str, width: f64) -> Canvas {

@@ -4,27 +4,10 @@ use std::collections::BTreeSet;
 
 use smile_learn::internal::did_you_mean;
 
+use super::names::{DATASETS, METHODS};
 use super::raw_table::RawTable;
 use super::{TableError, TableOptions};
 use crate::words::quote;
-
-/// The usual names of the dataset column, the likeliest first. `name`, `s` or `id` may follow each.
-const DATASETS: [&str; 7] =
-    ["dataset", "data", "stream", "datastream", "problem", "task", "benchmark"];
-const METHODS: [&str; 12] = [
-    "method",
-    "algorithm",
-    "model",
-    "classifier",
-    "learner",
-    "estimator",
-    "algo",
-    "alg",
-    "clf",
-    "approach",
-    "framework",
-    "flow",
-];
 
 /// The columns of the dataset and of the method, or `None` for a wide table.
 pub(super) fn find(
@@ -32,8 +15,8 @@ pub(super) fn find(
     options: &TableOptions,
 ) -> Result<Option<[usize; 2]>, TableError> {
     let keys = [
-        ("dataset_column", &options.dataset_column, &DATASETS[..]),
-        ("method_column", &options.method_column, &METHODS[..]),
+        ("dataset_column", &options.dataset_column, &Vec::from_iter(DATASETS.split(' '))),
+        ("method_column", &options.method_column, &Vec::from_iter(METHODS.split(' '))),
     ];
     let is_asked = keys.iter().any(|(_, given, _)| given.is_some());
     let mut found = Vec::new();
@@ -72,6 +55,7 @@ pub(super) fn find(
     Ok((is_asked || is_plain || keys.iter().all(repeats)).then_some(keys))
 }
 
+/// Finds a column by one of its `usual` names, which `name`, `s` or `id` may follow.
 fn guess(table: &RawTable, usual: &[&str]) -> Option<usize> {
     let names =
         usual.iter().flat_map(|word| ["", "name", "s", "id"].map(|end| format!("{word}{end}")));

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use smile_learn::internal::did_you_mean;
 
-use super::checks::{check_ignored, check_size};
+use super::checks::{check_names, check_size};
+use super::copies::origins_by_runs;
+use super::direction::Naming;
+use super::metric_names::is_metric;
 use super::raw_table::{RawTable, Row, Score};
 use super::{TableError, TableOptions, steps};
 use crate::metric::{self, ACCURACY, Unit};
@@ -21,7 +24,7 @@ pub(super) fn scores(
     keys: [usize; 2],
     options: &TableOptions,
     warnings: &mut Vec<String>,
-) -> Result<Scores, TableError> {
+) -> Result<(Scores, Naming), TableError> {
     if options.transpose {
         let problem = "does not apply to a table with a row for each run";
         return Err(table.error(format!("{} {problem}", table.setting("transpose"))));
@@ -29,17 +32,20 @@ pub(super) fn scores(
     let names = table.rows.iter().flat_map(|row| keys.map(|key| &*row.cells[key]));
     let is_name = |text: &String| names.clone().any(|name| name == text);
     let others = || table.header.iter().enumerate().filter(|(at, _)| !keys.contains(at));
-    check_ignored(table, options, names.clone().chain(others().map(|(_, head)| &**head)))?;
+    check_names(table, options, names.clone().chain(others().map(|(_, head)| &**head)))?;
     let wanted = |row: &&Row| !keys.iter().any(|&key| options.ignore.contains(&row.cells[key]));
     let mut rows: Vec<&Row> = table.rows.iter().filter(wanted).collect();
+    let listed = keep_one_metric(table, &mut rows, options)?;
     // An ignored column is averaged over, as seeds are.
     let ignored = others().filter(|(_, head)| options.ignore.contains(head) && !is_name(head));
     let repeats =
         REPEATS.iter().filter_map(|name| table.column(name)).filter(|at| !keys.contains(at));
     let repeats: Vec<usize> = repeats.chain(ignored.map(|(at, _)| at)).collect();
     let identity = [&keys[..], &repeats].concat();
-    let step = steps::keep_last(table, &mut rows, &identity, warnings);
-    let column = score_column(table, &[&identity[..], step.as_slice()].concat(), options)?;
+    let step = steps::keep_last(table, &mut rows, &identity, options, warnings)?;
+    let asked =
+        options.metric.as_deref().filter(|it| listed.is_none() || table.column(it).is_some());
+    let column = score_column(table, &[&identity[..], step.as_slice()].concat(), asked)?;
     steps::check_repeats(table, &rows, &identity, column)?;
     let (datasets, dataset_indices) = number_names(table, &rows, keys[0])?;
     let (methods, method_indices) = number_names(table, &rows, keys[1])?;
@@ -59,7 +65,42 @@ pub(super) fn scores(
         row.iter().map(|runs| reader.cell(runs, wanted)).collect()
     });
     let cells: Vec<Vec<SeedScores>> = cells.collect::<Result<_, _>>()?;
-    Ok(Scores { measure: measure(table, column, &all_values(&cells)), datasets, methods, cells })
+    let name = listed.unwrap_or_else(|| table.header[column].clone());
+    let measure = measure(table, &name, &all_values(&cells));
+    let origins = origins_by_runs(table, &datasets, &runs);
+    let naming = Naming { metric: Some(name), remarks: Vec::new() };
+    Ok((Scores { measure, datasets, origins, methods, cells }, naming))
+}
+
+/// In a table with a row for each run and metric, keeps the rows of one metric and returns its name.
+fn keep_one_metric(
+    table: &RawTable,
+    rows: &mut Vec<&Row>,
+    options: &TableOptions,
+) -> Result<Option<String>, TableError> {
+    let wanted = options.metric.as_deref().unwrap_or(ACCURACY);
+    let column = table.column_like(["metric", "metricname", "measure", "variable"]);
+    let Some(column) = column.filter(|&at| !options.ignore.contains(&table.header[at])) else {
+        return Ok(None);
+    };
+    let names = BTreeSet::from_iter(rows.iter().map(|row| &*row.cells[column]));
+    let named = names.iter().find(|name| name.eq_ignore_ascii_case(wanted));
+    // The column may hold the scores themselves, or a parameter such as a distance.
+    let lists_metrics = named.is_some() || names.iter().any(|name| is_metric(name));
+    if !lists_metrics || table.column(wanted).is_some() && is_metric(wanted) {
+        return Ok(None);
+    }
+    let is_open = options.metric.is_none() || table.column(wanted).is_some();
+    let Some(&name) = named.or(names.first().filter(|_| is_open && names.len() == 1)) else {
+        return Err(table.error(format!(
+            "the column {} names the metric of each row, so choose one with {}; {}",
+            quote(&table.header[column]),
+            table.setting("metric"),
+            did_you_mean(wanted, names.iter().copied())
+        )));
+    };
+    rows.retain(|row| row.cells[column] == name);
+    Ok(Some(name.to_owned()))
 }
 
 /// Finds the column of scores: the one that the user names, or else `accuracy`, or else the only
@@ -67,7 +108,7 @@ pub(super) fn scores(
 fn score_column(
     table: &RawTable,
     about_run: &[usize],
-    options: &TableOptions,
+    asked: Option<&str>,
 ) -> Result<usize, TableError> {
     let can_be = |&column: &usize| {
         let head = table.header[column].to_lowercase();
@@ -76,13 +117,13 @@ fn score_column(
         !is_about_run && cells.any(|text| !text.is_empty() && table.is_score(text))
     };
     let candidates: Vec<usize> = (0..table.header.len()).filter(can_be).collect();
-    let wanted = options.metric.as_deref().unwrap_or(ACCURACY);
+    let wanted = asked.unwrap_or(ACCURACY);
     let named: Vec<usize> = (0..table.header.len())
         .filter(|&at| table.header[at].eq_ignore_ascii_case(wanted))
         .collect();
     let hint = || did_you_mean(wanted, candidates.iter().map(|&column| &*table.header[column]));
     let setting = table.setting("metric");
-    match (&named[..], &options.metric, &candidates[..]) {
+    match (&named[..], asked, &candidates[..]) {
         (&[column], ..) | ([], None, &[column]) => Ok(column),
         ([], None, _) => {
             Err(table.error(format!("name the column of scores with {setting}; {}", hint())))
@@ -156,10 +197,9 @@ impl CellReader<'_> {
     }
 }
 
-/// Describes the column of scores. A known metric keeps its unit and direction, unless its
-/// fractions are plainly percentages.
-fn measure(table: &RawTable, column: usize, values: &[f64]) -> Measure {
-    let head = &table.header[column];
+/// Describes the column of scores. A known metric keeps its unit, unless its fractions are plainly
+/// percentages.
+fn measure(table: &RawTable, head: &str, values: &[f64]) -> Measure {
     let known = metric::columns(&table.own_metrics);
     let Some(metric) = known.iter().find(|metric| metric.name.eq_ignore_ascii_case(head)) else {
         return Measure::plain(head, values);

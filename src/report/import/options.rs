@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::setting::name;
 use crate::stream::{DataError, DialectOptions};
-use crate::words::Wording;
+use crate::words::{Value, Wording, quote};
 
 /// How to read a table of scores.
 ///
@@ -12,9 +12,13 @@ use crate::words::Wording;
 #[derive(Debug, Default, Serialize, Deserialize, clap::Args)]
 #[serde(default)]
 pub(crate) struct TableOptions {
-    /// The scores are errors, times or other costs
+    /// The scores are errors, times or other costs [default: by their name]
     #[arg(long)]
     pub lower_is_better: bool,
+
+    /// The scores are accuracies or the like [default: by their name]
+    #[arg(long, conflicts_with = "lower_is_better")]
+    pub higher_is_better: bool,
 
     /// The column of scores, where there is a row for each run [default: accuracy, or the only one]
     #[arg(long, value_name = "COLUMN")]
@@ -39,6 +43,15 @@ pub(crate) struct TableOptions {
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     pub ignore: Vec<String>,
 
+    /// Take a column or a row as it stands, though it looks like a summary, a step or a copy; give
+    /// it once for each
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    pub keep: Vec<String>,
+
+    /// The name of a wide table's metric, which a pandas frame may have above its columns.
+    #[arg(skip)]
+    pub score_name: Option<String>,
+
     #[serde(flatten)]
     #[command(flatten, next_help_heading = "Reading the table")]
     pub dialect: DialectOptions,
@@ -46,6 +59,21 @@ pub(crate) struct TableOptions {
     #[serde(skip)]
     #[arg(skip)]
     pub wording: Wording,
+}
+
+impl TableOptions {
+    pub(in crate::report) fn keeps(&self, name: &str) -> bool {
+        self.keep.iter().any(|kept| kept == name)
+    }
+
+    /// The setting that keeps this name, as the front end spells it.
+    pub(super) fn keep_hint(&self, name: &str) -> String {
+        if name.chars().all(|symbol| symbol.is_alphanumeric() || symbol == '_') {
+            self.wording.set_to("keep", Value::Item(name))
+        } else {
+            format!("{} with {}", self.wording.setting("keep"), quote(name))
+        }
+    }
 }
 
 /// Why a table cannot be ranked. Each message names the place and gives a hint.

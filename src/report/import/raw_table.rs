@@ -36,6 +36,9 @@ pub(super) enum Score {
 
 pub(super) struct RawTable {
     name: String,
+    /// The file's name without its extension, and the lines above its header.
+    pub stem: String,
+    pub title: String,
     pub header: Vec<String>,
     pub rows: Vec<Row>,
     pub warnings: Vec<String>,
@@ -54,6 +57,8 @@ impl RawTable {
             if path == "-" { "standard input".to_owned() } else { path.display().to_string() };
         let mut table = Self {
             name,
+            stem: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            title: String::new(),
             header: Vec::new(),
             rows: Vec::new(),
             warnings: Vec::new(),
@@ -73,6 +78,7 @@ impl RawTable {
             let reading = Reading { dialect: options.dialect, ..Reading::default() };
             let mut text = TextTable::read(path, &reading, options.wording)?;
             table.header = text.header.clone();
+            table.title = text.title.clone();
             table.warnings = text.warnings.clone();
             table.rows =
                 text.rows.drain(..).map(|row| Row { number: row.line, cells: row.cells }).collect();
@@ -185,6 +191,11 @@ impl RawTable {
         let number = text[..end.unwrap_or(text.len())].trim_end();
         let score = self.number(number.strip_suffix('%').unwrap_or(number).trim_end())?;
         Some((Score::Number(score), text.contains('%')))
+    }
+
+    /// The number in a cell, without any standard deviation or mark after it.
+    pub(super) fn value(&self, text: &str) -> Option<f64> {
+        if let Some((Score::Number(number), _)) = self.parse(text) { Some(number) } else { None }
     }
 
     pub(super) fn is_score(&self, text: &str) -> bool {

@@ -2,16 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::TableError;
+use super::names::{REPEAT_WORDS, STEPS, has_word};
 use super::raw_table::{RawTable, Row};
+use super::{TableError, TableOptions};
 use crate::words::{is_among, quote};
-
-/// The usual names of a column of steps, in lower case and without punctuation.
-const STEPS: &str = "step steps timestep globalstep epoch epochs row streamrow instance instances \
-                     learningevaluationinstances classifiedinstances ninstances sample samples \
-                     nsamples samplesseen chunk batch round checkpoint window t";
-const REPEAT_WORDS: &str =
-    "seed fold run repeat repetition rep replicate replication trial split resample cv random";
 
 /// Groups the rows by their cells in the `identity` columns, and returns the groups of two or more.
 fn duplicates<'a>(rows: &[&'a Row], identity: &[usize]) -> Vec<Vec<&'a Row>> {
@@ -29,8 +23,9 @@ pub(super) fn keep_last(
     table: &RawTable,
     rows: &mut Vec<&Row>,
     identity: &[usize],
+    options: &TableOptions,
     warnings: &mut Vec<String>,
-) -> Option<usize> {
+) -> Result<Option<usize>, TableError> {
     let duplicates = duplicates(rows, identity);
     let step = |row: &Row, column: usize| table.number(&row.cells[column]);
     let counts = |&column: &usize| {
@@ -39,7 +34,8 @@ pub(super) fn keep_last(
         duplicates.iter().any(varies)
             && duplicates.iter().flatten().all(|row| step(row, column).is_some())
     };
-    let column = STEPS.split(' ').filter_map(|name| table.column_like([name])).find(counts)?;
+    let mut candidates = STEPS.split(' ').filter_map(|name| table.column_like([name]));
+    let Some(column) = candidates.find(counts) else { return Ok(None) };
     let mut earlier = BTreeSet::new();
     for run in &duplicates {
         let last = run.iter().filter_map(|row| step(row, column)).reduce(f64::max);
@@ -55,14 +51,18 @@ pub(super) fn keep_last(
     let ends: BTreeMap<_, _> =
         rows.iter().map(|row| (&row.cells[identity[0]], step(row, column))).collect();
     let short = rows.iter().find(|row| ends[&row.cells[identity[0]]] != step(row, column));
-    if let Some(row) = short {
-        let dataset = quote(&row.cells[identity[0]]);
-        warnings.push(format!("the runs on {dataset} end at different values of {name}"));
+    match short {
+        Some(row) if !options.keeps(&table.header[column]) => Err(table.error(format!(
+            "the runs on {} end at different values of {name}, so some may be unfinished; to rank \
+             each at its own end, say {}",
+            quote(&row.cells[identity[0]]),
+            options.keep_hint(&table.header[column])
+        ))),
+        _ => Ok(Some(column)),
     }
-    Some(column)
 }
 
-/// Refuses to average over a column that runs through the same numbers for each method, unless
+/// Refuses to average over a column that runs through the same values for each method, unless
 /// its name says that they are repeats. `score` is the column of scores.
 pub(super) fn check_repeats(
     table: &RawTable,
@@ -79,9 +79,11 @@ pub(super) fn check_repeats(
         |word: &str| is_among(word, REPEAT_WORDS) || is_mlr && word.starts_with("iter");
     let is_repeat = |&column: &usize| {
         let name = table.header[column].to_lowercase();
-        // `run_time` has a value for each row.
+        let is_part = |text: &String| has_word(text, "train training test val valid validation");
+        // `run_time` has a value for each row, and a `split` may be `train` or `test`.
         name.split(|symbol: char| !symbol.is_alphabetic()).any(names_repeats)
             && values(rows, column).len() * 2 <= rows.len()
+            && !values(rows, column).iter().any(is_part)
     };
     let mut columns = (0..table.header.len()).filter(|&column| column != score);
     let duplicates = duplicates(
@@ -96,12 +98,12 @@ pub(super) fn check_repeats(
         let is_shared = runs.iter().collect::<BTreeSet<_>>().len() * 2 <= runs.len();
         let tells_apart =
             runs.iter().zip(&duplicates).all(|(values, run)| values.len() == run.len());
-        is_shared && tells_apart && runs.iter().flatten().all(|text| table.number(text).is_some())
+        is_shared && tells_apart
     };
     match columns.find(is_axis) {
         Some(column) => Err(table.error(format!(
-            "each method has a row for each {}; name that column `step` to rank the last, or give \
-             it to {} to average over it",
+            "each method has a row for each {}; keep the rows of one value, name that column \
+             `step` to rank the last, or give it to {} to average over it",
             quote(&table.header[column]),
             table.setting("ignore")
         ))),

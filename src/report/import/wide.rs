@@ -2,29 +2,26 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::checks::{check_ignored, check_size};
+use super::checks::{check_names, check_size};
+use super::copies::origins_by_name;
+use super::direction::Naming;
+use super::extras::{Line, score_lines};
+use super::metric_names::is_metric;
+use super::names::{DATASETS, METHODS, has_word, is_heading, words};
+use super::orientation::{axis_problem, check_rows, has_methods_in_rows};
 use super::raw_table::{RawTable, Row, Score};
 use super::{TableError, TableOptions};
 use crate::report::measure::Measure;
 use crate::report::scores::{Scores, SeedScores, all_values};
-use crate::words::{Value, quote};
-
-const DATASET_HEADERS: [&str; 7] =
-    ["dataset", "data set", "data", "stream", "name", "problem", "task"];
-const METHOD_HEADERS: [&str; 5] = ["method", "algorithm", "model", "classifier", "learner"];
-const METADATA_HEADERS: [&str; 7] =
-    ["seed", "fold", "run", "row", "instance", "feature", "classes"];
-const SUMMARY_WORDS: [&str; 12] = [
-    "mean", "average", "avg", "median", "total", "overall", "sum", "std", "sd", "rank", "ranking",
-    "wins",
-];
-const FILLER_WORDS: [&str; 7] = ["of", "grand", "accuracy", "acc", "score", "error", "dev"];
+use crate::words::quote;
 
 pub(super) fn scores(
     table: &RawTable,
     options: &TableOptions,
     warnings: &mut Vec<String>,
-) -> Result<Scores, TableError> {
+) -> Result<(Scores, Naming), TableError> {
+    let names = name_column(table, options)?;
+    check_rows(table, names, options)?;
     if options.metric.is_some() {
         return Err(table.error(format!(
             "{} needs a row for each run; if this table has that, name its columns with {} and {}",
@@ -33,51 +30,72 @@ pub(super) fn scores(
             table.setting("method_column")
         )));
     }
-    let names = name_column(table, warnings)?;
     check_size(table, table.rows.len(), table.header.len() - 1)?;
     let all_names = table.header.iter().chain(table.rows.iter().map(|row| &row.cells[names]));
-    check_ignored(table, options, all_names.map(String::as_str))?;
-    let columns = score_columns(table, names, options, warnings)?;
-    let rows = score_rows(table, names, options, warnings)?;
-    let cell = |row: &Row, column: usize| {
-        Ok(match table.score(row, column)? {
+    check_names(table, options, all_names.map(String::as_str))?;
+    let columns = named_columns(table, names, options, warnings)?;
+    let rows = named_rows(table, names, options)?;
+    let corner = &table.header[names];
+    let row_names = Vec::from_iter(rows.iter().map(|row| &*row.cells[names]));
+    let column_names = Vec::from_iter(columns.iter().map(|&column| &*table.header[column]));
+    let is_turned = has_methods_in_rows(table, corner, [&row_names, &column_names], options)?;
+
+    if is_turned && !options.transpose {
+        warnings.push(format!("the rows under {} are taken as methods", quote(corner)));
+    }
+
+    let column_lines = Vec::from_iter(columns.iter().zip(column_names).map(|(&at, name)| Line {
+        place: format!("the column {}", quote(name)),
+        name,
+        cells: rows.iter().map(|row| &*row.cells[at]).collect(),
+    }));
+    let row_lines = Vec::from_iter(rows.iter().zip(row_names).map(|(row, name)| Line {
+        place: format!("{}, {},", table.place(row), quote(name)),
+        name,
+        cells: columns.iter().map(|&at| &*row.cells[at]).collect(),
+    }));
+    let [dataset_lines, mut method_lines] =
+        if is_turned { [column_lines, row_lines] } else { [row_lines, column_lines] };
+    let datasets = score_lines(table, &dataset_lines, false, options, warnings)?;
+    for line in &mut method_lines {
+        line.cells = datasets.iter().map(|&d| line.cells[d]).collect();
+    }
+    let methods = score_lines(table, &method_lines, true, options, warnings)?;
+
+    let cell = |d: usize, m: usize| {
+        let (row, column) = if is_turned { (m, d) } else { (d, m) };
+        Ok(match table.score(rows[row], columns[column])? {
             Score::Number(score) => SeedScores { values: vec![score], ..SeedScores::default() },
             Score::Failed => SeedScores { failed: 1, ..SeedScores::default() },
             Score::Absent => SeedScores { absent: 1, ..SeedScores::default() },
         })
     };
-    let cells = rows.iter().map(|row| columns.iter().map(|&column| cell(row, column)).collect());
-    let mut cells: Vec<Vec<SeedScores>> = cells.collect::<Result<_, TableError>>()?;
-    let mut datasets: Vec<String> = rows.iter().map(|row| row.cells[names].clone()).collect();
-    let mut methods: Vec<String> =
-        columns.iter().map(|&column| table.header[column].clone()).collect();
-    if options.transpose {
-        cells = (0..methods.len())
-            .map(|at| cells.iter().map(|row| row[at].clone()).collect())
-            .collect();
-        std::mem::swap(&mut datasets, &mut methods);
-    } else if is_one_of(&table.header[names], &METHOD_HEADERS) {
-        let head = quote(&table.header[names]);
-        warnings.push(format!(
-            "the rows under {head} are taken as datasets; if they are methods, say {}",
-            options.wording.set_to("transpose", Value::Bool(true))
-        ));
+    let cells = datasets.iter().map(|&d| methods.iter().map(|&m| cell(d, m)).collect());
+    let cells: Vec<Vec<SeedScores>> = cells.collect::<Result<_, TableError>>()?;
+    let datasets = Vec::from_iter(datasets.iter().map(|&d| dataset_lines[d].name.to_owned()));
+    let methods = Vec::from_iter(methods.iter().map(|&m| method_lines[m].name.to_owned()));
+    let remarks = [Some(corner.clone()), shared_metric(&methods), shared_metric(&datasets)];
+    let naming = Naming {
+        metric: options.score_name.clone(),
+        remarks: remarks.into_iter().flatten().collect(),
+    };
+    let measure = Measure::plain("Score", &all_values(&cells));
+    let origins = origins_by_name(&datasets);
+    Ok((Scores { measure, datasets, origins, methods, cells }, naming))
+}
+
+/// The words that all the names share, if those name a metric, as in `ht_rmse` and `nb_rmse`.
+fn shared_metric(names: &[String]) -> Option<String> {
+    let mut shared = words(names.first()?);
+    for own in names.iter().map(|name| words(name)) {
+        shared.retain(|word| own.contains(word));
     }
-    Ok(Scores { measure: Measure::plain("Score", &all_values(&cells)), datasets, methods, cells })
+    Some(shared.join(" ")).filter(|shared| is_metric(shared))
 }
 
-/// Whether the text is one of the words, in any letter case and in the plural too.
-fn is_one_of(text: &str, words: &[&str]) -> bool {
-    let text = text.to_lowercase();
-    words.iter().any(|&word| text == word || text.strip_suffix('s') == Some(word))
-}
-
-/// Whether the name is that of a summary, such as "Mean", "Avg. rank" or "Average of accuracy".
-fn is_summary(name: &str) -> bool {
-    let words =
-        || name.split(|symbol: char| !symbol.is_alphanumeric()).filter(|word| !word.is_empty());
-    let sums_up = |word| is_one_of(word, &SUMMARY_WORDS);
-    words().any(sums_up) && words().all(|word| sums_up(word) || is_one_of(word, &FILLER_WORDS))
+/// Whether a heading says that the column holds names, whatever its cells look like.
+fn heads_names(head: &str) -> bool {
+    is_heading(head, DATASETS) || is_heading(head, "name id did no openml")
 }
 
 /// Whether the column holds the row numbers that pandas or R write along with a table.
@@ -101,14 +119,23 @@ fn holds_words(table: &RawTable, column: usize) -> bool {
 
 /// Finds the column of names. It is usually the first, but may follow an index, and pandas writes
 /// it last in Parquet.
-fn name_column(table: &RawTable, warnings: &mut Vec<String>) -> Result<usize, TableError> {
+fn name_column(table: &RawTable, options: &TableOptions) -> Result<usize, TableError> {
     let cells = |column: usize| table.rows.iter().map(move |row| &row.cells[column]);
     let is_text = |column: usize| {
         cells(column).filter(|text| !table.is_score(text)).count() * 2 > table.rows.len()
     };
-    let is_titled = |column: usize| is_one_of(&table.header[column], &DATASET_HEADERS);
-    let guess = || (0..table.header.len()).find(|&column| is_titled(column) || is_text(column));
-    if let Some(column) = table.column("dataset").or_else(guess) {
+    let is_whole = |column: usize| {
+        cells(column).all(|text| table.number(text).is_some_and(|n| n.fract() == 0.0))
+    };
+    let find = |test: &dyn Fn(usize) -> bool| (0..table.header.len()).find(|&column| test(column));
+    let found = table
+        .column("dataset")
+        .or_else(|| find(&|at| is_text(at) || is_heading(&table.header[at], DATASETS)))
+        .or_else(|| find(&|at| heads_names(&table.header[at])))
+        .or_else(|| find(&|at| axis_problem(&table.header[at]).is_some() && is_whole(at)));
+    let head = &table.header[0];
+    if let Some(column) = found.or((options.keeps(head) || is_heading(head, METHODS)).then_some(0))
+    {
         return Ok(column);
     }
     let hint = "put the datasets' names first, under the head `dataset`";
@@ -121,16 +148,19 @@ fn name_column(table: &RawTable, warnings: &mut Vec<String>) -> Result<usize, Ta
             format!("{} is a score, not a name; {hint}", quote(&row.cells[0])),
         ));
     }
-    if !is_index(table, 0) {
-        let head = quote(&table.header[0]);
-        warnings.push(format!(
-            "the numbers under {head} are taken as names; if they are scores, {hint}"
-        ));
+    if is_index(table, 0) {
+        return Ok(0);
     }
-    Ok(0)
+    Err(table.error(format!(
+        "the numbers under {} may be scores, steps or settings; {hint}, or say {} if they name \
+         datasets",
+        quote(head),
+        options.keep_hint(head)
+    )))
 }
 
-fn score_columns(
+/// The columns that may hold scores. Each has a name of its own.
+fn named_columns(
     table: &RawTable,
     names: usize,
     options: &TableOptions,
@@ -145,8 +175,8 @@ fn score_columns(
     warnings.extend(remarks.iter().map(|&column| {
         format!("the column {} holds words, not scores, and is left out", quote(&header[column]))
     }));
-    let is_corner = header[names].is_empty()
-        || is_one_of(&header[names], &[&DATASET_HEADERS[..], &METHOD_HEADERS].concat());
+    let corner = &header[names];
+    let is_corner = corner.is_empty() || heads_names(corner) || has_word(corner, METHODS);
     if !is_corner
         && !columns.is_empty()
         && columns.iter().all(|&column| table.is_score(&header[column]))
@@ -165,23 +195,15 @@ fn score_columns(
         if !seen.insert(name) {
             return Err(table.error(format!("two columns are named {}; rename one", quote(name))));
         }
-        // A method may well be called Mean or Sum, so such a column stays.
-        if is_summary(name) || is_one_of(name, &METADATA_HEADERS) {
-            warnings.push(format!(
-                "the column {} is taken as scores; if it is not, leave it out with {}",
-                quote(name),
-                table.setting("ignore")
-            ));
-        }
     }
     Ok(columns)
 }
 
-fn score_rows<'a>(
+/// The rows that are not ignored. Each has a name of its own.
+fn named_rows<'a>(
     table: &'a RawTable,
     names: usize,
     options: &TableOptions,
-    warnings: &mut Vec<String>,
 ) -> Result<Vec<&'a Row>, TableError> {
     let mut rows = Vec::new();
     let mut seen = BTreeMap::new();
@@ -204,15 +226,7 @@ fn score_rows<'a>(
             );
             return Err(table.error_at(row, names, problem));
         }
-        if is_summary(name) {
-            let place = table.place(row);
-            let name = quote(name);
-            warnings.push(format!(
-                "{place}, {name}, is left out as a summary of the others; if it is not, rename it"
-            ));
-        } else {
-            rows.push(row);
-        }
+        rows.push(row);
     }
     Ok(rows)
 }

@@ -80,6 +80,8 @@ struct Facts {
     scale: Scale,
     limit: Option<u64>,
     shuffle: Option<u64>,
+    #[serde(default)]
+    warnings: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -129,6 +131,7 @@ fn dataset(old: Dataset) -> PlannedDataset {
         source: portable(&facts.source),
         generator: old.generator.or((facts.format == "generator").then_some(facts.source)),
         sha256: old.sha256,
+        row_hashes: None,
         rows: old.rows,
         unlabelled_rows: facts.unlabelled_rows,
         target: facts.target,
@@ -142,7 +145,9 @@ fn dataset(old: Dataset) -> PlannedDataset {
         protocol: old.protocol,
         changes: changes.map(|(point, width)| Change { point, width }).collect(),
         alarm_window: old.alarm_window,
+        warnings: Vec::new(),
     }
+    .with_warnings(&facts.warnings)
 }
 
 /// The changes of one dataset that several plans hold. The first release stored no widths, so a

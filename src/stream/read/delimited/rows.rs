@@ -12,6 +12,8 @@ use crate::words::{Wording, counted, quote};
 pub(super) struct Rows {
     /// The columns' names. A name is empty where the file gives none.
     pub names: Vec<String>,
+    /// The text of the lines above the table.
+    pub title: String,
     pub notation: Notation,
     pub dialect: DialectMetadata,
     /// Whether each column's cells are all written as integers in the first rows.
@@ -89,6 +91,7 @@ impl Rows {
         Ok(Self {
             has_integers: (0..names.len()).map(has_integers).collect(),
             names,
+            title: Vec::from_iter(titles.iter().flat_map(|row| row.cells.iter())).join(" "),
             notation,
             dialect: DialectMetadata {
                 separator: separator.to_string(),

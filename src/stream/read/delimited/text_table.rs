@@ -14,6 +14,8 @@ use crate::words::Wording;
 /// A header and rows of trimmed cells, each row as wide as the header.
 #[derive(Debug)]
 pub(crate) struct TextTable {
+    /// The text of the lines above the header.
+    pub title: String,
     pub header: Vec<String>,
     pub rows: Vec<TextRow>,
     pub warnings: Vec<String>,
@@ -74,7 +76,14 @@ impl TextTable {
             }
         }
         source.warnings.extend(lines.warning);
-        Ok(Self { header, rows, notation: source.notation, warnings: source.into_warnings() })
+        let title = source.title.clone();
+        Ok(Self {
+            title,
+            header,
+            rows,
+            notation: source.notation,
+            warnings: source.into_warnings(),
+        })
     }
 
     /// The finite number in a cell, written with this file's decimal mark.
