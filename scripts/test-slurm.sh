@@ -28,6 +28,7 @@ root=$(mktemp -d)
 chmod 755 "$root"
 daemons=()
 export SLURM_CONF=$root/slurm.conf SMILE_OFFLINE=1 SMILE_CACHE_DIR=$root/cache PATH=$PATH:/usr/sbin
+export SMILE_STATE_DIR=$root/state
 
 clean_up() {
     local status=$?

@@ -157,7 +157,7 @@ fn pending_jobs(
     adopt(grid, folder, role, &mut warn)?;
     let needs = Needs::of(&grid.plan);
     let mut pending = Vec::new();
-    let mut has_outdated = false;
+    let mut has_outdated = !options.recompute && exec::outdate_stale(grid, own, folder, &mut warn)?;
     for job in own {
         if options.recompute {
             has_outdated |= folder.outdate(job.stored_as)?;

@@ -36,13 +36,13 @@ _BOOKKEEPING = {
 
 
 class Digest:
-    """Hashes values, and notes the modules and files that they come from."""
+    """Hashes values, and notes the modules and the code that they refer to."""
 
     def __init__(self) -> None:
         self.modules: set[str] = set()
         """The modules that the values refer to by name. Their content is not hashed here."""
-        self.files: set[str] = set()
-        """The files that the hashed functions come from. A notebook's cell counts as a file."""
+        self.codes: list[CodeType] = []
+        """The code of the functions that are hashed by their bytecode."""
         self._known: dict[int, tuple[object, bytes]] = {}
 
     def of(self, value: Any) -> bytes:
@@ -91,7 +91,7 @@ class Digest:
             )
             return ["class", value.__name__, type(value), value.__bases__, members]
         code = value.__code__
-        self.files.add(code.co_filename)
+        self.codes.append(code)
         self.modules.update(imports(code, value.__globals__.get("__package__") or ""))
         names = sorted(set(_global_names(code)) & value.__globals__.keys())
         used = {name: value.__globals__[name] for name in names}

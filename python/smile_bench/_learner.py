@@ -64,8 +64,8 @@ class _StatePickler(pickle.Pickler):
         return (tuple, ()) if is_code else NotImplemented
 
 
-def weigh(learner: Any) -> int:
-    """Returns the learner's `model_bytes()`, or else the size of its pickle, or 0 if unknown."""
+def weigh(learner: Any) -> int | None:
+    """Returns the learner's `model_bytes()`, or else the size of its pickle, or else None."""
     if hasattr(learner, "model_bytes"):
         return int(learner.model_bytes())
     sizes: list[int] = []
@@ -74,7 +74,7 @@ def weigh(learner: Any) -> int:
     try:
         pickler.dump(learner)
     except Exception:  # noqa: BLE001 - a `__reduce__` may raise anything
-        return 0
+        return None
     return sum(sizes) + pickler.estimator_bytes
 
 

@@ -21,6 +21,8 @@ class Payload:
     """The source lines of the pickled functions by file, for tracebacks."""
     whole_plugin: "Payload | None" = None
     """For a plugin's pickled definition, the payload that runs the plugin instead."""
+    package: str | None = None
+    """The installed package that holds the method's class, if one does."""
 
 
 def unpack(pickled: list[bytes]) -> list[Payload]:

@@ -4,33 +4,59 @@ import hashlib
 import linecache
 import pickle
 import sys
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import _pickling
 from ._definition import Definition
 from ._digest import Digest
 from ._payload import Payload
+from ._preload import modules_to_preload
 from ._sources import Snapshot
 
+# Only Linux can fork safely once libraries are loaded: macOS's system frameworks do not allow it.
+CAN_FORK = sys.platform == "linux"
+
 _START = """
-import sys
-sys.path[:] = sys.argv[1:-2]
-from smile_bench._worker import main
-main(*sys.argv[-2:])
+import importlib, sys
+sys.path[:] = sys.argv[1:-3]
+importlib.import_module(f"smile_bench.{sys.argv[-3]}").main(*sys.argv[-2:])
 """
 
 
-def worker_command() -> list[str]:
-    """The command that starts a worker, less the two arguments of `_worker.main`."""
+def interpreter_command() -> list[str]:
+    """The command that runs `main` of one of our modules, less its name and two arguments."""
     return [sys.executable, "-c", _START, *map(str, sys.path)]
 
 
-def pack(definition: Definition) -> tuple[str, bytes, list[Path], str | None]:
-    """Returns the digest, the payload, the files that workers read, and `binary_only_hint`."""
+@dataclass(frozen=True)
+class Packed:
+    """One method's code. `MethodCode` in `eval/worker/runtime.rs` describes the fields."""
+
+    digest: str
+    payload: bytes
+    inputs: list[Path]
+    folders: list[Path]
+    preload: list[str] | None
+    binary_only_hint: str | None
+
+
+def pack(definition: Definition) -> Packed:
     payload = definition.plugin or pickled_payload(definition)
-    versions, library_files = payload.snapshot.left_on_disk()
-    inputs = [*definition.depends, *library_files]
-    return digest_of(payload, versions), pickle.dumps(payload), inputs, definition.binary_only_hint
+    snapshot = payload.snapshot
+    if isinstance(definition.factory, type):
+        package = definition.factory.__module__.partition(".")[0]
+        payload = replace(payload, package=package if package in snapshot.libraries else None)
+    versions, library_files = snapshot.left_on_disk()
+    sources = [source for _, source in sorted(snapshot.modules.items())]
+    return Packed(
+        digest=digest_of(payload, versions),
+        payload=pickle.dumps(payload),
+        inputs=[*definition.depends, *library_files],
+        folders=[source.path.parent for source in sources if b"__file__" in source.content],
+        preload=modules_to_preload(snapshot, payload.package),
+        binary_only_hint=definition.binary_only_hint,
+    )
 
 
 def pickled_payload(definition: Definition) -> Payload:
@@ -46,7 +72,9 @@ def pickled_payload(definition: Definition) -> Payload:
         ) from error
     snapshot = Snapshot()
     snapshot.follow(digest.modules)
-    lines = {file: linecache.getlines(file) for file in digest.files}
+    for code in digest.codes:
+        snapshot.note_usage(code)
+    lines = {file: linecache.getlines(file) for file in {code.co_filename for code in digest.codes}}
     return Payload(definition.key, snapshot, definition.depends, content, factory_digest, lines)
 
 

@@ -38,8 +38,21 @@ class Snapshot:
     """The user's modules that a method can reach, and the names of the libraries that it uses."""
 
     modules: dict[str, Source] = field(default_factory=dict)
-    libraries: set[str] = field(default_factory=set)
+    library_modules: set[str] = field(default_factory=set)
+    """What the code imports from libraries: modules, and members that may be modules."""
     search_path: list[str] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+    """The globals and attributes that the code uses."""
+    sets_environment: bool = False
+
+    @property
+    def libraries(self) -> set[str]:
+        return {name.partition(".")[0] for name in self.library_modules}
+
+    def note_usage(self, outermost: CodeType) -> None:
+        for code in nested_code(outermost):
+            self.names.update(code.co_names)
+            self.sets_environment |= _sets_environment(code)
 
     def follow(self, imported: Iterable[str]) -> None:
         """Adds the `imported` modules, and whatever the snapshot's modules import, at any depth."""
@@ -56,7 +69,7 @@ class Snapshot:
         if name not in self.modules:
             top = name.partition(".")[0]
             if (root := _locate(top)) and not is_own(root):
-                self.libraries.add(top)
+                self.library_modules.add(name)
             if not (root and is_own(root) and (spec := _locate(name)) and spec.origin):
                 return []
             self.modules[name] = Source.read(spec.origin)
@@ -65,10 +78,12 @@ class Snapshot:
             return []
         package = name if source.path.name == "__init__.py" else name.rpartition(".")[0]
         try:
-            return list(imports(source.compile(), package))
+            code = source.compile()
         except SyntaxError:
             # The error is reported, with its place, when the module is imported.
             return []
+        self.note_usage(code)
+        return list(imports(code, package))
 
     def left_on_disk(self) -> tuple[list[str], list[Path]]:
         """Describes the code that the snapshot does not carry, which workers read from disk.
@@ -102,11 +117,11 @@ def is_own(spec: ModuleSpec) -> bool:
         return False
     depth = spec.name.count(".") + (spec.has_location and bool(folders))
     parents = Path(place).absolute().parents
-    return not _holds_libraries(parents[min(depth, len(parents) - 1)])
+    return not holds_libraries(parents[min(depth, len(parents) - 1)])
 
 
 @functools.cache
-def _holds_libraries(folder: Path) -> bool:
+def holds_libraries(folder: Path) -> bool:
     is_site = not {"site-packages", "dist-packages"}.isdisjoint(folder.parts)
     is_standard = folder.resolve().is_relative_to(_STANDARD_LIBRARY)
     return is_site or is_standard or any(folder.glob("*.dist-info"))
@@ -148,6 +163,18 @@ def imports(outermost: CodeType, package: str) -> Iterator[str]:
         if not {"import_module", "__import__"}.isdisjoint(code.co_names):
             texts = (text for text in code.co_consts if isinstance(text, str))
             yield from (text for text in texts if all(map(str.isidentifier, text.split("."))))
+
+
+def _sets_environment(code: CodeType) -> bool:
+    if not {"putenv", "load_dotenv"}.isdisjoint(code.co_names):
+        return True
+    steps = list(dis.get_instructions(code)) if "environ" in code.co_names else []
+    after = (steps[at + 1 : at + 3] for at, step in enumerate(steps) if step.argval == "environ")
+    return any(
+        step.opname == "STORE_SUBSCR" or step.argval in ("setdefault", "update")
+        for following in after
+        for step in following
+    )
 
 
 def _version(module: str, name: str, found: "Distribution") -> str:

@@ -1,8 +1,7 @@
-"""A worker process, which runs one job after another for the process that started it."""
+"""A worker process, which runs one job for the run that started it."""
 
 import faulthandler
 import functools
-import gc
 import linecache
 import os
 import pickle
@@ -11,11 +10,12 @@ import signal
 import sys
 import time
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
-from . import _engine
+from . import _access_log, _engine, _signals
+from ._callers import Callers
 from ._definition import Definition
 from ._importer import afresh
 from ._payload import unpack
@@ -26,22 +26,30 @@ from ._schema import Schema
 class Worker:
     """Python's side of the engine's session."""
 
-    cpu_ns = staticmethod(time.process_time_ns)
-
     def __init__(self) -> None:
         self._job = ExitStack()
+        self._log_file: str | None = None
+
+    def cpu_ns(self) -> int:
+        """The CPU time of this process, and of the children that it has waited for."""
+        times = os.times()
+        return time.process_time_ns() + round((times.children_user + times.children_system) * 1e9)
+
+    def log_reads(self, file: str) -> None:
+        self._log_file = file
 
     def load(
         self, pickled: list[bytes], names: tuple[Any, ...], seed: int
     ) -> tuple[list[Definition], Schema]:
-        """Imports the user's code anew, so that nothing in it remembers an earlier job."""
-        self._job.close()
-        gc.collect()
+        """Imports the user's code, as it was when the run began."""
         payloads = unpack(pickled)
         sys.path[:] = dict.fromkeys(path for one in payloads for path in one.snapshot.search_path)
         modules = {name: file for one in payloads for name, file in one.snapshot.modules.items()}
         listed = [path.resolve() for one in payloads for path in one.depends]
         self._job.enter_context(afresh(modules, lambda file: any(map(file.is_relative_to, listed))))
+        if self._log_file:
+            callers = Callers({one.package for one in payloads if one.package})
+            _access_log.AccessLog(self._log_file, callers, listed).start()
         for file, lines in (item for one in payloads for item in one.lines.items()):
             linecache.cache[file] = 0, None, lines, file
         _seed_global_generators(seed)
@@ -52,7 +60,7 @@ class Worker:
             else pickle.loads(one.content)
             for one in payloads
         ]
-        # A library may have drawn from them while it was imported, which happens only once.
+        # A library may have drawn from them while it was imported, unless a fork server did that.
         _seed_global_generators(seed)
         return definitions, Schema._typed(*names)
 
@@ -70,25 +78,37 @@ def _seed_global_generators(seed: int) -> None:
     np.random.seed(seed % 2**32)
 
 
-def main(greeting: str, stack_file: str) -> None:
-    # Slurm signals every process of a task, and the run needs its workers to save their state.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)
+def prepare_process() -> tuple[BinaryIO, BinaryIO]:
+    """Sets up a worker or a fork server, and returns its pipes from and to the run."""
+    _signals.survive()
+    _signals.keep_printing()
+    _access_log.wrap_unaudited_functions()
     # What a method prints goes to standard error, and it reads nothing.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout, sys.argv[1:] = sys.stderr, []
-    stack = os.open(stack_file, os.O_WRONLY | os.O_CREAT)
+    return requests, replies
+
+
+def serve(greeting: str, scratch: str, requests: BinaryIO, replies: BinaryIO) -> None:
+    """Answers one job's requests."""
+    _signals.restore_in_forked_children()
+    stack = os.open(os.path.join(scratch, "stack.txt"), os.O_WRONLY | os.O_CREAT)
     faulthandler.enable(stack)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, stack)
-        # In a process group of its own, it would be stopped for printing under `stty tostop`.
-        signal.signal(signal.SIGTTOU, signal.SIG_IGN)
-        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        os.register_at_fork(after_in_child=lambda: faulthandler.unregister(signal.SIGUSR1))
     session = _engine.Session(Worker())
     replies.write(greeting.encode())
     replies.flush()
     while length := requests.read(8):
-        replies.write(session.answer(length + requests.read(int.from_bytes(length, "little"))))
+        reply = session.answer(length + requests.read(int.from_bytes(length, "little")))
+        # A library may have put in handlers of its own, as a JVM does when it starts.
+        _signals.survive()
+        replies.write(reply)
         replies.flush()
+
+
+def main(greeting: str, scratch: str) -> None:
+    serve(greeting, scratch, *prepare_process())

@@ -9,6 +9,7 @@ def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SMILE_OFFLINE", "1")
     monkeypatch.setenv("SMILE_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("SMILE_STATE_DIR", str(tmp_path / ".state"))
     monkeypatch.setattr(_methods, "_registries", [{}])
 
 

@@ -230,7 +230,7 @@ IMPORTED = {
 
 def test_digests_are_those_of_the_second_release():
     definitions = _plugins.load([Path(__file__).parent / "fixtures/plugin/mine.py"])
-    assert {one.key: _shipping.pack(one)[0] for one in definitions} == IMPORTED
+    assert {one.key: _shipping.pack(one).digest for one in definitions} == IMPORTED
     assert {one.key: _format_1.former_digest(one) for one in definitions} == AS_PLUGIN
 
 

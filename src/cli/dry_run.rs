@@ -18,7 +18,7 @@ pub(super) fn list(experiment: &Experiment, folder: &Folder, registry: &Registry
     let is_done = |job: &Job| {
         let former = grid.former_id(job).map(|stored_as| Job { stored_as, ..*job });
         let is_stored = [*job].iter().chain(&former).any(|job| folder.has_result(job, &needs));
-        is_stored && !experiment.options.recompute
+        is_stored && !experiment.options.recompute && !exec::is_stale(grid, job, folder)
     };
     let done: Vec<bool> = jobs.iter().map(is_done).collect();
 

@@ -1,5 +1,5 @@
-//! What a child process is given, so that it keeps to one thread and outlives neither its job nor
-//! the run, even a run that is killed.
+//! What a child process is given, so that it keeps to one thread, answers signals, and outlives
+//! neither its job nor the run, even a run that is killed.
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -17,6 +17,8 @@ const THREAD_VARIABLES: [&str; 8] = [
     "POLARS_MAX_THREADS",
     "RAYON_NUM_THREADS",
 ];
+/// This variable is 0 for a worker, since no result may depend on the order of a set of texts.
+pub(super) const HASH_SEED: &str = "PYTHONHASHSEED";
 pub(super) const TAIL_BYTES: usize = 4000;
 const TAIL_LINES: usize = 20;
 
@@ -47,10 +49,48 @@ impl Group {
         Ok(Self {})
     }
 
+    #[cfg(unix)]
+    pub(super) fn id(&self) -> u32 {
+        self.guard.id()
+    }
+
+    #[cfg(not(unix))]
+    pub(super) fn id(&self) -> u32 {
+        0
+    }
+
     pub(super) fn spawn(&self, command: &mut Command) -> io::Result<Child> {
         #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, self.guard.id() as i32);
+        {
+            std::os::unix::process::CommandExt::process_group(command, self.id() as i32);
+            reset_signals(command);
+        }
         command.envs(THREAD_VARIABLES.map(|variable| (variable, "1"))).spawn()
+    }
+}
+
+/// Whether a worker has this variable whatever the user's environment holds.
+pub(super) fn is_set_for_children(variable: &str) -> bool {
+    variable == HASH_SEED || THREAD_VARIABLES.contains(&variable)
+}
+
+/// Keeps a child from inheriting the signals that this process ignores or blocks.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn reset_signals(command: &mut Command) {
+    const STANDARD_SIGNALS: std::ops::Range<i32> = 1..32;
+    // SAFETY: the closure calls only functions that are safe between `fork` and `exec`, and all
+    // zeros are a valid `sigset_t`.
+    unsafe {
+        std::os::unix::process::CommandExt::pre_exec(command, || {
+            for signal in STANDARD_SIGNALS {
+                libc::signal(signal, libc::SIG_DFL);
+            }
+            let mut none = std::mem::zeroed();
+            libc::sigemptyset(&mut none);
+            libc::sigprocmask(libc::SIG_SETMASK, &none, std::ptr::null_mut());
+            Ok(())
+        });
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use crate::checksum;
@@ -92,6 +93,22 @@ impl Inputs {
         }
         Stamps(stamps)
     }
+}
+
+/// Returns a file's checksum. A large file, which every job of a grid may read, is hashed again
+/// only after a write.
+pub(super) fn remembered_checksum(path: &Path) -> io::Result<String> {
+    const LARGE_BYTES: u64 = 1 << 22;
+    static KNOWN: Mutex<BTreeMap<PathBuf, (Stamp, String)>> = Mutex::new(BTreeMap::new());
+    let stamp = Stamp::of(&path.metadata()?);
+    if stamp.bytes < LARGE_BYTES {
+        return checksum::of_file(path);
+    }
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if known.get(path).is_none_or(|(then, _)| *then != stamp) {
+        known.insert(path.to_owned(), (stamp, checksum::of_file(path)?));
+    }
+    Ok(known[path].1.clone())
 }
 
 /// Lists a folder, without its caches and hidden files.

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use smile_learn::internal::Answers;
 
+use super::ReadLog;
 use crate::protocol::Protocol;
 use crate::stream::Dataset;
 use crate::{
@@ -38,6 +39,11 @@ pub(crate) trait Runner: Send + Sync {
 
     /// The files and folders in the code digest that a job reads only when it runs.
     fn inputs(&self, _spec: &Spec, _base: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// The folders in which the method's code may look for files beside it.
+    fn code_folders(&self, _spec: &Spec) -> Vec<PathBuf> {
         Vec::new()
     }
 
@@ -80,12 +86,33 @@ pub(crate) struct Task<'a> {
     /// process also checks them while it waits.
     pub time_limit: Option<Duration>,
     pub stop: &'a AtomicBool,
+    /// A predictor in another process reports that process's memory here.
+    pub memory: &'a dyn MemoryLimits,
+    /// Takes what the method reads, if its result is stored.
+    pub read_log: Option<&'a ReadLog<'a>>,
 }
 
 impl<'a> Task<'a> {
     pub(super) fn stream(&self) -> Block<'a> {
         self.dataset.block(0..self.rows)
     }
+}
+
+/// Holds a job's processes to the run's limits.
+pub(crate) trait MemoryLimits {
+    /// Takes a new measurement. An error means that the job has to end.
+    fn check(&self, memory: ChildMemory) -> Result<(), TaskError>;
+}
+
+/// One measurement of a job's worker or program, in bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct ChildMemory {
+    /// What the job's processes hold. A page that several processes share is split among them.
+    pub held: u64,
+    /// What the run's fork servers hold, which belongs to no job.
+    pub servers: u64,
+    /// If the model has no size of its own, what the processes have gained since it was begun.
+    pub unsized_model: Option<u64>,
 }
 
 /// A task under way.

@@ -6,11 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::crashes::CrashGuard;
-use super::limits::{LimitGuard, LimitedEvaluation};
+use super::limits::{self, LimitGuard, LimitedEvaluation};
 use super::tuning;
 use super::watchdog::Watchdog;
 use crate::eval::{
-    Keep, KeptPredictions, Prequential, Scoring, Stamps, Task, TaskError, checkpoint_layout,
+    ChildMemory, Keep, KeptPredictions, MemoryLimits, Prequential, Read, ReadLog, Scoring, Stamps,
+    Task, TaskError, checkpoint_layout,
 };
 use crate::outcome::{Outcome, Trial};
 use crate::plan::{Job, VERSION};
@@ -52,11 +53,13 @@ pub(super) struct Attempt<'a> {
     pub index: usize,
     pub folder: Option<&'a Folder>,
     pub crash_guard: Option<CrashGuard>,
+    /// What the job has read, which is followed only if its result is stored.
+    pub read_log: Option<ReadLog<'a>>,
     pub watchdog: &'a Watchdog,
     /// Once this is set, the job saves its state and stops.
     pub stop: &'a AtomicBool,
     pub send: &'a dyn Fn(Message),
-    /// Receives the model's size now and then, for the memory budget.
+    /// Receives the job's size now and then, for the memory budget.
     pub report_size: &'a dyn Fn(u64),
 }
 
@@ -69,6 +72,18 @@ struct RunningJob<'a> {
 impl RunningJob<'_> {
     fn rows(&self) -> usize {
         self.limited.evaluation.rows()
+    }
+}
+
+impl MemoryLimits for Attempt<'_> {
+    fn check(&self, memory: ChildMemory) -> Result<(), TaskError> {
+        self.note_bytes(memory.held);
+        limits::check_children(
+            memory,
+            self.grid.experiment.config.limits,
+            self.watchdog,
+            self.index,
+        )
     }
 }
 
@@ -98,6 +113,7 @@ impl Attempt<'_> {
             data_sha256: dataset.sha256_for(self.job.seed).to_owned(),
             version: VERSION.to_owned(),
             outcome,
+            reads: self.reads(),
         };
         Message::Ended { record: Box::new(record), predictions }
     }
@@ -153,11 +169,20 @@ impl Attempt<'_> {
     }
 
     fn note_size(&self, limited: &mut LimitedEvaluation<'_>) {
-        let Some(bytes) = limited.measure() else { return };
+        if let Some(bytes) = limited.measure() {
+            self.note_bytes(bytes);
+        }
+    }
+
+    fn note_bytes(&self, bytes: u64) {
         (self.report_size)(bytes);
         if let Some(guard) = &self.crash_guard {
             guard.note_size(bytes);
         }
+    }
+
+    fn reads(&self) -> Vec<Read> {
+        self.read_log.as_ref().map(ReadLog::reads).unwrap_or_default()
     }
 
     fn check_untouched(&self, inputs: &Stamps) -> Result<(), TaskError> {
@@ -209,9 +234,9 @@ impl Attempt<'_> {
         keep: Option<Keep>,
     ) -> Result<LimitedEvaluation<'a>, TaskError> {
         let runner = self.grid.registry.runner(task.spec);
-        let watch = runner.is_in_process().then(|| self.watchdog.watch(self.index));
-        let guard =
-            LimitGuard::new(self.grid.experiment.config.limits, watch, self.watchdog.usable);
+        let watch = self.watchdog.watch(self.index);
+        let limits = self.grid.experiment.config.limits;
+        let guard = LimitGuard::new(limits, watch, runner.is_in_process(), self.watchdog.usable);
         Ok(LimitedEvaluation { evaluation: Prequential::new(runner, task, scoring, keep)?, guard })
     }
 
@@ -225,6 +250,8 @@ impl Attempt<'_> {
             base: self.grid.experiment.origin.base(),
             time_limit: self.grid.experiment.config.limits.time_limit.map(Duration::from),
             stop: self.stop,
+            memory: self,
+            read_log: self.read_log.as_ref(),
         }
     }
 
@@ -251,11 +278,19 @@ impl Attempt<'_> {
     fn resumed<'a>(&'a self, dataset: &'a Dataset) -> Option<RunningJob<'a>> {
         let restore = |input: &mut dyn io::Read| {
             let mut state = StateReader::new(input);
+            let reads: Vec<Read> = state.take()?;
+            if let Some(input) = self.grid.methods[self.job.method].project.first_change(&reads) {
+                return Err(io::Error::other(format!("{input} has changed")));
+            }
             let job = self.untrained(dataset, state.take()?);
             // A job that cannot start says nothing about the checkpoint, which is kept. The job
             // then fails again without it.
             let mut job = job.map_err(|_| io::ErrorKind::Interrupted)?;
-            job.limited.evaluation.restore(&mut state).map(|()| job)
+            job.limited.evaluation.restore(&mut state)?;
+            if let Some(log) = &self.read_log {
+                log.extend(reads);
+            }
+            Ok(job)
         };
         let loaded =
             self.checkpoint()?.load(&checkpoint_layout(self.scoring(), self.keep()), restore);
@@ -272,6 +307,7 @@ impl Attempt<'_> {
         self.check_untouched(inputs)?;
         let saved = checkpoint.save(&checkpoint_layout(self.scoring(), self.keep()), |out| {
             let mut state = StateWriter::new(out);
+            state.put(&self.reads())?;
             state.put(&job.trials).and_then(|()| job.limited.evaluation.save(&mut state))
         });
         let is_saved = saved.unwrap_or_else(|error| {

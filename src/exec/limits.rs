@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use smile_learn::interrupt::Abandoned;
 
-use super::watchdog::{Cause, Watch};
+use super::watchdog::{Cause, Watch, Watchdog};
 use crate::config::Limits;
-use crate::eval::{KeptPredictions, Prequential, TaskError};
+use crate::eval::{ChildMemory, KeptPredictions, Prequential, TaskError};
 use crate::outcome::Outcome;
 use crate::units::{show_bytes, show_seconds};
 
@@ -25,8 +25,10 @@ pub(super) struct LimitedEvaluation<'a> {
 pub(super) struct LimitGuard<'a> {
     time_limit: Option<Duration>,
     model_limit: Option<u64>,
-    /// The job's registration with the watchdog. A method in another process has none.
-    watch: Option<Watch<'a>>,
+    /// The job's registration with the watchdog.
+    watch: Watch<'a>,
+    /// Whether the watchdog can interrupt the method. One in another process keeps its own time.
+    is_in_process: bool,
     /// The bytes that the process may use.
     usable: f64,
     /// The largest size that the model has had.
@@ -59,9 +61,7 @@ impl LimitedEvaluation<'_> {
     pub(super) fn measure(&mut self) -> Option<u64> {
         let bytes = self.evaluation.model_bytes()?;
         self.guard.most_bytes = self.guard.most_bytes.max(bytes);
-        if let Some(watch) = &self.guard.watch {
-            watch.set_bytes(bytes);
-        }
+        self.guard.watch.set_bytes(bytes);
         Some(bytes)
     }
 
@@ -76,16 +76,19 @@ impl LimitedEvaluation<'_> {
 }
 
 impl<'a> LimitGuard<'a> {
-    pub(super) fn new(limits: Limits, watch: Option<Watch<'a>>, usable: f64) -> Self {
+    pub(super) fn new(limits: Limits, watch: Watch<'a>, is_in_process: bool, usable: f64) -> Self {
         let time_limit = limits.time_limit.map(Duration::from);
         let model_limit = limits.model_limit.map(|bytes| bytes.0);
-        Self { time_limit, model_limit, watch, usable, most_bytes: 0 }
+        Self { time_limit, model_limit, watch, is_in_process, usable, most_bytes: 0 }
     }
 
     /// Runs `work` so that the watchdog can interrupt it. The job has already `spent` so much of
     /// its time limit.
     fn during<T>(&self, spent: Duration, work: impl FnOnce() -> T) -> Result<T, Abandoned> {
-        let Some(watch) = &self.watch else { return Ok(work()) };
+        if !self.is_in_process {
+            return Ok(work());
+        }
+        let watch = &self.watch;
         let left = self.time_limit.map(|limit| limit.saturating_sub(spent));
         watch.set_deadline(left.and_then(|left| (Instant::now() + OVERTIME).checked_add(left)));
         let done = watch.interrupt.scope(work);
@@ -94,7 +97,7 @@ impl<'a> LimitGuard<'a> {
     }
 
     fn explain(&self, abandoned: Abandoned, rows: usize) -> TaskError {
-        match (abandoned, self.watch.as_ref().and_then(Watch::cause)) {
+        match (abandoned, self.watch.cause()) {
             (Abandoned::Breach(how), _) => TaskError::Failed(format!(
                 "{how} for row {} or soon after; probabilities must be finite, and all zero for \
                  no vote",
@@ -119,5 +122,33 @@ impl<'a> LimitGuard<'a> {
             "it ran out of memory after row {row}: its model had passed {model}, and this process \
              may use {usable} in all; make the model smaller, or give the process more memory"
         )
+    }
+}
+
+/// Holds the worker or the program of the running job at position `job` to the limits on memory.
+pub(super) fn check_children(
+    memory: ChildMemory,
+    limits: Limits,
+    watchdog: &Watchdog,
+    job: usize,
+) -> Result<(), TaskError> {
+    if let Some(Cause::OutOfMemory { was_alone }) = watchdog.note_children(job, memory) {
+        let [held, usable] = [memory.held as f64, watchdog.usable].map(show_bytes);
+        let reason = format!(
+            "it ran out of memory: its processes had passed {held}, and the run may use {usable} \
+             in all; make the model smaller, or give the run more memory"
+        );
+        return Err(TaskError::OutOfMemory { reason, was_alone });
+    }
+    match (memory.unsized_model, limits.model_limit) {
+        (Some(bytes), Some(limit)) if bytes > limit.0 => {
+            let [bytes, limit] = [bytes, limit.0].map(|bytes| show_bytes(bytes as f64));
+            Err(TaskError::Failed(format!(
+                "it passed the size limit of {limit}: a program, or a model that does not pickle, \
+                 is measured by the memory that its processes took, which is {bytes}; raise \
+                 `model_limit`, or give a Python class `model_bytes()`"
+            )))
+        }
+        _ => Ok(()),
     }
 }

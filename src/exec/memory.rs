@@ -1,8 +1,11 @@
-//! The limit on this process's memory, and how near the process is to it.
+//! The limit on the run's memory, and how near the run is to it.
 
 use std::path::Path;
 
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+
 use super::machine::slurm;
+use crate::eval::child_memory::bytes_in;
 use crate::units::show_bytes;
 
 /// By default the running models may take this share of the usable memory.
@@ -14,39 +17,61 @@ const RESERVE_BYTES: f64 = 128e6;
 /// Only about this share of the heap's address space is ever in use.
 const HEAP_FILL: f64 = 0.75;
 
-/// Measures the process's memory against its limits.
+/// Measures the run's memory against its limits.
 pub(super) struct MemoryGauge {
     pub usable: f64,
+    /// The limit for this process and its descendants together.
+    physical: f64,
+    /// The limit for this process alone, since each child has an address space of its own.
     address_space: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Usage {
-    /// The resident bytes that are not mapped from a file.
+    /// The resident bytes of the run's processes. On Linux, mapped files are left out.
     pub held: f64,
     pub is_near_limit: bool,
 }
 
 impl MemoryGauge {
     pub(super) fn new() -> Self {
-        Self { usable: usable_memory(), address_space: address_space_limit() }
+        let (physical, address_space) = (physical_limit(), address_space_limit());
+        let usable = address_space.map_or(physical, |limit| physical.min(limit as f64));
+        Self { usable, physical, address_space }
     }
 
-    /// The bytes that all the running models may take together.
+    /// The bytes that all the running jobs may take together.
     pub(super) fn budget(&self, given: Option<u64>) -> f64 {
         given.map_or(BUDGET_SHARE * self.usable, |bytes| bytes as f64)
     }
 
-    /// The present usage, which is known only on Linux.
-    pub(super) fn read(&self) -> Option<Usage> {
+    /// The present usage, given the bytes that the run's other processes hold.
+    pub(super) fn read(&self, in_children: f64) -> Option<Usage> {
+        let (own, unmapped_room) = match cfg!(target_os = "linux") {
+            true => self.read_own_status()?,
+            false => (resident_bytes()?, f64::INFINITY),
+        };
+        let held = own + in_children;
+        let room = unmapped_room.min(self.usable - own).min(self.physical - held);
+        let reserve = (RESERVE_SHARE * self.usable).max(RESERVE_BYTES.min(self.usable / 4.0));
+        Some(Usage { held, is_near_limit: room < reserve })
+    }
+
+    /// Returns this process's resident bytes, and the room that is left in its address space.
+    fn read_own_status(&self) -> Option<(f64, f64)> {
         let status = std::fs::read_to_string("/proc/self/status").ok()?;
         let bytes = |key| Some(bytes_in(&status, key)? as f64);
         let (held, mapped, heap) = (bytes("RssAnon:")?, bytes("VmSize:")?, bytes("VmData:")?);
         let mappable = |limit: u64| limit as f64 - mapped + (HEAP_FILL * heap - held).max(0.0);
-        let room = self.address_space.map_or(f64::INFINITY, mappable).min(self.usable - held);
-        let reserve = (RESERVE_SHARE * self.usable).max(RESERVE_BYTES.min(self.usable / 4.0));
-        Some(Usage { held, is_near_limit: room < reserve })
+        Some((held, self.address_space.map_or(f64::INFINITY, mappable)))
     }
+}
+
+fn resident_bytes() -> Option<f64> {
+    let (mut system, own) = (System::new(), sysinfo::get_current_pid().ok()?);
+    let wanted = ProcessRefreshKind::nothing().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, wanted);
+    Some(system.process(own)?.memory() as f64)
 }
 
 /// Returns freed pages to the system. Each thread has to return those that it allocated.
@@ -73,22 +98,20 @@ pub(super) fn too_large(bytes: f64, usable: f64, place: &str) -> String {
 
 /// The memory that this process may use, in bytes.
 pub(super) fn usable_memory() -> f64 {
-    /// The memory that is assumed on a system that reports none.
-    const ASSUMED: u64 = 64 << 30;
+    MemoryGauge::new().usable
+}
+
+fn physical_limit() -> f64 {
     let per_cpu = || Some(slurm("SLURM_MEM_PER_CPU")? * slurm("SLURM_CPUS_PER_TASK").unwrap_or(1));
     let allocation = slurm("SLURM_MEM_PER_NODE").or_else(per_cpu).map(|mebibytes| mebibytes << 20);
-    let limits = [installed_memory(), control_group_limit(), address_space_limit(), allocation];
-    limits.into_iter().flatten().min().unwrap_or(ASSUMED) as f64
+    let limits = [installed_memory(), control_group_limit(), allocation];
+    limits.into_iter().flatten().min().map_or(f64::INFINITY, |bytes| bytes as f64)
 }
 
 fn installed_memory() -> Option<u64> {
-    bytes_in(&std::fs::read_to_string("/proc/meminfo").ok()?, "MemTotal:")
-}
-
-/// Reads the bytes from a line such as `MemTotal: 16 kB`.
-fn bytes_in(lines: &str, key: &str) -> Option<u64> {
-    let value = lines.lines().find_map(|line| line.strip_prefix(key))?;
-    Some(value.split_whitespace().next()?.parse::<u64>().ok()? << 10)
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    Some(system.total_memory()).filter(|&bytes| bytes > 0)
 }
 
 /// The tightest limit on this process's control group or on one above it, in version 1 or 2.

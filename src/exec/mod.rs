@@ -9,6 +9,7 @@ mod queue;
 mod scheduler;
 mod selection;
 mod shard;
+mod staleness;
 mod tuning;
 mod watchdog;
 
@@ -17,3 +18,4 @@ pub(crate) use machine::thread_pool;
 pub use memory::check_memory;
 pub(crate) use scheduler::Scheduler;
 pub(crate) use selection::{group_by_stream, own_jobs};
+pub(crate) use staleness::{is_stale, outdate_stale};

@@ -16,9 +16,14 @@ struct State {
     /// The jobs that have yet to start, in the order of their waves.
     waiting: VecDeque<(usize, Need)>,
     running: BTreeMap<usize, Need>,
+    /// The most bytes that a job of each cell has held so far.
+    peaks: BTreeMap<Cell, f64>,
     last_wave: u32,
     is_closed: bool,
 }
+
+/// A dataset and a method, by their positions. The jobs of one cell differ only in their seeds.
+type Cell = (usize, usize);
 
 #[derive(Clone, Copy)]
 pub(super) struct Need {
@@ -26,13 +31,15 @@ pub(super) struct Need {
     pub bytes: f64,
     /// The job starts only when the jobs of earlier waves have ended.
     pub wave: u32,
+    pub cell: Cell,
 }
 
 impl Queue {
     pub(super) fn new(needs: impl IntoIterator<Item = Need>, budget: f64) -> Self {
         let waiting = VecDeque::from_iter(needs.into_iter().enumerate());
         let last_wave = waiting.back().map_or(0, |(_, need)| need.wave);
-        let state = State { waiting, running: BTreeMap::new(), last_wave, is_closed: false };
+        let (running, peaks) = Default::default();
+        let state = State { waiting, running, peaks, last_wave, is_closed: false };
         Self { state: Mutex::new(state), memory_freed: Condvar::new(), budget }
     }
 
@@ -53,10 +60,13 @@ impl Queue {
         None
     }
 
-    /// Notes that a running job's model has reached this size.
+    /// Notes that a running job has reached this size, which its other seeds are then expected to.
     pub(super) fn grow(&self, job: usize, bytes: f64) {
-        if let Some(need) = self.lock().running.get_mut(&job) {
+        let State { running, peaks, .. } = &mut *self.lock();
+        if let Some(need) = running.get_mut(&job) {
             need.bytes = need.bytes.max(bytes);
+            let peak = peaks.entry(need.cell).or_default();
+            *peak = peak.max(bytes);
         }
     }
 
@@ -69,8 +79,8 @@ impl Queue {
     pub(super) fn defer(&self, job: usize) {
         let mut state = self.lock();
         state.last_wave += 1;
-        let need = Need { bytes: 0.0, wave: state.last_wave };
-        state.running.remove(&job);
+        let need = state.running.remove(&job).expect("only a running job is deferred");
+        let need = Need { wave: state.last_wave, ..need };
         state.waiting.push_back((job, need));
         self.memory_freed.notify_all();
     }
@@ -95,9 +105,10 @@ impl State {
         let wave = self.running.values().next().unwrap_or(first).wave;
         let free = budget - self.running.values().map(|need| need.bytes).sum::<f64>();
         let mut due = self.waiting.iter().take_while(|(_, need)| need.wave == wave);
-        let at = due.position(|(_, need)| self.running.is_empty() || need.bytes <= free)?;
+        let expected = |need: &Need| need.bytes.max(*self.peaks.get(&need.cell).unwrap_or(&0.0));
+        let at = due.position(|(_, need)| self.running.is_empty() || expected(need) <= free)?;
         let (job, need) = self.waiting.remove(at)?;
-        self.running.insert(job, need);
+        self.running.insert(job, Need { bytes: expected(&need), ..need });
         Some(job)
     }
 }
@@ -107,7 +118,8 @@ mod tests {
     use super::*;
 
     fn queue(needs: &[(f64, u32)]) -> Queue {
-        Queue::new(needs.iter().map(|&(bytes, wave)| Need { bytes, wave }), 100.0)
+        let need = |(at, &(bytes, wave))| Need { bytes, wave, cell: (0, at) };
+        Queue::new(needs.iter().enumerate().map(need), 100.0)
     }
 
     #[test]
@@ -133,6 +145,15 @@ mod tests {
         assert_eq!(queue.try_take(), None);
         queue.release(0);
         assert_eq!([queue.take(), queue.take(), queue.take()], [Some(1), Some(3), None]);
+    }
+
+    #[test]
+    fn a_job_is_expected_to_grow_as_large_as_its_other_seeds_did() {
+        let queue = Queue::new([Need { bytes: 1.0, wave: 0, cell: (0, 0) }; 3], 100.0);
+        assert_eq!(queue.try_take(), Some(0));
+        queue.grow(0, 60.0);
+        queue.release(0);
+        assert_eq!([queue.try_take(), queue.try_take()], [Some(1), None]);
     }
 
     #[test]

@@ -19,6 +19,7 @@ use super::memory::MemoryGauge;
 use super::queue::{Need, Queue};
 use super::watchdog::Watchdog;
 use crate::config::Threads;
+use crate::eval::ReadLog;
 use crate::plan::Job;
 use crate::planner::Grid;
 use crate::store::{Folder, JobRecord};
@@ -82,8 +83,11 @@ impl<'a> Scheduler<'a> {
     pub(crate) fn run(&self, observer: &mut dyn Observer) -> Result<Completion, Error> {
         let Self { grid, ref jobs, folder, .. } = *self;
         grid.streams.expect(jobs.iter().map(|(job, _)| grid.stream_of(job)));
-        let needs =
-            jobs.iter().map(|&(job, wave)| Need { bytes: grid.footprint(&job).bytes, wave });
+        let needs = jobs.iter().map(|&(job, wave)| Need {
+            bytes: grid.footprint(&job).bytes,
+            wave,
+            cell: (job.dataset, job.method),
+        });
         let gauge = MemoryGauge::new();
         let memory = grid.experiment.config.limits.memory.map(|bytes| bytes.0);
         let shared = &Shared {
@@ -95,7 +99,7 @@ impl<'a> Scheduler<'a> {
             let (_end_by_dropping, ended) = crossbeam_channel::bounded::<()>(0);
             let watch = move || {
                 while ended.recv_timeout(CHECK_EVERY) == Err(RecvTimeoutError::Timeout) {
-                    shared.watchdog.check(gauge.read());
+                    shared.watchdog.check(gauge.read(shared.watchdog.in_children()));
                     // Without a folder no checkpoint is saved, so the jobs can stop mid-block.
                     if folder.is_none() && shared.stop.load(Ordering::Relaxed) {
                         shared.watchdog.stop_all();
@@ -167,12 +171,14 @@ impl<'a> Scheduler<'a> {
             let send = &|message| drop(sender.send((index, message)));
             let report_size = &|bytes| queue.grow(index, bytes as f64);
             let crash_guard = folder.map(|folder| CrashGuard::new(folder, job.stored_as));
+            let project = &grid.methods[job.method].project;
             let attempt = Attempt {
                 grid,
                 job,
                 index,
                 folder,
                 crash_guard,
+                read_log: folder.map(|folder| ReadLog::new(project, folder.path())),
                 watchdog,
                 stop,
                 send,

@@ -1,5 +1,5 @@
-//! Interrupts a learner in the middle of a block: when its time is up, and before the process runs
-//! out of memory, which would end every job.
+//! Interrupts a learner in the middle of a block: when its time is up, and before the run is
+//! out of memory, which would end every job. A job in other processes asks whether it has to end.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
@@ -8,6 +8,7 @@ use std::time::Instant;
 use smile_learn::interrupt::Interrupt;
 
 use super::memory::{self, Usage};
+use crate::eval::ChildMemory;
 
 /// After an interrupt, the process must grow by this share of its usable memory before another job
 /// is interrupted. A host program's allocator may keep what the first job freed.
@@ -32,13 +33,18 @@ struct State {
     held: f64,
     /// The fewest bytes that the process has held since a job was last interrupted for memory.
     least_held: f64,
+    /// The bytes that the fork servers hold.
+    in_servers: u64,
 }
 
 #[derive(Default)]
 struct Watched {
     interrupt: Interrupt,
     deadline: Option<Instant>,
+    /// The model's size, as last reported.
     bytes: u64,
+    /// The bytes that the job's own processes hold, if it has any.
+    in_children: u64,
     cause: Option<Cause>,
 }
 
@@ -50,6 +56,10 @@ pub(super) enum Cause {
 }
 
 impl Watched {
+    fn size(&self) -> u64 {
+        self.bytes.max(self.in_children)
+    }
+
     fn interrupt(&mut self, cause: Cause) {
         self.cause.get_or_insert(cause);
         self.interrupt.raise();
@@ -59,13 +69,28 @@ impl Watched {
 impl Watchdog {
     pub(super) fn new(usable: f64) -> Self {
         let state =
-            Mutex::new(State { jobs: BTreeMap::new(), held: 0.0, least_held: f64::INFINITY });
-        Self { usable, state }
+            State { jobs: BTreeMap::new(), held: 0.0, least_held: f64::INFINITY, in_servers: 0 };
+        Self { usable, state: Mutex::new(state) }
     }
 
     pub(super) fn watch(&self, job: usize) -> Watch<'_> {
         let interrupt = self.lock().jobs.entry(job).or_default().interrupt.clone();
         Watch { watchdog: self, job, interrupt }
+    }
+
+    /// Records the memory of a watched job's processes, and returns why it has to end, if it has.
+    pub(super) fn note_children(&self, job: usize, memory: ChildMemory) -> Option<Cause> {
+        let mut state = self.lock();
+        state.in_servers = state.in_servers.max(memory.servers);
+        let job = state.jobs.get_mut(&job)?;
+        job.in_children = memory.held;
+        job.cause
+    }
+
+    /// The bytes that the run's other processes hold.
+    pub(super) fn in_children(&self) -> f64 {
+        let state = self.lock();
+        (state.in_servers + state.jobs.values().map(|job| job.in_children).sum::<u64>()) as f64
     }
 
     pub(super) fn stop_all(&self) {
@@ -104,11 +129,11 @@ impl State {
     /// Interrupts the job with the largest model, or every job if the models' sizes do not explain
     /// the memory in use.
     fn make_room(&mut self, held: f64) {
-        let sizes = || self.jobs.values().map(|job| job.bytes);
+        let sizes = || self.jobs.values().map(Watched::size);
         let is_explained = sizes().sum::<u64>() as f64 >= MIN_EXPLAINED_SHARE * held;
         let least = sizes().max().filter(|_| is_explained).unwrap_or(0);
         let cause = Cause::OutOfMemory { was_alone: self.jobs.len() == 1 };
-        for job in self.jobs.values_mut().filter(|job| job.bytes >= least) {
+        for job in self.jobs.values_mut().filter(|job| job.size() >= least) {
             job.interrupt(cause);
             self.least_held = held;
         }

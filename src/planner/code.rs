@@ -4,7 +4,7 @@ use serde_json::json;
 use smile_learn::internal::Identity;
 
 use super::Candidate;
-use crate::eval::Inputs;
+use crate::eval::{Inputs, Project};
 use crate::plan::{BEHAVIOUR_VERSION, JobKey};
 use crate::protocol::Protocol;
 use crate::store::migration::revisions_and_qualifiers;
@@ -16,6 +16,8 @@ pub(crate) struct Code {
     pub is_random: bool,
     /// The files that a job reads as it runs. They are watched only if its result is stored.
     pub inputs: Inputs,
+    /// The folders against which a stored job's reads are checked.
+    pub project: Project,
     /// Each candidate's hash of its code outside this process, if it has any.
     pub(super) digests: Vec<Option<String>>,
     /// The digests that an earlier results format gave to the candidates, if any differs.
@@ -44,10 +46,12 @@ impl Code {
         let former =
             Vec::from_iter(former.zip(&digests).map(|(former, now)| former.or(now.clone())));
         let files = specs().flat_map(|spec| registry.runner(spec).inputs(spec, base));
+        let folders = specs().flat_map(|spec| registry.runner(spec).code_folders(spec));
         let out = experiment.options.out.as_deref();
         Ok(Self {
             is_random: specs().any(|spec| registry.methods.is_random(spec)),
             inputs: out.map(|out| Inputs::read(files.collect(), out)).unwrap_or_default(),
+            project: Project::new(folders.collect()),
             former_digests: (former != digests).then_some(former),
             digests,
             identities: specs().map(|spec| registry.methods.identity(spec)).collect(),

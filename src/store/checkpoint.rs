@@ -4,11 +4,12 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
 use super::atomic::set_aside;
+use super::user_key::user_key;
 use super::{StoreError, checksummed};
 use crate::plan::JobId;
 
 /// A job's checkpoint file. Its header holds the job's id and a `layout`, which names the form of
-/// the state. Any program that agrees on both can resume from it.
+/// the state. Any program that agrees on both can resume from it, if the same user runs it.
 pub(crate) struct Checkpoint {
     path: PathBuf,
     id: JobId,
@@ -32,7 +33,8 @@ impl Checkpoint {
         let fill = |out: &mut dyn Write| {
             out.write_all(self.header(layout).as_bytes()).and_then(|()| state(out))
         };
-        match checksummed::write(&self.path, fill) {
+        let key = user_key().map_err(|cause| StoreError::write(&self.path, cause))?;
+        match checksummed::write(&self.path, Some(&key), fill) {
             Err(StoreError::Write { cause, .. }) if cause.kind() == io::ErrorKind::Unsupported => {
                 Ok(false)
             }
@@ -47,7 +49,7 @@ impl Checkpoint {
         layout: &str,
         restore: impl FnOnce(&mut dyn Read) -> io::Result<T>,
     ) -> Result<Option<T>, String> {
-        let restored = match checksummed::open(&self.path) {
+        let restored = match self.open() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(error) => Err(error),
             Ok(mut state) => {
@@ -66,6 +68,21 @@ impl Checkpoint {
                 set_aside(&self.path)
             )
         })
+    }
+
+    /// Opens the checkpoint, provided that this user wrote it.
+    fn open(&self) -> io::Result<impl Read + use<>> {
+        let _file = self.path.metadata()?;
+        // The owner could change the file after its signature is checked. A file system may map
+        // owners, so a new file shows which one is this user.
+        #[cfg(unix)]
+        if let Some(Ok(own)) = self.path.parent().map(tempfile::tempfile_in) {
+            use std::os::unix::fs::MetadataExt;
+            if own.metadata()?.uid() != _file.uid() {
+                return Err(io::Error::other("it belongs to another user"));
+            }
+        }
+        checksummed::open(&self.path, Some(&user_key()?))
     }
 
     fn check_header(&self, layout: &str, state: &mut impl Read) -> io::Result<()> {
@@ -96,5 +113,19 @@ mod tests {
         assert!(load("state 2").unwrap_err().contains("another version"));
         assert!(folder.path().join("a.state.set-aside").exists());
         assert_eq!(load("state 1"), Ok(None));
+    }
+
+    #[test]
+    fn a_checkpoint_without_this_users_signature_is_set_aside_unread() {
+        let (folder, id) = (tempfile::tempdir().unwrap(), "a".repeat(32).try_into().unwrap());
+        let checkpoint = Checkpoint::new(folder.path().join("a.state"), id);
+        let others = ring::hmac::Key::new(ring::hmac::HMAC_SHA256, b"another user's secret");
+        for key in [None, Some(&others)] {
+            let header = |out: &mut dyn Write| out.write_all(checkpoint.header("1").as_bytes());
+            checksummed::write(&checkpoint.path, key, header).unwrap();
+            let refusal = checkpoint.load::<()>("1", |_| panic!("it was read")).unwrap_err();
+            assert!(refusal.contains("this user did not write it"), "{refusal}");
+            std::fs::remove_file(folder.path().join("a.state.set-aside")).unwrap();
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Folder;
 use super::folder::Found;
 use super::migration::{self, Comparison, StoredKeys};
+use crate::eval::Versions;
 use crate::plan::{Plan, PlannedDataset, PlannedMethod};
 use crate::words::quote;
 
@@ -75,7 +76,21 @@ pub(super) fn conflicts(parts: &[Part<'_>], warn: &mut dyn FnMut(&str)) -> Vec<S
             }
         }
     }
+    lines.extend(mixed_versions(parts));
     lines
+}
+
+/// A line for each method whose runs found different contents in a variable or a file.
+fn mixed_versions(parts: &[Part<'_>]) -> impl Iterator<Item = String> {
+    let mut versions = Versions::default();
+    for Part { folder, plan } in parts {
+        for job in plan.distinct_jobs() {
+            versions.add(&plan.methods[job.method].name, &folder.reads(job.stored_as));
+        }
+    }
+    versions.mixed.into_iter().map(|(method, input)| {
+        format!("the method {} reads {input}, which differed between its runs", quote(&method))
+    })
 }
 
 /// Groups the items of one list of every part by name, and keeps the names that occur more than

@@ -12,6 +12,7 @@ use std::{fs, io};
 use super::atomic::{self, set_aside};
 use super::format::MANIFEST;
 use super::{Checkpoint, CrashRecords, JobRecord, Needs, StoreError, checksummed, migration};
+use crate::eval::Read;
 use crate::plan::{FORMAT_VERSION, Job, JobId, JobKey, Plan};
 
 const JOBS: &str = "jobs";
@@ -152,6 +153,14 @@ impl Folder {
         self.result(job.stored_as).is_ok_and(|found| self.meets_needs(&found, job, needs))
     }
 
+    /// What a job's stored result read. It is empty if there is no result.
+    pub(crate) fn reads(&self, id: JobId) -> Vec<Read> {
+        match self.result(id) {
+            Ok(Found::Record(record)) => record.reads,
+            _ => Vec::new(),
+        }
+    }
+
     /// A job's result if it meets the plan's needs. Otherwise the job's last failure is preferred
     /// to the result.
     pub(super) fn find(&self, job: &Job, needs: &Needs<'_>) -> Result<Found, StoreError> {
@@ -269,14 +278,14 @@ impl Folder {
 }
 
 fn write(path: &Path, record: &JobRecord) -> Result<(), StoreError> {
-    checksummed::write(path, |out| Ok(serde_json::to_writer(out, record)?))
+    checksummed::write(path, None, |out| Ok(serde_json::to_writer(out, record)?))
 }
 
 fn read(path: &Path, id: JobId) -> Result<Found, StoreError> {
     let damaged = |how: &dyn std::fmt::Display| {
         Ok(Found::Damaged(format!("{} is damaged ({how})", path.display())))
     };
-    match checksummed::open(path).and_then(io::read_to_string) {
+    match checksummed::open(path, None).and_then(io::read_to_string) {
         Ok(json) => {
             let parsed =
                 serde_json::from_str(&json).or_else(|error| migration::record(&json).ok_or(error));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::folder::Found;
 use super::{Absence, Folder, JobRecord, MissingRun, Needs, Results, Run, StoreError};
+use crate::eval::Versions;
 use crate::metric;
 use crate::outcome::Outcome;
 use crate::plan::{Job, JobId, Plan};
@@ -27,11 +28,13 @@ impl Folder {
         let mut absences = BTreeMap::new();
         let mut warnings = Vec::new();
         let mut unmet = Vec::new();
+        let mut versions = Versions::default();
         for job in plan.distinct_jobs().filter(|job| wanted(job.stored_as)) {
             match self.find(job, &needs)? {
                 Found::Nothing => {}
                 Found::Record(record) => {
                     unmet.extend(self.unmet(&record, job, &needs));
+                    versions.add(&plan.methods[job.method].name, &record.reads);
                     records.push(*record);
                 }
                 Found::Outdated(_) => {
@@ -46,6 +49,11 @@ impl Folder {
         if let Some(name) = unmet.first() {
             let jobs = counted(unmet.len(), "job");
             warnings.push(format!("`{name}` is missing from {jobs}; run the experiment again"));
+        }
+        for (method, input) in versions.mixed {
+            warnings.push(format!(
+                "{input} differed between the runs of {method}; run the experiment again"
+            ));
         }
         let folder = Some(self.path().to_owned());
         Ok(Results { warnings, folder, ..Results::new(plan, records, &absences) })

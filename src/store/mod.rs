@@ -21,6 +21,7 @@ mod record;
 mod results;
 mod tidy;
 mod union;
+mod user_key;
 
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use crash_records::{CrashRecord, CrashRecords};

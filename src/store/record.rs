@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::eval::Read;
 use crate::outcome::Outcome;
 use crate::plan::{JobId, JobKey};
 
@@ -16,4 +17,7 @@ pub(crate) struct JobRecord {
     /// The version of the program that ran the job.
     pub version: String,
     pub outcome: Result<Outcome, String>,
+    /// The environment variables and the user's files that a Python method read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reads: Vec<Read>,
 }

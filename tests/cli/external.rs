@@ -81,18 +81,17 @@ fn editing_the_script_or_what_it_depends_on_makes_its_results_stale() {
 }
 
 #[test]
-fn stored_results_of_a_program_with_no_depends_get_a_warning() {
+fn the_results_of_a_program_with_no_depends_are_never_reused() {
     let sandbox = with_script(r#"printf '0\n0\n' > "$2""#);
-    let warns = |spec: &str| {
+    let run = |spec: &str| {
         sandbox.write("grid.toml", experiment("", &["sea(rows=2)"], &[spec]));
-        sandbox
-            .smile(&["run", "grid.toml", "--shard", "0/1"])
-            .succeeds()
-            .stderr
-            .contains("`depends`")
+        sandbox.smile(&["run", "grid.toml", "--shard", "0/1"]).succeeds()
     };
-    assert!(warns(SCRIPT) && warns(SCRIPT));
-    assert!(!warns(&SCRIPT.replace(')', ", depends=[])")));
+    run(SCRIPT).says("has no `depends`");
+    run(SCRIPT).says("1 to run");
+    let declared = SCRIPT.replace(')', ", depends=[])");
+    run(&declared);
+    assert!(!run(&declared).says("0 to run").stderr.contains("`depends`"));
 }
 
 #[test]

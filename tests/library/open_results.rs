@@ -87,7 +87,7 @@ fn stored_jobs_are_computed_again_for_a_new_metric_and_keep_the_others() {
 #[cfg(unix)]
 fn a_method_that_gives_only_classes_has_no_score_that_needs_probabilities() {
     let folder = tempfile::tempdir().unwrap();
-    let program = r#"external(command=[sh, -c, 'printf "0\n0\n" > "$1"'])"#;
+    let program = r#"external(command=[sh, -c, 'printf "0\n0\n" > "$1"'], depends=[])"#;
     let experiment = grid(2, &[program]).out(folder.path());
     let (results, _) = run(&experiment, &with_metrics([doubt()]));
     let run_scores = ["doubt", "accuracy"].map(|metric| results.runs()[0].score(metric).is_some());

@@ -73,12 +73,10 @@ fn thread_clock() -> Duration {
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
-/// Without a precise CPU clock for each thread, wall time is the best substitute.
-#[cfg(not(unix))]
+/// Windows adds to this clock in ticks of about 16 ms, so only a longer job's time is precise.
+#[cfg(windows)]
 fn thread_clock() -> Duration {
-    static START: std::sync::LazyLock<std::time::Instant> =
-        std::sync::LazyLock::new(std::time::Instant::now);
-    START.elapsed()
+    cpu_time::ThreadTime::now().as_duration()
 }
 
 /// Runs `work` with all its tasks on this thread, so that it needs no pool.

@@ -1,13 +1,25 @@
 //! An object of a user's class, and how it is copied, measured and saved.
 
+use std::cell::Cell;
 use std::io;
 
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use smile_bench::{StateReader, StateWriter};
+use smile_bench::{Learner, StateReader, StateWriter};
 
 use crate::failure::{described, or_unwind};
+
+thread_local! {
+    /// Set when an object's size is unknown. An ensemble's sum of sizes cannot show that.
+    static IS_SIZE_UNKNOWN: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Returns a learner's size, unless that of any Python object in it is unknown.
+pub(crate) fn known_size(learner: &dyn Learner) -> Option<u64> {
+    IS_SIZE_UNKNOWN.set(false);
+    Some(learner.model_bytes() as u64).filter(|_| !IS_SIZE_UNKNOWN.get())
+}
 
 pub(crate) struct Instance {
     /// The method's name in specs, for messages.
@@ -33,7 +45,9 @@ impl Clone for Instance {
 
 impl Instance {
     pub(crate) fn model_bytes(&self) -> usize {
-        or_unwind(|py| helper(py, "weigh", (&self.object,))?.extract())
+        let bytes: Option<usize> = or_unwind(|py| helper(py, "weigh", (&self.object,))?.extract());
+        IS_SIZE_UNKNOWN.set(IS_SIZE_UNKNOWN.get() || bytes.is_none());
+        bytes.unwrap_or(0)
     }
 
     pub(crate) fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {

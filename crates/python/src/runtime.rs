@@ -1,8 +1,8 @@
-//! The Python methods of a run: their code, and the command that starts a worker for them.
+//! The Python methods of a run: their code, and the commands that start workers for them.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use pyo3::prelude::*;
@@ -14,8 +14,20 @@ use crate::method::{key, method};
 
 struct Runtime {
     definitions: BTreeMap<(bool, String), Py<PyAny>>,
-    /// The interpreter, and the arguments that every worker gets.
-    worker: Vec<OsString>,
+    /// The interpreter, and the arguments that every worker and fork server gets.
+    interpreter: Vec<OsString>,
+    can_fork: bool,
+}
+
+/// An object of the class `Packed` in `_shipping.py`.
+#[derive(FromPyObject)]
+struct Packed {
+    digest: String,
+    payload: PyBackedBytes,
+    inputs: Vec<PathBuf>,
+    folders: Vec<PathBuf>,
+    preload: Option<Vec<String>>,
+    binary_only_hint: Option<String>,
 }
 
 /// Returns a registry of the built-in methods and these definitions, whose jobs run in workers.
@@ -26,8 +38,10 @@ pub(crate) fn registry(py: Python<'_>, definitions: Vec<Bound<'_, PyAny>>) -> Py
         registry.register(method(&definition, py.None().bind(py))?);
         by_name.insert(key(&definition)?, definition.unbind());
     }
-    let worker = py.import("smile_bench._shipping")?.call_method0("worker_command")?.extract()?;
-    registry.set_python_runtime(Box::new(Runtime { definitions: by_name, worker }));
+    let shipping = py.import("smile_bench._shipping")?;
+    let interpreter = shipping.call_method0("interpreter_command")?.extract()?;
+    let can_fork = shipping.getattr("CAN_FORK")?.extract()?;
+    registry.set_python_runtime(Box::new(Runtime { definitions: by_name, interpreter, can_fork }));
     Ok(registry)
 }
 
@@ -40,16 +54,17 @@ impl PythonRuntime for Runtime {
         let definition = &self.definitions[&(is_detector, name.to_owned())];
         let pack = |py: Python<'_>| -> PyResult<MethodCode> {
             let packed = py.import("smile_bench._shipping")?.call_method1("pack", (definition,))?;
-            let (digest, payload, inputs, binary_only_hint): (_, PyBackedBytes, _, _) =
+            let Packed { digest, payload, inputs, folders, preload, binary_only_hint } =
                 packed.extract()?;
             let former =
                 py.import("smile_bench._format_1")?.call_method1("former_digest", (definition,))?;
-            let former_digest = former.extract()?;
             Ok(MethodCode {
                 digest,
-                former_digest,
+                former_digest: former.extract()?,
                 payload: payload.to_vec(),
                 inputs,
+                folders,
+                preload,
                 binary_only_hint,
                 uses_types: definition.getattr(py, "uses_types")?.extract(py)?,
             })
@@ -57,10 +72,24 @@ impl PythonRuntime for Runtime {
         Python::attach(|py| pack(py).map_err(|error| error.value(py).to_string()))
     }
 
-    fn worker(&self, greeting: &str, stack_file: &Path) -> Command {
-        let mut command = Command::new(&self.worker[0]);
-        // No result may depend on the order of a set of texts.
-        command.args(&self.worker[1..]).arg(greeting).arg(stack_file).env("PYTHONHASHSEED", "0");
+    fn worker(&self, greeting: &str, scratch: &Path) -> Command {
+        let mut command = self.command("_worker");
+        command.arg(greeting).arg(scratch);
+        command
+    }
+
+    fn fork_server(&self, greeting: &str, modules: &[&str]) -> Option<Command> {
+        let mut command = self.command("_fork_server");
+        command.arg(greeting).arg(modules.join(","));
+        self.can_fork.then_some(command)
+    }
+}
+
+impl Runtime {
+    /// Returns the command that runs `main` of one of the package's modules.
+    fn command(&self, module: &str) -> Command {
+        let mut command = Command::new(&self.interpreter[0]);
+        command.args(&self.interpreter[1..]).arg(module);
         command
     }
 }

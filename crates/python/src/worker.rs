@@ -1,14 +1,16 @@
 //! The bridge between `_worker.py` and the engine, inside a worker process.
 
 use std::any::Any;
+use std::path::Path;
 use std::time::Duration;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use smile_bench::Method;
 use smile_bench::bindings::{self, StreamNames, Worker};
+use smile_bench::{Learner, Method};
 
 use crate::failure::{described, of_unwinding, or_unwind};
+use crate::instance::known_size;
 use crate::method::method;
 
 /// Answers a job's requests.
@@ -31,6 +33,10 @@ impl Session {
 struct PythonWorker(Py<PyAny>);
 
 impl Worker for PythonWorker {
+    fn log_reads(&mut self, log: &Path) {
+        or_unwind(|py| self.0.call_method1(py, "log_reads", (log.as_os_str(),)).map(drop));
+    }
+
     fn load(&mut self, payloads: Vec<Vec<u8>>, names: StreamNames, seed: u64) -> Vec<Method> {
         or_unwind(|py| {
             let StreamNames { features, categories, classes, feature_types, label_type } = names;
@@ -44,6 +50,10 @@ impl Worker for PythonWorker {
 
     fn cpu_time(&self) -> Duration {
         or_unwind(|py| self.0.call_method0(py, "cpu_ns")?.extract(py).map(Duration::from_nanos))
+    }
+
+    fn model_bytes(&self, learner: &dyn Learner) -> Option<u64> {
+        known_size(learner)
     }
 
     fn save(&self) -> Vec<u8> {

@@ -130,8 +130,10 @@ impl Args {
         let named = named.map(|(name, value)| Some(format!("--{name}={}", value.as_ref()?)));
         let options = named.into_iter().flatten().chain(options::joined(&self.sbatch)).collect();
         let mut variables = vec![("SMILE_CACHE_DIR", absolute(DataCache::offline().folder())?)];
-        if let Some(folder) = std::env::var_os("SMILE_TMPDIR").filter(|folder| !folder.is_empty()) {
-            variables.push(("SMILE_TMPDIR", absolute(folder.as_ref())?));
+        for name in ["SMILE_TMPDIR", "SMILE_STATE_DIR"] {
+            if let Some(folder) = std::env::var_os(name).filter(|folder| !folder.is_empty()) {
+                variables.push((name, absolute(folder.as_ref())?));
+            }
         }
         let Self { shards, cpus, .. } = *self;
         Ok(Submission { program, run_arguments, variables, out, shards, cpus, options })

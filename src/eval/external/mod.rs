@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use smile_learn::internal::Footprint;
 
 use super::runner::Predictor;
-use super::{Runner, Task, TaskError};
+use super::{Read, Runner, Task, TaskError};
 use crate::protocol::Protocol;
 use crate::{Method, Param, Spec};
 
@@ -54,12 +54,16 @@ impl Runner for ProgramRunner {
 
     fn caution(&self, spec: &Spec) -> Option<&'static str> {
         (!spec.is_given("depends")).then_some(
-            "has no `depends`, so its stored results stay in use when a file that its program \
-             imports is edited; list those files, or give depends=[] if there are none",
+            "has no `depends`, so an edit to a file that its program imports would go unnoticed, \
+             and every run computes its jobs again; list those files, or give depends=[] if there \
+             are none",
         )
     }
 
     fn start<'a>(&'a self, task: Task<'a>) -> Result<Box<dyn Predictor + 'a>, TaskError> {
+        if let Some(log) = task.read_log.filter(|_| !task.spec.is_given("depends")) {
+            log.extend([Read::UNKNOWN]);
+        }
         Ok(Box::new(program::Program::new(task)))
     }
 }

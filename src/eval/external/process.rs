@@ -20,10 +20,11 @@ pub(super) struct Exit {
 }
 
 /// Runs `command` until it ends or `must_end` says so, and then ends all that it started.
+/// `must_end` gets the program's process id and the time since its start.
 pub(super) fn run(
     mut command: Command,
     scratch: &Path,
-    mut must_end: impl FnMut(Duration) -> bool,
+    mut must_end: impl FnMut(u32, Duration) -> bool,
 ) -> io::Result<Exit> {
     if !cfg!(unix) {
         return Err(io::Error::other("`external` needs Linux, macOS or WSL"));
@@ -31,6 +32,7 @@ pub(super) fn run(
     let group = Group::new(scratch)?;
     let began = Instant::now();
     let mut child = group.spawn(&mut command)?;
+    let id = child.id();
     let (usage, wall) = std::thread::scope(|scope| {
         let (ended, has_ended) = crossbeam_channel::bounded::<()>(0);
         let waiter = scope.spawn(move || {
@@ -38,7 +40,7 @@ pub(super) fn run(
             (child.wait4(), began.elapsed())
         });
         let is_running = || has_ended.recv_timeout(POLL).is_err_and(|error| error.is_timeout());
-        while is_running() && !must_end(began.elapsed()) {}
+        while is_running() && !must_end(id, began.elapsed()) {}
         drop(group);
         waiter.join().expect("waiting does not panic")
     });

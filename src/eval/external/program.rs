@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::error::{ExternalError, Fault};
 use super::stderr::Stderr;
 use super::{exchange, process};
+use crate::eval::child_memory::MemoryMeter;
 use crate::eval::runner::{Batch, Predictor};
 use crate::eval::{Task, TaskError};
 
@@ -18,11 +19,15 @@ pub(super) struct Program<'a> {
     command: Vec<&'a str>,
     timeout: Option<Duration>,
     predictions: Vec<u32>,
+    /// Set if the program was ended for its memory.
+    memory_fault: Option<TaskError>,
 }
 
 impl Predictor for Program<'_> {
     fn advance(&mut self, _row: usize) -> Result<Batch<'_>, TaskError> {
-        let finished = self.run().map_err(|error| TaskError::Failed(error.to_string()))?;
+        let finished = self.run();
+        self.memory_fault.take().map_or(Ok(()), Err)?;
+        let finished = finished.map_err(|error| TaskError::Failed(error.to_string()))?;
         let process::Exit { cpu, wall, .. } =
             finished.ok_or(TaskError::Stopped { saved_at: None })?;
         Ok(Batch {
@@ -41,7 +46,8 @@ impl<'a> Program<'a> {
         let seconds = task.spec.real("timeout");
         let own_limit = (seconds > 0.0).then(|| Duration::from_secs_f64(seconds));
         let timeout = own_limit.into_iter().chain(task.time_limit).min();
-        Self { task, command: task.spec.texts("command"), timeout, predictions: Vec::new() }
+        let command = task.spec.texts("command");
+        Self { task, command, timeout, predictions: Vec::new(), memory_fault: None }
     }
 
     /// Runs the program and reads its predictions. `None` means that it was told to stop.
@@ -56,8 +62,15 @@ impl<'a> Program<'a> {
 
         let overdue = |elapsed: Duration| self.timeout.filter(|&limit| elapsed > limit);
         let check_output = || exchange::check_size(self.task, &output);
-        let must_end = |elapsed| {
-            stop.load(Ordering::Relaxed) || overdue(elapsed).is_some() || check_output().is_err()
+        let mut meter = None;
+        let must_end = |id, elapsed| {
+            let meter = meter.get_or_insert_with(|| MemoryMeter::new(self.task.memory, id, 0));
+            meter.is_model_unsized = true;
+            self.memory_fault = meter.poll().err();
+            stop.load(Ordering::Relaxed)
+                || self.memory_fault.is_some()
+                || overdue(elapsed).is_some()
+                || check_output().is_err()
         };
         let exit = process::run(command, scratch.path(), must_end)
             .map_err(|cause| ExternalError::Start { program: self.command[0].to_owned(), cause })?;

@@ -1,5 +1,6 @@
 //! One job's connection to its worker, and how long it waits for each answer.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -7,7 +8,8 @@ use serde::de::DeserializeOwned;
 
 use super::message::Request;
 use super::process::{NoAnswer, WorkerProcess};
-use crate::eval::TaskError;
+use crate::eval::child_memory::MemoryMeter;
+use crate::eval::{Task, TaskError};
 use crate::units::show_seconds;
 
 /// With no time limit to go by, a worker that is silent for this long has hung.
@@ -22,18 +24,20 @@ const GRACE: Duration = Duration::from_millis(1200);
 pub(super) struct Connection<'a> {
     /// After a fault, the worker is gone and every request gets that fault.
     worker: Result<WorkerProcess, TaskError>,
+    pub meter: MemoryMeter<'a>,
     time_limit: Option<Duration>,
     stop: &'a AtomicBool,
     stopping_since: Option<Instant>,
 }
 
 impl<'a> Connection<'a> {
-    pub(super) fn new(
-        worker: WorkerProcess,
-        time_limit: Option<Duration>,
-        stop: &'a AtomicBool,
-    ) -> Self {
-        Self { worker: Ok(worker), time_limit, stop, stopping_since: None }
+    pub(super) fn new(worker: WorkerProcess, meter: MemoryMeter<'a>, task: &Task<'a>) -> Self {
+        let Task { time_limit, stop, .. } = *task;
+        Self { worker: Ok(worker), meter, time_limit, stop, stopping_since: None }
+    }
+
+    pub(super) fn scratch_file(&self, name: &str) -> Result<PathBuf, TaskError> {
+        self.worker.as_ref().map(|worker| worker.scratch_file(name)).map_err(TaskError::clone)
     }
 
     /// Sends a request that counts against the time limit, of which `spent` is already used.
@@ -54,11 +58,6 @@ impl<'a> Connection<'a> {
         self.ask(request, self.time_limit.map_or(STALL, |limit| limit.max(UPKEEP)))
     }
 
-    /// Gives up the worker, and returns it if nothing has gone wrong in it.
-    pub(super) fn release(&mut self) -> Option<WorkerProcess> {
-        std::mem::replace(&mut self.worker, Err(TaskError::Stopped { saved_at: None })).ok()
-    }
-
     fn ask<T: DeserializeOwned>(
         &mut self,
         request: Request,
@@ -66,19 +65,26 @@ impl<'a> Connection<'a> {
     ) -> Result<T, TaskError> {
         let worker = self.worker.as_mut().map_err(|error| error.clone())?;
         let began = Instant::now();
+        let mut memory = Ok(());
         let answer = worker.ask(request, || {
+            memory = self.meter.poll();
+            if memory.is_err() {
+                return true;
+            }
             if self.stop.load(Ordering::Relaxed) {
                 return self.stopping_since.get_or_insert_with(Instant::now).elapsed() > GRACE;
             }
             began.elapsed() > patience
         });
-        let error = match answer {
-            Ok(answer) => return Ok(answer),
-            Err(NoAnswer::Failed(reason)) => TaskError::Failed(reason),
-            Err(NoAnswer::Abandoned) if self.stopping_since.is_some() => {
-                TaskError::Stopped { saved_at: None }
+        let error = match (answer, memory.and_then(|()| self.meter.poll())) {
+            (_, Err(error)) => error,
+            (Ok(answer), _) => return Ok(answer),
+            // The signal that stops the run may also have ended a child that the method needs.
+            _ if self.stop.load(Ordering::Relaxed) => TaskError::Stopped { saved_at: None },
+            (Err(NoAnswer::Failed(reason)), _) => TaskError::Failed(reason),
+            (Err(NoAnswer::Abandoned), _) => {
+                TaskError::Failed(hung(self.time_limit) + &worker.stack())
             }
-            Err(NoAnswer::Abandoned) => TaskError::Failed(hung(self.time_limit) + &worker.stack()),
         };
         self.worker = Err(error.clone());
         Err(error)

@@ -10,12 +10,14 @@ use crate::{RowEvent, Schema, Signal};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
-    /// Forgets the last job, and imports the Python methods of this one.
+    /// Imports the job's Python methods.
     Load {
         payloads: Vec<Vec<u8>>,
         names: StreamNames,
         seed: u64,
         buffer: OsString,
+        /// The file to which the worker appends what the job reads, if that is wanted.
+        read_log: Option<OsString>,
     },
     Build {
         spec: String,

@@ -1,10 +1,11 @@
 //! The runner of methods that are written in Python.
 //!
-//! A job that holds one runs whole in a worker process, with any built-in ensemble around it. The
-//! job's thread sends the worker rows and waits, so the two take one thread of the budget. Scoring,
-//! limits and checkpoints stay in the run's own process.
+//! A job that holds one runs whole in a worker process of its own, with any built-in ensemble
+//! around it. The job's thread sends the worker rows and waits, so the two take one thread of the
+//! budget. Scoring, limits and checkpoints stay in the run's own process.
 
 mod connection;
+mod fork_server;
 mod message;
 mod predictor;
 mod process;

@@ -1,13 +1,13 @@
 //! A task whose learner is in a worker.
 
 use std::cell::RefCell;
+use std::fs::File;
 use std::io;
 use std::time::{Duration, Instant};
 
 use super::StreamNames;
 use super::connection::Connection;
 use super::message::{ANSWER_AFTER, Progress, Request, Rows};
-use super::process::WorkerProcess;
 use super::shared_buffer::SharedBuffer;
 use crate::eval::runner::{Batch, BatchBuffers, Predictor};
 use crate::eval::{Task, TaskError, schedule};
@@ -22,8 +22,6 @@ pub(super) struct InWorker<'a> {
     task: Task<'a>,
     shared: SharedBuffer,
     connection: RefCell<Connection<'a>>,
-    /// Takes the worker back after the last row.
-    give_back: Box<dyn Fn(WorkerProcess) + 'a>,
     batch_rows: usize,
     spent: Duration,
     buffers: BatchBuffers,
@@ -33,31 +31,33 @@ pub(super) struct InWorker<'a> {
 }
 
 impl<'a> InWorker<'a> {
-    /// Builds the task's learner in `worker`, from the payloads of its Python methods.
+    /// Builds the task's learner in the worker, from the payloads of its Python methods.
     pub(super) fn new(
         task: Task<'a>,
-        worker: WorkerProcess,
+        mut connection: Connection<'a>,
         payloads: Vec<Vec<u8>>,
-        give_back: Box<dyn Fn(WorkerProcess) + 'a>,
     ) -> Result<Self, TaskError> {
-        let Task { spec, dataset, seed, time_limit, stop, .. } = task;
-        let path = worker.buffer_path();
-        let names = StreamNames::of(dataset);
-        let shared = SharedBuffer::open(&path).map_err(no_room)?;
-        let mut connection = Connection::new(worker, time_limit, stop);
+        let Task { spec, dataset, seed, .. } = task;
+        let buffer = connection.scratch_file("buffer.bin")?;
+        let shared = SharedBuffer::open(&buffer).map_err(no_room)?;
+        let log_path = connection.scratch_file("reads.jsonl")?;
+        if let Some(log) = task.read_log {
+            log.follow(File::create_new(&log_path).map_err(no_room)?);
+        }
         connection.ask_for_upkeep::<()>(Request::Load {
             payloads,
-            names,
+            names: StreamNames::of(dataset),
             seed,
-            buffer: path.into(),
+            buffer: buffer.into(),
+            read_log: task.read_log.map(|_| log_path.into()),
         })?;
+        connection.meter.begin_model();
         let (spec, schema) = (spec.to_string(), dataset.schema().clone());
         connection.ask_for_work::<()>(Request::Build { spec, schema, seed }, Duration::ZERO)?;
         Ok(Self {
             task,
             shared,
             connection: RefCell::new(connection),
-            give_back,
             batch_rows: FIRST_BATCH_ROWS,
             spent: Duration::ZERO,
             buffers: BatchBuffers::default(),
@@ -101,15 +101,14 @@ impl<'a> InWorker<'a> {
         let began = Instant::now();
         self.model_bytes = self.connection.get_mut().ask_for_upkeep(Request::ModelBytes)?;
         self.measure_at = began + began.elapsed() * MEASURING_SHARE;
-        Ok(())
+        let meter = &mut self.connection.get_mut().meter;
+        meter.is_model_unsized = self.model_bytes.is_none();
+        if meter.is_model_unsized { meter.check() } else { Ok(()) }
     }
 
     fn finish(&mut self) -> Result<(), TaskError> {
         self.measure_model()?;
         self.traces = self.connection.get_mut().ask_for_upkeep(Request::Finish)?;
-        if let Some(worker) = self.connection.get_mut().release() {
-            (self.give_back)(worker);
-        }
         Ok(())
     }
 }
@@ -152,10 +151,10 @@ impl Predictor for InWorker<'_> {
         (saved, self.spent) = state.take()?;
         self.connection.get_mut().ask_for_upkeep(Request::Restore(saved)).map_err(|error| {
             match error {
-                TaskError::Failed(reason) | TaskError::OutOfMemory { reason, .. } => {
-                    io::Error::other(reason)
+                TaskError::Failed(reason) => io::Error::other(reason),
+                TaskError::OutOfMemory { .. } | TaskError::Stopped { .. } => {
+                    io::ErrorKind::Interrupted.into()
                 }
-                TaskError::Stopped { .. } => io::ErrorKind::Interrupted.into(),
             }
         })
     }

@@ -1,8 +1,10 @@
 //! A worker process, seen from the job that uses it.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
@@ -11,22 +13,31 @@ use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use super::PythonRuntime;
+use super::fork_server::{ForkServer, Forked};
 use super::message::Request;
-use crate::eval::child::{Group, tail};
+use crate::eval::child::{Group, HASH_SEED, tail};
 use crate::{StateReader, StateWriter};
 
 /// Whatever an interpreter prints at its start comes before this line.
-const GREETING: &str = "smile worker ready\n";
+pub(super) const GREETING: &str = "smile worker ready\n";
 const STACK_FILE: &str = "stack.txt";
 const POLL: Duration = Duration::from_millis(20);
 
+/// One job's worker. Dropping it ends the worker and all that it started.
 pub(super) struct WorkerProcess {
-    child: Child,
+    origin: Origin,
+    /// How the worker ended, once that is known.
+    status: Option<ExitStatus>,
     /// Requests go through a thread of their own, since a worker that hangs blocks the writer.
     requests: Sender<Request>,
     replies: Receiver<Vec<u8>>,
     _group: Group,
     scratch: TempDir,
+}
+
+enum Origin {
+    Fresh(Child),
+    Forked { server: Arc<ForkServer>, id: u32 },
 }
 
 /// Why a request has no answer.
@@ -38,25 +49,74 @@ pub(super) enum NoAnswer {
 }
 
 impl WorkerProcess {
-    pub(super) fn start(runtime: &dyn PythonRuntime) -> io::Result<Self> {
+    /// Forks a worker from `server`, or else starts a fresh one. `None` means that `stop` was set.
+    pub(super) fn start(
+        runtime: &dyn PythonRuntime,
+        server: Option<Arc<ForkServer>>,
+        stop: &AtomicBool,
+    ) -> io::Result<Option<Self>> {
         let scratch = tempfile::Builder::new().prefix("smile-worker-").tempdir()?;
         let group = Group::new(scratch.path())?;
-        let mut command = runtime.worker(GREETING, &scratch.path().join(STACK_FILE));
-        let mut child = group.spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
+        // If an import crashed the server, a fresh worker shows where.
+        if let Some(server) = server
+            && let Ok(Forked { id, input, output }) = server.fork(scratch.path(), &group, stop)
+        {
+            return Self::new(Origin::Forked { server, id }, input, output, group, scratch)
+                .map(Some);
+        } else if stop.load(Ordering::Relaxed) {
+            return Ok(None);
+        }
+        let mut command = runtime.worker(GREETING, scratch.path());
+        command.env(HASH_SEED, "0").stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = group.spawn(&mut command)?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        Self::new(Origin::Fresh(child), input, output, group, scratch).map(Some)
+    }
+
+    fn new(
+        origin: Origin,
+        input: impl Write + Send + 'static,
+        output: impl Read + Send + 'static,
+        group: Group,
+        scratch: TempDir,
+    ) -> io::Result<Self> {
         let (requests, to_send) = crossbeam_channel::unbounded();
         let (received, replies) = crossbeam_channel::unbounded();
-        let worker = Self { child, requests, replies, _group: group, scratch };
+        let worker = Self { origin, status: None, requests, replies, _group: group, scratch };
         thread::Builder::new().spawn(move || relay(input, output, &to_send, &received))?;
         Ok(worker)
     }
 
-    pub(super) fn buffer_path(&self) -> PathBuf {
-        self.scratch.path().join("buffer.bin")
+    pub(super) fn id(&self) -> u32 {
+        match &self.origin {
+            Origin::Fresh(child) => child.id(),
+            Origin::Forked { id, .. } => *id,
+        }
     }
 
-    pub(super) fn is_alive(&mut self) -> bool {
-        matches!(self.child.try_wait(), Ok(None))
+    /// Returns the path of a file that is removed with the worker.
+    pub(super) fn scratch_file(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    /// A worker whose server has gone counts as alive until its pipes close.
+    fn is_alive(&mut self) -> bool {
+        self.status = self.status.or_else(|| {
+            let ended = match &mut self.origin {
+                Origin::Fresh(child) => child.try_wait(),
+                Origin::Forked { server, id } => server.try_wait(*id),
+            };
+            ended.ok()?
+        });
+        self.status.is_none()
+    }
+
+    fn kill(&mut self) -> Option<ExitStatus> {
+        self.status = self.status.or_else(|| match &mut self.origin {
+            Origin::Fresh(child) => child.kill().and_then(|()| child.wait()).ok(),
+            Origin::Forked { server, id } => server.kill(*id).ok(),
+        });
+        self.status
     }
 
     /// Waits for the answer, until `gives_up` says otherwise.
@@ -86,8 +146,7 @@ impl WorkerProcess {
     fn cause_of_death(&mut self) -> String {
         // An interpreter closes its pipes a moment before it exits.
         (0..50).take_while(|_| self.is_alive()).for_each(|_| thread::sleep(POLL));
-        let _ = self.child.kill();
-        let status = self.child.wait().map_or_else(|error| error.to_string(), |s| s.to_string());
+        let status = self.kill().map_or("status unknown".to_owned(), |status| status.to_string());
         format!("its worker process died ({status}){}", self.last_stack())
     }
 
@@ -96,30 +155,28 @@ impl WorkerProcess {
         #[cfg(unix)]
         if self.is_alive() {
             use rustix::process::{Pid, Signal, kill_process};
-            let _ = kill_process(Pid::from_child(&self.child), Signal::USR1);
+            let _ = Pid::from_raw(self.id() as i32).map(|id| kill_process(id, Signal::USR1));
             thread::sleep(10 * POLL);
         }
         self.last_stack()
     }
 
     fn last_stack(&self) -> String {
-        let stack =
-            tail(&self.scratch.path().join(STACK_FILE)).ok().filter(|stack| !stack.is_empty());
+        let stack = tail(&self.scratch_file(STACK_FILE)).ok().filter(|stack| !stack.is_empty());
         stack.map(|stack| format!("\n{stack}")).unwrap_or_default()
     }
 }
 
 impl Drop for WorkerProcess {
     fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        self.kill();
     }
 }
 
 /// Passes requests and replies along, until the worker's pipes close or the requests end.
 fn relay(
-    mut input: ChildStdin,
-    output: ChildStdout,
+    mut input: impl Write,
+    output: impl Read,
     requests: &Receiver<Request>,
     replies: &Sender<Vec<u8>>,
 ) -> io::Result<()> {

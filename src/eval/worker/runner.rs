@@ -1,24 +1,29 @@
-//! The Python methods of one registry, and the workers that wait for their next job.
+//! The Python methods of one registry, and the fork servers from which their workers come.
 
+use std::collections::BTreeSet;
 use std::collections::btree_map::{BTreeMap, Entry};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::connection::Connection;
+use super::fork_server::ForkServer;
 use super::predictor::InWorker;
-use super::process::WorkerProcess;
+use super::process::{GREETING, WorkerProcess};
 use super::{MethodCode, PythonRuntime};
+use crate::eval::child::HASH_SEED;
+use crate::eval::child_memory::MemoryMeter;
 use crate::eval::runner::Predictor;
 use crate::eval::{Runner, Task, TaskError};
 use crate::{Schema, Spec, checksum};
 
-/// Runs jobs in worker processes, which end when it is dropped.
+/// Runs each job in a worker process of its own. The fork servers end when it is dropped.
 pub(crate) struct WorkerRunner {
     runtime: Box<dyn PythonRuntime>,
     /// Each method's code is taken once, so that a job's id and its worker get the same code.
     codes: Mutex<BTreeMap<(bool, &'static str), Arc<MethodCode>>>,
-    /// Importing a library can take longer than a job, so a worker serves one after another.
-    idle: Mutex<Vec<WorkerProcess>>,
+    /// Importing a library can take longer than a job, so each set of libraries has a server. It is
+    /// `None` where workers cannot be forked.
+    servers: Mutex<BTreeMap<BTreeSet<String>, Option<Arc<ForkServer>>>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -27,7 +32,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl WorkerRunner {
     pub(crate) fn new(runtime: Box<dyn PythonRuntime>) -> Self {
-        Self { runtime, codes: Mutex::default(), idle: Mutex::default() }
+        Self { runtime, codes: Mutex::default(), servers: Mutex::default() }
     }
 
     pub(crate) fn runs(&self, spec: &Spec) -> bool {
@@ -49,10 +54,36 @@ impl WorkerRunner {
         names.into_iter().map(code).collect()
     }
 
-    fn worker(&self) -> io::Result<WorkerProcess> {
-        let idle = lock(&self.idle).pop();
-        let alive = idle.and_then(|mut worker| worker.is_alive().then_some(worker));
-        alive.map_or_else(|| WorkerProcess::start(&*self.runtime), Ok)
+    /// Returns the fork server for a job's codes, and starts it on first use.
+    ///
+    /// The methods that use the same libraries share a server, which imports what any of them
+    /// needs. Every code is taken before the first job, so no server depends on the jobs' order.
+    fn server(&self, codes: &[Arc<MethodCode>]) -> Option<Arc<ForkServer>> {
+        let is_preloaded = codes.iter().all(|code| code.preload.is_some());
+        let libraries = if is_preloaded { libraries_of(codes) } else { BTreeSet::new() };
+        let start = |libraries: &BTreeSet<String>| {
+            let all = lock(&self.codes);
+            let modules = all.values().flat_map(|code| code.preload.iter().flatten());
+            let modules = modules.filter(|module| libraries.contains(library(module)));
+            let modules = Vec::from_iter(BTreeSet::from_iter(modules.map(String::as_str)));
+            let mut command = self.runtime.fork_server(GREETING, &modules)?;
+            command.env(HASH_SEED, "0");
+            ForkServer::start(command).ok().map(Arc::new)
+        };
+        lock(&self.servers).entry(libraries).or_insert_with_key(start).clone()
+    }
+}
+
+fn libraries_of(codes: &[Arc<MethodCode>]) -> BTreeSet<String> {
+    let modules = codes.iter().flat_map(|code| code.preload.iter().flatten());
+    modules.map(|module| library(module).to_owned()).collect()
+}
+
+/// Each module of our own package counts as a library, since each imports a different one.
+fn library(module: &str) -> &str {
+    match module.split_once('.') {
+        None | Some(("smile_bench", _)) => module,
+        Some((package, _)) => package,
     }
 }
 
@@ -72,6 +103,10 @@ impl Runner for WorkerRunner {
 
     fn inputs(&self, spec: &Spec, _base: &Path) -> Vec<PathBuf> {
         self.codes(spec).iter().flatten().flat_map(|code| code.inputs.clone()).collect()
+    }
+
+    fn code_folders(&self, spec: &Spec) -> Vec<PathBuf> {
+        self.codes(spec).iter().flatten().flat_map(|code| code.folders.clone()).collect()
     }
 
     fn tells_labels(&self) -> bool {
@@ -96,7 +131,10 @@ impl Runner for WorkerRunner {
         let codes = self.codes(task.spec).map_err(TaskError::Failed)?;
         let payloads = codes.iter().map(|code| code.payload.clone()).collect();
         let unstarted = |cause| TaskError::Failed(format!("its worker cannot be started: {cause}"));
-        let give_back = Box::new(|worker| lock(&self.idle).push(worker));
-        Ok(Box::new(InWorker::new(task, self.worker().map_err(unstarted)?, payloads, give_back)?))
+        let worker = WorkerProcess::start(&*self.runtime, self.server(&codes), task.stop);
+        let worker = worker.map_err(unstarted)?.ok_or(TaskError::Stopped { saved_at: None })?;
+        let servers = lock(&self.servers).values().flatten().map(|server| server.held()).sum();
+        let meter = MemoryMeter::new(task.memory, worker.id(), servers);
+        Ok(Box::new(InWorker::new(task, Connection::new(worker, meter, &task), payloads)?))
     }
 }

@@ -13,8 +13,12 @@ pub trait PythonRuntime: Send + Sync {
 
     /// Returns the command that starts a worker. The worker writes `greeting`, and then serves a
     /// [`Session`](super::Session) on its standard input and output. It writes its stack to
-    /// `stack_file` on a crash or on SIGUSR1.
-    fn worker(&self, greeting: &str, stack_file: &Path) -> Command;
+    /// `stack.txt` in `scratch` on a crash or on SIGUSR1.
+    fn worker(&self, greeting: &str, scratch: &Path) -> Command;
+
+    /// Returns the command that starts a fork server, which imports `modules` and then forks such
+    /// workers. It is `None` on a system that cannot fork safely.
+    fn fork_server(&self, greeting: &str, modules: &[&str]) -> Option<Command>;
 }
 
 /// One Python method, as it was when the run began.
@@ -27,6 +31,11 @@ pub struct MethodCode {
     pub payload: Vec<u8>,
     /// The files and folders in the digest that the payload does not carry.
     pub inputs: Vec<PathBuf>,
+    /// The folders of the method's modules that may look for files beside them.
+    pub folders: Vec<PathBuf>,
+    /// The libraries' modules that a fork server may import for the method. It is `None` if the
+    /// method's code has to run before any library is imported.
+    pub preload: Option<Vec<String>>,
     /// If the method takes only two classes, the hint to give for a stream that has more.
     pub binary_only_hint: Option<String>,
     /// Whether the method gets labels and features with the types that they have in the source.

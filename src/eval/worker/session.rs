@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -15,11 +16,17 @@ use crate::{Block, Learner, Method, RowEvent, Schema, StateReader, StateWriter, 
 
 /// The Python side of a worker process. It and its learners fail by unwinding.
 pub trait Worker {
-    /// Forgets the last job, and returns the methods that the payloads hold.
+    /// From now on, appends each access to a variable or a user's file to this file.
+    fn log_reads(&mut self, log: &Path);
+
+    /// Returns the methods that the payloads hold.
     fn load(&mut self, payloads: Vec<Vec<u8>>, names: StreamNames, seed: u64) -> Vec<Method>;
 
     /// Returns the CPU time of the whole process, since a library may have threads of its own.
     fn cpu_time(&self) -> Duration;
+
+    /// Returns the learner's size, unless that of any Python object in it is unknown.
+    fn model_bytes(&self, learner: &dyn Learner) -> Option<u64>;
 
     /// Returns the state that the learners share, such as that of a global random generator.
     fn save(&self) -> Vec<u8>;
@@ -31,7 +38,7 @@ pub trait Worker {
     fn explain(&self, failure: Box<dyn Any + Send>) -> String;
 }
 
-/// Answers the requests of one job after another.
+/// Answers the requests of one job.
 pub struct Session<W> {
     worker: W,
     registry: smile_learn::Registry,
@@ -52,10 +59,11 @@ impl<W: Worker> Session<W> {
     /// Answers one request. Both begin with the length of the rest, in 8 little-endian bytes.
     pub fn answer(&mut self, mut request: &[u8]) -> io::Result<Vec<u8>> {
         match StateReader::new(&mut request).take()? {
-            Request::Load { payloads, names, seed, buffer } => self.reply(|this| {
+            Request::Load { payloads, names, seed, buffer, read_log } => self.reply(|this| {
                 this.buffer = Some(SharedBuffer::open(buffer.as_ref())?);
-                this.model = None;
-                this.registry = smile_learn::Registry::builtin();
+                if let Some(log) = read_log {
+                    this.worker.log_reads(log.as_ref());
+                }
                 let methods = this.worker.load(payloads, names, seed);
                 methods.into_iter().for_each(|method| this.registry.register(method));
                 Ok(())
@@ -68,7 +76,8 @@ impl<W: Worker> Session<W> {
             }),
             Request::Advance(rows) => self.reply(|this| this.advance(&rows)),
             Request::ModelBytes => self.reply(|this| {
-                Ok(Some(this.learner()?.model_bytes() as u64).filter(|&bytes| bytes > 0))
+                let (driver, _) = this.model.as_ref().ok_or_else(no_model)?;
+                Ok(this.worker.model_bytes(&*driver.learner))
             }),
             Request::Save => self.reply(|this| Ok(this.save().ok())),
             Request::Restore(state) => self.reply(|this| this.restore(&state)),

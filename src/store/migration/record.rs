@@ -64,7 +64,7 @@ pub(in crate::store) fn record(json: &str) -> Option<JobRecord> {
         Ending::Ok(measured) => Ok(outcome_of(*measured)),
         Ending::Failed(reason) => Err(reason),
     };
-    Some(JobRecord { id, key: recipe, dataset, data_sha256, version, outcome })
+    Some(JobRecord { id, key: recipe, dataset, data_sha256, version, outcome, reads: Vec::new() })
 }
 
 fn outcome_of(old: Measurements) -> Outcome {
