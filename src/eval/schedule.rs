@@ -31,6 +31,17 @@ pub(super) fn fill(events: &mut Vec<RowEvent>, protocol: Protocol, seed: u64, ro
     }
 }
 
+/// Tells for each of a stream's first `rows` whether its label arrives before any later row.
+pub(crate) fn arrived_within(protocol: Protocol, seed: u64, rows: usize) -> Vec<bool> {
+    let mut events = Vec::new();
+    fill(&mut events, protocol, seed, 0..rows);
+    let mut has_arrived = vec![false; rows];
+    for row in events.iter().filter_map(|event| event.labelled_row()) {
+        has_arrived[row] = true;
+    }
+    has_arrived
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

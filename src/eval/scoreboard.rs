@@ -22,6 +22,8 @@ pub(crate) struct Scoring<'a> {
     pub metrics: &'a [Metric],
     /// The known changes of concept, in rising order.
     pub changes: &'a [Change],
+    /// Which rows may be scored. `None` stands for all.
+    pub scorable: Option<&'a [bool]>,
 }
 
 pub(super) struct Scoreboard<'a> {
@@ -29,6 +31,7 @@ pub(super) struct Scoreboard<'a> {
     labels: &'a [u32],
     protocol: Protocol,
     changes: &'a [Change],
+    scorable: Option<&'a [bool]>,
     counts: Counts,
     scorers: Vec<Running<'a>>,
 }
@@ -61,7 +64,7 @@ struct Running<'a> {
 
 impl<'a> Scoreboard<'a> {
     pub(super) fn new(
-        Scoring { metrics, changes }: Scoring<'a>,
+        Scoring { metrics, changes, scorable }: Scoring<'a>,
         schema: &Schema,
         labels: &'a [u32],
         protocol: Protocol,
@@ -71,7 +74,7 @@ impl<'a> Scoreboard<'a> {
             Some(Running { metric: &metric.info, scorer, windows: Vec::new() })
         };
         let scorers = metrics.iter().filter_map(start).collect();
-        Self { labels, protocol, changes, counts: Counts::new(schema), scorers }
+        Self { labels, protocol, changes, scorable, counts: Counts::new(schema), scorers }
     }
 
     /// How many rows have been predicted.
@@ -83,7 +86,7 @@ impl<'a> Scoreboard<'a> {
         self.counts.wall
     }
 
-    /// Takes the next rows, and returns those of them that are scored.
+    /// Takes the next rows, and returns those of them that come after the warm-up.
     pub(super) fn add<'b>(&mut self, batch: Batch<'b>) -> Result<Batch<'b>, String> {
         self.counts.gives_only_classes |= batch.probabilities.is_none();
         self.counts.cpu += batch.cpu;
@@ -102,14 +105,26 @@ impl<'a> Scoreboard<'a> {
         let mut done = unscored;
         while done < length {
             let to_window_end = window - self.counts.scored % window;
-            let rows = to_window_end.min((length - done) as u64);
-            self.score(batch.slice(done..done + rows as usize), next_labels(rows as usize))?;
-            if rows == to_window_end || self.rows() == self.labels.len() {
-                self.end_window()?;
+            let (rows, is_scorable) = self.next_run(to_window_end.min((length - done) as u64));
+            if is_scorable {
+                self.score(batch.slice(done..done + rows), next_labels(rows))?;
+                if rows as u64 == to_window_end || self.rows() == self.labels.len() {
+                    self.end_window()?;
+                }
+            } else {
+                self.pass_over(rows, next_labels(rows))?;
             }
-            done += rows as usize;
+            done += rows;
         }
         Ok(batch.slice(unscored..length))
+    }
+
+    /// Returns how many of the next rows, up to `most`, are alike in whether they may be scored,
+    /// and whether they may.
+    fn next_run(&self, most: u64) -> (usize, bool) {
+        let Some(scorable) = self.scorable else { return (most as usize, true) };
+        let next = &scorable[self.rows()..][..most as usize];
+        (next.iter().take_while(|&&is_scorable| is_scorable == next[0]).count(), next[0])
     }
 
     /// Returns the number of labels that arrive after each row, and those labels in order.
@@ -146,7 +161,7 @@ impl<'a> Scoreboard<'a> {
         labels
     }
 
-    /// Skips rows of the warm-up. The metrics' baselines learn from them, as the method does.
+    /// Skips rows that are not scored. The metrics' baselines learn from them, as the method does.
     fn pass_over(&mut self, rows: usize, late: Option<LateLabels<'_>>) -> Result<(), String> {
         let own = self.advance(rows);
         let arrived = late.map_or(own, |late| late.labels);

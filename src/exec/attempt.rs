@@ -11,7 +11,7 @@ use super::tuning;
 use super::watchdog::Watchdog;
 use crate::eval::{
     ChildMemory, Keep, KeptPredictions, MemoryLimits, Prequential, Read, ReadLog, Scoring, Stamps,
-    Task, TaskError, checkpoint_layout,
+    Task, TaskError, arrived_within, checkpoint_layout,
 };
 use crate::outcome::{Outcome, Trial};
 use crate::plan::{Job, VERSION};
@@ -190,6 +190,7 @@ impl Attempt<'_> {
     }
 
     /// Tries each setting on a stream that ends with the warm-up, so that none sees a scored row.
+    /// Only the labels that have arrived by then count.
     fn tune(&self, dataset: &Dataset) -> Result<Vec<Trial>, TaskError> {
         let Grid { plan, registry, methods, .. } = self.grid;
         let candidates = &methods[self.job.method].candidates;
@@ -197,11 +198,14 @@ impl Attempt<'_> {
         let Some(metric) = tuned_by.and_then(|name| registry.metric(name)) else {
             return Ok(Vec::new());
         };
-        let scoring = Scoring { metrics: std::slice::from_ref(metric), changes: &[] };
+        let rows = self.protocol().warm_up as usize;
+        let arrived = arrived_within(self.protocol(), self.job.seed, rows);
+        let metrics = std::slice::from_ref(metric);
+        let scoring = Scoring { metrics, changes: &[], scorable: Some(&arrived) };
         tuning::tune(candidates, &metric.info, |spec| {
             let whole = self.task(dataset, spec);
             let protocol = Protocol { warm_up: 0, ..whole.protocol };
-            let task = Task { rows: whole.protocol.warm_up as usize, protocol, ..whole };
+            let task = Task { rows, protocol, ..whole };
             let mut trial = self.start(task, scoring, None)?;
             let mut measured = Instant::now();
             while !self.stop.load(Ordering::Relaxed) {
@@ -261,7 +265,7 @@ impl Attempt<'_> {
 
     fn scoring(&self) -> Scoring<'_> {
         let changes = &self.grid.plan.datasets[self.job.dataset].changes;
-        Scoring { metrics: &self.grid.registry.metrics, changes }
+        Scoring { metrics: &self.grid.registry.metrics, changes, scorable: None }
     }
 
     fn keep(&self) -> Option<Keep> {

@@ -11,6 +11,9 @@ use crate::store::migration::revisions_and_qualifiers;
 use crate::stream::Metadata;
 use crate::{Experiment, Registry, Spec, checksum};
 
+/// Numbers the way in which tuning treats late and missing labels.
+const LATE_TUNING_REVISION: u32 = 1;
+
 pub(crate) struct Code {
     pub candidates: Vec<Candidate>,
     pub is_random: bool,
@@ -85,7 +88,11 @@ impl Code {
                     revisions_and_qualifiers(identity, digest.is_some(), protocol);
                 (&identity.spec, revisions, qualifiers, digest)
             });
-            checksum::of_bytes(json!([metric, Vec::from_iter(candidates)]).to_string())
+            let mut tuning = vec![json!(metric), json!(Vec::from_iter(candidates))];
+            if !protocol.is_immediate() {
+                tuning.push(json!(LATE_TUNING_REVISION));
+            }
+            checksum::of_bytes(json!(tuning).to_string())
         });
         // A tuned method's first candidate may have no code outside this process while another has.
         let digest = digests[0].as_ref().or(tuning.as_ref().filter(|_| self.is_told_labels));

@@ -59,6 +59,31 @@ fn tuning_takes_the_best_on_the_warm_up_by_the_leading_metric_whatever_comes_lat
 }
 
 #[test]
+fn tuning_sees_only_the_labels_that_arrive_during_the_warm_up() {
+    let sandbox = Sandbox::new();
+    let scores = |protocol: &str, flipped: &dyn Fn(usize) -> bool| {
+        let row = |at: usize| format!("{},{}\n", at % 6, (at % 6 > 1) != flipped(at));
+        sandbox.write("data.csv", format!("x,class\n{}", (0..90).map(row).collect::<String>()));
+        let top = format!("warm_up = 40\nmetrics = ['log_loss']\n{protocol}");
+        let text = experiment(&top, &["data.csv"], &["knn"]) + "tune = { k = [9, 1] }";
+        sandbox.run("out", text, &[]).succeeds();
+        column(&sandbox.table("out/tuning.parquet"), "score")
+    };
+    // The labels of the first 25 rows arrive in time, so those rows alone are scored.
+    let late = scores("delay = 15", &|_| false);
+    let flags = ["--limit", "25", "--delay", "15"];
+    let alone = |k| eval(&sandbox, "data.csv", &format!("knn(k={k})"), &flags)["log_loss"].clone();
+    assert_eq!(late, [9, 1].map(alone));
+    assert_eq!(late, scores("delay = 15", &|at| at >= 25));
+    assert_ne!(late, scores("delay = 15", &|at| at == 24));
+
+    // Some labels never arrive, and changing one of those changes no score.
+    let sparse = scores("labelled = 0.5", &|_| false);
+    let is_hidden = |row| sparse == scores("labelled = 0.5", &|at| at == row);
+    assert!((30..40).any(is_hidden) && !(30..40).all(is_hidden));
+}
+
+#[test]
 #[cfg(unix)]
 fn a_tuned_program_gets_only_the_warm_up_rows_and_a_setting_that_fails_is_passed_over() {
     let sandbox = Sandbox::new();
