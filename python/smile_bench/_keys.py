@@ -15,6 +15,8 @@ from ._definition import Definition
 from ._libraries.estimator import Estimator
 from ._warnings import warn
 
+_DURATION_KEYS = ("time_limit", "checkpoint_every")
+
 
 class Keys:
     """The keys, with each frame written to a file and each object given a name in specs."""
@@ -102,8 +104,13 @@ def plain(value: Any, key: str = "", argument: str = "") -> Any:
 
     `key` is the innermost key above the value, and `argument` is the outermost.
     """
-    if isinstance(value, np.generic | np.ndarray):
+    if isinstance(value, datetime.timedelta | np.timedelta64):
+        return _seconds(value, key)
+    # NumPy would turn times in nanoseconds into plain integers.
+    if isinstance(value, np.generic | np.ndarray) and value.dtype.kind not in "mM":
         value = value.tolist()
+    elif isinstance(value, np.ndarray) and value.ndim == 0:
+        return plain(value[()], key, argument)
     if isinstance(value, Mapping):
         entries = ((str(name), item) for name, item in value.items() if item is not None)
         return {name: plain(item, name, argument or name) for name, item in entries}
@@ -114,8 +121,6 @@ def plain(value: Any, key: str = "", argument: str = "") -> Any:
         return value if value is not None and -(2**63) <= value < 2**63 else str(value)
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if isinstance(value, datetime.timedelta):
-        return value.total_seconds()
     if isinstance(value, Collection | Iterator) and not isinstance(value, bytes):
         items = sorted(value, key=str) if isinstance(value, set | frozenset) else value
         return [plain(item, key, argument) for item in items]
@@ -123,3 +128,12 @@ def plain(value: Any, key: str = "", argument: str = "") -> Any:
     got = "a function" if inspect.isroutine(value) else f"{value!r:.80}"
     hint = "; to compare objects, list an estimator for each" if argument == "methods" else ""
     raise TypeError(f"`{key}` takes {takes}, but got {got}{hint}")
+
+
+def _seconds(duration: datetime.timedelta | np.timedelta64, key: str) -> float:
+    if key not in _DURATION_KEYS:
+        raise TypeError(
+            f"`{key}` takes no duration, but got {duration!r}; the rows of a stream have no "
+            "times, so give a plain number, such as a count of rows"
+        )
+    return float(np.timedelta64(duration) / np.timedelta64(1, "s"))

@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
@@ -190,6 +191,16 @@ BAD_INPUT = [
     (lambda: run(methods={"spec": "ht", "sweep": {"delta": [len]}}), TypeError, "`delta` takes"),
     (lambda: run(metrics=[len]), TypeError, "`metrics` takes names, .* but got a function"),
     (lambda: run(window=0), ValueError, "^`window` must be a whole number from 1 .*, not 0$"),
+    (lambda: run(delay=timedelta(minutes=10)), TypeError, "^`delay` takes no duration"),
+    (lambda: run(window=pd.Timedelta("1h")), TypeError, "^`window` takes no duration"),
+    (lambda: run(warm_up=np.timedelta64(5, "ns")), TypeError, "^`warm_up` takes no duration"),
+    (lambda: sb.read("sea", limit=np.array(5, "m8[ns]")), TypeError, "^`limit` takes no duration"),
+    (
+        lambda: run(datasets={"source": "sea", "change_points": np.array([5], "M8[ns]")}),
+        TypeError,
+        "^`change_points` takes numbers",
+    ),
+    (lambda: run(time_limit=timedelta(minutes=-2)), ValueError, "^`time_limit` .*, not -120"),
     (lambda: run(control="mb"), ValueError, "^`control`: the experiment has no method named"),
     (lambda: run(methods=["nb", "ht(delt=1)"]), ValueError, r"^`methods\[1\]`: `ht` has no"),
     (
