@@ -25,7 +25,7 @@ const STANDARD_OUTPUT: &str = "-";
 const EXAMPLES: &str = "\
 Examples:
   smile eval 'sea(rows=100000)' -m nb -m ht -m smile_ga
-  smile eval traps.csv --target species --scale minmax -m 'ob(size=30, base=hat)'
+  smile eval traps.csv --target species -m 'ob(size=30, base=hat)'
   smile eval electricity -m ht --delay 1000 --labelled 0.1 --json
   smile eval traps.csv -m 'external(command=[\"python3\", \"my_method.py\"])'";
 

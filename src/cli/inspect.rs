@@ -43,11 +43,6 @@ pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
     for doubt in &metadata.doubts {
         print::warning(format_args!("a run would stop: {doubt}"));
     }
-    if metadata.is_unscaled() && !args.json {
-        print::note(
-            "note: the features are unscaled; linear learners need --scale minmax or standard",
-        );
-    }
     Ok(Status::Done)
 }
 

@@ -13,10 +13,10 @@ pub(crate) fn warnings(grid: &Grid<'_>) -> Vec<String> {
         let metadata = &grid.streams.first(at).metadata;
         let mut warn = |warning: &str| warnings.push(format!("{name}: {warning}"));
         metadata.warnings.iter().for_each(|warning| warn(warning));
-        if let Some((method, _)) = sensitive.filter(|_| metadata.is_unscaled()) {
+        if let Some((method, _)) = sensitive.filter(|_| metadata.has_only_tiny_values()) {
             warn(&format!(
-                "the features are unscaled, and a linear learner, as in {}, can score far too low \
-                 on them; set {} to minmax or standard",
+                "all numeric values are below 0.01, and a linear learner, as in {}, learns slowly \
+                 from them; set {} to standard",
                 method.name,
                 options.wording.setting("scale"),
             ));

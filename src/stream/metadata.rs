@@ -41,11 +41,13 @@ pub(crate) struct Metadata {
 }
 
 impl Metadata {
-    /// Whether the numeric features are too far from unit size for a fixed learning rate.
-    pub(crate) fn is_unscaled(&self) -> bool {
-        let ends = self.columns.iter().flat_map(|column| [column.min, column.max]);
-        let largest = ends.flatten().map(f64::abs).fold(0.0, f64::max);
-        self.scale == Scale::None && largest > 0.0 && !(0.01..=10.0).contains(&largest)
+    /// Whether all numeric values lie in [0, 0.01). The linear learners take such values as they
+    /// are, and learn slowly from them.
+    pub(crate) fn has_only_tiny_values(&self) -> bool {
+        let ends = || self.columns.iter().flat_map(|column| [column.min, column.max]).flatten();
+        self.scale == Scale::None
+            && ends().any(|end| end > 0.0)
+            && ends().all(|end| (0.0..0.01).contains(&end))
     }
 }
 

@@ -103,15 +103,17 @@ fn bad_arguments_are_refused_with_the_place_and_a_hint() {
 }
 
 #[test]
-fn a_linear_learner_on_unscaled_features_gets_a_warning() {
+fn a_linear_learner_on_tiny_features_gets_a_warning() {
     let sandbox = Sandbox::new();
-    sandbox.write("raw.csv", "mass,class\n1500.5,a\n2700.5,b\n1400.5,a\n");
+    sandbox.write("raw.csv", "mass,class\n0.0015,a\n0.0027,b\n0.0014,a\n");
     let warns = |flags: &[&str]| {
         let ran = sandbox.smile(&[&["eval", "raw.csv"], flags].concat());
-        ran.succeeds().stderr.contains("unscaled")
+        ran.succeeds().stderr.contains("below 0.01")
     };
     assert!(warns(&["-m", "perceptron"]) && warns(&["-m", "ob(base=sgd)"]));
-    assert!(!warns(&["-m", "ht"]) && !warns(&["-m", "perceptron", "--scale", "minmax"]));
+    assert!(!warns(&["-m", "ht"]) && !warns(&["-m", "perceptron", "--scale", "standard"]));
+    sandbox.write("raw.csv", "mass,class\n1500.5,a\n2700.5,b\n1400.5,a\n");
+    assert!(!warns(&["-m", "perceptron"]));
 }
 
 #[test]

@@ -1,14 +1,18 @@
 //! A folder that the first release wrote keeps its jobs, and computing them again changes nothing.
 #![cfg(unix)]
 
-use crate::support::{Ran, Sandbox, column, repository};
+use crate::released::{self, column_as_released};
+use crate::support::{Sandbox, column};
 
 const GRIDS: [&str; 3] = ["grid", "late", "program"];
 
 fn with_fixture() -> Sandbox {
-    let (sandbox, fixture) = (Sandbox::new(), repository("tests/fixtures/first-release/."));
-    Ran::of(sandbox.program("cp").arg("-R").arg(fixture).arg(".")).succeeds();
-    sandbox
+    let forest = "name = 'arf(size=3)'\nspec = 'arf(size=3, feature_draws=shared)'";
+    let stack = "chunk_size=300, pool=[nb, perceptron(scale=none), \
+                 sgd(multiclass=binary, scale=none), ht, rht, hot, hat])";
+    let edits =
+        [("grid.toml", "spec = \"arf(size=3)\"", forest), ("grid.toml", "chunk_size=300)", stack)];
+    released::with_fixture("first-release", &edits)
 }
 
 /// Compares the tables with the first release's, in each column whose name passes `is_compared`.
@@ -19,7 +23,11 @@ fn assert_same_tables(sandbox: &Sandbox, grid: &str, folder: &str, is_compared: 
         assert_eq!(now.len(), then.len(), "{grid}: {table}");
         let names = then.iter().take(1).flat_map(|row| row.as_object().unwrap().keys());
         for name in names.filter(|name| is_compared(name)) {
-            assert_eq!(column(&now, name), column(&then, name), "{grid}: {table}: {name}");
+            assert_eq!(
+                column_as_released(&now, name),
+                column(&then, name),
+                "{grid}: {table}: {name}"
+            );
         }
     }
 }

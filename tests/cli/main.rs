@@ -15,6 +15,8 @@ mod paper;
 mod protocol;
 mod rank;
 mod reference;
+#[cfg(unix)]
+mod released;
 mod report;
 mod resume;
 mod run;

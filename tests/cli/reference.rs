@@ -37,6 +37,23 @@ struct Reference {
     tolerance: f64,
 }
 
+/// Returns a reference table's spec with the parameters that repeat the program's quirks.
+fn with_quirks(spec: &str) -> &str {
+    match spec {
+        "perceptron(rng=java)" => "perceptron(rng=java, scale=none)",
+        "sgd(multiclass=binary)" => "sgd(multiclass=binary, scale=none)",
+        "arf(size=30)" => "arf(size=30, feature_draws=shared)",
+        "ozaboost(size=10)" => "ozaboost(size=10, unfit=stop)",
+        "uob(size=10)" => "uob(size=10, min_share=0)",
+        "kue(size=10)" => "kue(size=10, score=whole)",
+        "blast" => {
+            "blast(pool=[nb, perceptron(scale=none), sgd(multiclass=binary, scale=none), \
+             knn(scale=range), ht])"
+        }
+        _ => spec,
+    }
+}
+
 fn assert_every_row_holds(file: &str, streams: usize) {
     let mut by_stream: BTreeMap<_, Vec<Reference>> = BTreeMap::new();
     let mut table = csv::Reader::from_path(data_dir().join("../reference").join(file)).unwrap();
@@ -46,7 +63,7 @@ fn assert_every_row_holds(file: &str, streams: usize) {
     assert!(by_stream.len() >= streams);
     let mut misses = Vec::new();
     for ((dataset, scale), rows) in &by_stream {
-        let specs: Vec<&str> = rows.iter().map(|row| &*row.spec).collect();
+        let specs: Vec<&str> = rows.iter().map(|row| with_quirks(&row.spec)).collect();
         for (row, ours) in rows.iter().zip(accuracies(dataset, scale, &specs, 1)) {
             if (ours - row.accuracy).abs() > row.tolerance {
                 misses.push(format!("{dataset}, {}: {ours:.4} against {}", row.spec, row.accuracy));
@@ -72,6 +89,17 @@ fn the_modern_rivals_are_within_tolerance_of_moa() {
 #[ignore = "needs the real streams and the results of MOA and its add-ons"]
 fn the_further_rivals_are_within_tolerance_of_their_authors_programs() {
     assert_every_row_holds("moa-more.csv", 7);
+}
+
+#[test]
+#[ignore = "needs the real streams"]
+fn a_plain_name_is_the_method_at_full_strength() {
+    let plain =
+        [("noaa", "perceptron", 75.0), ("gas", "perceptron", 91.0), ("outdoor", "uob", 35.0)];
+    for (dataset, spec, least) in plain {
+        let accuracy = accuracies(dataset, "none", &[spec], 1)[0];
+        assert!(accuracy >= least, "{spec} on {dataset}: {accuracy}");
+    }
 }
 
 #[test]

@@ -7,22 +7,28 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::support::{Ran, Sandbox, column, repository};
+use crate::released::{self, column_as_released};
+use crate::support::{Sandbox, column};
 
 const TABLES: [&str; 9] =
     ["runs", "curves", "confusion", "classes", "drifts", "alarms", "tuning", "ga", "traces/genes"];
 
 fn with_fixture() -> Sandbox {
-    let (sandbox, fixture) = (Sandbox::new(), repository("tests/fixtures/second-release/."));
-    Ran::of(sandbox.program("cp").arg("-R").arg(fixture).arg(".")).succeeds();
-    sandbox
+    let booster = "name = 'ozaboost(size=3)'\nspec = 'ozaboost(size=3, unfit=stop)'";
+    let perceptron = "name = 'perceptron', spec = 'perceptron(scale=none)'";
+    let edits = [
+        ("grid.toml", "spec = \"ozaboost(size=3)\"", booster),
+        ("grid.toml", "perceptron", "perceptron(scale=none)"),
+        ("predictions.toml", "spec = \"perceptron\"", perceptron),
+    ];
+    released::with_fixture("second-release", &edits)
 }
 
 /// Whether the second release's result still holds. It gave late labels to the wrong rows in two
-/// methods, whose results have changed.
+/// methods, and tuned on labels that had not arrived.
 fn is_unchanged(row: &Value) -> bool {
-    row["dataset"] == "drifting"
-        || !(row["method"] == "smile_max" || row["method"] == "context(base=nb)")
+    let changed = ["smile_max", "context(base=nb)", "ht (tuned grace_period, tuned leaf)"];
+    row["dataset"] == "drifting" || changed.iter().all(|method| row["method"] != *method)
 }
 
 /// Compares the rows that pass `is_compared` with the second release's, in every column that is not
@@ -47,9 +53,13 @@ fn assert_same_tables(
         for name in names.filter(|name| !ignored.contains(&name.as_str())) {
             // The default alarm windows once covered most of the rows of `sparse`.
             let holds = |row: &&Value| row["dataset"] != "sparse" || !name.starts_with("alarm_");
-            let [now, then] = [&now, &then]
-                .map(|rows| Vec::from_iter(rows.iter().filter(holds).map(|row| &row[name])));
-            assert_eq!(now, then, "{grid}: {table}: {name}");
+            let [now, then] =
+                [&now, &then].map(|rows| Vec::from_iter(rows.iter().filter(holds).cloned()));
+            assert_eq!(
+                column_as_released(&now, name),
+                column(&then, name),
+                "{grid}: {table}: {name}"
+            );
         }
     }
 }
@@ -103,7 +113,7 @@ fn a_run_upgrades_the_manifest_and_computes_only_what_was_wrong() {
     sandbox
         .smile(&["run", grid.to_str().unwrap(), "--out", "results"])
         .succeeds()
-        .says(" 5 to run");
+        .says(" 8 to run");
     assert_same_tables(&sandbox, "grid", "results", is_unchanged, &[]);
     let manifest = sandbox.read("results/manifest.json");
     assert!(manifest.contains("\"format_version\": 2") && manifest.contains("culex"));

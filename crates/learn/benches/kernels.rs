@@ -15,7 +15,7 @@ mod kernel;
 mod schema;
 
 use kernel::{Gaussians, Matrix, Points, softmax};
-use schema::{Block, Row};
+use schema::{Block, Feature, Row, Schema};
 use smile_learn::interrupt;
 use smile_learn::random::{self, Rng};
 

@@ -8,6 +8,7 @@
 mod curves;
 mod dispatch;
 mod distance;
+mod extremes;
 mod few_classes;
 mod frequencies;
 mod gaussian;
@@ -22,6 +23,7 @@ pub(crate) use curves::{Curves, add_curves, move_curves};
 #[cfg(test)]
 pub(crate) use dispatch::with_each_instruction_set;
 pub(crate) use distance::{Points, bound_on_nearest};
+pub(crate) use extremes::Extremes;
 pub(crate) use few_classes::{copy_short, with_class_count};
 pub(crate) use frequencies::{Frequencies, NominalColumn, NominalRow, StoredFrequencies};
 pub(crate) use gaussian::{GainEstimates, Gaussians, gain_error_bound, threshold};

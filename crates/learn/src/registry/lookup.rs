@@ -158,7 +158,7 @@ impl Registry {
         spec.parts().into_iter().any(|part| (self.classifier(part).is_random)(part))
     }
 
-    /// Whether the method, or a member of it, suffers from features of very different sizes.
+    /// Whether the method, or a member of it, learns slowly from features that are all tiny.
     pub fn needs_scaling(&self, spec: &Spec) -> bool {
         spec.parts().into_iter().any(|part| self.classifier(part).needs_scaling)
     }

@@ -44,7 +44,7 @@ fn a_bad_spec_is_refused_at_its_place_with_a_hint() {
 #[test]
 fn spellings_of_one_spec_have_one_canonical_text() {
     let canonical = |text| Registry::builtin().parse(text).unwrap().to_string();
-    let expected = "sgd(multiclass=binary, loss=hinge, learning_rate=0.0001, l2=0)";
+    let expected = "sgd(multiclass=binary, loss=hinge, learning_rate=0.0001, l2=0, scale=auto)";
     assert_eq!(canonical(" sgd ( l2 = -0.0 , multiclass = 'binary' , ) "), expected);
     assert_eq!(canonical("knn(window=1e3, k=1_0)"), canonical("knn()"));
 }

@@ -105,10 +105,19 @@ fn a_row_of_weight_zero_leaves_no_trace() {
 fn a_seed_repeats_and_another_differs_exactly_where_the_method_is_random() {
     let (sample, registry) = (Sample::mixed(ROWS), Registry::builtin());
     for spec in specs() {
-        let outcome = sample.outcome(spec);
-        assert!(outcome == sample.outcome(spec), "{spec}");
-        let differs = outcome != sample.run(&mut *sample.learner(spec, 2));
-        assert_eq!(differs, registry.is_random(&registry.parse(spec).unwrap()), "{spec}");
+        let [first, again, other] = [1, 1, 2].map(|seed| {
+            let (mut learner, mut state) = (sample.learner(spec, seed), Vec::new());
+            let outcome = sample.run(&mut *learner);
+            learner.save(&mut StateWriter::new(&mut state)).unwrap();
+            (outcome, state)
+        });
+        assert!(first == again, "{spec}");
+        if registry.is_random(&registry.parse(spec).unwrap()) {
+            // The state counts too, since the random member of a `blast` may never get to vote.
+            assert!(first != other, "{spec}");
+        } else {
+            assert!(first.0 == other.0, "{spec}");
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Every method's probabilities, pinned to the bit in `golden.tsv`.
 //!
 //! `SMILE_UPDATE_GOLDEN=1 cargo test golden` rewrites the file. It takes new probabilities only
-//! along with a new revision, so that no stored result outlives the code that gave it.
+//! along with a new revision or a new default, so that no stored result outlives its code.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -85,9 +85,10 @@ fn measure(spec: &str, streams: &[Sample]) -> [String; 8] {
 /// Returns what is wrong with a line, if rewriting the file must not hide it.
 fn fault(line: &[String; 8], pinned: &[&str]) -> Option<String> {
     let [spec, revisions, identity, digests @ .., state] = line;
-    if revisions != pinned[1] {
+    let predicts_otherwise = digests[..] != pinned[3..7];
+    if revisions != pinned[1] || (predicts_otherwise && identity != pinned[2]) {
         None
-    } else if digests[..] != pinned[3..7] {
+    } else if predicts_otherwise {
         Some(format!("{spec} predicts otherwise; if that is meant, raise its method's revision"))
     } else if identity != pinned[2] {
         Some(format!("{spec} would lose its stored results; give a new parameter `previously`"))

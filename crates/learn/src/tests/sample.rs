@@ -6,6 +6,14 @@ use crate::{Block, Feature, Learner, Registry, RowEvent, Schema};
 
 /// Settings that reach, in a short stream, what the defaults do not.
 const VARIANTS: &[&str] = &[
+    "perceptron(scale=none)",
+    "sgd(scale=none)",
+    "smile(pool=[nb, perceptron(scale=none), sgd(multiclass=binary, scale=none), ht, rht, hot, hat])",
+    "arf(feature_draws=shared)",
+    "uob(min_share=0)",
+    "ozaboost(unfit=stop)",
+    "blast(pool=[nb, perceptron(scale=none), sgd(multiclass=binary, scale=none), knn(scale=range), ht])",
+    "kue(score=whole)",
     "sgd(multiclass=binary)",
     "sgd(loss=log)",
     "perceptron(rng=java)",

@@ -174,7 +174,6 @@ fn scalings_leave_gaps_and_categories_and_make_constants_zero() {
     let standard = ["0 0 2 > 0", "NaN 0 1 > 1", "1 0 0 > 0", "0 0 2 > 1"];
     assert_eq!(scaled(file, Scale::Standard), standard);
     assert_eq!(scaled(&format!("{file}1e9,0,a,p\n"), Scale::Standard)[..4], standard);
-    assert!(load(CLEAN).metadata().is_unscaled() && !load(file).metadata().is_unscaled());
 }
 
 #[test]

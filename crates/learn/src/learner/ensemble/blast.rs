@@ -11,7 +11,7 @@ use super::voting::add_hard_vote;
 use crate::kernel::{normalise, with_scratch};
 use crate::{Learner, Method, Param, Setup, Spec, StateReader, StateWriter, predicted_class};
 
-const POOL: &str = "[nb, perceptron, sgd(multiclass=binary), knn(scale=range), ht]";
+const POOL: &str = "[nb, perceptron, sgd, knn(scale=range), ht]";
 
 pub(crate) fn method() -> Method {
     let summary = "BLAST: of several kinds of learner, the most accurate of late predicts.";

@@ -23,13 +23,13 @@ use crate::{
 
 pub(crate) fn method() -> Method {
     let summary = "The Kappa Updated Ensemble: members on random features, weighted by their κ.";
-    let score = "κ is measured on whole rows, as by its authors, or on a member's own features.";
+    let score = "κ is measured on a member's own features, or on whole rows, as by its authors.";
     Method::new("kue", summary, KappaUpdated::new)
         .reference("Cano and Krawczyk, 2020")
         .params(Members::params(10, "ht(grace_period=100, delta=0.01)"))
         .params([
             block_size_param().default(1000),
-            Param::choice("score", &["whole", "masked"], score),
+            Param::choice("score", &["masked", "whole"], score),
         ])
         .footprint(|setup| {
             let members = Members::footprint(setup).times(3.0);

@@ -18,13 +18,13 @@ use crate::{Learner, Method, Param, Row, Setup, StateReader, StateWriter};
 pub(crate) fn method() -> Method {
     let summary = "Online boosting: a row weighs more after each member that gets it wrong.";
     let help =
-        "At a member whose error is 0, or 0.5 or more, the vote ends, as in MOA, or goes on.";
+        "At a member whose error is 0, or 0.5 or more, the vote goes on, or ends, as in MOA.";
     Method::new("ozaboost", summary, |setup| {
         Boosting::new(setup, InOrder { stops: setup.spec.choice("unfit") == "stop" })
     })
     .reference("Oza and Russell, 2001")
     .params(Members::params(10, "ht"))
-    .params([Param::choice("unfit", &["stop", "skip"], help), generator::param()])
+    .params([Param::choice("unfit", &["skip", "stop"], help), generator::param()])
     .footprint(|setup| Members::footprint(setup).times(1.5))
 }
 

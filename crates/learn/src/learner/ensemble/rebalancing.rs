@@ -19,11 +19,11 @@ pub(crate) fn oversampling() -> Method {
 
 pub(crate) fn undersampling() -> Method {
     let summary = "Undersampling online bagging: rows of frequent classes weigh less.";
-    let help = "A class with a smaller share counts as absent, and holds no other back.";
+    let help = "A class with a smaller share counts as absent; 0 repeats the authors' program.";
     let method = Method::new("uob", summary, |setup| {
         build(setup, Target::Smallest { min_share: setup.spec.real("min_share") })
     });
-    with_params(method).params([Param::real("min_share", 0.0, 0.0..1.0, help)])
+    with_params(method).params([Param::real("min_share", 0.01, 0.0..1.0, help)])
 }
 
 fn with_params(method: Method) -> Method {

@@ -1,6 +1,7 @@
 //! Linear models and small neural networks, trained by gradient descent, and the encoding that
 //! turns a row into their numeric inputs.
 
+mod auto_scaled;
 pub(crate) mod blend;
 mod encoder;
 pub(crate) mod mlp;

@@ -3,10 +3,11 @@
 //! Each class has one unit, whose output is the sigmoid of a weighted sum of the inputs. The
 //! weights start small and random. Each row takes one gradient step on every unit's squared error,
 //! with a target of 1 for the true class and 0 for the others. The probabilities are the outputs
-//! divided by their sum. The inputs are not standardised, so the stream should be scaled.
+//! divided by their sum.
 
 use serde::{Deserialize, Serialize};
 
+use super::auto_scaled::{self, AutoScaled};
 use super::{Dense, Encoded, encoded_width};
 use crate::kernel::{Loss, Matrix, normalise, sigmoid_each};
 use crate::learner::bayes::Vote;
@@ -20,6 +21,7 @@ pub(crate) fn method() -> Method {
             Param::positive("learning_rate", 1.0, 1e6, "The step size."),
             Param::real("initial_range", 0.1, 0.0..=1e6, "Weights start uniform within ± this."),
             generator::param(),
+            auto_scaled::param(),
         ])
         .needs_scaling()
         .footprint(|setup| {
@@ -28,13 +30,14 @@ pub(crate) fn method() -> Method {
         })
 }
 
-fn build(setup: &Setup<'_>) -> Encoded<Perceptron> {
+fn build(setup: &Setup<'_>) -> AutoScaled<Encoded<Perceptron>> {
     let range = setup.spec.real("initial_range");
     let mut rng = generator::seeded(setup);
-    Encoded::new(setup.schema, |width| Perceptron {
+    let base = Encoded::new(setup.schema, |width| Perceptron {
         units: Matrix::new(setup.schema.classes(), width, || 2.0 * range * rng.uniform() - range),
         learning_rate: setup.spec.real("learning_rate"),
-    })
+    });
+    AutoScaled::new(setup, base)
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -7,6 +7,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::auto_scaled::{self, AutoScaled};
 use super::{Dense, Encoded, encoded_width};
 use crate::kernel::{Loss, Matrix, normalise, sigmoid_each, softmax};
 use crate::learner::bayes::Vote;
@@ -37,6 +38,7 @@ pub(crate) fn method() -> Method {
                 0.0..=100.0,
                 "L2 penalty: step t shrinks the weights by the share learning_rate × l2 / t.",
             ),
+            auto_scaled::param(),
         ])
         .deterministic()
         .needs_scaling()
@@ -49,17 +51,18 @@ fn is_binary(spec: &Spec) -> bool {
     spec.choice("multiclass") == "binary"
 }
 
-fn build(setup: &Setup<'_>) -> Encoded<Sgd> {
+fn build(setup: &Setup<'_>) -> AutoScaled<Encoded<Sgd>> {
     let spec = setup.spec;
     let binary = is_binary(setup.spec);
-    Encoded::new(setup.schema, |width| Sgd {
+    let base = Encoded::new(setup.schema, |width| Sgd {
         units: Matrix::new(if binary { 1 } else { setup.schema.classes() }, width, || 0.0),
         binary,
         log_loss: spec.choice("loss") == "log",
         learning_rate: spec.real("learning_rate"),
         l2: spec.real("l2"),
         steps_taken: 0.0,
-    })
+    });
+    AutoScaled::new(setup, base)
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -26,14 +26,14 @@ const FEATURE_SHARE: f64 = 0.6;
 pub(crate) fn random_forest() -> Method {
     let summary = "The Adaptive Random Forest: each leaf has its own random feature subset.";
     let draws =
-        "Every tree draws the same series of feature sets, as in MOA, or its own, as in the paper.";
+        "Every tree draws its own feature sets, as in the paper, or the same series, as in MOA.";
     let method = Method::new("arf", summary, |setup| {
         let shared = setup.spec.choice("feature_draws") == "shared";
         let subspace = if shared { Subspace::SharedSeries } else { Subspace::PerLeaf };
         Forest::new(setup, Settings::new(setup, subspace))
     });
     with_params(method, "adwin(delta=0.01)", "adwin(delta=0.001)")
-        .params([Param::choice("feature_draws", &["shared", "own"], draws)])
+        .params([Param::choice("feature_draws", &["own", "shared"], draws)])
         .reference("Gomes et al., 2017")
 }
 
