@@ -83,13 +83,14 @@ impl Rows {
             )
         });
         let names = header::names(sample, header);
-        let has_integers = |at: usize| {
-            let rows = sample[usize::from(header)..].iter().filter(|row| !row.is_comment());
-            rows.filter_map(|row| row.cells.iter().nth(at))
-                .all(|it| it.trim().parse::<i64>().is_ok())
-        };
+        let mut has_integers = vec![true; names.len()];
+        for row in sample[usize::from(header)..].iter().filter(|row| !row.is_comment()) {
+            for (has_integers, cell) in has_integers.iter_mut().zip(row.cells.iter()) {
+                *has_integers = *has_integers && cell.trim().parse::<i64>().is_ok();
+            }
+        }
         Ok(Self {
-            has_integers: (0..names.len()).map(has_integers).collect(),
+            has_integers,
             names,
             title: Vec::from_iter(titles.iter().flat_map(|row| row.cells.iter())).join(" "),
             notation,
