@@ -105,7 +105,8 @@ impl<'a> Block<'a> {
     }
 
     /// Gives each row a weight.
-    pub(crate) fn with_weights(self, weights: &'a [f64]) -> Self {
+    #[doc(hidden)]
+    pub fn with_weights(self, weights: &'a [f64]) -> Self {
         assert_eq!(weights.len(), self.len(), "one weight for each row");
         Self { weights: Some(weights), ..self }
     }

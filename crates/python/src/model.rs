@@ -44,7 +44,8 @@ fn parse(
         registry.register(method(definition, stream)?);
         keys.push(key(definition)?);
     }
-    let spec = if is_pickled { registry.parse_stored(text) } else { registry.parse(text) };
+    let spec =
+        if is_pickled { registry.with_former_defaults().parse(text) } else { registry.parse(text) };
     let spec = spec.map_err(|error| invalid(format!("`spec`: {error}")))?;
     let names = spec.names();
     let has_python = keys.iter().any(|(is_detector, name)| names.contains(&(*is_detector, name)));

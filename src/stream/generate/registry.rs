@@ -38,7 +38,7 @@ pub(crate) fn generators() -> impl Iterator<Item = &'static Signature> {
 pub(super) fn parse(text: &str) -> Result<Spec, SpecError> {
     let named = suite::NAMES.map(|name| Signature::new(name, "", Vec::new()));
     let signatures = generators().map(|known| known as &Signature).chain(&named).collect();
-    Vocabulary { noun: "generator", signatures, detectors: Vec::new() }.parse(text)
+    Vocabulary::new("generator", signatures, Vec::new()).parse(text)
 }
 
 pub(super) fn build(spec: &Spec) -> Stream {

@@ -23,6 +23,7 @@ pub(crate) struct Calls {
 }
 
 /// Takes one learner through a schedule, a part at a time.
+#[derive(Clone)]
 pub struct Driver {
     /// The learner, for the calls that are no part of a schedule.
     pub learner: Box<dyn Learner>,
@@ -33,7 +34,7 @@ pub struct Driver {
 }
 
 /// What a learner answered for consecutive rows.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Answers {
     /// The probabilities of one row after another.
     pub probabilities: Vec<f64>,
@@ -43,7 +44,7 @@ pub struct Answers {
 }
 
 /// The buffers of a block of late labels, which has one row for each prediction and each label.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct LateBlock {
     features: Vec<f64>,
     labels: Vec<u32>,
@@ -120,6 +121,17 @@ impl Driver {
                 }
             }
             _ => self.run_as_calls(events, rows, position, answers),
+        }
+    }
+
+    /// Learns rows whose predictions nobody wants.
+    pub fn learn(&mut self, rows: Block<'_>) {
+        if self.calls.blocks_when_late && rows.len() > 1 {
+            Answers::default().add_block(&mut *self.learner, rows, self.classes);
+        } else {
+            for row in rows.rows() {
+                self.learner.learn(row.features, row.label, row.weight);
+            }
         }
     }
 

@@ -42,9 +42,18 @@ struct Position {
 impl Registry {
     #[doc(hidden)]
     pub fn identity(&self, spec: &Spec) -> Identity {
+        self.identity_at(spec, Position::default())
+    }
+
+    #[doc(hidden)]
+    pub fn detector_identity(&self, spec: &Spec) -> Identity {
+        self.identity_at(spec, Position { is_detector: true, is_implied: false })
+    }
+
+    fn identity_at(&self, spec: &Spec, position: Position) -> Identity {
         let mut identity =
             Identity { spec: spec.without_implied().to_string(), ..Identity::default() };
-        self.add_spec(spec, Position::default(), &mut identity);
+        self.add_spec(spec, position, &mut identity);
         identity
     }
 

@@ -65,7 +65,7 @@ impl Registry {
 
     /// A new drift detector for a spec such as `adwin(delta=0.01)`.
     pub fn detector(&self, spec: &str) -> Result<Box<dyn Detector>, SpecError> {
-        Ok(self.build_detector(&self.vocabulary().of_detectors().parse(spec)?))
+        Ok(self.build_detector(&self.parse_detector(spec)?))
     }
 
     pub(super) fn classifier(&self, spec: &Spec) -> &Method {
@@ -98,20 +98,25 @@ impl Registry {
     pub fn vocabulary(&self) -> Vocabulary<'_> {
         let [signatures, detectors]: [Vec<&Signature>; 2] = [&self.classifiers, &self.detectors]
             .map(|methods| methods.iter().map(|method| &method.signature).collect());
-        Vocabulary { noun: "method", signatures, detectors }
+        Vocabulary::new("method", signatures, detectors)
     }
 
     pub fn parse(&self, text: &str) -> Result<Spec, SpecError> {
         self.with_learners_inside(self.vocabulary().parse(text)?, text)
     }
 
-    /// Parses a canonical spec of any release. A parameter that it lacks came later, and gets the
-    /// value that leaves the method as it was.
-    pub fn parse_stored(&self, text: &str) -> Result<Spec, SpecError> {
+    pub fn parse_detector(&self, text: &str) -> Result<Spec, SpecError> {
+        self.vocabulary().of_detectors().parse(text)
+    }
+
+    /// Returns a registry that parses the canonical specs of any release. A parameter that one
+    /// lacks came later, and gets the value that leaves the method as it was.
+    #[must_use]
+    pub fn with_former_defaults(&self) -> Self {
         let mut former = self.clone();
         let methods = former.classifiers.iter_mut().chain(&mut former.detectors);
         methods.for_each(|method| method.signature.restore_former_defaults());
-        former.parse(text)
+        former
     }
 
     /// Returns `spec` with one parameter changed, as [`Vocabulary::set`] describes.
@@ -149,6 +154,13 @@ impl Registry {
         build(&Setup { spec, schema, seed, factory: self })
     }
 
+    pub fn build_detector(&self, spec: &Spec) -> Box<dyn Detector> {
+        let Build::Detector(build) = &self.detector_method(spec).build else {
+            unreachable!("only detectors are registered as such");
+        };
+        build(spec)
+    }
+
     pub fn footprint(&self, spec: &Spec, schema: &Schema) -> Footprint {
         (self.classifier(spec).footprint)(&Setup { spec, schema, seed: 0, factory: self })
     }
@@ -182,10 +194,7 @@ impl Factory for Registry {
     }
 
     fn build_detector(&self, spec: &Spec) -> Box<dyn Detector> {
-        let Build::Detector(build) = &self.detector_method(spec).build else {
-            unreachable!("only detectors are registered as such");
-        };
-        build(spec)
+        Self::build_detector(self, spec)
     }
 
     fn is_builtin_detector(&self, spec: &Spec) -> bool {

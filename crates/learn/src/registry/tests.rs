@@ -12,6 +12,18 @@ fn with_program() -> Registry {
 }
 
 #[test]
+fn defaults_that_lead_in_a_circle_are_refused() {
+    let mut registry = Registry::builtin();
+    for (name, base) in [("hen", "ob(base=egg)"), ("egg", "hen")] {
+        let method = Method::new(name, "", |_| baseline::NoChange::default());
+        registry.register(method.params([Param::nested("base", base, "")]));
+    }
+    let error = registry.parse("hen").unwrap_err().to_string();
+    assert!(error.contains("the default of `base` holds itself"), "{error}");
+    assert!(registry.parse("hen(base=hen(base=nb))").is_ok());
+}
+
+#[test]
 fn a_bad_spec_is_refused_at_its_place_with_a_hint() {
     let deep = format!("{}nb{}", "ob(base=".repeat(40), ")".repeat(40));
     let cases = [

@@ -1,5 +1,6 @@
 //! Checks a spec's text against the declared signatures and fills in the defaults.
 
+use std::cell::RefCell;
 use std::ops::{Range, RangeBounds};
 
 use super::param::Kind;
@@ -13,13 +14,23 @@ pub struct Vocabulary<'a> {
     pub noun: &'static str,
     pub signatures: Vec<&'a Signature>,
     pub detectors: Vec<&'a Signature>,
+    /// The parameters whose defaults are being parsed, outermost first.
+    defaulting: RefCell<Vec<*const Param>>,
 }
 
 #[doc(hidden)]
-impl Vocabulary<'_> {
-    pub(crate) fn of_detectors(&self) -> Self {
-        let detectors = self.detectors.clone();
-        Self { noun: "detector", signatures: detectors.clone(), detectors }
+impl<'a> Vocabulary<'a> {
+    pub fn new(
+        noun: &'static str,
+        signatures: Vec<&'a Signature>,
+        detectors: Vec<&'a Signature>,
+    ) -> Self {
+        Self { noun, signatures, detectors, defaulting: RefCell::default() }
+    }
+
+    pub fn of_detectors(&self) -> Self {
+        let unlinked = Self::new("detector", self.detectors.clone(), self.detectors.clone());
+        Self { defaulting: self.defaulting.clone(), ..unlinked }
     }
 
     pub fn parse(&self, text: &str) -> Result<Spec, SpecError> {
@@ -128,8 +139,13 @@ impl Vocabulary<'_> {
 
     /// Parses a value from the method's own declaration, such as a default.
     fn declared(&self, param: &Param, text: &str) -> Result<Value, String> {
-        let node = syntax::parse(text);
-        node.and_then(|node| self.param(param, &node)).map_err(|error| error.to_string())
+        if self.defaulting.borrow().contains(&std::ptr::from_ref(param)) {
+            return Err(format!("the default of `{}` holds itself; give it another", param.name));
+        }
+        self.defaulting.borrow_mut().push(param);
+        let value = syntax::parse(text).and_then(|node| self.param(param, &node));
+        self.defaulting.borrow_mut().pop();
+        value.map_err(|error| error.to_string())
     }
 
     fn param(&self, param: &Param, node: &Node) -> Result<Value, SpecError> {
