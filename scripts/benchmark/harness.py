@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,6 +47,18 @@ def moa_jar() -> str:
 
 def best(timings: Iterable[Timing]) -> Timing:
     return min(timings, key=lambda timing: timing.microseconds)
+
+
+def best_seconds(runs: int, *tasks: Callable[[], object]) -> list[float]:
+    """Returns each task's best time. The tasks take turns, so that noise affects all alike."""
+
+    def seconds(task: Callable[[], object]) -> float:
+        start = time.perf_counter()
+        task()
+        return time.perf_counter() - start
+
+    rounds = [[seconds(task) for task in tasks] for _ in range(runs)]
+    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def wall_seconds(*arguments: object) -> float:

@@ -1,12 +1,8 @@
-"""Measures what the Python package costs, beside the command and River."""
+"""Measures what a run of a Python method costs, beside River's loop."""
 
 import argparse
-import itertools
-import json
-import math
 import subprocess
 import sys
-import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -14,12 +10,10 @@ from typing import Any
 
 import numpy as np
 import smile_bench as sb
-from harness import print_heading, print_row, significant
-from river import base, evaluate, forest, metrics
+from harness import best_seconds, print_heading, print_row, significant
+from river import base, evaluate, metrics
 from river.stream import iter_array
-from smile_bench.river import Classifier
 
-STREAMS = ["electricity", "insects-gradual", "gas"]
 PLUGIN = Path(__file__).parents[2] / "examples/own_method.py"
 IDLE_ROWS = 1_000_000
 
@@ -45,18 +39,6 @@ class RiverIdle(base.Classifier):
 
     def learn_one(self, x: Any, y: Any) -> None:
         pass
-
-
-def best_seconds(runs: int, *tasks: Callable[[], object]) -> list[float]:
-    """Returns each task's best time. The tasks take turns, so that noise affects all alike."""
-
-    def seconds(task: Callable[[], object]) -> float:
-        start = time.perf_counter()
-        task()
-        return time.perf_counter() - start
-
-    rounds = [[seconds(task) for task in tasks] for _ in range(runs)]
-    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def river_rows(stream: sb.Stream) -> list[tuple[dict[str, float], int]]:
@@ -85,36 +67,6 @@ def harness_cost(features: int, classes: int, runs: int) -> None:
     print_row(
         [f"{features} features, {classes} classes", *(significant(1e6 * one) for one in costs)]
     )
-
-
-def array_cost(name: str, spec: str, runs: int) -> None:
-    stream, learning = sb.read(name), []
-    command_line = [sys.executable, "-m", "smile_bench", "eval", name, "-m", spec, "--json"]
-    ours, command = best_seconds(
-        runs,
-        lambda: sb.Classifier(spec).test_then_train(stream.X, stream.y),
-        lambda: learning.append(json.loads(subprocess.check_output(command_line))["wall_seconds"]),
-    )
-    times = (significant(1e3 * one) for one in (ours, command, min(learning)))
-    print_row([name, f"`{spec}`", *times, f"{ours / min(learning):.2f}"])
-
-
-def forests(name: str, runs: int) -> None:
-    stream = sb.read(name)
-    rows, scores = river_rows(stream), {}
-    features = math.floor(0.6 * stream.schema.width + 0.5)
-
-    def loop(side: str, make: Callable[[], Any]) -> Callable[[], None]:
-        return lambda: scores.update({side: river_loop(rows, make())})
-
-    ours, theirs = best_seconds(
-        runs,
-        loop("ours", lambda: Classifier("arf")),
-        loop("theirs", lambda: forest.ARFClassifier(30, max_features=features, seed=1)),
-    )
-    timed = zip((ours, theirs), scores.values(), strict=True)
-    cells = (f"{significant(1e6 * one / len(rows))} ({100 * score:.1f})" for one, score in timed)
-    print_row([name, *cells, f"{theirs / ours:.1f}"])
 
 
 def scaling(runs: int) -> None:
@@ -152,12 +104,6 @@ def main() -> None:
     print_heading("Stream", "Ours, µs a row", "River, from the array", "River, from ready rows")
     for features, classes in [(8, 2), (33, 6), (128, 6)]:
         harness_cost(features, classes, runs)
-    print_heading("Stream", "Method", "Array, ms", "Command", "Its `wall_seconds`", "Array / that")
-    for name, spec in itertools.product(STREAMS[:2], ["ht", "arf", "smile_ga"]):
-        array_cost(name, spec, runs)
-    print_heading("Stream", "Ours, µs a row", "River's", "×")
-    for name in STREAMS:
-        forests(name, runs)
     print_heading("One thread", "Two threads", "Gain", "Two processes' gain", "Share")
     scaling(runs)
 
