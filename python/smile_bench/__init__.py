@@ -12,12 +12,18 @@ from typing import TYPE_CHECKING
 # Each name is imported on first use, so that the command and the workers start without pandas.
 _MODULES = {
     "Classifier": "_classifier",
+    "Detector": "_parts",
+    "DetectorPool": "_pools",
+    "DetectorSpec": "_parameters",
     "Figure": "_figure",
-    "Learner": "_definition",
+    "Learner": "_parts",
+    "Method": "_definition",
+    "Pool": "_pools",
     "Ranking": "_rank",
     "Results": "_results",
     "Schema": "_schema",
     "SmileWarning": "_warnings",
+    "Spec": "_parameters",
     "Stream": "_stream",
     "__version__": "_engine",
     "detector": "_methods",
@@ -30,12 +36,18 @@ _MODULES = {
 
 # `Classifier` is left out, since it needs scikit-learn.
 __all__ = [
+    "Detector",
+    "DetectorPool",
+    "DetectorSpec",
     "Figure",
     "Learner",
+    "Method",
+    "Pool",
     "Ranking",
     "Results",
     "Schema",
     "SmileWarning",
+    "Spec",
     "Stream",
     "detector",
     "load",
@@ -48,10 +60,13 @@ __all__ = [
 if TYPE_CHECKING:
     from . import river as river
     from ._classifier import Classifier as Classifier
-    from ._definition import Learner
+    from ._definition import Method
     from ._engine import __version__ as __version__
     from ._figure import Figure
     from ._methods import detector, method
+    from ._parameters import DetectorSpec, Spec
+    from ._parts import Detector, Learner
+    from ._pools import DetectorPool, Pool
     from ._rank import Ranking, rank
     from ._results import Results, load
     from ._run import run

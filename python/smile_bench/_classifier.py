@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from . import _columns, _options, _pickle_format_1
-from ._growing import GrowingModel, Settings, flat
+from ._growing import GrowingModel, Settings, with_no_empty_vote
 from ._history import Labels, Reals
 from ._model import ascending, from_pickle_state, to_pickle_state
 from ._schema import Schema
@@ -103,7 +103,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         # This call refuses a value of the wrong kind. A prediction adds nothing that is new.
         model.vocabulary.novelties(_columns.shown(features, factors, model.vocabulary), _WORDING)
         features = _columns.encoded(features, factors, model.encoding)
-        return model.engine.predict(flat(features)).reshape(len(features), -1)
+        return with_no_empty_vote(model.engine.predict_many(features))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable class of each row."""

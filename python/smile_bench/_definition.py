@@ -15,10 +15,11 @@ from ._schema import Schema, Shape
 Row = NDArray[np.float64]
 
 
-class Learner(Protocol):
+class Method(Protocol):
     """The interface of a method's class, which is built as `Class(schema, seed, **parameters)`.
 
-    Other rows may come between a row's `predict` and its `learn`, and a label may never come.
+    Other rows may come between a row's `predict` and its `learn`, and a label may never come. The
+    class may also have `take_alarm()`, `traces()` and `model_bytes()`.
     """
 
     def predict(self, x: Row, /) -> ArrayLike | None:
@@ -32,7 +33,7 @@ class Learner(Protocol):
 class Parameter:
     name: str
     kind: str
-    """One of `bool`, `int`, `float`, `str` and `any`."""
+    """One of `bool`, `int`, `float`, `str`, `spec`, `specs`, `detector`, `detectors` and `any`."""
     default: str | None
     """The default as it is written in a spec, or None if the parameter is required."""
     is_tuple: bool = False
@@ -63,7 +64,7 @@ class Definition:
 
     def build(
         self, stream: Schema | None, shape: Shape, seed: int, values: dict[str, Any]
-    ) -> Learner:
+    ) -> Method:
         # A member of a stack's later layer gets votes, and not the stream's features.
         schema = stream if stream and stream._shape == shape else Schema._of_shape(shape)
         if self.uses_types and stream and stream.classes == schema.classes:
@@ -71,7 +72,7 @@ class Definition:
             schema = Schema._typed(*names, schema._feature_types, stream._label_type)
         if self.binary_only_hint and schema.classes > 2:
             raise ValueError(f"{self.name} takes only two classes; {self.binary_only_hint}")
-        learner: Learner = self.factory(schema, seed, **self._arguments(values))
+        learner: Method = self.factory(schema, seed, **self._arguments(values))
         return learner
 
     def build_detector(self, values: dict[str, Any]) -> object:

@@ -17,7 +17,8 @@ import numpy as np
 from . import _engine, _options
 from ._encoding import CATEGORIES, LABELS, NOMINAL, NUMERIC, Encoding
 from ._history import History, Labels, Reals
-from ._model import Model, checked_seed, parse
+from ._model import checked_seed, parse
+from ._parts import Learner
 from ._schema import Schema
 from ._vocabulary import Novelties, Vocabulary, Wording
 
@@ -101,7 +102,7 @@ class GrowingModel:
 
     history: History | None
     """All the rows so far, or None once they are too many to keep."""
-    model: Model | None
+    model: Learner | None
     """The learner, or None while no label is known."""
 
     def __init__(
@@ -111,7 +112,7 @@ class GrowingModel:
         vocabulary: Vocabulary,
         encoding: Encoding,
         history: History | None,
-        model: Model | None,
+        model: Learner | None,
     ) -> None:
         self.settings, self.progress = settings, progress
         self._adopt(vocabulary, encoding, history, model)
@@ -186,10 +187,10 @@ class GrowingModel:
         assert self.history
         settings, progress = self.settings, self.progress
         encoding = Encoding.of(vocabulary, settings.absent_is_zero, growing)
-        model = Model(settings.spec, settings.schema or encoding.schema(), settings.seed)
+        model = Learner(settings.spec, settings.schema or encoding.schema(), settings.seed)
         history = self.history.recoded(self.encoding, encoding)
         for features, labels, weights in history.batches(encoding.blank):
-            model.engine.learn(flat(features), labels, weights / unit, threads)
+            model.learn_many(features, labels, weights / unit, threads=threads)
         self._adopt(vocabulary, encoding, history, model)
         progress.unit, progress.has_spares = unit, bool(growing)
         progress.replayed_rows += progress.rows
@@ -199,7 +200,7 @@ class GrowingModel:
     ) -> None:
         """Learns an encoded row. `columns` are those for which it had a key, or None for all."""
         label = self.encoding.label_numbers[y]
-        self.engine.learn_one(row, label, weight / self.progress.unit)
+        self.engine.learn(row, label, weight / self.progress.unit)
         self.progress.rows += 1
         if self.history:
             if columns is None:
@@ -208,27 +209,29 @@ class GrowingModel:
                 self.history.add_row([row[at] for at in columns], columns, label, weight)
 
     def learn(self, features: Reals, labels: Labels, weights: Reals, threads: int | None) -> None:
-        self.engine.learn(flat(features), labels, weights / self.progress.unit, threads)
+        self.engine.learn_many(features, labels, weights / self.progress.unit, threads=threads)
         self._keep(features, labels, weights)
 
     def test_then_train(self, features: Reals, labels: Labels, threads: int | None) -> Reals:
-        votes = self.engine.test_then_train(flat(features), labels, 1 / self.progress.unit, threads)
+        votes = self.engine.test_then_train(
+            features, labels, 1 / self.progress.unit, threads=threads
+        )
         self._keep(features, labels, np.ones(len(labels)))
-        return votes.reshape(len(labels), -1)
+        return with_no_empty_vote(votes)
 
     def vote(self, row: Sequence[float]) -> list[float]:
         """A probability for each known label. It leaves out the spare classes."""
         if self.model is None:
             return []
-        vote, known = self.engine.predict_one(row), len(self.encoding.labels)
-        if len(vote) == known:
+        vote, known = self.engine._predict_list(row), len(self.encoding.labels)
+        if len(vote) == known and any(vote):
             return vote
         vote = vote[:known]
         total = math.fsum(vote)
         return [share / total for share in vote] if total else [1 / known] * known
 
     def model_bytes(self) -> int:
-        return self.engine.__sizeof__() if self.model else 0
+        return self.engine.model_bytes() if self.model else 0
 
     def state(self) -> dict[str, Any]:
         """Returns all but the learner, as plain data."""
@@ -239,7 +242,7 @@ class GrowingModel:
         return parts | {"history": self.history and self.history.parts()}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any], model: Model | None) -> "GrowingModel":
+    def from_state(cls, state: Mapping[str, Any], model: Learner | None) -> "GrowingModel":
         parts = {name: kind(**state[name]) for name, kind in _PARTS.items()}
         return cls(**parts, history=state["history"] and History(**state["history"]), model=model)
 
@@ -248,13 +251,13 @@ class GrowingModel:
         vocabulary: Vocabulary,
         encoding: Encoding,
         history: History | None,
-        model: Model | None,
+        model: Learner | None,
     ) -> None:
         self.vocabulary, self.encoding = vocabulary, encoding
         self.history, self.model = history, model
         self._every_column = array("I", range(len(encoding.sizes)))
         if model:
-            self.engine = model.engine
+            self.engine = model
 
     def _keep(self, features: Reals, labels: Labels, weights: Reals) -> None:
         self.progress.rows += len(labels)
@@ -325,5 +328,7 @@ def is_weight(value: object) -> bool:
     return isinstance(value, numbers.Real) and 0 <= float(value) < math.inf
 
 
-def flat(features: Reals) -> Reals:
-    return np.require(features, requirements=["C", "A", "E"]).reshape(-1)
+def with_no_empty_vote(votes: Reals) -> Reals:
+    """Makes all classes equally likely where there is no vote, as in a run's predictions."""
+    votes[~votes.any(axis=1)] = 1 / votes.shape[1]
+    return votes

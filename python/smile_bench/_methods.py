@@ -1,7 +1,7 @@
 """The decorators that give a method or a detector a name in specs."""
 
+import difflib
 import inspect
-import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -12,11 +12,16 @@ from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from . import _engine, _libraries
-from ._definition import Definition, Parameter, spell
+from ._definition import Definition
+from ._parameters import parameters_of
 from ._warnings import warn
 
 T = TypeVar("T")
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
+
+_OPTIONAL_CALLS = ("model_bytes", "take_alarm", "traces")
+# By this similarity `trace` is a near miss of `traces`, and `tracks` is not.
+_NEAR_MISS = 0.85
 
 _registries: list[dict[str, Definition]] = [{}]
 
@@ -42,11 +47,14 @@ def method(
     deterministic: bool = False,
     depends: Paths = (),
 ) -> Any:
-    """Makes a `Learner` class a method that specs can name, and returns it unchanged.
+    """Makes a class with `predict` and `learn` a method that specs can name, and returns it.
 
     The parameters of `__init__` after `schema` and `seed` are the method's own, for specs, sweeps
-    and `tune`. A River, scikit-learn or CapyMOA classifier can be given a name too, and so join a
-    pool: `sb.method(tree.HoeffdingTreeClassifier(), name="river_ht")`.
+    and `tune`. One that is annotated `Spec` takes a nested spec. The class may have `take_alarm()`,
+    which answers after each row as a detector does, and `traces()`, which returns tables by name.
+
+    A River, scikit-learn or CapyMOA classifier can be given a name too, and so join a pool:
+    `sb.method(tree.HoeffdingTreeClassifier(), name="river_ht")`.
 
     Args:
         name: The method's name in specs. The default is the class's name in snake case. A later
@@ -123,6 +131,17 @@ def registered() -> dict[str, Definition]:
     return dict(_registries[0])
 
 
+@contextmanager
+def also_registered(definitions: Iterable[Definition]) -> Iterator[None]:
+    """Inside this context, the parts of a job's method can be built by name."""
+    before = _registries[0]
+    _registries[0] = before | {definition.key: definition for definition in definitions}
+    try:
+        yield
+    finally:
+        _registries[0] = before
+
+
 def is_worker() -> bool:
     return "smile_bench._worker" in sys.modules
 
@@ -150,6 +169,7 @@ def define(learner: Any) -> Definition:
     _check_call(learner, "predict", "x")
     _check_call(learner, "learn", "x", "y", "weight")
     _check_call(learner, "__init__", "schema", "seed")
+    _check_optional_calls(learner)
     return _define_class(learner, is_detector=False)
 
 
@@ -172,16 +192,21 @@ def _define_detector(cls: Any) -> Definition:
 def _define_class(cls: type, *, is_detector: bool) -> Definition:
     noun = "detector" if is_detector else "method"
     # A method's own parameters come after `schema` and `seed`.
-    first_own = 0 if is_detector else 2
-    own = list(inspect.signature(cls).parameters.values())[first_own:]
-    parameters = tuple(parameter for one in own if (parameter := _parameter(one)))
+    parameters = parameters_of(cls, 0 if is_detector else 2, _only_detectors())
     summary = inspect.cleandoc(cls.__doc__ or f"A {noun} in Python.").partition("\n")[0]
     return Definition(_snake_case(cls.__name__), summary, parameters, cls, is_detector=is_detector)
 
 
+def _only_detectors() -> set[str]:
+    """The names that stand for a detector, and for no classifier."""
+    known = [one for registry in _registries for one in registry.values()]
+    detectors = {*_engine.builtin_detectors(), *(one.name for one in known if one.is_detector)}
+    return detectors - {*_engine.builtin_methods(), *(one.key for one in known)}
+
+
 def _check_call(learner: type, name: str, *arguments: str) -> None:
     function = inspect.getattr_static(learner, name, None)
-    hint = f"{learner.__name__} needs `def {name}(self, {', '.join(arguments)})`"
+    hint = f"{learner.__name__} needs `def {name}({', '.join(['self', *arguments])})`"
     if function is None or function is object.__init__:
         raise TypeError(hint)
     if inspect.isfunction(function):
@@ -192,26 +217,20 @@ def _check_call(learner: type, name: str, *arguments: str) -> None:
             raise TypeError(f"{hint}, and has `{name}{signature}`") from None
 
 
-def _parameter(declared: inspect.Parameter) -> Parameter | None:
-    """Describes a parameter of `__init__`. Returns None if no spec can set it."""
-    if declared.kind not in (declared.POSITIONAL_OR_KEYWORD, declared.KEYWORD_ONLY):
-        return None
-    default = declared.default
-    is_required = default is declared.empty
-    if not is_required and spell(default) is None:
-        return None
-    kind = getattr(declared.annotation, "__name__", declared.annotation)
-    if declared.annotation is declared.empty and type(default) in (bool, float):
-        kind = type(default).__name__
-    fits = {
-        "bool": type(default) is bool,
-        "int": type(default) is int,
-        "float": type(default) in (int, float) and math.isfinite(default),
-        "str": type(default) is str,
-    }
-    is_typed = isinstance(kind, str) and kind in fits and (is_required or fits[kind])
-    text = None if is_required else spell(default)
-    return Parameter(declared.name, kind if is_typed else "any", text, type(default) is tuple)
+def _check_optional_calls(learner: type) -> None:
+    """Refuses an optional function that is misspelled, since it would never be called."""
+    functions = [name for name in dir(learner) if callable(getattr(learner, name, None))]
+    spellings = {name.lower().removeprefix("get_"): name for name in functions if name[0] != "_"}
+    for name in _OPTIONAL_CALLS:
+        if isinstance(inspect.getattr_static(learner, name, None), property):
+            raise TypeError(f"`{name}` of {learner.__name__} must be a function; drop `@property`")
+        if name in functions:
+            _check_call(learner, name)
+        elif near := difflib.get_close_matches(name, spellings, n=1, cutoff=_NEAR_MISS):
+            raise TypeError(
+                f"{learner.__name__} has `{spellings[near[0]]}`, which a run never calls; name it "
+                f"`{name}`, or begin its name with `_` if it is for your own use"
+            )
 
 
 def _snake_case(name: str) -> str:

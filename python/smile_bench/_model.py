@@ -1,84 +1,34 @@
-"""The engine's learner inside an estimator, and the format in which an estimator is pickled."""
+"""The learner inside an estimator: how its spec is read, and how it is pickled."""
 
 from typing import Any
 
-from . import _engine, _methods, _options
-from ._schema import Schema
-
-PICKLE_FORMAT = 2
-"""Numbers the format of an estimator's pickle, which holds only plain data and public classes."""
-
-
-class Model:
-    def __init__(
-        self, spec: object, schema: Schema, seed: object, *, is_pickled: bool = False
-    ) -> None:
-        self.schema, self.seed = schema, checked_seed(seed)
-        definitions = list(_methods.registered().values())
-        self.engine = _engine.Model(_text(spec), schema, self.seed, definitions, is_pickled)
-
-    def state(self) -> dict[str, Any]:
-        return {
-            "spec": self.engine.spec,
-            "schema": self.schema,
-            "seed": self.seed,
-            "layout": _engine.STATE_FORMAT,
-            "learner": self.engine.save(),
-        }
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any], release: str) -> "Model":
-        if state["layout"] != _engine.STATE_FORMAT:
-            raise _unreadable("learner layout", state["layout"], _engine.STATE_FORMAT, release)
-        try:
-            model = cls(state["spec"], state["schema"], state["seed"], is_pickled=True)
-        except ValueError as error:
-            raise ValueError(
-                f"the pickled model cannot be built ({error}); define any method of your own "
-                f"before loading it, and use smile-bench {release} or later"
-            ) from None
-        model.engine.restore(state["learner"])
-        return model
+from . import _options, _pickle_format
+from ._parts import Learner, blueprint
 
 
 def parse(spec: object) -> tuple[str, set[str]]:
     """Returns the canonical spec, and the name of every classifier in it."""
-    canonical, methods = _engine.canonical_spec(_text(spec), list(_methods.registered().values()))
-    return canonical, set(methods)
-
-
-def _text(spec: object) -> str:
-    if not isinstance(spec, str):
-        raise TypeError(f'`spec` must be a text such as "arf(size=10)", not {spec!r:.80}')
-    return spec
+    parsed = blueprint(spec)
+    return parsed.text, {name for is_detector, name in parsed.names if not is_detector}
 
 
 def checked_seed(seed: object) -> int:
-    return 1 if seed is None else _options.whole("seed", seed)
+    return 1 if seed is None else _options.seed(seed)
 
 
-def to_pickle_state(attributes: dict[str, Any], model: Model | None) -> dict[str, Any]:
-    return {
-        "format": PICKLE_FORMAT,
-        "release": _engine.__version__,
-        "attributes": attributes,
-        "model": model and model.state(),
-    }
+def learner_from_state(state: dict[str, Any], release: str) -> Learner:
+    learner = Learner.__new__(Learner)
+    learner._load(state, release)
+    return learner
 
 
-def from_pickle_state(state: dict[str, Any]) -> tuple[dict[str, Any], Model | None]:
-    release = state.get("release", "of a later version")
-    if state["format"] > PICKLE_FORMAT:
-        raise _unreadable("pickle format", state["format"], PICKLE_FORMAT, release)
-    return state["attributes"], state["model"] and Model.from_state(state["model"], release)
+def to_pickle_state(attributes: dict[str, Any], model: Learner | None) -> dict[str, Any]:
+    return _pickle_format.stamped(attributes=attributes, model=model and model._state())
 
 
-def _unreadable(noun: str, found: int, known: int, release: str) -> ValueError:
-    hint = "upgrade smile-bench" if found > known else "train the model again"
-    return ValueError(
-        f"this model has the {noun} {found}, from smile-bench {release}, and smile-bench "
-        f"{_engine.__version__} reads {noun} {known}; {hint}"
-    )
+def from_pickle_state(state: dict[str, Any]) -> tuple[dict[str, Any], Learner | None]:
+    release = _pickle_format.release_of(state)
+    return state["attributes"], state["model"] and learner_from_state(state["model"], release)
 
 
 def ascending(values: Any) -> list[Any]:

@@ -59,13 +59,18 @@ def path(name: str, value: object) -> Path:
     return Path(value).expanduser()
 
 
-def whole(name: str, value: object, least: int = 0) -> int:
-    complaint = f"`{name}` must be a whole number from {least} to 2**63 - 1, not {value!r:.80}"
+def whole(name: str, value: object, least: int = 0, bits: int = 63) -> int:
+    complaint = f"`{name}` must be a whole number from {least} to 2**{bits} - 1, not {value!r:.80}"
     if isinstance(value, bool) or not isinstance(value, numbers.Integral):
         raise TypeError(complaint)
-    if not least <= int(value) < 2**63:
+    if not least <= int(value) < 2**bits:
         raise ValueError(complaint)
     return int(value)
+
+
+def seed(value: object) -> int:
+    # The seed that an ensemble gives to a member has 64 bits.
+    return whole("seed", value, bits=64)
 
 
 def flag(name: str, value: object) -> bool:

@@ -6,11 +6,11 @@ from typing import Any
 from . import _columns
 from ._encoding import Encoding
 from ._growing import GrowingModel, Progress, Settings
-from ._model import Model
+from ._parts import Learner
 from ._vocabulary import Vocabulary
 
 
-def scikit_learn(old: dict[str, Any], model: Model | None) -> tuple[dict[str, Any], Any]:
+def scikit_learn(old: dict[str, Any], model: Learner | None) -> tuple[dict[str, Any], Any]:
     """Returns the attributes, and the `GrowingModel` if it was fitted. Format 1 kept no rows."""
     attributes: dict[str, Any] = old | {"replay": None, "weight_unit": 1.0}
     categories = attributes.pop("_categories", {})
@@ -24,7 +24,7 @@ def scikit_learn(old: dict[str, Any], model: Model | None) -> tuple[dict[str, An
     return attributes, GrowingModel(settings, Progress(1.0), vocabulary, encoding, None, model)
 
 
-def river(old: dict[str, Any], model: Model | None) -> tuple[dict[str, Any], GrowingModel]:
+def river(old: dict[str, Any], model: Learner | None) -> tuple[dict[str, Any], GrowingModel]:
     """Returns the attributes and the `GrowingModel`. Format 1 kept the latest `replay` rows."""
     attributes = {name: value for name, value in old.items() if name not in _RIVER_STATE}
     attributes |= {"absent": "missing", "weight_unit": 1.0}
@@ -67,7 +67,7 @@ _RIVER_STATE = {
 }
 
 
-def _settings(old: dict[str, Any], model: Model | None) -> Settings:
+def _settings(old: dict[str, Any], model: Learner | None) -> Settings:
     # The learner's spec has the defaults of its day, which the spec as typed would lose.
-    spec, seed = (model.engine.spec, model.seed) if model else (old["spec"], old["seed"])
+    spec, seed = (model.spec, model.seed) if model else (old["spec"], old["seed"])
     return Settings.checked(spec, seed, old.get("replay"), weight_unit=1.0)

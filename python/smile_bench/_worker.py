@@ -18,6 +18,7 @@ from . import _access_log, _engine, _signals
 from ._callers import Callers
 from ._definition import Definition
 from ._importer import afresh
+from ._methods import also_registered
 from ._payload import unpack
 from ._plugins import run_module
 from ._schema import Schema
@@ -60,6 +61,7 @@ class Worker:
             else pickle.loads(one.content)
             for one in payloads
         ]
+        self._job.enter_context(also_registered(definitions))
         # A library may have drawn from them while it was imported, unless a fork server did that.
         _seed_global_generators(seed)
         return definitions, Schema._typed(*names)

@@ -148,7 +148,7 @@ impl<'a> Scoreboard<'a> {
         let Counts { seen, alarms, signal: last, .. } = &mut self.counts;
         alarms.has_detector = true;
         for (at, &signal) in signals.iter().enumerate() {
-            if late.is_none_or(|late| late.counts[at] > 0) {
+            if signal != Signal::Quiet || late.is_none_or(|late| late.counts[at] > 0) {
                 alarms.add(*seen + at as u64 + 1, std::mem::replace(last, signal), signal);
             }
         }

@@ -1,29 +1,43 @@
 //! A Python object as a learner.
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use smile_bench::{Learner, StateReader, StateWriter};
+use smile_bench::{Learner, Signal, StateReader, StateWriter, Trace};
 
 use crate::failure::or_unwind;
 use crate::instance::{Instance, helper};
+use crate::{signal, traces};
 
 /// Votes whose sum is further from 1 are scaled to it.
 const SUM_TOLERANCE: f64 = 1e-9;
 
 pub(crate) struct PythonLearner {
     instance: Instance,
-    /// The object's two methods, which are looked up once.
+    /// The object's methods, which are looked up once.
     predict: Py<PyAny>,
     learn: Py<PyAny>,
+    take_alarm: Option<Py<PyAny>>,
+    traces: Option<Py<PyAny>>,
+    /// Whether the object has had a row. Until then it is not asked for an alarm.
+    has_begun: AtomicBool,
 }
 
 impl PythonLearner {
     pub(crate) fn new(py: Python<'_>, instance: Instance) -> PyResult<Self> {
         let bound = |name| instance.object.getattr(py, name);
-        Ok(Self { predict: bound("predict")?, learn: bound("learn")?, instance })
+        let optional = |name| bound(name).ok().filter(|found| found.bind(py).is_callable());
+        Ok(Self {
+            predict: bound("predict")?,
+            learn: bound("learn")?,
+            take_alarm: optional("take_alarm"),
+            traces: optional("traces"),
+            has_begun: AtomicBool::new(false),
+            instance,
+        })
     }
 
     fn read_vote(&self, vote: &Bound<'_, PyAny>, probabilities: &mut [f64]) -> PyResult<()> {
@@ -55,6 +69,7 @@ impl Clone for PythonLearner {
 /// Each call gets an array of its own, which leads to no other row and which it may keep or change.
 impl Learner for PythonLearner {
     fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
+        self.has_begun.store(true, Ordering::Relaxed);
         or_unwind(|py| {
             let x = PyArray1::from_slice(py, features);
             let vote = self.predict.bind(py).call1((x,))?;
@@ -68,11 +83,25 @@ impl Learner for PythonLearner {
 
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
         if weight > 0.0 {
+            *self.has_begun.get_mut() = true;
             or_unwind(|py| {
                 let row = (PyArray1::from_slice(py, features), label, weight);
                 self.learn.bind(py).call1(row).map(drop)
             });
         }
+    }
+
+    fn take_alarm(&mut self) -> Option<Signal> {
+        let take_alarm = self.take_alarm.as_ref()?;
+        let ask = |py: Python<'_>| {
+            signal::read(&take_alarm.bind(py).call0()?, "take_alarm", self.instance.name)
+        };
+        Some(if self.has_begun.load(Ordering::Relaxed) { or_unwind(ask) } else { Signal::Quiet })
+    }
+
+    fn traces(&self) -> Vec<Trace> {
+        let Some(traces) = &self.traces else { return Vec::new() };
+        or_unwind(|py| traces::from_python(self.instance.name, &traces.bind(py).call0()?))
     }
 
     fn model_bytes(&self) -> usize {

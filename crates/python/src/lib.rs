@@ -7,11 +7,14 @@ mod failure;
 mod instance;
 mod learner;
 mod method;
-mod model;
+mod parts;
 mod results;
 mod run;
 mod runtime;
+mod signal;
+mod traces;
 mod weights;
+mod words;
 mod worker;
 
 use pyo3::prelude::*;
@@ -26,15 +29,15 @@ mod _engine {
     #[pymodule_export]
     use super::experiment::Experiment;
     #[pymodule_export]
-    use super::model::{
-        Model, builtin_detectors, builtin_methods, canonical_spec, is_missing_number,
-    };
+    use super::parts::{Blueprint, Detector, DetectorPool, Learner, Pool, member_seed};
     #[pymodule_export]
     use super::results::{Results, Standings};
     #[pymodule_export]
     use super::run::Run;
     #[pymodule_export]
     use super::weights::weight_scale;
+    #[pymodule_export]
+    use super::words::{builtin_detectors, builtin_methods, is_missing_number};
     #[pymodule_export]
     use super::worker::Session;
     use super::*;

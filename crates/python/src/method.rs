@@ -1,6 +1,7 @@
 //! A `Definition` of the Python package as a method of the registry.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::IntoPyObjectExt;
@@ -13,6 +14,9 @@ use crate::detector::PythonDetector;
 use crate::failure::or_unwind;
 use crate::instance::Instance;
 use crate::learner::PythonLearner;
+
+/// The lengths that a list of specs may have.
+const MEMBERS: RangeInclusive<usize> = 0..=10_000;
 
 #[derive(FromPyObject)]
 struct Definition {
@@ -78,6 +82,10 @@ fn param(Parameter { name, kind, default, is_nested }: &Parameter) -> Param {
         "int" => Param::signed(name, help),
         "float" => Param::real(name, 0.0, .., help),
         "str" => Param::text(name, help),
+        "spec" => Param::nested(name, "", help),
+        "specs" => Param::nested(name, "", help).list(MEMBERS),
+        "detector" => Param::detector(name, "", help),
+        "detectors" => Param::detector(name, "", help).list(MEMBERS),
         _ => Param::literal(name, help),
     };
     match default {
@@ -102,6 +110,11 @@ fn value(py: Python<'_>, value: &Value) -> PyResult<Py<PyAny>> {
         Value::Real(real) => real.into_py_any(py),
         Value::Text(text) => text.into_py_any(py),
         Value::Literal(untyped) => literal(py, untyped),
+        Value::Spec(spec) | Value::Detector(spec) => spec.to_string().into_py_any(py),
+        Value::List(items) => {
+            let items = items.iter().map(|item| self::value(py, item));
+            items.collect::<PyResult<Vec<_>>>()?.into_py_any(py)
+        }
         other => unreachable!("no Python method has a parameter of the kind of {other}"),
     }
 }

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .._definition import Definition, Learner, Parameter, spell
+from .._definition import Definition, Method, Parameter, spell
 from .._digest import Digest
 from .._schema import Schema
 from .blueprint import SEED_NAMES, Blueprint, Slot, stable_repr
 
-Adapter = Callable[[Blueprint, Schema, int], Learner]
+Adapter = Callable[[Blueprint, Schema, int], Method]
 
 _POSITIONAL = "parts"
 # These two limits keep the spec of a large ensemble within the length that a spec may have.
@@ -31,7 +31,7 @@ class Estimator:
     revision: int = 1
     """Is raised whenever the adapters change a prediction, which makes stored results stale."""
 
-    def __call__(self, schema: Schema, seed: int, /, **values: Any) -> Learner:
+    def __call__(self, schema: Schema, seed: int, /, **values: Any) -> Method:
         changed = {}
         for parameter in self.parameters():
             name, value = parameter.name, values[parameter.name]
