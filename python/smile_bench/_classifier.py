@@ -3,19 +3,20 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from . import _columns, _options, _pickle_format_1
-from ._growing import GrowingModel, Settings, with_no_empty_vote
+from . import _columns, _estimator_state, _labels, _options, _pickle_format_1
+from ._arrays import as_reals
+from ._columns import Factor
+from ._growing import GrowingModel, Settings, checked_weights
 from ._history import Labels, Reals
-from ._model import ascending, from_pickle_state, to_pickle_state
 from ._schema import Schema
+from ._threads import exclusive, shared
 from ._vocabulary import Vocabulary, Wording
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
-    from sklearn.utils.validation import check_is_fitted, validate_data
+    from sklearn.utils.validation import check_array, check_is_fitted, check_X_y, validate_data
 except ImportError as error:
     raise ImportError(
         "smile_bench.Classifier needs scikit-learn 1.6 or later; run: pip install -U scikit-learn"
@@ -70,13 +71,17 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.replay = replay
         self.weight_unit = weight_unit
 
+    @exclusive
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> "Classifier":
         """Forgets everything, and learns the rows."""
         self.__dict__.pop("_model", None)
-        if sample_weight is not None and not np.asarray(sample_weight, np.float64).any():
+        if sample_weight is not None and not as_reals("sample_weight", sample_weight).any():
             raise ValueError("`sample_weight` is all zero, so there is nothing to learn")
-        return self.partial_fit(X, y, sample_weight=sample_weight)
+        features, labels, weights = self._prepare(X, y, None, sample_weight)
+        self._model.learn(features, labels, weights, threads=self._threads())
+        return self
 
+    @exclusive
     def partial_fit(
         self,
         X: Any,
@@ -85,83 +90,117 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         sample_weight: ArrayLike | None = None,
     ) -> "Classifier":
         """Learns more rows. The first call takes all the `classes`, if its `y` lacks some."""
-        model, features, labels, weights = self._prepare(X, y, classes, sample_weight)
-        model.learn(features, labels, weights, self._threads())
+        features, labels, weights = self._prepare(X, y, classes, sample_weight)
+        self._model.learn(features, labels, weights, threads=self._threads())
         return self
 
+    @exclusive
     def test_then_train(self, X: Any, y: ArrayLike, classes: ArrayLike | None = None) -> Reals:
         """Learns more rows, and returns each one's probabilities from before it was learned."""
-        model, features, labels, _ = self._prepare(X, y, classes, None)
-        return model.test_then_train(features, labels, self._threads())
+        features, labels, _ = self._prepare(X, y, classes, None)
+        return self._model.test_then_train(features, labels, self._threads())
 
+    @shared
     def predict_proba(self, X: Any) -> Reals:
         """Returns a column for each of `classes_`. With no vote, all classes are equally likely."""
-        check_is_fitted(self)
-        model = self._model
-        X, factors = _columns.factorised(_columns.as_pandas(X), model.encoding)
-        features = validate_data(self, X, reset=False, **_AS_ROWS)
-        # This call refuses a value of the wrong kind. A prediction adds nothing that is new.
-        model.vocabulary.novelties(_columns.shown(features, factors, model.vocabulary), _WORDING)
-        features = _columns.encoded(features, factors, model.encoding)
-        return with_no_empty_vote(model.engine.predict_many(features))
+        return self._probabilities(X)
 
+    @shared
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable class of each row."""
-        most_probable = self.predict_proba(X).argmax(axis=1)
+        most_probable = self._probabilities(X).argmax(axis=1)
         labels: NDArray[Any] = self.classes_[most_probable]
         return labels
 
+    def _probabilities(self, X: Any) -> Reals:
+        if not hasattr(self, "_model"):
+            check_is_fitted(self)
+        model = self._model
+        features, factors = self._read(X, model)
+        if factors:
+            names = list(model.vocabulary.features)
+            # This call refuses a value of the wrong kind. A prediction adds nothing that is new.
+            shown = _columns.shown(names, features, factors, model.vocabulary)
+            model.vocabulary.novelties(shown, _WORDING)
+            features = _columns.encoded(names, features, factors, model.encoding)
+        return model.predict(features)
+
     def _prepare(
         self, X: Any, y: Any, classes: Any, sample_weight: ArrayLike | None
-    ) -> tuple[GrowingModel, Reals, Labels, Reals]:
-        """Readies the model for the rows, and returns it with their encoded parts."""
-        is_first = not self.__sklearn_is_fitted__()
-        encoding = None if is_first else self._model.encoding
-        X, factors = _columns.factorised(_columns.as_pandas(X), encoding)
-        features, y = validate_data(self, X, y, reset=is_first, **_AS_ROWS)
-        labels, weights = self._labels(y, classes, is_first), _weights(sample_weight, len(y))
-        model = self._new_model() if is_first else self._model
-        vocabulary = model.vocabulary
-        if categorical := {at for at, factor in factors.items() if factor.is_categorical}:
-            vocabulary.nominal |= {
-                name for at, name in enumerate(vocabulary.features) if at in categorical
-            }
-        novelties = vocabulary.novelties(_columns.shown(features, factors, vocabulary), _WORDING)
+    ) -> tuple[Reals, Labels, Reals | None]:
+        """Readies the model for the rows, and returns their encoded parts."""
+        model = getattr(self, "_model", None)
+        features, factors = self._read(X, model)
+        model, labels = self._labelled(model, features, y, classes)
+        rows = len(features)
+        if sample_weight is None and not factors and model.is_prepared(rows):
+            return features, labels, None
+        weights = checked_weights("sample_weight", sample_weight, rows)
+        names, vocabulary = list(model.vocabulary.features), model.vocabulary
+        shown = _columns.shown(names, features, factors, vocabulary)
+        declared = {
+            names[at]: one.declared for at, one in factors.items() if one.declared is not None
+        }
+        for name, categories in declared.items():
+            if categories is not model.last_declared.get(name):
+                vocabulary.nominal.add(name)
+                shown.append((name, categories))
+        novelties = vocabulary.novelties(shown, _WORDING)
         if self.schema and any(novelties.values()):
             raise _wrong_schema(self.schema)
-        if is_first and sample_weight is None and self.replay is None:
+        if model.learner is None and sample_weight is None and self.replay is None:
             numeric = list(novelties.values()).count(None)
-            if numeric == self.n_features_in_ or not isinstance(X, pd.DataFrame):
+            if numeric == self.n_features_in_ or not _columns.is_frame(X):
                 # Nothing new can come in these columns, so no rows are kept.
                 model.settings.replay = 0
         model.prepare(novelties, [], weights, features.size, _WORDING, self._threads())
+        model.last_declared = declared
         self._model: GrowingModel = model
-        return model, _columns.encoded(features, factors, model.encoding), labels, weights
+        return _columns.encoded(names, features, factors, model.encoding), labels, weights
 
-    def _labels(self, y: NDArray[Any], classes: Any, is_first: bool) -> Labels:
-        codes, seen = pd.factorize(y)
-        if codes.min() < 0 or y.dtype.kind == "f" and (seen % 1).any():
-            raise ValueError(
-                "Unknown label type: `y` is continuous or has a missing value; give classes"
-            )
-        given = None if classes is None else _distinct(classes)
-        if is_first:
-            self.classes_ = self._first_classes(given, seen)
-        elif given is not None and not np.array_equal(given, self.classes_):
+    def _read(self, X: Any, model: GrowingModel | None) -> tuple[Reals, dict[int, Factor]]:
+        """Returns the rows as `_columns.split` does. Without a `model`, they fix the features.
+
+        scikit-learn's checks take far longer than a learner, so rows that would pass skip them.
+        """
+        fitted_names = getattr(self, "feature_names_in_", None)
+        if type(X) is np.ndarray or not _columns.is_frame(X):
+            if model and model.encoding.nominal:
+                raise TypeError(
+                    "the model has nominal features, so `X` must be a frame, as it was at first"
+                )
+            rows = np.asarray(X) if type(X) is list else X
+            if model and fitted_names is None and _is_plain(rows, self.n_features_in_):
+                return rows.astype(np.float64, order="C", copy=False), {}
+            return validate_data(self, X, reset=model is None, **_AS_ROWS), {}
+        frame = _columns.as_pandas(X)
+        names = frame.columns.tolist()
+        if model is None or fitted_names is None or names != fitted_names.tolist():
+            validate_data(self, frame, reset=model is None, skip_check_array=True)
+        vocabulary = model.vocabulary if model else Vocabulary()
+        features, factors = _columns.split(frame, list(vocabulary.features), vocabulary)
+        return features if features.size else check_array(features, estimator=self), factors
+
+    def _labelled(
+        self, model: GrowingModel | None, features: Reals, y: Any, classes: Any
+    ) -> tuple[GrowingModel, Labels]:
+        """Returns the model, which the first labels make, and the labels' numbers in it."""
+        labels: Labels | None = None
+        if model:
+            labels = _labels.known_numbers(y, len(features), model.encoding.label_numbers)
+        if model is None or labels is None:
+            _, y = check_X_y(features, y, estimator=self, **_AS_ROWS)
+            codes, seen = _labels.of_scikit_learn(y)
+            model = model or self._new_model(classes, seen)
+            labels = _labels.class_numbers(seen.tolist(), model.encoding.label_numbers)[codes]
+        if classes is not None and _labels.as_set(classes) != model.encoding.label_numbers.keys():
             raise ValueError(f"`classes` must stay {self.classes_.tolist()}; `fit` starts anew")
-        numbers = pd.Index(self.classes_, dtype=object).get_indexer(pd.Index(seen, dtype=object))
-        if numbers.min() < 0:
-            raise ValueError(
-                f"`y` has {seen.tolist()[numbers.argmin()]!r}, which is none of "
-                f"{self.classes_.tolist()}; give the first call all the `classes`"
-            )
-        labels: Labels = numbers.astype(np.uint32)[codes]
-        return labels
+        return model, labels
 
     def _first_classes(self, given: NDArray[Any] | None, seen: Any) -> NDArray[Any]:
         schema = self.schema
         if schema is None:
-            return _distinct(seen) if given is None else given
+            return _labels.distinct(seen) if given is None else given
         if not isinstance(schema, Schema):
             raise TypeError(f"`schema` must be a smile_bench.Schema or None, not {schema!r:.80}")
         classes = np.arange(schema.classes) if given is None else given
@@ -169,7 +208,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise _wrong_schema(schema)
         return classes
 
-    def _new_model(self) -> GrowingModel:
+    def _new_model(self, classes: Any, seen: NDArray[Any]) -> GrowingModel:
+        given = None if classes is None else _labels.distinct(classes)
+        self.classes_ = self._first_classes(given, seen)
         settings = Settings.checked(self.spec, self.seed, self.replay, self.weight_unit)
         settings.schema = self.schema
         names = _columns.names_of(getattr(self, "feature_names_in_", ()), self.n_features_in_)
@@ -187,21 +228,16 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.classifier_tags.poor_score = str(self.spec).partition("(")[0].strip() in _SLOW_STARTERS
         return tags
 
+    @shared
     def _smile_model_bytes(self) -> int:
         return self._model.model_bytes() if self.__sklearn_is_fitted__() else 0
 
+    @shared
     def __getstate__(self) -> dict[str, Any]:
-        if not self.__sklearn_is_fitted__():
-            return to_pickle_state(dict(vars(self)), None)
-        return to_pickle_state(vars(self) | {"_model": self._model.state()}, self._model.model)
+        return _estimator_state.of(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        attributes, learner = from_pickle_state(state)
-        if state["format"] == 1:
-            attributes, model = _pickle_format_1.scikit_learn(attributes, learner)
-        else:
-            model = learner and GrowingModel.from_state(attributes["_model"], learner)
-        self.__dict__.update(attributes, **{"_model": model} if model else {})
+        _estimator_state.restore(self, state, _pickle_format_1.scikit_learn)
 
 
 def _wrong_schema(schema: Schema) -> ValueError:
@@ -211,13 +247,7 @@ def _wrong_schema(schema: Schema) -> ValueError:
     )
 
 
-def _distinct(labels: Any) -> NDArray[Any]:
-    labels = np.asarray(labels)
-    return np.array(ascending(set(labels.ravel().tolist())), dtype=labels.dtype)
-
-
-def _weights(given: ArrayLike | None, rows: int) -> Reals:
-    weights = np.ones(rows) if given is None else np.array(given, dtype=np.float64)
-    if weights.shape != (rows,) or not ((weights >= 0) & np.isfinite(weights)).all():
-        raise ValueError(f"`sample_weight` must be {rows} finite numbers, none below 0")
-    return weights
+def _is_plain(X: Any, width: int) -> bool:
+    """Whether `X` is an array of numbers with at least one row of this width."""
+    is_numeric = type(X) is np.ndarray and X.dtype.kind in "fiub"
+    return is_numeric and X.shape[1:] == (width,) and len(X) > 0

@@ -1,28 +1,51 @@
-"""Turns a frame's texts and categoricals into category numbers, for the scikit-learn class."""
+"""Turns a frame's columns into numbers, for both estimators.
 
+A call of pandas takes as long as encoding a hundred values, so a short frame is read with few calls.
+"""
+
+import math
+import weakref
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from . import _frames
 from ._encoding import Encoding
 from ._history import Reals
-from ._vocabulary import Vocabulary
+from ._vocabulary import Shown, Vocabulary
+
+# Up to so many rows, listing a column's values is faster than factorising it.
+_SHORT = 32
+# The categories of each categorical that is alive are listed here, by the `id` of their index.
+_CATEGORIES: dict[int, list[Any]] = {}
 
 
 class Factor(NamedTuple):
-    """The distinct values of a column that may hold more than numbers."""
+    """A column that may hold more than numbers."""
 
     values: list[Any]
-    is_categorical: bool
+    codes: NDArray[np.intp] | None
+    """Each row's position in `values`, or -1 if it is missing. With None, each row has its own."""
+    declared: list[Any] | None
+    """All the categories, if the column is a categorical. Its slices share this very list."""
 
 
-def as_pandas(X: Any) -> Any:
-    """Converts a Polars frame or an Arrow table to pandas, and returns anything else unchanged."""
-    is_arrow = hasattr(X, "__arrow_c_stream__") and hasattr(X, "schema")
-    return _frames.as_table("X", X).to_pandas() if is_arrow else X
+def is_frame(X: Any) -> bool:
+    """Whether `X` is a pandas or Polars frame, or an Arrow table."""
+    return isinstance(X, pd.DataFrame) or hasattr(X, "__arrow_c_stream__") and hasattr(X, "schema")
+
+
+def as_pandas(X: Any) -> pd.DataFrame:
+    if isinstance(X, pd.DataFrame):
+        return X
+    if _is_short_polars(X):
+        rows, names = np.array(X.rows(), object), pd.Index(X.columns, dtype=object)
+        return pd.DataFrame(rows, columns=names, dtype=object)
+    frame: pd.DataFrame = _frames.as_table("X", X).to_pandas()
+    return frame
 
 
 def names_of(names: Sequence[str], width: int) -> list[Any]:
@@ -30,50 +53,93 @@ def names_of(names: Sequence[str], width: int) -> list[Any]:
     return list(names if len(set(names)) == width else range(width))
 
 
-def factorised(X: Any, encoding: Encoding | None) -> tuple[Any, dict[int, Factor]]:
-    """Replaces the values of each column that may be nominal by their positions in its factor.
+def arrays(frame: pd.DataFrame) -> list[Any]:
+    """Returns each column as a NumPy or a pandas array."""
+    # The public way makes a series of each column, which takes 15 times as long.
+    fast = getattr(frame, "_iter_column_arrays", None)
+    return list(fast()) if fast else [column.values for _, column in frame.items()]
 
-    The position of a missing value is -1.
+
+def split(
+    frame: pd.DataFrame, names: list[Any], vocabulary: Vocabulary
+) -> tuple[Reals, dict[int, Factor]]:
+    """Returns the numeric columns, with zeros for the others, and the others by their position.
+
+    `names` are those of the columns in the vocabulary, where numbers may be categories.
     """
-    nominal = {at for at, size in enumerate(encoding.sizes) if size} if encoding else set()
-    if not isinstance(X, pd.DataFrame):
-        if nominal:
+    nominal = {at for at, name in enumerate(names) if vocabulary.is_nominal(name)}
+    if not nominal and all(map(_is_plain, frame.dtypes.tolist())):
+        return np.ascontiguousarray(frame.to_numpy(np.float64)), {}
+    numbers, factors = np.zeros(frame.shape, order="F"), {}
+    for at, array in enumerate(arrays(frame)):
+        if at in nominal or array.dtype.kind in "OSUb":
+            factors[at] = _factor(array)
+        elif _is_plain(array.dtype):
+            numbers[:, at] = array
+        elif array.dtype.kind in "iuf":
+            numbers[:, at] = array.to_numpy(np.float64, na_value=np.nan)
+        else:
             raise TypeError(
-                "the model has nominal features, so `X` must be a frame, as it was at first"
+                f"`X` has values of the type {array.dtype} in the column {frame.columns[at]!r}; "
+                "convert them to numbers or texts"
             )
-        return X, {}
-    chosen = [at for at, dtype in enumerate(X.dtypes) if at in nominal or dtype.kind in "OSUb"]
-    X, factors = X.copy() if chosen else X, {}
-    for at in chosen:
-        column = X.iloc[:, at]
-        is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
-        codes, values = (
-            (column.cat.codes, column.cat.categories) if is_categorical else pd.factorize(column)
-        )
-        factors[at] = Factor(values.tolist(), is_categorical)
-        X.isetitem(at, np.asarray(codes, np.float64))
-    return X, factors
+    return numbers, factors
 
 
 def shown(
-    features: Reals, factors: dict[int, Factor], vocabulary: Vocabulary
-) -> list[tuple[Any, list[Any]]]:
-    """Pairs features with those of their values that may be news to the vocabulary."""
-    if not factors and vocabulary.knows_every_kind():
-        return []
-    names = list(vocabulary.features)
-    found = [(names[at], factor.values) for at, factor in factors.items()]
-    numbers = np.count_nonzero(~np.isnan(features), axis=0)
+    names: list[Any], numbers: Reals, factors: dict[int, Factor], vocabulary: Vocabulary
+) -> Shown:
+    """Pairs the columns' `names` with those of their values that may be news to the vocabulary."""
+    found: Shown = [(names[at], factor.values) for at, factor in factors.items()]
     for at, name in enumerate(names):
-        if numbers[at] and at not in factors and name not in vocabulary.categories:
-            found.append((name, [0.0]))
+        if at not in factors and name not in vocabulary.categories:
+            found.append((name, [] if np.isnan(numbers[:, at]).all() else [0.0]))
     return found
 
 
-def encoded(features: Reals, factors: dict[int, Factor], encoding: Encoding) -> Reals:
-    """Replaces the positions that `factorised` gave by the encoding's numbers."""
-    features = features.copy() if factors else features
-    for at, factor in factors.items():
-        numbers = [encoding.number(at, value) for value in [*factor.values, None]]
-        features[:, at] = np.array(numbers)[features[:, at].astype(int)]
-    return features
+def encoded(
+    names: list[Any], numbers: Reals, factors: dict[int, Factor], encoding: Encoding
+) -> Reals:
+    """Fills in the factors' columns with the encoding's numbers, and returns the rows."""
+    for at, (values, codes, _) in factors.items():
+        if (place := encoding.columns.get(names[at])) is not None:
+            column = [encoding.number(place, value) for value in values]
+            numbers[:, at] = column if codes is None else np.array([*column, math.nan])[codes]
+    return np.ascontiguousarray(numbers)
+
+
+def _is_short_polars(X: Any) -> bool:
+    """Whether `X` is a few rows of Polars, whose values say as much as their columns' types."""
+    if not (hasattr(X, "rows") and 0 < len(X) <= _SHORT):
+        return False
+    return all(one.is_numeric() or str(one) in ("String", "Boolean") for one in X.schema.values())
+
+
+def _is_plain(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
+
+
+def _factor(array: Any) -> Factor:
+    declared = None
+    if isinstance(array, pd.Categorical):
+        declared, array = _categories(array.categories), array.codes
+    codes, array = (None, array) if len(array) <= _SHORT else pd.factorize(array)
+    values = _listed(array)
+    if declared is not None:
+        values = [None if at < 0 else declared[at] for at in values]
+    return Factor(values, codes, declared)
+
+
+def _categories(index: Any) -> list[Any]:
+    if id(index) not in _CATEGORIES:
+        is_text = isinstance(index.dtype, pd.StringDtype)
+        _CATEGORIES[id(index)] = _listed(index.array if is_text else index)
+        weakref.finalize(index, _CATEGORIES.pop, id(index), None)
+    return _CATEGORIES[id(index)]
+
+
+def _listed(array: Any) -> list[Any]:
+    # pandas lists an Arrow array much more slowly than Arrow does.
+    is_arrow = isinstance(array, pd.arrays.ArrowExtensionArray)
+    values: list[Any] = array.__arrow_array__().to_pylist() if is_arrow else array.tolist()
+    return values

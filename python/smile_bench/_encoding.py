@@ -41,7 +41,8 @@ class Encoding:
         spare = sorted(set(range(len(self.sizes))) - set(self.columns.values()), reverse=True)
         self._spare_numeric = [at for at in spare if not self.sizes[at]]
         self._spare_nominal = [at for at in spare if self.sizes[at]]
-        self._nominal = [(at, self.categories[at]) for at, size in enumerate(self.sizes) if size]
+        # These are the nominal columns, each with the numbers of its categories.
+        self.nominal = [(at, self.categories[at]) for at, size in enumerate(self.sizes) if size]
         names = sorted(self.columns, key=self.columns.__getitem__)
         # With a single name, `itemgetter` would not return a tuple.
         self._values = operator.itemgetter(*names) if len(names) > 1 and not spare else None
@@ -113,8 +114,8 @@ class Encoding:
         if type(x) is not dict or self._values is None or len(x) != len(self.sizes):
             return None
         try:
-            row = list(self._values(x)) if self._nominal else self._values(x)
-            for at, numbering in self._nominal:
+            row = list(self._values(x)) if self.nominal else self._values(x)
+            for at, numbering in self.nominal:
                 row[at] = numbering[row[at]]
             return row if math.isfinite(sum(row)) else None
         except (KeyError, TypeError):

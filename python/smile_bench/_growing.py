@@ -5,6 +5,7 @@ learns the kept rows again, and is then just as if it had known of it from the s
 would happen too often, the new learner gets spare places, and these double each time they run out.
 """
 
+import copy
 import math
 import numbers
 from array import array
@@ -13,12 +14,13 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _engine, _options
+from ._arrays import as_reals
 from ._encoding import CATEGORIES, LABELS, NOMINAL, NUMERIC, Encoding
-from ._history import History, Labels, Reals
-from ._model import checked_seed, parse
-from ._parts import Learner
+from ._history import History, Keys, Labels, Reals
+from ._parts import Learner, blueprint
 from ._schema import Schema
 from ._vocabulary import Novelties, Vocabulary, Wording
 
@@ -61,7 +63,8 @@ class Settings:
         weight_unit: Any,
         absent: object = "missing",
     ) -> "Settings":
-        canonical, methods = parse(spec)
+        parsed = blueprint(spec)
+        methods = {name for is_detector, name in parsed.names if not is_detector}
         if absent not in ("auto", "zero", "missing"):
             raise ValueError(f'`absent` must be "auto", "zero" or "missing", not {absent!r:.80}')
         if not (weight_unit is None or is_weight(weight_unit) and weight_unit > 0):
@@ -71,8 +74,8 @@ class Settings:
         # A long gradient step overshoots, and a tree splits on too few heavy rows. Counts stay exact.
         ceiling = 4.0 if methods & _GRADIENT else 1e12 if methods <= _COUNTING else 20.0
         return cls(
-            canonical,
-            checked_seed(seed),
+            parsed.text,
+            1 if seed is None else _options.seed(seed),
             None if replay is None else _options.whole("replay", replay),
             None if weight_unit is None else float(weight_unit),
             ceiling,
@@ -102,7 +105,7 @@ class GrowingModel:
 
     history: History | None
     """All the rows so far, or None once they are too many to keep."""
-    model: Learner | None
+    learner: Learner | None
     """The learner, or None while no label is known."""
 
     def __init__(
@@ -112,10 +115,12 @@ class GrowingModel:
         vocabulary: Vocabulary,
         encoding: Encoding,
         history: History | None,
-        model: Learner | None,
+        learner: Learner | None,
     ) -> None:
         self.settings, self.progress = settings, progress
-        self._adopt(vocabulary, encoding, history, model)
+        # These categories came with the latest categoricals, so they need no second look.
+        self.last_declared: dict[Any, list[Any]] = {}
+        self._adopt(vocabulary, encoding, history, learner)
 
     @classmethod
     def new(cls, settings: Settings, vocabulary: Vocabulary) -> "GrowingModel":
@@ -124,13 +129,9 @@ class GrowingModel:
         progress = Progress(settings.weight_unit or 1.0)
         return cls(settings, progress, vocabulary, encoding, History(), None)
 
-    def needs_preparing(self, y: Any, weight: float) -> bool:
-        """Whether a row needs `prepare` although nothing in its features is new."""
-        try:
-            is_plain = weight == 1 and y in self.encoding.label_numbers
-        except TypeError:
-            return True
-        return not is_plain or self.progress.rows >= self.progress.prepared_until
+    def is_prepared(self, rows: int) -> bool:
+        """Whether so many rows can skip `prepare`, if they weigh 1 and hold nothing new."""
+        return self.progress.rows + rows <= self.progress.prepared_until
 
     def prepare(
         self,
@@ -160,7 +161,7 @@ class GrowingModel:
         # While the vocabulary grows, the last learner that can be built needs spare places. Once
         # it has stopped, a learner does better without them.
         is_due = is_last if growing else progress.has_spares
-        if self.history and (misfit or is_due or unit != progress.unit or not self.model):
+        if self.history and (misfit or is_due or unit != progress.unit or not self.learner):
             is_cheap = progress.replayed_rows <= _FREE_REPLAYS + _REPLAYS_PER_ROW * end
             needs_spares = is_last or progress.has_spares or not is_cheap
             vocabulary = self.vocabulary.copy()
@@ -187,20 +188,20 @@ class GrowingModel:
         assert self.history
         settings, progress = self.settings, self.progress
         encoding = Encoding.of(vocabulary, settings.absent_is_zero, growing)
-        model = Learner(settings.spec, settings.schema or encoding.schema(), settings.seed)
+        learner = Learner(settings.spec, settings.schema or encoding.schema(), settings.seed)
         history = self.history.recoded(self.encoding, encoding)
         for features, labels, weights in history.batches(encoding.blank):
-            model.learn_many(features, labels, weights / unit, threads=threads)
-        self._adopt(vocabulary, encoding, history, model)
+            learner.learn_many(features, labels, weights / unit, threads=threads)
+        self._adopt(vocabulary, encoding, history, learner)
         progress.unit, progress.has_spares = unit, bool(growing)
         progress.replayed_rows += progress.rows
 
     def learn_row(
-        self, row: Sequence[float], columns: list[int] | None, y: Any, weight: float
+        self, row: Sequence[float], columns: list[int] | None, label: int, weight: float
     ) -> None:
         """Learns an encoded row. `columns` are those for which it had a key, or None for all."""
-        label = self.encoding.label_numbers[y]
-        self.engine.learn(row, label, weight / self.progress.unit)
+        assert self.learner
+        self.learner.learn(row, label, weight / self.progress.unit)
         self.progress.rows += 1
         if self.history:
             if columns is None:
@@ -208,61 +209,87 @@ class GrowingModel:
             else:
                 self.history.add_row([row[at] for at in columns], columns, label, weight)
 
-    def learn(self, features: Reals, labels: Labels, weights: Reals, threads: int | None) -> None:
-        self.engine.learn_many(features, labels, weights / self.progress.unit, threads=threads)
-        self._keep(features, labels, weights)
+    def learn(
+        self,
+        features: Reals,
+        labels: Labels,
+        weights: Reals | None,
+        *,
+        keys: Keys = None,
+        threads: int | None = 1,
+    ) -> None:
+        assert self.learner
+        counts = (1 if weights is None else weights) / self.progress.unit
+        self.learner.learn_many(features, labels, counts, threads=threads)
+        self._keep(features, keys, labels, weights)
 
     def test_then_train(self, features: Reals, labels: Labels, threads: int | None) -> Reals:
-        votes = self.engine.test_then_train(
-            features, labels, 1 / self.progress.unit, threads=threads
-        )
-        self._keep(features, labels, np.ones(len(labels)))
-        return with_no_empty_vote(votes)
+        assert self.learner
+        count = 1 / self.progress.unit
+        votes = self.learner.test_then_train(features, labels, count, threads=threads)
+        self._keep(features, None, labels, None)
+        return self._probabilities(votes)
 
-    def vote(self, row: Sequence[float]) -> list[float]:
-        """A probability for each known label. It leaves out the spare classes."""
-        if self.model is None:
+    def predict_row(self, row: Sequence[float]) -> list[float]:
+        """A probability for each known label."""
+        if self.learner is None:
             return []
-        vote, known = self.engine._predict_list(row), len(self.encoding.labels)
-        if len(vote) == known and any(vote):
+        has_no_spare_class = self.encoding.classes == len(self.encoding.labels)
+        if has_no_spare_class and any(vote := self.learner._predict_list(row)):
             return vote
-        vote = vote[:known]
-        total = math.fsum(vote)
-        return [share / total for share in vote] if total else [1 / known] * known
+        votes = self.learner.predict(row)[np.newaxis]
+        probabilities: list[float] = self._probabilities(votes)[0].tolist()
+        return probabilities
+
+    def predict(self, features: Reals) -> Reals:
+        """A probability for each row and each known label."""
+        if self.learner is None:
+            return np.empty((len(features), 0))
+        return self._probabilities(self.learner.predict_many(features))
 
     def model_bytes(self) -> int:
-        return self.engine.model_bytes() if self.model else 0
+        return self.learner.model_bytes() if self.learner else 0
 
     def state(self) -> dict[str, Any]:
-        """Returns all but the learner, as plain data."""
+        """Returns a copy of all but the learner, as plain data."""
         parts = {
             name: {one.name: getattr(getattr(self, name), one.name) for one in fields(kind)}
             for name, kind in _PARTS.items()
         }
-        return parts | {"history": self.history and self.history.parts()}
+        return copy.deepcopy(parts) | {"history": self.history and self.history.parts()}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any], model: Learner | None) -> "GrowingModel":
+    def from_state(cls, state: Mapping[str, Any], learner: Learner | None) -> "GrowingModel":
         parts = {name: kind(**state[name]) for name, kind in _PARTS.items()}
-        return cls(**parts, history=state["history"] and History(**state["history"]), model=model)
+        history = state["history"] and History(**state["history"])
+        return cls(**parts, history=history, learner=learner)
 
     def _adopt(
         self,
         vocabulary: Vocabulary,
         encoding: Encoding,
         history: History | None,
-        model: Learner | None,
+        learner: Learner | None,
     ) -> None:
         self.vocabulary, self.encoding = vocabulary, encoding
-        self.history, self.model = history, model
+        self.history, self.learner = history, learner
         self._every_column = array("I", range(len(encoding.sizes)))
-        if model:
-            self.engine = model
 
-    def _keep(self, features: Reals, labels: Labels, weights: Reals) -> None:
+    def _probabilities(self, votes: Reals) -> Reals:
+        """Leaves out the spare classes. With no vote, all labels are equally likely, as in a run."""
+        known = len(self.encoding.labels)
+        if known < self.encoding.classes:
+            totals = votes[:, :known].sum(axis=1, keepdims=True)
+            votes = votes[:, :known] / np.where(totals, totals, 1)
+        # The count is only a faster way to see that a single row has a vote.
+        if len(votes) > 1 or not np.count_nonzero(votes):
+            votes[~votes.any(axis=1)] = 1 / known
+        return votes
+
+    def _keep(self, features: Reals, keys: Keys, labels: Labels, weights: Reals | None) -> None:
         self.progress.rows += len(labels)
         if self.history:
-            self.history.add_rows(features, labels, weights)
+            self.history.add_rows(features, keys, labels, weights)
 
     def _growth(self, novelties: Novelties, labels: list[Any]) -> set[str]:
         ways = {LABELS} if labels else set()
@@ -328,7 +355,10 @@ def is_weight(value: object) -> bool:
     return isinstance(value, numbers.Real) and 0 <= float(value) < math.inf
 
 
-def with_no_empty_vote(votes: Reals) -> Reals:
-    """Makes all classes equally likely where there is no vote, as in a run's predictions."""
-    votes[~votes.any(axis=1)] = 1 / votes.shape[1]
-    return votes
+def checked_weights(name: str, given: ArrayLike | None, rows: int) -> Reals:
+    if given is None:
+        return np.ones(rows)
+    weights = as_reals(name, given)
+    if weights.shape != (rows,) or not ((weights >= 0) & np.isfinite(weights)).all():
+        raise ValueError(f"`{name}` must be {rows} finite numbers, none below 0")
+    return weights

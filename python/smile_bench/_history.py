@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ._encoding import Encoding
 
 Reals = NDArray[np.float64]
-Labels = NDArray[np.uint32]
+Labels = NDArray[np.intp] | list[int]
+Keys = NDArray[np.bool_] | None
+"""For each row and column, whether the row has that key. With None, every row has them all."""
 
-# A batch of rows is learned again with about so many values at a time.
+# Sparse rows are made dense with about so many values at a time.
 _BATCH_VALUES = 1 << 20
 _TYPES = {"values": "d", "columns": "I", "lengths": "I", "labels": "I", "weights": "d"}
 
@@ -30,7 +32,7 @@ class History:
         self._values, self._columns, self._lengths, self._labels, self._weights = (
             _Buffer(code) for code in _TYPES.values()
         )
-        self._extend(parts)
+        self._extend(**parts)
 
     def parts(self) -> dict[str, NDArray[Any]]:
         """The arguments that make a copy. The estimators pickle them by name."""
@@ -49,11 +51,17 @@ class History:
         self._labels.append(label)
         self._weights.append(weight)
 
-    def add_rows(self, features: Reals, labels: Labels, weights: Reals) -> None:
+    def add_rows(self, features: Reals, keys: Keys, labels: Labels, weights: Reals | None) -> None:
         rows, width = features.shape
-        columns, lengths = np.tile(np.arange(width), rows), np.full(rows, width)
-        parts = features, columns, lengths, labels, weights
-        self._extend(dict(zip(_TYPES, parts, strict=True)))
+        self._extend(
+            values=features if keys is None else features[keys],
+            columns=np.arange(width, dtype="I")[None].repeat(rows, 0)
+            if keys is None
+            else keys.nonzero()[1],
+            lengths=[width] * rows if keys is None else keys.sum(axis=1),
+            labels=labels,
+            weights=[1.0] * rows if weights is None else weights,
+        )
 
     def recoded(self, old: Encoding, new: Encoding) -> "History":
         """Returns the rows, which are in the `old` encoding, in the `new` one."""
@@ -76,7 +84,7 @@ class History:
     def batches(self, blank: list[float]) -> Iterator[tuple[Reals, Labels, Reals]]:
         """Yields features, labels and weights. A column that a row lacks is as in `blank`."""
         values, columns, lengths, labels, weights = self.parts().values()
-        step, start = max(1, _BATCH_VALUES // len(blank)), 0
+        step, start = batch_rows(len(blank)), 0
         for first in range(0, len(labels), step):
             batch = slice(first, first + step)
             rows = np.repeat(np.arange(len(labels[batch])), lengths[batch])
@@ -86,6 +94,10 @@ class History:
             start = entries.stop
             yield features, labels[batch], weights[batch]
 
-    def _extend(self, parts: dict[str, NDArray[Any]]) -> None:
+    def _extend(self, **parts: ArrayLike) -> None:
         for name, part in parts.items():
-            getattr(self, f"_{name}").frombytes(part.astype(_TYPES[name], copy=False).tobytes())
+            getattr(self, f"_{name}").frombytes(np.asarray(part, _TYPES[name]).tobytes())
+
+
+def batch_rows(width: int) -> int:
+    return max(1, _BATCH_VALUES // width)

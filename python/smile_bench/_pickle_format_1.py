@@ -18,7 +18,7 @@ def scikit_learn(old: dict[str, Any], model: Learner | None) -> tuple[dict[str, 
         return attributes, None
     names = _columns.names_of(old.get("feature_names_in_", ()), model.schema.width)
     features = {name: categories.get(at) for at, name in enumerate(names)}
-    vocabulary = Vocabulary.declared(range(model.schema.classes), features)
+    vocabulary = Vocabulary.declared(old["classes_"].tolist(), features)
     settings = replace(_settings(old, model), schema=model.schema)
     encoding = Encoding.of(vocabulary, absent_is_zero=False)
     return attributes, GrowingModel(settings, Progress(1.0), vocabulary, encoding, None, model)

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from . import _engine
-from ._model import ascending
 
 Features = Iterable[Hashable] | Mapping[Hashable, Iterable[Hashable] | None]
 Novelties = dict[Any, list[Any] | None]
@@ -19,6 +18,8 @@ Novelties = dict[Any, list[Any] | None]
 
 An empty list stands for a new feature that has had only missing values.
 """
+Shown = list[tuple[Any, Collection[Any]]]
+"""Features with values that have come for them."""
 
 # The first two are only a faster way to the same answer.
 _NUMBERS = (float, int, numbers.Number, np.bool_)
@@ -62,17 +63,18 @@ class Vocabulary:
     def knows_every_kind(self) -> bool:
         return len(self.categories) == len(self.features)
 
-    def novelties(
-        self, shown: Iterable[tuple[Any, Collection[Any]]], wording: Wording
-    ) -> Novelties:
+    def is_nominal(self, name: Any) -> bool:
+        return bool(self.categories.get(name)) or name in self.nominal
+
+    def novelties(self, shown: Shown, wording: Wording) -> Novelties:
         """Finds what is new among the values `shown` for each feature, and refuses a bad one."""
         found: Novelties = {}
         for name, values in shown:
-            known = self.categories.get(name, ())
+            known = self.categories.get(name, {})
             if known is None:
                 _check_numbers(name, values, wording)
                 continue
-            new = [value for value in values if not _is_known(name, value, known, wording)]
+            new = _unknown(name, values, known, wording)
             if not new:
                 if name not in self.features:
                     found[name] = []
@@ -107,6 +109,14 @@ def ordered(values: dict[Any, bool]) -> list[Any]:
     return declared + ascending([value for value, is_declared in values.items() if not is_declared])
 
 
+def ascending(values: Any) -> list[Any]:
+    """Sorts classes or categories in the order in which the reader numbers them."""
+    try:
+        return sorted(values)
+    except TypeError:
+        return sorted(values, key=repr)
+
+
 def is_missing(value: Any) -> bool:
     return math.isnan(value) if type(value) is float else pd.isna(value) is True
 
@@ -124,14 +134,21 @@ def _is_missing_number(value: object) -> bool:
     return _engine.is_missing_number(value) if isinstance(value, str) else is_missing(value)
 
 
-def _is_known(name: object, value: object, known: Collection[Any], wording: Wording) -> bool:
-    """Whether the value is a known category, or is missing."""
-    if not isinstance(value, Hashable):
-        raise TypeError(
-            f"{wording.rows} has {value!r:.80} for the feature {name!r}; give a number, a text, a "
-            "flag or None"
-        )
-    return is_missing(value) or value in known
+def _unknown(
+    name: object, values: Iterable[Any], known: dict[Any, bool], wording: Wording
+) -> list[Any]:
+    """Returns the distinct values that are neither known categories nor missing."""
+    new: dict[Any, None] = {}
+    for value in values:
+        try:
+            if value not in known and not is_missing(value):
+                new[value] = None
+        except TypeError:
+            raise TypeError(
+                f"{wording.rows} has {value!r:.80} for the feature {name!r}; give a number, a "
+                "text, a flag or None"
+            ) from None
+    return list(new)
 
 
 def _check_numbers(name: object, values: Iterable[Any], wording: Wording) -> None:

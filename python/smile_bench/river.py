@@ -4,23 +4,28 @@ from collections.abc import Hashable, Iterable, Iterator, KeysView, Mapping, Val
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
-from . import _pickle_format_1
-from ._growing import GrowingModel, Settings, is_weight
-from ._model import from_pickle_state, to_pickle_state
-from ._vocabulary import Features, Novelties, Vocabulary, Wording, is_missing
+from . import _estimator_state, _labels, _pickle_format_1
+from ._growing import GrowingModel, Settings, checked_weights, is_weight
+from ._history import Reals
+from ._mini_batch import MiniBatch
+from ._threads import exclusive, shared
+from ._vocabulary import Features, Novelties, Shown, Vocabulary, Wording, is_missing
 
 try:
-    from river import base
+    from river import base, utils
 except ImportError as error:
     raise ImportError("smile_bench.river needs River; run: pip install river") from error
 
 __all__ = ["Classifier"]
 
 _WORDING = Wording("`x`", "list the feature, with any categories, in `features`")
+_BATCH_WORDING = _WORDING._replace(rows="`X`")
 
 
-class Classifier(base.Classifier):
+class Classifier(base.MiniBatchClassifier):
     """A method of smile-bench, for River's loops and pipelines.
 
     A number is a numeric feature, and a text or a flag is a nominal one. None and NaN are missing
@@ -86,33 +91,76 @@ class Classifier(base.Classifier):
     def _multiclass(self) -> bool:
         return True
 
+    @exclusive
     def learn_one(self, x: Mapping[Any, Any], y: Any, w: float = 1.0) -> None:
         """Learns one row, with the weight `w`."""
         model = self._model
         row = model.encoding.plain_row(x)
-        if row and type(w) is float and not model.needs_preparing(y, w):
-            return model.learn_row(row, None, y, w)
-        if not isinstance(y, Hashable) or is_missing(y):
-            raise ValueError(f"`y` must be a label, not {y!r:.80}; leave out a row that has none")
+        try:
+            label = model.encoding.label_numbers.get(y)
+        except TypeError:
+            raise _no_label(y) from None
+        if row and label is not None and type(w) is float and w == 1 and model.is_prepared(1):
+            return model.learn_row(row, None, label, 1.0)
+        if is_missing(y):
+            raise _no_label(y)
         if not is_weight(w):
             raise ValueError(f"`w` must be a finite number, 0 or more, not {w!r:.80}")
         novelties = {} if row and model.vocabulary.knows_every_kind() else self._novelties(x)
         novelties |= {name: [False] for name in model.encoding.lacking_zero if name not in x}
-        if novelties or model.needs_preparing(y, w):
-            labels = [] if y in model.vocabulary.labels else [y]
+        labels = [y] if label is None else []
+        if novelties or labels or w != 1 or not model.is_prepared(1):
             model.prepare(novelties, labels, np.array([float(w)]), len(x), _WORDING)
             row = model.encoding.plain_row(x)
         row, columns = (row, None) if row else model.encoding.row(x)
-        model.learn_row(row, columns, y, float(w))
+        model.learn_row(row, columns, model.encoding.label_numbers[y], float(w))
 
+    @shared
     def predict_proba_one(self, x: Mapping[Any, Any], **kwargs: Any) -> dict[Any, float]:
         """A probability for each label that is known."""
         return dict(zip(self._model.encoding.labels, self._vote(x), strict=True))
 
+    @shared
     def predict_one(self, x: Mapping[Any, Any], **kwargs: Any) -> Any:
         """The most probable label, or None while none is known."""
         vote = self._vote(x)
         return self._model.encoding.labels[vote.index(max(vote))] if vote else None
+
+    @exclusive
+    def learn_many(self, X: Any, y: Any, w: ArrayLike | None = None) -> None:
+        """Learns a frame's rows in order. `w` is one weight for all, or one for each row."""
+        model = self._model
+        batch = MiniBatch(X, model.vocabulary)
+        codes, seen = _labels.of_river(y, batch.rows)
+        weights = checked_weights("w", np.full(batch.rows, w) if np.isscalar(w) else w, batch.rows)
+        if not batch.rows:
+            return
+        novelties = model.vocabulary.novelties(batch.shown(), _BATCH_WORDING)
+        novelties |= {name: [False] for name in model.encoding.lacking_zero - batch.names}
+        new_labels = [label for label in seen if label not in model.vocabulary.labels]
+        model.prepare(novelties, new_labels, weights, batch.size(), _BATCH_WORDING)
+        labels = _labels.class_numbers(seen, model.encoding.label_numbers)[codes]
+        for rows, features, keys in batch.blocks(model.encoding):
+            model.learn(features, labels[rows], weights[rows], keys=keys)
+
+    @shared
+    def predict_proba_many(self, X: Any) -> Any:
+        """A frame with the index of `X`, and a column of probabilities for each known label."""
+        votes, labels = self._votes(X)
+        if isinstance(X, pd.DataFrame):
+            return pd.DataFrame(votes, X.index, labels)
+        like = utils.dataframe.into_frame(X)
+        return utils.dataframe.to_native_frame(votes, like=like, columns=labels.tolist())
+
+    @shared
+    def predict_many(self, X: Any) -> Any:
+        """A series with the index of `X`, and each row's most probable label."""
+        votes, labels = self._votes(X)
+        chosen = labels[votes.argmax(axis=1)] if len(labels) else pd.Index([None] * len(votes))
+        if isinstance(X, pd.DataFrame):
+            return pd.Series(chosen, X.index)
+        like = utils.dataframe.into_frame(X)
+        return utils.dataframe.to_native_series(chosen.tolist(), name=None, like=like)
 
     def _vote(self, x: Mapping[Any, Any]) -> list[float]:
         row = self._model.encoding.plain_row(x)
@@ -120,27 +168,38 @@ class Classifier(base.Classifier):
             # This call refuses a value of the wrong kind. A prediction adds nothing that is new.
             self._novelties(x)
             row, _ = self._model.encoding.row(x)
-        return self._model.vote(row)
+        return self._model.predict_row(row)
+
+    def _votes(self, X: Any) -> tuple[Reals, "pd.Index[Any]"]:
+        """Returns the probabilities of rows × labels, and the labels."""
+        model = self._model
+        batch = MiniBatch(X, model.vocabulary)
+        model.vocabulary.novelties(batch.shown(), _BATCH_WORDING)
+        votes = np.empty((batch.rows, len(model.encoding.labels)))
+        for rows, features, _ in batch.blocks(model.encoding):
+            votes[rows] = model.predict(features)
+        return votes, pd.Index(model.encoding.labels, tupleize_cols=False)
 
     def _novelties(self, x: Mapping[Any, Any]) -> Novelties:
         if not isinstance(x, Mapping):
             raise TypeError(f"`x` must be a dictionary of features, not {type(x).__name__}")
-        shown = [(name, (value,)) for name, value in x.items()]
+        shown: Shown = [(name, (value,)) for name, value in x.items()]
         return self._model.vocabulary.novelties(shown, _WORDING)
 
+    @shared
     def _smile_model_bytes(self) -> int:
         return self._model.model_bytes()
 
+    @shared
     def __getstate__(self) -> dict[str, Any]:
-        return to_pickle_state(vars(self) | {"_model": self._model.state()}, self._model.model)
+        return _estimator_state.of(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        attributes, learner = from_pickle_state(state)
-        if state["format"] == 1:
-            attributes, model = _pickle_format_1.river(attributes, learner)
-        else:
-            model = GrowingModel.from_state(attributes["_model"], learner)
-        vars(self).update(attributes, _model=model)
+        _estimator_state.restore(self, state, _pickle_format_1.river)
+
+
+def _no_label(y: object) -> ValueError:
+    return ValueError(f"`y` must be a label, not {y!r:.80}; leave out a row that has none")
 
 
 def _kept(values: Any) -> Any:
