@@ -351,6 +351,6 @@ def test_built_in_methods_leave_the_interpreter_to_other_threads():
     wait_for(lambda: hasattr(model, "_model"))
     time.sleep(0.05)
     # Only a thread that runs while the engine does can find the model in use.
-    with pytest.raises(RuntimeError, match="borrowed"):
+    with pytest.raises(RuntimeError, match="another thread"):
         model.predict(stream.X[:1])
     learning.join()
