@@ -13,6 +13,7 @@ use super::{CommandResult, Context, Failure, Status, print};
 use crate::config::RunOptions;
 use crate::eval::Keep;
 use crate::metric::{ACCURACY, CPU_SECONDS, MODEL_BYTES, MetricInfo, Unit, WALL_SECONDS};
+use crate::plan::Implementation;
 use crate::protocol::ProtocolConfig;
 use crate::setting::Count;
 use crate::store::{PredictionTable, atomic};
@@ -183,6 +184,7 @@ fn table(results: &Results) -> String {
         |metric: &&MetricInfo| metric.is_own || metric.heading.is_some() || metric.name == ACCURACY;
     let metrics = || results.metrics.iter().filter(is_shown);
     let is_percent = |metric: &MetricInfo| metric.unit == Unit::Fraction;
+    let is_mixed = Implementation::are_mixed(results.runs().iter().map(|run| run.implementation));
     let line = |run: &Run| {
         let score = |metric: &MetricInfo| {
             let score = run.score(&metric.name)?;
@@ -203,6 +205,7 @@ fn table(results: &Results) -> String {
         if run.error.is_some() {
             "failed".clone_into(&mut cells[1]);
         }
+        cells.extend(is_mixed.then(|| run.implementation.name().to_owned()));
         cells
     };
     let heading = |metric: &MetricInfo| match &metric.heading {
@@ -211,5 +214,6 @@ fn table(results: &Results) -> String {
     };
     let mut headings = vec!["method".to_owned()];
     headings.extend(metrics().map(heading).chain([">CPU", ">rows/s", ">model"].map(str::to_owned)));
+    headings.extend(is_mixed.then(|| "implementation".to_owned()));
     aligned(&headings, results.runs().iter().map(line))
 }

@@ -6,11 +6,13 @@
 mod data_warnings;
 mod dataset;
 mod grid;
+mod implementation;
 mod job;
 mod method;
 mod origin;
 
 pub(crate) use dataset::{PlannedDataset, PlannedFeature, VariedStream};
 pub(crate) use grid::{FORMAT_VERSION, FileStamp, Plan, VERSION, portable};
+pub(crate) use implementation::Implementation;
 pub(crate) use job::{BEHAVIOUR_VERSION, Job, JobId, JobKey};
 pub(crate) use method::{PlannedMethod, Swept};

@@ -120,10 +120,10 @@ impl<'a> Report<'a> {
         self.add_classes(&mut document);
 
         document.heading("Every metric");
-        let mut notes = cautions::missing_scores(&self.grid, &self.whole, &results.metrics);
-        notes.extend(copies(&rankings[0]));
-        let protocol = protocol::for_caption(&results.plan, &self.whole);
-        let overview = Captioned { notes, protocol, ..tables::overview(rankings) };
+        let mut overview = tables::overview(rankings);
+        overview.notes.extend(cautions::missing_scores(&self.grid, &self.whole, &results.metrics));
+        overview.notes.extend(copies(&rankings[0]));
+        overview.protocol = protocol::for_caption(&results.plan, &self.whole);
         document.table(&["metrics"], overview, export::ranks_csv(rankings));
         self.add_what_was_run(&mut document);
         document

@@ -2,7 +2,9 @@
 
 use super::measure::significant;
 use super::ranking::Ranking;
+use super::scores::Scores;
 use super::words::{list, list_in_full};
+use crate::plan::Implementation;
 use crate::stats::{self, Adjusted, MAX_ALL_PAIRS, Pair, Posterior, RankTests, Untestable};
 use crate::words::counted;
 
@@ -257,13 +259,32 @@ pub(super) fn copies(ranking: &Ranking) -> Vec<String> {
     }
 }
 
-/// Which datasets count once, what the ranking left out and why, and which means lack some of their
-/// seeds.
+/// Says which method is which, where costs are those of mixed implementations.
+pub(super) fn implementations(scores: &Scores) -> Option<String> {
+    let kinds = [
+        (Implementation::Python, "In Python, wholly or in part"),
+        (Implementation::External, "External programs, timed with their start and reading"),
+        (Implementation::BuiltIn, "Compiled and built-in"),
+    ];
+    let sentence = |(kind, words)| {
+        let all = scores.methods.iter().zip(&scores.implementations);
+        let names = list(all.filter(|(_, own)| **own == Some(kind)).map(|(name, _)| name));
+        (!names.is_empty()).then(|| format!(" {words}: {names}."))
+    };
+    let sentences = String::from_iter(kinds.into_iter().filter_map(sentence));
+    scores
+        .mixes_implementations()
+        .then(|| format!("Costs depend on the implementation.{sentences}"))
+}
+
+/// Which costs are whose, which datasets count once, what the ranking left out and why, and which
+/// means lack some of their seeds.
 pub(super) fn notes(ranking: &Ranking) -> Vec<String> {
     let scores = &ranking.scores;
     let lacks = |d: usize, m: usize| scores.cells[d][m].values.is_empty();
     let (datasets, methods) = (0..scores.datasets.len(), 0..scores.methods.len());
-    let mut notes = copies(ranking);
+    let mut notes = Vec::from_iter(implementations(scores));
+    notes.extend(copies(ranking));
     if !ranking.methods.is_empty() {
         for m in ranking.methods_left_out() {
             let without =

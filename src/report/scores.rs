@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::measure::Measure;
 use super::subset::Subset;
 use crate::metric::{ACCURACY, MetricInfo};
-use crate::plan::Plan;
+use crate::plan::{Implementation, Plan};
 use crate::stats;
 use crate::store::{Results, Run};
 
@@ -68,6 +68,8 @@ pub(crate) struct Scores {
     /// An id for each dataset, which the copies of one stream share.
     pub(super) origins: Vec<String>,
     pub(crate) methods: Vec<String>,
+    /// Each method's implementation, if the measure is a cost and the method has run.
+    pub(super) implementations: Vec<Option<Implementation>>,
     /// The cells, by dataset and then by method.
     pub(super) cells: Vec<Vec<SeedScores>>,
 }
@@ -80,7 +82,24 @@ impl Scores {
             datasets: datasets.iter().map(|&d| self.datasets[d].clone()).collect(),
             origins: datasets.iter().map(|&d| self.origins[d].clone()).collect(),
             methods: methods.iter().map(|&m| self.methods[m].clone()).collect(),
+            implementations: methods.iter().map(|&m| self.implementations[m]).collect(),
             cells: datasets.iter().map(pick).collect(),
+        }
+    }
+
+    pub(super) fn mixes_implementations(&self) -> bool {
+        Implementation::are_mixed(self.implementations.iter().flatten().copied())
+    }
+
+    /// The method's name. Among the costs of mixed implementations, it is marked unless the method
+    /// is built in.
+    pub(super) fn label(&self, method: usize) -> String {
+        let name = &self.methods[method];
+        match self.implementations[method] {
+            Some(kind) if kind != Implementation::BuiltIn && self.mixes_implementations() => {
+                format!("{name} [{}]", kind.name())
+            }
+            _ => name.clone(),
         }
     }
 
@@ -137,11 +156,17 @@ impl<'a> RunGrid<'a> {
     pub(super) fn scores(&self, metric: &str) -> Scores {
         let Results { plan: Plan { datasets, methods, report, .. }, missing, .. } = self.results;
         let row = |d| (0..methods.len()).map(|m| cell(self.runs(d, m), metric)).collect();
+        let is_cost = self.metric(metric).is_cost();
+        let implementation = |m| {
+            let run = (0..datasets.len()).find_map(|d| self.runs(d, m).first())?;
+            is_cost.then_some(run.implementation)
+        };
         let mut scores = Scores {
             measure: self.metric(metric).into(),
             datasets: datasets.iter().map(|dataset| dataset.name.clone()).collect(),
             origins: self.origins.clone(),
             methods: methods.iter().map(|method| method.name.clone()).collect(),
+            implementations: (0..methods.len()).map(implementation).collect(),
             cells: (0..datasets.len()).map(row).collect(),
         };
         for run in missing {

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use super::findings::notes;
+use super::findings::{implementations, notes};
 use super::layout::{DisplayTable, Entry};
 use super::ranking::Ranking;
 use super::render::Captioned;
@@ -25,8 +25,8 @@ pub(super) fn scores(section: &Section) -> Captioned {
     if scores.datasets.len() > 1 && !ranking.datasets.is_empty() {
         rows.extend(mean_rows(ranking));
     }
-    let head: Vec<&str> =
-        iter::once("Dataset").chain(scores.methods.iter().map(|m| &**m)).collect();
+    let labels = (0..scores.methods.len()).map(|m| scores.label(m));
+    let head = Vec::from_iter(iter::once("Dataset".to_owned()).chain(labels));
     let footer_rows = rows.len() - body;
     let table = DisplayTable {
         footer_rows,
@@ -142,25 +142,28 @@ pub(super) fn overview(all: &[Ranking]) -> Captioned {
         let entry = Entry { suffix, ..Entry::number(ranking.scores.measure.show(mean)) };
         Some(entry.bold_if(Some(mean) == best))
     };
-    let row = |(m, method): (usize, &String)| {
+    let costs = rankings.iter().map(|one| &one.scores).find(|one| one.mixes_implementations());
+    let methods = costs.unwrap_or(&all[0].scores);
+    let row = |m: usize| {
         let entries = iter::zip(&rankings, &best).map(|(ranking, &best)| entry(ranking, best, m));
         let entries = entries.map(|entry| entry.unwrap_or_else(|| Entry::label("left out")));
-        iter::once(Entry::label(method)).chain(entries).collect()
+        iter::once(Entry::label(&methods.label(m))).chain(entries).collect()
     };
     let titles = rankings.iter().map(|ranking| ranking.scores.measure.title());
     let head: Vec<String> = iter::once("Method".to_owned()).chain(titles).collect();
-    let rows = all[0].scores.methods.iter().enumerate().map(row);
+    let rows = (0..methods.methods.len()).map(row);
     let measures = rankings.iter().map(|ranking| &ranking.scores.measure);
     let losses = measures.filter(|measure| measure.lower_is_better);
     let direction = match list_in_full(losses.map(|measure| &measure.label)) {
         losses if losses.is_empty() => "Higher is better".to_owned(),
         losses => format!("Lower is better for {losses}, and higher for any other"),
     };
-    Captioned::new(
+    let captioned = Captioned::new(
         format!(
             "Each metric's mean over the datasets that it ranks, with the mean rank among all \
              methods in brackets. {direction}."
         ),
         DisplayTable { transposed_corner: Some("Metric"), ..DisplayTable::new(&head, rows) },
-    )
+    );
+    Captioned { notes: Vec::from_iter(implementations(methods)), ..captioned }
 }

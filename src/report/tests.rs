@@ -290,6 +290,7 @@ fn noise(datasets: usize, methods: usize, rng: &mut Rng) -> Scores {
         datasets: names(datasets),
         origins: names(datasets),
         methods: names(methods),
+        implementations: vec![None; methods],
         cells: (0..datasets).map(|_| (0..methods).map(&mut cell).collect()).collect(),
     }
 }

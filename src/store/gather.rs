@@ -8,7 +8,7 @@ use super::{Absence, Folder, JobRecord, MissingRun, Needs, Results, Run, StoreEr
 use crate::eval::Versions;
 use crate::metric;
 use crate::outcome::Outcome;
-use crate::plan::{Job, JobId, Plan};
+use crate::plan::{Implementation, Job, JobId, Plan};
 use crate::words::counted;
 
 impl Folder {
@@ -60,9 +60,12 @@ impl Folder {
     }
 }
 
-/// The version of the program that ran a job, and its outcome or error. The runs of several seeds
-/// may share one job.
-type SharedRecord = (String, Result<Arc<Outcome>, String>);
+/// What the runs of one job take from its record. Several seeds may share a job.
+struct SharedRecord {
+    version: String,
+    implementation: Implementation,
+    outcome: Result<Arc<Outcome>, String>,
+}
 
 impl Results {
     /// Joins a plan with records. A job with no record is missing, for the reason in `absences` or
@@ -72,7 +75,10 @@ impl Results {
         records: Vec<JobRecord>,
         absences: &BTreeMap<JobId, Absence>,
     ) -> Self {
-        let share = |record: JobRecord| (record.id, (record.version, record.outcome.map(Arc::new)));
+        let share = |JobRecord { id, key, version, outcome, .. }| {
+            let implementation = Implementation::of(&key);
+            (id, SharedRecord { version, implementation, outcome: outcome.map(Arc::new) })
+        };
         let shared_records: BTreeMap<JobId, SharedRecord> =
             records.into_iter().map(share).collect();
         let metrics = metric::columns(&plan.metrics);
@@ -94,7 +100,7 @@ impl Results {
 
     /// Builds one run from its job's record. `names` are the metrics' names, which all the runs
     /// share.
-    fn run(&self, job: &Job, (version, outcome): &SharedRecord, names: &[Arc<str>]) -> Run {
+    fn run(&self, job: &Job, record: &SharedRecord, names: &[Arc<str>]) -> Run {
         let dataset = &self.plan.datasets[job.dataset];
         let method = &self.plan.methods[job.method];
         let run = Run {
@@ -105,10 +111,11 @@ impl Results {
             seed: job.seed,
             deterministic: job.is_deterministic(),
             stored_as: job.stored_as,
-            version: version.clone(),
+            implementation: record.implementation,
+            version: record.version.clone(),
             ..Run::default()
         };
-        let outcome = match outcome {
+        let outcome = match &record.outcome {
             Ok(outcome) => Arc::clone(outcome),
             Err(reason) => return Run { error: Some(reason.clone()), ..run },
         };

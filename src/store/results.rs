@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::Trace;
 use crate::metric::{self, ClassCounts, MetricInfo};
 use crate::outcome::{Alarms, CurvePoint, Outcome};
-use crate::plan::{JobId, Plan, PlannedDataset};
+use crate::plan::{Implementation, JobId, Plan, PlannedDataset};
 
 /// Everything known about an experiment, finished or not.
 #[derive(Clone, Debug, Default)]
@@ -56,6 +56,7 @@ pub struct Run {
     /// The job's whole outcome, which is empty if the run failed.
     pub(crate) outcome: Arc<Outcome>,
     pub(crate) stored_as: JobId,
+    pub(crate) implementation: Implementation,
     /// The version of the program that made the run.
     pub(crate) version: String,
 }

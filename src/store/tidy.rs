@@ -105,6 +105,7 @@ impl Results {
         table = table
             .column("data_sha256", placed.iter().map(|(run, data)| data.sha256_for(run.seed)))
             .column("data_origin", runs().map(|run| &origins[&run.dataset]))
+            .column("implementation", runs().map(|run| run.implementation.name()))
             .column("version", runs().map(|run| &run.version))
             .column("family", methods().map(|method| method.family.as_ref()));
         let swept = self.plan.methods.iter().flat_map(|method| &method.swept);

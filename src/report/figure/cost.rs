@@ -7,6 +7,7 @@ use super::print_area::PrintArea;
 use super::{Figure, font, legend};
 use crate::metric::CPU_SECONDS;
 use crate::report::Options;
+use crate::report::findings::implementations;
 use crate::report::measure::Measure;
 use crate::report::ranking::Ranking;
 use crate::report::scores::{RunGrid, Scores};
@@ -17,6 +18,7 @@ const MIN_SECONDS: f64 = 1e-6;
 
 struct Method {
     position: usize,
+    label: String,
     seconds: f64,
     score: f64,
 }
@@ -32,7 +34,7 @@ pub(in crate::report) fn cost(
     let method = |&m: &usize| {
         let seconds = ranking.mean_over_streams(|d| time.cells[d][m].mean())?;
         let score = measure.factor * ranking.mean_score(m)?;
-        Some(Method { position: m, seconds: seconds.max(MIN_SECONDS), score })
+        Some(Method { position: m, label: time.label(m), seconds: seconds.max(MIN_SECONDS), score })
     };
     let mut methods: Vec<Method> = ranking.methods.iter().filter_map(method).collect();
     if !(2..=MAX_LABELS).contains(&methods.len()) {
@@ -42,15 +44,16 @@ pub(in crate::report) fn cost(
     let area = PrintArea::from(options.width);
     let mut canvas = area.fit(400.0, |width| draw(&methods, measure, &time, width, area));
     if area.is_column {
-        let entry = |one: &Method| (&*time.methods[one.position], Style::of(one.position));
-        legend::draw(&mut canvas, &Vec::from_iter(methods.iter().map(entry)), false, area);
+        let entries = methods.iter().map(|one| (&*one.label, Style::of(one.position)));
+        legend::draw(&mut canvas, &Vec::from_iter(entries), false, area);
     }
-    let caption = format!(
+    let mut caption = format!(
         "{} against the CPU time of one run, each a mean over {}. The dashed line joins the \
          methods that no other beats on both.",
         measure.directed_label(),
         counted(ranking.streams.len(), "dataset"),
     );
+    caption.extend(implementations(&time).map(|note| format!(" {note}")));
     Some(Figure::new(&[metric, "cpu-time"], caption, canvas, area))
 }
 
@@ -64,8 +67,7 @@ fn draw(
     area: PrintArea,
 ) -> Canvas {
     let named = if area.is_column { &[] } else { methods };
-    let labels =
-        Vec::from_iter(named.iter().map(|one| font::lines(&time.methods[one.position], 280.0)));
+    let labels = Vec::from_iter(named.iter().map(|one| font::lines(&one.label, 280.0)));
     let pitch = 1.5 + WRAP_HEIGHT * labels.iter().map(Vec::len).max().unwrap_or(1) as f64;
     let height = (pitch * labels.len() as f64).max(0.65 * width);
     let x_axis = Axis::logarithmic(methods.iter().map(|method| method.seconds), (0.0, width));

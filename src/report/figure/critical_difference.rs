@@ -36,7 +36,8 @@ fn draw(section: &Section, critical: f64, width: f64, area: PrintArea) -> Canvas
     // A column has room for names on one side only.
     let on_left = if area.is_column { methods } else { methods.div_ceil(2) };
     let name_width = if area.is_column { 130.0 } else { 175.0 };
-    let label = |&column: &usize| font::lines(ranking.name(column), name_width);
+    let label =
+        |&column: &usize| font::lines(&ranking.scores.label(ranking.methods[column]), name_width);
     let labels: Vec<Vec<String>> = ranking.order.iter().map(label).collect();
     let pitch =
         LINE_HEIGHT + WRAP_HEIGHT * (labels.iter().map(Vec::len).max().unwrap_or(1) - 1) as f64;

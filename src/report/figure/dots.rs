@@ -90,7 +90,7 @@ pub(super) fn scores(section: &Section, area: PrintArea) -> Figure {
     let dot = |&column: &usize| {
         let m = ranking.methods[column];
         Dot::new(
-            &scores.methods[m],
+            &scores.label(m),
             section.subset.methods[m],
             &ranking.first_stream_scores(column),
             &scores.measure,

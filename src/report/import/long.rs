@@ -11,6 +11,7 @@ use super::metric_names::is_metric;
 use super::raw_table::{RawTable, Row, Score};
 use super::{TableError, TableOptions, steps};
 use crate::metric::{self, ACCURACY, Unit};
+use crate::plan::Implementation;
 use crate::report::measure::Measure;
 use crate::report::scores::{Scores, SeedScores, all_values};
 use crate::words::quote;
@@ -68,8 +69,25 @@ pub(super) fn scores(
     let name = listed.unwrap_or_else(|| table.header[column].clone());
     let measure = measure(table, &name, &all_values(&cells));
     let origins = origins_by_runs(table, &datasets, &runs);
+    let implementations = implementations(table, &name, &runs, methods.len());
     let naming = Naming { metric: Some(name), remarks: Vec::new() };
-    Ok((Scores { measure, datasets, origins, methods, cells }, naming))
+    Ok((Scores { measure, datasets, origins, methods, implementations, cells }, naming))
+}
+
+/// Each method's implementation, if the table is a `runs.parquet` and the scores are its costs.
+fn implementations(
+    table: &RawTable,
+    name: &str,
+    runs: &[Vec<Vec<&Row>>],
+    methods: usize,
+) -> Vec<Option<Implementation>> {
+    let is_cost = metric::columns(&[]).iter().any(|metric| metric.is_cost() && metric.name == name);
+    let column = table.column("implementation").filter(|_| is_cost);
+    let of_method = |m: usize| {
+        let run = runs.iter().find_map(|of_dataset| of_dataset[m].first())?;
+        Implementation::named(&run.cells[column?])
+    };
+    (0..methods).map(of_method).collect()
 }
 
 /// In a table with a row for each run and metric, keeps the rows of one metric and returns its name.

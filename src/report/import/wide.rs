@@ -81,7 +81,8 @@ pub(super) fn scores(
     };
     let measure = Measure::plain("Score", &all_values(&cells));
     let origins = origins_by_name(&datasets);
-    Ok((Scores { measure, datasets, origins, methods, cells }, naming))
+    let implementations = vec![None; methods.len()];
+    Ok((Scores { measure, datasets, origins, methods, implementations, cells }, naming))
 }
 
 /// The words that all the names share, if those name a metric, as in `ht_rmse` and `nb_rmse`.
