@@ -9,8 +9,10 @@ class Figure:
 
     __module__ = "smile_bench"
 
-    def __init__(self, formats: dict[str, bytes]) -> None:
+    def __init__(self, formats: dict[str, bytes], caption: str) -> None:
         self._formats = formats
+        self.caption = caption
+        """What the figure shows, and what it leaves out."""
 
     def save(self, file: PathLike) -> None:
         """Writes the figure in the format that the file's extension names."""

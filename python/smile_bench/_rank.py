@@ -12,7 +12,7 @@ from . import _engine, _frames, _options
 from ._figure import Figure
 from ._keys import plain
 from ._options import PathLike
-from ._results import ReportOptions, Results, report_choices, terminal_width
+from ._results import ReportOptions, Results, latex_table, report_choices, terminal_width
 from ._warnings import warn
 
 if TYPE_CHECKING:
@@ -40,13 +40,20 @@ class Ranking(dict[str, Any]):
         """The table and what the tests allow, as text."""
         return self._standings.text(terminal_width())
 
-    def latex(self) -> str:
-        """The table of scores and ranks."""
-        return self._standings.latex(None)
+    def latex(
+        self,
+        *,
+        methods: str | Iterable[str] | None = None,
+        caption: str | None = None,
+        deviations: bool = True,
+        ranks: bool = True,
+    ) -> str:
+        """The table of scores and ranks. The arguments are those of `Results.latex`."""
+        return latex_table(self._standings, None, methods, caption, deviations, ranks)
 
     def diagram(self) -> Figure:
         """The critical-difference diagram."""
-        return Figure(dict(self._standings.diagram(None)))
+        return Figure(*self._standings.diagram(None))
 
     def write_report(self, folder: PathLike) -> None:
         """Writes report.html, the LaTeX, the CSV and the diagram."""

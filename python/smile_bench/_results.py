@@ -38,6 +38,24 @@ def report_choices(options: ReportOptions) -> dict[str, object]:
     return choices
 
 
+def latex_table(
+    standings: _engine.Standings,
+    table: str | None,
+    methods: str | Iterable[str] | None,
+    caption: str | None,
+    deviations: bool,
+    ranks: bool,
+) -> str:
+    if not isinstance(caption, str | None):
+        raise TypeError(f"`caption` must be a text, not {caption!r:.80}")
+    flags = _options.flag("deviations", deviations), _options.flag("ranks", ranks)
+    return standings.latex(table, _method_names(methods), caption, *flags)
+
+
+def _method_names(methods: str | Iterable[str] | None) -> list[str] | None:
+    return None if methods is None else _options.texts("methods", methods)
+
+
 def terminal_width() -> int:
     return max(40, shutil.get_terminal_size((120, 0)).columns)
 
@@ -132,10 +150,26 @@ class Results:
         self,
         metric: str | None = None,
         table: str | None = None,
+        *,
+        methods: str | Iterable[str] | None = None,
+        caption: str | None = None,
+        deviations: bool = True,
+        ranks: bool = True,
         **options: "Unpack[ReportOptions]",
     ) -> str:
-        """The table of scores and ranks. `table` names one of the experiment's `tables`."""
-        return self._standings(metric, options).latex(table)
+        """The table of scores and ranks.
+
+        Args:
+            metric: What the cells hold. The default is the experiment's first metric.
+            table: One of the experiment's `tables`.
+            methods: The methods or sweeps to show, in order. They are ranked among themselves.
+            caption: Plain text in place of the description and the protocol. The notes on what was
+                left out still follow it.
+            deviations: Whether cells show the standard deviation over seeds.
+            ranks: Whether cells show their rank.
+        """
+        standings = self._standings(metric, options)
+        return latex_table(standings, table, methods, caption, deviations, ranks)
 
     def diagram(
         self,
@@ -144,7 +178,7 @@ class Results:
         **options: "Unpack[ReportOptions]",
     ) -> Figure:
         """The critical-difference diagram or, with one dataset, the scores themselves."""
-        return Figure(dict(self._standings(metric, options).diagram(table)))
+        return Figure(*self._standings(metric, options).diagram(table))
 
     def write_report(
         self,

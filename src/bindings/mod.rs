@@ -15,6 +15,6 @@ pub use crate::eval::BlockSize;
 pub use crate::eval::worker::{MethodCode, PythonRuntime, Session, StreamNames, Worker};
 pub use crate::exec::{check_memory, pool};
 pub use crate::panics::panic_message;
-pub use crate::report::ReportChoices;
+pub use crate::report::{LatexChoices, RenderedFigure, ReportChoices};
 pub use crate::setting::Table;
 pub use crate::stream::is_missing_number;

@@ -8,7 +8,8 @@ use super::KEYWORDS;
 use super::experiment::refuse;
 use crate::config::{from_table, keys_of};
 use crate::report::{
-    Options, Overview, Report, ReportChoices, TableOptions, TableReport, rank_table,
+    LatexChoices, Options, Overview, RenderedFigure, Report, ReportChoices, TableOptions,
+    TableReport, rank_table,
 };
 use crate::setting::Table;
 use crate::store::ParquetTable;
@@ -84,13 +85,17 @@ impl Standings {
         self.overview(|overview| overview.html())
     }
 
-    /// The LaTeX of the table of this name, or else of the first.
-    pub fn latex(&self, table: Option<&str>) -> Result<String, Error> {
-        self.overview(|overview| overview.latex(table)).map_err(Error::input)
+    /// The LaTeX of one table.
+    pub fn latex(&self, choices: &LatexChoices) -> Result<String, Error> {
+        match &self.0 {
+            Ranked::Results(results, options) => Report::new(results, options).latex(choices),
+            Ranked::Table(report) => report.latex(choices),
+        }
+        .map_err(Error::input)
     }
 
-    /// The figure of the table of this name, in each format with its extension.
-    pub fn diagram(&self, table: Option<&str>) -> Result<Vec<(&'static str, Vec<u8>)>, Error> {
+    /// The figure of the table of this name, or else of the first.
+    pub fn diagram(&self, table: Option<&str>) -> Result<RenderedFigure, Error> {
         self.overview(|overview| overview.diagram(table)).map_err(Error::input)
     }
 

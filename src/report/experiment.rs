@@ -10,9 +10,9 @@ use super::ranking::Ranking;
 use super::render::{Block, Captioned, terminal};
 use super::scores::RunGrid;
 use super::section::Section;
-use super::subset::Subset;
+use super::subset::{Subset, named_methods};
 use super::words::list;
-use super::{Options, cautions, export, figure, protocol, run_tables, tables};
+use super::{LatexChoices, Options, cautions, export, figure, protocol, run_tables, tables};
 use crate::metric::{ACCURACY, MetricInfo};
 use crate::store::{ParquetTable, Results, StoreError};
 use crate::words::counted;
@@ -57,6 +57,17 @@ impl<'a> Report<'a> {
 
     pub(crate) fn overview(&self) -> Overview<'_> {
         Overview { sections: &self.sections, width: self.options.width, remarks: self.remarks() }
+    }
+
+    /// The LaTeX of one table, in which the chosen methods are ranked among themselves.
+    pub(crate) fn latex(&self, choices: &LatexChoices) -> Result<String, String> {
+        let Section { subset, ranking, .. } = self.overview().section(choices.table.as_deref())?;
+        let mut subset = subset.clone();
+        if let Some(names) = &choices.methods {
+            subset.methods = named_methods(names, &self.grid.results.plan.methods)?;
+        }
+        let shown = &sections(&self.grid, &[subset], &self.options.metrics[0], self.options)[0];
+        Ok(choices.render(shown, &ranking.scores.methods, self.options.width))
     }
 
     pub(crate) fn ranks_and_tests(&self) -> [ParquetTable; 2] {

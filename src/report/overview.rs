@@ -4,10 +4,9 @@ use smile_learn::internal::did_you_mean;
 
 use super::findings::findings;
 use super::ranking::Ranking;
-use super::render::{Block, html, latex};
+use super::render::{Block, html};
 use super::section::Section;
-use super::stems::Stems;
-use super::{export, figure, tables};
+use super::{RenderedFigure, export, figure, tables};
 use crate::config::Width;
 use crate::store::ParquetTable;
 use crate::words::quote;
@@ -19,7 +18,7 @@ pub(crate) struct Overview<'a> {
     pub(super) remarks: Vec<Block>,
 }
 
-impl Overview<'_> {
+impl<'a> Overview<'a> {
     /// An HTML fragment with each table, its figure and its findings.
     pub(crate) fn html(self) -> String {
         let mut blocks = Vec::new();
@@ -32,30 +31,17 @@ impl Overview<'_> {
         html::fragment(&blocks)
     }
 
-    /// The LaTeX of the table with this name, or of the first table if no name is given.
-    pub(crate) fn latex(&self, table: Option<&str>) -> Result<String, String> {
-        let section = self.section(table)?;
-        let name = [&*section.ranking.scores.measure.key, &section.subset.name];
-        Ok(latex::render(
-            &Stems::default().unique_stem(&name),
-            &tables::scores(section),
-            self.width,
-        ))
-    }
-
-    /// The figure of the table with this name, as a file extension and the bytes for each format.
-    pub(crate) fn diagram(
-        &self,
-        table: Option<&str>,
-    ) -> Result<Vec<(&'static str, Vec<u8>)>, String> {
+    /// The figure of the table with this name.
+    pub(crate) fn diagram(&self, table: Option<&str>) -> Result<RenderedFigure, String> {
         let section = self.section(table)?;
         let figure = figure::ranking(section, self.width).ok_or_else(|| {
             format!("there is no diagram to draw. {}", findings(&section.ranking).join(" "))
         })?;
-        Ok(figure.formats())
+        Ok(figure.into())
     }
 
-    fn section(&self, table: Option<&str>) -> Result<&Section, String> {
+    /// The section of the table with this name, or the first if no name is given.
+    pub(super) fn section(&self, table: Option<&str>) -> Result<&'a Section, String> {
         let is_it = |one: &&Section| table.is_none_or(|name| name == one.subset.name);
         self.sections.iter().find(is_it).ok_or_else(|| {
             let name = table.unwrap_or_default();

@@ -9,15 +9,15 @@ use super::overview::{Overview, ranks_and_tests};
 use super::ranking::Ranking;
 use super::render::{Block, Captioned, terminal};
 use super::section::Section;
-use super::subset::Subset;
-use super::{Options, Scores, export, pair_table, tables};
-use crate::config::Width;
+use super::subset::{Subset, named_methods};
+use super::{LatexChoices, Options, Scores, export, pair_table, tables};
+use crate::plan::PlannedMethod;
 use crate::store::{ParquetTable, StoreError};
 use crate::words::counted;
 
 pub(crate) struct TableReport {
     section: Section,
-    width: Width,
+    options: Options,
     /// How the table was read, where that is not plain to see.
     pub(crate) warnings: Vec<String>,
 }
@@ -26,9 +26,7 @@ impl TableReport {
     pub(crate) fn new(mut scores: Scores, warnings: Vec<String>, options: &Options) -> Self {
         scores.measure.decimals = options.decimals.or(scores.measure.decimals);
         let subset = Subset::whole(scores.datasets.len(), scores.methods.len());
-        let ranking = Ranking::new(scores, options).with_posteriors();
-        let section = Section { subset, ranking, cautions: Vec::new(), protocol: Vec::new() };
-        Self { section, width: options.width, warnings }
+        Self { section: section(&scores, subset, options), options: options.clone(), warnings }
     }
 
     /// The tables and the findings of the tests, for a terminal that is `width` columns wide.
@@ -45,9 +43,22 @@ impl TableReport {
     pub(crate) fn overview(&self) -> Overview<'_> {
         Overview {
             sections: slice::from_ref(&self.section),
-            width: self.width,
+            width: self.options.width,
             remarks: Vec::new(),
         }
+    }
+
+    /// The LaTeX of the table, in which the chosen methods are ranked among themselves.
+    pub(crate) fn latex(&self, choices: &LatexChoices) -> Result<String, String> {
+        let scores = &self.section.ranking.scores;
+        let mut subset = self.section.subset.clone();
+        if let Some(names) = &choices.methods {
+            let method = |name: &String| PlannedMethod { name: name.clone(), ..Default::default() };
+            subset.methods =
+                named_methods(names, &Vec::from_iter(scores.methods.iter().map(method)))?;
+        }
+        let shown = section(scores, subset, &self.options);
+        Ok(choices.render(&shown, &scores.methods, self.options.width))
     }
 
     pub(crate) fn ranks_and_tests(&self) -> [ParquetTable; 2] {
@@ -66,9 +77,14 @@ impl TableReport {
             counted(methods.len(), "method"),
             counted(datasets.len(), "dataset")
         );
-        let mut document = Document::new(title, sizes, self.width);
+        let mut document = Document::new(title, sizes, self.options.width);
         document.list("Warnings", self.warnings.clone());
         document.section(&self.section, false);
         document.write(dir, None)
     }
+}
+
+fn section(scores: &Scores, subset: Subset, options: &Options) -> Section {
+    let ranking = Ranking::new(scores.select(&subset), options).with_posteriors();
+    Section { subset, ranking, cautions: Vec::new(), protocol: Vec::new() }
 }

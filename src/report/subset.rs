@@ -2,8 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use smile_learn::internal::did_you_mean;
+
 use crate::config::TableConfig;
-use crate::plan::{Plan, PlannedDataset};
+use crate::plan::{Plan, PlannedDataset, PlannedMethod};
+use crate::words::quote;
 
 /// Datasets and methods that are ranked among themselves, by their positions in the experiment.
 #[derive(Clone)]
@@ -57,6 +60,19 @@ impl Subset {
     ) -> impl Iterator<Item = &'a PlannedDataset> + Clone {
         self.datasets.iter().map(|&d| &plan.datasets[d])
     }
+}
+
+/// The positions of the methods that a user names, alone or by their sweep, in the names' order.
+pub(super) fn named_methods(names: &[String], all: &[PlannedMethod]) -> Result<Vec<usize>, String> {
+    if names.is_empty() {
+        return Err("`methods` is empty; name one or more".to_owned());
+    }
+    if let Some(name) = names.iter().find(|name| !all.iter().any(|one| one.answers_to(name))) {
+        let families = BTreeSet::from_iter(all.iter().filter_map(|one| one.family.as_deref()));
+        let hint = did_you_mean(name, families.into_iter().chain(all.iter().map(|one| &*one.name)));
+        return Err(format!("`methods`: there is no method {}; {hint}", quote(name)));
+    }
+    Ok(pick(names, &Vec::from_iter(0..all.len()), |m, name| all[m].answers_to(name)))
 }
 
 /// The positions in `all` that match the names, in the names' order. An empty list of names picks

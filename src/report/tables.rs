@@ -10,15 +10,27 @@ use super::scores::SeedScores;
 use super::section::Section;
 use super::words::list_in_full;
 
+/// What a cell shows beside its mean.
+#[derive(Clone, Copy)]
+pub(super) struct CellParts {
+    pub deviations: bool,
+    pub ranks: bool,
+}
+
 /// The table with a score and a rank in each cell and the means below, like Table III of the SMiLE
 /// paper.
 pub(super) fn scores(section: &Section) -> Captioned {
+    scores_with(section, CellParts { deviations: true, ranks: true })
+}
+
+/// The table of [`scores`], with only these `parts` in its cells.
+pub(super) fn scores_with(section: &Section, parts: CellParts) -> Captioned {
     let ranking = &section.ranking;
     let scores = &ranking.scores;
     let mut rows = Vec::new();
     for (d, dataset) in scores.datasets.iter().enumerate() {
         let best = (0..scores.methods.len()).filter_map(|m| ranking.rank(d, m)).reduce(f64::min);
-        rows.push(row(ranking, dataset, |m| Some(score(ranking, d, m, best))));
+        rows.push(row(ranking, dataset, |m| Some(score(ranking, d, m, best, parts))));
         rows.extend(published_rows(ranking, |m, value| value(&scores.cells[d][m])));
     }
     let body = rows.len();
@@ -33,7 +45,7 @@ pub(super) fn scores(section: &Section) -> Captioned {
         transposed_corner: Some("Method"),
         ..DisplayTable::new(&head, rows)
     };
-    of_section(section, scores_caption(ranking), table)
+    of_section(section, scores_caption(ranking, parts), table)
 }
 
 pub(super) fn of_section(section: &Section, caption: String, table: DisplayTable) -> Captioned {
@@ -46,13 +58,14 @@ pub(super) fn of_section(section: &Section, caption: String, table: DisplayTable
     }
 }
 
-fn scores_caption(ranking: &Ranking) -> String {
+fn scores_caption(ranking: &Ranking, parts: CellParts) -> String {
     let scores = &ranking.scores;
     let mut caption = scores.measure.title();
     if scores.any(|cell| cell.std_dev().is_some()) {
-        caption += ": mean ± standard deviation over seeds";
+        caption += if parts.deviations { ": mean ± standard deviation" } else { ": mean" };
+        caption += " over seeds";
     }
-    caption += ", with the rank in brackets.";
+    caption += if parts.ranks { ", with the rank in brackets." } else { "." };
     caption +=
         if scores.measure.lower_is_better { " Lower is better." } else { " Higher is better." };
     if scores.any(|cell| cell.published.is_some()) {
@@ -66,15 +79,22 @@ fn row(ranking: &Ranking, label: &str, entry: impl Fn(usize) -> Option<Entry>) -
     iter::once(Entry::label(label)).chain(entries).collect()
 }
 
-fn score(ranking: &Ranking, dataset: usize, method: usize, best_rank: Option<f64>) -> Entry {
+fn score(
+    ranking: &Ranking,
+    dataset: usize,
+    method: usize,
+    best_rank: Option<f64>,
+    parts: CellParts,
+) -> Entry {
     let cell = &ranking.scores.cells[dataset][method];
     let measure = &ranking.scores.measure;
     let Some(mean) = cell.mean() else { return Entry::label(cell.status()) };
     let rank = ranking.rank(dataset, method);
+    let deviation = cell.std_dev().filter(|_| parts.deviations);
     let suffix = [
-        cell.std_dev().map(|deviation| format!(" ± {}", measure.show_mean(deviation))),
+        deviation.map(|deviation| format!(" ± {}", measure.show_mean(deviation))),
         cell.is_partial().then(|| "†".to_owned()),
-        rank.map(|rank| format!(" ({rank})")),
+        rank.filter(|_| parts.ranks).map(|rank| format!(" ({rank})")),
     ];
     let text = if cell.values.len() > 1 { measure.show_mean(mean) } else { measure.show(mean) };
     let entry = Entry { suffix: suffix.into_iter().flatten().collect(), ..Entry::number(text) };

@@ -8,7 +8,7 @@ use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use smile_bench::Error;
-use smile_bench::bindings::{self, ReportChoices};
+use smile_bench::bindings::{self, LatexChoices, RenderedFigure, ReportChoices};
 
 use crate::experiment;
 use crate::failure::{exception, guarded};
@@ -21,6 +21,13 @@ fn work<T: Send>(py: Python<'_>, task: impl FnOnce() -> Result<T, Error> + Send)
 
 fn report_choices(keys: &Bound<'_, PyDict>) -> PyResult<ReportChoices> {
     ReportChoices::from_keys(experiment::table(keys)?).map_err(exception)
+}
+
+/// The arguments of Python's `Figure`: the content by file extension, and the caption.
+type Figure = (BTreeMap<&'static str, Vec<u8>>, String);
+
+fn figure(RenderedFigure { formats, caption }: RenderedFigure) -> Figure {
+    (BTreeMap::from_iter(formats), caption)
 }
 
 #[pyclass(frozen)]
@@ -100,12 +107,20 @@ impl Standings {
         work(py, || Ok(self.0.html()))
     }
 
-    fn latex(&self, py: Python<'_>, table: Option<&str>) -> PyResult<String> {
-        work(py, || self.0.latex(table))
+    fn latex(
+        &self,
+        py: Python<'_>,
+        table: Option<String>,
+        methods: Option<Vec<String>>,
+        caption: Option<String>,
+        deviations: bool,
+        ranks: bool,
+    ) -> PyResult<String> {
+        work(py, || self.0.latex(&LatexChoices { table, methods, caption, deviations, ranks }))
     }
 
-    fn diagram(&self, py: Python<'_>, table: Option<&str>) -> PyResult<Vec<(&str, Vec<u8>)>> {
-        work(py, || self.0.diagram(table))
+    fn diagram(&self, py: Python<'_>, table: Option<&str>) -> PyResult<Figure> {
+        work(py, || self.0.diagram(table)).map(figure)
     }
 
     fn ranks_and_tests(&self, py: Python<'_>) -> PyResult<[Vec<u8>; 2]> {

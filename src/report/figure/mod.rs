@@ -28,5 +28,6 @@ pub(super) use confusion::confusion;
 pub(super) use cost::cost;
 pub(super) use curves::curves;
 pub(super) use output::Figure;
+pub use output::RenderedFigure;
 pub(super) use ranking::ranking;
 pub(super) use sweep::sweeps;

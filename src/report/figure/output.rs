@@ -18,6 +18,20 @@ pub(in crate::report) struct Figure {
     canvas: Canvas,
 }
 
+/// A figure for a program that shows it or saves it.
+pub struct RenderedFigure {
+    /// What the figure shows, and what it leaves out.
+    pub caption: String,
+    /// Each format's file extension and content.
+    pub formats: Vec<(&'static str, Vec<u8>)>,
+}
+
+impl From<Figure> for RenderedFigure {
+    fn from(figure: Figure) -> Self {
+        Self { formats: figure.formats(), caption: figure.caption }
+    }
+}
+
 /// The part of a figure's name that says its metric. The accuracy's figures have none.
 pub(super) fn metric_part(metric: &str) -> &str {
     if metric == ACCURACY { "" } else { metric }
