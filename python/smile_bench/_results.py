@@ -180,6 +180,25 @@ class Results:
         """The critical-difference diagram or, with one dataset, the scores themselves."""
         return Figure(*self._standings(metric, options).diagram(table))
 
+    def trace_figure(
+        self,
+        name: str,
+        dataset: str | None = None,
+        *,
+        methods: str | Iterable[str] | None = None,
+        width: Literal["column", "page"] | None = None,
+    ) -> Figure:
+        """One of the `traces` along the stream, by its column `row`, with the change points.
+
+        Args:
+            name: The trace's name.
+            dataset: The dataset's name. The default is the first that has the trace.
+            methods: The methods or sweeps to show. The default is the best that have the trace.
+            width: The room for the figure in a two-column paper.
+        """
+        choices = report_choices({"width": width})
+        return Figure(*self._results.trace_figure(name, dataset, _method_names(methods), choices))
+
     def write_report(
         self,
         folder: PathLike,

@@ -7,7 +7,7 @@ mod stream;
 mod wording;
 
 pub use experiment::{experiment, experiment_file, limit_keys, one_dataset, run_keys};
-pub use standings::{Standings, table, trace_tables};
+pub use standings::{Standings, table, trace_figure, trace_tables};
 pub use stream::Stream;
 pub use wording::KEYWORDS;
 

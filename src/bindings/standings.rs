@@ -8,7 +8,7 @@ use super::KEYWORDS;
 use super::experiment::refuse;
 use crate::config::{from_table, keys_of};
 use crate::report::{
-    LatexChoices, Options, Overview, RenderedFigure, Report, ReportChoices, TableOptions,
+    self, LatexChoices, Options, Overview, RenderedFigure, Report, ReportChoices, TableOptions,
     TableReport, rank_table,
 };
 use crate::setting::Table;
@@ -23,6 +23,18 @@ pub fn table(results: &Results, name: &str) -> Option<Vec<u8>> {
 /// The tables of `traces/`, as Parquet and by name.
 pub fn trace_tables(results: &Results) -> BTreeMap<String, Vec<u8>> {
     results.trace_tables().map(|(name, table)| (name.to_owned(), parquet(table))).collect()
+}
+
+/// The figure of one trace. The default is the first dataset that has it, and the best methods.
+pub fn trace_figure(
+    results: &Results,
+    name: &str,
+    dataset: Option<&str>,
+    methods: Option<&[String]>,
+    choices: ReportChoices,
+) -> Result<RenderedFigure, Error> {
+    let options = results.chosen_options(&[], choices, KEYWORDS)?;
+    report::trace_figure(results, name, dataset, methods, &options).map_err(Error::input)
 }
 
 fn parquet(table: ParquetTable) -> Vec<u8> {

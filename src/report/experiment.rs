@@ -12,7 +12,9 @@ use super::scores::RunGrid;
 use super::section::Section;
 use super::subset::{Subset, named_methods};
 use super::words::list;
-use super::{LatexChoices, Options, cautions, export, figure, protocol, run_tables, tables};
+use super::{
+    LatexChoices, Options, cautions, export, figure, protocol, run_tables, tables, traces,
+};
 use crate::metric::{ACCURACY, MetricInfo};
 use crate::store::{ParquetTable, Results, StoreError};
 use crate::words::counted;
@@ -161,8 +163,8 @@ impl<'a> Report<'a> {
         document.push(Block::Definitions(sources.chain(specs).collect()));
     }
 
-    /// Adds the sweeps, curves and cost figures. Accuracy gets its curves and its cost figure even
-    /// if the report ranks by other metrics.
+    /// Adds the sweeps, curves, traces and cost figures. Accuracy gets its curves and its cost
+    /// figure even if the report ranks by other metrics.
     fn add_figures(&self, document: &mut Document) {
         let grid = &self.grid;
         let Options { metrics, width, .. } = self.options;
@@ -177,6 +179,7 @@ impl<'a> Report<'a> {
             let curves = figure::curves(grid, metric, &self.subsets, *width);
             document.figures(&format!("{} over time", metric.label), curves);
         }
+        traces::add_figures(document, grid, self.options);
         document.figures("The champion's learners", figure::champions(grid, *width));
         let scores = metrics().filter(|metric| !metric.is_cost());
         document.figures(

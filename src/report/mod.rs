@@ -32,6 +32,7 @@ mod subset;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod traces;
 mod words;
 
 pub(crate) use experiment::Report;
@@ -45,3 +46,4 @@ pub(crate) use overview::Overview;
 pub use paper_table::LatexChoices;
 pub(crate) use scores::Scores;
 pub(crate) use standalone::TableReport;
+pub(crate) use traces::trace_figure;

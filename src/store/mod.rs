@@ -36,3 +36,4 @@ pub(crate) use predictions::PredictionTable;
 pub(crate) use record::JobRecord;
 pub(crate) use results::{Absence, MissingRun};
 pub use results::{Results, Run};
+pub(crate) use tidy::distinct;

@@ -167,7 +167,7 @@ impl Results {
 }
 
 /// The items without those whose key has come before.
-pub(super) fn distinct<T, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<T> {
+pub(crate) fn distinct<T, K: Ord>(items: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<T> {
     let mut seen = std::collections::BTreeSet::new();
     items.filter(|item| seen.insert(key(item))).collect()
 }

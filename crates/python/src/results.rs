@@ -67,6 +67,18 @@ impl Results {
         work(py, || Ok(bindings::trace_tables(&self.0)))
     }
 
+    fn trace_figure(
+        &self,
+        name: &str,
+        dataset: Option<&str>,
+        methods: Option<Vec<String>>,
+        choices: &Bound<'_, PyDict>,
+    ) -> PyResult<Figure> {
+        let (py, choices) = (choices.py(), report_choices(choices)?);
+        let draw = || bindings::trace_figure(&self.0, name, dataset, methods.as_deref(), choices);
+        work(py, draw).map(figure)
+    }
+
     fn standings(&self, metrics: Vec<String>, choices: &Bound<'_, PyDict>) -> PyResult<Standings> {
         let ranked =
             bindings::Standings::of_results(self.0.clone(), &metrics, report_choices(choices)?);

@@ -5,7 +5,9 @@ use super::canvas::{Canvas, Pen};
 use super::palette::Style;
 use super::series::Series;
 
-const LANE: f64 = 11.0;
+pub(super) const LANE: f64 = 11.0;
+/// How far a tall tick reaches from the middle of its lane.
+pub(super) const TALL: f64 = 0.4 * LANE;
 /// Ticks closer together than this would be drawn over each other.
 const RESOLUTION: f64 = 0.5;
 
@@ -21,15 +23,32 @@ pub(super) fn draw(canvas: &mut Canvas, series: &[Series], x_axis: &Axis, top: f
     let lanes = series.iter().filter_map(|series| Some((series.method, series.alarms.as_ref()?)));
     for (lane, (method, alarms)) in lanes.enumerate() {
         let style = Style::of(method);
-        let middle = top + LANE * (lane as f64 + 0.5);
-        canvas.marker((x_axis.ends.0 - LANE, middle), style);
-        canvas.line(&[(x_axis.ends.0, middle), (x_axis.ends.1, middle)], GRID);
-        for (rows, reach) in [(&alarms.warnings, 0.12 * LANE), (&alarms.drifts, 0.4 * LANE)] {
-            let mut places = Vec::from_iter(rows.iter().map(|&row| x_axis.at(row as f64)));
-            places.retain(|&x| x >= x_axis.ends.0);
-            places.dedup_by(|x, earlier| *x - *earlier < RESOLUTION);
-            let ticks = places.into_iter().map(|x| [(x, middle - reach), (x, middle + reach)]);
-            canvas.lines(ticks, Pen::solid(style.colour, 0.8));
+        let middle = draw_lane(canvas, style, x_axis, top + LANE * lane as f64);
+        for (rows, reach) in [(&alarms.warnings, 0.12 * LANE), (&alarms.drifts, TALL)] {
+            let places = rows.iter().map(|&row| x_axis.at(row as f64));
+            draw_ticks(canvas, places.filter(|&x| x >= x_axis.ends.0), middle, reach, style);
         }
     }
+}
+
+/// Draws an empty lane with its marker at the left, and returns the height of its middle.
+pub(super) fn draw_lane(canvas: &mut Canvas, style: Style, x_axis: &Axis, top: f64) -> f64 {
+    let middle = top + LANE / 2.0;
+    canvas.marker((x_axis.ends.0 - LANE, middle), style);
+    canvas.line(&[(x_axis.ends.0, middle), (x_axis.ends.1, middle)], GRID);
+    middle
+}
+
+/// Draws a tick at each of the rising `places`, which reaches up and down from `middle`.
+pub(super) fn draw_ticks(
+    canvas: &mut Canvas,
+    places: impl Iterator<Item = f64>,
+    middle: f64,
+    reach: f64,
+    style: Style,
+) {
+    let mut places = Vec::from_iter(places);
+    places.dedup_by(|x, earlier| *x - *earlier < RESOLUTION);
+    let ticks = places.into_iter().map(|x| [(x, middle - reach), (x, middle + reach)]);
+    canvas.lines(ticks, Pen::solid(style.colour, 0.8));
 }

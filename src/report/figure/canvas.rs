@@ -1,5 +1,6 @@
 //! A drawing that grows to hold whatever is drawn, so that nothing is ever cut off.
 
+use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 
 use super::font::{self, SMALL, TEXT};
@@ -16,6 +17,8 @@ pub(super) const MAX_LABELS: usize = 120;
 pub(super) const MARGIN: f64 = 4.0;
 pub(super) const BAND_OPACITY: f64 = 0.16;
 pub(super) const CIRCLE_RADIUS: f64 = 3.8;
+/// The number of markers on a curve. They tell it from the others without colour.
+const MARKERS: usize = 3;
 
 #[derive(Clone, Copy)]
 pub(super) struct Text {
@@ -186,6 +189,17 @@ impl Canvas {
             (x + radius * sine, y - radius * cosine)
         };
         self.area((0..corners).map(corner).collect(), colour, Fill::Solid);
+    }
+
+    /// Marks a few of the `points` of the curve `at` among `count`. The curves take turns along the
+    /// axis, so that their markers do not pile up.
+    pub(super) fn markers(&mut self, points: &[Point], style: Style, at: usize, count: usize) {
+        let turn = |round| (2 * (round * count + at) + 1) * points.len() / (2 * MARKERS * count);
+        for &point in
+            BTreeSet::from_iter((0..MARKERS).map(turn)).into_iter().filter_map(|at| points.get(at))
+        {
+            self.marker(point, style);
+        }
     }
 
     fn area(&mut self, outline: Vec<Point>, colour: Colour, fill: Fill) {

@@ -6,10 +6,10 @@ use super::axis::Axis;
 use super::canvas::{Canvas, Pen, Point};
 use super::font::{self, TEXT};
 use super::output::metric_part;
-use super::palette::{GREY, Style};
+use super::palette::Style;
 use super::print_area::PrintArea;
 use super::series::Series;
-use super::{Figure, alarms, legend};
+use super::{Figure, alarms, changes, legend};
 use crate::config::Width;
 use crate::metric::MetricInfo;
 use crate::plan::PlannedDataset;
@@ -21,9 +21,6 @@ const PANEL_SPACING: f64 = 16.0;
 /// More methods than this are spread over several figures, up to `MAX_FIGURES`.
 const MAX_CURVES: usize = 10;
 const MAX_FIGURES: usize = 4;
-/// The number of markers on a curve. They tell it from the others without colour.
-const MARKERS: usize = 3;
-const CHANGE: Pen = Pen { colour: GREY, width: 0.9, dashes: &[3.0, 3.0] };
 
 /// Makes a figure for each dataset and table, or several when there are many methods.
 pub(in crate::report) fn curves(
@@ -99,12 +96,7 @@ impl Plot<'_> {
         if self.series.iter().any(Series::has_band) {
             caption += " Coloured bands span one standard deviation over seeds to each side.";
         }
-        if self.dataset.changes.iter().any(|change| change.width == 0) {
-            caption += " Dashed verticals are the known change points.";
-        }
-        if self.dataset.changes.iter().any(|change| change.width > 0) {
-            caption += " Grey bands are the known gradual drifts.";
-        }
+        caption += &changes::caption(self.dataset);
         if alarms::height(self.series) > 0.0 {
             caption += alarms::CAPTION;
         }
@@ -137,7 +129,7 @@ impl Plot<'_> {
             let scores = points.flat_map(|point| point.edges()).map(|(_, score)| score);
             let y_axis = Axis::around(scores, (top + height, top), 22.0);
             y_axis.draw_beside(&mut canvas, x_axis.ends, title);
-            self.draw_changes(&mut canvas, &x_axis, y_axis.ends);
+            changes::draw(&mut canvas, self.dataset, &x_axis, y_axis.ends);
             self.draw_series(&mut canvas, panel, |(row, score)| (x_axis.at(row), y_axis.at(score)));
             if panel + 1 < titles.len() || lanes > 0.0 {
                 x_axis.draw_unlabelled(&mut canvas, top + height);
@@ -147,28 +139,11 @@ impl Plot<'_> {
         if lanes > 0.0 {
             let top = bottom + PANEL_SPACING / 2.0;
             bottom = top + lanes;
-            self.draw_changes(&mut canvas, &x_axis, (bottom, top));
+            changes::draw(&mut canvas, self.dataset, &x_axis, (bottom, top));
             alarms::draw(&mut canvas, self.series, &x_axis, top);
         }
         x_axis.draw_below(&mut canvas, bottom, "Rows");
         canvas
-    }
-
-    fn draw_changes(&self, canvas: &mut Canvas, x_axis: &Axis, (bottom, top): Point) {
-        let (first, last) = (self.dataset.protocol.warm_up, self.dataset.rows);
-        for rows in
-            self.dataset.changes.iter().map(|change| change.rows()).filter(|rows| rows.end > first)
-        {
-            let [left, right] =
-                [rows.start, rows.end].map(|row| x_axis.at(row.clamp(first, last) as f64));
-            if rows.is_empty() {
-                canvas.line(&[(left, top), (left, bottom)], CHANGE);
-            } else {
-                // Even a short drift must show.
-                let right = right.max(left + 2.0);
-                canvas.band(vec![(left, top), (right, top), (right, bottom), (left, bottom)], GREY);
-            }
-        }
     }
 
     /// Draws one panel's bands and curves. The best method is drawn last, and so on top.
@@ -181,14 +156,8 @@ impl Plot<'_> {
         for (at, series) in self.series.iter().enumerate().rev() {
             let points = Vec::from_iter(series.panels[panel].iter().map(|at| place(at.middle())));
             let style = Style::of(series.method);
-            let count = self.series.len();
             canvas.line(&points, Pen::of(style));
-            // The series take turns along the axis, so that their markers do not pile up.
-            let turn =
-                |round| (2 * (round * count + at) + 1) * points.len() / (2 * MARKERS * count);
-            for point in BTreeSet::from_iter((0..MARKERS).map(turn)) {
-                canvas.marker(points[point], style);
-            }
+            canvas.markers(&points, style, at, self.series.len());
         }
     }
 }
