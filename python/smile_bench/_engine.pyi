@@ -45,7 +45,13 @@ def weight_scale(
 ) -> tuple[float, ...]: ...
 
 class Experiment:
-    def __init__(self, keys: _Keys, frames: dict[int, Path], options: RunOptions) -> None: ...
+    def __init__(
+        self,
+        keys: _Keys,
+        frames: dict[int, Path],
+        seeded: dict[int, dict[int, tuple[str, Path | None]]],
+        options: RunOptions,
+    ) -> None: ...
     @staticmethod
     def of_file(file: Path, limits: _Keys, options: RunOptions) -> Experiment: ...
     @staticmethod

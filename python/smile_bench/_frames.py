@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-_KINDS = "a path, a name, a pandas or Polars frame, an Arrow table, or (X, y)"
+_KINDS = "a path, a name, a frame, (X, y), an iterable of (x, y) or a function of a seed"
 
 
 def is_text(source: object) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _engine, _frames, _methods
+from . import _datasets, _engine, _methods
 from ._definition import Definition
 from ._libraries.estimator import Estimator
 from ._warnings import warn
@@ -22,20 +22,25 @@ class Keys:
     """The keys, with each frame written to a file and each object given a name in specs."""
 
     def __init__(self, given: Mapping[str, Any], scratch: Path) -> None:
-        self.frames: dict[int, Path] = {}
         self.definitions = _methods.registered()
-        self._scratch = scratch
         self._titles: list[str] = []
         self._with_fixed_seed: list[int] = []
         keys = dict(given)
-        if "datasets" in keys:
-            datasets = enumerate(_listed(keys["datasets"]))
-            keys["datasets"] = [self._dataset(*numbered) for numbered in datasets]
+        sources = keys.pop("datasets", None)
         if "methods" in keys:
             keys["methods"] = [self._method(*one) for one in enumerate(_listed(keys["methods"]))]
         if isinstance(keys.get("metrics"), str):
             keys["metrics"] = [keys["metrics"]]
         self.values: dict[str, Any] = plain(keys)
+        self.datasets = _datasets.Datasets(scratch, self.values)
+        if sources is not None:
+            self.values |= plain(
+                {
+                    "datasets": [
+                        self.datasets.keys(*one) for one in enumerate(_datasets.listed(sources))
+                    ]
+                }
+            )
         keys = self.values
         for method in (keys["methods"][position] for position in self._with_fixed_seed):
             if np.size(method.get("seeds", keys.get("seeds"))) > 1:
@@ -43,19 +48,6 @@ class Keys:
                     f"{method['name']} has a seed of its own, so every one of `seeds` gives it the "
                     "same result; leave its seed out, and it gets the run's"
                 )
-
-    def _dataset(self, position: int, given: Any) -> dict[str, Any]:
-        keys = dict(given) if isinstance(given, Mapping) else {"source": given}
-        if keys.get("source") is None or _frames.is_text(keys["source"]):
-            return keys
-        table, target = _frames.stream_table(keys["source"])
-        if target and keys.get("target") is not None:
-            raise ValueError("`target` cannot go with (X, y), in which y is the target; remove it")
-        self.frames[position] = self._scratch / f"{position}.parquet"
-        _frames.write(table, self.frames[position])
-        number = f" {len(self.frames)}" if len(self.frames) > 1 else ""
-        keys["source"] = keys.get("name") or f"frame{number}"
-        return keys | {"target": target} if target else keys
 
     def _method(self, position: int, given: Any) -> dict[str, Any]:
         keys = dict(given) if isinstance(given, Mapping) else {"spec": given}
@@ -90,13 +82,8 @@ class Keys:
 
 
 def _listed(value: Any) -> list[Any]:
-    """The value as a list. Anything else stands for a list of one, and so does `(X, y)`."""
-    is_pair = isinstance(value, tuple) and len(value) == 2 and _is_labels(value[1])
-    return list(value) if isinstance(value, list | tuple | Iterator) and not is_pair else [value]
-
-
-def _is_labels(value: Any) -> bool:
-    return isinstance(value, list) or len(getattr(value, "shape", ())) == 1
+    """The value as a list. Anything else stands for a list of one."""
+    return list(value) if isinstance(value, list | tuple | Iterator) else [value]
 
 
 def plain(value: Any, key: str = "", argument: str = "") -> Any:

@@ -52,8 +52,9 @@ def run(
         offline: Never downloads. Also `SMILE_OFFLINE`.
         progress: Shows how far the run is, in a notebook or on a terminal.
         **keys: Those of an experiment file, such as `datasets`, `methods`, `seeds` and `delay`. A
-            dataset is its keys or its `source` alone, which may be a frame, an Arrow table or
-            `(X, y)`. A method is its keys or its `spec` alone, which may be a class of your own, or
+            dataset is its keys or its `source` alone, which may be a frame, `(X, y)`, a River
+            dataset, an iterable of `(x, y)` or a function of a seed.
+            A method is its keys or its `spec` alone, which may be a class of your own, or
             a River, scikit-learn or CapyMOA classifier.
     """
     if _methods.is_worker():
@@ -70,7 +71,8 @@ def run(
         if file:
             grid = _engine.Experiment.of_file(file, given.values, options)
         else:
-            grid = _engine.Experiment({"name": "Experiment"} | given.values, given.frames, options)
+            values, files = {"name": "Experiment"} | given.values, given.datasets
+            grid = _engine.Experiment(values, files.frames, files.seeded, options)
         plugins = {one.key: one for one in _plugins.load(grid.plugins())}
         running = _engine.Run(grid, list((given.definitions | plugins).values()))
         results = _follow(running, Progress(progress), options.out)

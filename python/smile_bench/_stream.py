@@ -47,7 +47,7 @@ def read(
     offline: bool | None = None,
     **options: Any,
 ) -> Stream:
-    """Reads a file, a catalogue stream, a generator, a frame, an Arrow table or `(X, y)`.
+    """Reads any source that `run` takes, such as a file, a frame or an iterable of `(x, y)`.
 
     The `options` are a dataset's keys, such as `target`, `scale`, `limit` and `nominal`. The other
     arguments are as for `run`.
@@ -61,7 +61,7 @@ def read(
     with tempfile.TemporaryDirectory(prefix="smile-frames-") as scratch:
         keys = Keys({"datasets": [{"source": source, **options}]}, Path(scratch))
         (dataset,) = keys.values["datasets"]
-        stream = _engine.Experiment.of_dataset(dataset, keys.frames.get(0), places).read()
+        stream = _engine.Experiment.of_dataset(dataset, keys.datasets.frames.get(0), places).read()
     warn(*stream["warnings"])
     schema = Schema(*stream["names"])
     features, labels = stream["values"].reshape(-1, schema.width), stream["labels"].astype(np.int64)

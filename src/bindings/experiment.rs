@@ -4,17 +4,24 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::KEYWORDS;
-use crate::config::{Config, Limits, Origin, Problem, from_table, keys_of};
+use crate::config::{Config, Limits, Origin, Problem, SeededSources, from_table, keys_of};
 use crate::setting::Table;
 use crate::stream::DatasetOptions;
 use crate::{DatasetConfig, Error, Experiment};
 
 /// `frames` has a Parquet file for each dataset, by its position, whose `source` is only the name
-/// of a frame.
-pub fn experiment(keys: Table, frames: BTreeMap<usize, PathBuf>) -> Result<Experiment, Error> {
+/// of a frame. `seeded` is likewise for the datasets that a function makes under `vary`.
+pub fn experiment(
+    keys: Table,
+    frames: BTreeMap<usize, PathBuf>,
+    seeded: BTreeMap<usize, SeededSources>,
+) -> Result<Experiment, Error> {
     let mut config = Config::from_table(keys).map_err(refuse)?;
     for (position, file) in frames {
         config.datasets[position].frame = Some(file);
+    }
+    for (position, sources) in seeded {
+        config.datasets[position].seeded = sources;
     }
     Ok(in_python(Experiment { config, ..Experiment::default() }))
 }

@@ -11,6 +11,7 @@ pub use standings::{Standings, table, trace_figure, trace_tables};
 pub use stream::Stream;
 pub use wording::KEYWORDS;
 
+pub use crate::config::SeededSources;
 pub use crate::eval::BlockSize;
 pub use crate::eval::worker::{MethodCode, PythonRuntime, Session, StreamNames, Worker};
 pub use crate::exec::{check_memory, pool};

@@ -1,5 +1,6 @@
 //! A dataset's keys, and their setters.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::PathBuf;
 
@@ -8,6 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::protocol::{ProtocolConfig, protocol_setters};
 use crate::setting::{Positive, Rejected, Value, accept, flag, number, texts};
 use crate::stream::DatasetOptions;
+
+/// Each seed's own source, with the file of the frame that it names if it names one.
+pub type SeededSources = BTreeMap<u64, (String, Option<PathBuf>)>;
 
 /// One of an [`Experiment`](crate::Experiment)'s datasets. A text stands for its source alone.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -29,6 +33,9 @@ pub struct DatasetConfig {
     /// The file to which a front end has written the frame that `source` names.
     #[serde(skip)]
     pub(crate) frame: Option<PathBuf>,
+    /// What the function that `source` names returned for each seed, under `vary`.
+    #[serde(skip)]
+    pub(crate) seeded: SeededSources,
     #[serde(skip)]
     pub(crate) rejected: Option<Rejected>,
 }

@@ -15,7 +15,7 @@ mod run_options;
 mod table;
 mod toml_file;
 
-pub use dataset::DatasetConfig;
+pub use dataset::{DatasetConfig, SeededSources};
 pub(crate) use experiment::Config;
 pub use experiment::Experiment;
 pub(crate) use limits::Limits;

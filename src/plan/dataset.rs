@@ -12,6 +12,9 @@ pub(crate) struct PlannedDataset {
     pub name: String,
     /// A portable path, a stream's name, or a generator with all its parameters.
     pub source: String,
+    /// Whether a Python function made each seed's stream. `source` is then the dataset's name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_function: bool,
     /// A generator with only the parameters that the experiment gives it.
     pub generator: Option<String>,
     pub sha256: String,
@@ -91,8 +94,8 @@ impl PlannedDataset {
             && self.is_varied() == other.is_varied()
     }
 
-    /// A generator's whole spec, or a file's checksum.
+    /// A generator's whole spec, a function's name, or a file's checksum.
     fn origin(&self) -> &str {
-        if self.generator.is_some() { &self.source } else { &self.sha256 }
+        if self.generator.is_some() || self.is_from_function { &self.source } else { &self.sha256 }
     }
 }

@@ -1,7 +1,7 @@
 //! An experiment's datasets, with their globs expanded and their names settled.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::config::{Checked, KeyPath};
 use crate::outcome::Change;
@@ -9,6 +9,7 @@ use crate::plan::portable;
 use crate::protocol::Protocol;
 use crate::setting::{Positive, Table, Value};
 use crate::stream::{DataError, Source, StreamRequest, resolve_path};
+use crate::words::quote;
 use crate::{DatasetConfig, Error, Experiment};
 
 /// One row of the grid, before its data is read.
@@ -17,7 +18,10 @@ pub(crate) struct NamedDataset<'a> {
     pub config: &'a DatasetConfig,
     /// Where the config gives the source.
     pub path: KeyPath,
+    /// For a function under `vary`, this is the first seed's stream.
     pub request: StreamRequest,
+    /// Each seed's own source, if a function made them.
+    seeded: BTreeMap<u64, Source>,
     pub protocol: Protocol,
     /// The changes that the config gives in place of the stream's own, in rising order.
     pub changes: Option<Vec<Change>>,
@@ -29,6 +33,16 @@ impl NamedDataset<'_> {
     /// Whether even a method that draws no random numbers has a result for each seed.
     pub(crate) fn depends_on_seed(&self) -> bool {
         self.config.vary || self.protocol.is_random()
+    }
+
+    pub(super) fn is_from_function(&self) -> bool {
+        !self.seeded.is_empty()
+    }
+
+    /// The stream that `vary` gives to one of the run's seeds.
+    pub(super) fn varied(&self, seed: u64) -> StreamRequest {
+        let varied = self.request.varied(seed);
+        StreamRequest { source: self.seeded.get(&seed).cloned().unwrap_or(varied.source), ..varied }
     }
 }
 
@@ -74,10 +88,27 @@ fn expand<'a>(
     let text = config.source.as_ref().ok_or_else(|| at.missing("source", example))?;
     let given = config.name.as_ref().map(|name| at.key("name").name(name)).transpose()?;
     let path = at.key("source");
-    let (sources, is_glob) = sources(config, text, experiment).map_err(|error| match error {
-        DataError::Generator(error) => path.spec_problem(text, &error),
-        other => path.problem(other),
-    })?;
+    let resolve = |text: &str, frame: &Option<PathBuf>| match frame.clone() {
+        Some(file) => Ok((vec![Source::Frame { name: text.to_owned(), file }], false)),
+        None => sources(config, text, experiment).map_err(|error| match error {
+            DataError::Generator(error) => path.spec_problem(text, &error),
+            other => path.problem(other),
+        }),
+    };
+    let mut seeded = BTreeMap::new();
+    for (&seed, (text, frame)) in &config.seeded {
+        let Ok([source]) = <[Source; 1]>::try_from(resolve(text, frame)?.0) else {
+            return Err(path.problem(format!(
+                "{} matches several files; name one for each seed",
+                quote(text)
+            )));
+        };
+        seeded.insert(seed, source);
+    }
+    let (sources, is_glob) = match seeded.values().next() {
+        Some(first) => (vec![first.clone()], false),
+        None => resolve(text, &config.frame)?,
+    };
     let changes = changes(config, &at.key("change_points"))?;
     let protocol = Protocol::default().with(&experiment.config.protocol).with(&config.protocol);
     let mut options = config.options.clone();
@@ -90,16 +121,25 @@ fn expand<'a>(
         let name = match &given {
             Some(prefix) if is_glob => format!("{prefix}/{}", source.name()),
             Some(name) => name.clone(),
-            None => source.name(),
+            None if seeded.is_empty() => source.name(),
+            None => text.clone(),
         };
         let request = StreamRequest { source, options: options.clone() };
-        if config.vary && !request.is_seeded() {
+        if config.vary && seeded.is_empty() && !request.is_seeded() {
             let message = "`vary` needs a generator or a `shuffle`; add a `shuffle`, or remove it";
             return Err(path.problem(message));
         }
         let is_named = given.is_some() && !is_glob;
-        let (path, changes) = (path.clone(), changes.clone());
-        datasets.push(NamedDataset { name, config, path, request, protocol, changes, is_named });
+        datasets.push(NamedDataset {
+            name,
+            config,
+            path: path.clone(),
+            request,
+            seeded: seeded.clone(),
+            protocol,
+            changes: changes.clone(),
+            is_named,
+        });
     }
     Ok(datasets)
 }
@@ -110,9 +150,6 @@ fn sources(
     text: &str,
     experiment: &Experiment,
 ) -> Result<(Vec<Source>, bool), DataError> {
-    if let Some(file) = config.frame.clone() {
-        return Ok((vec![Source::Frame { name: text.to_owned(), file }], false));
-    }
     let whole = Source::parse(text, experiment.origin.base())?;
     let sources = match Source::expand(text, experiment.origin.base()) {
         // An optional glob with no match counts as one missing file.
@@ -189,7 +226,9 @@ fn given_keys(config: &DatasetConfig) -> BTreeMap<String, String> {
 /// Each dataset's source as a name may show it. Absolute paths lose the folders that they share.
 fn source_names(datasets: &[&mut NamedDataset<'_>], base: &Path) -> Vec<String> {
     let written = datasets.iter().map(|dataset| match &dataset.request.source {
-        Source::File(path) => path.strip_prefix(base).unwrap_or(path),
+        Source::File(path) if !dataset.is_from_function() => {
+            path.strip_prefix(base).unwrap_or(path)
+        }
         _ => Path::new(dataset.config.source.as_deref().unwrap_or_default()),
     });
     let absolute = written.clone().filter(|path| path.has_root());

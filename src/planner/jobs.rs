@@ -64,6 +64,9 @@ impl Grid<'_> {
 
     fn planned_dataset(&self, at: usize) -> Result<PlannedDataset, String> {
         let named = &self.datasets[at];
+        if named.is_from_function() {
+            self.streams.check_shapes(at, &named.name)?;
+        }
         let metadata = &self.streams.first(at).metadata;
         let base = self.experiment.origin.base();
         let varied =
@@ -79,9 +82,15 @@ impl Grid<'_> {
         });
         let planned = PlannedDataset {
             name: named.name.clone(),
-            source: published_source(&named.request.source, base),
+            source: match named.is_from_function() {
+                true => named.name.clone(),
+                false => published_source(&named.request.source, base),
+            },
+            is_from_function: named.is_from_function(),
             generator: match &named.request.source {
-                Source::Generator(generator) => Some(generator.brief()),
+                Source::Generator(generator) if !named.is_from_function() => {
+                    Some(generator.brief())
+                }
                 _ => None,
             },
             sha256: metadata.sha256.clone(),

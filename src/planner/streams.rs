@@ -8,6 +8,7 @@ use rayon::ThreadPool;
 
 use super::NamedDataset;
 use crate::stream::{DataCache, Dataset, Metadata, StreamRequest};
+use crate::words::counted;
 use crate::{Error, Experiment, Observer, Schema, parallel};
 
 /// Streams that fit in this together form a group, whose jobs run in any order among each other.
@@ -58,13 +59,13 @@ impl Streams {
                 distinct.len() - 1
             })
         };
-        for NamedDataset { config, request, path, .. } in datasets {
+        for named @ NamedDataset { config, request, path, .. } in datasets {
             if config.vary && !self.cache.can_be_reread(request) {
                 let message = "`vary` reads the rows once for each seed; save the pipe to a file";
                 return Err(experiment.refuse(path.problem(message)));
             }
             self.of_datasets.push(match config.vary {
-                true => seeds.iter().map(|&it| (Some(it), position(request.varied(it)))).collect(),
+                true => seeds.iter().map(|&it| (Some(it), position(named.varied(it)))).collect(),
                 false => vec![(None, position(request.clone()))],
             });
         }
@@ -103,6 +104,37 @@ impl Streams {
     /// A dataset's first stream. Any others have the same shape.
     pub(super) fn first(&self, dataset: usize) -> &Stream {
         &self[self.position(dataset, None)]
+    }
+
+    /// Refuses a varied dataset whose seeds' streams differ in shape, since the plan and the report
+    /// describe them all by the first.
+    pub(super) fn check_shapes(&self, dataset: usize, name: &str) -> Result<(), String> {
+        let aspects =
+            |Metadata { rows, features, classes, change_points, change_widths, .. }: &Metadata| {
+                [
+                    (counted(*rows, "row"), "give a `limit` that every seed reaches"),
+                    (counted(*features, "feature"), "give every seed the same features"),
+                    (format!("the classes {classes:?}"), "make every class occur for every seed"),
+                    (
+                        format!(
+                            "changes at {change_points:?} of widths {:?}",
+                            Vec::from_iter(change_widths.values())
+                        ),
+                        "keep them in one place",
+                    ),
+                ]
+            };
+        let mut streams =
+            self.varied(dataset).map(|(seed, stream)| (seed, aspects(&stream.metadata)));
+        let Some((first, usual)) = streams.next() else { return Ok(()) };
+        for (seed, own) in streams {
+            if let Some(((one, hint), (other, _))) = usual.iter().zip(&own).find(|(a, b)| a != b) {
+                return Err(format!(
+                    "{name} has {one} with the seed {first}, and {other} with the seed {seed}; {hint}"
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// Each seed's own stream, if the dataset is varied.

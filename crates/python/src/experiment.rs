@@ -96,9 +96,10 @@ impl Experiment {
     fn new(
         keys: &Bound<'_, PyDict>,
         frames: BTreeMap<usize, PathBuf>,
+        seeded: BTreeMap<usize, bindings::SeededSources>,
         options: RunOptions,
     ) -> PyResult<Self> {
-        options.apply(bindings::experiment(table(keys)?, frames))
+        options.apply(bindings::experiment(table(keys)?, frames, seeded))
     }
 
     #[staticmethod]

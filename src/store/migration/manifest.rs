@@ -129,6 +129,7 @@ fn dataset(old: Dataset) -> PlannedDataset {
     PlannedDataset {
         name: old.name,
         source: portable(&facts.source),
+        is_from_function: false,
         generator: old.generator.or((facts.format == "generator").then_some(facts.source)),
         sha256: old.sha256,
         row_hashes: None,

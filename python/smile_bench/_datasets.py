@@ -1,0 +1,176 @@
+"""Writes the sources that are Python objects to files, for the engine to read."""
+
+import functools
+import inspect
+import itertools
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import _frames, _options, _pairs
+
+# A function gets this seed without `vary`, so that more `seeds` leave its stream as it is.
+_DEFAULT_SEED = 1
+# The iterators that a `limit` cut short, by id. A second reading would silently get later rows.
+_CUT_SHORT: dict[int, Iterator[Any]] = {}
+
+
+def listed(datasets: Any) -> list[Any]:
+    """The datasets as a list. One source stands for a list of one, also `(X, y)` and pairs."""
+    if isinstance(datasets, Iterator):
+        first = list(itertools.islice(datasets, 1))
+        if first and not _pairs.is_pair(first[0]):
+            return [*first, *datasets]
+        _check_unread(datasets, _name(datasets))
+        return [{"name": _name(datasets), "source": itertools.chain(first, datasets)}]
+    is_table = isinstance(datasets, tuple) and len(datasets) == 2 and _is_labels(datasets[1])
+    is_list = isinstance(datasets, list | tuple) and not (is_table or _pairs.is_pairs(datasets))
+    return list(datasets) if is_list else [datasets]
+
+
+def _is_labels(value: Any) -> bool:
+    is_flat = isinstance(value, list) or len(getattr(value, "shape", ())) == 1
+    return is_flat and not _pairs.is_pairs(value)
+
+
+class Datasets:
+    """Gives each object that is a source a name and a file."""
+
+    def __init__(self, scratch: Path, experiment: Mapping[str, Any]) -> None:
+        self.frames: dict[int, Path] = {}
+        """The file of each dataset that has one, by the dataset's position."""
+        self.seeded: dict[int, dict[int, tuple[str, Path | None]]] = {}
+        """Each seed's source and file, for each dataset that a function makes under `vary`."""
+        self._files = (scratch / f"{number}.parquet" for number in itertools.count())
+        self._experiment = experiment
+        self._counts: Counter[str] = Counter()
+        self._names: dict[int, str] = {}
+
+    def keys(self, position: int, given: Any) -> dict[str, Any]:
+        """The keys of one dataset, with a text as its `source`."""
+        keys = dict(given) if isinstance(given, Mapping) else {"source": given}
+        source = keys.get("source")
+        if source is None or _frames.is_text(source):
+            return keys
+        is_pairs = _pairs.is_pairs(source)
+        is_function = callable(source) and not is_pairs
+        default = self._default_name(source if is_pairs or is_function else None)
+        name = keys.get("name") or default
+        if is_function and keys.get("vary"):
+            self.seeded[position] = {}
+            for seed in self._seeds():
+                own, file = self._write(_call(source, name, seed), f"{name} (seed {seed})", keys)
+                self.seeded[position][seed] = (own["source"], file)
+                target = own.get("target")
+            keys = keys | {"source": name, "target": target}
+        elif is_function:
+            keys, file = self._write(_call(source, name, _DEFAULT_SEED), name, keys)
+            self.frames |= {position: file} if file else {}
+            keys |= {} if file else {"name": name}
+        else:
+            if keys.get("vary") and keys.get("shuffle") is None:
+                raise ValueError(
+                    f"`vary` needs a seed to change, and {name} is one stream; give a function of "
+                    "a seed as the `source`, or add a `shuffle`"
+                )
+            _check_unread(source, name)
+            if isinstance(source, Iterator) and keys.get("limit"):
+                _CUT_SHORT[id(source)] = source
+            keys, file = self._write(source, name, keys)
+            self.frames |= {position: file} if file else {}
+        return keys | {"absent": None} if is_pairs or is_function else keys
+
+    def _default_name(self, source: object) -> str:
+        """Numbers the namesakes. An object that is listed twice keeps its name, and the engine tells
+        the two apart by their keys. `None` stands for any table."""
+        if source is None or id(source) not in self._names:
+            stem = "frame" if source is None else _name(source)
+            self._counts[stem] += 1
+            self._names[id(source)] = (
+                f"{stem} {self._counts[stem]}" if self._counts[stem] > 1 else stem
+            )
+        return self._names[id(source)]
+
+    def _seeds(self) -> list[int]:
+        """The seeds that any method runs with."""
+        usual = self._experiment.get("seeds", [_DEFAULT_SEED])
+        lists = (method.get("seeds", usual) for method in self._experiment.get("methods", []))
+        seeds = {
+            _whole("seeds", seed) for seeds in lists for seed in np.ravel(np.array(seeds, object))
+        }
+        return sorted(seeds) or [_DEFAULT_SEED]
+
+    def _write(
+        self, source: Any, name: str, keys: dict[str, Any]
+    ) -> tuple[dict[str, Any], Path | None]:
+        """Returns the keys by which the engine reads the source, and its file unless it is a text."""
+        if _frames.is_text(source):
+            return keys | {"source": os.fspath(source)}, None
+        if _pairs.is_pairs(source):
+            source = _read_pairs(source, name, keys)
+        table, target = _frames.stream_table(source)
+        if target and keys.get("target") is not None:
+            raise ValueError("`target` cannot go with (X, y), in which y is the target; remove it")
+        file = next(self._files)
+        _frames.write(table, file)
+        return keys | {"source": name} | ({"target": target} if target else {}), file
+
+
+def _read_pairs(source: Any, name: str, keys: dict[str, Any]) -> tuple[Any, list[Any]]:
+    absent, limit, missing = keys.get("absent"), keys.get("limit"), keys.get("missing")
+    if absent not in (None, "missing", "zero"):
+        raise ValueError(f'`absent` must be "missing" or "zero", not {absent!r:.80}')
+    limit = None if limit is None else _whole("limit", limit, least=1)
+    spellings = [] if missing is None else [str(one) for one in np.ravel(np.array(missing, object))]
+    return _pairs.read(source, name, limit, absent, spellings)
+
+
+def _whole(key: str, value: object, least: int = 0) -> int:
+    """Takes a number such as 1e4 too, as the engine does."""
+    is_whole = isinstance(value, float) and value.is_integer()
+    return _options.whole(key, int(value) if is_whole else value, least)  # type: ignore[call-overload]
+
+
+def _check_unread(source: object, name: str) -> None:
+    if id(source) in _CUT_SHORT:
+        raise ValueError(
+            f"{name} is an iterator whose first rows were read already; make it anew, or give a "
+            "list or a function of a seed"
+        )
+
+
+def _name(source: Any) -> str:
+    """The name of a function, of a generator's function or of a dataset's class."""
+    if isinstance(source, functools.partial):
+        return _name(source.func)
+    is_container = type(source).__module__ in ("builtins", "itertools", "collections")
+    name: str = getattr(source, "__name__", "" if is_container else type(source).__name__)
+    return name if name.isidentifier() and not name.startswith("__") else "stream"
+
+
+def _call(function: Callable[..., Any], name: str, seed: int) -> Any:
+    """Gives the seed to the parameter that is named for it, or else to the only required one."""
+    parameters = inspect.signature(function).parameters
+    required = [
+        one
+        for one in parameters.values()
+        if one.default is one.empty and one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
+    ]
+    taker = parameters.get("seed") or parameters.get("random_state") or next(iter(required), None)
+    if taker is None or required not in ([], [taker]):
+        raise TypeError(
+            f"`source` is the function {name}, which must take a seed and need nothing else; give "
+            "it a parameter `seed`, or give what it returns"
+        )
+    source = (
+        function(seed) if taker.kind == taker.POSITIONAL_ONLY else function(**{taker.name: seed})
+    )
+    if source is None or isinstance(source, Mapping):
+        raise TypeError(
+            f"{name} must return a source, such as a frame or pairs (x, y), not {source!r:.80}"
+        )
+    return source
