@@ -114,6 +114,31 @@ pub(super) fn set_score(run: &mut Run, metric: &str, score: f64) {
     run.scores.iter_mut().find(|(name, _)| **name == *metric).unwrap().1 = Some(score);
 }
 
+/// Gives every run traces of each shape that gets a figure.
+pub(super) fn with_row_traces(mut results: Results) -> Results {
+    let rows = results.plan.datasets[0].rows as i64;
+    let mut rng = Rng::new(2);
+    for run in &mut results.runs {
+        let events = Vec::from_iter((0..20).map(|_| rng.below(rows as usize) as i64));
+        let steps = || (1..=1000).map(|step| step * rows / 1000);
+        let error = |row| {
+            if row > rows * 9 / 10 { f64::NAN } else { (row % 1500) as f64 + 90.0 * rng.normal() }
+        };
+        run.traces.extend([
+            Trace::new("resets").integers("row", events.clone()),
+            Trace::new("changes")
+                .integers("row", events)
+                .integers("member", (0..20).map(|at| at % 3))
+                .texts("kind", ["warning", "a drift of the whole concept"].repeat(10)),
+            Trace::new("state")
+                .integers("row", steps())
+                .reals("error", steps().map(error))
+                .reals("a_weight_that_shrinks_until_it_underflows", (0..1000).map(|_| 1e-320)),
+        ]);
+    }
+    results
+}
+
 fn traces(method: &PlannedMethod, chunks: u64, rng: &mut Rng) -> Vec<Trace> {
     if method.family.is_none() {
         return Vec::new();

@@ -5,13 +5,14 @@ use resvg::usvg::{self, roxmltree};
 use tempfile::TempDir;
 use unicode_width::UnicodeWidthStr;
 
-use super::fixture::{method, results, set_score, sweep};
+use super::fixture::{method, results, set_score, sweep, with_row_traces};
 use super::measure::Measure;
 use super::ranking::Ranking;
 use super::scores::SeedScores;
 use super::*;
+use crate::Trace;
 use crate::config::{Percentage, TableConfig, Width};
-use crate::plan::PlannedMethod;
+use crate::plan::{Implementation, PlannedMethod};
 use crate::random::Rng;
 use crate::store::{Absence, MissingRun, Results};
 
@@ -87,6 +88,93 @@ fn time_is_ranked_with_the_least_first() {
     set_score(&mut results.runs[1], "cpu_seconds", 0.5);
     let options = Options { metrics: vec!["cpu_seconds".to_owned()], ..Options::default() };
     assert_has(&Report::new(&results, &options).summary(100), &["20.0 (2)  0.500 (1)"]);
+}
+
+#[test]
+fn costs_of_mixed_implementations_are_marked_and_scores_are_not() {
+    let mut results = results(&["d"], methods(&["ours", "mine", "program"]), 1, 2);
+    let options =
+        Options { metrics: ["cpu_seconds", "kappa"].map(Into::into).into(), ..Options::default() };
+    assert!(!Report::new(&results, &options).summary(200).contains("implementation"));
+    results.runs[1].implementation = Implementation::Python;
+    results.runs[2].implementation = Implementation::External;
+    let report = Report::new(&results, &options);
+    let dir = TempDir::new().unwrap();
+    report.write(dir.path()).unwrap();
+    for file in [
+        "report.html",
+        "summary.md",
+        "tables/cpu_seconds.tex",
+        "tables/metrics.tex",
+        "figures/kappa-cpu-time.svg",
+    ] {
+        let text = read(&dir, file).replace(['\\', '{', '}'], "");
+        assert_has(&text, &["mine [Python]", "program [external]", "built-in: ours."]);
+    }
+    assert_has(&report.summary(200), &["mine [Python]", "in part: mine."]);
+    for file in ["tables/kappa.tex", "tables/cpu_seconds.csv"] {
+        assert!(!read(&dir, file).contains("Python"));
+    }
+}
+
+/// The SVG and the caption of a trace that each of so many methods has with two seeds.
+fn drawn(trace: &Trace, methods: usize) -> (String, String) {
+    let mut results = results(&["d"], long_named(methods), 2, 100);
+    for run in &mut results.runs {
+        run.traces = vec![trace.clone()];
+    }
+    let (grid, all) = (scores::RunGrid::new(&results), Vec::from_iter(0..methods));
+    let figure = figure::trace(&grid, trace.name(), 0, &all, Width::Page).unwrap();
+    (figure.svg, figure.caption)
+}
+
+#[test]
+fn an_event_at_a_change_point_is_drawn_on_it() {
+    let (svg, _) = drawn(&Trace::new("resets").integers("row", [25_000]), 1);
+    let x = |paint: &str| {
+        let path = svg.lines().find(|line| line.contains(paint)).unwrap();
+        path.split(['M', ' ']).nth(2).unwrap().to_owned()
+    };
+    assert_eq!(x("stroke-dasharray"), x("stroke=\"#0072b2\""));
+}
+
+#[test]
+fn a_long_trace_gives_a_small_figure_that_keeps_its_extremes_in_any_order() {
+    let trace = |rows: Vec<i64>| {
+        let values = rows.iter().map(|&row| if row == 777 { 5000.0 } else { (row % 7) as f64 });
+        Trace::new("loss").reals("loss", values).integers("row", rows)
+    };
+    let (svg, caption) = drawn(&trace((1..=100_000).collect()), 1);
+    assert!(svg.len() < 20_000, "{}", svg.len());
+    assert_has(&svg, &[">5,000<"]);
+    assert_has(&caption, &["stretch of 500 rows"]);
+    assert_eq!(svg, drawn(&trace((1..=100_000).rev().collect()), 1).0);
+}
+
+#[test]
+fn a_traces_figure_says_what_it_leaves_out() {
+    let rows = |rows: Vec<i64>| Trace::new("t").integers("row", rows);
+    let twenty = || rows((1..=20).collect());
+    let members = rows(vec![10, 10, 20, 20, 30, 30]).integers("member", [0, 1].repeat(3));
+    let wide = ["a", "b", "c", "d", "e"].iter().fold(twenty(), |all, it| all.integers(it, 0..20));
+    let cases = [
+        (twenty(), 1, "The seed is 1, and the other seeds are left out."),
+        (twenty(), 7, "Methods left out: online_bagging(size=6,"),
+        (wide, 1, "Columns left out: e."),
+        (twenty().texts("note", (0..20).map(|at| at.to_string())), 1, "Columns left out: note."),
+        (twenty().reals("unset", [f64::NAN; 20]), 1, "Columns left out: unset."),
+        (rows(vec![-1, 5, 100_001]), 1, "outside the stream, 2 in all, are left out"),
+        (Trace::new("t").texts("row", [""; 0]), 1, "The trace is empty for online_bagging"),
+        (
+            rows(vec![1, 2]).reals("size", [f64::MIN, f64::MAX]).texts("kind", ["<b>"; 2]),
+            1,
+            ">&lt;b&gt;<",
+        ),
+        (members.reals("weight", [0.5; 6]), 1, ">member 1<"),
+    ];
+    for (trace, methods, words) in cases {
+        assert_has(&drawn(&trace, methods).0, &[words]);
+    }
 }
 
 #[test]
@@ -249,8 +337,10 @@ fn every_kind_of_figure_fits_its_room_and_no_text_overlaps_or_is_cut_off() {
         ),
     ];
     let mut kinds = std::collections::BTreeSet::new();
-    let grids =
-        [results(&["d1", "d2"], long_named(20), 2, 300), results(&["d"], sweeps.concat(), 2, 4)];
+    let grids = [
+        results(&["d1", "d2"], long_named(20), 2, 300),
+        with_row_traces(results(&["d"], sweeps.concat(), 2, 4)),
+    ];
     let rooms = [(Width::Column, 333.0), (Width::Page, 686.0)];
     for (results, (width, room)) in grids.iter().flat_map(|grid| rooms.map(|room| (grid, room))) {
         let metrics = ["accuracy", "log_loss"].map(str::to_owned).into();
@@ -277,7 +367,17 @@ fn every_kind_of_figure_fits_its_room_and_no_text_overlaps_or_is_cut_off() {
     }
     assert_eq!(
         Vec::from_iter(kinds),
-        ["accuracy", "champion", "confusion", "critical", "curves", "log_loss", "scores", "sweep"]
+        [
+            "accuracy",
+            "champion",
+            "confusion",
+            "critical",
+            "curves",
+            "log_loss",
+            "scores",
+            "sweep",
+            "trace"
+        ]
     );
 }
 

@@ -1,0 +1,56 @@
+"""The tables and figures that results give in Python."""
+
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import smile_bench as sb
+from support import RBF, Centroid, smile
+
+
+@pytest.fixture(scope="module")
+def results():
+    methods = ["nb", "majority", {"name": "bag", "spec": "ob", "sweep": {"size": [2, 3]}}]
+    return sb.run(datasets=[RBF, "led(rows=300)"], methods=methods, seeds=[1, 2])
+
+
+def body(latex):
+    return latex[latex.index(r"\toprule") :]
+
+
+def test_chosen_methods_have_the_table_of_an_experiment_with_those_alone(results):
+    methods = [{"name": "bag", "spec": "ob", "sweep": {"size": [2, 3]}}, "majority"]
+    alone = sb.run(datasets=[RBF, "led(rows=300)"], methods=methods, seeds=[1, 2])
+    latex = results.latex(methods=["bag", "majority"])
+    assert body(latex) == body(alone.latex())
+    assert "left out of this table and its ranks: nb." in latex
+    with pytest.raises(ValueError, match="`methods`: .*did you mean `majority`"):
+        results.latex(methods="majorty")
+
+
+def test_a_caption_is_text_and_cells_can_be_bare(results):
+    latex = results.latex(caption=r"50% of \A_1", deviations=False, ranks=False)
+    assert r"\caption{50\% of \textbackslash{}A\_1}" in latex
+    assert r"\pm" not in latex and " (" not in body(latex) and r"\textbf" in latex
+    assert "deviation" not in results.latex(deviations=False)
+    assert "brackets" not in results.latex(ranks=False)
+
+
+def test_a_ranked_table_takes_the_same_arguments():
+    scores = pd.DataFrame({"a": [0.9, 0.8], "b": [0.7, 0.6], "c": [0.5, 0.65]}, index=["x", "y"])
+    latex = sb.rank(scores, higher_is_better=True).latex(methods=["c", "b"], caption="Ours")
+    assert body(latex) == body(sb.rank(scores[["c", "b"]], higher_is_better=True).latex())
+    assert r"\caption{Ours. Methods left out of this table and its ranks: a.}" in latex
+
+
+def test_costs_say_which_methods_are_python_also_in_a_released_folder():
+    results = sb.run(datasets=RBF, methods=["nb", Centroid])
+    assert list(results.runs["implementation"]) == ["built-in", "Python"]
+    for text in [results.summary("cpu_seconds"), sb.rank(results, metric="model_bytes").summary()]:
+        assert "[Python]" in text and "built-in: nb." in text
+    shutil.copytree(Path(__file__).parent / "fixtures/plugin", "old")
+    assert list(sb.load("old/results").runs["implementation"]) == ["Python"] * 3
+    methods = ["-m", "nb", "-m", "ob(size=2, base=mine)"]
+    table = smile("eval", "sea(rows=60)", "--plugin", "old/mine.py", *methods).stdout
+    assert [line.split()[-1] for line in table.splitlines()[1:]] == ["built-in", "Python"]
