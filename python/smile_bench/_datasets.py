@@ -19,7 +19,7 @@ _DEFAULT_SEED = 1
 _CUT_SHORT: dict[int, Iterator[Any]] = {}
 
 
-def listed(datasets: Any) -> list[Any]:
+def _listed(datasets: Any) -> list[Any]:
     """The datasets as a list. One source stands for a list of one, also `(X, y)` and pairs."""
     if isinstance(datasets, Iterator):
         first = list(itertools.islice(datasets, 1))
@@ -50,66 +50,70 @@ class Datasets:
         self._counts: Counter[str] = Counter()
         self._names: dict[int, str] = {}
 
-    def keys(self, position: int, given: Any) -> dict[str, Any]:
-        """The keys of one dataset, with a text as its `source`."""
+    def keys(self, given: Any) -> list[dict[str, Any]]:
+        """The keys of each dataset in the argument `datasets`, with a text as its `source`."""
+        return [self._dataset(position, one) for position, one in enumerate(_listed(given))]
+
+    def _dataset(self, position: int, given: Any) -> dict[str, Any]:
         keys = dict(given) if isinstance(given, Mapping) else {"source": given}
         source = keys.get("source")
         if source is None or _frames.is_text(source):
             return keys
-        is_pairs = _pairs.is_pairs(source)
-        is_function = callable(source) and not is_pairs
-        default = self._default_name(source if is_pairs or is_function else None)
-        name = keys.get("name") or default
-        if is_function and keys.get("vary"):
-            self.seeded[position] = {}
-            for seed in self._seeds():
-                own, file = self._write(_call(source, name, seed), f"{name} (seed {seed})", keys)
-                self.seeded[position][seed] = (own["source"], file)
-                target = own.get("target")
-            keys = keys | {"source": name, "target": target}
-        elif is_function:
-            keys, file = self._write(_call(source, name, _DEFAULT_SEED), name, keys)
-            self.frames |= {position: file} if file else {}
-            keys |= {} if file else {"name": name}
-        else:
-            if keys.get("vary") and keys.get("shuffle") is None:
-                raise ValueError(
-                    f"`vary` needs a seed to change, and {name} is one stream; give a function of "
-                    "a seed as the `source`, or add a `shuffle`"
-                )
-            _check_unread(source, name)
-            if isinstance(source, Iterator) and keys.get("limit"):
-                _CUT_SHORT[id(source)] = source
-            keys, file = self._write(source, name, keys)
-            self.frames |= {position: file} if file else {}
-        return keys | {"absent": None} if is_pairs or is_function else keys
+        if _pairs.is_pairs(source) or callable(source):
+            name = keys.get("name") or self._stream_name(source)
+            return self._stream(position, source, name, keys) | {"absent": None}
+        default = self._numbered("frame")
+        keys, self.frames[position] = self._write(source, keys.get("name") or default, keys)
+        return keys
 
-    def _default_name(self, source: object) -> str:
-        """Numbers the namesakes. An object that is listed twice keeps its name, and the engine tells
-        the two apart by their keys. `None` stands for any table."""
-        if source is None or id(source) not in self._names:
-            stem = "frame" if source is None else _name(source)
-            self._counts[stem] += 1
-            self._names[id(source)] = (
-                f"{stem} {self._counts[stem]}" if self._counts[stem] > 1 else stem
-            )
+    def _stream(
+        self, position: int, source: Any, name: str, keys: dict[str, Any]
+    ) -> dict[str, Any]:
+        """The keys of a dataset whose source is pairs or a function."""
+        if _pairs.is_pairs(source):
+            _check_pairs(source, name, keys)
+        elif keys.get("vary"):
+            return self._varied(position, source, name, keys)
+        else:
+            source = _call(source, name, _DEFAULT_SEED)
+        if _frames.is_text(source):
+            return keys | {"source": source, "name": name}
+        keys, self.frames[position] = self._write(source, name, keys)
+        return keys
+
+    def _varied(
+        self, position: int, function: Any, name: str, keys: dict[str, Any]
+    ) -> dict[str, Any]:
+        sources = self.seeded[position] = {}
+        written = keys
+        for seed in self._seeds():
+            source = _call(function, name, seed)
+            if _frames.is_text(source):
+                sources[seed] = (os.fspath(source), None)
+            else:
+                written, file = self._write(source, f"{name} (seed {seed})", keys)
+                sources[seed] = (written["source"], file)
+        return written | {"source": name}
+
+    def _stream_name(self, source: object) -> str:
+        """An object that is listed twice keeps its name, which the engine extends by its keys."""
+        if id(source) not in self._names:
+            self._names[id(source)] = self._numbered(_name(source))
         return self._names[id(source)]
+
+    def _numbered(self, stem: str) -> str:
+        self._counts[stem] += 1
+        return stem if self._counts[stem] == 1 else f"{stem} {self._counts[stem]}"
 
     def _seeds(self) -> list[int]:
         """The seeds that any method runs with."""
         usual = self._experiment.get("seeds", [_DEFAULT_SEED])
         lists = (method.get("seeds", usual) for method in self._experiment.get("methods", []))
-        seeds = {
-            _whole("seeds", seed) for seeds in lists for seed in np.ravel(np.array(seeds, object))
-        }
+        seeds = {_whole("seeds", seed) for seeds in lists for seed in _items(seeds)}
         return sorted(seeds) or [_DEFAULT_SEED]
 
-    def _write(
-        self, source: Any, name: str, keys: dict[str, Any]
-    ) -> tuple[dict[str, Any], Path | None]:
-        """Returns the keys by which the engine reads the source, and its file unless it is a text."""
-        if _frames.is_text(source):
-            return keys | {"source": os.fspath(source)}, None
+    def _write(self, source: Any, name: str, keys: dict[str, Any]) -> tuple[dict[str, Any], Path]:
+        """Returns the keys by which the engine reads the source, and its file."""
         if _pairs.is_pairs(source):
             source = _read_pairs(source, name, keys)
         table, target = _frames.stream_table(source)
@@ -125,14 +129,31 @@ def _read_pairs(source: Any, name: str, keys: dict[str, Any]) -> tuple[Any, list
     if absent not in (None, "missing", "zero"):
         raise ValueError(f'`absent` must be "missing" or "zero", not {absent!r:.80}')
     limit = None if limit is None else _whole("limit", limit, least=1)
-    spellings = [] if missing is None else [str(one) for one in np.ravel(np.array(missing, object))]
+    spellings = [] if missing is None else [str(one) for one in _items(missing)]
     return _pairs.read(source, name, limit, absent, spellings)
 
 
 def _whole(key: str, value: object, least: int = 0) -> int:
     """Takes a number such as 1e4 too, as the engine does."""
-    is_whole = isinstance(value, float) and value.is_integer()
-    return _options.whole(key, int(value) if is_whole else value, least)  # type: ignore[call-overload]
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return _options.whole(key, value, least)
+
+
+def _items(value: object) -> list[object]:
+    """The items of a key that takes a list. The engine refuses what is no list."""
+    return list(value) if isinstance(value, list | tuple | set | np.ndarray) else [value]
+
+
+def _check_pairs(source: Any, name: str, keys: dict[str, Any]) -> None:
+    if keys.get("vary") and keys.get("shuffle") is None:
+        raise ValueError(
+            f"`vary` needs a seed to change, and {name} is one stream; give a function of a seed "
+            "as the `source`, or add a `shuffle`"
+        )
+    _check_unread(source, name)
+    if isinstance(source, Iterator) and keys.get("limit"):
+        _CUT_SHORT[id(source)] = source
 
 
 def _check_unread(source: object, name: str) -> None:

@@ -34,13 +34,7 @@ class Keys:
         self.values: dict[str, Any] = plain(keys)
         self.datasets = _datasets.Datasets(scratch, self.values)
         if sources is not None:
-            self.values |= plain(
-                {
-                    "datasets": [
-                        self.datasets.keys(*one) for one in enumerate(_datasets.listed(sources))
-                    ]
-                }
-            )
+            self.values |= plain({"datasets": self.datasets.keys(sources)})
         keys = self.values
         for method in (keys["methods"][position] for position in self._with_fixed_seed):
             if np.size(method.get("seeds", keys.get("seeds"))) > 1:

@@ -17,20 +17,26 @@ _MAX_VALUES = 100_000_000
 _CHUNK_VALUES = 200_000
 _RIVER_TASKS = ("Binary classification", "Multi-class classification")
 
+# These are checked for every row, and would be slow to build each time.
+_LISTS = (tuple, list)
+_PLAIN_LABELS = (int, str, float, type(None))
+
 _Row = dict[Any, Any] | list[Any]
 
 
 def is_pair(item: object) -> bool:
     """Whether the item is one row with its label, and so neither a bare row nor `(X, y)`."""
-    if not (isinstance(item, tuple | list) and len(item) == 2):
+    if not (isinstance(item, _LISTS) and len(item) == 2):
         return False
     x, y = item
-    return isinstance(x, Mapping) or (_is_sequence(x) and not _is_sequence(y))
+    return (
+        isinstance(x, dict) or (_is_sequence(x) and not _is_sequence(y)) or isinstance(x, Mapping)
+    )
 
 
 def is_pairs(source: object) -> bool:
     """Whether the source is to be read pair by pair. Tables are iterable too, but are not."""
-    if isinstance(source, tuple | list):
+    if isinstance(source, _LISTS):
         return bool(source) and is_pair(source[0])
     is_table = any(hasattr(source, name) for name in ("shape", "__arrow_c_stream__", "collect"))
     is_other = is_table or isinstance(source, str | bytes | Mapping | set | frozenset)
@@ -38,7 +44,7 @@ def is_pairs(source: object) -> bool:
 
 
 def _is_sequence(value: object) -> bool:
-    return isinstance(value, tuple | list) or bool(getattr(value, "shape", ()))
+    return isinstance(value, _LISTS) or bool(getattr(value, "shape", ()))
 
 
 def read(
@@ -63,14 +69,11 @@ def read(
         labels = rows.read_chunk(itertools.islice(pairs, limit and limit - labelled))
         if not labels:
             break
-        has_label = pd.notna(pd.Series(labels, dtype=object))
-        labelled += int(
-            (has_label & [str(y) not in missing for y in labels] if missing else has_label).sum()
-        )
+        labelled += _count_labelled(labels, missing)
         unbounded = 0 if is_finite else len(rows.labels) - (labelled if limit else 0)
         if unbounded > _MAX_ROWS or unbounded * len(rows.zeros) > _MAX_VALUES:
             if limit:
-                raise ValueError(f"{name} has given {unbounded:,} rows with no label; give y")
+                raise ValueError(f"{name} has given {unbounded:,} rows with no label; label them")
             raise _endless(f"{name} has not ended after {unbounded:,} rows, and may be endless")
     if not rows.labels:
         hint = "; an iterator can be read only once, so make it anew"
@@ -81,6 +84,11 @@ def read(
             'say `absent="zero"` if they stand for 0, or else `absent="missing"`'
         )
     return rows.frame(), rows.labels
+
+
+def _count_labelled(labels: list[Any], missing: list[str]) -> int:
+    given = pd.Series(labels, dtype=object).dropna()
+    return sum(str(label) not in missing for label in given) if missing else len(given)
 
 
 def _endless(finding: str) -> ValueError:
@@ -139,14 +147,16 @@ class _Rows:
             found, first = ("keys" if n is None else f"{n} values" for n in (width, self._width))
             raise self._error(f"x has {found}, and the first row has {first}; make them alike")
         self._width = width
-        if not isinstance(y, str | int | float | None):
-            if isinstance(y, Mapping) or _is_sequence(y):
-                raise self._error(f"y is {y!r:.80}; give one label for each row")
-            y = y.item() if hasattr(y, "item") else y
-        return row, y
+        if isinstance(y, _PLAIN_LABELS):
+            return row, y
+        if isinstance(y, dict) or _is_sequence(y):
+            raise self._error(f"y is {y!r:.80}; give one label for each row")
+        return row, y.item() if hasattr(y, "item") else y
 
     def _chunk(self, rows: list[Any]) -> pd.DataFrame:
         if self._width is not None:
+            if any(map(_is_sequence, rows[0])):
+                raise ValueError(f"{self._name}: x has several dimensions; flatten it")
             self.zeros = {f"column {at + 1}": 0 for at in range(self._width)}
             return pd.DataFrame(rows, columns=list(self.zeros))
         for row in rows:

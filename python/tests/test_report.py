@@ -48,7 +48,7 @@ def test_costs_say_which_methods_are_python_also_in_a_released_folder():
     results = sb.run(datasets=RBF, methods=["nb", Centroid])
     assert list(results.runs["implementation"]) == ["built-in", "Python"]
     for text in [results.summary("cpu_seconds"), sb.rank(results, metric="model_bytes").summary()]:
-        assert "[Python]" in text and "built-in: nb." in text
+        assert "[Python]" in text and "built-in: nb." in " ".join(text.split())
     shutil.copytree(Path(__file__).parent / "fixtures/plugin", "old")
     assert list(sb.load("old/results").runs["implementation"]) == ["Python"] * 3
     methods = ["-m", "nb", "-m", "ob(size=2, base=mine)"]

@@ -148,6 +148,7 @@ BAD_SOURCES = [
     (lambda: [([], 1), ({"a": 1}, 0)], ValueError, "row 2: x has keys"),
     (lambda: [([1], 1), ([1, 2], 0)], ValueError, "row 2: x has 2 values"),
     (lambda: [({"a": 1}, 0), ({"a": 1}, 0, 1)], ValueError, "row 2: .* is no pair"),
+    (lambda: [(np.ones((2, 2)), 0)], ValueError, "flatten it"),
     (lambda: synth.Friedman(seed=1), ValueError, "Friedman is for regression"),
     (synth.Logical, ValueError, "Logical is for multi-output"),
     (lambda: synth.Logical().take(4), ValueError, "give one label for each row"),
