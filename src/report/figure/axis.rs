@@ -91,6 +91,12 @@ impl Axis {
         if closest(&log) > 1.5 * closest(&linear) { log } else { linear }
     }
 
+    /// Keeps the ticks at whole numbers, and labels them as such.
+    pub(super) fn keep_whole_ticks(&mut self) {
+        let whole = self.ticks.iter().map(|tick| tick.0).filter(|value| value.fract() == 0.0);
+        self.ticks = whole.map(|value| (value, tick_label(value, 0))).collect();
+    }
+
     /// The axis title, which says so if the scale is logarithmic.
     pub(super) fn title(&self, label: &str) -> String {
         if self.logarithmic { format!("{label}, log scale") } else { label.to_owned() }

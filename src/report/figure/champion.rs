@@ -111,7 +111,7 @@ fn tint(colour: Colour, shade: usize) -> Colour {
 fn draw(usage: &Usage, colour: Colour, width: f64, area: PrintArea) -> Canvas {
     let chunks = usage.shares[0].len();
     let mut x_axis = Axis::exact((0.0, chunks as f64), (0.0, width), 35.0);
-    x_axis.ticks.retain(|(chunk, _)| chunk.fract() == 0.0);
+    x_axis.keep_whole_ticks();
     let label = |name: &String| font::shortened(name, 0.3 * area.width / SMALL);
     let layer_edge = -font::widest(usage.gene_names.iter().flatten().map(label), SMALL) - 12.0;
     let mut canvas = Canvas::default();

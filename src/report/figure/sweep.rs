@@ -9,7 +9,9 @@ use super::print_area::PrintArea;
 use super::sweep_grid::{Parameter, Sweep, number};
 use super::{Figure, font, heatmap};
 use crate::config::Width;
+use crate::report::findings::implementations;
 use crate::report::scores::Scores;
+use crate::report::subset::Subset;
 use crate::report::words::list;
 use crate::store::Results;
 
@@ -22,6 +24,9 @@ pub(in crate::report) fn sweeps(results: &Results, scores: &Scores, width: Width
     let mut figures = Vec::new();
     for sweep in points.chunk_by(|a, b| a.1.family == b.1.family).map(Sweep::new) {
         let against = list(sweep.parameters.iter().map(|parameter| parameter.name));
+        let methods = sweep.members.iter().map(|&(_, m)| m).collect();
+        let mixed = implementations(&scores.select(&Subset { methods, ..Subset::whole(0, 0) }));
+        let mixed = mixed.map(|sentences| format!(" {sentences}")).unwrap_or_default();
         for (d, dataset) in scores.datasets.iter().enumerate() {
             let title = format!("{} on {dataset}", sweep.family);
             let drawn = match &sweep.parameters[..] {
@@ -36,7 +41,7 @@ pub(in crate::report) fn sweeps(results: &Results, scores: &Scores, width: Width
             };
             figures.extend(drawn.map(|(canvas, note)| {
                 let caption = format!(
-                    "{} of {title} against {against}.{note}",
+                    "{} of {title} against {against}.{note}{mixed}",
                     scores.measure.directed_label()
                 );
                 let name = ["sweep", metric_part(&scores.measure.key), sweep.family, dataset];

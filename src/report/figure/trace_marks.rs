@@ -100,7 +100,9 @@ impl<'a> Panel<'a> {
         let dots = self.marks.iter().flat_map(|marks| &marks.dots).map(|dot| dot.1);
         let ranges = self.bins().flat_map(|bin| <[f64; 2]>::from(bin.range));
         let mut axis = Axis::around(dots.chain(ranges), ends, 20.0);
-        axis.ticks.retain(|(value, _)| !self.is_whole || value.fract() == 0.0);
+        if self.is_whole {
+            axis.keep_whole_ticks();
+        }
         axis
     }
 
