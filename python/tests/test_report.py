@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import smile_bench as sb
-from support import RBF, Centroid, smile
+from support import RBF, Centroid, Silent, smile
 
 
 @pytest.fixture(scope="module")
@@ -54,3 +54,26 @@ def test_costs_say_which_methods_are_python_also_in_a_released_folder():
     methods = ["-m", "nb", "-m", "ob(size=2, base=mine)"]
     table = smile("eval", "sea(rows=60)", "--plugin", "old/mine.py", *methods).stdout
     assert [line.split()[-1] for line in table.splitlines()[1:]] == ["built-in", "Python"]
+
+
+class Counter(Silent):
+    def traces(self):
+        return {"seen": {"row": [10, 20, 30], "size": [1, 4, 2]}, "notes": {"text": ["a"]}}
+
+
+def test_a_traces_figure_is_the_reports():
+    results = sb.run(datasets=["led(rows=60)", "sea(rows=60)"], methods=["nb", Counter], out="out")
+    figure = results.trace_figure("seen", "sea")
+    assert figure._repr_svg_() == Path("out/figures/trace-seen-sea.svg").read_text()
+    assert (
+        "change points" in figure.caption and figure.caption in Path("out/report.html").read_text()
+    )
+    assert "on led" in results.trace_figure("seen").caption
+    for arguments, words in [
+        ({"name": "sen"}, "did you mean `seen`"),
+        ({"name": "notes"}, "no column `row`"),
+        ({"name": "seen", "dataset": "see"}, "did you mean `sea`"),
+        ({"name": "seen", "methods": "nb"}, "no run of the chosen"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            results.trace_figure(**arguments)
