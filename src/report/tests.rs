@@ -170,6 +170,8 @@ fn a_traces_figure_says_what_it_leaves_out() {
             1,
             ">&lt;b&gt;<",
         ),
+        (twenty().integers("w_0", 0..20).integers("w_1", 0..20), 1, ">w_1<"),
+        (twenty().integers("w_0", 0..20).integers("w_1", 0..20), 2, ">w<"),
         (members.reals("weight", [0.5; 6]), 1, ">member 1<"),
     ];
     for (trace, methods, words) in cases {

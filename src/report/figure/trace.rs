@@ -85,13 +85,14 @@ fn omissions(shown: &[Traced<'_>], others: &[Traced<'_>], series: &[TraceSeries<
     if !others.is_empty() {
         text += &format!(" Methods left out: {}.", list(others.iter().map(|one| &one.run.method)));
     }
-    let outside: usize = series.iter().map(|one| one.trace.rows() - one.entries.len()).sum();
+    let outside: usize =
+        shown.iter().zip(series).map(|(one, own)| one.trace.rows() - own.entries.len()).sum();
     if outside > 0 {
         text += &format!(
             " Entries whose row is missing or outside the stream, {outside} in all, are left out."
         );
     }
-    let empty = list(series.iter().filter(|one| one.trace.rows() == 0).map(|one| &one.label));
+    let empty = list(shown.iter().filter(|one| one.trace.rows() == 0).map(|one| &one.run.method));
     if !empty.is_empty() {
         text += &format!(" The trace is empty for {empty}.");
     }
@@ -110,13 +111,8 @@ struct Plot<'a> {
 
 impl<'a> Plot<'a> {
     fn new(series: &'a [TraceSeries<'a>], dataset: &'a PlannedDataset, area: PrintArea) -> Self {
-        let names = series.iter().filter(|one| !one.entries.is_empty()).flat_map(|one| {
-            one.trace
-                .columns()
-                .iter()
-                .map(|(name, _)| &**name)
-                .filter(|name| one.column(name).is_some())
-        });
+        let filled = series.iter().filter(|one| !one.entries.is_empty());
+        let names = filled.flat_map(|one| &one.quantities).map(|one| one.name);
         let mut names = distinct(names, |name| *name);
         let panels = names.iter().filter_map(|name| Panel::new(name, series, dataset.rows));
         let panels = Vec::from_iter(panels.take(MAX_PANELS));

@@ -1,4 +1,4 @@
-//! One column of a trace as a panel, with few enough marks to draw however long the trace is.
+//! One quantity of a trace as a panel, with few enough marks to draw however long the trace is.
 
 use std::collections::BTreeSet;
 
@@ -47,7 +47,7 @@ struct Bin {
 impl<'a> Panel<'a> {
     /// Returns `None` if the column has no value, or too many distinct texts.
     pub(super) fn new(name: &'a str, series: &[TraceSeries<'a>], rows: u64) -> Option<Self> {
-        let columns = || series.iter().filter_map(|one| one.column(name));
+        let columns = || series.iter().flat_map(|one| one.columns(name));
         let mut texts = BTreeSet::new();
         for column in columns() {
             let TraceColumn::Texts(values) = column else { continue };
@@ -58,9 +58,9 @@ impl<'a> Panel<'a> {
             }
         }
         let categories = Vec::from_iter(texts);
-        let marks = |one: &TraceSeries<'_>| match one.column(name) {
-            Some(TraceColumn::Texts(texts)) => Marks::of_texts(one, texts, &categories),
-            Some(numbers) if categories.is_empty() => Marks::of_numbers(one, numbers, rows),
+        let marks = |one: &TraceSeries<'_>| match &one.columns(name)[..] {
+            [TraceColumn::Texts(texts)] => Marks::of_texts(one, texts, &categories),
+            numbers if categories.is_empty() => Marks::of_numbers(one, numbers, rows),
             _ => Marks::default(),
         };
         let marks = series.iter().map(marks).collect();
@@ -162,11 +162,15 @@ impl Marks {
     }
 
     /// Makes a dot for each of a few events, and otherwise a line that breaks at missing values.
-    fn of_numbers(series: &TraceSeries<'_>, column: &TraceColumn, rows: u64) -> Self {
+    fn of_numbers(series: &TraceSeries<'_>, columns: &[&TraceColumn], rows: u64) -> Self {
         let points = |entries: &[(f64, usize)]| {
-            Vec::from_iter(entries.iter().filter_map(|&(row, at)| Some((row, number(column, at)?))))
+            let cells =
+                columns.iter().flat_map(|column| entries.iter().map(move |entry| (column, entry)));
+            Vec::from_iter(
+                cells.filter_map(|(column, &(row, at))| Some((row, number(column, at)?))),
+            )
         };
-        if series.entries.len() <= MAX_DOTS && !series.is_regular() {
+        if series.entries.len() * columns.len() <= MAX_DOTS && !series.is_regular() {
             return Self { dots: points(&series.entries), lines: Vec::new() };
         }
         let part = |row: f64| (row / rows.div_ceil(BINS) as f64).ceil();
