@@ -43,8 +43,10 @@ def is_pairs(source: object) -> bool:
     return isinstance(source, Iterable) and not is_other
 
 
-def _is_sequence(value: object) -> bool:
-    return isinstance(value, _LISTS) or bool(getattr(value, "shape", ()))
+def _is_sequence(value: Any) -> bool:
+    if hasattr(value, "shape"):
+        return bool(value.shape)
+    return hasattr(value, "__len__") and not isinstance(value, str | bytes)
 
 
 def read(
@@ -149,7 +151,7 @@ class _Rows:
         self._width = width
         if isinstance(y, _PLAIN_LABELS):
             return row, y
-        if isinstance(y, dict) or _is_sequence(y):
+        if _is_sequence(y):
             raise self._error(f"y is {y!r:.80}; give one label for each row")
         return row, y.item() if hasattr(y, "item") else y
 

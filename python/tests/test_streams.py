@@ -5,6 +5,7 @@ import itertools
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import smile_bench as sb
 from river import datasets
@@ -57,7 +58,11 @@ def test_pairs_are_told_from_rows_and_from_lists_of_datasets():
     (expected,) = job_ids((X, y))
     for source in [pairs, tuple(pairs), iter(pairs), zip(X, y, strict=True), refilled(), noise]:
         assert job_ids(source) == [expected]
-    for two in [(pairs, pairs[:]), [(X, y), np.c_[X, y].tolist()], iter([pairs, noise(1)])]:
+    for two in [
+        (pairs, pairs[:]),
+        [(X, pa.array(y)), np.c_[X, y].tolist()],
+        iter([pairs, noise(1)]),
+    ]:
         assert job_ids(two) == [expected] * 2
 
 
