@@ -2,7 +2,7 @@
 
 use super::{
     Metric, MetricInfo, accuracy, alarms, auc, balanced_accuracy, brier, cost, drift, g_mean,
-    kappa, kappa_m, kappa_t, log_loss, macro_f1,
+    kappa, kappa_m, kappa_t, log_loss, macro_f1, mcc,
 };
 
 pub(crate) fn builtin() -> Vec<Metric> {
@@ -14,6 +14,7 @@ pub(crate) fn builtin() -> Vec<Metric> {
         macro_f1::metric(),
         balanced_accuracy::metric(),
         g_mean::metric(),
+        mcc::metric(),
         log_loss::metric(),
         brier::metric(),
         auc::metric(),

@@ -28,6 +28,7 @@ def scores(rows):
         "macro_f1": metrics.f1_score(labels, predicted, average="macro"),
         "balanced_accuracy": metrics.balanced_accuracy_score(labels, predicted),
         "g_mean": gmean(metrics.recall_score(labels, predicted, labels=present, average=None)),
+        "mcc": metrics.matthews_corrcoef(labels, predicted),
         "log_loss": metrics.log_loss(np.ones(len(own)), own, labels=[0, 1]),
         "brier": metrics.brier_score_loss(labels, p, labels=every, scale_by_half=False),
         "auc": np.mean(areas),

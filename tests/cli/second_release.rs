@@ -94,8 +94,9 @@ fn failed_and_outdated_jobs_and_numbered_names_are_still_shown() {
     assert_same_tables(&sandbox, "unfinished", "unfinished", |_| true, &[]);
 
     sandbox.smile(&["report", "numbered"]).succeeds().prints("55.5000");
-    let [now, then] =
+    let [mut now, then] =
         ["", "tables/"].map(|it| sandbox.table(&format!("{it}numbered/ranks.parquet")));
+    now.retain(|row| row["metric"] != "mcc");
     for name in then[0].as_object().unwrap().keys() {
         assert_eq!(column(&now, name), column(&then, name), "{name}");
     }
@@ -132,6 +133,15 @@ fn the_same_grid_gives_the_same_ids_and_scores() {
     sandbox.smile(&["run", "grid.toml", "--out", "fresh"]).succeeds();
     let costs = ["cpu_seconds", "wall_seconds", "model_bytes", "version"];
     assert_same_tables(&sandbox, "grid", "fresh", is_unchanged, &costs);
+
+    // The release had no `mcc`, and its confusion matrices give the same bits as a fresh run.
+    sandbox.smile(&["report", "results"]).succeeds();
+    let [stored, fresh] = ["results", "fresh"].map(|folder| {
+        let runs = sandbox.table(&format!("{folder}/runs.parquet"));
+        column(&Vec::from_iter(runs.into_iter().filter(is_unchanged)), "mcc")
+    });
+    assert!(stored.iter().all(Value::is_f64));
+    assert_eq!(stored, fresh);
 }
 
 #[test]

@@ -50,6 +50,8 @@ fn a_worked_example_gives_every_metric_of_classes() {
     // The last label is right on rows 1, 2, 4, 5, 9 and 10, and the majority on 1, 2, 9 and 10.
     assert_near(metrics["kappa_t"], 0.1 / 0.4);
     assert_near(metrics["kappa_m"], 0.3 / 0.6);
+    // The squares of the labels' counts sum to 46, and those of the predictions' to 58.
+    assert_near(metrics["mcc"], (70.0 - 51.0) / f64::sqrt((100.0 - 46.0) * (100.0 - 58.0)));
     // Class 3 is neither seen nor predicted, so it is left out.
     assert_near(metrics["macro_f1"], (4.0 / 6.0 + 10.0 / 13.0 + 0.0) / 3.0);
     assert_near(metrics["balanced_accuracy"], (2.0 / 3.0 + 5.0 / 6.0 + 0.0) / 3.0);
@@ -59,6 +61,8 @@ fn a_worked_example_gives_every_metric_of_classes() {
     assert_eq!(curve.collect::<Vec<_>>(), [(4, 0.75, 0.75), (8, 0.625, 0.5), (10, 0.7, 1.0)]);
     assert_near(outcome.windows["g_mean"][0], 0.5_f64.sqrt());
     assert_eq!(outcome.windows["kappa_t"], [Some(0.0), Some(1.0 / 3.0), None]);
+    assert_near(outcome.windows["mcc"][0], 4.0 / f64::sqrt(8.0 * 6.0));
+    assert_eq!(outcome.windows["mcc"][2], Some(0.0));
     assert_eq!(outcome.windows["auc"], [None; 3]);
     let cell = |at: &ConfusionCell| (at.label, at.predicted, at.rows);
     let cells = Vec::from_iter(outcome.confusion.iter().map(cell));
@@ -138,5 +142,5 @@ fn a_run_of_warnings_is_one_alarm_across_batches_and_checkpoints() {
 fn the_saved_state_changes_only_with_its_format() {
     let digest = checksum::of_bytes(with_probabilities().1);
     let hint = "raise SCOREBOARD_FORMAT, unless only a metric was added, and pin the new digest";
-    assert_eq!((SCOREBOARD_FORMAT, &digest[..8]), (3, "16a8f665"), "{hint}");
+    assert_eq!((SCOREBOARD_FORMAT, &digest[..8]), (3, "6ed42dcf"), "{hint}");
 }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use smile_learn::internal::{Generation, genetic_traces};
 
 use crate::Trace;
+use crate::metric::{MCC, mcc_of};
 use crate::outcome::{Cost, CurvePoint, Outcome, Trial};
 use crate::plan::{JobId, JobKey};
 use crate::store::JobRecord;
@@ -73,15 +74,19 @@ fn outcome_of(old: Measurements) -> Outcome {
         true => old.traces,
         false => genetic_traces(&old.generations, &old.gene_names).into(),
     };
+    let details = old.details.unwrap_or_default();
+    // Format 1 had no `mcc`, which follows from the confusion matrix.
+    let mut scores = old.scores.metrics;
+    scores.extend(mcc_of(&details.confusion).map(|mcc| (MCC.to_owned(), Some(mcc))));
     Outcome {
         rows: old.scores.rows,
         correct: old.scores.correct,
-        scores: old.scores.metrics,
+        scores,
         cost: Cost { cpu_seconds, wall_seconds, model_bytes },
         curve: old.scores.curve,
         trials: old.trials,
         traces,
         has_predictions: old.has_predictions,
-        ..old.details.unwrap_or_default()
+        ..details
     }
 }
