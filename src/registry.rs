@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::eval::worker::{PythonRuntime, WorkerRunner};
+use crate::eval::worker::{PythonMetric, PythonRuntime, WorkerRunner};
 use crate::eval::{Runner, external};
 use crate::metric::{self, MetricInfo};
 use crate::{Detector, Learner, Method, Metric, Schema, Spec, SpecError};
@@ -25,8 +25,8 @@ pub struct Registry {
     /// The runner of each method that is not a learner, by the method's name.
     runners: Vec<(&'static str, &'static dyn Runner)>,
     /// The runner of the specs that hold a Python method.
-    workers: Option<Arc<WorkerRunner>>,
-    /// The metrics that are scored row by row. A built-in one is computed even where a user's
+    pub(crate) workers: Option<Arc<WorkerRunner>>,
+    /// The metrics that score the predictions. A built-in one is computed even where a user's
     /// metric has its name, so that every stored job has it.
     pub(crate) metrics: Vec<Metric>,
 }
@@ -83,7 +83,14 @@ impl Registry {
     /// dropped.
     #[doc(hidden)]
     pub fn set_python_runtime(&mut self, runtime: Box<dyn PythonRuntime>) {
+        for PythonMetric { metric, .. } in runtime.metrics() {
+            self.register_metric(metric.clone());
+        }
         self.workers = Some(Arc::new(WorkerRunner::new(runtime)));
+    }
+
+    pub(crate) fn python_metrics(&self) -> &[PythonMetric] {
+        self.workers.as_deref().map_or(&[], WorkerRunner::metrics)
     }
 
     pub(crate) fn has_python_runtime(&self) -> bool {
@@ -100,7 +107,7 @@ impl Registry {
         found.expect("a method that is no learner comes with its runner").1
     }
 
-    /// The row-by-row metric whose column has this name.
+    /// The metric of predictions whose column has this name.
     pub(crate) fn metric(&self, name: &str) -> Option<&Metric> {
         self.metrics.iter().rfind(|metric| metric.info.name == name)
     }

@@ -34,6 +34,17 @@ pub(crate) fn is_identifier(name: &str) -> bool {
     (1..=100).contains(&name.len()) && name.bytes().all(is_allowed)
 }
 
+/// The items whose name is `wanted`, or else those whose name differs from it only in letter case.
+pub(crate) fn named<T>(
+    items: impl IntoIterator<Item = T>,
+    name: impl Fn(&T) -> &str,
+    wanted: &str,
+) -> Vec<T> {
+    let alike = items.into_iter().filter(|item| name(item).eq_ignore_ascii_case(wanted));
+    let (exact, others): (Vec<T>, Vec<T>) = alike.partition(|item| name(item) == wanted);
+    if exact.is_empty() { others } else { exact }
+}
+
 /// How a front end spells a setting in a message: as a flag, a key or a keyword argument.
 #[derive(Clone, Copy, Debug)]
 pub struct Wording {

@@ -29,6 +29,7 @@ _MODULES = {
     "detector": "_methods",
     "load": "_results",
     "method": "_methods",
+    "metric": "_metrics",
     "rank": "_rank",
     "read": "_stream",
     "run": "_run",
@@ -52,6 +53,7 @@ __all__ = [
     "detector",
     "load",
     "method",
+    "metric",
     "rank",
     "read",
     "run",
@@ -64,6 +66,7 @@ if TYPE_CHECKING:
     from ._engine import __version__ as __version__
     from ._figure import Figure
     from ._methods import detector, method
+    from ._metrics import metric
     from ._parameters import DetectorSpec, Spec
     from ._parts import Detector, Learner
     from ._pools import DetectorPool, Pool

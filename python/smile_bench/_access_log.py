@@ -33,6 +33,8 @@ _active: "AccessLog | None" = None
 class AccessLog:
     def __init__(self, file: str, callers: Callers, depends: list[pathlib.Path]) -> None:
         self._file = os.open(file, os.O_WRONLY | os.O_APPEND)
+        # The log lies in the worker's own folder, whose files come from the run.
+        self._scratch = os.path.join(os.path.dirname(os.path.abspath(file)), "")
         self._callers = callers
         self._depends = tuple(os.path.join(os.path.abspath(path), "") for path in depends)
         self._first_folder = os.getcwd()
@@ -173,6 +175,8 @@ class AccessLog:
         # What `depends` lists is in the job's id already, apart from hidden files.
         listed = next((one for one in self._depends if (path + os.sep).startswith(one)), None)
         if listed and f"{os.sep}." not in os.sep + path[len(listed) :]:
+            return False
+        if path.startswith(self._scratch):
             return False
         return self._callers.is_users_file(path, self._callers.call(frame))
 

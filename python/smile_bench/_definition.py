@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -54,6 +54,7 @@ class Definition:
     plugin: Payload | None = None
     """Set for a plugin's method, which is packed while the plugin is imported."""
     is_detector: bool = False
+    is_metric: ClassVar[bool] = False
     uses_types: bool = False
     """Whether the method gets labels and features with the types that they have in the source."""
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _datasets, _engine, _methods
+from . import _datasets, _engine, _methods, _metrics
 from ._definition import Definition
 from ._libraries.estimator import Estimator
 from ._warnings import warn
@@ -22,15 +22,16 @@ class Keys:
     """The keys, with each frame written to a file and each object given a name in specs."""
 
     def __init__(self, given: Mapping[str, Any], scratch: Path) -> None:
-        self.definitions = _methods.registered()
+        self.definitions = _methods.registered(with_metrics=True)
         self._titles: list[str] = []
         self._with_fixed_seed: list[int] = []
         keys = dict(given)
         sources = keys.pop("datasets", None)
         if "methods" in keys:
             keys["methods"] = [self._method(*one) for one in enumerate(_listed(keys["methods"]))]
-        if isinstance(keys.get("metrics"), str):
-            keys["metrics"] = [keys["metrics"]]
+        if keys.get("metrics") is not None:
+            keys["metrics"], metrics = _metrics.listed(keys["metrics"])
+            self.definitions |= metrics
         self.values: dict[str, Any] = plain(keys)
         self.datasets = _datasets.Datasets(scratch, self.values)
         if sources is not None:
@@ -105,7 +106,7 @@ def plain(value: Any, key: str = "", argument: str = "") -> Any:
     if isinstance(value, Collection | Iterator) and not isinstance(value, bytes):
         items = sorted(value, key=str) if isinstance(value, set | frozenset) else value
         return [plain(item, key, argument) for item in items]
-    takes = 'names, such as "accuracy"' if key == "metrics" else "numbers, texts or lists of them"
+    takes = "names or metrics" if key == "metrics" else "numbers, texts or lists of them"
     got = "a function" if inspect.isroutine(value) else f"{value!r:.80}"
     hint = "; to compare objects, list an estimator for each" if argument == "methods" else ""
     raise TypeError(f"`{key}` takes {takes}, but got {got}{hint}")

@@ -64,7 +64,7 @@ def method(
         depends: Files or folders that the method reads, relative to the calling file's folder.
             Editing them makes its stored results stale. Imported modules need not be listed.
     """
-    paths = _beside_caller(depends)
+    paths = beside_caller(depends)
 
     def register(learner: T) -> T:
         definition = define(learner)
@@ -95,7 +95,7 @@ def detector(cls: Any = None, /, *, name: str | None = None, depends: Paths = ()
             detector of the same name replaces this one.
         depends: Files or folders that the detector reads, as for `method`.
     """
-    paths = _beside_caller(depends)
+    paths = beside_caller(depends)
 
     def register(cls: T) -> T:
         definition = _define_detector(cls)
@@ -105,7 +105,7 @@ def detector(cls: Any = None, /, *, name: str | None = None, depends: Paths = ()
     return register if cls is None else register(cls)
 
 
-def _beside_caller(depends: Paths) -> tuple[Path, ...]:
+def beside_caller(depends: Paths) -> tuple[Path, ...]:
     """Resolves the paths against the folder of the file that calls the decorator."""
     base = Path(sys._getframe(2).f_globals.get("__file__", ".")).absolute()
     base = base if base.is_dir() else base.parent
@@ -124,11 +124,15 @@ def _register(definition: Definition) -> None:
             f"`{name}` takes the place of the built-in {noun} of that name, inside ensembles "
             "too; give it another `name` to keep both"
         )
+    enter(definition)
+
+
+def enter(definition: Definition) -> None:
     _registries[-1][definition.key] = definition
 
 
-def registered() -> dict[str, Definition]:
-    return dict(_registries[0])
+def registered(*, with_metrics: bool = False) -> dict[str, Definition]:
+    return {key: one for key, one in _registries[0].items() if with_metrics or not one.is_metric}
 
 
 @contextmanager

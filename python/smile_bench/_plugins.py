@@ -1,4 +1,4 @@
-"""Loads the methods of the files that an experiment's `plugins` list.
+"""Loads the methods and metrics of the files that an experiment's `plugins` list.
 
 A plugin is imported under its file's name, and its methods are packed as those of any imported
 module are, so both ways give the same jobs. Where a method needs more of the plugin than that would
@@ -38,7 +38,7 @@ def load(files: Iterable[Path]) -> list[Definition]:
 
 
 def run_module(name: str) -> dict[str, Definition]:
-    """Imports a module, and returns the methods and detectors that it registers, by key."""
+    """Imports a module, and returns the methods, detectors and metrics that it registers, by key."""
     with collecting() as definitions:
         importlib.import_module(name)
     return definitions
@@ -60,7 +60,7 @@ def _load(file: Path) -> list[Definition]:
     if not definitions:
         raise ValueError(
             f"the plugin {file} has no method; put @smile_bench.method or @smile_bench.detector "
-            "above a class"
+            "above a class, or @smile_bench.metric above a function"
         )
     return definitions
 

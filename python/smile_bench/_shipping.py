@@ -66,9 +66,12 @@ def pickled_payload(definition: Definition) -> Payload:
         content = _pickling.dumps(definition)
         factory_digest = digest.of(definition.factory)
     except Exception as error:
+        place, noun = (
+            ("the function", "function") if definition.is_metric else ("`__init__`", "class")
+        )
         raise TypeError(
             f"`{definition.name}` cannot be sent to a worker process ({error}); make that "
-            "object in `__init__`, or move the class into a module of its own"
+            f"object in {place}, or move the {noun} into a module of its own"
         ) from error
     snapshot = Snapshot()
     snapshot.follow(digest.modules)

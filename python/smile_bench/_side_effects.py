@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from ._methods import detector, method
+from ._metrics import metric
 
 
 def has_side_effects(source: bytes, namespace: dict[str, Any], watched: Collection[str]) -> bool:
@@ -34,7 +35,7 @@ def has_side_effects(source: bytes, namespace: dict[str, Any], watched: Collecti
 def _is_harmless(function: object) -> bool:
     # Workers get the search path in any case.
     extends_path = getattr(function, "__self__", None) is sys.path
-    return function is method or function is detector or extends_path
+    return extends_path or any(function is one for one in (method, detector, metric))
 
 
 def _run_on_import(node: ast.AST) -> Iterator[ast.AST]:

@@ -22,6 +22,7 @@ from ._methods import also_registered
 from ._payload import unpack
 from ._plugins import run_module
 from ._schema import Schema
+from ._scoring import MetricDefinition, Scores, scores
 
 
 class Worker:
@@ -64,7 +65,14 @@ class Worker:
         self._job.enter_context(also_registered(definitions))
         # A library may have drawn from them while it was imported, unless a fork server did that.
         _seed_global_generators(seed)
-        return definitions, Schema._typed(*names)
+        self._schema = Schema._typed(*names)
+        self._metrics = {one.name: one for one in definitions if isinstance(one, MetricDefinition)}
+        return [one for one in definitions if not one.is_metric], self._schema
+
+    def score(self, metric: str, file: str, width: int, window: int | None) -> Scores:
+        # No metric's random numbers depend on which others are listed.
+        _seed_global_generators(0)
+        return scores(self._metrics[metric], self._schema, file, width, window)
 
     def save(self) -> bytes:
         return pickle.dumps((random.getstate(), np.random.get_state()))

@@ -189,7 +189,7 @@ BAD_INPUT = [
     (lambda: run(methods="htt"), ValueError, "did you mean `ht`"),
     (lambda: run(methods=[3]), TypeError, "a method must be"),
     (lambda: run(methods={"spec": "ht", "sweep": {"delta": [len]}}), TypeError, "`delta` takes"),
-    (lambda: run(metrics=[len]), TypeError, "`metrics` takes names, .* but got a function"),
+    (lambda: run(metrics=[len]), TypeError, "`metrics` lists .len., which is not declared"),
     (lambda: run(window=0), ValueError, "^`window` must be a whole number from 1 .*, not 0$"),
     (lambda: run(delay=timedelta(minutes=10)), TypeError, "^`delay` takes no duration"),
     (lambda: run(window=pd.Timedelta("1h")), TypeError, "^`window` takes no duration"),

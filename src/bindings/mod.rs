@@ -13,7 +13,10 @@ pub use wording::KEYWORDS;
 
 pub use crate::config::SeededSources;
 pub use crate::eval::BlockSize;
-pub use crate::eval::worker::{MethodCode, PythonRuntime, Session, StreamNames, Worker};
+pub use crate::eval::worker::{
+    MethodCode, MetricScores, PythonMetric, PythonRuntime, ScoreRequest, Session, StreamNames,
+    Worker,
+};
 pub use crate::exec::{check_memory, pool};
 pub use crate::panics::panic_message;
 pub use crate::report::{LatexChoices, RenderedFigure, ReportChoices};

@@ -55,15 +55,22 @@ pub(super) struct Context {
 pub struct Interpreter {
     /// The program and the arguments that start the command again.
     pub program: Vec<OsString>,
-    /// Makes a registry of the built-in methods and those of some Python files.
-    pub load_plugins: fn(&[PathBuf]) -> Result<Registry, String>,
+    /// Makes a registry with the methods of some Python files, and those of their metrics that are
+    /// named.
+    pub load_plugins: fn(&[PathBuf], &[String]) -> Result<Registry, String>,
 }
 
 impl Context {
-    pub(super) fn registry_with(&self, plugins: &[PathBuf]) -> Result<Cow<'_, Registry>, Failure> {
+    pub(super) fn registry_with(
+        &self,
+        plugins: &[PathBuf],
+        metrics: &[String],
+    ) -> Result<Cow<'_, Registry>, Failure> {
         match &self.interpreter {
             _ if plugins.is_empty() => Ok(Cow::Borrowed(&self.registry)),
-            Some(python) => (python.load_plugins)(plugins).map(Cow::Owned).map_err(Failure::new),
+            Some(python) => {
+                (python.load_plugins)(plugins, metrics).map(Cow::Owned).map_err(Failure::new)
+            }
             None => Err(Failure::new(NO_INTERPRETER)),
         }
     }

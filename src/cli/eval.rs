@@ -44,6 +44,10 @@ pub(super) struct Args {
     #[command(flatten)]
     plugins: Plugins,
 
+    /// A metric to add to the table, such as mcc or one of a plugin's. Repeat it for more
+    #[arg(long = "metric", value_name = "NAME")]
+    metrics: Vec<String>,
+
     /// The seed of the methods' random numbers
     #[arg(long, value_name = "N", default_value = "1")]
     seed: Count,
@@ -78,7 +82,7 @@ pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
     let signals = Signals::install()?;
     let experiment = args.experiment(context);
     args.check_predictions(&planner::only_dataset(&experiment)?.request)?;
-    let registry = context.registry_with(&args.plugins.files)?;
+    let registry = context.registry_with(&args.plugins.files, &args.metrics)?;
     let mut terminal = Terminal { progress: Progress::default(), signals, predictions: None };
     let ran = crate::run(&experiment, &registry, &mut terminal);
     let (results, status) = match &ran {
@@ -149,6 +153,7 @@ impl Args {
         let mut experiment = self.read.experiment(&self.data, options);
         experiment.config.seeds = Some(vec![self.seed]);
         experiment.config.protocol = self.protocol;
+        experiment.config.report.metrics.clone_from(&self.metrics);
         experiment.config.methods = self.methods.iter().map(Into::into).collect();
         experiment
     }
@@ -180,8 +185,10 @@ impl Args {
 
 fn table(results: &Results) -> String {
     // A table of every metric would not fit a terminal.
-    let is_shown =
-        |metric: &&MetricInfo| metric.is_own || metric.heading.is_some() || metric.name == ACCURACY;
+    let is_shown = |metric: &&MetricInfo| {
+        let is_asked_for = results.plan.report.metrics.contains(&metric.name) && !metric.is_cost();
+        is_asked_for || metric.is_own || metric.heading.is_some() || metric.name == ACCURACY
+    };
     let metrics = || results.metrics.iter().filter(is_shown);
     let is_percent = |metric: &MetricInfo| metric.unit == Unit::Fraction;
     let is_mixed = Implementation::are_mixed(results.runs().iter().map(|run| run.implementation));

@@ -28,7 +28,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
-    let registry = context.registry_with(&args.plugins.files)?;
+    let registry = context.registry_with(&args.plugins.files, &[])?;
     let Vocabulary { signatures, detectors, .. } = registry.methods.vocabulary();
     let methods = signatures.into_iter().map(|one| (one, ""));
     let mut shown: Vec<_> =

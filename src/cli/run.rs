@@ -52,7 +52,7 @@ pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
     let threads = args.threads.threads;
     experiment.options = RunOptions { threads, shard, recompute, ..experiment.options };
     experiment.config.limits = args.limits.or(experiment.config.limits);
-    let registry = context.registry_with(&experiment.plugins())?;
+    let registry = context.registry_with(&experiment.plugins(), experiment.metric_names())?;
     if args.dry_run {
         return dry_run::list(&experiment, &folder, &registry);
     }

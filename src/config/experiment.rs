@@ -205,6 +205,12 @@ impl Experiment {
         self
     }
 
+    /// The names in `metrics`. A front end adds only these of its Python metrics to the registry.
+    #[doc(hidden)]
+    pub fn metric_names(&self) -> &[String] {
+        &self.config.report.metrics
+    }
+
     /// The Python files whose methods a front end has to add to the registry.
     #[doc(hidden)]
     pub fn plugins(&self) -> Vec<PathBuf> {

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
-use super::runner::Batch;
+use super::runner::{Batch, TaskError};
 use crate::{Prediction, StateReader, StateWriter, stream};
 
 /// The numbers that are read back at a time.
@@ -22,7 +22,7 @@ pub(crate) struct KeptPredictions {
     file: File,
     /// The numbers in a row.
     pub width: usize,
-    rows: usize,
+    pub rows: usize,
 }
 
 impl KeptPredictions {
@@ -74,4 +74,11 @@ impl KeptPredictions {
         }
         Ok(())
     }
+}
+
+pub(super) fn no_room(cause: io::Error) -> TaskError {
+    TaskError::Failed(format!(
+        "its predictions do not fit in a temporary file ({cause}); set SMILE_TMPDIR to a folder \
+         with more room"
+    ))
 }

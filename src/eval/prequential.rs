@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use smile_learn::internal::STATE_FORMAT;
 
+use super::kept::no_room;
 use super::runner::Predictor;
 use super::scoreboard::{SCOREBOARD_FORMAT, Scoreboard};
+use super::worker::PythonScorer;
 use super::{Keep, KeptPredictions, Runner, Scoring, Task, TaskError, traces};
 use crate::outcome::Outcome;
 use crate::{StateReader, StateWriter};
@@ -25,6 +27,7 @@ pub(crate) struct Prequential<'a> {
     predictor: Box<dyn Predictor + 'a>,
     scoreboard: Scoreboard<'a>,
     kept: Option<KeptPredictions>,
+    python_scorer: Option<PythonScorer<'a>>,
     length: usize,
 }
 
@@ -39,7 +42,16 @@ impl<'a> Prequential<'a> {
         let scoreboard = Scoreboard::new(scoring, schema, task.stream().labels(), task.protocol);
         let kept = keep.map(|keep| KeptPredictions::new(keep, schema.classes()));
         let kept = kept.transpose().map_err(no_room)?;
-        Ok(Self { predictor: runner.start(task)?, scoreboard, kept, length: task.rows })
+        let Scoring { metrics, scorable, workers, .. } = scoring;
+        let python_scorer = workers.and_then(|it| PythonScorer::new(it, metrics, scorable, task));
+        let python_scorer = python_scorer.transpose().map_err(no_room)?;
+        Ok(Self {
+            predictor: runner.start(task)?,
+            scoreboard,
+            kept,
+            python_scorer,
+            length: task.rows,
+        })
     }
 
     /// How many rows have been predicted.
@@ -63,23 +75,32 @@ impl<'a> Prequential<'a> {
     pub(crate) fn advance(&mut self) -> Result<(), TaskError> {
         let batch = self.predictor.advance(self.scoreboard.rows())?;
         let scored = self.scoreboard.add(batch).map_err(TaskError::Failed)?;
-        if let Some(kept) = &mut self.kept {
-            kept.add(scored).map_err(no_room)?;
-        }
-        Ok(())
+        let for_python = self.python_scorer.as_mut().map(|scorer| &mut scorer.kept);
+        self.kept
+            .iter_mut()
+            .chain(for_python)
+            .try_for_each(|kept| kept.add(scored))
+            .map_err(no_room)
+    }
+
+    /// Tries any Python metrics on the first window. Returns false if that has not ended yet.
+    pub(crate) fn try_out_metrics(&self) -> Result<bool, TaskError> {
+        self.python_scorer.as_ref().map_or(Ok(true), PythonScorer::try_out)
     }
 
     pub(crate) fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {
         self.scoreboard.save(state)?;
         self.predictor.save(state)?;
-        self.kept.as_ref().map_or(Ok(()), |kept| kept.save(state))
+        let for_python = self.python_scorer.as_ref().map(|scorer| &scorer.kept);
+        self.kept.iter().chain(for_python).try_for_each(|kept| kept.save(state))
     }
 
     /// Takes a new evaluation to where [`save`](Self::save) left the same one.
     pub(crate) fn restore(&mut self, state: &mut StateReader<'_>) -> io::Result<()> {
         self.scoreboard.restore(state)?;
         self.predictor.restore(state)?;
-        self.kept.as_mut().map_or(Ok(()), |kept| kept.restore(state))
+        let for_python = self.python_scorer.as_mut().map(|scorer| &mut scorer.kept);
+        self.kept.iter_mut().chain(for_python).try_for_each(|kept| kept.restore(state))
     }
 
     /// Returns the outcome, and the predictions if they were kept.
@@ -87,14 +108,12 @@ impl<'a> Prequential<'a> {
         let traces = self.predictor.traces();
         traces::check(&traces).map_err(TaskError::Failed)?;
         let model_bytes = self.model_bytes();
-        let outcome = self.scoreboard.finish(model_bytes).map_err(TaskError::Failed)?;
+        let mut outcome = self.scoreboard.finish(model_bytes).map_err(TaskError::Failed)?;
+        // The model frees its memory before the metrics take theirs.
+        drop(self.predictor);
+        if let Some(scorer) = self.python_scorer {
+            scorer.finish(&mut outcome)?;
+        }
         Ok((Outcome { traces, ..outcome }, self.kept))
     }
-}
-
-fn no_room(cause: io::Error) -> TaskError {
-    TaskError::Failed(format!(
-        "its predictions do not fit in a temporary file ({cause}); set SMILE_TMPDIR to a folder \
-         with more room"
-    ))
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::runner::Batch;
+use super::worker::WorkerRunner;
 use crate::metric::{BlockScorer, Confusion, CorrectRows, LateLabels, MetricInfo, Predictions};
 use crate::outcome::{Alarms, Change, Cost, CurvePoint, Outcome};
 use crate::protocol::Protocol;
@@ -24,6 +25,8 @@ pub(crate) struct Scoring<'a> {
     pub changes: &'a [Change],
     /// Which rows may be scored. `None` stands for all.
     pub scorable: Option<&'a [bool]>,
+    /// The workers that score any Python metrics among `metrics`.
+    pub workers: Option<&'a WorkerRunner>,
 }
 
 pub(super) struct Scoreboard<'a> {
@@ -64,7 +67,7 @@ struct Running<'a> {
 
 impl<'a> Scoreboard<'a> {
     pub(super) fn new(
-        Scoring { metrics, changes, scorable }: Scoring<'a>,
+        Scoring { metrics, changes, scorable, .. }: Scoring<'a>,
         schema: &Schema,
         labels: &'a [u32],
         protocol: Protocol,

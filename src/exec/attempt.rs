@@ -19,9 +19,12 @@ use crate::planner::Grid;
 use crate::protocol::Protocol;
 use crate::store::{Checkpoint, Folder, JobRecord, PredictionTable};
 use crate::stream::Dataset;
-use crate::{Spec, StateReader, StateWriter, panics};
+use crate::{Registry, Spec, StateReader, StateWriter, panics};
 
 const REPORT_EVERY: Duration = Duration::from_millis(200);
+/// Python metrics are scored after the last row. A job that lasts this long tries them early too,
+/// so that a mistake in one does not waste the whole job.
+const TRY_METRICS_AFTER: Duration = Duration::from_secs(5);
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(300);
 
 /// What an attempt sends to the thread that stores results and notifies the observer.
@@ -149,6 +152,7 @@ impl Attempt<'_> {
         let limits = &self.grid.experiment.config.limits;
         let every = limits.checkpoint_every.map_or(CHECKPOINT_EVERY, Duration::from);
         let (mut reported, mut saved) = (Instant::now(), Instant::now());
+        let mut has_tried_metrics = false;
         while job.limited.advance()? {
             if self.stop.load(Ordering::Relaxed) {
                 return Err(TaskError::Stopped { saved_at: self.save(&job, &inputs)? });
@@ -157,6 +161,9 @@ impl Attempt<'_> {
                 (self.send)(Message::Advanced { row: job.rows() });
                 self.note_size(&mut job.limited);
                 reported = Instant::now();
+            }
+            if !has_tried_metrics && job.limited.evaluation.wall_time() >= TRY_METRICS_AFTER {
+                has_tried_metrics = job.limited.evaluation.try_out_metrics()?;
             }
             if saved.elapsed() >= every {
                 self.save(&job, &inputs)?;
@@ -201,7 +208,7 @@ impl Attempt<'_> {
         let rows = self.protocol().warm_up as usize;
         let arrived = arrived_within(self.protocol(), self.job.seed, rows);
         let metrics = std::slice::from_ref(metric);
-        let scoring = Scoring { metrics, changes: &[], scorable: Some(&arrived) };
+        let scoring = Scoring { metrics, changes: &[], scorable: Some(&arrived), ..self.scoring() };
         tuning::tune(candidates, &metric.info, |spec| {
             let whole = self.task(dataset, spec);
             let protocol = Protocol { warm_up: 0, ..whole.protocol };
@@ -265,7 +272,8 @@ impl Attempt<'_> {
 
     fn scoring(&self) -> Scoring<'_> {
         let changes = &self.grid.plan.datasets[self.job.dataset].changes;
-        Scoring { metrics: &self.grid.registry.metrics, changes, scorable: None }
+        let Registry { metrics, workers, .. } = self.grid.registry;
+        Scoring { metrics, changes, scorable: None, workers: workers.as_deref() }
     }
 
     fn keep(&self) -> Option<Keep> {

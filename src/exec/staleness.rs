@@ -45,5 +45,6 @@ pub(crate) fn outdate_stale(
 fn stored_reads(grid: &Grid<'_>, job: &Job, folder: &Folder) -> Vec<Read> {
     let mut specs = grid.methods[job.method].specs();
     let is_in_process = specs.all(|spec| grid.registry.runner(spec).is_in_process());
-    if is_in_process { Vec::new() } else { folder.reads(job.stored_as) }
+    let reads_nothing = is_in_process && grid.registry.python_metrics().is_empty();
+    if reads_nothing { Vec::new() } else { folder.reads(job.stored_as) }
 }

@@ -29,12 +29,12 @@ type Build = dyn Fn(&Schema) -> Box<dyn BlockScorer> + Send + Sync;
 #[derive(Clone)]
 pub struct Metric {
     pub(crate) info: MetricInfo,
-    /// Makes the scorer that follows the rows. A derived metric has none.
+    /// Makes the scorer that follows the rows. A derived metric and a Python metric have none.
     pub(crate) build: Option<Arc<Build>>,
 }
 
 impl Metric {
-    /// A metric whose scorers come from `build`. Its name is made of `a` to `z`, digits and `_`.
+    /// A metric whose scorers come from `build`. Its name has ASCII letters, digits and `_`.
     pub fn new<S: Scorer>(
         name: &str,
         direction: Direction,
@@ -42,6 +42,14 @@ impl Metric {
     ) -> Self {
         let info = MetricInfo { is_own: true, ..MetricInfo::new(name, direction) };
         Self { info, build: Some(Arc::new(move |schema| Box::new(build(schema)))) }
+    }
+
+    /// A metric that a Python worker scores, with the hash of its code.
+    #[doc(hidden)]
+    pub fn python(name: &str, direction: Direction, digest: &str) -> Self {
+        let digest = Some(digest.to_owned());
+        let info = MetricInfo { is_own: true, digest, ..MetricInfo::new(name, direction) };
+        Self { info, build: None }.windowed()
     }
 
     /// A metric that is worked out from a job's stored outcome, and not row by row.

@@ -59,6 +59,9 @@ pub(crate) struct MetricInfo {
     pub needs_probabilities: bool,
     pub is_windowed: bool,
     pub revision: u32,
+    /// A hash of the metric's code, if that is written in Python.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
     /// Whether a user registered the metric.
     pub is_own: bool,
     /// Whether the metric is undefined on a stream with no known change.
@@ -82,6 +85,7 @@ impl MetricInfo {
             needs_probabilities: false,
             is_windowed: false,
             revision: 0,
+            digest: None,
             is_own: false,
             needs_changes: false,
             needs_alarms: false,
@@ -96,13 +100,14 @@ impl MetricInfo {
         }
     }
 
-    /// The score's key in a job's file. It differs between revisions, and between a user's metric
-    /// and a built-in one of the same name.
+    /// The score's key in a job's file. It differs between versions of the code, and between a
+    /// user's metric and a built-in one of the same name.
     pub(crate) fn key(&self) -> String {
-        match (self.is_own, self.revision) {
-            (false, 0) => self.name.clone(),
-            (false, revision) => format!("{} {revision}", self.name),
-            (true, revision) => format!("own {} {revision}", self.name),
+        match (self.is_own, self.revision, &self.digest) {
+            (false, 0, _) => self.name.clone(),
+            (false, revision, _) => format!("{} {revision}", self.name),
+            (true, revision, None) => format!("own {} {revision}", self.name),
+            (true, _, Some(digest)) => format!("own {} {digest}", self.name),
         }
     }
 

@@ -50,6 +50,10 @@ impl Code {
             Vec::from_iter(former.zip(&digests).map(|(former, now)| former.or(now.clone())));
         let files = specs().flat_map(|spec| registry.runner(spec).inputs(spec, base));
         let folders = specs().flat_map(|spec| registry.runner(spec).code_folders(spec));
+        // The Python metrics run in every job, so what they read counts for every method.
+        let metrics = || registry.python_metrics().iter().map(|metric| &metric.code);
+        let files = files.chain(metrics().flat_map(|code| code.inputs.clone()));
+        let folders = folders.chain(metrics().flat_map(|code| code.folders.clone()));
         let out = experiment.options.out.as_deref();
         Ok(Self {
             is_random: specs().any(|spec| registry.methods.is_random(spec)),

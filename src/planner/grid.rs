@@ -194,7 +194,7 @@ fn check_own_metrics(registry: &Registry) -> Result<(), Error> {
     costs.retain(|metric| metric.is_cost());
     let fixed = Results { metrics: costs, ..Results::default() }.runs_table();
     for name in registry.own_metrics().iter().map(|metric| &*metric.name) {
-        if !is_identifier(name) {
+        if !is_identifier(&name.to_ascii_lowercase()) {
             let name = quote(name);
             return Err(Error::input(format!(
                 "{name} is no name for a metric; use a to z, digits and _"

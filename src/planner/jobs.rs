@@ -9,6 +9,7 @@ use smile_learn::internal::Footprint;
 use super::streams::Stream;
 use super::{Grid, NamedDataset};
 use crate::eval::Runner;
+use crate::eval::worker::PythonMetric;
 use crate::observer::JobInfo;
 use crate::outcome::Change;
 use crate::plan::{Job, JobId, JobKey, PlannedDataset, PlannedFeature, VariedStream, portable};
@@ -37,6 +38,13 @@ impl Grid<'_> {
         self.check_runners(|runner, spec, at| {
             runner.check_schema(spec, &self.streams.first(at).schema, &self.datasets[at].name)
         })?;
+        for (at, named) in self.datasets.iter().enumerate() {
+            for PythonMetric { metric, code } in self.registry.python_metrics() {
+                let checked = code.check_schema(&self.streams.first(at).schema, &named.name);
+                let name = &metric.info.name;
+                checked.map_err(|reason| Error::input(format!("the metric `{name}` {reason}")))?;
+            }
+        }
         let has_dataset = |name: &String| self.datasets.iter().any(|named| named.name == *name);
         self.plan.report.published.retain(|name, _| has_dataset(name));
         for dataset in 0..self.datasets.len() {

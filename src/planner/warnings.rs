@@ -1,6 +1,7 @@
 //! What a user should know before the first job starts.
 
 use super::{Grid, NamedDataset};
+use crate::metric;
 
 pub(crate) fn warnings(grid: &Grid<'_>) -> Vec<String> {
     let Grid { plan, registry, .. } = grid;
@@ -26,6 +27,15 @@ pub(crate) fn warnings(grid: &Grid<'_>) -> Vec<String> {
         }
         if changes.is_some() && metadata.unlabelled_rows > 0 {
             warn("`change_points` count only the rows that have a label, and some have none");
+        }
+    }
+    let builtin = metric::columns(&[]);
+    for name in registry.python_metrics().iter().map(|one| &one.metric.info.name) {
+        if builtin.iter().any(|info| info.name == *name) {
+            warnings.push(format!(
+                "your metric `{name}` takes the column of the built-in one; give it another \
+                 `name` to keep both"
+            ));
         }
     }
     if options.out.is_some() {

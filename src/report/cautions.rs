@@ -72,11 +72,28 @@ pub(super) fn missing_scores(
         let found = subset.planned_datasets(&grid.results.plan).filter(|one| test(one));
         list(found.map(|dataset| &dataset.name))
     };
+    let any_run = |test: &dyn Fn(&Run) -> bool| {
+        subset.methods.iter().flat_map(|&m| runs(m)).any(|run| test(run))
+    };
+    let gave_no_number = |metric: &MetricInfo, run: &Run| {
+        let had_its_input = !(metric.needs_probabilities && run.outcome.gives_only_classes);
+        metric.is_own && had_its_input && run.outcome.scores.get(&metric.key()) == Some(&None)
+    };
     let reasons = [
         (
             "A method that gives only classes, and no probabilities, has no",
-            labels(&|metric| metric.needs_probabilities),
+            labels(&|metric| {
+                let is_null =
+                    |run: &Run| run.outcome.gives_only_classes && run.score(&metric.name).is_none();
+                metric.needs_probabilities && any_run(&is_null)
+            }),
             methods(&|run| run.outcome.gives_only_classes),
+            "",
+        ),
+        (
+            "For some runs, no finite number came from",
+            labels(&|metric| any_run(&|run| gave_no_number(metric, run))),
+            methods(&|run| metrics.iter().any(|metric| gave_no_number(metric, run))),
             "",
         ),
         (
@@ -99,9 +116,7 @@ pub(super) fn missing_scores(
         ),
         (
             "Some runs were stored before the program measured",
-            labels(&|metric| {
-                subset.methods.iter().flat_map(|&m| runs(m)).any(|run| run.predates(metric))
-            }),
+            labels(&|metric| any_run(&|run| run.predates(metric))),
             methods(&|run| metrics.iter().any(|metric| run.predates(metric))),
             " They are computed again once the experiment's `metrics` name what they lack.",
         ),

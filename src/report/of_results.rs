@@ -8,7 +8,7 @@ use super::ranking::Ranking;
 use super::scores::RunGrid;
 use super::{Options, Report, ReportChoices};
 use crate::store::Folder;
-use crate::words::Wording;
+use crate::words::{self, Wording};
 use crate::{Error, Results};
 
 /// One method's standing by one metric: a row of `ranks.parquet`.
@@ -80,8 +80,7 @@ impl Results {
     pub(crate) fn options(&self, metrics: &[impl AsRef<str>]) -> Result<Options, Error> {
         let mut named: Vec<String> = Vec::new();
         for metric in metrics.iter().map(AsRef::as_ref) {
-            let Some(known) = self.metrics().find(|known| known.eq_ignore_ascii_case(metric))
-            else {
+            let Some(&known) = words::named(self.metrics(), |name| name, metric).first() else {
                 let hint = did_you_mean(metric, self.metrics());
                 return Err(Error::input(format!("the results have no metric `{metric}`; {hint}")));
             };

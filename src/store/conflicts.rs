@@ -57,8 +57,9 @@ pub(super) fn conflicts(parts: &[Part<'_>], warn: &mut dyn FnMut(&str)) -> Vec<S
         }
     }
     for all in namesakes(parts, |plan| &plan.metrics, |metric| &metric.name) {
-        for &(part, metric) in all.iter().filter(|(_, one)| one.revision != all[0].1.revision) {
-            clash("metric", &metric.name, [all[0].0, part], "another revision");
+        for &(part, metric) in all.iter().filter(|(_, one)| one.key() != all[0].1.key()) {
+            let how = if metric.digest.is_some() { "other code" } else { "another revision" };
+            clash("metric", &metric.name, [all[0].0, part], how);
         }
     }
     let mut runs = BTreeMap::new();

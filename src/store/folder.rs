@@ -207,6 +207,9 @@ impl Folder {
             && let Ok(earlier) = &stored.outcome
         {
             new.complete_from(earlier);
+            // A score that is carried over still depends on what its metric read.
+            let reads = BTreeSet::from_iter(record.reads.drain(..).chain(stored.reads));
+            record.reads.extend(reads);
             new.has_predictions |=
                 earlier.has_predictions && stored.data_sha256 == record.data_sha256;
         }

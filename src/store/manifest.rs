@@ -8,6 +8,7 @@ use super::atomic::{self, set_aside};
 use super::format::MANIFEST;
 use super::{Folder, StoreError};
 use crate::checksum;
+use crate::metric::MetricInfo;
 use crate::plan::{FORMAT_VERSION, JobId, Plan};
 use crate::words::{counted, quote};
 
@@ -111,7 +112,8 @@ fn write(path: &Path, plan: Plan) -> Result<(), StoreError> {
 fn digest(plan: &Plan) -> String {
     let datasets = Vec::from_iter(plan.datasets.iter().map(|one| (&one.name, one.alarm_window)));
     let methods = Vec::from_iter(plan.methods.iter().map(|one| (&one.name, &one.family)));
-    let grid = (&plan.name, datasets, methods, &plan.runs, &plan.report, plan.predictions);
+    let metrics = Vec::from_iter(plan.metrics.iter().map(MetricInfo::key));
+    let grid = (&plan.name, datasets, methods, metrics, &plan.runs, &plan.report, plan.predictions);
     checksum::of_bytes(serde_json::to_vec(&grid).expect("a plan is plain data"))
 }
 

@@ -17,7 +17,7 @@ pub(crate) struct JobRecord {
     /// The version of the program that ran the job.
     pub version: String,
     pub outcome: Result<Outcome, String>,
-    /// The environment variables and the user's files that a Python method read.
+    /// The environment variables and the user's files that a Python method or metric read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reads: Vec<Read>,
 }

@@ -15,11 +15,11 @@ pub(crate) fn main(py: Python<'_>, program: Vec<OsString>, arguments: Vec<OsStri
     py.detach(|| main_in(Interpreter { program, load_plugins }, arguments))
 }
 
-fn load_plugins(files: &[PathBuf]) -> Result<Registry, String> {
+fn load_plugins(files: &[PathBuf], metrics: &[String]) -> Result<Registry, String> {
     Python::attach(|py| {
         let load = || {
             let loaded = py.import("smile_bench._plugins")?.call_method1("load", (files,))?;
-            runtime::registry(py, loaded.extract()?)
+            runtime::registry(py, loaded.extract()?, metrics)
         };
         load().map_err(|error| error.value(py).to_string())
     })

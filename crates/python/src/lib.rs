@@ -7,6 +7,7 @@ mod failure;
 mod instance;
 mod learner;
 mod method;
+mod metric;
 mod parts;
 mod results;
 mod run;

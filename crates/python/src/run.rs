@@ -109,7 +109,8 @@ impl Run {
         experiment: &Experiment,
         definitions: Vec<Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
-        let (experiment, registry) = (experiment.0.clone(), runtime::registry(py, definitions)?);
+        let experiment = experiment.0.clone();
+        let registry = runtime::registry(py, definitions, experiment.metric_names())?;
         let (shared, (end, ending)) = (Shared::default(), crossbeam_channel::bounded(1));
         shared.lock().status.stage = Some(READING.to_owned());
         let mut observer = shared.clone();

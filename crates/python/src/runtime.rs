@@ -8,12 +8,14 @@ use std::process::Command;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use smile_bench::Registry;
-use smile_bench::bindings::{MethodCode, PythonRuntime};
+use smile_bench::bindings::{MethodCode, PythonMetric, PythonRuntime};
 
 use crate::method::{key, method};
+use crate::metric::{is_metric, metric};
 
 struct Runtime {
     definitions: BTreeMap<(bool, String), Py<PyAny>>,
+    metrics: Vec<PythonMetric>,
     /// The interpreter, and the arguments that every worker and fork server gets.
     interpreter: Vec<OsString>,
     can_fork: bool,
@@ -31,18 +33,53 @@ struct Packed {
 }
 
 /// Returns a registry of the built-in methods and these definitions, whose jobs run in workers.
-pub(crate) fn registry(py: Python<'_>, definitions: Vec<Bound<'_, PyAny>>) -> PyResult<Registry> {
+/// A metric that is not among the `listed` ones is left out.
+pub(crate) fn registry(
+    py: Python<'_>,
+    definitions: Vec<Bound<'_, PyAny>>,
+    listed: &[String],
+) -> PyResult<Registry> {
     let mut registry = Registry::builtin();
     let mut by_name = BTreeMap::new();
+    let mut metrics = Vec::new();
     for definition in definitions {
-        registry.register(method(&definition, py.None().bind(py))?);
-        by_name.insert(key(&definition)?, definition.unbind());
+        let key = key(&definition)?;
+        if !is_metric(&definition)? {
+            registry.register(method(&definition, py.None().bind(py))?);
+            by_name.insert(key, definition.unbind());
+        } else if listed.iter().any(|name| name.trim() == key.1) {
+            metrics.push(metric(&definition, pack(&definition)?)?);
+        }
     }
     let shipping = py.import("smile_bench._shipping")?;
     let interpreter = shipping.call_method0("interpreter_command")?.extract()?;
     let can_fork = shipping.getattr("CAN_FORK")?.extract()?;
-    registry.set_python_runtime(Box::new(Runtime { definitions: by_name, interpreter, can_fork }));
+    registry.set_python_runtime(Box::new(Runtime {
+        definitions: by_name,
+        metrics,
+        interpreter,
+        can_fork,
+    }));
     Ok(registry)
+}
+
+fn pack(definition: &Bound<'_, PyAny>) -> PyResult<MethodCode> {
+    let py = definition.py();
+    let packed = py.import("smile_bench._shipping")?.call_method1("pack", (definition,))?;
+    let Packed { digest, payload, inputs, folders, preload, binary_only_hint } =
+        packed.extract()?;
+    let former =
+        py.import("smile_bench._format_1")?.call_method1("former_digest", (definition,))?;
+    Ok(MethodCode {
+        digest,
+        former_digest: former.extract()?,
+        payload: payload.to_vec(),
+        inputs,
+        folders,
+        preload,
+        binary_only_hint,
+        uses_types: definition.getattr("uses_types")?.extract()?,
+    })
 }
 
 impl PythonRuntime for Runtime {
@@ -52,24 +89,11 @@ impl PythonRuntime for Runtime {
 
     fn code(&self, is_detector: bool, name: &str) -> Result<MethodCode, String> {
         let definition = &self.definitions[&(is_detector, name.to_owned())];
-        let pack = |py: Python<'_>| -> PyResult<MethodCode> {
-            let packed = py.import("smile_bench._shipping")?.call_method1("pack", (definition,))?;
-            let Packed { digest, payload, inputs, folders, preload, binary_only_hint } =
-                packed.extract()?;
-            let former =
-                py.import("smile_bench._format_1")?.call_method1("former_digest", (definition,))?;
-            Ok(MethodCode {
-                digest,
-                former_digest: former.extract()?,
-                payload: payload.to_vec(),
-                inputs,
-                folders,
-                preload,
-                binary_only_hint,
-                uses_types: definition.getattr(py, "uses_types")?.extract(py)?,
-            })
-        };
-        Python::attach(|py| pack(py).map_err(|error| error.value(py).to_string()))
+        Python::attach(|py| pack(definition.bind(py)).map_err(|error| error.value(py).to_string()))
+    }
+
+    fn metrics(&self) -> &[PythonMetric] {
+        &self.metrics
     }
 
     fn worker(&self, greeting: &str, scratch: &Path) -> Command {

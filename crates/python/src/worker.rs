@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use smile_bench::bindings::{self, StreamNames, Worker};
+use smile_bench::bindings::{self, MetricScores, ScoreRequest, StreamNames, Worker};
 use smile_bench::{Learner, Method};
 
 use crate::failure::{described, of_unwinding, or_unwind};
@@ -46,6 +46,10 @@ impl Worker for PythonWorker {
                 self.0.bind(py).call_method1("load", arguments)?.extract()?;
             definitions.iter().map(|definition| method(definition, &stream)).collect()
         })
+    }
+
+    fn score(&self, ScoreRequest { metric, file, width, window }: ScoreRequest) -> MetricScores {
+        or_unwind(|py| self.0.call_method1(py, "score", (metric, file, width, window))?.extract(py))
     }
 
     fn cpu_time(&self) -> Duration {

@@ -13,11 +13,15 @@ def define(estimator: Any) -> Definition | None:
     kind = target if isinstance(target, type) else type(target)
     if hasattr(kind, "learn"):
         return None
-    origins = {ancestor.__module__.partition(".")[0] for ancestor in kind.__mro__}
-    origins |= {"sklearn"} if hasattr(kind, "partial_fit") else set()
+    packages = origins(kind) | ({"sklearn"} if hasattr(kind, "partial_fit") else set())
     for library in ("river", "capymoa", "sklearn"):
-        if library in origins:
+        if library in packages:
             module = importlib.import_module(f".{library}", __name__)
             definition: Definition = module.define(estimator)
             return definition
     return None
+
+
+def origins(kind: type) -> set[str]:
+    """The packages that a class and its ancestors come from."""
+    return {ancestor.__module__.partition(".")[0] for ancestor in kind.__mro__}

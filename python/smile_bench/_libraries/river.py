@@ -33,7 +33,7 @@ def define(model: Any) -> Definition:
         )
     hint = _binary_only_hint(model)
     return estimator.define(
-        "river", _blueprint(model, written), RiverLearner, binary_only_hint=hint
+        "river", blueprint_of(model, written), RiverLearner, binary_only_hint=hint
     )
 
 
@@ -58,10 +58,10 @@ def _takes_more_classes(model: Any) -> bool:
     return bool(model._multiclass or choices and all(map(_takes_more_classes, choices)))
 
 
-def _blueprint(value: Any, written: Collection[str] = ()) -> Any:
+def blueprint_of(value: Any, written: Collection[str] = ()) -> Any:
     if isinstance(value, compose.Pipeline | compose.TransformerUnion | compose.TransformerProduct):
         steps = value.steps if isinstance(value, compose.Pipeline) else value.transformers
-        return Blueprint(type(value), {}, within(tuple(steps.items()), _blueprint))
+        return Blueprint(type(value), {}, within(tuple(steps.items()), blueprint_of))
     if not isinstance(value, base.Base):
         return of_scikit_learn(value)
     keywords: dict[str, Any] = {}
@@ -74,8 +74,8 @@ def _blueprint(value: Any, written: Collection[str] = ()) -> Any:
             keywords |= getattr(value, name, {})
         elif name != "self":
             keywords[name] = _argument(value, name)
-    keywords = seeded(type(value), within(keywords, _blueprint), written)
-    return Blueprint(type(value), keywords, within(tuple(positional), _blueprint))
+    keywords = seeded(type(value), within(keywords, blueprint_of), written)
+    return Blueprint(type(value), keywords, within(tuple(positional), blueprint_of))
 
 
 def _argument(model: Any, name: str) -> Any:

@@ -23,12 +23,18 @@ def labels_for(
     own = values.labels(schema)
     if len(own) > 2 or set(own) == {0, 1} or not _needs_flags(model, slots, row):
         return own
-    words = [str(label).lower() for label in own]
-    if words[0] in _POSITIVE and _NEGATIVE.issuperset(words[1:]):
-        return [True, False]
-    if not (words[0] in _NEGATIVE and _POSITIVE.issuperset(words[1:])):
+    told = flags_by_name(own)
+    if not told:
         _refuse_a_positive_class(model, own)
-    return [False, True]
+    return told or [False, True]
+
+
+def flags_by_name(labels: list[Any]) -> list[bool] | None:
+    """Returns two flags by class number, if the labels' names tell which class is the positive."""
+    first, *others = (str(label).lower() for label in labels)
+    if first in _POSITIVE and _NEGATIVE.issuperset(others):
+        return [True, False]
+    return [False, True] if first in _NEGATIVE and _POSITIVE.issuperset(others) else None
 
 
 def _needs_flags(part: Blueprint, slots: dict[Slot, Any], row: dict[Any, Any]) -> bool:

@@ -76,7 +76,7 @@ fn one_line(text: &str) -> Result<String, &'static str> {
 
 pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
     let (experiment, folder) = args.grid.read(context)?;
-    let registry = &*context.registry_with(&experiment.plugins())?;
+    let registry = &*context.registry_with(&experiment.plugins(), experiment.metric_names())?;
     let mut grid = Grid::check(&experiment, registry)?;
     if grid.datasets.iter().any(|named| named.request.source.is_stdin()) {
         return Err(Failure::new("a Slurm task has no standard input; save the data to a file"));

@@ -9,7 +9,12 @@ const PREDICTED: [u32; 10] = [0, 1, 1, 1, 0, 1, 0, 1, 1, 1];
 fn scoreboard(classes: usize, labels: &[u32], all: Batch<'_>, warm_up: u64) -> (Outcome, Vec<u8>) {
     let (metrics, schema) = (&metric::builtin(), Schema::numeric(1, classes));
     let protocol = Protocol { window: 4, warm_up, ..Protocol::default() };
-    let scoring = Scoring { metrics, changes: &[Change { point: 5, width: 0 }], scorable: None };
+    let scoring = Scoring {
+        metrics,
+        changes: &[Change { point: 5, width: 0 }],
+        scorable: None,
+        workers: None,
+    };
     let (mut scoreboard, mut state) = (Scoreboard::new(scoring, &schema, labels, protocol), vec![]);
     for start in (0..labels.len()).step_by(3) {
         state.clear();

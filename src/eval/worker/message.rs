@@ -33,7 +33,25 @@ pub(super) enum Request {
     Restore(Vec<u8>),
     /// Asks for the traces, and drops the model.
     Finish,
+    /// Asks for one Python metric's [`MetricScores`].
+    Score(ScoreRequest),
 }
+
+/// Which Python metric is to score which predictions.
+#[derive(Serialize, Deserialize)]
+pub struct ScoreRequest {
+    /// The metric's name.
+    pub metric: String,
+    /// A file of `f64`s, in which a row is its label, its predicted class and any probabilities.
+    pub file: OsString,
+    /// The numbers in a row.
+    pub width: usize,
+    /// The rows in each window of the curve, if a curve is wanted.
+    pub window: Option<u64>,
+}
+
+/// A metric's score on all the rows, and on each window. `None` means that it is undefined.
+pub type MetricScores = (Option<f64>, Vec<Option<f64>>);
 
 /// What a stream's features, categories and classes are called.
 #[derive(Serialize, Deserialize)]

@@ -2,11 +2,12 @@
 //!
 //! A job that holds one runs whole in a worker process of its own, with any built-in ensemble
 //! around it. The job's thread sends the worker rows and waits, so the two take one thread of the
-//! budget. Scoring, limits and checkpoints stay in the run's own process.
+//! budget. Limits, checkpoints and the built-in metrics stay in the run's own process.
 
 mod connection;
 mod fork_server;
 mod message;
+mod metrics;
 mod predictor;
 mod process;
 mod runner;
@@ -14,7 +15,8 @@ mod runtime;
 mod session;
 mod shared_buffer;
 
-pub use message::StreamNames;
+pub use message::{MetricScores, ScoreRequest, StreamNames};
+pub(super) use metrics::PythonScorer;
 pub(crate) use runner::WorkerRunner;
-pub use runtime::{MethodCode, PythonRuntime};
+pub use runtime::{MethodCode, PythonMetric, PythonRuntime};
 pub use session::{Session, Worker};

@@ -13,6 +13,7 @@ use crate::eval::runner::{Batch, BatchBuffers, Predictor};
 use crate::eval::{Task, TaskError, schedule};
 use crate::{StateReader, StateWriter, Trace};
 
+const BUFFER_FILE: &str = "buffer.bin";
 const FIRST_BATCH_ROWS: usize = 64;
 const MAX_BATCH_VALUES: usize = 1 << 18;
 /// Measuring a model's size may mean pickling it, so it gets only one part in so many of the time.
@@ -30,27 +31,30 @@ pub(super) struct InWorker<'a> {
     traces: Vec<Trace>,
 }
 
+/// Has a new worker import the payloads of Python methods or metrics.
+pub(super) fn load(
+    connection: &mut Connection<'_>,
+    task: Task<'_>,
+    payloads: Vec<Vec<u8>>,
+) -> Result<(), TaskError> {
+    let log_path = connection.scratch_file("reads.jsonl")?;
+    if let Some(log) = task.read_log {
+        log.follow(File::create_new(&log_path).map_err(no_room)?);
+    }
+    connection.ask_for_upkeep(Request::Load {
+        payloads,
+        names: StreamNames::of(task.dataset),
+        seed: task.seed,
+        buffer: connection.scratch_file(BUFFER_FILE)?.into(),
+        read_log: task.read_log.map(|_| log_path.into()),
+    })
+}
+
 impl<'a> InWorker<'a> {
-    /// Builds the task's learner in the worker, from the payloads of its Python methods.
-    pub(super) fn new(
-        task: Task<'a>,
-        mut connection: Connection<'a>,
-        payloads: Vec<Vec<u8>>,
-    ) -> Result<Self, TaskError> {
+    /// Builds the task's learner in a worker that has loaded its Python methods.
+    pub(super) fn new(task: Task<'a>, mut connection: Connection<'a>) -> Result<Self, TaskError> {
         let Task { spec, dataset, seed, .. } = task;
-        let buffer = connection.scratch_file("buffer.bin")?;
-        let shared = SharedBuffer::open(&buffer).map_err(no_room)?;
-        let log_path = connection.scratch_file("reads.jsonl")?;
-        if let Some(log) = task.read_log {
-            log.follow(File::create_new(&log_path).map_err(no_room)?);
-        }
-        connection.ask_for_upkeep::<()>(Request::Load {
-            payloads,
-            names: StreamNames::of(dataset),
-            seed,
-            buffer: buffer.into(),
-            read_log: task.read_log.map(|_| log_path.into()),
-        })?;
+        let shared = SharedBuffer::open(&connection.scratch_file(BUFFER_FILE)?).map_err(no_room)?;
         connection.meter.begin_model();
         let (spec, schema) = (spec.to_string(), dataset.schema().clone());
         connection.ask_for_work::<()>(Request::Build { spec, schema, seed }, Duration::ZERO)?;

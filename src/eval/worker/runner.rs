@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::connection::Connection;
 use super::fork_server::ForkServer;
-use super::predictor::InWorker;
+use super::predictor::{self, InWorker};
 use super::process::{GREETING, WorkerProcess};
-use super::{MethodCode, PythonRuntime};
+use super::{MethodCode, PythonMetric, PythonRuntime};
 use crate::eval::child::HASH_SEED;
 use crate::eval::child_memory::MemoryMeter;
 use crate::eval::runner::Predictor;
@@ -39,6 +39,30 @@ impl WorkerRunner {
         spec.names().into_iter().any(|(is_detector, name)| self.runtime.defines(is_detector, name))
     }
 
+    pub(crate) fn metrics(&self) -> &[PythonMetric] {
+        self.runtime.metrics()
+    }
+
+    /// Starts a worker for a task, and has it import the codes.
+    pub(super) fn load<'a>(
+        &self,
+        codes: &[Arc<MethodCode>],
+        task: Task<'a>,
+    ) -> Result<Connection<'a>, TaskError> {
+        let unstarted = |cause| TaskError::Failed(format!("its worker cannot be started: {cause}"));
+        let worker = WorkerProcess::start(&*self.runtime, self.server(codes), task.stop);
+        let worker = worker.map_err(unstarted)?.ok_or(TaskError::Stopped { saved_at: None })?;
+        let servers = lock(&self.servers).values().flatten().map(|server| server.held()).sum();
+        let meter = MemoryMeter::new(task.memory, worker.id(), servers);
+        let mut connection = Connection::new(worker, meter, &task);
+        predictor::load(
+            &mut connection,
+            task,
+            codes.iter().map(|code| code.payload.clone()).collect(),
+        )?;
+        Ok(connection)
+    }
+
     /// Returns the code of each Python classifier in the spec and then of each Python detector, in
     /// the order of their names.
     fn codes(&self, spec: &Spec) -> Result<Vec<Arc<MethodCode>>, String> {
@@ -63,7 +87,8 @@ impl WorkerRunner {
         let libraries = if is_preloaded { libraries_of(codes) } else { BTreeSet::new() };
         let start = |libraries: &BTreeSet<String>| {
             let all = lock(&self.codes);
-            let modules = all.values().flat_map(|code| code.preload.iter().flatten());
+            let all = all.values().chain(self.metrics().iter().map(|metric| &metric.code));
+            let modules = all.flat_map(|code| code.preload.iter().flatten());
             let modules = modules.filter(|module| libraries.contains(library(module)));
             let modules = Vec::from_iter(BTreeSet::from_iter(modules.map(String::as_str)));
             let mut command = self.runtime.fork_server(GREETING, &modules)?;
@@ -118,23 +143,11 @@ impl Runner for WorkerRunner {
     }
 
     fn check_schema(&self, spec: &Spec, schema: &Schema, dataset: &str) -> Result<(), String> {
-        let (codes, classes) = (self.codes(spec)?, schema.classes());
-        match codes.iter().find_map(|code| code.binary_only_hint.as_ref()) {
-            Some(hint) if classes > 2 => {
-                Err(format!("takes only two classes, and {dataset} has {classes}; {hint}"))
-            }
-            _ => Ok(()),
-        }
+        self.codes(spec)?.iter().try_for_each(|code| code.check_schema(schema, dataset))
     }
 
     fn start<'a>(&'a self, task: Task<'a>) -> Result<Box<dyn Predictor + 'a>, TaskError> {
         let codes = self.codes(task.spec).map_err(TaskError::Failed)?;
-        let payloads = codes.iter().map(|code| code.payload.clone()).collect();
-        let unstarted = |cause| TaskError::Failed(format!("its worker cannot be started: {cause}"));
-        let worker = WorkerProcess::start(&*self.runtime, self.server(&codes), task.stop);
-        let worker = worker.map_err(unstarted)?.ok_or(TaskError::Stopped { saved_at: None })?;
-        let servers = lock(&self.servers).values().flatten().map(|server| server.held()).sum();
-        let meter = MemoryMeter::new(task.memory, worker.id(), servers);
-        Ok(Box::new(InWorker::new(task, Connection::new(worker, meter, &task), payloads)?))
+        Ok(Box::new(InWorker::new(task, self.load(&codes, task)?)?))
     }
 }

@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
+
+use crate::{Metric, Schema};
 
 /// Knows the Python methods' code, and how to start a process that can run it.
 pub trait PythonRuntime: Send + Sync {
@@ -10,6 +13,9 @@ pub trait PythonRuntime: Send + Sync {
 
     /// Returns a Python method's code. A run asks once for each method that it uses.
     fn code(&self, is_detector: bool, name: &str) -> Result<MethodCode, String>;
+
+    /// Returns the Python metrics that the run lists.
+    fn metrics(&self) -> &[PythonMetric];
 
     /// Returns the command that starts a worker. The worker writes `greeting`, and then serves a
     /// [`Session`](super::Session) on its standard input and output. It writes its stack to
@@ -21,7 +27,15 @@ pub trait PythonRuntime: Send + Sync {
     fn fork_server(&self, greeting: &str, modules: &[&str]) -> Option<Command>;
 }
 
-/// One Python method, as it was when the run began.
+/// A metric that is written in Python.
+pub struct PythonMetric {
+    /// The metric's declaration, from `Metric::python`.
+    pub metric: Metric,
+    /// The code that a worker loads to score it.
+    pub code: Arc<MethodCode>,
+}
+
+/// One Python method or metric, as it was when the run began.
 pub struct MethodCode {
     /// A hash of all that decides the method's behaviour, apart from its parameters.
     pub digest: String,
@@ -40,4 +54,16 @@ pub struct MethodCode {
     pub binary_only_hint: Option<String>,
     /// Whether the method gets labels and features with the types that they have in the source.
     pub uses_types: bool,
+}
+
+impl MethodCode {
+    /// Refuses a stream with too many classes, in words that can follow a name.
+    pub(crate) fn check_schema(&self, schema: &Schema, dataset: &str) -> Result<(), String> {
+        match (&self.binary_only_hint, schema.classes()) {
+            (Some(hint), classes @ 3..) => {
+                Err(format!("takes only two classes, and {dataset} has {classes}; {hint}"))
+            }
+            _ => Ok(()),
+        }
+    }
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use smile_learn::internal::Driver;
 
 use super::StreamNames;
-use super::message::{ANSWER_AFTER, Progress, Request, Rows};
+use super::message::{ANSWER_AFTER, MetricScores, Progress, Request, Rows, ScoreRequest};
 use super::shared_buffer::SharedBuffer;
 use crate::{Block, Learner, Method, RowEvent, Schema, StateReader, StateWriter, parallel};
 
@@ -21,6 +21,9 @@ pub trait Worker {
 
     /// Returns the methods that the payloads hold.
     fn load(&mut self, payloads: Vec<Vec<u8>>, names: StreamNames, seed: u64) -> Vec<Method>;
+
+    /// Scores some predictions by a metric that the payloads held.
+    fn score(&self, request: ScoreRequest) -> MetricScores;
 
     /// Returns the CPU time of the whole process, since a library may have threads of its own.
     fn cpu_time(&self) -> Duration;
@@ -79,6 +82,7 @@ impl<W: Worker> Session<W> {
                 let (driver, _) = this.model.as_ref().ok_or_else(no_model)?;
                 Ok(this.worker.model_bytes(&*driver.learner))
             }),
+            Request::Score(request) => self.reply(|this| Ok(this.worker.score(request))),
             Request::Save => self.reply(|this| Ok(this.save().ok())),
             Request::Restore(state) => self.reply(|this| this.restore(&state)),
             Request::Finish => {

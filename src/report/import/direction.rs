@@ -3,9 +3,10 @@
 use super::metric_names::{self, Clue};
 use super::raw_table::RawTable;
 use super::{TableError, TableOptions};
+use crate::metric;
 use crate::metric::Direction::{self, HigherIsBetter, LowerIsBetter};
 use crate::report::scores::{Scores, all_values};
-use crate::words::{Value, quote};
+use crate::words::{self, Value, quote};
 
 /// What a table says about its scores.
 pub(super) struct Naming {
@@ -32,8 +33,8 @@ pub(super) fn decide(
     let refuse = |doubt: String| table.error(format!("{doubt}; say {higher} or {lower}"));
     let values = all_values(&scores.cells);
     if let Some(name) = &naming.metric {
-        let own = table.own_metrics.iter().find(|metric| metric.name.eq_ignore_ascii_case(name));
-        let known = own.map(|metric| metric.direction);
+        let named = words::named(metric::columns(&table.own_metrics), |metric| &metric.name, name);
+        let known = named.first().filter(|metric| metric.is_own).map(|metric| metric.direction);
         if let Some(direction) = known.or_else(|| metric_names::direction(name, &values)) {
             return Ok(direction);
         } else if !metric_names::is_plain_score(name) {

@@ -14,7 +14,7 @@ use crate::metric::{self, ACCURACY, Unit};
 use crate::plan::Implementation;
 use crate::report::measure::Measure;
 use crate::report::scores::{Scores, SeedScores, all_values};
-use crate::words::quote;
+use crate::words::{self, quote};
 
 /// The columns that tell apart the runs of one method on one dataset.
 const REPEATS: [&str; 5] = ["seed", "fold", "run", "repeat", "repetition"];
@@ -102,7 +102,7 @@ fn keep_one_metric(
         return Ok(None);
     };
     let names = BTreeSet::from_iter(rows.iter().map(|row| &*row.cells[column]));
-    let named = names.iter().find(|name| name.eq_ignore_ascii_case(wanted));
+    let named = words::named(&names, |name| name, wanted).first().copied();
     // The column may hold the scores themselves, or a parameter such as a distance.
     let lists_metrics = named.is_some() || names.iter().any(|name| is_metric(name));
     if !lists_metrics || table.column(wanted).is_some() && is_metric(wanted) {
@@ -136,8 +136,9 @@ fn score_column(
     };
     let candidates: Vec<usize> = (0..table.header.len()).filter(can_be).collect();
     let wanted = asked.unwrap_or(ACCURACY);
-    let named: Vec<usize> = (0..table.header.len())
-        .filter(|&at| table.header[at].eq_ignore_ascii_case(wanted))
+    let named: Vec<usize> = words::named(table.header.iter().enumerate(), |(_, head)| head, wanted)
+        .iter()
+        .map(|&(at, _)| at)
         .collect();
     let hint = || did_you_mean(wanted, candidates.iter().map(|&column| &*table.header[column]));
     let setting = table.setting("metric");
@@ -219,7 +220,7 @@ impl CellReader<'_> {
 /// percentages.
 fn measure(table: &RawTable, head: &str, values: &[f64]) -> Measure {
     let known = metric::columns(&table.own_metrics);
-    let Some(metric) = known.iter().find(|metric| metric.name.eq_ignore_ascii_case(head)) else {
+    let Some(&metric) = words::named(&known, |metric| &metric.name, head).first() else {
         return Measure::plain(head, values);
     };
     let is_scaled = metric.unit == Unit::Fraction && values.iter().any(|&value| value > 1.0);
