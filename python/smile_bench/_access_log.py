@@ -1,4 +1,4 @@
-"""Logs the environment variables and the user's files that a worker's job reads or writes.
+"""Logs the environment variables, the user's files and the built-in parts that a job uses.
 
 Python's audit events tell of opened files and listed folders. The rest is seen by wrapping a few
 functions of `os`. Each access is a line of JSON, from which `eval/read_log.rs` makes the job's reads.
@@ -54,6 +54,7 @@ class AccessLog:
             "sqlite3.connect": self._connected,
             "ctypes.dlopen": self._ran,
             "os.system": self._ran,
+            "smile_bench.parts": self._built,
             "subprocess.Popen": lambda frame, program, words, *_: self._ran(frame, *words),
         }
 
@@ -149,6 +150,12 @@ class AccessLog:
         for word in [*arguments, *_COMMAND_WORD.findall(" ".join(arguments))]:
             if _stamp(word) and not self._callers.is_system_file(os.path.abspath(word)):
                 self._note("pass", word, frame)
+
+    def _built(self, frame: FrameType | None, parts: list[tuple[bool, str]]) -> None:
+        for is_detector, name in parts:
+            if (access := ("detector" if is_detector else "method", name)) not in self._seen:
+                self._seen.add(access)
+                self._append({"part": [is_detector, name]})
 
     def _note(self, kind: str, path: str | None, frame: FrameType | None) -> None:
         if not path or "\0" in path:

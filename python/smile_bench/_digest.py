@@ -43,9 +43,13 @@ class Digest:
         """The modules that the values refer to by name. Their content is not hashed here."""
         self.codes: list[CodeType] = []
         """The code of the functions that are hashed by their bytecode."""
+        self.texts: set[str] = set()
+        """Every text among the values and in their code."""
         self._known: dict[int, tuple[object, bytes]] = {}
 
     def of(self, value: Any) -> bytes:
+        if type(value) is str:
+            self.texts.add(value)
         if value is None or type(value) in (bool, int, float, complex, str):
             return hashlib.sha256(ascii(value).encode()).digest()
         if type(value) is bytes:

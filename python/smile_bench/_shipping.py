@@ -17,6 +17,8 @@ from ._sources import Snapshot
 # Only Linux can fork safely once libraries are loaded: macOS's system frameworks do not allow it.
 CAN_FORK = sys.platform == "linux"
 
+_PART_CLASSES = {"Classifier", "Detector", "DetectorPool", "Learner", "Pool"}
+
 _START = """
 import importlib, sys
 sys.path[:] = sys.argv[1:-3]
@@ -38,6 +40,7 @@ class Packed:
     inputs: list[Path]
     folders: list[Path]
     preload: list[str] | None
+    part_names: list[str]
     binary_only_hint: str | None
 
 
@@ -50,13 +53,26 @@ def pack(definition: Definition) -> Packed:
     versions, library_files = snapshot.left_on_disk()
     sources = [source for _, source in sorted(snapshot.modules.items())]
     return Packed(
-        digest=digest_of(payload, versions),
+        digest=digest_of(payload, versions + revisions(definition, snapshot)),
         payload=pickle.dumps(payload),
         inputs=[*definition.depends, *library_files],
         folders=[source.path.parent for source in sources if b"__file__" in source.content],
         preload=modules_to_preload(snapshot, payload.package),
+        part_names=sorted(snapshot.spec_words) if uses(snapshot, _PART_CLASSES) else [],
         binary_only_hint=definition.binary_only_hint,
     )
+
+
+def revisions(definition: Definition, snapshot: Snapshot) -> list[str]:
+    """Names the features of a method that earlier releases ran differently, for its digest."""
+    calls = [name for name in ("take_alarm", "traces") if hasattr(definition.factory, name)]
+    return calls + ["Classifier"] * uses(snapshot, {"Classifier"})
+
+
+def uses(snapshot: Snapshot, classes: set[str]) -> bool:
+    """Whether the code may use one of these classes of ours, by its name or as a base class."""
+    names = snapshot.names | snapshot.spec_words
+    return "smile_bench" in snapshot.libraries and not classes.isdisjoint(names)
 
 
 def pickled_payload(definition: Definition) -> Payload:
@@ -75,6 +91,7 @@ def pickled_payload(definition: Definition) -> Payload:
         ) from error
     snapshot = Snapshot()
     snapshot.follow(digest.modules)
+    snapshot.note_texts(digest.texts)
     for code in digest.codes:
         snapshot.note_usage(code)
     lines = {file: linecache.getlines(file) for file in {code.co_filename for code in digest.codes}}

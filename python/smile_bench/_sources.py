@@ -3,6 +3,7 @@
 import dis
 import functools
 import importlib
+import re
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from importlib.metadata import Distribution
 
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
+_SPEC_START = re.compile(r"\s*\w+\s*(\(|$)")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Snapshot:
     search_path: list[str] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
     """The globals and attributes that the code uses."""
+    spec_words: set[str] = field(default_factory=set)
+    """The words in those of the code's texts that begin as a spec does."""
     sets_environment: bool = False
 
     @property
@@ -52,7 +56,15 @@ class Snapshot:
     def note_usage(self, outermost: CodeType) -> None:
         for code in nested_code(outermost):
             self.names.update(code.co_names)
+            self.note_texts(code.co_consts)
             self.sets_environment |= _sets_environment(code)
+
+    def note_texts(self, constants: Iterable[object]) -> None:
+        for constant in constants:
+            if isinstance(constant, tuple | frozenset):
+                self.note_texts(constant)
+            elif isinstance(constant, str) and _SPEC_START.match(constant):
+                self.spec_words.update(re.findall(r"\w+", constant))
 
     def follow(self, imported: Iterable[str]) -> None:
         """Adds the `imported` modules, and whatever the snapshot's modules import, at any depth."""

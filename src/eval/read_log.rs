@@ -33,6 +33,8 @@ enum Access {
     List(PathBuf, BTreeSet<String>),
     Write(PathBuf),
     Remove(PathBuf),
+    /// The job built a detector, or else a classifier, of this name.
+    Part(bool, String),
 }
 
 /// All that one job has read, in its tuning and before its last checkpoint too.
@@ -138,6 +140,9 @@ impl<'a> ReadLog<'a> {
                 let read = self.project.read_path(Input::Listing, path);
                 let now = names_in(&whole).unwrap_or_default();
                 (read, then.symmetric_difference(&now).all(|name| is_output(&whole.join(name))))
+            }
+            &Access::Part(is_detector, ref name) => {
+                (self.project.read(Input::Part { is_detector, name: name.clone() }), true)
             }
             Access::Write(_) | Access::Remove(_) => return None,
         };

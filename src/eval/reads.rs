@@ -1,11 +1,13 @@
-//! The environment variables and the user's files that a job read. They are known only once it has
-//! run, so they are no part of its id. They are stored beside its result, and checked before reuse.
+//! The environment variables, the user's files and the built-in parts that a job used. They are
+//! known only once it has run, so they are no part of its id. They are stored beside its result,
+//! and checked before reuse.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fmt, io};
 
 use serde::{Deserialize, Serialize};
+use smile_learn::internal::Identity;
 
 use super::inputs::{contents, remembered_checksum};
 use crate::checksum;
@@ -38,6 +40,11 @@ pub(crate) enum Input {
     Listing(Anchor, String),
     /// Something that could not be followed, such as the imports of an `external` program.
     Unknown,
+    /// A classifier or a detector that a Python method built by its name.
+    Part {
+        is_detector: bool,
+        name: String,
+    },
 }
 
 /// The folder from which a stored path starts.
@@ -62,7 +69,7 @@ impl Input {
         match self {
             Self::Variable(name) => is_session_variable(name),
             Self::Environment | Self::Unknown => true,
-            Self::File(..) | Self::Listing(..) => false,
+            Self::File(..) | Self::Listing(..) | Self::Part { .. } => false,
         }
     }
 }
@@ -76,6 +83,7 @@ impl fmt::Display for Input {
             Self::Unknown => write!(out, "a file that `depends` does not list"),
             Self::File(anchor, path) => write!(out, "the file {}{path}", start(anchor)),
             Self::Listing(anchor, path) => write!(out, "the folder {}{path}", start(anchor)),
+            Self::Part { name, .. } => write!(out, "the built-in `{name}`"),
         }
     }
 }
@@ -168,9 +176,21 @@ impl Project {
             Input::Listing(anchor, path) => {
                 format!("{:?}", names_in(&self.folder(*anchor)?.join(path)).ok())
             }
+            Input::Part { is_detector, name } => {
+                serde_json::to_string(&builtin_identity(*is_detector, name)).ok()?
+            }
         };
         Some(checksum::of_bytes(state))
     }
+}
+
+/// A built-in part's defaults and revisions. A user's own part has none, and counts by its code.
+fn builtin_identity(is_detector: bool, name: &str) -> Option<Identity> {
+    let registry = smile_learn::Registry::builtin();
+    Some(match is_detector {
+        true => registry.detector_identity(&registry.parse_detector(name).ok()?),
+        false => registry.identity(&registry.parse(name).ok()?),
+    })
 }
 
 /// The names in a folder, without its caches and hidden files.

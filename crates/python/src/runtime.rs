@@ -29,6 +29,7 @@ struct Packed {
     inputs: Vec<PathBuf>,
     folders: Vec<PathBuf>,
     preload: Option<Vec<String>>,
+    part_names: Vec<String>,
     binary_only_hint: Option<String>,
 }
 
@@ -66,7 +67,7 @@ pub(crate) fn registry(
 fn pack(definition: &Bound<'_, PyAny>) -> PyResult<MethodCode> {
     let py = definition.py();
     let packed = py.import("smile_bench._shipping")?.call_method1("pack", (definition,))?;
-    let Packed { digest, payload, inputs, folders, preload, binary_only_hint } =
+    let Packed { digest, payload, inputs, folders, preload, part_names, binary_only_hint } =
         packed.extract()?;
     let former =
         py.import("smile_bench._format_1")?.call_method1("former_digest", (definition,))?;
@@ -77,6 +78,7 @@ fn pack(definition: &Bound<'_, PyAny>) -> PyResult<MethodCode> {
         inputs,
         folders,
         preload,
+        part_names,
         binary_only_hint,
         uses_types: definition.getattr("uses_types")?.extract()?,
     })

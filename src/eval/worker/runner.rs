@@ -20,7 +20,7 @@ use crate::{Schema, Spec, checksum};
 pub(crate) struct WorkerRunner {
     runtime: Box<dyn PythonRuntime>,
     /// Each method's code is taken once, so that a job's id and its worker get the same code.
-    codes: Mutex<BTreeMap<(bool, &'static str), Arc<MethodCode>>>,
+    codes: Mutex<BTreeMap<(bool, String), Arc<MethodCode>>>,
     /// Importing a library can take longer than a job, so each set of libraries has a server. It is
     /// `None` where workers cannot be forked.
     servers: Mutex<BTreeMap<BTreeSet<String>, Option<Arc<ForkServer>>>>,
@@ -63,19 +63,26 @@ impl WorkerRunner {
         Ok(connection)
     }
 
-    /// Returns the code of each Python classifier in the spec and then of each Python detector, in
-    /// the order of their names.
+    /// Returns the code of each Python classifier and then of each Python detector, in the order of
+    /// their names. They are those in the spec, and those that their code names, at any depth.
     fn codes(&self, spec: &Spec) -> Result<Vec<Arc<MethodCode>>, String> {
-        let mut names = spec.names();
-        names.retain(|&(is_detector, name)| self.runtime.defines(is_detector, name));
-        let mut codes = lock(&self.codes);
-        let code = |key @ (is_detector, name)| match codes.entry(key) {
-            Entry::Occupied(known) => Ok(Arc::clone(known.get())),
-            Entry::Vacant(new) => {
-                Ok(Arc::clone(new.insert(Arc::new(self.runtime.code(is_detector, name)?))))
+        let names = spec.names().into_iter();
+        let mut waiting = Vec::from_iter(names.map(|(kind, name)| (kind, name.to_owned())));
+        let (mut known, mut found) = (lock(&self.codes), BTreeMap::new());
+        while let Some(key @ (is_detector, _)) = waiting.pop() {
+            if found.contains_key(&key) || !self.runtime.defines(is_detector, &key.1) {
+                continue;
             }
-        };
-        names.into_iter().map(code).collect()
+            let code = match known.entry(key.clone()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(Arc::new(self.runtime.code(is_detector, &key.1)?)),
+            };
+            for name in &code.part_names {
+                waiting.extend([(false, name.clone()), (true, name.clone())]);
+            }
+            found.insert(key, Arc::clone(code));
+        }
+        Ok(found.into_values().collect())
     }
 
     /// Returns the fork server for a job's codes, and starts it on first use.

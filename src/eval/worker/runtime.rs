@@ -50,6 +50,8 @@ pub struct MethodCode {
     /// The libraries' modules that a fork server may import for the method. It is `None` if the
     /// method's code has to run before any library is imported.
     pub preload: Option<Vec<String>>,
+    /// The words in the method's code that may name other Python methods, which it builds as parts.
+    pub part_names: Vec<String>,
     /// If the method takes only two classes, the hint to give for a stream that has more.
     pub binary_only_hint: Option<String>,
     /// Whether the method gets labels and features with the types that they have in the source.

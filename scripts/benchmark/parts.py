@@ -1,0 +1,138 @@
+"""Measures a Python ensemble of our trees beside River's, and what a call of a part costs."""
+
+import argparse
+import statistics
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import smile_bench as sb
+from harness import best_seconds, print_heading, print_row, significant
+from python_package import river_rows
+from river import ensemble, tree
+
+STREAMS = ["electricity", "insects-gradual", "gas"]
+SIZE = 30
+
+
+class Bagger:
+    """ADWIN bagging: a tree whose error has risen starts afresh."""
+
+    def __init__(self, schema: sb.Schema, seed: int, size: int = SIZE, base: sb.Spec = "ht"):
+        self.rng = np.random.default_rng(seed)
+        self.trees = sb.Pool([base] * size, schema, seed)
+        self.detectors = sb.DetectorPool("adwin", size)
+        self.resets: list[int] = []
+        self.rows, self.drifted = 0, False
+
+    def predict(self, x: Any) -> Any:
+        return self.trees.predict(x).sum(axis=0)
+
+    def learn(self, x: Any, y: int, weight: float) -> None:
+        self.rows += 1
+        errors = self.trees.predict(x).argmax(axis=1) != y
+        self.trees.learn(x, y, weight * self.rng.poisson(1, len(self.trees)))
+        for member in np.flatnonzero(self.detectors.update(errors)):
+            self.trees.reset(member)
+            self.resets.append(self.rows)
+            self.drifted = True
+
+    def take_alarm(self) -> bool:
+        drifted, self.drifted = self.drifted, False
+        return drifted
+
+    def traces(self) -> dict[str, dict[str, list[int]]]:
+        return {"resets": {"row": self.resets}}
+
+
+def river_accuracy(model: Any, rows: list[tuple[Any, int]]) -> float:
+    correct = 0
+    for x, y in rows:
+        correct += model.predict_one(x) == y
+        model.learn_one(x, y)
+    return correct / len(rows)
+
+
+def bagging(name: str, runs: int) -> float:
+    """Ours is a whole run, with its reading, its worker and every metric."""
+    rows, scores = river_rows(sb.read(name)), {}
+
+    def in_a_run() -> None:
+        scores["ours"] = sb.run(datasets=name, methods=Bagger, threads=1).runs["accuracy"][0]
+
+    def in_a_loop() -> None:
+        model = ensemble.ADWINBaggingClassifier(tree.HoeffdingTreeClassifier(), SIZE, seed=1)
+        scores["theirs"] = river_accuracy(model, rows)
+
+    ours, theirs = best_seconds(runs, in_a_run, in_a_loop)
+    timed = zip((ours, theirs), scores.values(), strict=True)
+    cells = (f"{significant(1e6 * one / len(rows))} ({100 * score:.1f})" for one, score in timed)
+    print_row([name, *cells, f"{theirs / ours:.1f}"])
+    return theirs / ours
+
+
+def one_tree(name: str, runs: int) -> None:
+    stream = sb.read(name)
+    arrays, rows = list(zip(stream.X, stream.y.tolist(), strict=True)), river_rows(stream)
+
+    def our_loop() -> None:
+        model = sb.Learner("ht", stream.schema)
+        for x, y in arrays:
+            model.predict(x).argmax()
+            model.learn(x, y)
+
+    times = best_seconds(
+        runs, our_loop, lambda: river_accuracy(tree.HoeffdingTreeClassifier(), rows)
+    )
+    cells = (significant(1e6 * one / len(rows)) for one in times)
+    print_row([name, *cells, f"{times[1] / times[0]:.1f}"])
+
+
+def calls(name: str, runs: int) -> None:
+    """`no_change` does next to no work, so a call's whole time bounds what the call itself costs."""
+    stream = sb.read(name)
+    rows, weights = list(stream.X), np.ones(SIZE)
+    learner = sb.Learner("no_change", stream.schema)
+    pool = sb.Pool(["no_change"] * SIZE, stream.schema)
+
+    def predicting(predict: Callable[..., object]) -> None:
+        for x in rows:
+            predict(x)
+
+    def learning(learn: Callable[..., object], weight: object) -> None:
+        for x in rows:
+            learn(x, 1, weight)
+
+    times = best_seconds(
+        5 * runs,
+        partial(predicting, learner.predict),
+        partial(learning, learner.learn, 1.0),
+        partial(predicting, pool.predict),
+        partial(learning, pool.learn, weights),
+    )
+    print_row([name, *(significant(1e6 * one / len(rows)) for one in times)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=3, help="the best of these counts")
+    parser.add_argument("--streams", nargs="+", default=STREAMS)
+    arguments = parser.parse_args()
+    streams, runs = arguments.streams, arguments.runs
+    warnings.simplefilter("ignore", sb.SmileWarning)
+
+    print_heading("Stream", "`Learner.predict`, µs", "`learn`", "`Pool.predict`", "`learn`")
+    for name in streams:
+        calls(name, runs)
+    print_heading("Stream", "Our tree, µs a row", "River's", "×")
+    for name in streams:
+        one_tree(name, runs)
+    print_heading("Stream", "`Bagger`, µs a row", "River's", "×")
+    gain = statistics.geometric_mean([bagging(name, runs) for name in streams])
+    print_row(["Geometric mean", "", "", f"{gain:.1f}"])
+
+
+if __name__ == "__main__":
+    main()
