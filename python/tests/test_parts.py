@@ -99,6 +99,23 @@ def test_a_pool_acts_as_a_list(stream):
     assert (pool.predict(x).shape, pool.predict_many([x, x]).shape) == ((0, 3), (2, 0, 3))
 
 
+def test_a_row_that_is_predicted_again_gets_the_present_votes(stream):
+    x, pool = stream.X[0].copy(), sb.Pool(["nb", "nb"], stream.schema)
+    pool.learn_many(stream.X[:50], stream.y[:50])
+    changes = [
+        lambda: pool.predict(x).fill(9),
+        lambda: x.fill(0.4),
+        lambda: pool[1].learn(x, 0),
+        lambda: pool.reverse(),
+        lambda: pool[0].learn_many(stream.X, stream.y),
+        lambda: pool[0].reset(),
+    ]
+    for change in changes:
+        pool.predict(x)
+        change()
+        assert np.array_equal(pool.predict(x), [member.predict(x) for member in pool])
+
+
 def test_a_member_that_is_reset_is_as_new(stream):
     pool, new = (sb.Pool(["mlp", "arf(size=2)"], stream.schema, 1) for _ in range(2))
     pool.learn_many(stream.X, stream.y)

@@ -23,7 +23,7 @@ use pyo3::prelude::*;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[pymodule]
+#[pymodule(gil_used = true)]
 mod _engine {
     #[pymodule_export]
     use super::command::main;

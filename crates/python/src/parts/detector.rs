@@ -5,15 +5,15 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use smile_bench::{Signal, Window};
 
-use super::{Blueprint, arguments, in_use, invalid, restore_from, saved, unbuilt};
+use super::slot::Slot;
+use super::{Blueprint, arguments, invalid, restore_from, saved};
 use crate::failure::guarded;
 
 /// These built-in detectors are tests of an error rate, which say nothing about other values.
 const OF_RATES: [&str; 6] = ["ddm", "eddm", "fhddm", "hddm_a", "hddm_w", "rddm"];
 
-/// A detector is empty until `__init__` or `__setstate__` has built it.
-#[pyclass(subclass)]
-pub(crate) struct Detector(Option<Monitor>);
+#[pyclass(frozen, subclass)]
+pub(crate) struct Detector(Slot<Monitor>);
 
 #[derive(Clone)]
 struct Monitor {
@@ -56,41 +56,42 @@ impl Detector {
     #[new]
     #[pyo3(signature = (*_arguments, **_keywords))]
     fn new(_arguments: &Bound<'_, PyTuple>, _keywords: Option<&Bound<'_, PyDict>>) -> Self {
-        Self(None)
+        Self(Slot::default())
     }
 
     /// Takes the next value, such as 1 for a mistake and 0 otherwise. Returns True on a drift.
-    fn update(this: &Bound<'_, Self>, value: &Bound<'_, PyAny>) -> PyResult<bool> {
+    fn update(&self, py: Python<'_>, value: &Bound<'_, PyAny>) -> PyResult<bool> {
         let value = arguments::number("value", value)?;
-        Self::with(this, |monitor| {
-            monitor.check("value", value).and_then(|()| monitor.update(value))
-        })
+        let mut monitor = self.0.get_mut(py)?;
+        monitor.check("value", value)?;
+        monitor.update(value)
     }
 
     /// Whether the latest value gave a warning.
     #[getter]
-    fn warning(this: &Bound<'_, Self>) -> PyResult<bool> {
-        Self::with(this, |monitor| Ok(monitor.signal == Signal::Warning))
+    fn warning(&self, py: Python<'_>) -> PyResult<bool> {
+        Ok(self.0.get(py)?.signal == Signal::Warning)
     }
 
     /// The mean of the latest values that the detector takes to be of the present concept.
     #[getter]
-    fn mean(this: &Bound<'_, Self>) -> PyResult<f64> {
-        Self::with(this, |monitor| Ok(monitor.window().mean()))
+    fn mean(&self, py: Python<'_>) -> PyResult<f64> {
+        Ok(self.0.get(py)?.window().mean())
     }
 
     /// The number of values behind `mean`.
     #[getter]
-    fn rows(this: &Bound<'_, Self>) -> PyResult<usize> {
-        Self::with(this, |monitor| Ok(monitor.window().rows()))
+    fn rows(&self, py: Python<'_>) -> PyResult<usize> {
+        Ok(self.0.get(py)?.window().rows())
     }
 
     /// Returns the memory that the detector holds.
-    fn model_bytes(this: &Bound<'_, Self>) -> PyResult<usize> {
-        Self::with(this, |monitor| guarded(|| monitor.detector.model_bytes()))
+    fn model_bytes(&self, py: Python<'_>) -> PyResult<usize> {
+        let monitor = self.0.get(py)?;
+        guarded(|| monitor.detector.model_bytes())
     }
 
-    fn _build(this: &Bound<'_, Self>, blueprint: &Blueprint) -> PyResult<()> {
+    fn _build(&self, py: Python<'_>, blueprint: &Blueprint) -> PyResult<()> {
         let name = blueprint.spec.name();
         let monitor = Monitor {
             detector: blueprint.detector()?,
@@ -98,94 +99,79 @@ impl Detector {
             signal: Signal::Quiet,
             since_drift: Window::default(),
         };
-        this.try_borrow_mut().map_err(in_use)?.0 = Some(monitor);
-        Ok(())
+        self.0.set(py, monitor)
     }
 
-    fn _copy_from(&mut self, other: &Bound<'_, Self>) -> PyResult<()> {
-        self.0 = Some(Self::with(other, |monitor| guarded(|| monitor.clone()))?);
-        Ok(())
+    fn _copy_from(&self, py: Python<'_>, other: &Self) -> PyResult<()> {
+        let monitor = other.0.get(py)?;
+        self.0.set(py, guarded(|| monitor.clone())?)
     }
 
-    fn _save(this: &Bound<'_, Self>) -> PyResult<Vec<u8>> {
-        Self::with(this, |Monitor { detector, signal, since_drift, .. }| {
-            saved(|state| state.put(&(signal, since_drift)).and_then(|()| detector.save(state)))
-        })
+    fn _save(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        let Monitor { detector, signal, since_drift, .. } = &*self.0.get(py)?;
+        saved(|state| state.put(&(signal, since_drift)).and_then(|()| detector.save(state)))
     }
 
-    fn _restore(this: &Bound<'_, Self>, bytes: &[u8]) -> PyResult<()> {
-        Self::with(this, |monitor| {
-            restore_from(bytes, |state| {
-                (monitor.signal, monitor.since_drift) = state.take()?;
-                monitor.detector.restore(state)
-            })
+    fn _restore(&self, py: Python<'_>, bytes: &[u8]) -> PyResult<()> {
+        let monitor = &mut *self.0.get_mut(py)?;
+        restore_from(bytes, |state| {
+            (monitor.signal, monitor.since_drift) = state.take()?;
+            monitor.detector.restore(state)
         })
     }
 }
 
-impl Detector {
-    fn with<T>(
-        this: &Bound<'_, Self>,
-        work: impl FnOnce(&mut Monitor) -> PyResult<T>,
-    ) -> PyResult<T> {
-        work(this.try_borrow_mut().map_err(in_use)?.0.as_mut().ok_or_else(|| unbuilt("Detector"))?)
-    }
-}
-
-/// It holds a copy of the Python class's list of members.
-#[pyclass(subclass)]
-pub(crate) struct DetectorPool(Vec<Py<Detector>>);
+/// The pool holds a copy of the Python class's list of members.
+#[pyclass(frozen, subclass)]
+pub(crate) struct DetectorPool(Slot<Vec<Py<Detector>>>);
 
 #[pymethods]
 impl DetectorPool {
     #[new]
     #[pyo3(signature = (*_arguments, **_keywords))]
     fn new(_arguments: &Bound<'_, PyTuple>, _keywords: Option<&Bound<'_, PyDict>>) -> Self {
-        Self(Vec::new())
+        Self(Slot::default())
     }
 
     /// Gives each member its next value. Returns an array that is True where one reports a drift.
-    fn update<'py>(
-        this: &Bound<'py, Self>,
-        values: &Bound<'_, PyAny>,
-    ) -> PyResult<Bound<'py, PyArray1<bool>>> {
-        let size = this.try_borrow().map_err(in_use)?.0.len();
-        let values = arguments::vector("values", values, size, "member")?;
-        // Every detector takes values from 0 to 1. Any other is checked before a member changes.
-        if !values.iter().all(|value| (0.0..=1.0).contains(value)) {
-            Self::each(this, |at, monitor| monitor.check("values", values[at]).map(|()| true))?;
+    fn update<'py>(&self, values: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        let py = values.py();
+        let members = self.0.get(py)?;
+        let values = arguments::vector("values", values, members.len(), "member")?;
+        for (member, &value) in members.iter().zip(&values) {
+            member.get().0.get(py)?.check("values", value)?;
         }
-        Self::each(this, |at, monitor| monitor.update(values[at]))
+        self.each(py, |at, member| member.0.get_mut(py)?.update(values[at]))
     }
 
     /// An array that is True where a member's latest value gave a warning.
     #[getter]
-    fn warning<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyArray1<bool>>> {
-        Self::each(this, |_, monitor| Ok(monitor.signal == Signal::Warning))
+    fn warning<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        self.each(py, |_, member| member.warning(py))
     }
 
     /// An array of each member's `mean`.
     #[getter]
-    fn mean<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        Self::each(this, |_, monitor| Ok(monitor.window().mean()))
+    fn mean<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        self.each(py, |_, member| member.mean(py))
     }
 
-    fn _set_members(this: &Bound<'_, Self>, members: Vec<Py<Detector>>) -> PyResult<()> {
-        this.try_borrow_mut().map_err(in_use)?.0 = members;
-        Ok(())
+    fn _set_members(&self, py: Python<'_>, members: Vec<Py<Detector>>) -> PyResult<()> {
+        self.0.set(py, members)
     }
 }
 
 impl DetectorPool {
-    /// Returns an array of what `work` gives for each member and its position.
+    /// Returns an array of what `work` gives for each position and its member.
     fn each<'py, T: numpy::Element>(
-        this: &Bound<'py, Self>,
-        work: impl Fn(usize, &mut Monitor) -> PyResult<T>,
+        &self,
+        py: Python<'py>,
+        work: impl Fn(usize, &Detector) -> PyResult<T>,
     ) -> PyResult<Bound<'py, PyArray1<T>>> {
-        let (py, pool) = (this.py(), this.try_borrow().map_err(in_use)?);
-        let mut answers = Vec::with_capacity(pool.0.len());
-        for (at, member) in pool.0.iter().enumerate() {
-            answers.push(Detector::with(member.bind(py), |monitor| work(at, monitor))?);
+        let members = self.0.get(py)?;
+        let mut answers = Vec::with_capacity(members.len());
+        for (at, member) in members.iter().enumerate() {
+            answers.push(work(at, member.get())?);
         }
         Ok(PyArray1::from_slice(py, &answers))
     }

@@ -12,19 +12,19 @@ use smile_learn::parallel;
 
 use super::arguments::{self, RowReader};
 use super::batches::in_blocks;
-use super::{Blueprint, in_use, invalid, restore_from, saved, unbuilt};
+use super::slot::Slot;
+use super::{Blueprint, invalid, restore_from, saved};
 use crate::failure::guarded;
 use crate::{signal, traces};
 
-/// A learner is empty until `__init__` or `__setstate__` has built it.
-#[pyclass(subclass)]
-pub(crate) struct Learner(Option<Model>);
+#[pyclass(frozen, subclass)]
+pub(crate) struct Learner(pub(super) Slot<Model>);
 
 #[derive(Clone)]
 pub(super) struct Model {
     pub driver: Driver,
     pub reader: Arc<RowReader>,
-    has_python: bool,
+    pub has_python: bool,
 }
 
 #[pymethods]
@@ -32,169 +32,139 @@ impl Learner {
     #[new]
     #[pyo3(signature = (*_arguments, **_keywords))]
     fn new(_arguments: &Bound<'_, PyTuple>, _keywords: Option<&Bound<'_, PyDict>>) -> Self {
-        Self(None)
+        Self(Slot::default())
     }
 
     /// Returns an array with a probability for each class, or zeros for no vote.
-    fn predict<'py>(
-        this: &Bound<'py, Self>,
-        x: &Bound<'_, PyAny>,
-    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        Ok(PyArray1::from_slice(this.py(), &Self::_predict_list(this, x)?))
+    fn predict<'py>(&self, x: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        Ok(PyArray1::from_slice(x.py(), &self._predict_list(x)?))
     }
 
-    fn _predict_list(this: &Bound<'_, Self>, x: &Bound<'_, PyAny>) -> PyResult<Vec<f64>> {
-        Self::with(this, |Model { driver, reader, .. }| {
-            let features = reader.row(x)?;
-            let mut vote = vec![0.0; reader.schema.classes()];
-            on_this_thread(|| driver.learner.predict(&features, &mut vote))?;
-            check_finite(&vote, "x").map(|()| vote)
-        })
+    fn _predict_list(&self, x: &Bound<'_, PyAny>) -> PyResult<Vec<f64>> {
+        let Model { driver, reader, .. } = &*self.0.get(x.py())?;
+        let features = reader.row(x)?;
+        let mut vote = vec![0.0; reader.schema.classes()];
+        on_this_thread(|| driver.learner.predict(&features, &mut vote))?;
+        check_finite(&vote, "x").map(|()| vote)
     }
 
     /// Learns one row, whose class has the number `y`. A weight counts as so many rows.
     #[pyo3(signature = (x, y, weight=None), text_signature = "($self, x, y, weight=1)")]
     fn learn(
-        this: &Bound<'_, Self>,
+        &self,
         x: &Bound<'_, PyAny>,
         y: &Bound<'_, PyAny>,
         weight: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<()> {
-        Self::with_mut(this, |Model { driver, reader, .. }| {
-            let (features, label) = (reader.row(x)?, reader.label(y)?);
-            let weight = weight.map_or(Ok(1.0), |weight| arguments::number("weight", weight))?;
-            arguments::check_weights("weight", &[weight])?;
-            on_this_thread(|| driver.learner.learn(&features, label, weight))
-        })
+        let Model { driver, reader, .. } = &mut *self.0.get_mut(x.py())?;
+        let (features, label) = (reader.row(x)?, reader.label(y)?);
+        let weight = weight.map_or(Ok(1.0), |weight| arguments::number("weight", weight))?;
+        arguments::check_weights("weight", &[weight])?;
+        on_this_thread(|| driver.learner.learn(&features, label, weight))
     }
 
     /// Returns what `predict` gives for each row, as an array of rows × classes.
-    fn predict_many<'py>(
-        this: &Bound<'py, Self>,
-        X: &Bound<'_, PyAny>,
-    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        Self::with(this, |model| {
-            let rows = model.reader.rows(X)?;
-            let shape = [rows.shape()[0], model.reader.schema.classes()];
-            let mut votes = vec![0.0; shape[0] * shape[1]];
-            model.predict_rows(this.py(), rows.as_slice()?, &mut votes, shape[1])?;
-            PyArray1::from_vec(this.py(), votes).reshape(shape)
-        })
+    fn predict_many<'py>(&self, X: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let model = self.0.get(X.py())?;
+        let rows = model.reader.rows(X)?;
+        let shape = [rows.shape()[0], model.reader.schema.classes()];
+        let mut votes = vec![0.0; shape.iter().product()];
+        model.predict_rows(X.py(), rows.as_slice()?, &mut votes, shape[1])?;
+        PyArray1::from_vec(X.py(), votes).reshape(shape)
     }
 
     /// Learns the rows in order. `threads` is for an ensemble's members, and None is every core.
     #[pyo3(signature = (X, y, weights=None, *, threads=Some(1)))]
     #[pyo3(text_signature = "($self, X, y, weights=None, *, threads=1)")]
     fn learn_many(
-        this: &Bound<'_, Self>,
+        &self,
         X: &Bound<'_, PyAny>,
         y: &Bound<'_, PyAny>,
         weights: Option<&Bound<'_, PyAny>>,
         threads: Option<i64>,
     ) -> PyResult<()> {
-        Self::with_rows(this, X, y, weights, |model, rows| {
-            model.learn_rows(this.py(), rows, threads)
-        })
+        self.with_rows(X, y, weights, |model, rows| model.learn_rows(X.py(), rows, threads))
     }
 
     /// Does as `learn_many`, and returns each row's probabilities from before it was learned.
     #[pyo3(signature = (X, y, weights=None, *, threads=Some(1)))]
     #[pyo3(text_signature = "($self, X, y, weights=None, *, threads=1)")]
     fn test_then_train<'py>(
-        this: &Bound<'py, Self>,
-        X: &Bound<'_, PyAny>,
+        &self,
+        X: &Bound<'py, PyAny>,
         y: &Bound<'_, PyAny>,
         weights: Option<&Bound<'_, PyAny>>,
         threads: Option<i64>,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        Self::with_rows(this, X, y, weights, |model, rows| {
+        self.with_rows(X, y, weights, |model, rows| {
             let classes = model.reader.schema.classes();
             let probabilities = Vec::with_capacity(rows.len() * classes);
             let mut answers = Answers { probabilities, signals: None };
-            in_blocks(this.py(), rows.len(), classes, model.threads(threads)?, |block| {
+            in_blocks(X.py(), rows.len(), classes, model.threads(threads)?, |block| {
                 let events = Vec::from_iter(block.map(RowEvent::AtOnce));
                 model.driver.run(&events, rows, |row| row, &mut answers);
             })?;
             check_finite(&answers.probabilities, "X")?;
-            PyArray1::from_vec(this.py(), answers.probabilities).reshape([rows.len(), classes])
+            PyArray1::from_vec(X.py(), answers.probabilities).reshape([rows.len(), classes])
         })
     }
 
     /// Returns the strongest alarm of the learner's own detectors since the last call: "drift",
     /// "warning" or None.
-    fn take_alarm(this: &Bound<'_, Self>) -> PyResult<Option<&'static str>> {
-        let alarm = Self::with_mut(this, |model| guarded(|| model.driver.learner.take_alarm()))?;
-        Ok(alarm.and_then(signal::word))
+    fn take_alarm(&self, py: Python<'_>) -> PyResult<Option<&'static str>> {
+        let learner = &mut self.0.get_mut(py)?.driver.learner;
+        Ok(guarded(|| learner.take_alarm())?.and_then(signal::word))
     }
 
     /// Returns the learner's own traces, each as a dictionary of columns.
-    fn traces<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyDict>> {
-        let all = Self::with(this, |model| guarded(|| model.driver.learner.traces()))?;
-        traces::to_python(this.py(), &all)
+    fn traces<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let model = self.0.get(py)?;
+        traces::to_python(py, &guarded(|| model.driver.learner.traces())?)
     }
 
     /// Returns the memory that the model holds.
-    fn model_bytes(this: &Bound<'_, Self>) -> PyResult<usize> {
-        Self::with(this, |model| guarded(|| model.driver.learner.model_bytes()))
+    fn model_bytes(&self, py: Python<'_>) -> PyResult<usize> {
+        let model = self.0.get(py)?;
+        guarded(|| model.driver.learner.model_bytes())
     }
 
-    fn _build(
-        this: &Bound<'_, Self>,
-        blueprint: &Blueprint,
-        stream: &Bound<'_, PyAny>,
-        seed: u64,
-    ) -> PyResult<()> {
+    fn _build(&self, blueprint: &Blueprint, stream: &Bound<'_, PyAny>, seed: u64) -> PyResult<()> {
         let reader = Arc::new(RowReader::new(stream)?);
         let driver = blueprint.driver(&reader.schema, seed)?;
-        let model = Model { driver, reader, has_python: blueprint.has_python };
-        this.try_borrow_mut().map_err(in_use)?.0 = Some(model);
-        Ok(())
+        self.0.set(stream.py(), Model { driver, reader, has_python: blueprint.has_python })
     }
 
-    fn _copy_from(&mut self, other: &Bound<'_, Self>) -> PyResult<()> {
-        self.0 = Some(Self::with(other, |model| guarded(|| model.clone()))?);
-        Ok(())
+    fn _copy_from(&self, py: Python<'_>, other: &Self) -> PyResult<()> {
+        let model = other.0.get(py)?;
+        self.0.set(py, guarded(|| model.clone())?)
     }
 
-    fn _save(this: &Bound<'_, Self>) -> PyResult<Vec<u8>> {
-        Self::with(this, |model| saved(|state| model.driver.learner.save(state)))
+    fn _save(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
+        let model = self.0.get(py)?;
+        saved(|state| model.driver.learner.save(state))
     }
 
-    fn _restore(this: &Bound<'_, Self>, bytes: &[u8]) -> PyResult<()> {
-        Self::with_mut(this, |model| restore_from(bytes, |it| model.driver.learner.restore(it)))
+    fn _restore(&self, py: Python<'_>, bytes: &[u8]) -> PyResult<()> {
+        let mut model = self.0.get_mut(py)?;
+        restore_from(bytes, |state| model.driver.learner.restore(state))
     }
 }
 
 impl Learner {
-    pub(super) fn with<T>(
-        this: &Bound<'_, Self>,
-        work: impl FnOnce(&Model) -> PyResult<T>,
-    ) -> PyResult<T> {
-        work(this.try_borrow().map_err(in_use)?.0.as_ref().ok_or_else(|| unbuilt("Learner"))?)
-    }
-
-    pub(super) fn with_mut<T>(
-        this: &Bound<'_, Self>,
-        work: impl FnOnce(&mut Model) -> PyResult<T>,
-    ) -> PyResult<T> {
-        work(this.try_borrow_mut().map_err(in_use)?.0.as_mut().ok_or_else(|| unbuilt("Learner"))?)
-    }
-
     /// Checks all the rows before `work` learns any.
     fn with_rows<T>(
-        this: &Bound<'_, Self>,
+        &self,
         X: &Bound<'_, PyAny>,
         y: &Bound<'_, PyAny>,
         weights: Option<&Bound<'_, PyAny>>,
         work: impl FnOnce(&mut Model, Block<'_>) -> PyResult<T>,
     ) -> PyResult<T> {
-        Self::with_mut(this, |model| {
-            let features = model.reader.rows(X)?;
-            let labels = model.reader.labels(y, features.shape()[0])?;
-            let weights = arguments::weights("weights", weights, labels.len(), "row of `X`")?;
-            let rows = Block::new(features.as_slice()?, model.reader.schema.width(), &labels);
-            work(model, weighted(rows, &weights))
-        })
+        let mut model = self.0.get_mut(X.py())?;
+        let features = model.reader.rows(X)?;
+        let labels = model.reader.labels(y, features.shape()[0])?;
+        let weights = arguments::weights("weights", weights, labels.len(), "row of `X`")?;
+        let rows = Block::new(features.as_slice()?, model.reader.schema.width(), &labels);
+        work(&mut model, weighted(rows, &weights))
     }
 }
 

@@ -9,36 +9,21 @@ mod blueprint;
 mod detector;
 mod learner;
 mod pool;
+mod slot;
 
-use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
+use smile_bench::{StateReader, StateWriter};
 
 pub(crate) use blueprint::Blueprint;
 pub(crate) use detector::{Detector, DetectorPool};
 pub(crate) use learner::Learner;
 pub(crate) use pool::{Pool, member_seed};
-use smile_bench::{StateReader, StateWriter};
 
 use crate::failure::guarded;
 
 fn invalid(message: impl ToString) -> PyErr {
     PyValueError::new_err(message.to_string())
-}
-
-/// The exception for a part that cannot be borrowed.
-fn in_use<E>(_: E) -> PyErr {
-    PyRuntimeError::new_err(
-        "this model is in use by another thread; make one call at a time, or give each thread a \
-         model of its own",
-    )
-}
-
-/// The exception for an object of a subclass that did not call its base's `__init__`.
-fn unbuilt(class: &str) -> PyErr {
-    PyTypeError::new_err(format!(
-        "this subclass of `sb.{class}` has not called `super().__init__`; a method or a detector \
-         of your own needs no base class"
-    ))
 }
 
 /// Returns the bytes that `save` writes.

@@ -7,15 +7,26 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use smile_bench::Block;
 
+use super::Learner;
 use super::arguments::{self, RowReader};
 use super::learner::{check_finite, on_this_thread, weighted};
-use super::{Learner, in_use, unbuilt};
+use super::slot::Slot;
 
-#[pyclass(subclass)]
+#[pyclass(frozen, subclass)]
+#[derive(Default)]
 pub(crate) struct Pool {
-    reader: Option<RowReader>,
+    reader: Slot<RowReader>,
     /// A copy of the Python class's list of members.
-    members: Vec<Py<Learner>>,
+    members: Slot<Vec<Py<Learner>>>,
+    /// Most methods ask for a row's votes twice: to predict it, and to judge the members by it.
+    latest: Slot<Votes>,
+}
+
+struct Votes {
+    features: Vec<f64>,
+    /// What [`Pool::changes`] gave when the members voted.
+    changes: (u64, u64),
+    values: Vec<f64>,
 }
 
 /// The seed that a built-in ensemble gives to its member at this position.
@@ -29,70 +40,75 @@ impl Pool {
     #[new]
     #[pyo3(signature = (*_arguments, **_keywords))]
     fn new(_arguments: &Bound<'_, PyTuple>, _keywords: Option<&Bound<'_, PyDict>>) -> Self {
-        Self { reader: None, members: Vec::new() }
+        Self::default()
     }
 
     /// Returns an array of members × classes. A member with no vote has zeros.
-    fn predict<'py>(
-        this: &Bound<'py, Self>,
-        x: &Bound<'_, PyAny>,
-    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        let (py, pool) = (this.py(), this.try_borrow().map_err(in_use)?);
-        let reader = pool.reader()?;
+    fn predict<'py>(&self, x: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let py = x.py();
+        let (reader, members) = (self.reader.get(py)?, self.members.get(py)?);
         let (features, classes) = (reader.row(x)?, reader.schema.classes());
-        let mut votes = vec![0.0; pool.members.len() * classes];
+        let table = |values: &[f64]| {
+            let view = ArrayView2::from_shape((members.len(), classes), values);
+            PyArray2::from_array(py, &view.expect("each member has a vote"))
+        };
+        let changes = self.changes(py, &members);
+        if let Ok(latest) = self.latest.get(py)
+            && latest.changes == changes
+            && latest.features.iter().zip(&features).all(|(a, b)| a.to_bits() == b.to_bits())
+        {
+            return Ok(table(&latest.values));
+        }
+
+        let mut values = vec![0.0; members.len() * classes];
+        let mut has_python = false;
         on_this_thread(|| {
-            let mut members = pool.members.iter().zip(votes.chunks_exact_mut(classes));
-            members.try_for_each(|(member, vote)| {
-                Learner::with(member.bind(py), |model| {
-                    model.driver.learner.predict(&features, vote);
-                    Ok(())
-                })
-            })
+            for (member, vote) in members.iter().zip(values.chunks_exact_mut(classes)) {
+                let model = member.get().0.get(py)?;
+                model.driver.learner.predict(&features, vote);
+                has_python |= model.has_python;
+            }
+            check_finite(&values, "x")
         })??;
-        check_finite(&votes, "x")?;
-        let table = ArrayView2::from_shape((pool.members.len(), classes), &votes);
-        Ok(PyArray2::from_array(py, &table.expect("each member has a vote")))
+        let votes = table(&values);
+        // A Python member may answer differently each time.
+        if !has_python {
+            self.latest.set(py, Votes { features, changes, values })?;
+        }
+        Ok(votes)
     }
 
     /// Has every member learn the row, with one weight for all or a weight for each member.
     #[pyo3(signature = (x, y, weight=None), text_signature = "($self, x, y, weight=1)")]
     fn learn(
-        this: &Bound<'_, Self>,
+        &self,
         x: &Bound<'_, PyAny>,
         y: &Bound<'_, PyAny>,
         weight: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<()> {
-        let pool = this.try_borrow().map_err(in_use)?;
-        let reader = pool.reader()?;
+        let py = x.py();
+        let (reader, members) = (self.reader.get(py)?, self.members.get(py)?);
         let (features, label) = (reader.row(x)?, reader.label(y)?);
-        let weights = arguments::weights("weight", weight, pool.members.len(), "member")?;
+        let weights = arguments::weights("weight", weight, members.len(), "member")?;
         on_this_thread(|| {
-            let mut members = pool.members.iter().zip(weights).filter(|&(_, weight)| weight > 0.0);
-            members.try_for_each(|(member, weight)| {
-                Learner::with_mut(member.bind(this.py()), |model| {
-                    model.driver.learner.learn(&features, label, weight);
-                    Ok(())
-                })
-            })
+            for (member, weight) in members.iter().zip(weights).filter(|&(_, it)| it > 0.0) {
+                member.get().0.get_mut(py)?.driver.learner.learn(&features, label, weight);
+            }
+            Ok(())
         })?
     }
 
     /// Returns what `predict` gives for each row, as an array of rows × members × classes.
-    fn predict_many<'py>(
-        this: &Bound<'py, Self>,
-        X: &Bound<'_, PyAny>,
-    ) -> PyResult<Bound<'py, PyArray3<f64>>> {
-        let (py, pool) = (this.py(), this.try_borrow().map_err(in_use)?);
-        let reader = pool.reader()?;
+    fn predict_many<'py>(&self, X: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray3<f64>>> {
+        let py = X.py();
+        let (reader, members) = (self.reader.get(py)?, self.members.get(py)?);
         let (rows, classes) = (reader.rows(X)?, reader.schema.classes());
-        let shape = [rows.shape()[0], pool.members.len(), classes];
+        let shape = [rows.shape()[0], members.len(), classes];
         let mut votes = vec![0.0; shape.iter().product()];
-        for (at, member) in pool.members.iter().enumerate() {
+        for (at, member) in members.iter().enumerate() {
             let own = votes.get_mut(at * classes..).unwrap_or_default();
-            Learner::with(member.bind(py), |model| {
-                model.predict_rows(py, rows.as_slice()?, own, pool.members.len() * classes)
-            })?;
+            let model = member.get().0.get(py)?;
+            model.predict_rows(py, rows.as_slice()?, own, members.len() * classes)?;
         }
         PyArray1::from_vec(py, votes).reshape(shape)
     }
@@ -100,38 +116,36 @@ impl Pool {
     /// Has every member learn the rows. `weights` has one for each row, or is rows × members.
     #[pyo3(signature = (X, y, weights=None))]
     fn learn_many(
-        this: &Bound<'_, Self>,
+        &self,
         X: &Bound<'_, PyAny>,
         y: &Bound<'_, PyAny>,
         weights: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<()> {
-        let (py, pool) = (this.py(), this.try_borrow().map_err(in_use)?);
-        let reader = pool.reader()?;
+        let py = X.py();
+        let (reader, members) = (self.reader.get(py)?, self.members.get(py)?);
         let features = reader.rows(X)?;
         let labels = reader.labels(y, features.shape()[0])?;
         let rows = Block::new(features.as_slice()?, reader.schema.width(), &labels);
-        let weights = weights_by_member(weights, rows.len(), pool.members.len())?;
-        pool.members.iter().zip(weights.iter().cycle()).try_for_each(|(member, weights)| {
-            Learner::with_mut(member.bind(py), |model| {
-                model.learn_rows(py, weighted(rows, weights), Some(1))
-            })
-        })
-    }
-
-    fn _set_schema(&mut self, stream: &Bound<'_, PyAny>) -> PyResult<()> {
-        self.reader = Some(RowReader::new(stream)?);
+        let weights = weights_by_member(weights, rows.len(), members.len())?;
+        for (member, weights) in members.iter().zip(weights.iter().cycle()) {
+            member.get().0.get_mut(py)?.learn_rows(py, weighted(rows, weights), Some(1))?;
+        }
         Ok(())
     }
 
-    fn _set_members(this: &Bound<'_, Self>, members: Vec<Py<Learner>>) -> PyResult<()> {
-        this.try_borrow_mut().map_err(in_use)?.members = members;
-        Ok(())
+    fn _set_schema(&self, stream: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.reader.set(stream.py(), RowReader::new(stream)?)
+    }
+
+    fn _set_members(&self, py: Python<'_>, members: Vec<Py<Learner>>) -> PyResult<()> {
+        self.members.set(py, members)
     }
 }
 
 impl Pool {
-    fn reader(&self) -> PyResult<&RowReader> {
-        self.reader.as_ref().ok_or_else(|| unbuilt("Pool"))
+    /// Returns numbers that stay the same only as long as the list and every member do.
+    fn changes(&self, py: Python<'_>, members: &[Py<Learner>]) -> (u64, u64) {
+        (self.members.changes(py), members.iter().map(|member| member.get().0.changes(py)).sum())
     }
 }
 
