@@ -12,7 +12,7 @@ from ._growing import GrowingModel, Settings, checked_weights
 from ._history import Labels, Reals
 from ._schema import Schema
 from ._threads import exclusive, shared
-from ._vocabulary import Vocabulary, Wording
+from ._vocabulary import Novelties, Vocabulary, Wording
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -136,27 +136,35 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if sample_weight is None and not factors and model.is_prepared(rows):
             return features, labels, None
         weights = checked_weights("sample_weight", sample_weight, rows)
-        names, vocabulary = list(model.vocabulary.features), model.vocabulary
-        shown = _columns.shown(names, features, factors, vocabulary)
-        declared = {
-            names[at]: one.declared for at, one in factors.items() if one.declared is not None
-        }
-        for name, categories in declared.items():
-            if categories is not model.last_declared.get(name):
-                vocabulary.nominal.add(name)
-                shown.append((name, categories))
-        novelties = vocabulary.novelties(shown, _WORDING)
-        if self.schema and any(novelties.values()):
-            raise _wrong_schema(self.schema)
+        novelties = self._novelties(model, features, factors)
         if model.learner is None and sample_weight is None and self.replay is None:
             numeric = list(novelties.values()).count(None)
             if numeric == self.n_features_in_ or not _columns.is_frame(X):
                 # Nothing new can come in these columns, so no rows are kept.
                 model.settings.replay = 0
         model.prepare(novelties, [], weights, features.size, _WORDING, self._threads())
-        model.last_declared = declared
+        model.last_declared = {at: factor.declared for at, factor in factors.items()}
         self._model: GrowingModel = model
+        names = list(model.vocabulary.features)
         return _columns.encoded(names, features, factors, model.encoding), labels, weights
+
+    def _novelties(
+        self, model: GrowingModel, features: Reals, factors: dict[int, Factor]
+    ) -> Novelties:
+        """Finds what is new in the rows, or among the categories that a categorical declares."""
+        vocabulary = model.vocabulary
+        if not factors and vocabulary.knows_every_kind():
+            return {}
+        names = list(vocabulary.features)
+        shown = _columns.shown(names, features, factors, vocabulary)
+        for at, (_, _, declared) in factors.items():
+            if declared is not None and declared is not model.last_declared.get(at):
+                vocabulary.nominal.add(names[at])
+                shown.append((names[at], declared))
+        novelties = vocabulary.novelties(shown, _WORDING)
+        if self.schema and any(novelties.values()):
+            raise _wrong_schema(self.schema)
+        return novelties
 
     def _read(self, X: Any, model: GrowingModel | None) -> tuple[Reals, dict[int, Factor]]:
         """Returns the rows as `_columns.split` does. Without a `model`, they fix the features.

@@ -29,4 +29,4 @@ def restore(estimator: object, state: dict[str, Any], from_format_1: Migration) 
         attributes, model = from_format_1(attributes, learner)
     else:
         model = attributes.get("_model") and GrowingModel.from_state(attributes["_model"], learner)
-    vars(estimator).update(attributes, **{"_model": model} if model else {})
+    vars(estimator).update(attributes, _calls=[], **{"_model": model} if model else {})

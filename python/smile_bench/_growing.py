@@ -118,8 +118,8 @@ class GrowingModel:
         learner: Learner | None,
     ) -> None:
         self.settings, self.progress = settings, progress
-        # These categories came with the latest categoricals, so they need no second look.
-        self.last_declared: dict[Any, list[Any]] = {}
+        # The columns of the latest frame declared these categories, which need no second look.
+        self.last_declared: dict[int, list[Any] | None] = {}
         self._adopt(vocabulary, encoding, history, learner)
 
     @classmethod
@@ -281,8 +281,8 @@ class GrowingModel:
         if known < self.encoding.classes:
             totals = votes[:, :known].sum(axis=1, keepdims=True)
             votes = votes[:, :known] / np.where(totals, totals, 1)
-        # The count is only a faster way to see that a single row has a vote.
-        if len(votes) > 1 or not np.count_nonzero(votes):
+        # A count of the zeros is far faster than the search, and often rules out an empty vote.
+        if votes.size - np.count_nonzero(votes) >= known:
             votes[~votes.any(axis=1)] = 1 / known
         return votes
 

@@ -53,15 +53,12 @@ class History:
 
     def add_rows(self, features: Reals, keys: Keys, labels: Labels, weights: Reals | None) -> None:
         rows, width = features.shape
-        self._extend(
-            values=features if keys is None else features[keys],
-            columns=np.arange(width, dtype="I")[None].repeat(rows, 0)
-            if keys is None
-            else keys.nonzero()[1],
-            lengths=[width] * rows if keys is None else keys.sum(axis=1),
-            labels=labels,
-            weights=[1.0] * rows if weights is None else weights,
-        )
+        if keys is None:
+            columns = np.arange(width, dtype=np.uint32)[np.newaxis].repeat(rows, axis=0)
+            self._extend(values=features, columns=columns, lengths=[width] * rows)
+        else:
+            self._extend(values=features[keys], columns=keys.nonzero()[1], lengths=keys.sum(axis=1))
+        self._extend(labels=labels, weights=[1.0] * rows if weights is None else weights)
 
     def recoded(self, old: Encoding, new: Encoding) -> "History":
         """Returns the rows, which are in the `old` encoding, in the `new` one."""
@@ -96,7 +93,8 @@ class History:
 
     def _extend(self, **parts: ArrayLike) -> None:
         for name, part in parts.items():
-            getattr(self, f"_{name}").frombytes(np.asarray(part, _TYPES[name]).tobytes())
+            flat = np.asarray(part, _TYPES[name]).ravel()
+            getattr(self, f"_{name}").frombytes(flat.view(np.uint8))
 
 
 def batch_rows(width: int) -> int:

@@ -50,13 +50,13 @@ class MiniBatch:
         numbers = _columns.encoded(self._dense, self._numbers, self._factors, encoding)
         places = np.array([encoding.columns.get(name, -1) for name in self._dense], np.intp)
         known, width = np.flatnonzero(places >= 0), len(encoding.sizes)
-        if len(known) == width:
-            yield slice(None), numbers.take(known[places[known].argsort()], axis=1), None
-            return
         rows, columns, values = self._entries(encoding)
         blank, step = np.array(encoding.blank, np.float64), batch_rows(width)
         for first in range(0, self.rows, step):
             block = slice(first, first + step)
+            if len(known) == width:
+                yield block, numbers[block].take(known[places[known].argsort()], axis=1), None
+                continue
             features = np.tile(blank, (len(numbers[block]), 1))
             keys = np.zeros(features.shape, bool)
             features[:, places[known]], keys[:, places[known]] = numbers[block, known], True

@@ -1,4 +1,8 @@
-"""Keeps other threads out of an estimator while it learns. Predictions may overlap."""
+"""Keeps other threads out of an estimator while it learns. Predictions may overlap.
+
+An estimator's list `_calls` says of each call in progress whether it is exclusive. A call enters
+the list before it looks for others, so one of two rivals always sees the other.
+"""
 
 import functools
 from collections.abc import Callable
@@ -17,20 +21,24 @@ def shared(method: _Method) -> _Method:
     return _guarded(method, is_exclusive=False)
 
 
-def _guarded(method: _Method, *, is_exclusive: bool) -> _Method:
-    """The estimator's list `_calls` says of each call in progress whether it is exclusive."""
+def check_overlap(calls: list[bool]) -> None:
+    """Refuses a call that has met others, unless they all only read."""
+    if True in calls:
+        raise RuntimeError(
+            "this model is in use by another thread; make one call at a time, or give each thread "
+            "a model of its own"
+        )
 
+
+def _guarded(method: _Method, *, is_exclusive: bool) -> _Method:
     @functools.wraps(method)
     def call(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        # A subclass of a scikit-learn estimator need not call its base's `__init__`.
         calls = self.__dict__.setdefault("_calls", [])
         try:
-            # A call enters the list before it looks, so one of two rivals always sees the other.
             calls.append(is_exclusive)
-            if len(calls) > 1 and True in calls:
-                raise RuntimeError(
-                    "this model is in use by another thread; make one call at a time, or give "
-                    "each thread a model of its own"
-                )
+            if len(calls) > 1:
+                check_overlap(calls)
             return method(self, *arguments, **keywords)
         finally:
             calls.remove(is_exclusive)

@@ -1,6 +1,6 @@
 """Any method as a River classifier."""
 
-from collections.abc import Hashable, Iterable, Iterator, KeysView, Mapping, ValuesView
+from collections.abc import Hashable, Iterable, Iterator, KeysView, Mapping, Sequence, ValuesView
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from . import _estimator_state, _labels, _pickle_format_1
 from ._growing import GrowingModel, Settings, checked_weights, is_weight
 from ._history import Reals
 from ._mini_batch import MiniBatch
-from ._threads import exclusive, shared
+from ._threads import check_overlap, exclusive, shared
 from ._vocabulary import Features, Novelties, Shown, Vocabulary, Wording, is_missing
 
 try:
@@ -81,6 +81,7 @@ class Classifier(base.MiniBatchClassifier):
         self.replay = replay
         self.absent = absent
         self.weight_unit = weight_unit
+        self._calls: list[bool] = []
         settings = Settings.checked(spec, seed, replay, weight_unit, absent)
         vocabulary = Vocabulary.declared(self.classes, self.features)
         self._model = GrowingModel.new(settings, vocabulary)
@@ -91,40 +92,36 @@ class Classifier(base.MiniBatchClassifier):
     def _multiclass(self) -> bool:
         return True
 
-    @exclusive
     def learn_one(self, x: Mapping[Any, Any], y: Any, w: float = 1.0) -> None:
         """Learns one row, with the weight `w`."""
         model = self._model
-        row = model.encoding.plain_row(x)
+        # This does the work of `exclusive`, whose wrapper would add a quarter to a tree's time.
         try:
-            label = model.encoding.label_numbers.get(y)
-        except TypeError:
-            raise _no_label(y) from None
-        if row and label is not None and type(w) is float and w == 1 and model.is_prepared(1):
-            return model.learn_row(row, None, label, 1.0)
-        if is_missing(y):
-            raise _no_label(y)
-        if not is_weight(w):
-            raise ValueError(f"`w` must be a finite number, 0 or more, not {w!r:.80}")
-        novelties = {} if row and model.vocabulary.knows_every_kind() else self._novelties(x)
-        novelties |= {name: [False] for name in model.encoding.lacking_zero if name not in x}
-        labels = [y] if label is None else []
-        if novelties or labels or w != 1 or not model.is_prepared(1):
-            model.prepare(novelties, labels, np.array([float(w)]), len(x), _WORDING)
+            self._calls.append(True)
+            if len(self._calls) > 1:
+                check_overlap(self._calls)
             row = model.encoding.plain_row(x)
-        row, columns = (row, None) if row else model.encoding.row(x)
-        model.learn_row(row, columns, model.encoding.label_numbers[y], float(w))
+            try:
+                label = model.encoding.label_numbers.get(y)
+            except TypeError:
+                raise _no_label(y) from None
+            if row and label is not None and type(w) is float and w == 1 and model.is_prepared(1):
+                model.learn_row(row, None, label, w)
+            else:
+                self._check_and_learn(x, y, w, row)
+        finally:
+            self._calls.remove(True)
 
-    @shared
     def predict_proba_one(self, x: Mapping[Any, Any], **kwargs: Any) -> dict[Any, float]:
         """A probability for each label that is known."""
-        return dict(zip(self._model.encoding.labels, self._vote(x), strict=True))
+        labels, vote = self._vote(x)
+        # Another thread may have added a label since the vote.
+        return dict(zip(labels, vote))  # noqa: B905
 
-    @shared
     def predict_one(self, x: Mapping[Any, Any], **kwargs: Any) -> Any:
         """The most probable label, or None while none is known."""
-        vote = self._vote(x)
-        return self._model.encoding.labels[vote.index(max(vote))] if vote else None
+        labels, vote = self._vote(x)
+        return labels[vote.index(max(vote))] if vote else None
 
     @exclusive
     def learn_many(self, X: Any, y: Any, w: ArrayLike | None = None) -> None:
@@ -162,13 +159,40 @@ class Classifier(base.MiniBatchClassifier):
         like = utils.dataframe.into_frame(X)
         return utils.dataframe.to_native_series(chosen.tolist(), name=None, like=like)
 
-    def _vote(self, x: Mapping[Any, Any]) -> list[float]:
-        row = self._model.encoding.plain_row(x)
-        if row is None:
-            # This call refuses a value of the wrong kind. A prediction adds nothing that is new.
-            self._novelties(x)
-            row, _ = self._model.encoding.row(x)
-        return self._model.predict_row(row)
+    def _check_and_learn(
+        self, x: Mapping[Any, Any], y: Any, w: float, row: Sequence[float] | None
+    ) -> None:
+        """Learns any row. `row` is what `plain_row` made of it."""
+        model = self._model
+        if is_missing(y):
+            raise _no_label(y)
+        if not is_weight(w):
+            raise ValueError(f"`w` must be a finite number, 0 or more, not {w!r:.80}")
+        novelties = {} if row and model.vocabulary.knows_every_kind() else self._novelties(x)
+        novelties |= {name: [False] for name in model.encoding.lacking_zero if name not in x}
+        labels = [] if y in model.vocabulary.labels else [y]
+        if novelties or labels or w != 1 or not model.is_prepared(1):
+            model.prepare(novelties, labels, np.array([float(w)]), len(x), _WORDING)
+            row = model.encoding.plain_row(x)
+        row, columns = (row, None) if row else model.encoding.row(x)
+        model.learn_row(row, columns, model.encoding.label_numbers[y], float(w))
+
+    def _vote(self, x: Mapping[Any, Any]) -> tuple[list[Any], list[float]]:
+        """Returns the labels, and their probabilities."""
+        model = self._model
+        # This does the work of `shared`, whose wrapper would add a third to a tree's time.
+        try:
+            self._calls.append(False)
+            if len(self._calls) > 1:
+                check_overlap(self._calls)
+            row = model.encoding.plain_row(x)
+            if row is None:
+                # This refuses a value of the wrong kind. A prediction adds nothing that is new.
+                self._novelties(x)
+                row, _ = model.encoding.row(x)
+            return model.encoding.labels, model.predict_row(row)
+        finally:
+            self._calls.remove(False)
 
     def _votes(self, X: Any) -> tuple[Reals, "pd.Index[Any]"]:
         """Returns the probabilities of rows × labels, and the labels."""

@@ -199,13 +199,22 @@ class Gate:
         self.counts[y] += weight
 
 
-@pytest.mark.parametrize("make", [sb.Classifier, RiverClassifier])
-def test_only_predictions_may_overlap(make, monkeypatch):
+@pytest.mark.parametrize("way", ["scikit-learn", "many", "one"])
+def test_only_predictions_may_overlap(way, monkeypatch):
     sb.method(Gate)
-    model, old, new = make("gate"), pd.DataFrame({"c": ["x", "y"]}), pd.DataFrame({"c": ["z"]})
-    learn = model.partial_fit if make is sb.Classifier else model.learn_many
-    predict = model.predict_proba if make is sb.Classifier else model.predict_proba_many
-    learn(old, [0, 1])
+    model = sb.Classifier("gate") if way == "scikit-learn" else RiverClassifier("gate")
+
+    def learn(category, y):
+        if way == "one":
+            return model.learn_one({"c": category}, y)
+        X = pd.DataFrame({"c": [category]})
+        return model.learn_many(X, [y]) if way == "many" else model.partial_fit(X, [y], [0, 1])
+
+    def predict():
+        if way == "one":
+            return list(model.predict_proba_one({"c": "x"}).values())
+        X = pd.DataFrame({"c": ["x"]})
+        return np.ravel(model.predict_proba_many(X) if way == "many" else model.predict_proba(X))
 
     def during(first, *others):
         """Returns the exception of each other call, made while the first is inside its learner."""
@@ -219,8 +228,10 @@ def test_only_predictions_may_overlap(make, monkeypatch):
             running.result()
         return [error and "another thread" in str(error) for error in errors]
 
-    calls = [lambda: learn(old, [0, 0]), lambda: predict(old), lambda: pickle.dumps(model)]
+    learn("x", 0)
+    learn("y", 1)
+    calls = [lambda: learn("x", 0), predict, lambda: pickle.dumps(model)]
     # The new category makes a new learner, which waits while it learns the old rows again.
-    assert during(lambda: learn(new, [1]), *calls) == [True, True, True]
-    assert during(lambda: predict(old), *calls) == [True, None, None]
-    np.testing.assert_allclose(np.asarray(predict(new)), [[2 / 5, 3 / 5]])
+    assert during(lambda: learn("z", 1), *calls) == [True, True, True]
+    assert during(predict, *calls) == [True, None, None]
+    np.testing.assert_allclose(predict(), [2 / 5, 3 / 5])
