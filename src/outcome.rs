@@ -1,6 +1,6 @@
 //! What one job found: named scores and named tables. A job's file holds exactly this.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -31,8 +31,21 @@ pub(crate) struct Outcome {
     pub alarms: Option<Alarms>,
     pub trials: Vec<Trial>,
     pub traces: Vec<Trace>,
-    /// Whether the file of predictions beside the job's file belongs to this result.
-    pub has_predictions: bool,
+    /// The files beside the job's file that belong to this result.
+    pub attachments: BTreeSet<Attachment>,
+    /// The content of the model's file, if the model is kept and there is no folder for it.
+    #[serde(skip)]
+    pub model: Option<Vec<u8>>,
+    /// Whether the job ran under `debug`, where a user may have paused it or changed its state.
+    pub is_debugged: bool,
+}
+
+/// A file that a job leaves beside its result, if the experiment asks for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Attachment {
+    Predictions,
+    Model,
 }
 
 impl Outcome {

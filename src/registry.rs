@@ -93,8 +93,8 @@ impl Registry {
         self.workers.as_deref().map_or(&[], WorkerRunner::metrics)
     }
 
-    pub(crate) fn has_python_runtime(&self) -> bool {
-        self.workers.is_some()
+    pub(crate) fn python_runtime(&self) -> Option<&dyn PythonRuntime> {
+        self.workers.as_deref().map(WorkerRunner::runtime)
     }
 
     pub(crate) fn runner(&self, spec: &Spec) -> &dyn Runner {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rayon::ThreadPool;
 
+use crate::eval::worker::PythonRuntime;
 use crate::exec::{self, Scheduler};
 use crate::plan::{Job, Plan};
 use crate::planner::{self, Grid, NamedDataset};
@@ -42,6 +43,8 @@ pub fn run(
     observer: &mut dyn Observer,
 ) -> Result<Results, Error> {
     let options = &experiment.options;
+    let python = registry.python_runtime().filter(|_| options.debug);
+    let observer = &mut CheckingSignals { observer, python };
     let pool = &exec::thread_pool(options.threads, options.wording)?;
     let folder = options.out.as_deref().map(Folder::at);
     let mut grid = Grid::check(experiment, registry)?;
@@ -81,6 +84,26 @@ pub fn run(
         _ if is_cancelled => Err(Error::cancelled(folder.is_none().then(unstored))),
         Some(folder) => publish(plan, options.shard.map(|_| &*own), folder, pool, observer),
         None => Ok(unstored()),
+    }
+}
+
+/// Passes everything on to the observer. A debug run occupies the thread on which Python handles
+/// signals, so this also lets Python raise its exception for Ctrl-C.
+struct CheckingSignals<'a> {
+    observer: &'a mut dyn Observer,
+    python: Option<&'a dyn PythonRuntime>,
+}
+
+impl Observer for CheckingSignals<'_> {
+    fn notify(&mut self, event: Event<'_>) {
+        self.observer.notify(event);
+    }
+
+    fn cancels(&mut self) -> bool {
+        if let Some(python) = self.python {
+            python.check_signals();
+        }
+        self.observer.cancels()
     }
 }
 
@@ -143,7 +166,8 @@ pub(crate) fn adopt(
     Ok(folder.update_manifest(&grid.plan, role, warn)?)
 }
 
-/// Writes the grid's plan to the folder, and returns the `own` jobs that have no result there.
+/// Writes the grid's plan to the folder, and returns the `own` jobs that have no result there or
+/// are to be debugged.
 fn pending_jobs(
     grid: &Grid<'_>,
     own: &[Job],
@@ -161,7 +185,7 @@ fn pending_jobs(
     for job in own {
         if options.recompute {
             has_outdated |= folder.outdate(job.stored_as)?;
-        } else if folder.claim_result(job, &needs, &mut warn)? {
+        } else if !grid.is_debugged(job) && folder.claim_result(job, &needs, &mut warn)? {
             continue;
         }
         pending.push(*job);

@@ -21,10 +21,8 @@ def of(estimator: object) -> dict[str, Any]:
 
 def restore(estimator: object, state: dict[str, Any], from_format_1: Migration) -> None:
     release = _pickle_format.release_of(state)
-    attributes, learner = state["attributes"], None
-    if state["model"]:
-        learner = Learner.__new__(Learner)
-        learner._load(state["model"], release)
+    attributes = state["attributes"]
+    learner = Learner._from_state(state["model"], release) if state["model"] else None
     if state["format"] == 1:
         attributes, model = from_format_1(attributes, learner)
     else:

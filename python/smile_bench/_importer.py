@@ -1,5 +1,6 @@
 """Imports the user's own modules from a snapshot, whatever their files or caches now hold."""
 
+import functools
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,6 +11,9 @@ from types import CodeType, ModuleType
 
 from ._sources import Source, is_own, search
 
+# The jobs of a debug run share their code, since cProfile reports only one of several copies.
+_compiled = functools.lru_cache(maxsize=256)(Source.compile)
+
 
 class _Loader(SourceFileLoader):
     def __init__(self, name: str, source: Source) -> None:
@@ -17,7 +21,7 @@ class _Loader(SourceFileLoader):
         self._source = source
 
     def get_code(self, fullname: str) -> CodeType:
-        return self._source.compile()
+        return _compiled(self._source)
 
 
 class _Finder:
@@ -56,6 +60,19 @@ def afresh(modules: dict[str, Source], may_add: Callable[[Path], bool]) -> Itera
         sys.meta_path.remove(finder)
         _take_own_modules()
         sys.modules.update(hidden)
+
+
+@contextmanager
+def standing_in(modules: dict[str, Source]) -> Iterator[None]:
+    """Inside this context, `modules` can be imported. No other import may find their names."""
+    finder = _Finder(modules, may_add=lambda _: False)
+    sys.meta_path.append(finder)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
+        for name in modules:
+            sys.modules.pop(name, None)
 
 
 def _take_own_modules() -> dict[str, ModuleType]:

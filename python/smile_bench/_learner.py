@@ -3,14 +3,16 @@
 import copy
 import pickle
 import traceback
+from bdb import BdbQuit
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from . import _pickling
+from . import _class_identity, _pickling
 
 _OUR_PACKAGES = ("smile_bench", "smile_bench._libraries", "importlib")
+NO_DEBUGGER = "a breakpoint needs a debug run; run with `debug=True`, or give the command `--debug`"
 
 
 def as_probabilities(name: str, vote: Any, classes: int) -> list[float]:
@@ -45,7 +47,7 @@ def dumps(learner: object) -> bytes:
 
 
 def loads(pickled: bytes) -> object:
-    return pickle.loads(pickled)
+    return _class_identity.loads(pickled)
 
 
 class _StatePickler(pickle.Pickler):
@@ -80,6 +82,9 @@ def weigh(learner: Any) -> int | None:
 
 def describe(error: BaseException) -> str:
     """Formats the exception, with its traceback from the first frame outside this package."""
+    # pdb quits at once in a worker, which has no input.
+    if isinstance(error, BdbQuit):
+        return NO_DEBUGGER
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals.get("__package__") in _OUR_PACKAGES:
         frames = frames.tb_next

@@ -24,6 +24,7 @@ _OPTIONAL_CALLS = ("model_bytes", "take_alarm", "traces")
 _NEAR_MISS = 0.85
 
 _registries: list[dict[str, Definition]] = [{}]
+_is_worker = False
 
 
 @overload
@@ -147,7 +148,25 @@ def also_registered(definitions: Iterable[Definition]) -> Iterator[None]:
 
 
 def is_worker() -> bool:
-    return "smile_bench._worker" in sys.modules
+    """Whether a job's code is running, in a worker process or in a debug run."""
+    return _is_worker
+
+
+def become_worker() -> None:
+    global _is_worker
+    _is_worker = True
+
+
+@contextmanager
+def as_worker(known: dict[str, Definition]) -> Iterator[None]:
+    """Inside this context a debugged job runs. It starts with only the `known` methods."""
+    global _registries, _is_worker
+    before = _registries, _is_worker
+    _registries, _is_worker = [known], True
+    try:
+        yield
+    finally:
+        _registries, _is_worker = before
 
 
 @contextmanager

@@ -22,6 +22,7 @@ class RunOptions:
     data_dir: Path | None
     mirror: str | None
     offline: bool
+    keep_models: bool
 
     @classmethod
     def of(
@@ -35,6 +36,7 @@ class RunOptions:
         data_dir: PathLike | None = None,
         mirror: str | None = None,
         offline: bool | None = None,
+        keep_models: bool = False,
     ) -> "RunOptions":
         """Checks the arguments' types, and takes what is not given from the environment."""
         data_dir = data_dir or os.environ.get("SMILE_DATA_DIR") or None
@@ -50,6 +52,7 @@ class RunOptions:
             None if data_dir is None else path("data_dir", data_dir),
             str(mirror or os.environ.get("SMILE_MIRROR", "")) or None,
             flag("offline", offline),
+            flag("keep_models", keep_models),
         )
 
 

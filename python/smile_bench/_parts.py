@@ -139,6 +139,12 @@ class Learner(_Part, _engine.Learner):
     def _state(self) -> dict[str, Any]:
         return super()._state() | {"schema": self._schema, "seed": self._seed}
 
+    @classmethod
+    def _from_state(cls, state: dict[str, Any], release: str) -> "Self":
+        learner = cls.__new__(cls)
+        learner._load(state, release)
+        return learner
+
     def _load(self, state: dict[str, Any], release: str) -> None:
         with _pickle_format.building(state, release):
             parsed = blueprint(state["spec"], state["schema"], is_stored=True)

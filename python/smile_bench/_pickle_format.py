@@ -17,7 +17,7 @@ def release_of(state: dict[str, Any]) -> str:
     """Returns the release that made a pickle, and refuses a format that is too new."""
     release: str = state.get("release", "of a later version")
     if state["format"] > PICKLE_FORMAT:
-        raise _unreadable("pickle format", state["format"], PICKLE_FORMAT, release)
+        raise unreadable("pickle format", state["format"], PICKLE_FORMAT, release)
     return release
 
 
@@ -25,7 +25,7 @@ def release_of(state: dict[str, Any]) -> str:
 def building(model: dict[str, Any], release: str) -> Iterator[None]:
     """Checks a pickled model's layout, and explains a failure to build the model."""
     if model["layout"] != _engine.STATE_FORMAT:
-        raise _unreadable("learner layout", model["layout"], _engine.STATE_FORMAT, release)
+        raise unreadable("learner layout", model["layout"], _engine.STATE_FORMAT, release)
     try:
         yield
     except ValueError as error:
@@ -35,7 +35,7 @@ def building(model: dict[str, Any], release: str) -> Iterator[None]:
         ) from None
 
 
-def _unreadable(noun: str, found: int, known: int, release: str) -> ValueError:
+def unreadable(noun: str, found: int, known: int, release: str) -> ValueError:
     hint = "upgrade smile-bench" if found > known else "train the model again"
     return ValueError(
         f"this model has the {noun} {found}, from smile-bench {release}, and smile-bench "

@@ -1,6 +1,7 @@
 """Pickles that carry code which cannot be imported, such as a notebook's classes.
 
-Users' pickled models can name `_with_cache` and `_global_generator`, so those keep their names.
+Users' pickled models can name `_load_code`, `_with_cache` and `_global_generator`, so those keep
+their names.
 """
 
 import functools
@@ -22,7 +23,13 @@ Reduced = str | tuple[Any, ...]
 
 def _code(code: CodeType) -> Reduced:
     # cloudpickle would drop the file's name, which a traceback needs.
-    return marshal.loads, (marshal.dumps(code),)
+    return _load_code, (marshal.dumps(code),)
+
+
+@functools.lru_cache(maxsize=4096)
+def _load_code(marshalled: bytes) -> Any:
+    """The jobs of a debug run share their code, since cProfile reports only one of several copies."""
+    return marshal.loads(marshalled)
 
 
 def _cached_property(member: "functools.cached_property[Any]") -> Reduced:

@@ -4,11 +4,11 @@ import shutil
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import pandas as pd
 
-from . import _engine, _options
+from . import _engine, _kept_models, _options
 from ._figure import Figure
 from ._frames import from_parquet
 from ._keys import plain
@@ -142,6 +142,27 @@ class Results:
             raise FileNotFoundError("no predictions were kept; run with predictions=True and `out`")
         return from_parquet(file.read_bytes())
 
+    def model(self, dataset: str, method: str, seed: int | None = None) -> Any:
+        """The trained method of one run, if the experiment was run with `keep_models=True`.
+
+        It is an object of your own class, a library's estimator, or else a `Learner`. Each call
+        unpickles a new one. That can run any code, so use only folders that you trust.
+
+        Args:
+            dataset: The dataset's name, as in `runs`.
+            method: The method's name, as in `runs`.
+            seed: The run's seed. It may be left out if the method ran once on that dataset.
+        """
+        position, run = self._run(dataset, method, seed)
+        if pd.notna(run["error"]):
+            raise ValueError(f"{method} on {dataset} has no model, since it failed: {run['error']}")
+        content = self._results.model_file(position)
+        if content is None:
+            raise ValueError(
+                f"the model of {method} on {dataset} was not kept; run with `keep_models=True`"
+            )
+        return _kept_models.load(content)
+
     def summary(self, metric: str | None = None, **options: "Unpack[ReportOptions]") -> str:
         """The tables and what the tests allow, as text."""
         return self._standings(metric, options).text(terminal_width())
@@ -211,6 +232,20 @@ class Results:
     @cached_property
     def _ranks_and_tests(self) -> list[pd.DataFrame]:
         return [from_parquet(table) for table in self._standings().ranks_and_tests()]
+
+    def _run(self, dataset: str, method: str, seed: int | None) -> tuple[int, "pd.Series[Any]"]:
+        """Returns one run's position and row. The user may have changed the frame in `runs`."""
+        runs = from_parquet(self._results.table("runs"))
+        wanted: dict[str, object] = {"dataset": dataset, "method": method}
+        wanted |= {} if seed is None else {"seed": _options.whole("seed", seed)}
+        for column, value in wanted.items():
+            known = runs[column].unique().tolist()
+            if value not in known:
+                raise ValueError(f"no run has the `{column}` {value!r:.80}; give one of {known}")
+            runs = runs[runs[column] == value]
+        if len(runs) > 1 and not runs["deterministic"].all():
+            raise ValueError(f"{method} has several runs; give a `seed` of {runs['seed'].tolist()}")
+        return int(runs.index[0]), runs.iloc[0]
 
     def _standings(
         self, metrics: str | Iterable[str] | None = None, options: ReportOptions | None = None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _engine, _methods, _options, _plugins
+from ._debug import give_original_class
 from ._keys import Keys
 from ._options import PathLike, RunOptions
 from ._progress import Progress
@@ -31,6 +32,8 @@ def run(
     mirror: str | None = None,
     offline: bool | None = None,
     progress: bool = True,
+    debug: bool = False,
+    keep_models: bool = False,
     **keys: Any,
 ) -> Results:
     """Runs every method on every dataset with every seed.
@@ -51,6 +54,10 @@ def run(
         mirror: An address to download them from. Also `SMILE_MIRROR`.
         offline: Never downloads. Also `SMILE_OFFLINE`.
         progress: Shows how far the run is, in a notebook or on a terminal.
+        debug: Runs the jobs with a Python method or metric in this process and thread, one at a
+            time, even those that `out` holds. `breakpoint()` and profilers work, an exception is
+            raised as it is, and no progress is shown.
+        keep_models: Keeps each run's trained method, for `Results.model`.
         **keys: Those of an experiment file, such as `datasets`, `methods`, `seeds` and `delay`. A
             dataset is its keys or its `source` alone, which may be a frame, `(X, y)`, a River
             dataset, an iterable of `(x, y)` or a function of a seed.
@@ -64,8 +71,9 @@ def run(
     file = None if experiment is None else _options.path("experiment", experiment)
     _check_keys(file, keys)
     options = RunOptions.of(
-        out, threads, shard, only, recompute, skip_missing, data_dir, mirror, offline
+        out, threads, shard, only, recompute, skip_missing, data_dir, mirror, offline, keep_models
     )
+    debug = _options.flag("debug", debug)
     with tempfile.TemporaryDirectory(prefix="smile-frames-") as scratch:
         given = Keys(keys, Path(scratch))
         if file:
@@ -74,8 +82,8 @@ def run(
             values, files = {"name": "Experiment"} | given.values, given.datasets
             grid = _engine.Experiment(values, files.frames, files.seeded, options)
         plugins = {one.key: one for one in _plugins.load(grid.plugins())}
-        running = _engine.Run(grid, list((given.definitions | plugins).values()))
-        results = _follow(running, Progress(progress), options.out)
+        running = _engine.Run(grid, list((given.definitions | plugins).values()), debug)
+        results = _follow(running, Progress(progress and not debug), options.out)
     if options.out is None:
         warn(*results._standings().warnings())
     return results
@@ -107,7 +115,8 @@ def _follow(running: _engine.Run, progress: Progress, folder: Path | None) -> Re
         raise
     try:
         results = running.results()
-    except BaseException:
+    except BaseException as error:
+        give_original_class(error)
         progress.close(running.status(), "Stopped")
         raise
     progress.close(running.status(), "Done")

@@ -10,19 +10,21 @@ import signal
 import sys
 import time
 from contextlib import ExitStack
-from typing import Any, BinaryIO
+from pathlib import Path
+from typing import Any, BinaryIO, NoReturn
 
 import numpy as np
 
-from . import _access_log, _engine, _signals
+from . import _access_log, _engine, _kept_models, _methods, _signals
 from ._callers import Callers
 from ._definition import Definition
 from ._importer import afresh
-from ._methods import also_registered
+from ._learner import NO_DEBUGGER
 from ._payload import unpack
 from ._plugins import run_module
 from ._schema import Schema
 from ._scoring import MetricDefinition, Scores, scores
+from ._sources import Source
 
 
 class Worker:
@@ -31,6 +33,8 @@ class Worker:
     def __init__(self) -> None:
         self._job = ExitStack()
         self._log_file: str | None = None
+        self._modules: dict[str, Source] = {}
+        self._listed: list[Path] = []
 
     def cpu_ns(self) -> int:
         """The CPU time of this process, and of the children that it has waited for."""
@@ -46,14 +50,14 @@ class Worker:
         """Imports the user's code, as it was when the run began."""
         payloads = unpack(pickled)
         sys.path[:] = dict.fromkeys(path for one in payloads for path in one.snapshot.search_path)
-        modules = {name: file for one in payloads for name, file in one.snapshot.modules.items()}
-        listed = [path.resolve() for one in payloads for path in one.depends]
-        self._job.enter_context(afresh(modules, lambda file: any(map(file.is_relative_to, listed))))
+        self._modules = dict(item for one in payloads for item in one.snapshot.modules.items())
+        self._listed = [path.resolve() for one in payloads for path in one.depends]
+        self._job.enter_context(afresh(self._modules, self.may_import))
         if self._log_file:
             callers = Callers({one.package for one in payloads if one.package})
-            _access_log.AccessLog(self._log_file, callers, listed).start()
+            _access_log.AccessLog(self._log_file, callers, self._listed).start()
         for file, lines in (item for one in payloads for item in one.lines.items()):
-            linecache.cache[file] = 0, None, lines, file
+            linecache.cache.setdefault(file, (0, None, lines, file))
         _seed_global_generators(seed)
         plugin = functools.cache(run_module)
         definitions = [
@@ -62,7 +66,7 @@ class Worker:
             else pickle.loads(one.content)
             for one in payloads
         ]
-        self._job.enter_context(also_registered(definitions))
+        self._job.enter_context(_methods.also_registered(definitions))
         # A library may have drawn from them while it was imported, unless a fork server did that.
         _seed_global_generators(seed)
         self._schema = Schema._typed(*names)
@@ -73,6 +77,16 @@ class Worker:
         # No metric's random numbers depend on which others are listed.
         _seed_global_generators(0)
         return scores(self._metrics[metric], self._schema, file, width, window)
+
+    def may_import(self, file: Path) -> bool:
+        """Whether the job may import a file of the user's that its snapshot lacks."""
+        return any(map(file.is_relative_to, self._listed))
+
+    def keep_object(self, learner: object) -> bytes:
+        return _kept_models.pack_object(learner, self._modules)
+
+    def keep_ensemble(self, state: bytes) -> bytes:
+        return _kept_models.pack_ensemble(state, self._modules)
 
     def save(self) -> bytes:
         return pickle.dumps((random.getstate(), np.random.get_state()))
@@ -88,8 +102,13 @@ def _seed_global_generators(seed: int) -> None:
     np.random.seed(seed % 2**32)
 
 
+def _refuse_breakpoint(*arguments: object, **keywords: object) -> NoReturn:
+    raise RuntimeError(NO_DEBUGGER)
+
+
 def prepare_process() -> tuple[BinaryIO, BinaryIO]:
     """Sets up a worker or a fork server, and returns its pipes from and to the run."""
+    _methods.become_worker()
     _signals.survive()
     _signals.keep_printing()
     _access_log.wrap_unaudited_functions()
@@ -98,6 +117,9 @@ def prepare_process() -> tuple[BinaryIO, BinaryIO]:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout, sys.argv[1:] = sys.stderr, []
+    # The variable turns breakpoints off, or names a debugger that may need no terminal.
+    if not os.environ.get("PYTHONBREAKPOINT"):
+        sys.breakpointhook = _refuse_breakpoint
     return requests, replies
 
 

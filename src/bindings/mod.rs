@@ -2,11 +2,13 @@
 //! may change in any release.
 
 mod experiment;
+mod models;
 mod standings;
 mod stream;
 mod wording;
 
 pub use experiment::{experiment, experiment_file, limit_keys, one_dataset, run_keys};
+pub use models::model_file;
 pub use standings::{Standings, table, trace_figure, trace_tables};
 pub use stream::Stream;
 pub use wording::KEYWORDS;
@@ -21,4 +23,5 @@ pub use crate::exec::{check_memory, pool};
 pub use crate::panics::panic_message;
 pub use crate::report::{LatexChoices, RenderedFigure, ReportChoices};
 pub use crate::setting::Table;
+pub use crate::store::model_file::MODEL_FORMAT;
 pub use crate::stream::is_missing_number;

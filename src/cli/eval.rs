@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::columns::aligned;
 use super::context::Plugins;
+use super::debug::DebugOption;
 use super::grid_options::ThreadsOption;
 use super::progress::Progress;
 use super::read_options::{DownloadOptions, ReadOptions};
@@ -48,6 +49,9 @@ pub(super) struct Args {
     #[arg(long = "metric", value_name = "NAME")]
     metrics: Vec<String>,
 
+    #[command(flatten)]
+    debug: DebugOption,
+
     /// The seed of the methods' random numbers
     #[arg(long, value_name = "N", default_value = "1")]
     seed: Count,
@@ -79,11 +83,12 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
-    let signals = Signals::install()?;
+    let signals = args.debug.signals()?;
     let experiment = args.experiment(context);
     args.check_predictions(&planner::only_dataset(&experiment)?.request)?;
+    args.debug.check(&args.plugins.files, context)?;
     let registry = context.registry_with(&args.plugins.files, &args.metrics)?;
-    let mut terminal = Terminal { progress: Progress::default(), signals, predictions: None };
+    let mut terminal = Terminal { progress: args.debug.progress(), signals, predictions: None };
     let ran = crate::run(&experiment, &registry, &mut terminal);
     let (results, status) = match &ran {
         Ok(results) if results.is_complete() => (results, Status::Done),
@@ -147,6 +152,7 @@ impl Args {
         let options = RunOptions {
             threads: self.threads.threads,
             keep: self.predictions.is_some().then_some(keep),
+            debug: self.debug.is_on,
             allows_repeats: true,
             ..self.download.options(context)
         };

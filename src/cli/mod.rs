@@ -4,6 +4,7 @@ mod columns;
 mod completions;
 mod context;
 mod data;
+mod debug;
 mod dry_run;
 mod eval;
 mod failure;

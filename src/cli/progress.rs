@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanCount, MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{HumanCount, MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::print;
 use crate::units::show_seconds;
@@ -81,10 +81,16 @@ impl Observer for Progress {
 }
 
 impl Progress {
-    /// Progress that prints a line for each job when there is no terminal for bars.
-    pub(super) fn logging() -> Self {
-        let mut progress = Self::default();
-        progress.logs = progress.bars.is_hidden();
+    /// Makes it print a line for each job, if it shows no bars.
+    pub(super) fn logging(mut self) -> Self {
+        self.logs = self.bars.is_hidden();
+        self
+    }
+
+    /// Progress that leaves the terminal to a debugger's prompt.
+    pub(super) fn without_bars() -> Self {
+        let progress = Self::default();
+        progress.bars.set_draw_target(ProgressDrawTarget::hidden());
         progress
     }
 

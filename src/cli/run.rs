@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::debug::DebugOption;
 use super::grid_options::{GridOptions, ThreadsOption};
 use super::progress::Progress;
 use super::signals::Signals;
@@ -34,7 +35,7 @@ pub(super) struct Args {
     shard: Option<Shard>,
 
     /// List the jobs, and neither download, run nor write anything
-    #[arg(long)]
+    #[arg(long, conflicts_with = "is_on")]
     dry_run: bool,
 
     /// Compute every job again. A stored result counts as outdated until it is replaced
@@ -42,22 +43,27 @@ pub(super) struct Args {
     recompute: bool,
 
     #[command(flatten)]
+    debug: DebugOption,
+
+    #[command(flatten)]
     limits: Limits,
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
     let Args { shard, recompute, .. } = *args;
-    let signals = Signals::install()?;
+    let signals = args.debug.signals()?;
     let (mut experiment, folder) = args.grid.read(context)?;
     let threads = args.threads.threads;
-    experiment.options = RunOptions { threads, shard, recompute, ..experiment.options };
+    let debug = args.debug.is_on;
+    experiment.options = RunOptions { threads, shard, recompute, debug, ..experiment.options };
     experiment.config.limits = args.limits.or(experiment.config.limits);
+    args.debug.check(&experiment.plugins(), context)?;
     let registry = context.registry_with(&experiment.plugins(), experiment.metric_names())?;
     if args.dry_run {
         return dry_run::list(&experiment, &folder, &registry);
     }
 
-    let progress = Progress::logging();
+    let progress = args.debug.progress().logging();
     let mut terminal =
         Terminal { progress, signals, shard, recompute, began: None, printed: Ok(()) };
     let ran = crate::run(&experiment, &registry, &mut terminal);

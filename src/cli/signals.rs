@@ -14,6 +14,8 @@ use super::Status;
 /// once.
 const DUPLICATE_WITHIN: Duration = Duration::from_secs(1);
 
+/// The default has no handlers, and never asks the run to stop.
+#[derive(Default)]
 pub(super) struct Signals {
     stop: Arc<AtomicBool>,
     exit_at_once: Arc<AtomicBool>,

@@ -25,6 +25,8 @@ pub(crate) struct Config {
     pub protocol: ProtocolConfig,
     #[serde(deserialize_with = "flag")]
     pub predictions: bool,
+    #[serde(deserialize_with = "flag")]
+    pub keep_models: bool,
     #[serde(deserialize_with = "words")]
     pub plugins: Vec<String>,
     #[serde(flatten)]
@@ -109,6 +111,13 @@ impl Experiment {
     #[must_use]
     pub fn predictions(mut self, keep: bool) -> Self {
         self.config.predictions = keep;
+        self
+    }
+
+    /// Keeps each run's trained model in the [folder](Self::out), for the Python package to load.
+    #[must_use]
+    pub fn keep_models(mut self, keep: bool) -> Self {
+        self.config.keep_models = keep;
         self
     }
 
@@ -209,6 +218,15 @@ impl Experiment {
     #[doc(hidden)]
     pub fn metric_names(&self) -> &[String] {
         &self.config.report.metrics
+    }
+
+    /// Runs the jobs of Python methods on the thread that calls [`run`](crate::run()). Their
+    /// exceptions unwind through that call.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn debug(mut self, debug: bool) -> Self {
+        self.options.debug = debug;
+        self
     }
 
     /// The Python files whose methods a front end has to add to the registry.

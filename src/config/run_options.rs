@@ -15,6 +15,8 @@ pub(crate) struct RunOptions {
     pub threads: Option<Threads>,
     pub shard: Option<Shard>,
     pub recompute: bool,
+    /// Whether the jobs of Python methods run on the calling thread, and not in workers.
+    pub debug: bool,
     pub skip_missing: bool,
     pub data_dir: Option<PathBuf>,
     pub mirror: Option<String>,

@@ -6,7 +6,7 @@ use std::time::Instant;
 use smile_learn::internal::Driver;
 
 use super::runner::{Batch, BatchBuffers, Predictor};
-use super::{BlockSize, Runner, Task, TaskError, schedule};
+use super::{BlockSize, ModelState, Runner, Task, TaskError, schedule};
 use crate::parallel::CpuMeter;
 use crate::{StateReader, StateWriter, Trace};
 
@@ -53,6 +53,11 @@ impl Predictor for InProcess<'_> {
 
     fn traces(&self) -> Vec<Trace> {
         self.driver.learner.traces()
+    }
+
+    fn take_model(&mut self) -> io::Result<ModelState> {
+        let mut bytes = Vec::new();
+        self.save(&mut StateWriter::new(&mut bytes)).map(|()| ModelState::Learner(bytes))
     }
 
     fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {

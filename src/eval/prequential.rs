@@ -9,7 +9,7 @@ use super::kept::no_room;
 use super::runner::Predictor;
 use super::scoreboard::{SCOREBOARD_FORMAT, Scoreboard};
 use super::worker::PythonScorer;
-use super::{Keep, KeptPredictions, Runner, Scoring, Task, TaskError, traces};
+use super::{Keep, KeptPredictions, ModelState, Runner, Scoring, Task, TaskError, traces};
 use crate::outcome::Outcome;
 use crate::{StateReader, StateWriter};
 
@@ -69,6 +69,10 @@ impl<'a> Prequential<'a> {
 
     pub(crate) fn model_bytes(&self) -> Option<u64> {
         self.predictor.model_bytes()
+    }
+
+    pub(crate) fn take_model(&mut self) -> io::Result<ModelState> {
+        self.predictor.take_model()
     }
 
     /// Predicts, learns and scores one more batch.

@@ -90,6 +90,10 @@ pub(crate) struct Task<'a> {
     pub memory: &'a dyn MemoryLimits,
     /// Takes what the method reads, if its result is stored.
     pub read_log: Option<&'a ReadLog<'a>>,
+    /// Whether the trained model will be asked for.
+    pub keeps_model: bool,
+    /// Whether a Python method runs on this thread, and not in a worker process.
+    pub is_debugged: bool,
 }
 
 impl<'a> Task<'a> {
@@ -128,6 +132,11 @@ pub(crate) trait Predictor {
         Vec::new()
     }
 
+    /// Gives the trained model after the last row, if the task keeps it.
+    fn take_model(&mut self) -> io::Result<ModelState> {
+        Err(io::Error::other("a program's model ends with the program"))
+    }
+
     fn save(&self, _state: &mut StateWriter<'_>) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
     }
@@ -135,6 +144,14 @@ pub(crate) trait Predictor {
     fn restore(&mut self, _state: &mut StateReader<'_>) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
     }
+}
+
+/// A trained model as bytes.
+pub(crate) enum ModelState {
+    /// What a Rust learner saves.
+    Learner(Vec<u8>),
+    /// What a worker makes of a method that is, or holds, a Python one.
+    Pickle(Vec<u8>),
 }
 
 /// The predictions for consecutive rows, and what they cost.

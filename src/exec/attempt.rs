@@ -9,6 +9,7 @@ use super::crashes::CrashGuard;
 use super::limits::{self, LimitGuard, LimitedEvaluation};
 use super::tuning;
 use super::watchdog::Watchdog;
+use crate::config::Limits;
 use crate::eval::{
     ChildMemory, Keep, KeptPredictions, MemoryLimits, Prequential, Read, ReadLog, Scoring, Stamps,
     Task, TaskError, arrived_within, checkpoint_layout,
@@ -17,7 +18,7 @@ use crate::outcome::{Outcome, Trial};
 use crate::plan::{Job, VERSION};
 use crate::planner::Grid;
 use crate::protocol::Protocol;
-use crate::store::{Checkpoint, Folder, JobRecord, PredictionTable};
+use crate::store::{Checkpoint, Folder, JobRecord, PredictionTable, model_file};
 use crate::stream::Dataset;
 use crate::{Registry, Spec, StateReader, StateWriter, panics};
 
@@ -55,6 +56,9 @@ pub(super) struct Attempt<'a> {
     /// The job's position among the jobs that run.
     pub index: usize,
     pub folder: Option<&'a Folder>,
+    /// Whether the job may wait at a breakpoint. It then has no time limit and no checkpoint, and an
+    /// exception ends the whole run.
+    pub is_debugged: bool,
     pub crash_guard: Option<CrashGuard>,
     /// What the job has read, which is followed only if its result is stored.
     pub read_log: Option<ReadLog<'a>>,
@@ -81,19 +85,16 @@ impl RunningJob<'_> {
 impl MemoryLimits for Attempt<'_> {
     fn check(&self, memory: ChildMemory) -> Result<(), TaskError> {
         self.note_bytes(memory.held);
-        limits::check_children(
-            memory,
-            self.grid.experiment.config.limits,
-            self.watchdog,
-            self.index,
-        )
+        limits::check_children(memory, self.limits(), self.watchdog, self.index)
     }
 }
 
 impl Attempt<'_> {
     /// Runs the job and returns its last message.
     pub(super) fn run(self) -> Message {
-        let (outcome, predictions) = match panics::catch(|| self.measure()) {
+        let measured =
+            if self.is_debugged { Ok(self.measure()) } else { panics::catch(|| self.measure()) };
+        let (outcome, predictions) = match measured {
             Ok(Ok((outcome, predictions))) => (Ok(outcome), predictions),
             Ok(Err(TaskError::OutOfMemory { was_alone: false, .. })) => return Message::Deferred,
             Ok(Err(TaskError::Failed(reason) | TaskError::OutOfMemory { reason, .. })) => {
@@ -129,15 +130,12 @@ impl Attempt<'_> {
         if let Err(TaskError::OutOfMemory { was_alone: false, .. }) = evaluated {
             self.grid.streams.give_back(stream, Arc::clone(&dataset));
         }
-        let (outcome, kept) = evaluated?;
+        let (mut outcome, kept) = evaluated?;
         let warm_up = self.protocol().warm_up as usize;
         let table = kept.map(|kept| PredictionTable { dataset, warm_up, kept });
-        let Some((table, folder)) = table.as_ref().zip(self.folder) else {
-            return Ok((outcome, table.map(Arc::new)));
-        };
-        let written = table.write_parquet(&folder.predictions_path(self.job.stored_as));
-        written.map_err(|error| TaskError::Failed(error.to_string()))?;
-        Ok((Outcome { has_predictions: true, ..outcome }, None))
+        let Some(folder) = self.folder else { return Ok((outcome, table.map(Arc::new))) };
+        let attached = folder.attach(self.job.stored_as, &mut outcome, table.as_ref());
+        attached.map(|()| (outcome, None)).map_err(|error| TaskError::Failed(error.to_string()))
     }
 
     fn evaluate(&self, dataset: &Dataset) -> Result<(Outcome, Option<KeptPredictions>), TaskError> {
@@ -149,12 +147,11 @@ impl Attempt<'_> {
             Some(job) => job,
             None => self.untrained(dataset, self.tune(dataset)?)?,
         };
-        let limits = &self.grid.experiment.config.limits;
-        let every = limits.checkpoint_every.map_or(CHECKPOINT_EVERY, Duration::from);
+        let every = self.limits().checkpoint_every.map_or(CHECKPOINT_EVERY, Duration::from);
         let (mut reported, mut saved) = (Instant::now(), Instant::now());
         let mut has_tried_metrics = false;
         while job.limited.advance()? {
-            if self.stop.load(Ordering::Relaxed) {
+            if self.should_stop() {
                 return Err(TaskError::Stopped { saved_at: self.save(&job, &inputs)? });
             }
             if reported.elapsed() >= REPORT_EVERY {
@@ -170,9 +167,28 @@ impl Attempt<'_> {
                 saved = Instant::now();
             }
         }
+        let model = self.grid.plan.keep_models.then(|| self.take_model(&mut job, dataset));
         let (outcome, kept) = job.limited.finish()?;
         self.check_untouched(&inputs)?;
-        Ok((Outcome { trials: job.trials, ..outcome }, kept))
+        Ok((Outcome { trials: job.trials, model, is_debugged: self.is_debugged, ..outcome }, kept))
+    }
+
+    /// Returns the content of the model's file. A model that cannot be saved is only a warning.
+    fn take_model(&self, job: &mut RunningJob<'_>, dataset: &Dataset) -> Vec<u8> {
+        let state = job.limited.evaluation.take_model();
+        if let Err(cause) = &state {
+            let job = self.grid.describe(self.index, self.job);
+            (self.send)(Message::Warning(format!("the model of {job} cannot be kept: {cause}")));
+        }
+        model_file::content(self.chosen(&job.trials), self.job.seed, dataset, &state)
+    }
+
+    /// A debugged job occupies Python's thread, so Ctrl-C has to raise its exception here.
+    fn should_stop(&self) -> bool {
+        if let Some(python) = self.grid.registry.python_runtime().filter(|_| self.is_debugged) {
+            python.check_signals();
+        }
+        self.stop.load(Ordering::Relaxed)
     }
 
     fn note_size(&self, limited: &mut LimitedEvaluation<'_>) {
@@ -212,10 +228,10 @@ impl Attempt<'_> {
         tuning::tune(candidates, &metric.info, |spec| {
             let whole = self.task(dataset, spec);
             let protocol = Protocol { warm_up: 0, ..whole.protocol };
-            let task = Task { rows, protocol, ..whole };
+            let task = Task { rows, protocol, keeps_model: false, ..whole };
             let mut trial = self.start(task, scoring, None)?;
             let mut measured = Instant::now();
-            while !self.stop.load(Ordering::Relaxed) {
+            while !self.should_stop() {
                 if !trial.advance()? {
                     return trial.finish().map(|(outcome, _)| outcome);
                 } else if measured.elapsed() >= REPORT_EVERY {
@@ -232,10 +248,13 @@ impl Attempt<'_> {
         dataset: &'a Dataset,
         trials: Vec<Trial>,
     ) -> Result<RunningJob<'a>, TaskError> {
+        let task = self.task(dataset, self.chosen(&trials));
+        Ok(RunningJob { trials, limited: self.start(task, self.scoring(), self.keep())? })
+    }
+
+    fn chosen(&self, trials: &[Trial]) -> &Spec {
         let chosen = trials.iter().position(|trial| trial.is_chosen).unwrap_or(0);
-        let spec = &self.grid.methods[self.job.method].candidates[chosen].spec;
-        let limited = self.start(self.task(dataset, spec), self.scoring(), self.keep())?;
-        Ok(RunningJob { trials, limited })
+        &self.grid.methods[self.job.method].candidates[chosen].spec
     }
 
     fn start<'a>(
@@ -246,7 +265,7 @@ impl Attempt<'_> {
     ) -> Result<LimitedEvaluation<'a>, TaskError> {
         let runner = self.grid.registry.runner(task.spec);
         let watch = self.watchdog.watch(self.index);
-        let limits = self.grid.experiment.config.limits;
+        let limits = self.limits();
         let guard = LimitGuard::new(limits, watch, runner.is_in_process(), self.watchdog.usable);
         Ok(LimitedEvaluation { evaluation: Prequential::new(runner, task, scoring, keep)?, guard })
     }
@@ -259,11 +278,18 @@ impl Attempt<'_> {
             protocol: self.protocol(),
             seed: self.job.seed,
             base: self.grid.experiment.origin.base(),
-            time_limit: self.grid.experiment.config.limits.time_limit.map(Duration::from),
+            time_limit: self.limits().time_limit.map(Duration::from),
             stop: self.stop,
             memory: self,
             read_log: self.read_log.as_ref(),
+            keeps_model: self.grid.plan.keep_models,
+            is_debugged: self.is_debugged,
         }
+    }
+
+    fn limits(&self) -> Limits {
+        let limits = self.grid.experiment.config.limits;
+        Limits { time_limit: limits.time_limit.filter(|_| !self.is_debugged), ..limits }
     }
 
     fn protocol(&self) -> Protocol {
@@ -284,7 +310,9 @@ impl Attempt<'_> {
     }
 
     fn checkpoint(&self) -> Option<Checkpoint> {
-        self.folder.map(|folder| folder.checkpoint(self.job.stored_as))
+        self.folder
+            .filter(|_| !self.is_debugged)
+            .map(|folder| folder.checkpoint(self.job.stored_as))
     }
 
     fn resumed<'a>(&'a self, dataset: &'a Dataset) -> Option<RunningJob<'a>> {

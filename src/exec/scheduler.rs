@@ -3,6 +3,8 @@
 //! Each thread takes whole jobs from a queue, in a loop that rayon cannot steal, so a job that
 //! waits for its own tasks never picks up another job. A thread with no job to take helps with the
 //! others' tasks. Everything that happens goes over a channel to the one thread that writes.
+//!
+//! The jobs that are debugged come before all that, one at a time, on the calling thread.
 
 use std::sync::Barrier;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,7 +25,7 @@ use crate::eval::ReadLog;
 use crate::plan::Job;
 use crate::planner::Grid;
 use crate::store::{Folder, JobRecord};
-use crate::{Error, Event, JobResult, Observer};
+use crate::{Error, Event, JobResult, Observer, parallel};
 
 /// The observer is asked at least this often whether to cancel.
 const POLL: Duration = Duration::from_millis(40);
@@ -33,8 +35,11 @@ const CHECK_EVERY: Duration = Duration::from_millis(10);
 
 pub(crate) struct Scheduler<'a> {
     grid: &'a Grid<'a>,
-    /// The jobs with their waves, in the order in which they start.
+    /// The queue's jobs with their waves, in the order in which they start, and then the jobs that
+    /// are debugged.
     jobs: Vec<(Job, u32)>,
+    /// How many of the jobs are the queue's.
+    queued: usize,
     pool: &'a ThreadPool,
     /// Where results and checkpoints are kept, if anywhere.
     folder: Option<&'a Folder>,
@@ -72,7 +77,11 @@ impl<'a> Scheduler<'a> {
         pool: &'a ThreadPool,
         folder: Option<&'a Folder>,
     ) -> Self {
-        Self { grid, jobs: crashes::waves(grid, jobs, folder), pool, folder }
+        let (debugged, others): (Vec<Job>, Vec<Job>) =
+            jobs.iter().partition(|job| grid.is_debugged(job));
+        let mut jobs = crashes::waves(grid, &others, folder);
+        jobs.extend(debugged.into_iter().map(|job| (job, 0)));
+        Self { grid, jobs, queued: others.len(), pool, folder }
     }
 
     /// How many of the jobs were running when an earlier run was killed.
@@ -83,7 +92,7 @@ impl<'a> Scheduler<'a> {
     pub(crate) fn run(&self, observer: &mut dyn Observer) -> Result<Completion, Error> {
         let Self { grid, ref jobs, folder, .. } = *self;
         grid.streams.expect(jobs.iter().map(|(job, _)| grid.stream_of(job)));
-        let needs = jobs.iter().map(|&(job, wave)| Need {
+        let needs = jobs[..self.queued].iter().map(|&(job, wave)| Need {
             bytes: grid.footprint(&job).bytes,
             wave,
             cell: (job.dataset, job.method),
@@ -124,6 +133,12 @@ impl<'a> Scheduler<'a> {
         let (sender, messages) = crossbeam_channel::unbounded();
         let is_cancelled = shared.stop.load(Ordering::Relaxed);
         let mut completion = Completion { is_cancelled, ..Completion::default() };
+        for index in self.queued..self.jobs.len() {
+            let last = parallel::serially(|| self.attempt(index, shared, &sender));
+            for (_, message) in messages.try_iter().chain([(index, last)]) {
+                completion.records.extend(self.receive(index, message, observer)?);
+            }
+        }
         let mut stored = Ok(());
         pool.in_place_scope(|scope| {
             let _stop_on_panic = StopOnDrop(shared);
@@ -159,38 +174,44 @@ impl<'a> Scheduler<'a> {
     }
 
     fn work(&self, shared: &Shared, waiting_pool: &ThreadPool, sender: &Sender<(usize, Message)>) {
-        let Shared { queue, watchdog, stop } = shared;
+        let Shared { queue, stop, .. } = shared;
         // A thread that waits on another pool keeps running its own pool's tasks. So a thread whose
         // next job does not fit in memory still helps the running jobs.
         while let Some(index) = queue.try_take().or_else(|| waiting_pool.install(|| queue.take())) {
             if stop.load(Ordering::Relaxed) {
                 return queue.close();
             }
-            let Self { grid, folder, .. } = *self;
-            let (job, _) = &self.jobs[index];
-            let send = &|message| drop(sender.send((index, message)));
-            let report_size = &|bytes| queue.grow(index, bytes as f64);
-            let crash_guard = folder.map(|folder| CrashGuard::new(folder, job.stored_as));
-            let project = &grid.methods[job.method].project;
-            let attempt = Attempt {
-                grid,
-                job,
-                index,
-                folder,
-                crash_guard,
-                read_log: folder.map(|folder| ReadLog::new(project, folder.path())),
-                watchdog,
-                stop,
-                send,
-                report_size,
-            };
-            let last = attempt.run();
+            let last = self.attempt(index, shared, sender);
             let is_deferred = matches!(last, Message::Deferred);
-            send(last);
+            let _ = sender.send((index, last));
             if is_deferred {
                 queue.defer(index);
             }
         }
+    }
+
+    /// Runs one job on this thread. Its last message is returned, and the others are sent.
+    fn attempt(&self, index: usize, shared: &Shared, sender: &Sender<(usize, Message)>) -> Message {
+        let Self { grid, folder, .. } = *self;
+        let (job, _) = &self.jobs[index];
+        let is_debugged = grid.is_debugged(job);
+        // No later run builds on a debugged job, so its crash and its reads are not recorded.
+        let recorded_in = folder.filter(|_| !is_debugged);
+        let project = &grid.methods[job.method].project;
+        let attempt = Attempt {
+            grid,
+            job,
+            index,
+            folder,
+            is_debugged,
+            crash_guard: recorded_in.map(|folder| CrashGuard::new(folder, job.stored_as)),
+            read_log: recorded_in.map(|folder| ReadLog::new(project, folder.path())),
+            watchdog: &shared.watchdog,
+            stop: &shared.stop,
+            send: &|message| drop(sender.send((index, message))),
+            report_size: &|bytes| shared.queue.grow(index, bytes as f64),
+        };
+        attempt.run()
     }
 
     /// Passes a message on to the observer, and stores a job's record. If there is no folder, the

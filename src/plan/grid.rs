@@ -35,6 +35,9 @@ pub(crate) struct Plan {
     pub report: ReportConfig,
     /// Whether every run keeps its rows' probabilities.
     pub predictions: bool,
+    /// Whether every run keeps its trained model.
+    #[serde(default)]
+    pub keep_models: bool,
     /// The experiment's datasets that could not be had.
     pub left_out: Vec<String>,
     /// A job for each dataset, method and seed, in that order.

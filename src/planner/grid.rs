@@ -44,7 +44,7 @@ impl Experiment {
 impl<'a> Grid<'a> {
     pub(crate) fn check(experiment: &'a Experiment, registry: &'a Registry) -> Result<Self, Error> {
         check_own_metrics(registry)?;
-        if !experiment.config.plugins.is_empty() && !registry.has_python_runtime() {
+        if !experiment.config.plugins.is_empty() && registry.python_runtime().is_none() {
             return Err(Error::input(NO_INTERPRETER));
         }
         // A setter's value is in no file, so its message is always that of code.
@@ -114,6 +114,7 @@ fn resolve<'a>(
         methods: members.iter().map(|member| member.planned.clone()).collect(),
         metrics: registry.own_metrics(),
         predictions: config.predictions,
+        keep_models: config.keep_models,
         ..Plan::default()
     };
     check_size(&plan, datasets.len())?;

@@ -186,6 +186,14 @@ impl Grid<'_> {
         self.footprints[job.dataset][job.method]
     }
 
+    /// Whether the job runs any Python method or metric, and the run is to debug those.
+    pub(crate) fn is_debugged(&self, job: &Job) -> bool {
+        let Some(workers) = &self.registry.workers else { return false };
+        let mut specs = self.methods[job.method].specs();
+        self.experiment.options.debug
+            && (!workers.metrics().is_empty() || specs.any(|spec| workers.runs(spec)))
+    }
+
     /// The position of the job's rows among the streams.
     pub(crate) fn stream_of(&self, job: &Job) -> usize {
         self.streams.position(job.dataset, Some(job.seed))

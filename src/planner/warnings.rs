@@ -46,5 +46,10 @@ pub(crate) fn warnings(grid: &Grid<'_>) -> Vec<String> {
     } else if plan.predictions {
         warnings.push("`predictions` are kept in the results folder, and there is none".to_owned());
     }
+    if options.debug && !plan.runs.iter().any(|job| grid.is_debugged(job)) {
+        let debug = options.wording.setting("debug");
+        warnings
+            .push(format!("{debug} has no effect, since no method or metric is written in Python"));
+    }
     warnings
 }

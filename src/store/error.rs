@@ -19,6 +19,8 @@ pub(crate) enum StoreError {
         path.display()
     )]
     DamagedManifest { path: PathBuf, cause: String },
+    #[error("cannot read {}: {cause}; delete it, and run the experiment again", path.display())]
+    DamagedModel { path: PathBuf, cause: io::Error },
     #[error(
         "{} is in results format {format}, from smile {version}, and smile {VERSION} reads up to \
          format {FORMAT_VERSION}; upgrade smile, or use another folder",

@@ -15,7 +15,7 @@ use super::{Checkpoint, CrashRecords, JobRecord, Needs, StoreError, checksummed,
 use crate::eval::Read;
 use crate::plan::{FORMAT_VERSION, Job, JobId, JobKey, Plan};
 
-const JOBS: &str = "jobs";
+pub(super) const JOBS: &str = "jobs";
 const CHECKPOINTS: &str = "checkpoints";
 const RUNNING: &str = "running";
 
@@ -102,10 +102,9 @@ impl Folder {
         if !self.result_path(id).exists()
             && let Found::Record(record) = self.result(former)?
         {
-            if self.predictions_path(former).exists() {
-                atomic::link(&self.predictions_path(former), &self.predictions_path(id))?;
-            }
-            self.store(&JobRecord { id, key, ..*record })?;
+            let mut copy = JobRecord { id, key, ..*record.clone() };
+            self.link_attachments(&mut copy, self, &record)?;
+            self.store(&copy)?;
         }
         Ok(())
     }
@@ -161,16 +160,16 @@ impl Folder {
         }
     }
 
-    /// A job's result if it meets the plan's needs. Otherwise the job's last failure is preferred
-    /// to the result.
+    /// A job's result if it meets the plan's needs. Otherwise its provisional record is preferred to
+    /// the result.
     pub(super) fn find(&self, job: &Job, needs: &Needs<'_>) -> Result<Found, StoreError> {
         let result = self.result(job.stored_as)?;
         if self.meets_needs(&result, job, needs) || matches!(result, Found::Damaged(_)) {
             return Ok(result);
         }
-        Ok(match self.failure(job.stored_as)? {
+        Ok(match self.provisional(job.stored_as)? {
             Found::Nothing => result,
-            failure => failure,
+            provisional => provisional,
         })
     }
 
@@ -181,8 +180,13 @@ impl Folder {
         })
     }
 
-    pub(super) fn failure(&self, id: JobId) -> Result<Found, StoreError> {
-        read(&self.failure_path(id), id)
+    /// A job's last failure or what it gave under `debug`, whichever came later. A report shows
+    /// such a record, but no run takes it for a result.
+    pub(super) fn provisional(&self, id: JobId) -> Result<Found, StoreError> {
+        match read(&self.debugged_path(id), id)? {
+            Found::Nothing => read(&self.failure_path(id), id),
+            found => Ok(found),
+        }
     }
 
     fn meets_needs(&self, found: &Found, job: &Job, needs: &Needs<'_>) -> bool {
@@ -196,13 +200,15 @@ impl Folder {
         job: &Job,
         needs: &'a Needs<'_>,
     ) -> Option<&'a str> {
-        needs.unmet(record, job, || self.predictions_path(record.id).exists())
+        let outcome = record.outcome.as_ref().ok()?;
+        needs.unmet(record, job, |kind| self.attached(record.id, outcome, kind).is_some())
     }
 
     /// Copies into a new result the scores that only the stored one has, so that a job which is
     /// computed again for one metric loses no other.
     pub(crate) fn carry_over_scores(&self, record: &mut JobRecord) {
         if let Ok(new) = &mut record.outcome
+            && !new.is_debugged
             && let Ok(Found::Record(stored)) = self.result(record.id)
             && let Ok(earlier) = &stored.outcome
         {
@@ -210,21 +216,29 @@ impl Folder {
             // A score that is carried over still depends on what its metric read.
             let reads = BTreeSet::from_iter(record.reads.drain(..).chain(stored.reads));
             record.reads.extend(reads);
-            new.has_predictions |=
-                earlier.has_predictions && stored.data_sha256 == record.data_sha256;
+            if stored.data_sha256 == record.data_sha256 {
+                new.attachments.extend(&earlier.attachments);
+            }
         }
     }
 
-    /// Stores a result or a failure. A failure has a file of its own, so that it can never replace
-    /// a result.
+    /// Stores a record. A provisional one has a file of its own, so that it can never replace a
+    /// result.
     pub(crate) fn store(&self, record: &JobRecord) -> Result<(), StoreError> {
-        if record.outcome.is_err() {
-            return write(&self.failure_path(record.id), record);
+        let id = record.id;
+        match &record.outcome {
+            Ok(outcome) if outcome.is_debugged => return write(&self.debugged_path(id), record),
+            Err(_) => write(&self.failure_path(id), record)?,
+            Ok(_) => {
+                write(&self.result_path(id), record)?;
+                let _ = fs::remove_file(self.failure_path(id));
+                let _ = fs::remove_file(self.outdated_path(id));
+                self.checkpoint(id).remove();
+            }
         }
-        write(&self.result_path(record.id), record)?;
-        let _ = fs::remove_file(self.failure_path(record.id));
-        let _ = fs::remove_file(self.outdated_path(record.id));
-        self.checkpoint(record.id).remove();
+        if fs::remove_file(self.debugged_path(id)).is_ok() {
+            self.remove_debugged_attachments(id);
+        }
         Ok(())
     }
 
@@ -234,10 +248,6 @@ impl Folder {
 
     pub(crate) fn crash_records(&self) -> CrashRecords {
         CrashRecords(self.path.join(RUNNING))
-    }
-
-    pub(crate) fn predictions_path(&self, id: JobId) -> PathBuf {
-        self.path.join(JOBS).join(format!("{id}.predictions.parquet"))
     }
 
     /// The id of every job that has a file, whether or not it is in the present plan.
@@ -261,6 +271,10 @@ impl Folder {
 
     fn failure_path(&self, id: JobId) -> PathBuf {
         self.path.join(JOBS).join(format!("{id}.failed.jsonl"))
+    }
+
+    fn debugged_path(&self, id: JobId) -> PathBuf {
+        self.path.join(JOBS).join(format!("{id}.debug.jsonl"))
     }
 
     fn outdated_path(&self, id: JobId) -> PathBuf {

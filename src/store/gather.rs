@@ -50,6 +50,14 @@ impl Folder {
             let jobs = counted(unmet.len(), "job");
             warnings.push(format!("`{name}` is missing from {jobs}; run the experiment again"));
         }
+        let outcomes = records.iter().flat_map(|record| &record.outcome);
+        let debugged = outcomes.filter(|outcome| outcome.is_debugged).count();
+        if debugged > 0 {
+            warnings.push(format!(
+                "the tables show {} from a debug run, which the next run computes again",
+                counted(debugged, "result")
+            ));
+        }
         for (method, input) in versions.mixed {
             warnings.push(format!(
                 "{input} differed between the runs of {method}; run the experiment again"

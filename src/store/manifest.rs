@@ -112,8 +112,9 @@ fn write(path: &Path, plan: Plan) -> Result<(), StoreError> {
 fn digest(plan: &Plan) -> String {
     let datasets = Vec::from_iter(plan.datasets.iter().map(|one| (&one.name, one.alarm_window)));
     let methods = Vec::from_iter(plan.methods.iter().map(|one| (&one.name, &one.family)));
+    let kept = (plan.predictions, plan.keep_models);
     let metrics = Vec::from_iter(plan.metrics.iter().map(MetricInfo::key));
-    let grid = (&plan.name, datasets, methods, metrics, &plan.runs, &plan.report, plan.predictions);
+    let grid = (&plan.name, datasets, methods, metrics, &plan.runs, &plan.report, kept);
     checksum::of_bytes(serde_json::to_vec(&grid).expect("a plan is plain data"))
 }
 

@@ -1,11 +1,13 @@
 //! Merges several results folders into one.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::conflicts::{Part, conflicts};
 use super::folder::Found;
 use super::union::union;
-use super::{Folder, JobRecord, StoreError, WriterRole, atomic};
+use super::{Folder, JobRecord, StoreError, WriterRole};
+use crate::outcome::Outcome;
 use crate::plan::JobId;
 
 /// Copies every job of `sources` into `out`, and gives it a plan of all their runs and its own.
@@ -82,24 +84,30 @@ fn disagreement<'a>(found: &'a [Stored<'a>]) -> Option<[&'a Stored<'a>; 2]> {
     None
 }
 
-/// Copies a job's result with all the scores and predictions that any folder has, or its failure.
+/// Copies a job's result with all the scores and attachments that any folder has, or else its
+/// provisional record.
 fn copy_job(folders: &[&Folder], out: &Folder, id: JobId) -> Result<(), StoreError> {
     let mut found = records(folders, |folder| folder.result(id), &mut |_| ())?;
     if found.is_empty() {
         copy_outdated(folders, out, id)?;
-        found = records(folders, |folder| folder.failure(id), &mut |_| ())?;
+        found = records(folders, |folder| folder.provisional(id), &mut |_| ())?;
     }
-    let has_predictions = |(folder, record): &Stored<'_>| {
-        record.outcome.as_ref().is_ok_and(|one| one.has_predictions)
-            && folder.predictions_path(id).exists()
-    };
-    found.sort_by_key(|stored| !has_predictions(stored));
-    let Some(first) = found.first() else { return Ok(()) };
-    let (folder, record) = first;
-    if has_predictions(first) {
-        atomic::link(&folder.predictions_path(id), &out.predictions_path(id))?;
+    found.sort_by_key(|(folder, record)| {
+        let attached = |outcome: &Outcome| {
+            outcome
+                .attachments
+                .iter()
+                .filter_map(|&kind| folder.attached(id, outcome, kind))
+                .count()
+        };
+        Reverse(record.outcome.as_ref().map_or(0, attached))
+    });
+    let Some((_, first)) = found.first() else { return Ok(()) };
+    let mut record = first.clone();
+    for (folder, other) in found.iter().filter(|(_, other)| other.data_sha256 == first.data_sha256)
+    {
+        out.link_attachments(&mut record, folder, other)?;
     }
-    let mut record = record.clone();
     if let Ok(outcome) = &mut record.outcome {
         for other in found[1..].iter().flat_map(|(_, other)| &other.outcome) {
             outcome.complete_from(other);

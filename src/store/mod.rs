@@ -1,6 +1,7 @@
 //! The results folder: what is in it, and how it is written and read.
 
 pub(crate) mod atomic;
+mod attachments;
 mod breakdowns;
 mod checkpoint;
 mod checksummed;
@@ -14,6 +15,7 @@ mod gather;
 mod manifest;
 mod merge;
 pub(crate) mod migration;
+pub(crate) mod model_file;
 mod needs;
 mod parquet_table;
 mod predictions;

@@ -1,8 +1,9 @@
-//! The metrics and predictions that a plan requires of a stored result. A result that lacks any is
+//! The metrics and attachments that a plan requires of a stored result. A result that lacks any is
 //! computed again.
 
 use super::JobRecord;
 use crate::metric::{self, MetricInfo};
+use crate::outcome::Attachment;
 use crate::plan::{Job, Plan};
 
 pub(crate) struct Needs<'a> {
@@ -22,7 +23,7 @@ impl<'a> Needs<'a> {
         &self,
         record: &JobRecord,
         job: &Job,
-        has_predictions_file: impl FnOnce() -> bool,
+        is_attached: impl Fn(Attachment) -> bool,
     ) -> Option<&str> {
         let outcome = record.outcome.as_ref().ok()?;
         let dataset = &self.plan.datasets[job.dataset];
@@ -30,11 +31,12 @@ impl<'a> Needs<'a> {
         if let Some(metric) = self.metrics.iter().find(lacks) {
             return Some(&metric.name);
         }
-        // Stored predictions use one file's label names and row numbers, so they serve only that
-        // file.
+        // An attachment uses one file's label names and row numbers, so it serves only that file.
         let is_same_file = record.data_sha256 == dataset.sha256 || dataset.is_varied();
-        let is_met = !self.plan.predictions
-            || (outcome.has_predictions && is_same_file && has_predictions_file());
-        (!is_met).then_some("predictions")
+        let lacks = |attachment| !(is_same_file && is_attached(attachment));
+        if self.plan.predictions && lacks(Attachment::Predictions) {
+            return Some("predictions");
+        }
+        (self.plan.keep_models && lacks(Attachment::Model)).then_some("keep_models")
     }
 }

@@ -11,6 +11,7 @@ use super::derived::{self, Files};
 use super::{Folder, OWN_METRICS_KEY, ParquetTable, Results, Run, StoreError, atomic};
 use crate::Trace;
 use crate::metric::{MetricInfo, Unit};
+use crate::outcome::Attachment;
 use crate::plan::{PlannedMethod, Swept};
 use crate::protocol::Protocol;
 
@@ -156,8 +157,9 @@ impl Results {
     fn link_predictions(&self, folder: &Path) -> Result<(), StoreError> {
         let Some(stored) = self.folder.as_deref().map(Folder::at) else { return Ok(()) };
         for run in &self.runs {
-            let original = stored.predictions_path(run.stored_as);
-            if run.outcome.has_predictions && original.exists() {
+            if let Some(original) =
+                stored.attached(run.stored_as, &run.outcome, Attachment::Predictions)
+            {
                 let name = format!("predictions/{}.parquet", run.job_id);
                 atomic::link(&original, &folder.join(name))?;
             }

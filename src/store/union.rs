@@ -21,6 +21,7 @@ pub(super) fn union(plans: &[&Plan]) -> Plan {
         metrics: joined(plans, |plan| &plan.metrics, |metric| metric.name.clone()),
         report: report(&Vec::from_iter(plans.iter().map(|plan| &plan.report))),
         predictions: plans.iter().all(|plan| plan.predictions),
+        keep_models: plans.iter().all(|plan| plan.keep_models),
         left_out: joined(plans, |plan| &plan.left_out, String::clone),
         ..Plan::default()
     };

@@ -99,6 +99,8 @@ fn plugins_need_the_python_packages_command() {
     let sandbox = Sandbox::new();
     sandbox.write("grid.toml", experiment("plugins = ['mine.py']", &["sea"], &["mine"]));
     sandbox.smile(&["run", "grid.toml"]).exits_with(2).says("install the Python package");
+    let debugged = sandbox.smile(&["eval", "sea", "-m", "nb", "--debug"]);
+    debugged.exits_with(2).says("--debug is for methods that are written in Python; install");
 }
 
 #[test]

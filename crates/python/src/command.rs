@@ -7,12 +7,18 @@ use pyo3::prelude::*;
 use smile_bench::Registry;
 use smile_bench::cli::{Interpreter, main_in};
 
+use crate::failure::guarded;
 use crate::runtime;
 
-/// Returns the exit status. `program` starts the command again.
+/// Returns the exit status. `program` starts the command again. Under `--debug`, a method's
+/// exception is raised.
 #[pyfunction]
-pub(crate) fn main(py: Python<'_>, program: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| main_in(Interpreter { program, load_plugins }, arguments))
+pub(crate) fn main(
+    py: Python<'_>,
+    program: Vec<OsString>,
+    arguments: Vec<OsString>,
+) -> PyResult<u8> {
+    py.detach(|| guarded(|| main_in(Interpreter { program, load_plugins }, arguments)))
 }
 
 fn load_plugins(files: &[PathBuf], metrics: &[String]) -> Result<Registry, String> {

@@ -26,6 +26,7 @@ struct RunOptions {
     data_dir: Option<PathBuf>,
     mirror: Option<String>,
     offline: bool,
+    keep_models: bool,
 }
 
 impl RunOptions {
@@ -36,6 +37,9 @@ impl RunOptions {
             .recompute(self.recompute)
             .skip_missing(self.skip_missing)
             .offline(self.offline);
+        if self.keep_models {
+            experiment = experiment.keep_models(true);
+        }
         if let Some(folder) = self.out {
             experiment = experiment.out(folder);
         }

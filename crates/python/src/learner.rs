@@ -16,7 +16,7 @@ use crate::{signal, traces};
 const SUM_TOLERANCE: f64 = 1e-9;
 
 pub(crate) struct PythonLearner {
-    instance: Instance,
+    pub instance: Instance,
     /// The object's methods, which are looked up once.
     predict: Py<PyAny>,
     learn: Py<PyAny>,

@@ -46,6 +46,9 @@ mod _engine {
     #[pymodule_export]
     const STATE_FORMAT: u32 = smile_learn::internal::STATE_FORMAT;
 
+    #[pymodule_export]
+    const MODEL_FORMAT: u32 = smile_bench::bindings::MODEL_FORMAT;
+
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         smile_bench::cli::hide_contained_panics();

@@ -79,6 +79,10 @@ impl Results {
         work(py, draw).map(figure)
     }
 
+    fn model_file(&self, py: Python<'_>, run: usize) -> PyResult<Option<Vec<u8>>> {
+        work(py, || bindings::model_file(&self.0, run))
+    }
+
     fn standings(&self, metrics: Vec<String>, choices: &Bound<'_, PyDict>) -> PyResult<Standings> {
         let ranked =
             bindings::Standings::of_results(self.0.clone(), &metrics, report_choices(choices)?);

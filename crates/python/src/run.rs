@@ -1,4 +1,6 @@
 //! A run on a thread of its own, so that Python's stays free for signals and for showing progress.
+//!
+//! A debug run stays on Python's thread, since debuggers and profilers follow only that one.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -108,20 +110,26 @@ impl Run {
         py: Python<'_>,
         experiment: &Experiment,
         definitions: Vec<Bound<'_, PyAny>>,
+        debug: bool,
     ) -> PyResult<Self> {
-        let experiment = experiment.0.clone();
+        let experiment = experiment.0.clone().debug(debug);
         let registry = runtime::registry(py, definitions, experiment.metric_names())?;
         let (shared, (end, ending)) = (Shared::default(), crossbeam_channel::bounded(1));
         shared.lock().status.stage = Some(READING.to_owned());
         let mut observer = shared.clone();
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        let work = move || {
             // Outside the run's own pool, nothing may start the global one.
             let run = || smile_bench::run(&experiment, &registry, &mut observer);
             let ran = guarded(|| parallel::serially(run));
             // Dropping the registry ends its workers before anyone hears that the run is over.
             drop(registry);
             let _ = end.send(ran);
-        })?;
+        };
+        if debug {
+            py.detach(work);
+        } else {
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work)?;
+        }
         Ok(Self { shared, ending })
     }
 

@@ -8,10 +8,12 @@ use std::process::Command;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use smile_bench::Registry;
-use smile_bench::bindings::{MethodCode, PythonMetric, PythonRuntime};
+use smile_bench::bindings::{MethodCode, PythonMetric, PythonRuntime, Worker};
 
+use crate::failure::or_unwind;
 use crate::method::{key, method};
 use crate::metric::{is_metric, metric};
+use crate::worker::PythonWorker;
 
 struct Runtime {
     definitions: BTreeMap<(bool, String), Py<PyAny>>,
@@ -108,6 +110,14 @@ impl PythonRuntime for Runtime {
         let mut command = self.command("_fork_server");
         command.arg(greeting).arg(modules.join(","));
         self.can_fork.then_some(command)
+    }
+
+    fn local_worker(&self) -> Box<dyn Worker> {
+        Box::new(or_unwind(PythonWorker::local))
+    }
+
+    fn check_signals(&self) {
+        or_unwind(|py| py.check_signals());
     }
 }
 

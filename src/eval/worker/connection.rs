@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 
+use super::local::LocalConnection;
 use super::message::Request;
 use super::process::{NoAnswer, WorkerProcess};
 use crate::eval::child_memory::MemoryMeter;
@@ -21,23 +22,21 @@ const OVERTIME: Duration = Duration::from_secs(1);
 /// How long a worker has, once the run is told to stop, for its last rows and its checkpoint.
 const GRACE: Duration = Duration::from_millis(1200);
 
-pub(super) struct Connection<'a> {
-    /// After a fault, the worker is gone and every request gets that fault.
-    worker: Result<WorkerProcess, TaskError>,
-    pub meter: MemoryMeter<'a>,
-    time_limit: Option<Duration>,
-    stop: &'a AtomicBool,
-    stopping_since: Option<Instant>,
+/// How a job reaches the session that holds its Python code.
+pub(super) enum Connection<'a> {
+    Process(ProcessConnection<'a>),
+    Local(LocalConnection),
 }
 
 impl<'a> Connection<'a> {
-    pub(super) fn new(worker: WorkerProcess, meter: MemoryMeter<'a>, task: &Task<'a>) -> Self {
-        let Task { time_limit, stop, .. } = *task;
-        Self { worker: Ok(worker), meter, time_limit, stop, stopping_since: None }
-    }
-
+    /// Returns the path of a file that is removed with the worker.
     pub(super) fn scratch_file(&self, name: &str) -> Result<PathBuf, TaskError> {
-        self.worker.as_ref().map(|worker| worker.scratch_file(name)).map_err(TaskError::clone)
+        match self {
+            Self::Process(ProcessConnection { worker, .. }) => {
+                worker.as_ref().map(|worker| worker.scratch_file(name)).map_err(TaskError::clone)
+            }
+            Self::Local(local) => Ok(local.scratch_file(name)),
+        }
     }
 
     /// Sends a request that counts against the time limit, of which `spent` is already used.
@@ -46,8 +45,7 @@ impl<'a> Connection<'a> {
         request: Request,
         spent: Duration,
     ) -> Result<T, TaskError> {
-        let left = self.time_limit.map(|limit| limit.saturating_sub(spent) + OVERTIME);
-        self.ask(request, left.unwrap_or(STALL))
+        self.ask(request, |limit| limit.saturating_sub(spent) + OVERTIME)
     }
 
     /// Sends a request that is not the method's own work, such as an import or a checkpoint.
@@ -55,7 +53,45 @@ impl<'a> Connection<'a> {
         &mut self,
         request: Request,
     ) -> Result<T, TaskError> {
-        self.ask(request, self.time_limit.map_or(STALL, |limit| limit.max(UPKEEP)))
+        self.ask(request, |limit| limit.max(UPKEEP))
+    }
+
+    /// `patience` gives the time to wait under a time limit.
+    fn ask<T: DeserializeOwned>(
+        &mut self,
+        request: Request,
+        patience: impl FnOnce(Duration) -> Duration,
+    ) -> Result<T, TaskError> {
+        match self {
+            Self::Process(process) => {
+                process.ask(request, process.time_limit.map_or(STALL, patience))
+            }
+            Self::Local(local) => local.ask(request).map_err(TaskError::Failed),
+        }
+    }
+
+    /// The meter of the worker's memory, if the worker has a process of its own.
+    pub(super) fn meter(&mut self) -> Option<&mut MemoryMeter<'a>> {
+        match self {
+            Self::Process(process) => Some(&mut process.meter),
+            Self::Local(_) => None,
+        }
+    }
+}
+
+pub(super) struct ProcessConnection<'a> {
+    /// After a fault, the worker is gone and every request gets that fault.
+    worker: Result<WorkerProcess, TaskError>,
+    meter: MemoryMeter<'a>,
+    time_limit: Option<Duration>,
+    stop: &'a AtomicBool,
+    stopping_since: Option<Instant>,
+}
+
+impl<'a> ProcessConnection<'a> {
+    pub(super) fn new(worker: WorkerProcess, meter: MemoryMeter<'a>, task: &Task<'a>) -> Self {
+        let Task { time_limit, stop, .. } = *task;
+        Self { worker: Ok(worker), meter, time_limit, stop, stopping_since: None }
     }
 
     fn ask<T: DeserializeOwned>(

@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::stream::{Dataset, ValueType};
-use crate::{RowEvent, Schema, Signal};
+use crate::{RowEvent, Schema, Signal, StateReader};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
@@ -31,6 +32,8 @@ pub(super) enum Request {
     /// Asks for the state, if it can be saved.
     Save,
     Restore(Vec<u8>),
+    /// Asks for the trained model, or for the reason why it cannot be kept.
+    Keep,
     /// Asks for the traces, and drops the model.
     Finish,
     /// Asks for one Python metric's [`MetricScores`].
@@ -52,6 +55,12 @@ pub struct ScoreRequest {
 
 /// A metric's score on all the rows, and on each window. `None` means that it is undefined.
 pub type MetricScores = (Option<f64>, Vec<Option<f64>>);
+
+/// Reads the answer to a request, which is an error if the request failed.
+pub(super) fn read_reply<T: DeserializeOwned>(mut reply: &[u8]) -> Result<T, String> {
+    let garbled = |error| Err(format!("its worker's answer is garbled: {error}"));
+    StateReader::new(&mut reply).take().unwrap_or_else(garbled)
+}
 
 /// What a stream's features, categories and classes are called.
 #[derive(Serialize, Deserialize)]

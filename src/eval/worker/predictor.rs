@@ -10,7 +10,7 @@ use super::connection::Connection;
 use super::message::{ANSWER_AFTER, Progress, Request, Rows};
 use super::shared_buffer::SharedBuffer;
 use crate::eval::runner::{Batch, BatchBuffers, Predictor};
-use crate::eval::{Task, TaskError, schedule};
+use crate::eval::{ModelState, Task, TaskError, schedule};
 use crate::{StateReader, StateWriter, Trace};
 
 const BUFFER_FILE: &str = "buffer.bin";
@@ -29,6 +29,8 @@ pub(super) struct InWorker<'a> {
     model_bytes: Option<u64>,
     measure_at: Instant,
     traces: Vec<Trace>,
+    /// The trained model, or why there is none.
+    model: Result<Vec<u8>, String>,
 }
 
 /// Has a new worker import the payloads of Python methods or metrics.
@@ -55,7 +57,9 @@ impl<'a> InWorker<'a> {
     pub(super) fn new(task: Task<'a>, mut connection: Connection<'a>) -> Result<Self, TaskError> {
         let Task { spec, dataset, seed, .. } = task;
         let shared = SharedBuffer::open(&connection.scratch_file(BUFFER_FILE)?).map_err(no_room)?;
-        connection.meter.begin_model();
+        if let Some(meter) = connection.meter() {
+            meter.begin_model();
+        }
         let (spec, schema) = (spec.to_string(), dataset.schema().clone());
         connection.ask_for_work::<()>(Request::Build { spec, schema, seed }, Duration::ZERO)?;
         Ok(Self {
@@ -68,6 +72,7 @@ impl<'a> InWorker<'a> {
             model_bytes: None,
             measure_at: Instant::now(),
             traces: Vec::new(),
+            model: Err("it was not asked for".to_owned()),
         })
     }
 
@@ -105,13 +110,16 @@ impl<'a> InWorker<'a> {
         let began = Instant::now();
         self.model_bytes = self.connection.get_mut().ask_for_upkeep(Request::ModelBytes)?;
         self.measure_at = began + began.elapsed() * MEASURING_SHARE;
-        let meter = &mut self.connection.get_mut().meter;
+        let Some(meter) = self.connection.get_mut().meter() else { return Ok(()) };
         meter.is_model_unsized = self.model_bytes.is_none();
         if meter.is_model_unsized { meter.check() } else { Ok(()) }
     }
 
     fn finish(&mut self) -> Result<(), TaskError> {
         self.measure_model()?;
+        if self.task.keeps_model {
+            self.model = self.connection.get_mut().ask_for_upkeep(Request::Keep)?;
+        }
         self.traces = self.connection.get_mut().ask_for_upkeep(Request::Finish)?;
         Ok(())
     }
@@ -142,6 +150,11 @@ impl Predictor for InWorker<'_> {
 
     fn traces(&self) -> Vec<Trace> {
         self.traces.clone()
+    }
+
+    fn take_model(&mut self) -> io::Result<ModelState> {
+        let pickle = self.model.as_mut().map_err(|reason| io::Error::other(reason.as_str()))?;
+        Ok(ModelState::Pickle(std::mem::take(pickle)))
     }
 
     fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {

@@ -14,9 +14,9 @@ use tempfile::TempDir;
 
 use super::PythonRuntime;
 use super::fork_server::{ForkServer, Forked};
-use super::message::Request;
+use super::message::{Request, read_reply};
+use crate::StateWriter;
 use crate::eval::child::{Group, HASH_SEED, tail};
-use crate::{StateReader, StateWriter};
 
 /// Whatever an interpreter prints at its start comes before this line.
 pub(super) const GREETING: &str = "smile worker ready\n";
@@ -128,11 +128,7 @@ impl WorkerProcess {
         let _ = self.requests.send(request);
         loop {
             match self.replies.recv_timeout(POLL) {
-                Ok(reply) => {
-                    let answer = StateReader::new(&mut reply.as_slice()).take();
-                    let garbled = |error| Err(format!("its worker's answer is garbled: {error}"));
-                    return answer.unwrap_or_else(garbled).map_err(NoAnswer::Failed);
-                }
+                Ok(reply) => return read_reply(&reply).map_err(NoAnswer::Failed),
                 // A child of the worker may hold its pipe open after its death.
                 Err(RecvTimeoutError::Timeout) if self.is_alive() => {}
                 Err(_) => return Err(NoAnswer::Failed(self.cause_of_death())),

@@ -5,8 +5,9 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::connection::Connection;
+use super::connection::{Connection, ProcessConnection};
 use super::fork_server::ForkServer;
+use super::local::LocalConnection;
 use super::predictor::{self, InWorker};
 use super::process::{GREETING, WorkerProcess};
 use super::{MethodCode, PythonMetric, PythonRuntime};
@@ -35,6 +36,10 @@ impl WorkerRunner {
         Self { runtime, codes: Mutex::default(), servers: Mutex::default() }
     }
 
+    pub(crate) fn runtime(&self) -> &dyn PythonRuntime {
+        &*self.runtime
+    }
+
     pub(crate) fn runs(&self, spec: &Spec) -> bool {
         spec.names().into_iter().any(|(is_detector, name)| self.runtime.defines(is_detector, name))
     }
@@ -49,18 +54,27 @@ impl WorkerRunner {
         codes: &[Arc<MethodCode>],
         task: Task<'a>,
     ) -> Result<Connection<'a>, TaskError> {
+        let mut connection = self.connect(codes, task)?;
+        let payloads = codes.iter().map(|code| code.payload.clone()).collect();
+        predictor::load(&mut connection, task, payloads)?;
+        Ok(connection)
+    }
+
+    fn connect<'a>(
+        &self,
+        codes: &[Arc<MethodCode>],
+        task: Task<'a>,
+    ) -> Result<Connection<'a>, TaskError> {
         let unstarted = |cause| TaskError::Failed(format!("its worker cannot be started: {cause}"));
+        if task.is_debugged {
+            let local = LocalConnection::new(self.runtime.local_worker());
+            return local.map(Connection::Local).map_err(unstarted);
+        }
         let worker = WorkerProcess::start(&*self.runtime, self.server(codes), task.stop);
         let worker = worker.map_err(unstarted)?.ok_or(TaskError::Stopped { saved_at: None })?;
         let servers = lock(&self.servers).values().flatten().map(|server| server.held()).sum();
         let meter = MemoryMeter::new(task.memory, worker.id(), servers);
-        let mut connection = Connection::new(worker, meter, &task);
-        predictor::load(
-            &mut connection,
-            task,
-            codes.iter().map(|code| code.payload.clone()).collect(),
-        )?;
-        Ok(connection)
+        Ok(Connection::Process(ProcessConnection::new(worker, meter, &task)))
     }
 
     /// Returns the code of each Python classifier and then of each Python detector, in the order of

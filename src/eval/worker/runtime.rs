@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use crate::{Metric, Schema};
 
+use super::Worker;
+
 /// Knows the Python methods' code, and how to start a process that can run it.
 pub trait PythonRuntime: Send + Sync {
     /// Whether the registry's classifier or detector of this name is written in Python.
@@ -25,6 +27,13 @@ pub trait PythonRuntime: Send + Sync {
     /// Returns the command that starts a fork server, which imports `modules` and then forks such
     /// workers. It is `None` on a system that cannot fork safely.
     fn fork_server(&self, greeting: &str, modules: &[&str]) -> Option<Command>;
+
+    /// Returns a worker for one job on the calling thread. It lets an exception unwind, and puts the
+    /// interpreter's state back when it is dropped.
+    fn local_worker(&self) -> Box<dyn Worker>;
+
+    /// Runs the interpreter's handlers of the signals that have come. An exception unwinds.
+    fn check_signals(&self);
 }
 
 /// A metric that is written in Python.

@@ -31,6 +31,9 @@ pub trait Worker {
     /// Returns the learner's size, unless that of any Python object in it is unknown.
     fn model_bytes(&self, learner: &dyn Learner) -> Option<u64>;
 
+    /// Pickles the trained learner for the user to load, or says why that cannot be done.
+    fn keep(&self, learner: &dyn Learner) -> Result<Vec<u8>, String>;
+
     /// Returns the state that the learners share, such as that of a global random generator.
     fn save(&self) -> Vec<u8>;
 
@@ -42,26 +45,31 @@ pub trait Worker {
 }
 
 /// Answers the requests of one job.
-pub struct Session<W> {
-    worker: W,
+pub struct Session {
     registry: smile_learn::Registry,
     model: Option<(Driver, Schema)>,
     buffer: Option<SharedBuffer>,
     features: Vec<f64>,
     /// The number of the present row, counted from 1, for error messages.
     row: Option<usize>,
+    /// This field comes last, so that the worker outlasts the model.
+    worker: Box<dyn Worker>,
 }
 
-impl<W: Worker> Session<W> {
+impl Session {
     /// Starts a session with no job.
-    pub fn new(worker: W) -> Self {
+    pub fn new(worker: Box<dyn Worker>) -> Self {
         let registry = smile_learn::Registry::builtin();
         Self { worker, registry, model: None, buffer: None, features: Vec::new(), row: None }
     }
 
     /// Answers one request. Both begin with the length of the rest, in 8 little-endian bytes.
     pub fn answer(&mut self, mut request: &[u8]) -> io::Result<Vec<u8>> {
-        match StateReader::new(&mut request).take()? {
+        self.answer_parsed(StateReader::new(&mut request).take()?)
+    }
+
+    pub(super) fn answer_parsed(&mut self, request: Request) -> io::Result<Vec<u8>> {
+        match request {
             Request::Load { payloads, names, seed, buffer, read_log } => self.reply(|this| {
                 this.buffer = Some(SharedBuffer::open(buffer.as_ref())?);
                 if let Some(log) = read_log {
@@ -85,6 +93,10 @@ impl<W: Worker> Session<W> {
             Request::Score(request) => self.reply(|this| Ok(this.worker.score(request))),
             Request::Save => self.reply(|this| Ok(this.save().ok())),
             Request::Restore(state) => self.reply(|this| this.restore(&state)),
+            Request::Keep => self.reply(|this| {
+                let (driver, _) = this.model.as_ref().ok_or_else(no_model)?;
+                Ok(this.worker.keep(&*driver.learner))
+            }),
             Request::Finish => {
                 self.reply(|this| Ok(this.model.take().ok_or_else(no_model)?.0.learner.traces()))
             }

@@ -114,6 +114,7 @@ pub(in crate::store) fn plan(json: &[u8]) -> serde_json::Result<Plan> {
         metrics: old.metrics,
         report: ReportConfig { published, tables: old.tables, ..old.report },
         predictions: old.predictions,
+        keep_models: false,
         left_out: old.left_out,
         runs: old.runs,
     })

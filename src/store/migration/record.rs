@@ -1,13 +1,13 @@
 //! A job's file of format 1 as a record of today's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use smile_learn::internal::{Generation, genetic_traces};
 
 use crate::Trace;
 use crate::metric::{MCC, mcc_of};
-use crate::outcome::{Cost, CurvePoint, Outcome, Trial};
+use crate::outcome::{Attachment, Cost, CurvePoint, Outcome, Trial};
 use crate::plan::{JobId, JobKey};
 use crate::store::JobRecord;
 
@@ -86,7 +86,7 @@ fn outcome_of(old: Measurements) -> Outcome {
         curve: old.scores.curve,
         trials: old.trials,
         traces,
-        has_predictions: old.has_predictions,
+        attachments: BTreeSet::from_iter(old.has_predictions.then_some(Attachment::Predictions)),
         ..details
     }
 }
