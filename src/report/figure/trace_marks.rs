@@ -21,7 +21,7 @@ const DOT: f64 = 3.0;
 
 pub(super) struct Panel<'a> {
     pub name: &'a str,
-    /// A text column's distinct texts, each of which has a lane. It is empty for numbers.
+    /// A text column's distinct texts, each of which has a lane. An empty text is a missing value.
     categories: Vec<&'a str>,
     is_whole: bool,
     /// The marks of each series, in the figure's order.
@@ -51,7 +51,7 @@ impl<'a> Panel<'a> {
         let mut texts = BTreeSet::new();
         for column in columns() {
             let TraceColumn::Texts(values) = column else { continue };
-            for text in values {
+            for text in values.iter().filter(|text| !text.is_empty()) {
                 if texts.insert(&**text) && texts.len() > MAX_CATEGORIES {
                     return None;
                 }
@@ -156,8 +156,9 @@ impl<'a> Panel<'a> {
 
 impl Marks {
     fn of_texts(series: &TraceSeries<'_>, texts: &[String], categories: &[&str]) -> Self {
-        let category = |text: &str| categories.partition_point(|&other| other < text) as f64;
-        let dots = series.entries.iter().map(|&(row, at)| (row, category(&texts[at])));
+        let category = |text: &str| Some(categories.binary_search(&text).ok()? as f64);
+        let dots =
+            series.entries.iter().filter_map(|&(row, at)| Some((row, category(&texts[at])?)));
         Self { dots: dots.collect(), lines: Vec::new() }
     }
 
