@@ -54,6 +54,9 @@ pub(in crate::report) fn trace(
     {
         series = members;
     }
+    if series.iter().any(TraceSeries::has_members) {
+        caption += " A method's members are drawn together.";
+    }
     if !others.is_empty() {
         title += &format!(", {} of {} methods", shown.len(), all.len());
     }
@@ -127,8 +130,8 @@ impl<'a> Plot<'a> {
         if self.panels.iter().any(Panel::has_band) {
             let rows = counted(self.dataset.rows.div_ceil(BINS) as usize, "row");
             caption += &format!(
-                " A line is the mean of the values in each stretch of {rows}, and its band spans \
-                 the least to the greatest."
+                " A line is the mean of all its values in each stretch of {rows}, and its band \
+                 spans the least to the greatest."
             );
         }
         if !self.lanes.is_empty() {

@@ -66,12 +66,16 @@ impl<'a> Panel<'a> {
         let marks = series.iter().map(marks).collect();
         let is_whole = columns().all(|column| matches!(column, TraceColumn::Integers(_)));
         let panel = Self { name, categories, is_whole, marks };
-        (0..series.len()).any(|at| panel.shows(at)).then_some(panel)
+        (panel.shown().count() > 0).then_some(panel)
     }
 
     /// Whether the series at this position has any mark.
     pub(super) fn shows(&self, series: usize) -> bool {
         !(self.marks[series].dots.is_empty() && self.marks[series].lines.is_empty())
+    }
+
+    fn shown(&self) -> impl Iterator<Item = usize> {
+        (0..self.marks.len()).filter(|&series| self.shows(series))
     }
 
     /// Whether any point of a line stands for several values.
@@ -85,7 +89,7 @@ impl<'a> Panel<'a> {
 
     /// The height that the panel needs, which is `usual` for numbers.
     pub(super) fn height(&self, usual: f64) -> f64 {
-        let lane = f64::max(LANE + 5.0, 4.0 * self.marks.len() as f64 + 5.0);
+        let lane = f64::max(LANE + 5.0, 4.0 * self.shown().count() as f64 + 5.0);
         if self.categories.is_empty() { usual } else { lane * self.categories.len() as f64 }
     }
 
@@ -136,9 +140,11 @@ impl<'a> Panel<'a> {
 
     /// Draws ticks in each category's lane, of which each series has its own share.
     fn draw_categories(&self, canvas: &mut Canvas, styles: &[Style], x_axis: &Axis, y_axis: &Axis) {
-        let share = 0.7 * (y_axis.at(1.0) - y_axis.at(0.0)) / styles.len() as f64;
-        for (at, (marks, &style)) in self.marks.iter().zip(styles).enumerate() {
-            let offset = share * (at as f64 - (styles.len() - 1) as f64 / 2.0);
+        let count = self.shown().count() as f64;
+        let share = 0.7 * (y_axis.at(1.0) - y_axis.at(0.0)) / count;
+        for (place, series) in self.shown().enumerate() {
+            let (marks, style) = (&self.marks[series], styles[series]);
+            let offset = share * (place as f64 - (count - 1.0) / 2.0);
             for &(category, _) in &y_axis.ticks {
                 let own = marks.dots.iter().filter(|dot| dot.1 == category);
                 let middle = y_axis.at(category) + offset;

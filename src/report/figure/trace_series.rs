@@ -97,6 +97,11 @@ impl<'a> TraceSeries<'a> {
         2 * even.count() > rows.len().saturating_sub(2)
     }
 
+    /// Whether the series holds the values of several members.
+    pub(super) fn has_members(&self) -> bool {
+        self.member_column.is_some() || self.quantities.iter().any(|one| one.columns.len() > 1)
+    }
+
     /// A series for each member, if the trace tells of a few members and has a value for each.
     pub(super) fn by_member(&self) -> Option<Vec<Self>> {
         match self.member_column {
@@ -114,7 +119,13 @@ impl<'a> TraceSeries<'a> {
                 numbers => format!("{name} {}", number(numbers, at)?),
             };
             let entries = self.by_row().map(|group| group[place]).collect();
-            Some(Self { label, style: Style::of(place), entries, ..self.clone() })
+            Some(Self {
+                label,
+                style: Style::of(place),
+                entries,
+                member_column: None,
+                ..self.clone()
+            })
         };
         first.iter().enumerate().map(member).collect()
     }
