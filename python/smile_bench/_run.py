@@ -60,9 +60,9 @@ def run(
         keep_models: Keeps each run's trained method, for `Results.model`.
         **keys: Those of an experiment file, such as `datasets`, `methods`, `seeds` and `delay`. A
             dataset is its keys or its `source` alone, which may be a frame, `(X, y)`, a River
-            dataset, an iterable of `(x, y)` or a function of a seed.
-            A method is its keys or its `spec` alone, which may be a class of your own, or
-            a River, scikit-learn or CapyMOA classifier.
+            dataset, an iterable of `(x, y)` or a function of a seed. A method is its keys or its
+            `spec` alone, which may be a class of your own, or a River, scikit-learn or CapyMOA
+            classifier.
     """
     if _methods.is_worker():
         raise RuntimeError(

@@ -134,11 +134,12 @@ def test_a_function_may_name_its_source_and_folders_of_other_seeds_merge():
         return f"sea(rows=80, seed={seed})"
 
     listed = [{"source": source, "vary": True} for source in (sea, noise)]
+    listed += [{"source": list(noise(1)), "vary": True, "shuffle": 1}]
     for seed in (3, 4):
         sb.run(datasets=listed, methods="nb", seeds=[seed], out=str(seed))
     smile("merge", "3", "4", "--out", "both")
     runs = sb.load("both").runs
-    assert list(runs["dataset"]) == ["sea", "sea", "noise", "noise"]
+    assert list(runs["dataset"]) == ["sea", "sea", "noise", "noise", "stream", "stream"]
     assert runs["log_loss"][1] == sb.run(datasets=sea(4), methods="nb").runs["log_loss"][0]
 
 

@@ -85,7 +85,10 @@ impl PlannedDataset {
         let features = |dataset: &Self| {
             Vec::from_iter(dataset.features.iter().map(|feature| feature.name.clone()))
         };
-        self.origin() == other.origin()
+        // A frame's checksum is that of its shuffled rows, which `vary` makes depend on the seed.
+        let hashes = self.row_hashes.as_ref().zip(other.row_hashes.as_ref());
+        let is_reshuffled = self.is_varied() && hashes.is_some_and(|(a, b)| a.has_same_rows(b));
+        (self.origin() == other.origin() || is_reshuffled)
             && self.rows == other.rows
             && self.target == other.target
             && features(self) == features(other)
