@@ -73,6 +73,19 @@ def mixed_stream() -> sb.Stream:
     return sb.read(frame.assign(label=numbers.y), target="label")
 
 
+def pickled_parts(schema: sb.Schema, X: Any, y: Any) -> tuple[bytes, Any, Any]:
+    """Pickles both pools, and returns what they answer after the remaining rows."""
+    pool, detectors = sb.Pool(["ht", "mlp(hidden=4)"], schema), sb.DetectorPool("adwin", 0)
+    detectors.extend(_engine.builtin_detectors())
+    for at, (row, label) in enumerate(zip(X, y, strict=True)):
+        if at == LEARNED:
+            pickled = pickle.dumps((pool, detectors), protocol=4)
+            pool.append("mlp(hidden=4)")
+        pool.learn(row, label)
+        detectors.update([label] * len(detectors))
+    return pickled, pool.predict(X[-1]).tolist(), detectors.mean.tolist()
+
+
 def main(path: str) -> None:
     stream = mixed_stream()
     X, y = stream.X.round(2), stream.y
@@ -91,6 +104,7 @@ def main(path: str) -> None:
         forest.learn_one(dict(enumerate(row)), label)
     models.append((pickled, votes[LEARNED::10]))
     stored = {"X": X[LEARNED:].tolist(), "y": y[LEARNED:].tolist(), "models": models}
+    stored["parts"] = pickled_parts(stream.schema, X, y)
     with lzma.open(path, "xb") as out:
         pickle.dump(stored, out, protocol=4)
 

@@ -18,13 +18,27 @@ def test_the_script_runs_and_is_a_plugin():
     assert "rate = 0.05" in smile("methods", "centroid", "--plugin", example).stdout
 
 
-def test_the_readme_runs():
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    write("readme.py", re.sub(r"rows=\d+", "rows=600", code))
-    assert "\\toprule" in python("readme.py")
+def run_example_of(page):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    write("example.py", shortened(code))
+    return python("example.py")
 
 
-@pytest.mark.parametrize("public", [sb, sb.Schema, sb.read, sb.Classifier, sb.river.Classifier])
+def shortened(code):
+    return re.sub(r"rows=\d+", "rows=600", code)
+
+
+def test_the_readme_and_the_page_on_parts_run():
+    assert "\\toprule" in run_example_of("README.md")
+    assert run_example_of("docs/python-parts.md") == ""
+
+
+PARTS = [sb.Learner, sb.Pool, sb.Detector, sb.DetectorPool]
+
+
+@pytest.mark.parametrize(
+    "public", [sb, sb.Schema, sb.read, sb.Classifier, sb.river.Classifier, *PARTS]
+)
 def test_the_docstrings_examples_hold(public):
     examples = doctest.DocTestParser().get_doctest(public.__doc__, {"sb": sb}, "", None, None)
     outcome = doctest.DocTestRunner().run(examples)
@@ -32,22 +46,26 @@ def test_the_docstrings_examples_hold(public):
 
 
 @pytest.mark.real
-def test_the_notebook_ends_in_a_diagram_and_a_table():
+def test_the_notebook_shows_a_trace_alarms_a_sweep_and_a_table():
     import nbclient
     import nbformat
 
     # A file that has a stream's very name is read in its place, which keeps the run short.
-    for name in ["electricity", "insects-gradual", "noaa"]:
-        with (data_dir() / f"{name}.csv").open() as rows:
-            write(name, "".join(itertools.islice(rows, 2300)))
+    with (data_dir() / "insects-gradual.csv").open() as rows:
+        write("insects-gradual", "".join(itertools.islice(rows, 600)))
     notebook = nbformat.read(ROOT / "examples/own_method.ipynb", as_version=4)
+    for cell in notebook.cells:
+        cell.source = (
+            shortened(cell.source).replace("width=1000", "width=100").replace("1, 2, 3]", "1]")
+        )
     nbclient.execute(notebook)
-    shown = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    pages = [output["data"].get("text/html", "") for output in shown if "data" in output]
-    assert "<progress" in pages[0] and "<table" in pages[1] and "<svg" in pages[1]
-    assert "image/svg+xml" in shown[-2]["data"] and "\\toprule" in shown[-1]["text"]
-    stored = sb.load("results/prototypes")
+    shown = [cell.outputs for cell in notebook.cells if cell.get("outputs")]
+    (progress, *_, results), (trace,), (alarms,), (*_, sweep), (table,) = shown
+    assert "<progress" in progress.data["text/html"] and "<svg" in results.data["text/html"]
+    assert "competence" in trace.data["image/svg+xml"] and "ARF" in alarms.data["image/svg+xml"]
+    assert "base.grace_period" in sweep.data["text/html"] and "\\toprule" in table.text
+    stored = sb.load("results/experts")
     assert stored.is_complete
 
     nbclient.execute(notebook)
-    assert sb.load("results/prototypes").runs.equals(stored.runs)
+    assert sb.load("results/experts").runs.equals(stored.runs)

@@ -47,6 +47,17 @@ def test_the_pickles_of_each_release_go_on_as_they_did_then(file):
         assert go_on(model, stored["X"], stored["y"])[::10] == expected, model
 
 
+def test_pickled_parts_go_on_as_they_did_then():
+    stored = pickle.loads(lzma.decompress((FIXTURES / "format-2.pickle.xz").read_bytes()))
+    pickled, votes, means = stored["parts"]
+    pool, detectors = pickle.loads(pickled)
+    pool.append(pool[1].spec)
+    pool.learn_many(stored["X"], stored["y"])
+    for label in stored["y"]:
+        detectors.update([label] * len(detectors))
+    assert (pool.predict(stored["X"][-1]).tolist(), detectors.mean.tolist()) == (votes, means)
+
+
 def test_a_pickle_of_format_1_keeps_its_defaults_and_rules_when_it_is_built_anew():
     stored = pickle.loads(lzma.decompress((FIXTURES / "growing-format-1.xz").read_bytes()))
     for pickled, expected in stored["river"]:
