@@ -2,7 +2,7 @@
 
 import importlib
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar, overload
 
@@ -156,6 +156,8 @@ def listed(given: Any) -> tuple[list[Any], dict[str, MetricDefinition]]:
 
 def _flattened(given: Any) -> list[Any]:
     """Lists the items of nested collections, such as the sum of two River metrics."""
+    if isinstance(given, Mapping):
+        raise TypeError('`metrics` takes a list; to name a metric, use sb.metric(..., name="mine")')
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         return [given]
     items = sorted(given, key=str) if isinstance(given, set | frozenset) else given

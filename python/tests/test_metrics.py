@@ -83,7 +83,15 @@ def test_rivers_metrics_are_those_of_its_own_loop():
     stream = sb.read("sea(rows=500)")
     frame = pd.DataFrame(stream.X / 10, columns=list("abc"))
     rows = list(zip(frame.to_dict("records"), map(bool, stream.y), strict=True))
+
+    class Misses(metrics.base.ClassificationMetric):
+        bigger_is_better = False
+
+        def get(self):
+            return 1 - self.cm.total_true_positives / self.cm.total_weight
+
     listed = {
+        "Misses": Misses(),
         "MCC": metrics.MCC(),
         "ROCAUC": metrics.ROCAUC(),
         "LogLoss": metrics.LogLoss(),
@@ -103,6 +111,7 @@ def test_rivers_metrics_are_those_of_its_own_loop():
         assert results.runs[name][0] == pytest.approx(metric.get(), abs=1e-12), name
     assert results.curves["window_MCC"][0] == pytest.approx(first_window)
     assert "River LogLoss, with the rank in brackets. Lower" in results.latex("LogLoss")
+    assert "{Misses, with the rank in brackets. Lower" in results.latex("Misses")
     assert "River MCC" in results.latex("MCC") and "River" not in results.latex("mcc")
 
 
@@ -253,6 +262,7 @@ def test_a_mistaken_metric_is_refused_before_any_job():
         (lambda: run(declared(plain, "cpu_seconds")), "another column named `cpu_seconds`"),
         (lambda: run([declared(plain), declared(lambda labels: 1)]), "two metrics named `mine`"),
         (lambda: run(metrics.MCC()), "`MCC` takes only two classes, and rbf.* has 3"),
+        (lambda: run({"mcc": declared(plain)}), "`metrics` takes a list"),
         (lambda: run(metrics.MAE()), "MAE is not one of River's metrics for classifiers"),
         (lambda: run(utils.Rolling(metrics.Accuracy(), 10)), "Rolling is not one of"),
         (lambda: run(metrics.ConfusionMatrix()), "gives no single score"),

@@ -17,6 +17,7 @@ from .river_binary import flags_by_name
 
 # Rows become Python objects so many at a time, which bounds the memory.
 _ROWS_AT_ONCE = 10_000
+_COMPOUND = (metrics.base.Metrics, metrics.ClassificationReport, metrics.ConfusionMatrix)
 
 
 @dataclass(frozen=True)
@@ -79,23 +80,22 @@ def define(given: Any) -> MetricDefinition:
             f"{name} is not one of River's metrics for classifiers; give one such as "
             "river.metrics.MacroF1(), whose curve then has its score for each `window`"
         )
-    try:
-        higher_is_better = bool(metric.bigger_is_better)
-        metric.get()
-    except NotImplementedError:
-        raise TypeError(f"River's {name} gives no single score; list metrics that do") from None
+    if isinstance(metric, _COMPOUND):
+        raise TypeError(f"River's {name} gives no single score; give metrics that do, one by one")
+    blueprint = _without_counts(blueprint_of(metric))
     is_binary = isinstance(metric, metrics.base.BinaryMetric)
     hint = 'use a metric for many classes, such as "mcc" or river.metrics.MacroF1()'
     return MetricDefinition(
         name,
         "",
         (),
-        RiverMetric(_without_counts(blueprint_of(metric))),
+        RiverMetric(blueprint),
         binary_only_hint=hint if is_binary else None,
-        higher_is_better=higher_is_better,
+        higher_is_better=bool(metric.bigger_is_better),
         needs_probabilities=not _requires_labels(metric),
-        is_percent=getattr(metric, "_fmt", "").endswith("%"),
-        library="River",
+        # A user's class inherits River's format, whatever its scores are.
+        is_percent=blueprint.is_stock() and metric._fmt.endswith("%"),
+        library="River" if blueprint.is_stock() else None,
     )
 
 
