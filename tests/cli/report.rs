@@ -87,7 +87,7 @@ fn the_stored_ranks_and_tests_are_those_that_pandas_works_out_from_the_runs() {
     finished().0.python(
         "import pandas as pd, scipy.stats, numpy.testing
 runs, ranks, tests = (pd.read_parquet(f'out/{name}.parquet') for name in ['runs', 'ranks', 'tests'])
-assert ranks.metric.nunique() == 19
+assert ranks.metric.nunique() == 20
 for metric, stored in ranks.query('datasets == 2').groupby('metric'):
     table = runs.pivot_table(index='dataset', columns='method', values=metric)[stored.method]
     places = table.rank(axis=1, ascending=metric.endswith(('seconds', 'bytes', 'loss', 'brier')))

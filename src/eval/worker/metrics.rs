@@ -19,7 +19,7 @@ pub(in crate::eval) struct PythonScorer<'a> {
     workers: &'a WorkerRunner,
     metrics: Vec<&'a PythonMetric>,
     task: Task<'a>,
-    /// Which rows of the stream may be scored. `None` stands for all, and only then is there a curve.
+    /// Which rows may be scored. `None` stands for all, and only then is there a curve.
     scorable: Option<&'a [bool]>,
     /// The predictions for the rows after the warm-up.
     pub kept: KeptPredictions,
