@@ -40,13 +40,13 @@ def _is_labels(value: Any) -> bool:
 class Datasets:
     """Gives each object that is a source a name and a file."""
 
-    def __init__(self, scratch: Path, experiment: Mapping[str, Any]) -> None:
+    def __init__(self, scratch: Path, experiment: Mapping[str, Any], offline: bool) -> None:
         self.frames: dict[int, Path] = {}
         """The file of each dataset that has one, by the dataset's position."""
         self.seeded: dict[int, dict[int, tuple[str, Path | None]]] = {}
         """Each seed's source and file, for each dataset that a function makes under `vary`."""
         self._files = (scratch / f"{number}.parquet" for number in itertools.count())
-        self._experiment = experiment
+        self._experiment, self._offline = experiment, offline
         self._counts: Counter[str] = Counter()
         self._names: dict[int, str] = {}
 
@@ -115,6 +115,10 @@ class Datasets:
     def _write(self, source: Any, name: str, keys: dict[str, Any]) -> tuple[dict[str, Any], Path]:
         """Returns the keys by which the engine reads the source, and its file."""
         if _pairs.is_pairs(source):
+            if self._offline and not getattr(source, "is_downloaded", True):
+                raise FileNotFoundError(
+                    f"River has not downloaded {name}; run without `offline`, or call its `download()`"
+                )
             source = _read_pairs(source, name, keys)
         table, target = _frames.stream_table(source)
         if target and keys.get("target") is not None:

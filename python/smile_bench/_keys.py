@@ -21,7 +21,7 @@ _DURATION_KEYS = ("time_limit", "checkpoint_every")
 class Keys:
     """The keys, with each frame written to a file and each object given a name in specs."""
 
-    def __init__(self, given: Mapping[str, Any], scratch: Path) -> None:
+    def __init__(self, given: Mapping[str, Any], scratch: Path, offline: bool) -> None:
         self.definitions = _methods.registered(with_metrics=True)
         self._titles: list[str] = []
         self._with_fixed_seed: list[int] = []
@@ -33,7 +33,7 @@ class Keys:
             keys["metrics"], metrics = _metrics.listed(keys["metrics"])
             self.definitions |= metrics
         self.values: dict[str, Any] = plain(keys)
-        self.datasets = _datasets.Datasets(scratch, self.values)
+        self.datasets = _datasets.Datasets(scratch, self.values, offline)
         if sources is not None:
             self.values |= plain({"datasets": self.datasets.keys(sources)})
         keys = self.values

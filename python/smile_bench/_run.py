@@ -75,7 +75,7 @@ def run(
     )
     debug = _options.flag("debug", debug)
     with tempfile.TemporaryDirectory(prefix="smile-frames-") as scratch:
-        given = Keys(keys, Path(scratch))
+        given = Keys(keys, Path(scratch), options.offline)
         if file:
             grid = _engine.Experiment.of_file(file, given.values, options)
         else:

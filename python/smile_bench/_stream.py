@@ -59,7 +59,7 @@ def read(
         raise TypeError(f"`{misplaced[0]}` has no effect on reading; give it to `run`")
     places = RunOptions.of(data_dir=data_dir, mirror=mirror, offline=offline)
     with tempfile.TemporaryDirectory(prefix="smile-frames-") as scratch:
-        keys = Keys({"datasets": [{"source": source, **options}]}, Path(scratch))
+        keys = Keys({"datasets": [{"source": source, **options}]}, Path(scratch), places.offline)
         (dataset,) = keys.values["datasets"]
         stream = _engine.Experiment.of_dataset(dataset, keys.datasets.frames.get(0), places).read()
     warn(*stream["warnings"])

@@ -94,6 +94,13 @@ def test_ragged_dictionaries_are_read_as_their_frame(chunk, monkeypatch):
     assert contents(pairs, nominal="mixed", absent="zero") == contents(filled, nominal="mixed")
 
 
+def test_river_downloads_nothing_when_offline(monkeypatch, tmp_path):
+    monkeypatch.setenv("RIVER_DATA", str(tmp_path))
+    monkeypatch.setattr(datasets.Elec2, "download", lambda *_, **__: pytest.fail("it downloads"))
+    with pytest.raises(FileNotFoundError, match="River has not downloaded Elec2"):
+        sb.read(datasets.Elec2())
+
+
 def test_a_sparse_river_datasets_absent_keys_are_zeros():
     class Words(datasets.base.Dataset):
         def __iter__(self):

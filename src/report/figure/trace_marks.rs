@@ -134,7 +134,10 @@ impl<'a> Panel<'a> {
             let dots = marks.dots.iter().copied().map(place).chain(lone);
             let squares = dots.map(|(x, y)| [(x - DOT / 2.0, y), (x + DOT / 2.0, y)]);
             canvas.lines(squares, Pen::solid(style.colour, DOT));
-            canvas.markers(&lines.concat(), style, at, styles.len());
+            // Markers tell several lines apart. On a single line they would pass for events.
+            if styles.len() > 1 {
+                canvas.markers(&lines.concat(), style, at, styles.len());
+            }
         }
     }
 
