@@ -48,6 +48,15 @@ pub fn run(
     let pool = &exec::thread_pool(options.threads, options.wording)?;
     let folder = options.out.as_deref().map(Folder::at);
     let mut grid = Grid::check(experiment, registry)?;
+    // If every job is still to do, a spare thread can import Python's libraries during the reading.
+    let is_new = folder.as_ref().is_none_or(|folder| !folder.path().exists());
+    if let Some(workers) = &registry.workers
+        && is_new
+        && !options.debug
+        && pool.current_num_threads() > 1
+    {
+        workers.warm_up(grid.methods.iter().flat_map(|method| method.specs()));
+    }
     prepare(&mut grid, folder.as_ref(), pool, observer)?;
     let plan = &grid.plan;
 

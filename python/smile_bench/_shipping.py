@@ -19,8 +19,10 @@ CAN_FORK = sys.platform == "linux"
 
 _PART_CLASSES = {"Classifier", "Detector", "DetectorPool", "Learner", "Pool"}
 
+# Imports take a tenth less time without the collector, which a worker turns on for its job.
 _START = """
-import importlib, sys
+import gc, importlib, sys
+gc.disable()
 sys.path[:] = sys.argv[1:-3]
 importlib.import_module(f"smile_bench.{sys.argv[-3]}").main(*sys.argv[-2:])
 """

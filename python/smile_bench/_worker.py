@@ -2,6 +2,7 @@
 
 import faulthandler
 import functools
+import gc
 import linecache
 import os
 import pickle
@@ -125,6 +126,7 @@ def prepare_process() -> tuple[BinaryIO, BinaryIO]:
 
 def serve(greeting: str, scratch: str, requests: BinaryIO, replies: BinaryIO) -> None:
     """Answers one job's requests."""
+    gc.enable()
     _signals.restore_in_forked_children()
     stack = os.open(os.path.join(scratch, "stack.txt"), os.O_WRONLY | os.O_CREAT)
     faulthandler.enable(stack)

@@ -55,22 +55,25 @@ def river_accuracy(model: Any, rows: list[tuple[Any, int]]) -> float:
     return correct / len(rows)
 
 
-def bagging(name: str, runs: int) -> float:
-    """Ours is a whole run, with its reading, its worker and every metric."""
-    rows, scores = river_rows(sb.read(name)), {}
+def bagging(name: str, runs: int) -> tuple[float, float]:
+    """Returns our gain in the job's own time, and in that of the whole call of `sb.run`."""
+    rows, scores, jobs = river_rows(sb.read(name)), {}, []
 
     def in_a_run() -> None:
-        scores["ours"] = sb.run(datasets=name, methods=Bagger, threads=1).runs["accuracy"][0]
+        run = sb.run(datasets=name, methods=Bagger).runs.iloc[0]
+        scores["ours"] = run["accuracy"]
+        jobs.append(run["wall_seconds"])
 
     def in_a_loop() -> None:
         model = ensemble.ADWINBaggingClassifier(tree.HoeffdingTreeClassifier(), SIZE, seed=1)
         scores["theirs"] = river_accuracy(model, rows)
 
-    ours, theirs = best_seconds(runs, in_a_run, in_a_loop)
-    timed = zip((ours, theirs), scores.values(), strict=True)
+    whole, theirs = best_seconds(runs, in_a_run, in_a_loop)
+    timed = zip((min(jobs), theirs), scores.values(), strict=True)
     cells = (f"{significant(1e6 * one / len(rows))} ({100 * score:.1f})" for one, score in timed)
-    print_row([name, *cells, f"{theirs / ours:.1f}"])
-    return theirs / ours
+    gains = theirs / min(jobs), theirs / whole
+    print_row([name, *cells, f"{gains[0]:.1f}", f"{whole:.2f}", f"{gains[1]:.1f}"])
+    return gains
 
 
 def one_tree(name: str, runs: int) -> None:
@@ -129,9 +132,10 @@ def main() -> None:
     print_heading("Stream", "Our tree, µs a row", "River's", "×")
     for name in streams:
         one_tree(name, runs)
-    print_heading("Stream", "`Bagger`, µs a row", "River's", "×")
-    gain = statistics.geometric_mean([bagging(name, runs) for name in streams])
-    print_row(["Geometric mean", "", "", f"{gain:.1f}"])
+    print_heading("Stream", "`Bagger`, µs a row", "River's", "×", "The whole call, s", "×")
+    gains = zip(*(bagging(name, runs) for name in streams), strict=True)
+    job, whole = (f"{statistics.geometric_mean(column):.1f}" for column in gains)
+    print_row(["Geometric mean", "", "", job, "", whole])
 
 
 if __name__ == "__main__":

@@ -48,6 +48,13 @@ impl WorkerRunner {
         self.runtime.metrics()
     }
 
+    /// Starts the fork server of the first of the specs that needs one, ahead of its first job.
+    pub(crate) fn warm_up<'a>(&self, mut specs: impl Iterator<Item = &'a Spec>) {
+        if let Some(Ok(codes)) = specs.find(|spec| self.runs(spec)).map(|spec| self.codes(spec)) {
+            self.server(&codes);
+        }
+    }
+
     /// Starts a worker for a task, and has it import the codes.
     pub(super) fn load<'a>(
         &self,
