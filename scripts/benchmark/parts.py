@@ -3,8 +3,6 @@
 import argparse
 import statistics
 import warnings
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +13,8 @@ from river import ensemble, tree
 
 STREAMS = ["electricity", "insects-gradual", "gas"]
 SIZE = 30
+# The votes for so many rows stay in the CPU's cache, as those for one row do.
+BATCH_ROWS = 200
 
 
 class Bagger:
@@ -93,29 +93,36 @@ def one_tree(name: str, runs: int) -> None:
     print_row([name, *cells, f"{times[1] / times[0]:.1f}"])
 
 
+def call_costs(model: sb.Learner | sb.Pool, stream: sb.Stream, weight: Any, runs: int) -> list[str]:
+    """What `predict` and `learn` take for a row, over the same work in calls for many rows."""
+    rows = list(zip(stream.X, stream.y.tolist(), strict=True))
+
+    def predicting() -> None:
+        for x, _ in rows:
+            model.predict(x)
+
+    def learning() -> None:
+        for x, y in rows:
+            model.learn(x, y, weight)
+
+    batches = [slice(first, first + BATCH_ROWS) for first in range(0, len(rows), BATCH_ROWS)]
+    at_once = (
+        lambda: [len(model.predict_many(stream.X[batch])) for batch in batches],
+        lambda: [model.learn_many(stream.X[batch], stream.y[batch]) for batch in batches],
+    )
+    times = 1e6 * np.array(best_seconds(5 * runs, predicting, learning, *at_once)) / len(rows)
+    return [
+        f"{call - own:.2f} ({call:.2f})" for call, own in zip(times[:2], times[2:], strict=True)
+    ]
+
+
 def calls(name: str, runs: int) -> None:
-    """`no_change` does next to no work, so a call's whole time bounds what the call itself costs."""
+    """`no_change` does next to no work, so the learners' own time hides little."""
     stream = sb.read(name)
-    rows, weights = list(stream.X), np.ones(SIZE)
     learner = sb.Learner("no_change", stream.schema)
     pool = sb.Pool(["no_change"] * SIZE, stream.schema)
-
-    def predicting(predict: Callable[..., object]) -> None:
-        for x in rows:
-            predict(x)
-
-    def learning(learn: Callable[..., object], weight: object) -> None:
-        for x in rows:
-            learn(x, 1, weight)
-
-    times = best_seconds(
-        5 * runs,
-        partial(predicting, learner.predict),
-        partial(learning, learner.learn, 1.0),
-        partial(predicting, pool.predict),
-        partial(learning, pool.learn, weights),
-    )
-    print_row([name, *(significant(1e6 * one / len(rows)) for one in times)])
+    costs = call_costs(learner, stream, 1.0, runs) + call_costs(pool, stream, np.ones(SIZE), runs)
+    print_row([name, *costs])
 
 
 def main() -> None:

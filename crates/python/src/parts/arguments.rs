@@ -143,30 +143,33 @@ impl RowReader {
         if !matches!(rows.shape(), &[_, found] if found == width) {
             return Err(wrong_shape("X", rows.shape(), &format!("rows of {width} features")));
         }
-        for (row, features) in rows.as_slice()?.chunks_exact(width).enumerate() {
-            if let Some((at, hint)) = self.fault(features) {
-                let value = features[at];
-                return Err(invalid(format!("`X` has {value} in row {row}, feature {at}; {hint}")));
-            }
+        let features = rows.as_slice()?;
+        if let Some((at, hint)) = self.fault(features) {
+            let (value, row, feature) = (features[at], at / width, at % width);
+            return Err(invalid(format!(
+                "`X` has {value} in row {row}, feature {feature}; {hint}"
+            )));
         }
         Ok(rows)
     }
 
-    /// Returns the position of a value that is not allowed, with a hint.
+    /// Returns the position of a value that is not allowed among whole rows, with a hint.
     fn fault(&self, features: &[f64]) -> Option<(usize, String)> {
         let hint = |allowed: &str| format!("give {allowed}, or NaN for a missing value");
         // A pass with no early exit is vectorised.
         if features.iter().fold(false, |any, value| any | value.is_infinite()) {
-            return Some((
-                features.iter().position(|it| it.is_infinite())?,
-                hint("a finite number"),
-            ));
+            let at = features.iter().position(|value| value.is_infinite())?;
+            return Some((at, hint("a finite number")));
+        } else if self.nominal.is_empty() {
+            return None;
         }
-        let is_wrong = |&&(at, count): &&_| {
-            let value: f64 = features[at];
-            !value.is_nan() && index_below(value, count).is_none()
-        };
-        let &(at, count) = self.nominal.iter().find(is_wrong)?;
+        let starts = (0..features.len()).step_by(self.schema.width());
+        let mut cells = starts.flat_map(|start| {
+            self.nominal.iter().map(move |&(feature, count)| (start + feature, count))
+        });
+        let (at, count) = cells.find(|&(at, count)| {
+            !features[at].is_nan() && index_below(features[at], count).is_none()
+        })?;
         Some((at, hint(&format!("a category's number from 0 to {}", count - 1))))
     }
 

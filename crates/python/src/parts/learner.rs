@@ -66,11 +66,8 @@ impl Learner {
     /// Returns what `predict` gives for each row, as an array of rows × classes.
     fn predict_many<'py>(&self, X: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let model = self.0.get(X.py())?;
-        let rows = model.reader.rows(X)?;
-        let shape = [rows.shape()[0], model.reader.schema.classes()];
-        let mut votes = vec![0.0; shape.iter().product()];
-        model.predict_rows(X.py(), rows.as_slice()?, &mut votes, shape[1])?;
-        PyArray1::from_vec(X.py(), votes).reshape(shape)
+        let (rows, votes) = predict_rows(&model.reader, &[&model], X)?;
+        votes.reshape([rows, model.reader.schema.classes()])
     }
 
     /// Learns the rows in order. `threads` is for an ensemble's members, and None is every core.
@@ -169,24 +166,6 @@ impl Learner {
 }
 
 impl Model {
-    /// Writes each row's vote at the start of the next `stride` values of `votes`.
-    pub(super) fn predict_rows(
-        &self,
-        py: Python<'_>,
-        features: &[f64],
-        votes: &mut [f64],
-        stride: usize,
-    ) -> PyResult<()> {
-        let (width, classes) = (self.reader.schema.width(), self.reader.schema.classes());
-        in_blocks(py, features.len() / width, classes, Some(1), |block| {
-            for row in block {
-                let vote = &mut votes[row * stride..][..classes];
-                self.driver.learner.predict(&features[row * width..][..width], vote);
-            }
-        })?;
-        votes.chunks(stride).try_for_each(|vote| check_finite(&vote[..classes], "X"))
-    }
-
     pub(super) fn learn_rows(
         &mut self,
         py: Python<'_>,
@@ -204,6 +183,29 @@ impl Model {
             _ => Ok(wanted.map(|count| count as usize)),
         }
     }
+}
+
+/// Returns the number of rows in `X`, and every model's vote on one row after another.
+pub(super) fn predict_rows<'py>(
+    reader: &RowReader,
+    models: &[&Model],
+    X: &Bound<'py, PyAny>,
+) -> PyResult<(usize, Bound<'py, PyArray1<f64>>)> {
+    let (width, classes) = (reader.schema.width(), reader.schema.classes());
+    let features = reader.rows(X)?;
+    let (rows, features) = (features.shape()[0], features.as_slice()?);
+    // NumPy asks for huge pages, which makes a large array far quicker to fill.
+    let votes = PyArray1::zeros(X.py(), rows * models.len() * classes, false);
+    let mut lent = votes.readwrite();
+    let mut places = lent.as_slice_mut()?.chunks_exact_mut(classes);
+    in_blocks(X.py(), rows, models.len() * classes, Some(1), |block| {
+        for row in features[block.start * width..block.end * width].chunks_exact(width) {
+            for (model, vote) in models.iter().zip(&mut places) {
+                model.driver.learner.predict(row, vote);
+            }
+        }
+    })?;
+    check_finite(lent.as_slice()?, "X").map(|()| (rows, votes))
 }
 
 /// Gives the rows their weights, unless all are 1: learners have faster ways for such rows.

@@ -2,14 +2,14 @@
 #![expect(non_snake_case, reason = "Python calls a matrix of rows `X`")]
 
 use numpy::ndarray::ArrayView2;
-use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods, PyUntypedArrayMethods};
+use numpy::{PyArray2, PyArray3, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use smile_bench::Block;
 
 use super::Learner;
 use super::arguments::{self, RowReader};
-use super::learner::{check_finite, on_this_thread, weighted};
+use super::learner::{check_finite, on_this_thread, predict_rows, weighted};
 use super::slot::Slot;
 
 #[pyclass(frozen, subclass)]
@@ -102,15 +102,10 @@ impl Pool {
     fn predict_many<'py>(&self, X: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray3<f64>>> {
         let py = X.py();
         let (reader, members) = (self.reader.get(py)?, self.members.get(py)?);
-        let (rows, classes) = (reader.rows(X)?, reader.schema.classes());
-        let shape = [rows.shape()[0], members.len(), classes];
-        let mut votes = vec![0.0; shape.iter().product()];
-        for (at, member) in members.iter().enumerate() {
-            let own = votes.get_mut(at * classes..).unwrap_or_default();
-            let model = member.get().0.get(py)?;
-            model.predict_rows(py, rows.as_slice()?, own, members.len() * classes)?;
-        }
-        PyArray1::from_vec(py, votes).reshape(shape)
+        let lent = members.iter().map(|member| member.get().0.get(py));
+        let lent = lent.collect::<PyResult<Vec<_>>>()?;
+        let (rows, votes) = predict_rows(&reader, &Vec::from_iter(lent.iter().map(|it| &**it)), X)?;
+        votes.reshape([rows, members.len(), reader.schema.classes()])
     }
 
     /// Has every member learn the rows. `weights` has one for each row, or is rows × members.
