@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 from . import _columns, _estimator_state, _labels, _options, _pickle_format_1
 from ._arrays import as_reals
 from ._columns import Factor
-from ._growing import GrowingModel, Settings, checked_weights
+from ._growing import GrowingModel
 from ._history import Labels, Reals
 from ._schema import Schema
+from ._settings import Settings, checked_weights
 from ._threads import exclusive, shared
 from ._vocabulary import Novelties, Vocabulary, Wording
 

@@ -1,8 +1,5 @@
 """The decorators that give a method or a detector a name in specs."""
 
-import difflib
-import inspect
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -11,17 +8,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
-from . import _engine, _libraries
+from . import _classes, _engine, _libraries
 from ._definition import Definition
-from ._parameters import parameters_of
 from ._warnings import warn
 
 T = TypeVar("T")
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
-
-_OPTIONAL_CALLS = ("model_bytes", "take_alarm", "traces")
-# By this similarity `trace` is a near miss of `traces`, and `tracks` is not.
-_NEAR_MISS = 0.85
 
 _registries: list[dict[str, Definition]] = [{}]
 _is_worker = False
@@ -70,7 +62,7 @@ def method(
     def register(learner: T) -> T:
         definition = define(learner)
         is_deterministic = deterministic or definition.deterministic
-        title = name or _snake_case(getattr(learner, "__name__", type(learner).__name__))
+        title = name or _classes.snake_case(getattr(learner, "__name__", type(learner).__name__))
         _register(replace(definition, name=title, deterministic=is_deterministic, depends=paths))
         return learner
 
@@ -99,7 +91,7 @@ def detector(cls: Any = None, /, *, name: str | None = None, depends: Paths = ()
     paths = beside_caller(depends)
 
     def register(cls: T) -> T:
-        definition = _define_detector(cls)
+        definition = _classes.define_detector(cls, _only_detectors())
         _register(replace(definition, name=name or definition.name, depends=paths))
         return cls
 
@@ -181,43 +173,7 @@ def collecting() -> Iterator[dict[str, Definition]]:
 
 def define(learner: Any) -> Definition:
     """Makes the definition of a user's class, or of another library's classifier."""
-    if estimator := _libraries.define(learner):
-        return estimator
-    if not isinstance(learner, type):
-        raise TypeError(
-            "a method must be a class with `predict` and `learn`, or a River, scikit-learn or "
-            f"CapyMOA classifier, not {learner!r:.80}; give the class itself, and any `name=` "
-            "by keyword"
-        )
-    _check_call(learner, "predict", "x")
-    _check_call(learner, "learn", "x", "y", "weight")
-    _check_call(learner, "__init__", "schema", "seed")
-    _check_optional_calls(learner)
-    return _define_class(learner, is_detector=False)
-
-
-def _define_detector(cls: Any) -> Definition:
-    # A River detector's `update` returns None, so it would seem never to report anything.
-    if hasattr(cls, "drift_detected"):
-        raise TypeError(
-            "a detector must return its answer from `update`, but this one sets `drift_detected`, "
-            "as River's do; wrap it in a class whose `update` returns `drift_detected`"
-        )
-    if not isinstance(cls, type):
-        raise TypeError(
-            f"a detector must be a class with `update`, not {cls!r:.80}; give the class itself, "
-            "and any `name=` by keyword"
-        )
-    _check_call(cls, "update", "value")
-    return _define_class(cls, is_detector=True)
-
-
-def _define_class(cls: type, *, is_detector: bool) -> Definition:
-    noun = "detector" if is_detector else "method"
-    # A method's own parameters come after `schema` and `seed`.
-    parameters = parameters_of(cls, 0 if is_detector else 2, _only_detectors())
-    summary = inspect.cleandoc(cls.__doc__ or f"A {noun} in Python.").partition("\n")[0]
-    return Definition(_snake_case(cls.__name__), summary, parameters, cls, is_detector=is_detector)
+    return _libraries.define(learner) or _classes.define_method(learner, _only_detectors())
 
 
 def _only_detectors() -> set[str]:
@@ -225,36 +181,3 @@ def _only_detectors() -> set[str]:
     known = [one for registry in _registries for one in registry.values()]
     detectors = {*_engine.builtin_detectors(), *(one.name for one in known if one.is_detector)}
     return detectors - {*_engine.builtin_methods(), *(one.key for one in known)}
-
-
-def _check_call(learner: type, name: str, *arguments: str) -> None:
-    function = inspect.getattr_static(learner, name, None)
-    hint = f"{learner.__name__} needs `def {name}({', '.join(['self', *arguments])})`"
-    if function is None or function is object.__init__:
-        raise TypeError(hint)
-    if inspect.isfunction(function):
-        signature = inspect.signature(function)
-        try:
-            (signature.bind_partial if name == "__init__" else signature.bind)("self", *arguments)
-        except TypeError:
-            raise TypeError(f"{hint}, and has `{name}{signature}`") from None
-
-
-def _check_optional_calls(learner: type) -> None:
-    """Refuses an optional function that is misspelled, since it would never be called."""
-    functions = [name for name in dir(learner) if callable(getattr(learner, name, None))]
-    spellings = {name.lower().removeprefix("get_"): name for name in functions if name[0] != "_"}
-    for name in _OPTIONAL_CALLS:
-        if isinstance(inspect.getattr_static(learner, name, None), property):
-            raise TypeError(f"`{name}` of {learner.__name__} must be a function; drop `@property`")
-        if name in functions:
-            _check_call(learner, name)
-        elif near := difflib.get_close_matches(name, spellings, n=1, cutoff=_NEAR_MISS):
-            raise TypeError(
-                f"{learner.__name__} has `{spellings[near[0]]}`, which a run never calls; name it "
-                f"`{name}`, or begin its name with `_` if it is for your own use"
-            )
-
-
-def _snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()

@@ -5,8 +5,9 @@ from typing import Any
 
 from . import _columns
 from ._encoding import Encoding
-from ._growing import GrowingModel, Progress, Settings
+from ._growing import GrowingModel, Progress
 from ._parts import Learner
+from ._settings import Settings
 from ._vocabulary import Vocabulary
 
 

@@ -8,9 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from . import _estimator_state, _labels, _pickle_format_1
-from ._growing import GrowingModel, Settings, checked_weights, is_weight
+from ._growing import GrowingModel
 from ._history import Reals
 from ._mini_batch import MiniBatch
+from ._settings import Settings, checked_weights, is_weight
 from ._threads import check_overlap, exclusive, shared
 from ._vocabulary import Features, Novelties, Shown, Vocabulary, Wording, is_missing
 
