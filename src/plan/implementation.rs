@@ -35,7 +35,7 @@ impl Implementation {
     }
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|one| one.name() == name)
+        Self::ALL.into_iter().find(|one| one.name().eq_ignore_ascii_case(name))
     }
 
     pub(crate) fn are_mixed(mut all: impl Iterator<Item = Self>) -> bool {

@@ -81,7 +81,9 @@ fn implementations(
     runs: &[Vec<Vec<&Row>>],
     methods: usize,
 ) -> Vec<Option<Implementation>> {
-    let is_cost = metric::columns(&[]).iter().any(|metric| metric.is_cost() && metric.name == name);
+    let is_cost = metric::columns(&[])
+        .iter()
+        .any(|metric| metric.is_cost() && metric.name.eq_ignore_ascii_case(name));
     let column = table.column("implementation").filter(|_| is_cost);
     let of_method = |m: usize| {
         let run = runs.iter().find_map(|of_dataset| of_dataset[m].first())?;
