@@ -72,9 +72,9 @@ def _nested(cls: type, declared: inspect.Parameter, detectors: Collection[str]) 
 
 def _evaluated(annotation: Any, cls: type) -> Any:
     """Evaluates an annotation that is a text, unless its names exist only for a type checker."""
-    module = getattr(sys.modules.get(cls.__module__), "__dict__", {})
-    with contextlib.suppress(Exception):
-        return eval(
-            annotation, getattr(inspect.getattr_static(cls, "__init__"), "__globals__", module)
-        )
+    if isinstance(annotation, str):
+        module = getattr(sys.modules.get(cls.__module__), "__dict__", {})
+        namespace = getattr(inspect.getattr_static(cls, "__init__"), "__globals__", module)
+        with contextlib.suppress(Exception):
+            return eval(annotation, namespace)
     return annotation

@@ -58,6 +58,9 @@ class _Part:
         """The canonical spec, which spells out every parameter."""
         return self._blueprint.text
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.spec}>"
+
     def __sizeof__(self) -> int:
         return self.model_bytes()
 
@@ -128,9 +131,6 @@ class Learner(_Part, _engine.Learner):
         """Forgets everything. The learner keeps its seed."""
         self._build(self._blueprint, self._schema, self._seed)
 
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.spec}>"
-
     def _start(self, parsed: _engine.Blueprint, schema: Schema, seed: int) -> "Self":
         self._blueprint, self._schema, self._seed = parsed, schema, seed
         self._build(parsed, schema, seed)
@@ -173,9 +173,6 @@ class Detector(_Part, _engine.Detector):
     def reset(self) -> None:
         """Forgets everything."""
         self._build(self._blueprint)
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.spec}>"
 
     def _start(self, parsed: _engine.Blueprint) -> "Self":
         self._blueprint = parsed

@@ -7,6 +7,7 @@ use pyo3::exceptions::{PyFileNotFoundError, PyOSError, PyRuntimeError, PyValueEr
 use pyo3::prelude::*;
 use smile_bench::bindings::panic_message;
 use smile_bench::{Error, ErrorKind};
+use smile_learn::parallel;
 
 pub(crate) fn exception(error: Error) -> PyErr {
     match error.kind() {
@@ -31,6 +32,11 @@ pub(crate) fn of_unwinding(payload: Box<dyn Any + Send>) -> PyErr {
 
 pub(crate) fn guarded<T>(work: impl FnOnce() -> T) -> PyResult<T> {
     catch_unwind(AssertUnwindSafe(work)).map_err(of_unwinding)
+}
+
+/// Does as [`guarded`], with all of the work's tasks on this thread.
+pub(crate) fn on_this_thread<T>(work: impl FnOnce() -> T) -> PyResult<T> {
+    guarded(|| parallel::serially(work))
 }
 
 /// Describes an exception, with its traceback from the first frame outside this package.

@@ -10,10 +10,9 @@ use crossbeam_channel::Receiver;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use smile_bench::{Error, ErrorKind, Event, Job, Observer};
-use smile_learn::parallel;
 
 use crate::experiment::Experiment;
-use crate::failure::{exception, guarded};
+use crate::failure::{exception, on_this_thread};
 use crate::results::Results;
 use crate::runtime;
 
@@ -119,8 +118,7 @@ impl Run {
         let mut observer = shared.clone();
         let work = move || {
             // Outside the run's own pool, nothing may start the global one.
-            let run = || smile_bench::run(&experiment, &registry, &mut observer);
-            let ran = guarded(|| parallel::serially(run));
+            let ran = on_this_thread(|| smile_bench::run(&experiment, &registry, &mut observer));
             // Dropping the registry ends its workers before anyone hears that the run is over.
             drop(registry);
             let _ = end.send(ran);

@@ -4,11 +4,11 @@ use std::sync::{Arc, LazyLock};
 
 use pyo3::prelude::*;
 use smile_bench::{Schema, Spec, bindings};
+use smile_learn::Registry;
 use smile_learn::internal::Driver;
-use smile_learn::{Registry, parallel};
 
 use super::invalid;
-use crate::failure::guarded;
+use crate::failure::{guarded, on_this_thread};
 use crate::method::{key, method};
 
 /// Asking the system for its memory takes longer than building a model of fewer bytes than this.
@@ -20,9 +20,6 @@ static BUILTIN: LazyLock<Arc<Registry>> = LazyLock::new(|| Arc::new(Registry::bu
 pub(crate) struct Blueprint {
     registry: Arc<Registry>,
     pub(super) spec: Spec,
-    /// The canonical spec, which spells out every parameter.
-    #[pyo3(get)]
-    text: String,
     /// Each classifier and detector in the spec: whether it is a detector, and its name.
     #[pyo3(get)]
     names: Vec<(bool, &'static str)>,
@@ -59,7 +56,13 @@ impl Blueprint {
         let has_python = in_python.iter().any(|(kind, name)| names.contains(&(*kind, name)));
         // A pool may have thousands of blueprints, so they share one registry where they can.
         let registry = if has_python { registry } else { Arc::clone(&BUILTIN) };
-        Ok(Self { registry, text: spec.to_string(), spec, names, has_python })
+        Ok(Self { registry, spec, names, has_python })
+    }
+
+    /// The canonical spec, which spells out every parameter.
+    #[getter]
+    fn text(&self) -> String {
+        self.spec.to_string()
     }
 }
 
@@ -70,7 +73,7 @@ impl Blueprint {
         if bytes > SURE_TO_FIT {
             bindings::check_memory(bytes).map_err(|why| invalid(format!("`spec` {why}")))?;
         }
-        let driver = guarded(|| parallel::serially(|| registry.driver(spec, schema, seed)))?;
+        let driver = on_this_thread(|| registry.driver(spec, schema, seed))?;
         Ok(if self.has_python { driver.without_blocks() } else { driver })
     }
 

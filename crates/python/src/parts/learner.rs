@@ -8,13 +8,12 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use smile_bench::{Block, RowEvent};
 use smile_learn::internal::{Answers, Driver};
-use smile_learn::parallel;
 
 use super::arguments::{self, RowReader};
 use super::batches::in_blocks;
 use super::slot::Slot;
 use super::{Blueprint, invalid, restore_from, saved};
-use crate::failure::guarded;
+use crate::failure::{guarded, on_this_thread};
 use crate::{signal, traces};
 
 #[pyclass(frozen, subclass)]
@@ -211,10 +210,6 @@ pub(super) fn predict_rows<'py>(
 /// Gives the rows their weights, unless all are 1: learners have faster ways for such rows.
 pub(super) fn weighted<'a>(rows: Block<'a>, weights: &'a [f64]) -> Block<'a> {
     if weights.iter().all(|&weight| weight == 1.0) { rows } else { rows.with_weights(weights) }
-}
-
-pub(super) fn on_this_thread<T>(work: impl FnOnce() -> T) -> PyResult<T> {
-    guarded(|| parallel::serially(work))
 }
 
 /// Refuses votes that have overflowed. `rows` names the argument that they are for.

@@ -9,8 +9,9 @@ use smile_bench::Block;
 
 use super::Learner;
 use super::arguments::{self, RowReader};
-use super::learner::{check_finite, on_this_thread, predict_rows, weighted};
+use super::learner::{check_finite, predict_rows, weighted};
 use super::slot::Slot;
+use crate::failure::on_this_thread;
 
 #[pyclass(frozen, subclass)]
 #[derive(Default)]
