@@ -23,6 +23,19 @@ pub(crate) fn quote(text: &str) -> String {
     quoted + "`"
 }
 
+/// A name's words and numbers in lower case. `Top5ErrorRate` has four.
+pub(crate) fn words_of(name: &str) -> Vec<String> {
+    let symbols = Vec::from_iter(name.chars());
+    let stay_together = |a: &char, b: &char| {
+        a.is_alphanumeric()
+            && b.is_alphanumeric()
+            && a.is_numeric() == b.is_numeric()
+            && !(a.is_lowercase() && b.is_uppercase())
+    };
+    let words = symbols.chunk_by(stay_together).filter(|word| word[0].is_alphanumeric());
+    words.map(|word| String::from_iter(word).to_lowercase()).collect()
+}
+
 /// Whether `word` is in a list that has spaces between its words.
 pub(crate) fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|known| known == word)

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use smile_learn::internal::did_you_mean;
 
-use super::names::{STEP_WORDS, is_listed, is_number, words};
+use super::names::{STEP_WORDS, is_listed, is_number};
 use super::raw_table::RawTable;
 use super::{TableError, TableOptions};
 use crate::report::scores::{Scores, all_values};
-use crate::words::quote;
+use crate::words::{quote, words_of};
 
 /// The Bayesian test takes about ten seconds on this many datasets × methods.
 const MAX_CELLS: usize = 100_000;
@@ -50,7 +50,7 @@ pub(super) fn check_datasets(
     options: &TableOptions,
 ) -> Result<(), TableError> {
     let is_step = |name: &String| {
-        words(name).windows(2).any(|pair| is_listed(&pair[0], STEP_WORDS) && is_number(&pair[1]))
+        words_of(name).windows(2).any(|pair| is_listed(&pair[0], STEP_WORDS) && is_number(&pair[1]))
     };
     let numbers: Option<Vec<f64>> = datasets.iter().map(|name| table.number(name)).collect();
     // The last step of a curve is often shorter than the others.

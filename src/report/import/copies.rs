@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::names::{REPEAT_WORDS, is_listed, is_number, words};
+use super::names::{REPEAT_WORDS, is_listed, is_number};
 use super::raw_table::{RawTable, Row};
 use crate::stats::connected_groups;
+use crate::words::words_of;
 
 /// With a number after them, these words say only how a stream was cut, ordered or labelled.
 const SETTINGS: &str = "state shuffle shuffled perm permutation order limit rows first delay \
@@ -15,7 +16,7 @@ const SCALES: &str = "none minmax standard";
 
 /// A name's words without those of [`SETTINGS`], of [`TREATMENTS`] and of repeats.
 fn stem(name: &str) -> Vec<String> {
-    let words = words(name);
+    let words = words_of(name);
     let is_key = |word: &&String| is_listed(word, SETTINGS) || is_listed(word, REPEAT_WORDS);
     let mut stem = Vec::new();
     let mut rest = &words[..];
@@ -36,7 +37,7 @@ fn stem(name: &str) -> Vec<String> {
 
 /// An id for each dataset, which names such as `sea_seed1` and `sea (seed=2)` share.
 pub(super) fn origins_by_name(datasets: &[String]) -> Vec<String> {
-    let shortened = datasets.iter().map(|name| (stem(name), words(name)));
+    let shortened = datasets.iter().map(|name| (stem(name), words_of(name)));
     let shared = BTreeSet::from_iter(shortened.filter(|(stem, all)| stem != all).map(|it| it.0));
     let origin = |name: &String| match stem(name) {
         stem if shared.contains(&stem) => {

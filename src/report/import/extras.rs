@@ -1,10 +1,11 @@
 //! The columns and rows of a wide table that hold no method's or dataset's scores.
 
 use super::metric_names::is_metric;
-use super::names::{has_word, is_listed, is_number, words};
+use super::names::{has_word, is_listed, is_number};
 use super::raw_table::RawTable;
 use super::{TableError, TableOptions};
 use crate::stats;
+use crate::words::words_of;
 
 const SUMMARIES: &str = "mean average avg geomean median total overall sum std sd stdev stddev rank \
                          ranking wins wtl pvalue best worst max min";
@@ -75,7 +76,8 @@ fn verdict(table: &RawTable, line: &Line<'_>, all: &[Line<'_>], is_method: bool)
     const SUMMARY: &str = "a summary of the others";
     if is_summary(line.name) {
         // A method may well be called Mean or Max.
-        let may_be_method = is_method && words(line.name).len() == 1 && !is_mean(table, line, all);
+        let may_be_method =
+            is_method && words_of(line.name).len() == 1 && !is_mean(table, line, all);
         if may_be_method { Verdict::Doubtful(SUMMARY) } else { Verdict::Extra(SUMMARY) }
     } else if is_method && is_description(table, line) {
         let varies = line.cells.iter().any(|text| *text != line.cells[0]);
@@ -96,12 +98,13 @@ fn verdict(table: &RawTable, line: &Line<'_>, all: &[Line<'_>], is_method: bool)
 /// Whether a name has a word of `main`, and no other words than `qualifiers`.
 fn consists_of(name: &str, main: &str, qualifiers: &str) -> bool {
     has_word(name, main)
-        && words(name).iter().all(|word| is_listed(word, main) || is_listed(word, qualifiers))
+        && words_of(name).iter().all(|word| is_listed(word, main) || is_listed(word, qualifiers))
 }
 
 /// Whether the name is like "Mean", "Avg. rank" or "Average of accuracy".
 fn is_summary(name: &str) -> bool {
-    consists_of(name, SUMMARIES, SUMMARY_QUALIFIERS) || is_listed(&words(name).concat(), SUMMARIES)
+    consists_of(name, SUMMARIES, SUMMARY_QUALIFIERS)
+        || is_listed(&words_of(name).concat(), SUMMARIES)
 }
 
 /// Whether the line holds the mean of the other methods, up to rounding.
@@ -124,7 +127,7 @@ fn is_mean(table: &RawTable, line: &Line<'_>, all: &[Line<'_>]) -> bool {
 /// Whether the line counts something about each dataset, as `#Features` does.
 fn is_description(table: &RawTable, line: &Line<'_>) -> bool {
     let is_count = |text: &&str| table.value(text).is_none_or(|value| value.fract() == 0.0);
-    is_listed(&words(line.name).concat(), "ir imbalanceratio")
+    is_listed(&words_of(line.name).concat(), "ir imbalanceratio")
         || consists_of(line.name, DESCRIPTIONS, DESCRIPTION_QUALIFIERS)
             && line.cells.iter().all(is_count)
 }
@@ -132,7 +135,7 @@ fn is_description(table: &RawTable, line: &Line<'_>) -> bool {
 /// Whether the name is like `ht_std`, beside a line named `ht` or `ht_mean`.
 fn is_spread(name: &str, all: &[Line<'_>]) -> bool {
     let without = |name: &str, list: &str| {
-        Vec::from_iter(words(name).into_iter().filter(|word| !is_listed(word, list)))
+        Vec::from_iter(words_of(name).into_iter().filter(|word| !is_listed(word, list)))
     };
     if !has_word(name, SPREADS) {
         return false;

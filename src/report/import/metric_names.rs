@@ -6,8 +6,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use super::names::{forms, is_listed, is_number, words};
+use super::names::{forms, is_listed, is_number};
 use crate::metric::Direction::{self, HigherIsBetter, LowerIsBetter};
+use crate::words::words_of;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -121,7 +122,7 @@ fn compound(word: &str) -> Option<Vec<Term>> {
 fn terms(name: &str) -> Vec<Term> {
     // What follows a ± describes the spread that stands beside each score.
     let name = name.split('±').next().unwrap_or_default().split("+/-").next().unwrap_or_default();
-    let words = words(&name.replace('/', " per ").replace("'s", "").replace("’s", ""));
+    let words = words_of(&name.replace('/', " per ").replace("'s", "").replace("’s", ""));
     let mut terms = Vec::new();
     let mut rest = &words[..];
     while let [word, ..] = rest {
@@ -155,7 +156,7 @@ fn has_text(terms: &[Term], list: &str) -> bool {
 
 /// The direction that a name gives outright, in words or by an arrow.
 fn stated(name: &str) -> Option<Direction> {
-    let bare = words(name).concat();
+    let bare = words_of(name).concat();
     let says = |arrow: char, sizes: [&str; 2]| {
         let endings = ["isbetter", "better", "thebetter"];
         name.contains(arrow)

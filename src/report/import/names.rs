@@ -1,6 +1,6 @@
 //! What the name of a column or a row says about it.
 
-use crate::words::is_among;
+use crate::words::{is_among, words_of};
 
 /// The usual words for a dataset and for a method, the likeliest first.
 pub(super) const DATASETS: &str = "dataset data stream datastream problem task benchmark";
@@ -15,19 +15,6 @@ pub(super) const STEPS: &str = "step steps timestep globalstep epoch epochs row 
 pub(super) const STEP_WORDS: &str = "step epoch iteration iter chunk batch round checkpoint";
 pub(super) const REPEAT_WORDS: &str =
     "seed fold run repeat repetition rep replicate replication trial split resample cv random";
-
-/// A name's words and numbers in lower case. `Top5ErrorRate` has four.
-pub(super) fn words(name: &str) -> Vec<String> {
-    let symbols = Vec::from_iter(name.chars());
-    let stay_together = |a: &char, b: &char| {
-        a.is_alphanumeric()
-            && b.is_alphanumeric()
-            && a.is_numeric() == b.is_numeric()
-            && !(a.is_lowercase() && b.is_uppercase())
-    };
-    let words = symbols.chunk_by(stay_together).filter(|word| word[0].is_alphanumeric());
-    words.map(|word| String::from_iter(word).to_lowercase()).collect()
-}
 
 pub(super) fn is_number(word: &str) -> bool {
     word.chars().all(char::is_numeric)
@@ -45,12 +32,12 @@ pub(super) fn is_listed(word: &str, list: &str) -> bool {
 }
 
 pub(super) fn has_word(name: &str, list: &str) -> bool {
-    words(name).iter().any(|word| is_listed(word, list))
+    words_of(name).iter().any(|word| is_listed(word, list))
 }
 
 /// Whether the name is one of the listed words, perhaps with `name` or `id` after it.
 pub(super) fn is_heading(name: &str, list: &str) -> bool {
-    let name = words(name).concat();
+    let name = words_of(name).concat();
     let mut stems = ["", "name", "names", "id"].into_iter().filter_map(|it| name.strip_suffix(it));
     stems.any(|stem| is_listed(stem, list))
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::names::{
-    DATASETS, METHODS, REPEAT_WORDS, STEP_WORDS, STEPS, has_word, is_heading, is_listed, words,
+    DATASETS, METHODS, REPEAT_WORDS, STEP_WORDS, STEPS, has_word, is_heading, is_listed,
 };
 use super::raw_table::RawTable;
 use super::{TableError, TableOptions};
-use crate::words::{Value, quote};
+use crate::words::{Value, quote, words_of};
 
 /// Words in the names of well-known methods and datasets.
 const METHOD_NAMES: &str = "nb bayes naivebayes ht hoeffding hat vfdt efdt arf srp knn nn svm svc \
@@ -94,7 +94,7 @@ pub(super) fn has_methods_in_rows(
     };
     let by_names = leaning(rows) - leaning(columns);
     // In a corner such as `Method \ Dataset`, the first word is that of the rows.
-    let mut corner_words = words(corner).into_iter().chain([words(corner).concat()]);
+    let mut corner_words = words_of(corner).into_iter().chain([words_of(corner).concat()]);
     let by_corner = corner_words.find_map(|word| {
         let says_methods = is_heading(&word, METHODS);
         (says_methods || is_listed(&word, DATASETS)).then_some(says_methods)

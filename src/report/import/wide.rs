@@ -7,13 +7,13 @@ use super::copies::origins_by_name;
 use super::direction::Naming;
 use super::extras::{Line, score_lines};
 use super::metric_names::is_metric;
-use super::names::{DATASETS, METHODS, has_word, is_heading, words};
+use super::names::{DATASETS, METHODS, has_word, is_heading};
 use super::orientation::{axis_problem, check_rows, has_methods_in_rows};
 use super::raw_table::{RawTable, Row, Score};
 use super::{TableError, TableOptions};
 use crate::report::measure::Measure;
 use crate::report::scores::{Scores, SeedScores, all_values};
-use crate::words::quote;
+use crate::words::{quote, words_of};
 
 pub(super) fn scores(
     table: &RawTable,
@@ -87,8 +87,8 @@ pub(super) fn scores(
 
 /// The words that all the names share, if those name a metric, as in `ht_rmse` and `nb_rmse`.
 fn shared_metric(names: &[String]) -> Option<String> {
-    let mut shared = words(names.first()?);
-    for own in names.iter().map(|name| words(name)) {
+    let mut shared = words_of(names.first()?);
+    for own in names.iter().map(|name| words_of(name)) {
         shared.retain(|word| own.contains(word));
     }
     Some(shared.join(" ")).filter(|shared| is_metric(shared))

@@ -1,6 +1,6 @@
 //! What a column's name says about its role.
 
-use crate::words::is_among;
+use crate::words::{is_among, words_of};
 
 const LABELS: &str = "class label labels target outcome diagnosis";
 /// Words that can stand beside one of `LABELS` and leave it the name of a label.
@@ -42,12 +42,7 @@ pub(super) struct Name<'a> {
 
 impl<'a> Name<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        let symbols = Vec::from_iter(text.chars());
-        let is_one_word = |a: &char, b: &char| {
-            a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase())
-        };
-        let words = symbols.chunk_by(is_one_word).filter(|word| word[0].is_alphabetic());
-        let words = words.map(|word| String::from_iter(word).to_lowercase());
+        let words = words_of(text).into_iter().filter(|word| word.starts_with(char::is_alphabetic));
         Self { text, words: words.filter(|word| !is_among(word, "is has was flag")).collect() }
     }
 
