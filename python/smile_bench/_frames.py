@@ -17,7 +17,10 @@ def is_text(source: object) -> bool:
 
 
 def from_parquet(content: bytes) -> pd.DataFrame:
-    frame: pd.DataFrame = pq.read_table(pa.BufferReader(content)).to_pandas()
+    # Arrow gets a copy, since its threads abort an exiting process if they free a Python object.
+    copy = pa.BufferOutputStream()
+    copy.write(content)
+    frame: pd.DataFrame = pq.read_table(pa.BufferReader(copy.getvalue())).to_pandas()
     return frame
 
 

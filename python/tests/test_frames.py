@@ -1,6 +1,7 @@
 """Frames serve as datasets, and results come back as frames."""
 
 import json
+import threading
 import warnings
 from datetime import timedelta
 from pathlib import Path
@@ -11,6 +12,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import smile_bench as sb
+from smile_bench._frames import from_parquet
 from support import RBF, smile
 
 
@@ -261,3 +263,17 @@ def test_the_readers_hints_are_keywords_and_leave_the_users_text_alone(tmp_path)
     path.write_text("x,y\n1,a\n2,b\n--target,a\n")
     with pytest.raises(ValueError, match=r"`--target` is not a number.* with `missing`"):
         sb.read(path)
+
+
+def test_no_thread_of_arrows_frees_a_python_object(frame):
+    """One that does so while Python exits aborts the process."""
+    freed_on = []
+
+    class Content(bytes):
+        def __del__(self):
+            freed_on.append(threading.get_ident())
+
+    parquet = frame.to_parquet()
+    for _ in range(200):
+        assert len(from_parquet(Content(parquet))) == len(frame)
+    assert freed_on == [threading.get_ident()] * 200
