@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 import smile_bench as sb
 from smile_bench import _methods
@@ -11,6 +13,12 @@ def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("SMILE_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("SMILE_STATE_DIR", str(tmp_path / ".state"))
     monkeypatch.setattr(_methods, "_registries", [{}])
+
+
+@pytest.fixture(autouse=True)
+def with_ctrl_c():
+    """Gives Ctrl-C back to Python. A background job ignores it, and a test's JVM exits on it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

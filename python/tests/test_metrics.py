@@ -203,8 +203,6 @@ def test_an_interrupted_job_resumes_with_the_same_scores():
                 os.kill(parent, signal.SIGINT)
                 time.sleep(0.4)
 
-    # A JVM that an earlier test has started in this process would exit on the signal.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     parent = os.getpid()
     mine = declared(lambda labels, probabilities: probabilities[:, 1] @ labels)
     keys = {"methods": Interrupting, "window": 70, "warm_up": 20, "delay": 5}
