@@ -1,7 +1,6 @@
 """Frames serve as datasets, and results come back as frames."""
 
 import json
-import threading
 import warnings
 from datetime import timedelta
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import smile_bench as sb
 from smile_bench._frames import from_parquet
@@ -265,15 +265,15 @@ def test_the_readers_hints_are_keywords_and_leave_the_users_text_alone(tmp_path)
         sb.read(path)
 
 
-def test_no_thread_of_arrows_frees_a_python_object(frame):
-    """One that does so while Python exits aborts the process."""
-    freed_on = []
+def test_arrow_reads_a_table_without_holding_pythons_bytes(frame, monkeypatch):
+    """A thread of Arrow's that lets go of them while Python exits aborts the process."""
+    content, read_table = bytearray(frame.to_parquet()), pq.read_table
 
-    class Content(bytes):
-        def __del__(self):
-            freed_on.append(threading.get_ident())
+    def read_without_content(source):
+        # This raises a BufferError while Arrow holds the bytes.
+        content.clear()
+        return read_table(source)
 
-    parquet = frame.to_parquet()
-    for _ in range(200):
-        assert len(from_parquet(Content(parquet))) == len(frame)
-    assert freed_on == [threading.get_ident()] * 200
+    monkeypatch.setattr(pq, "read_table", read_without_content)
+    pd.testing.assert_frame_equal(from_parquet(content), frame)
+    assert not content
