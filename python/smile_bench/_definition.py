@@ -57,6 +57,12 @@ class Definition:
     is_metric: ClassVar[bool] = False
     uses_types: bool = False
     """Whether the method gets labels and features with the types that they have in the source."""
+    numbered_calls: tuple[str, ...] = ()
+    """The calls that take the rows' numbers in the stream, by the keyword `row` or `rows`."""
+    observes: bool = False
+    """Whether the method has `observe`."""
+    queries: bool = False
+    """Whether the method has `query`."""
 
     @property
     def key(self) -> str:
