@@ -16,11 +16,16 @@ pub(crate) struct Outcome {
     /// How many rows were scored, and how many of them were predicted right.
     pub rows: u64,
     pub correct: u64,
+    /// The labels that the method learned or, under a budget, was granted.
+    pub labels_used: Option<u64>,
     /// Each row-by-row metric's score, by the metric's key. `None` means that it is undefined.
     pub scores: BTreeMap<String, Option<f64>>,
     pub cost: Cost,
     pub gives_only_classes: bool,
     pub curve: Vec<CurvePoint>,
+    /// The time of each point of the curve in seconds, if the stream has times.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub times: Vec<f64>,
     /// Each windowed metric's score for each point of the curve, by the metric's key.
     pub windows: BTreeMap<String, Vec<Option<f64>>>,
     pub confusion: Vec<ConfusionCell>,
@@ -75,6 +80,7 @@ impl Outcome {
         if self.alarms.is_none() {
             self.alarms.clone_from(&other.alarms);
         }
+        self.labels_used = self.labels_used.or(other.labels_used);
         self.gives_only_classes |= other.gives_only_classes;
     }
 

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::setting::{Count, Positive, Share};
+use crate::setting::{Count, Delay, Positive, Share};
 use crate::words::counted;
 
 /// The protocol's keys as a user gives them, for a whole experiment or for one dataset.
@@ -14,13 +14,22 @@ pub(crate) struct ProtocolConfig {
     #[arg(skip)]
     pub window: Option<Positive>,
 
-    /// Give each label only after so many more rows have been predicted [default: 0]
+    /// Give each label only after so many more rows have been predicted or, with --time, after a
+    /// duration such as 2h [default: 0]
+    #[arg(long, value_name = "ROWS|TIME")]
+    pub delay: Option<Delay>,
+
+    /// Predict so many rows, then learn the labels that have arrived, and so on [default: 1]
     #[arg(long, value_name = "ROWS")]
-    pub delay: Option<Count>,
+    pub chunk: Option<Positive>,
 
     /// Give a label for only this share of the rows. Every row is still scored [default: 1]
     #[arg(long, alias = "labeled", value_name = "SHARE")]
     pub labelled: Option<Share>,
+
+    /// Let each method ask for labels, and grant it at most this share of them
+    #[arg(long, value_name = "SHARE")]
+    pub label_budget: Option<Share>,
 
     /// Learn the first so many rows, but do not score them [default: 0]
     #[arg(long, value_name = "ROWS")]
@@ -42,6 +51,31 @@ macro_rules! protocol_setters {
         #[must_use]
         pub fn delay(mut self, rows: u64) -> Self {
             self.$($field).+.delay = accept(&mut self.rejected, "delay", number(rows));
+            self
+        }
+
+        /// Gives each label only after this time, on a dataset with a `time` column. A dataset's
+        /// own value wins over the experiment's.
+        #[must_use]
+        pub fn delay_by(mut self, time: std::time::Duration) -> Self {
+            let seconds = format!("{}s", time.as_secs_f64());
+            self.$($field).+.delay = accept(&mut self.rejected, "delay", seconds);
+            self
+        }
+
+        /// Holds the labels back until the end of each chunk of so many rows. A dataset's own
+        /// value wins over the experiment's.
+        #[must_use]
+        pub fn chunk(mut self, rows: u64) -> Self {
+            self.$($field).+.chunk = accept(&mut self.rejected, "chunk", number(rows));
+            self
+        }
+
+        /// Lets each method ask for labels, and grants it at most this share of them. A dataset's
+        /// own value wins over the experiment's.
+        #[must_use]
+        pub fn label_budget(mut self, share: f64) -> Self {
+            self.$($field).+.label_budget = accept(&mut self.rejected, "label_budget", share);
             self
         }
 
@@ -80,58 +114,146 @@ pub(crate) struct Protocol {
     /// The first rows, which are learned but not scored.
     #[serde(skip_serializing_if = "is_default")]
     pub warm_up: u64,
+    /// The time from a row to its label. At most one of this, `delay` and `has_label_time` is set.
+    #[serde(skip_serializing_if = "is_default")]
+    pub delay_seconds: f64,
+    /// Whether the stream has a column with the time at which each label arrives.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_label_time: bool,
+    /// The rows of a chunk, until whose end the labels are held back.
+    #[serde(skip_serializing_if = "is_one")]
+    pub chunk: u64,
+    /// The largest share of the labels that a method is granted, if it has to ask for them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub label_budget: Option<f64>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+fn is_one(rows: &u64) -> bool {
+    *rows == 1
+}
+
 impl Default for Protocol {
     fn default() -> Self {
-        Self { window: 1000, delay: 0, labelled: 1.0, warm_up: 0 }
+        Self {
+            window: 1000,
+            delay: 0,
+            labelled: 1.0,
+            warm_up: 0,
+            delay_seconds: 0.0,
+            has_label_time: false,
+            chunk: 1,
+            label_budget: None,
+        }
+    }
+}
+
+/// One of the protocol's cells in `runs.parquet`.
+pub(crate) enum Cell {
+    Count(Option<u64>),
+    Real(Option<f64>),
+}
+
+impl Cell {
+    pub(crate) fn count(self) -> Option<u64> {
+        if let Self::Count(count) = self { count } else { None }
+    }
+
+    pub(crate) fn real(self) -> Option<f64> {
+        if let Self::Real(real) = self { real } else { None }
     }
 }
 
 impl Protocol {
     /// This protocol, with the keys that `config` gives in place of its own.
     pub(crate) fn with(self, config: &ProtocolConfig) -> Self {
+        let (delay, delay_seconds) = match config.delay {
+            Some(Delay::Rows(rows)) => (rows, 0.0),
+            Some(Delay::Seconds(seconds)) => (0, seconds),
+            None => (self.delay, self.delay_seconds),
+        };
         Self {
             window: config.window.map_or(self.window, |rows| rows.0),
-            delay: config.delay.map_or(self.delay, |rows| rows.0),
+            delay,
             labelled: config.labelled.map_or(self.labelled, |share| share.0),
             warm_up: config.warm_up.map_or(self.warm_up, |rows| rows.0),
+            delay_seconds,
+            has_label_time: self.has_label_time,
+            chunk: config.chunk.map_or(self.chunk, |rows| rows.0),
+            label_budget: config.label_budget.map(|share| share.0).or(self.label_budget),
         }
+    }
+
+    /// This protocol, with each label's own time in place of any delay.
+    pub(crate) fn with_label_time(self) -> Self {
+        Self { delay: 0, delay_seconds: 0.0, has_label_time: true, ..self }
     }
 
     /// Whether every label comes straight after its prediction.
     pub(crate) fn is_immediate(&self) -> bool {
-        self.delay == 0 && !self.is_random()
+        *self == Self { window: self.window, warm_up: self.warm_up, ..Self::default() }
     }
 
-    /// Whether the seed decides which labels arrive.
+    /// Whether the stream's times decide when its labels arrive.
+    pub(crate) fn is_timed(&self) -> bool {
+        self.has_label_time || self.delay_seconds > 0.0
+    }
+
+    /// The share of the rows whose labels a method can expect.
+    pub(crate) fn label_share(&self) -> f64 {
+        self.label_budget.unwrap_or(self.labelled)
+    }
+
+    /// Whether the seed may decide which labels arrive.
     pub(crate) fn is_random(&self) -> bool {
-        self.labelled < 1.0
+        self.label_share() < 1.0
+    }
+
+    /// Returns the first end of a chunk at or after so many rows.
+    pub(crate) fn chunk_end(&self, rows: u64) -> u64 {
+        rows.checked_next_multiple_of(self.chunk).unwrap_or(u64::MAX)
     }
 
     /// The protocol's columns in `runs.parquet`, with their values.
-    pub(crate) fn columns(&self) -> Vec<(&'static str, serde_json::Value)> {
+    pub(crate) fn columns(&self) -> Vec<(&'static str, Cell)> {
         vec![
-            ("delay", self.delay.into()),
-            ("labelled", self.labelled.into()),
-            ("warm_up", self.warm_up.into()),
+            ("delay", Cell::Count(Some(self.delay).filter(|_| !self.is_timed()))),
+            ("labelled", Cell::Real(Some(self.labelled))),
+            ("warm_up", Cell::Count(Some(self.warm_up))),
+            ("delay_seconds", Cell::Real(Some(self.delay_seconds).filter(|&it| it > 0.0))),
+            ("chunk", Cell::Count(Some(self.chunk))),
+            ("label_budget", Cell::Real(self.label_budget)),
         ]
     }
 
     /// What a report says of the protocol: a clause for each key, or `None` where it has no effect.
     pub(crate) fn clauses(&self) -> Vec<Option<String>> {
         let rows = |count: u64| counted(count as usize, "row");
+        let percent = |share: f64| (share * 1e10).round() / 1e8;
+        let late = |delay: String| Some(format!("Labels arrive with a delay of {delay}"));
         let delay = match self.delay {
+            _ if self.has_label_time => Some("Each label arrives at a time of its own".to_owned()),
+            _ if self.is_timed() => late(Delay::Seconds(self.delay_seconds).to_string()),
             0 => self.is_immediate().then(|| "Every label arrives at once".to_owned()),
-            delay => Some(format!("Labels arrive with a delay of {}", rows(delay))),
+            delay => late(rows(delay)),
         };
-        let percent = (self.labelled * 1e10).round() / 1e8;
-        let labelled = format!("Only {percent}% of the rows are labelled");
+        let chunk =
+            format!("Labels are held back until the end of each chunk of {}", rows(self.chunk));
+        let labelled = format!("Only {}% of the rows are labelled", percent(self.labelled));
+        let budget = self.label_budget.map(|share| {
+            let share = percent(share);
+            format!("Each method gets at most {share}% of the labels (at random if it cannot ask)")
+        });
         let warm_up = format!("A warm-up of {} is learnt but not scored", rows(self.warm_up));
-        vec![delay, self.is_random().then_some(labelled), (self.warm_up > 0).then_some(warm_up)]
+        vec![
+            delay,
+            (self.chunk > 1).then_some(chunk),
+            (self.labelled < 1.0).then_some(labelled),
+            budget,
+            (self.warm_up > 0).then_some(warm_up),
+        ]
     }
 }

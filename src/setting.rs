@@ -1,9 +1,10 @@
 //! The types of settings' values. Each type checks its own range, so a value is validated in one
 //! place, whether it comes from a file, a flag, a setter or Python.
 
+use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// A value as a user gave it, before its type is known. No TOML text lies behind it.
 pub type Value = toml::Value;
@@ -68,7 +69,7 @@ setting!(Share, "a share from 0 to 1, such as 0.1", |value| {
 pub(crate) struct Seconds(pub f64);
 
 setting!(Seconds, "a time above 0, such as 90s, 30m, 2h or 1d", |value| {
-    quantity(value, TIME_UNITS).map(Seconds)
+    quantity(value, TIME_UNITS).filter(|&seconds| seconds > 0.0).map(Seconds)
 });
 
 impl From<Seconds> for Duration {
@@ -82,17 +83,60 @@ impl From<Seconds> for Duration {
 pub(crate) struct Bytes(pub u64);
 
 setting!(Bytes, "a size above 0, such as 500MB or 16GiB", |value| {
-    quantity(value, SIZE_UNITS).map(|bytes| Bytes(bytes.ceil() as u64))
+    quantity(value, SIZE_UNITS).filter(|&bytes| bytes > 0.0).map(|bytes| Bytes(bytes.ceil() as u64))
 });
 
+/// How late a label is. A bare number is a count of rows, so a duration needs its unit.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "Value")]
+pub(crate) enum Delay {
+    Rows(u64),
+    Seconds(f64),
+}
+
+setting!(Delay, "a whole number of rows, or a duration such as 90s, 30m, 2h or 1d", |value| {
+    // `2M` may stand for minutes, months or millions.
+    let has_unit = real(value).is_none() && !value.as_str().is_some_and(|it| it.ends_with('M'));
+    let duration = || quantity(value, TIME_UNITS).filter(|_| has_unit).map(Delay::Seconds);
+    whole(value).map(Delay::Rows).or_else(duration)
+});
+
+/// A duration is written in the largest unit that divides it.
+impl fmt::Display for Delay {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Rows(rows) => rows.fmt(out),
+            Self::Seconds(seconds) => {
+                let units = [("d", DAY), ("h", HOUR), ("min", MINUTE)];
+                let fits = |&(_, unit): &(&str, f64)| seconds >= unit && seconds % unit == 0.0;
+                let (name, unit) = units.into_iter().find(fits).unwrap_or(("s", 1.0));
+                write!(out, "{}{name}", seconds / unit)
+            }
+        }
+    }
+}
+
+impl Serialize for Delay {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::Rows(rows) => out.serialize_u64(rows),
+            Self::Seconds(_) => out.collect_str(self),
+        }
+    }
+}
+
+const MINUTE: f64 = 60.0;
+const HOUR: f64 = 60.0 * MINUTE;
+const DAY: f64 = 24.0 * HOUR;
+/// Each unit's spellings, separated by spaces, and its size.
 const TIME_UNITS: &[(&str, f64)] = &[
     ("", 1.0),
     ("ms", 1e-3),
-    ("s", 1.0),
-    ("m", 60.0),
-    ("min", 60.0),
-    ("h", 3600.0),
-    ("d", 86_400.0),
+    ("s sec second seconds", 1.0),
+    ("m min minute minutes", MINUTE),
+    ("h hour hours", HOUR),
+    ("d day days", DAY),
+    ("w week weeks", 7.0 * DAY),
 ];
 
 const KIB: f64 = 1024.0;
@@ -134,15 +178,16 @@ pub(crate) fn whole(value: &Value) -> Option<u64> {
     }
 }
 
-/// An amount above 0: a number, or a text that ends in one of the `units`.
+/// An amount from 0: a number, or a text that ends in one of the `units`.
 fn quantity(value: &Value, units: &[(&str, f64)]) -> Option<f64> {
     let with_unit = || {
         let text = value.as_str()?.trim().to_lowercase();
         let number = text.trim_end_matches(char::is_alphabetic);
-        let (_, factor) = units.iter().find(|(unit, _)| *unit == &text[number.len()..])?;
+        let unit = &text[number.len()..];
+        let (_, factor) = units.iter().find(|(names, _)| names.split(' ').any(|it| it == unit))?;
         Some(number.trim_end().parse::<f64>().ok()? * factor)
     };
-    real(value).or_else(with_unit).filter(|&amount| amount > 0.0 && amount < 1e18)
+    real(value).or_else(with_unit).filter(|amount| (0.0..1e18).contains(amount)).map(f64::abs)
 }
 
 /// A text in lower case, for a setting that is one of a few words.
@@ -237,6 +282,17 @@ mod tests {
             assert!(seconds(text).is_err() && bytes(text).is_err(), "{text}");
         }
         assert!("NaN".parse::<Share>().is_err() && "10".parse::<Share>().is_err());
+    }
+
+    #[test]
+    fn a_delay_is_a_duration_only_with_a_unit() {
+        let shown = |text: &str| text.parse().map(|delay: Delay| delay.to_string()).ok();
+        let given = ["120", "1e3", "120s", "1.5 hours", "48h", "0s", "250ms"].map(shown);
+        assert_eq!(
+            given.map(Option::unwrap),
+            ["120", "1000", "2min", "90min", "2d", "0s", "0.25s"]
+        );
+        assert_eq!(["1.5", "-1", "-2h", "2M", "1k", "h", ""].map(shown), [const { None }; 7]);
     }
 
     #[test]

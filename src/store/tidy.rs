@@ -13,7 +13,7 @@ use crate::Trace;
 use crate::metric::{MetricInfo, Unit};
 use crate::outcome::Attachment;
 use crate::plan::{PlannedMethod, Swept};
-use crate::protocol::Protocol;
+use crate::protocol::{Cell, Protocol};
 
 /// The one trace whose table stands beside `runs.parquet`, and not in `traces/`.
 const GENETIC_TRACE: &str = "ga";
@@ -95,10 +95,9 @@ impl Results {
         let placed = self.runs_and_datasets();
         for (at, (name, default)) in Protocol::default().columns().into_iter().enumerate() {
             let cells = placed.iter().map(|(_, dataset)| dataset.protocol.columns().remove(at).1);
-            table = if default.is_f64() {
-                table.column(name, cells.map(|cell| cell.as_f64()))
-            } else {
-                table.column(name, cells.map(|cell| cell.as_i64()))
+            table = match default {
+                Cell::Count(_) => table.column(name, cells.map(Cell::count)),
+                Cell::Real(_) => table.column(name, cells.map(Cell::real)),
             };
         }
         let names = self.plan.datasets.iter().map(|dataset| &dataset.name);
