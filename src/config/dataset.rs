@@ -75,6 +75,35 @@ impl DatasetConfig {
         self
     }
 
+    /// Puts known drift into the stream, such as `swap_labels(at=[20000], width=1000)`. The other
+    /// kinds are `permute_features` and `thin_class`.
+    #[must_use]
+    pub fn inject(mut self, drift: &str) -> Self {
+        self.options.inject = accept(&mut self.rejected, "inject", drift);
+        self
+    }
+
+    /// The column that says when each row arrives.
+    #[must_use]
+    pub fn time(mut self, column: impl Display) -> Self {
+        self.options.reading.time = Some(column.to_string());
+        self
+    }
+
+    /// The column that says when each row's label arrives. It needs a [`time`](Self::time).
+    #[must_use]
+    pub fn label_time(mut self, column: impl Display) -> Self {
+        self.options.reading.label_time = Some(column.to_string());
+        self
+    }
+
+    /// How the times are written, as a strftime pattern such as `%d/%m/%Y %H:%M`.
+    #[must_use]
+    pub fn time_format(mut self, pattern: &str) -> Self {
+        self.options.reading.time_format = Some(pattern.to_owned());
+        self
+    }
+
     /// The column of classes.
     #[must_use]
     pub fn target(mut self, column: impl Display) -> Self {

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Swept;
 use crate::metric::KnownChanges;
 use crate::outcome::Change;
 use crate::protocol::Protocol;
-use crate::stream::{RowHashes, Scale};
+use crate::stream::{Injection, RowHashes, Scale, TimeColumns};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct PlannedDataset {
@@ -32,9 +33,17 @@ pub(crate) struct PlannedDataset {
     pub scale: Scale,
     pub limit: Option<u64>,
     pub shuffle: Option<u64>,
+    /// The columns that say when rows and labels arrive.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<TimeColumns>,
+    /// The drift that was put into the stream. `changes` includes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inject: Option<Injection>,
     /// Each seed's own stream, under `vary`. The fields above then describe the first.
     pub varied: Vec<VariedStream>,
     pub protocol: Protocol,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub listed: Option<Listed>,
     /// The known changes of concept, in rising order.
     pub changes: Vec<Change>,
     /// The rows after a change in which an alarm is a hit, if the experiment sets them.
@@ -42,6 +51,14 @@ pub(crate) struct PlannedDataset {
     /// What the reader warned of. [`with_warnings`](Self::with_warnings) sets them.
     #[serde(default)]
     pub warnings: Vec<String>,
+}
+
+/// The dataset of which this is one variant, and the values that the experiment's lists of protocol
+/// keys gave it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Listed {
+    pub family: String,
+    pub values: Vec<Swept>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

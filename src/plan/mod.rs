@@ -11,7 +11,7 @@ mod job;
 mod method;
 mod origin;
 
-pub(crate) use dataset::{PlannedDataset, PlannedFeature, VariedStream};
+pub(crate) use dataset::{Listed, PlannedDataset, PlannedFeature, VariedStream};
 pub(crate) use grid::{FORMAT_VERSION, FileStamp, Plan, VERSION, portable};
 pub(crate) use implementation::Implementation;
 pub(crate) use job::{BEHAVIOUR_VERSION, Job, JobId, JobKey};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::config::{Checked, KeyPath};
 use crate::outcome::Change;
-use crate::plan::portable;
+use crate::plan::{Listed, portable};
 use crate::protocol::Protocol;
 use crate::setting::{Positive, Table, Value};
 use crate::stream::{DataError, Source, StreamRequest, resolve_path};
@@ -23,6 +23,7 @@ pub(crate) struct NamedDataset<'a> {
     /// Each seed's own source, if a function made them.
     seeded: BTreeMap<u64, Source>,
     pub protocol: Protocol,
+    pub listed: Option<Listed>,
     /// The changes that the config gives in place of the stream's own, in rising order.
     pub changes: Option<Vec<Change>>,
     /// Whether the name is the user's own, and so may not be extended to tell it from another.
@@ -137,6 +138,7 @@ fn expand<'a>(
             request,
             seeded: seeded.clone(),
             protocol,
+            listed: None,
             changes: changes.clone(),
             is_named,
         });

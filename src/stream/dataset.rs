@@ -9,6 +9,7 @@ use super::error::SourceError;
 use super::row_hashes::RowHashes;
 use super::spill::{Array, SpillBuffer};
 use super::table::{Table, shuffling_swaps};
+use super::times::Times;
 use super::{
     DataCache, DataError, DatasetOptions, Metadata, Reading, Scale, Source, StreamRequest,
     ValueType,
@@ -28,6 +29,7 @@ pub(crate) struct Dataset {
     labels: Array<u32>,
     /// For each unlabelled row of the file, the number of labelled rows before it.
     unlabelled_after: Option<Array<u64>>,
+    times: Option<Times>,
     metadata: Metadata,
     fingerprint: OnceLock<String>,
 }
@@ -51,6 +53,9 @@ impl Dataset {
     /// Reads the stream as [`Dataset::load`] does, but leaves its doubts in the metadata.
     pub(crate) fn inspect(request: &StreamRequest, cache: &DataCache) -> Result<Self, DataError> {
         let StreamRequest { source, options: DatasetOptions { reading, limit, .. } } = request;
+        if let Some((_, message)) = request.options.conflict() {
+            return Err(SourceError::new(message).in_source(source.name()));
+        }
         for source in request.sources() {
             cache.check(&source)?;
         }
@@ -118,14 +123,18 @@ impl Dataset {
             scale,
             limit: options.limit.and_then(|rows| rows.0.try_into().ok()),
             shuffle,
+            time: info.times.as_ref().map(|times| times.columns.clone()),
+            inject: options.inject.clone(),
             change_points: info.change_points,
             change_widths: info.change_widths,
             warnings: info.warnings,
             doubts: info.doubts,
         };
         let unlabelled_after = info.unlabelled_after;
+        let times = info.times;
         let fingerprint = OnceLock::new();
-        let mut dataset = Self { schema, values, labels, unlabelled_after, metadata, fingerprint };
+        let mut dataset =
+            Self { schema, values, labels, unlabelled_after, times, metadata, fingerprint };
         if dataset.metadata.sha256.is_empty() {
             dataset.metadata.sha256 = dataset.fingerprint().to_owned();
         }
@@ -142,6 +151,17 @@ impl Dataset {
 
     pub(crate) fn block(&self, rows: Range<usize>) -> Block<'_> {
         Block::new(&self.values, self.schema.width(), &self.labels).slice(rows)
+    }
+
+    /// When each row arrives, in nanoseconds. The times never fall.
+    pub(crate) fn times(&self) -> Option<&[i128]> {
+        Some(&self.times.as_ref()?.rows)
+    }
+
+    /// When each row's label arrives, in nanoseconds: not before its row, and maybe
+    /// [`NEVER`](super::NEVER).
+    pub(crate) fn label_times(&self) -> Option<&[i128]> {
+        self.times.as_ref()?.labels.as_deref()
     }
 
     /// Each row's position in the source, counted from 1, before shuffling and leaving rows out.

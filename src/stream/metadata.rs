@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Decimal, RowHashes, Scale};
+use super::{Decimal, Injection, RowHashes, Scale, TimeColumns};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Metadata {
@@ -30,6 +30,8 @@ pub(crate) struct Metadata {
     pub scale: Scale,
     pub limit: Option<usize>,
     pub shuffle: Option<u64>,
+    pub time: Option<TimeColumns>,
+    pub inject: Option<Injection>,
     /// The numbers of rows after which the concept is known to change.
     pub change_points: Vec<usize>,
     /// The rows that each gradual change lasts, by its point.

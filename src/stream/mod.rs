@@ -4,6 +4,7 @@ mod catalogue;
 mod dataset;
 mod error;
 mod generate;
+mod inject;
 mod limits;
 mod metadata;
 mod options;
@@ -14,12 +15,14 @@ mod scale;
 mod source;
 mod spill;
 mod table;
+mod times;
 mod write;
 
 pub(crate) use catalogue::{CATALOGUE, DataCache, Entry, Progress};
 pub(crate) use dataset::Dataset;
 pub(crate) use error::DataError;
 pub(crate) use generate::{Generator, SUITE, SUITE_CITATION, generators};
+pub(crate) use inject::Injection;
 pub(crate) use metadata::{ColumnMetadata, Metadata, ValueType};
 pub(crate) use options::{
     DatasetOptions, Decimal, DialectOptions, Encoding, Reading, Scale, Separator,
@@ -30,4 +33,5 @@ pub(crate) use request::StreamRequest;
 pub(crate) use row_hashes::RowHashes;
 pub(crate) use source::{Source, resolve_path};
 pub(crate) use spill::scratch_file;
+pub(crate) use times::{NEVER, TimeColumns};
 pub(crate) use write::Format;

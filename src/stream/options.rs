@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use clap::builder::BoolishValueParser;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::Injection;
 use crate::setting::{Count, Positive, Value, flag, keyword, name, setting, words};
 
 /// How a source's rows are read, cut, ordered and scaled.
@@ -25,9 +26,34 @@ pub(crate) struct DatasetOptions {
     #[arg(long, value_name = "SEED")]
     pub shuffle: Option<Count>,
 
+    /// Put known drift into the stream: swap_labels, permute_features or thin_class, as in
+    /// 'swap_labels(at=[20000], width=1000)'
+    #[arg(long, value_name = "DRIFT")]
+    pub inject: Option<Injection>,
+
     #[serde(flatten)]
     #[command(flatten)]
     pub reading: Reading,
+}
+
+impl DatasetOptions {
+    /// The first key that does not fit with the others, and a message that says why.
+    pub(crate) fn conflict(&self) -> Option<(&'static str, String)> {
+        let Reading { time, label_time, time_format, .. } = &self.reading;
+        let needs_time = |key| {
+            (key, format!("`{key}` needs `time`; name the column that says when each row arrives"))
+        };
+        match time {
+            Some(_) if self.shuffle.is_some() => {
+                let message = "shuffled rows are not in the order of their `time`; remove \
+                               `shuffle` or `time`";
+                Some(("time", message.to_owned()))
+            }
+            None if label_time.is_some() => Some(needs_time("label_time")),
+            None if time_format.is_some() => Some(needs_time("time_format")),
+            _ => None,
+        }
+    }
 }
 
 /// Overrides for the reader's guesses. A column is a name, or a position that counts from 1.
@@ -42,6 +68,20 @@ pub(crate) struct Reading {
     /// A second file with the class of each row, one to a line
     #[arg(long, value_name = "FILE")]
     pub labels: Option<PathBuf>,
+
+    /// The column that says when each row arrives: ISO 8601 dates, timestamps or seconds
+    #[arg(long, value_name = "COLUMN", allow_negative_numbers = true)]
+    #[serde(deserialize_with = "name")]
+    pub time: Option<String>,
+
+    /// The column that says when each row's label arrives; an empty cell means never
+    #[arg(long, value_name = "COLUMN", allow_negative_numbers = true)]
+    #[serde(deserialize_with = "name")]
+    pub label_time: Option<String>,
+
+    /// How the times are written, as a strftime pattern such as '%d/%m/%Y %H:%M' [default: ISO 8601]
+    #[arg(long, value_name = "PATTERN")]
+    pub time_format: Option<String>,
 
     /// Leave these columns out
     #[arg(long, value_name = "COLUMN,...", allow_negative_numbers = true)]

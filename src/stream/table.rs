@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::metadata::{ColumnMetadata, Form, LeftOut};
 use super::read::Choice;
 use super::spill::Array;
+use super::times::Times;
 use crate::parallel;
 use crate::random::Rng;
 
@@ -29,6 +30,7 @@ pub(super) struct TableInfo {
     pub unlabelled_rows: usize,
     /// For each unlabelled row, the number of labelled rows before it.
     pub unlabelled_after: Option<Array<u64>>,
+    pub times: Option<Times>,
     pub change_points: Vec<usize>,
     /// The length in rows of each gradual change, keyed by its change point.
     pub change_widths: BTreeMap<usize, usize>,

@@ -1,0 +1,5 @@
+//! Puts known changes of concept into a stream.
+
+mod setting;
+
+pub(crate) use setting::Injection;
