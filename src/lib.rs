@@ -60,8 +60,8 @@ pub use registry::Registry;
 pub use report::Rank;
 pub use run::run;
 pub use smile_learn::{
-    Block, Detector, Feature, Learner, Method, Param, Row, RowEvent, Schema, Setup, Signal, Spec,
-    SpecError, StateReader, StateWriter, Trace, Window, predicted_class,
+    Block, Detector, Feature, Learner, Method, Param, Query, Row, RowEvent, Schema, Setup, Signal,
+    Spec, SpecError, StateReader, StateWriter, Trace, Window, predicted_class,
 };
 use smile_learn::{parallel, random};
 pub use store::{Results, Run};

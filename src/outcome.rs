@@ -147,13 +147,26 @@ pub(crate) struct Drift {
     pub recovered: bool,
 }
 
-/// The rows of the stream, from 1, after whose prediction a label raised an alarm.
+/// The rows of the stream, from 1, that raised an alarm, or after whose prediction a label did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Alarms {
     pub has_detector: bool,
     /// The first row of each unbroken run of warnings.
     pub warnings: Vec<u64>,
     pub drifts: Vec<u64>,
+    /// Whether the method sees rows before their labels, and so may find a change without them.
+    #[serde(default)]
+    pub observes: bool,
+    /// How late the labels were, if the stream's times decided that.
+    #[serde(default)]
+    pub lateness: Option<Lateness>,
+}
+
+/// By how many rows a stream's labels are late.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Lateness {
+    pub least: u64,
+    pub mean: u64,
 }
 
 /// How one setting of a tuned method did on the warm-up rows.

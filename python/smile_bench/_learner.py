@@ -8,6 +8,7 @@ from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _class_identity, _pickling
 
@@ -15,15 +16,27 @@ _OUR_PACKAGES = ("smile_bench", "smile_bench._libraries", "importlib")
 NO_DEBUGGER = "a breakpoint needs a debug run; run with `debug=True`, or give the command `--debug`"
 
 
-def as_probabilities(name: str, vote: Any, classes: int) -> list[float]:
-    hint = f"return {classes} probabilities, one for each class, or None for no vote"
+def as_probabilities(name: str, call: str, vote: Any, shape: list[int]) -> NDArray[np.float64]:
+    """Returns a vote as a flat array. `shape` is the classes, after the rows if there are many."""
+    *rows, classes = shape
+    wanted = f"{rows[0]} rows of {classes}" if rows else f"{classes}"
+    hint = f"return {wanted} probabilities, one for each class, or None for no vote"
     try:
         values = np.asarray(vote, dtype=float)
     except (TypeError, ValueError):
-        raise TypeError(f"`predict` of {name} returned {vote!r:.80}; {hint}") from None
-    if values.shape not in ((classes,), (1, classes)):
-        raise ValueError(f"`predict` of {name} returned {vote!r:.80}; {hint}")
-    return list(values.ravel())
+        raise TypeError(f"`{call}` of {name} returned {vote!r:.80}; {hint}") from None
+    if values.shape not in (tuple(shape), (*(rows or [1]), classes)):
+        shown = f"the shape {values.shape}" if rows else f"{vote!r:.80}"
+        raise ValueError(f"`{call}` of {name} returned {shown}; {hint}")
+    return values.flatten()
+
+
+def as_request(name: str, answer: Any) -> bool:
+    """Refuses what is likely a slip, such as a missing `return` or a score in place of a flag."""
+    flag = np.asarray(answer)
+    if flag.size != 1 or flag.dtype.kind not in "biu" or flag.item() not in (0, 1):
+        raise TypeError(f"`query` of {name} returned {answer!r:.80}; return True or False")
+    return bool(flag.item())
 
 
 def clone(name: str, learner: object) -> object:

@@ -6,7 +6,8 @@ use std::time::Instant;
 use smile_learn::internal::Driver;
 
 use super::runner::{Batch, BatchBuffers, Predictor};
-use super::{BlockSize, ModelState, Runner, Task, TaskError, schedule};
+use super::schedule::Schedule;
+use super::{BlockSize, ModelState, Runner, Task, TaskError};
 use crate::parallel::CpuMeter;
 use crate::{StateReader, StateWriter, Trace};
 
@@ -17,16 +18,17 @@ impl Runner for smile_learn::Registry {
 
     fn start<'a>(&'a self, task: Task<'a>) -> Result<Box<dyn Predictor + 'a>, TaskError> {
         let schema = task.dataset.schema();
-        let driver = self.driver(task.spec, schema, task.seed);
+        let driver = self.driver(task.spec, schema, task.seed).with_budget(task.budget());
         let mut buffers = BatchBuffers::default();
         buffers.answers = driver.answers_with_alarms();
         let block_size = BlockSize::new(schema.classes());
-        Ok(Box::new(InProcess { task, driver, block_size, buffers }))
+        Ok(Box::new(InProcess { task, schedule: task.schedule(), driver, block_size, buffers }))
     }
 }
 
 struct InProcess<'a> {
     task: Task<'a>,
+    schedule: Schedule<'a>,
     driver: Driver,
     block_size: BlockSize,
     buffers: BatchBuffers,
@@ -34,9 +36,9 @@ struct InProcess<'a> {
 
 impl Predictor for InProcess<'_> {
     fn advance(&mut self, row: usize) -> Result<Batch<'_>, TaskError> {
-        let Self { task, driver, block_size, buffers } = self;
-        let BatchBuffers { events, answers, .. } = buffers;
-        schedule::fill(events, task.protocol, task.seed, block_size.block(row, task.rows));
+        let Self { task, schedule, driver, block_size, buffers } = self;
+        let events = schedule.events(block_size.block(row, task.rows));
+        let answers = &mut buffers.answers;
         answers.clear();
 
         let meter = CpuMeter::default();
@@ -44,7 +46,8 @@ impl Predictor for InProcess<'_> {
         meter.measure(|| driver.run(events, task.stream(), |row| row, answers));
         let wall = began.elapsed();
         block_size.adapt(wall);
-        buffers.batch(task, row, meter.elapsed(), wall)
+        buffers.grants = driver.take_grants();
+        buffers.batch(task, row, events, meter.elapsed(), wall)
     }
 
     fn model_bytes(&self) -> Option<u64> {
@@ -57,14 +60,15 @@ impl Predictor for InProcess<'_> {
 
     fn take_model(&mut self) -> io::Result<ModelState> {
         let mut bytes = Vec::new();
-        self.save(&mut StateWriter::new(&mut bytes)).map(|()| ModelState::Learner(bytes))
+        self.driver.learner.save(&mut StateWriter::new(&mut bytes))?;
+        Ok(ModelState::Learner(bytes))
     }
 
     fn save(&self, state: &mut StateWriter<'_>) -> io::Result<()> {
-        self.driver.learner.save(state)
+        self.driver.save(state)
     }
 
     fn restore(&mut self, state: &mut StateReader<'_>) -> io::Result<()> {
-        self.driver.learner.restore(state)
+        self.driver.restore(state)
     }
 }

@@ -23,6 +23,5 @@ pub(crate) use prequential::{Prequential, checkpoint_layout};
 pub(crate) use read_log::ReadLog;
 pub(crate) use reads::{Project, Read, Versions};
 pub(crate) use runner::{ChildMemory, MemoryLimits, ModelState, Runner, Task, TaskError};
-pub(crate) use schedule::arrived_within;
 pub(crate) use scoreboard::Scoring;
 pub(crate) use traces::KEY_COLUMNS;

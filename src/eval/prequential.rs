@@ -28,7 +28,7 @@ pub(crate) struct Prequential<'a> {
     scoreboard: Scoreboard<'a>,
     kept: Option<KeptPredictions>,
     python_scorer: Option<PythonScorer<'a>>,
-    length: usize,
+    task: Task<'a>,
 }
 
 impl<'a> Prequential<'a> {
@@ -45,13 +45,7 @@ impl<'a> Prequential<'a> {
         let Scoring { metrics, scorable, workers, .. } = scoring;
         let python_scorer = workers.and_then(|it| PythonScorer::new(it, metrics, scorable, task));
         let python_scorer = python_scorer.transpose().map_err(no_room)?;
-        Ok(Self {
-            predictor: runner.start(task)?,
-            scoreboard,
-            kept,
-            python_scorer,
-            length: task.rows,
-        })
+        Ok(Self { predictor: runner.start(task)?, scoreboard, kept, python_scorer, task })
     }
 
     /// How many rows have been predicted.
@@ -60,7 +54,7 @@ impl<'a> Prequential<'a> {
     }
 
     pub(crate) fn is_finished(&self) -> bool {
-        self.rows() == self.length
+        self.rows() == self.task.rows
     }
 
     pub(crate) fn wall_time(&self) -> Duration {
@@ -115,9 +109,20 @@ impl<'a> Prequential<'a> {
         let mut outcome = self.scoreboard.finish(model_bytes).map_err(TaskError::Failed)?;
         // The model frees its memory before the metrics take theirs.
         drop(self.predictor);
+        add_times(&mut outcome, self.task);
         if let Some(scorer) = self.python_scorer {
             scorer.finish(&mut outcome)?;
         }
         Ok((Outcome { traces, ..outcome }, self.kept))
+    }
+}
+
+/// Adds what the stream's times tell, if it has any.
+fn add_times(outcome: &mut Outcome, task: Task<'_>) {
+    let Some(times) = task.dataset.times() else { return };
+    let last_rows = outcome.curve.iter().map(|point| task.protocol.warm_up + point.row - 1);
+    outcome.times = last_rows.map(|row| times[row as usize] as f64 / 1e9).collect();
+    if let Some(alarms) = outcome.alarms.as_mut().filter(|alarms| alarms.has_detector) {
+        alarms.lateness = task.protocol.is_timed().then(|| task.schedule().lateness());
     }
 }

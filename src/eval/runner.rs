@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use smile_learn::internal::Answers;
+use smile_learn::internal::{Answers, Grants, LabelBudget};
 
 use super::ReadLog;
+use super::schedule::Schedule;
 use crate::protocol::Protocol;
 use crate::stream::Dataset;
 use crate::{
@@ -80,6 +81,9 @@ pub(crate) struct Task<'a> {
     pub rows: usize,
     pub protocol: Protocol,
     pub seed: u64,
+    /// The first row about which the method is asked under a label budget. Until then it gets the
+    /// labels of a method that cannot ask.
+    pub asks_from: usize,
     /// The folder that the spec's paths start from.
     pub base: &'a Path,
     /// The time limit and the stop flag are checked after each batch. A predictor in another
@@ -99,6 +103,27 @@ pub(crate) struct Task<'a> {
 impl<'a> Task<'a> {
     pub(super) fn stream(&self) -> Block<'a> {
         self.dataset.block(0..self.rows)
+    }
+
+    pub(super) fn schedule(&self) -> Schedule<'a> {
+        Schedule::new(self.protocol, self.seed, self.dataset)
+    }
+
+    pub(super) fn budget(&self) -> Option<LabelBudget> {
+        Some(LabelBudget::new(self.protocol.label_budget?, self.seed, self.asks_from))
+    }
+
+    /// Tells for each of the task's rows whether its label arrives before any row beyond them, for
+    /// a method that is not asked.
+    pub(crate) fn arrived_labels(&self) -> Vec<bool> {
+        let (mut schedule, mut budget) = (self.schedule(), self.budget());
+        let offered = schedule.events(0..self.rows);
+        let events = budget.as_mut().map_or(offered, |budget| budget.at_random(offered));
+        let mut has_arrived = vec![false; self.rows];
+        for row in events.iter().filter_map(|event| event.labelled_row()) {
+            has_arrived[row] = true;
+        }
+        has_arrived
     }
 }
 
@@ -164,6 +189,8 @@ pub(crate) struct Batch<'a> {
     pub signals: Option<&'a [Signal]>,
     /// The events that the method was given. `None` means that every label came at once.
     pub events: Option<&'a [RowEvent]>,
+    /// How many labels the method was granted, if it has a budget.
+    pub granted: Option<u64>,
     pub cpu: Duration,
     pub wall: Duration,
 }
@@ -171,21 +198,23 @@ pub(crate) struct Batch<'a> {
 /// The buffers behind the batches of a method that gives probabilities.
 #[derive(Default)]
 pub(super) struct BatchBuffers {
-    pub events: Vec<RowEvent>,
     pub answers: Answers,
+    pub grants: Option<Grants>,
     predictions: Vec<u32>,
 }
 
 impl BatchBuffers {
-    /// Checks the answers for the rows from `first_row` on, and returns them as a batch.
-    pub(super) fn batch(
-        &mut self,
+    /// Checks the answers to the `events` from `first_row` on, and returns them as a batch.
+    pub(super) fn batch<'a>(
+        &'a mut self,
         task: &Task<'_>,
         first_row: usize,
+        events: &'a [RowEvent],
         cpu: Duration,
         wall: Duration,
-    ) -> Result<Batch<'_>, TaskError> {
-        let Self { events, answers: Answers { probabilities, signals }, predictions } = self;
+    ) -> Result<Batch<'a>, TaskError> {
+        let Self { answers: Answers { probabilities, signals }, grants, predictions } = self;
+        let events = grants.as_ref().map_or(events, |grants| &grants.events);
         let classes = task.dataset.schema().classes();
         // A pass with no early exit is vectorised, and nearly always the only one.
         if !probabilities.iter().fold(true, |finite, value| finite & value.is_finite()) {
@@ -204,6 +233,7 @@ impl BatchBuffers {
             probabilities: Some(probabilities),
             signals: signals.as_deref(),
             events: (!task.protocol.is_immediate()).then_some(events),
+            granted: grants.as_ref().map(|grants| grants.labels),
             cpu,
             wall,
         })
@@ -211,8 +241,8 @@ impl BatchBuffers {
 }
 
 impl Batch<'_> {
-    /// Returns the predictions for some rows, counted from the batch's first. The events and the
-    /// times remain those of the whole batch.
+    /// Returns the predictions for some rows, counted from the batch's first. The events, the
+    /// grants and the times remain those of the whole batch.
     pub(super) fn slice(self, rows: Range<usize>) -> Self {
         let width = self.probabilities.map_or(0, |all| all.len() / self.classes.len());
         let probabilities =

@@ -15,7 +15,7 @@ use crate::{Metric, RowEvent, Schema, Signal, StateReader, StateWriter, panics};
 
 /// Numbers the layout of a saved scoreboard, the built-in scorers included. A test says when to
 /// raise it.
-pub(super) const SCOREBOARD_FORMAT: u32 = 3;
+pub(super) const SCOREBOARD_FORMAT: u32 = 4;
 
 /// What an evaluation measures.
 #[derive(Clone, Copy)]
@@ -45,6 +45,7 @@ struct Counts {
     seen: u64,
     scored: u64,
     correct: u64,
+    labels_used: u64,
     /// The scored rows and the right predictions so far, at the end of each window.
     windows: Vec<(u64, u64)>,
     confusion: Confusion,
@@ -96,6 +97,8 @@ impl<'a> Scoreboard<'a> {
         self.counts.wall += batch.wall;
         let arrived = batch.events.map(|events| self.arrived_labels(events));
         let mut late = arrived.as_ref().map(|(counts, labels)| LateLabels { counts, labels });
+        let learned = late.map_or(batch.classes.len(), |late| late.labels.len());
+        self.counts.labels_used += batch.granted.unwrap_or(learned as u64);
         if let Some(signals) = batch.signals {
             self.note_alarms(signals, late);
         }
@@ -226,6 +229,7 @@ impl<'a> Scoreboard<'a> {
         Ok(Outcome {
             rows: counts.scored,
             correct: counts.correct,
+            labels_used: Some(counts.labels_used),
             scores,
             cost: Cost { cpu_seconds, wall_seconds, model_bytes },
             gives_only_classes: counts.gives_only_classes,
@@ -281,6 +285,7 @@ impl Counts {
             seen: 0,
             scored: 0,
             correct: 0,
+            labels_used: 0,
             windows: Vec::new(),
             confusion: Confusion::new(schema.classes()),
             correct_rows: CorrectRows::default(),

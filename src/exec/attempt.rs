@@ -12,7 +12,7 @@ use super::watchdog::Watchdog;
 use crate::config::Limits;
 use crate::eval::{
     ChildMemory, Keep, KeptPredictions, MemoryLimits, Prequential, Read, ReadLog, Scoring, Stamps,
-    Task, TaskError, arrived_within, checkpoint_layout,
+    Task, TaskError, checkpoint_layout,
 };
 use crate::outcome::{Outcome, Trial};
 use crate::plan::{Job, VERSION};
@@ -168,7 +168,10 @@ impl Attempt<'_> {
             }
         }
         let model = self.grid.plan.keep_models.then(|| self.take_model(&mut job, dataset));
-        let (outcome, kept) = job.limited.finish()?;
+        let (mut outcome, kept) = job.limited.finish()?;
+        if let Some(alarms) = &mut outcome.alarms {
+            alarms.observes = self.grid.registry.methods.observes(self.chosen(&job.trials));
+        }
         self.check_untouched(&inputs)?;
         Ok((Outcome { trials: job.trials, model, is_debugged: self.is_debugged, ..outcome }, kept))
     }
@@ -221,15 +224,15 @@ impl Attempt<'_> {
         let Some(metric) = tuned_by.and_then(|name| registry.metric(name)) else {
             return Ok(Vec::new());
         };
-        let rows = self.protocol().warm_up as usize;
-        let arrived = arrived_within(self.protocol(), self.job.seed, rows);
+        let whole = self.task(dataset, &candidates[0].spec);
+        let protocol = Protocol { warm_up: 0, ..whole.protocol };
+        let rows = whole.protocol.warm_up as usize;
+        let warm_up = Task { rows, protocol, keeps_model: false, ..whole };
+        let arrived = warm_up.arrived_labels();
         let metrics = std::slice::from_ref(metric);
         let scoring = Scoring { metrics, changes: &[], scorable: Some(&arrived), ..self.scoring() };
         tuning::tune(candidates, &metric.info, |spec| {
-            let whole = self.task(dataset, spec);
-            let protocol = Protocol { warm_up: 0, ..whole.protocol };
-            let task = Task { rows, protocol, keeps_model: false, ..whole };
-            let mut trial = self.start(task, scoring, None)?;
+            let mut trial = self.start(Task { spec, ..warm_up }, scoring, None)?;
             let mut measured = Instant::now();
             while !self.should_stop() {
                 if !trial.advance()? {
@@ -271,12 +274,15 @@ impl Attempt<'_> {
     }
 
     fn task<'a>(&'a self, dataset: &'a Dataset, spec: &'a Spec) -> Task<'a> {
+        let is_tuned = self.grid.plan.methods[self.job.method].tuned_by.is_some();
         Task {
             spec,
             dataset,
             rows: dataset.rows(),
             protocol: self.protocol(),
             seed: self.job.seed,
+            // If each trial chose its own labels, together they would spend more than the budget.
+            asks_from: if is_tuned { self.protocol().warm_up as usize } else { 0 },
             base: self.grid.experiment.origin.base(),
             time_limit: self.limits().time_limit.map(Duration::from),
             stop: self.stop,

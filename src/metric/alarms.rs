@@ -1,7 +1,8 @@
 //! Scores a method's drift alarms against the known changes of concept.
 
 use super::{Direction, KnownChanges, Metric, Score, Unit};
-use crate::outcome::{Alarms, Change, Outcome};
+use crate::outcome::{Alarms, Change, Lateness, Outcome};
+use crate::protocol::Protocol;
 use crate::{Signal, Window};
 
 /// By default an alarm window stays open after a change for the concept's rows divided by
@@ -37,7 +38,7 @@ pub(super) fn metrics() -> [Metric; 4] {
 /// Scores a run's alarms. The score is undefined without a detector, or without a change to find.
 fn score(outcome: &Outcome, known: KnownChanges<'_>, of: fn(&Matches) -> f64) -> Score {
     let alarms = outcome.alarms.as_ref()?;
-    let matches = Matches::new(&alarms.drifts, known);
+    let matches = Matches::new(alarms, known);
     Some((alarms.has_detector && matches.lengths.rows() > 0).then(|| of(&matches)))
 }
 
@@ -70,13 +71,18 @@ impl KnownChanges<'_> {
         Some(spare.div_ceil(2 * lengths.count().max(1) as u64))
     }
 
-    fn alarm_windows(self) -> Vec<AlarmWindow> {
+    fn alarm_windows(self, alarms: &Alarms) -> Vec<AlarmWindow> {
         if self.lacks_quiet_rows() {
             return Vec::new();
         }
         // A detector sees a change only when its labels arrive, so the default windows are as late.
-        let delay = if self.alarm_window.is_some() { 0 } else { self.protocol.delay };
-        let least = (LEAST_LABELS / self.protocol.labelled) as u64;
+        let protocol =
+            if self.alarm_window.is_some() { Protocol::default() } else { self.protocol };
+        let fixed = Lateness { least: protocol.delay, mean: protocol.delay };
+        let late = alarms.lateness.filter(|_| protocol.is_timed()).unwrap_or(fixed);
+        let first_sight = if alarms.observes { 0 } else { late.least };
+        let opens = |change: &Change| change.rows().start.saturating_add(first_sight);
+        let least = (LEAST_LABELS / self.protocol.label_share()) as u64;
         let longest = self.longest_grace().unwrap_or(0);
         let window = |(at, change): (usize, &Change)| {
             let moving = change.rows();
@@ -84,11 +90,11 @@ impl KnownChanges<'_> {
             let concept = next.map_or(self.rows, |next| next.point).saturating_sub(change.point);
             let default = (concept / WINDOW_DIVISOR).max(least).min(longest);
             let grace = self.alarm_window.unwrap_or(default);
-            let end = next.map_or(self.rows, |next| next.rows().start);
-            let closes = moving.end.saturating_add(grace).min(end).max(moving.start);
-            let [opens, settles, closes] = [moving.start, moving.end, closes]
-                .map(|row| row.saturating_add(delay).min(self.rows));
-            AlarmWindow { begins: moving.start, opens, settles, closes }
+            let arrival = |row: u64| protocol.chunk_end(row.saturating_add(late.mean));
+            let end = next.map_or(self.rows, opens).min(self.rows);
+            let closes = arrival(moving.end.saturating_add(grace)).min(end);
+            let (opens, settles) = (opens(change), arrival(moving.end));
+            AlarmWindow { begins: moving.start, opens, settles, closes: closes.max(opens) }
         };
         self.changes.iter().enumerate().map(window).filter(|it| it.opens < self.rows).collect()
     }
@@ -116,12 +122,13 @@ struct Matches {
 }
 
 impl Matches {
-    fn new(drifts: &[u64], known: KnownChanges<'_>) -> Self {
+    fn new(alarms: &Alarms, known: KnownChanges<'_>) -> Self {
+        let drifts = &alarms.drifts;
         let up_to = |row: u64| drifts.partition_point(|&drift| drift <= row);
         let (mut lengths, mut delays) = (Window::default(), Window::default());
         let warm_up = known.protocol.warm_up;
         let mut false_alarms = drifts.len() - up_to(warm_up);
-        for AlarmWindow { begins, opens, settles, closes } in known.alarm_windows() {
+        for AlarmWindow { begins, opens, settles, closes } in known.alarm_windows(alarms) {
             let inside = &drifts[up_to(opens.max(warm_up).min(closes))..up_to(closes)];
             // The first alarm in a window is a hit, and later ones are ignored until the concept
             // settles. A window that opens in the warm-up is not scored at all.
@@ -170,7 +177,6 @@ impl Matches {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::protocol::Protocol;
 
     /// The precision, recall, F1 and delay in a stream of 40,000 rows.
     fn scores(drifts: &[u64], changes: &[(u64, u64)], warm_up: u64) -> [Option<f64>; 4] {
@@ -182,7 +188,13 @@ mod tests {
         drifts: &[u64],
         changes: &[(u64, u64)],
     ) -> [Option<f64>; 4] {
-        let alarms = Alarms { has_detector: true, warnings: vec![10_001], drifts: drifts.to_vec() };
+        let alarms =
+            Alarms { warnings: vec![10_001], drifts: drifts.to_vec(), ..Alarms::default() };
+        scores_of(protocol, alarms, changes)
+    }
+
+    fn scores_of(protocol: Protocol, alarms: Alarms, changes: &[(u64, u64)]) -> [Option<f64>; 4] {
+        let alarms = Alarms { has_detector: true, ..alarms };
         let changes =
             &Vec::from_iter(changes.iter().map(|&(point, width)| Change { point, width }));
         let known = KnownChanges { changes, alarm_window: None, protocol, rows: 40_000 };
@@ -218,6 +230,25 @@ mod tests {
         assert_eq!(scores_under(late(5000), &[15_040], &ABRUPT)[1], Some(1.0));
         let few = Protocol { labelled: 0.25, ..Protocol::default() };
         assert_eq!(scores_under(few, &[14_000, 39_001], &ABRUPT)[1], Some(0.5));
+    }
+
+    #[test]
+    fn a_window_lasts_until_its_chunk_ends_and_follows_timed_labels() {
+        // The windows close at the rows 15,000 and 36,000.
+        let chunks = Protocol { chunk: 3000, ..Protocol::default() };
+        assert_eq!(scores_under(chunks, &[15_000, 39_000], &ABRUPT)[..2], [Some(0.5); 2]);
+        // The windows are the rows 10,101 to 13,000 and 35,101 to 36,500.
+        let lateness = Some(Lateness { least: 100, mean: 500 });
+        let alarms = Alarms { drifts: vec![10_100, 13_000, 35_101], lateness, ..Alarms::default() };
+        let found = scores_of(Protocol::default().with_label_time(), alarms, &ABRUPT);
+        assert_eq!(found, [2.0 / 3.0, 1.0, 0.8, 1550.5].map(Some));
+    }
+
+    #[test]
+    fn a_method_that_watches_the_features_may_find_a_change_before_its_labels_arrive() {
+        let late = Protocol { delay: 3000, ..Protocol::default() };
+        let alarms = Alarms { drifts: vec![10_010, 39_000], observes: true, ..Alarms::default() };
+        assert_eq!(scores_of(late, alarms, &ABRUPT), [1.0, 1.0, 1.0, 2005.0].map(Some));
     }
 
     #[test]

@@ -100,6 +100,13 @@ impl Results {
                 Cell::Real(_) => table.column(name, cells.map(Cell::real)),
             };
         }
+        let times = || placed.iter().map(|(_, dataset)| dataset.time.as_ref());
+        let injected = placed.iter().map(|(_, dataset)| Some(dataset.inject.as_ref()?.to_string()));
+        table = table
+            .column("time", times().map(|columns| Some(&columns?.time)))
+            .column("label_time", times().map(|columns| columns?.label_time.as_ref()))
+            .column("inject", injected)
+            .column("labels_used", runs().map(|run| run.outcome.labels_used));
         let names = self.plan.datasets.iter().map(|dataset| &dataset.name);
         let origins = BTreeMap::from_iter(names.zip(self.plan.data_origins()));
         table = table
@@ -149,7 +156,10 @@ impl Results {
         let stream_rows = self.runs_and_datasets().into_iter().flat_map(|(run, dataset)| {
             run.curve.iter().map(|at| dataset.protocol.warm_up + at.row)
         });
-        table.column("stream_row", stream_rows)
+        let times = self.runs.iter().flat_map(|run| {
+            (0..run.curve.len()).map(|point| run.outcome.times.get(point).copied())
+        });
+        table.column("stream_row", stream_rows).column("time", times)
     }
 
     /// Gives each run a link to its job's predictions, since one job may stand for several seeds.

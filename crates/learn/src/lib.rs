@@ -37,7 +37,9 @@ pub mod parallel;
 pub mod random;
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::contract::{Answers, Driver, STATE_FORMAT, TraceColumn};
+    pub use crate::contract::{
+        Answers, ChunkLearner, Driver, Grants, LabelBudget, RandomLabels, STATE_FORMAT, TraceColumn,
+    };
     pub use crate::learner::smile::history::{Generation, genetic_traces};
     pub use crate::method::Footprint;
     pub use crate::registry::{Identity, Part};
@@ -45,7 +47,8 @@ pub mod internal {
 }
 
 pub use contract::{
-    Detector, Learner, RowEvent, Signal, StateReader, StateWriter, Trace, Window, predicted_class,
+    Detector, Learner, Query, RowEvent, Signal, StateReader, StateWriter, Trace, Window,
+    predicted_class,
 };
 pub use method::{Method, Setup};
 pub use registry::Registry;

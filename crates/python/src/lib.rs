@@ -1,5 +1,6 @@
 //! `smile_bench._engine`: the library as the Python package calls it. `_engine.pyi` has its types.
 
+mod calls;
 mod command;
 mod detector;
 mod experiment;
@@ -14,6 +15,7 @@ mod run;
 mod runtime;
 mod signal;
 mod traces;
+mod votes;
 mod weights;
 mod words;
 mod worker;

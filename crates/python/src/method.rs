@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -10,6 +10,7 @@ use pyo3::types::PyDict;
 use smile_bench::{Feature, Method, Param, Setup, Spec};
 use smile_learn::internal::{Footprint, Literal, Value};
 
+use crate::calls::Declared;
 use crate::detector::PythonDetector;
 use crate::failure::or_unwind;
 use crate::instance::Instance;
@@ -48,6 +49,7 @@ pub(crate) fn method(definition: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -
         definition.extract()?;
     let (name, params) = (intern(&name), Vec::from_iter(parameters.iter().map(param)));
     let names = Vec::from_iter(params.iter().map(|param| param.name));
+    let declared = Arc::new(definition.extract::<Declared>()?);
     let (definition, stream) = (definition.clone().unbind(), stream.clone().unbind());
     if is_detector {
         let build = move |spec: &Spec| {
@@ -59,19 +61,23 @@ pub(crate) fn method(definition: &Bound<'_, PyAny>, stream: &Bound<'_, PyAny>) -
         };
         return Ok(Method::detector(name, intern(&summary), build).params(params));
     }
+    let Declared { observes, queries, .. } = *declared;
+    let takes_rows = !declared.numbered_calls.is_empty();
     let build = move |&Setup { spec, schema, seed, .. }: &Setup<'_>| {
         or_unwind(|py| {
             let values = values(py, spec, &names)?;
             let count = |feature: &Feature| if let Feature::Nominal(n) = *feature { n } else { 0 };
             let shape = (Vec::from_iter(schema.features().iter().map(count)), schema.classes());
             let object = definition.call_method1(py, "build", (&stream, shape, seed, values))?;
-            PythonLearner::new(py, Instance { name, object })
+            PythonLearner::new(py, Instance { name, object }, Arc::clone(&declared))
         })
     };
     let method = Method::new(name, intern(&summary), build)
         .params(params)
-        .with_arrivals(false)
+        .with_arrivals(takes_rows)
+        .with_queries(queries)
         .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 200.0, bytes: 16.0 }));
+    let method = if observes { method.observes() } else { method };
     Ok(if deterministic { method.deterministic() } else { method })
 }
 

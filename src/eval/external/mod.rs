@@ -40,7 +40,7 @@ impl Runner for ProgramRunner {
         }
         Err(format!(
             "runs a program, which reads every label from a file, so it cannot take the late or \
-             missing labels of {dataset}; run it without `delay` and `labelled`"
+             missing labels of {dataset}; give it a dataset whose labels all arrive at once"
         ))
     }
 

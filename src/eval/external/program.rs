@@ -35,6 +35,7 @@ impl Predictor for Program<'_> {
             probabilities: None,
             signals: None,
             events: None,
+            granted: None,
             cpu,
             wall,
         })

@@ -35,6 +35,7 @@ fn batch<'a>(classes: &'a [u32], probabilities: Option<&'a [f64]>) -> Batch<'a> 
         probabilities,
         signals: None,
         events: None,
+        granted: None,
         cpu: Duration::ZERO,
         wall: Duration::ZERO,
     }
@@ -139,7 +140,12 @@ fn a_run_of_warnings_is_one_alarm_across_batches_and_checkpoints() {
     };
     let signals = Vec::from_iter(".www.wDDww".chars().map(signal));
     let batch = Batch { signals: Some(&signals), ..batch(&PREDICTED, None) };
-    let expected = Alarms { has_detector: true, warnings: vec![2, 6, 9], drifts: vec![7, 8] };
+    let expected = Alarms {
+        has_detector: true,
+        warnings: vec![2, 6, 9],
+        drifts: vec![7, 8],
+        ..Alarms::default()
+    };
     assert_eq!(scoreboard(4, &LABELS, batch, 4).0.alarms, Some(expected));
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use smile_learn::internal::{Grants, LabelBudget};
 
 use crate::stream::{Dataset, ValueType};
 use crate::{RowEvent, Schema, Signal, StateReader};
@@ -20,10 +21,13 @@ pub(super) enum Request {
         /// The file to which the worker appends what the job reads, if that is wanted.
         read_log: Option<OsString>,
     },
+    /// Builds the learner, and is answered with how many rows it takes at a time.
     Build {
         spec: String,
         schema: Schema,
         seed: u64,
+        chunk: usize,
+        budget: Option<LabelBudget>,
     },
     /// Asks for predictions, and is answered with a [`Progress`].
     Advance(Rows),
@@ -116,12 +120,11 @@ impl Rows {
 /// How far a worker got through some [`Rows`]. The shared buffer has their probabilities.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Progress {
-    /// The number of events that there was time for, which covers at least one row.
-    pub events: usize,
-    /// The number of rows that were predicted.
+    /// The number of rows that there was time for, which is at least one.
     pub rows: usize,
     /// The alarm after each of those rows, if the learner has a detector.
     pub signals: Option<Vec<Signal>>,
+    pub grants: Option<Grants>,
     pub cpu: Duration,
     pub wall: Duration,
 }

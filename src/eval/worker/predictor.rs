@@ -10,7 +10,8 @@ use super::connection::Connection;
 use super::message::{ANSWER_AFTER, Progress, Request, Rows};
 use super::shared_buffer::SharedBuffer;
 use crate::eval::runner::{Batch, BatchBuffers, Predictor};
-use crate::eval::{ModelState, Task, TaskError, schedule};
+use crate::eval::schedule::Schedule;
+use crate::eval::{ModelState, Task, TaskError};
 use crate::{StateReader, StateWriter, Trace};
 
 const BUFFER_FILE: &str = "buffer.bin";
@@ -21,6 +22,9 @@ const MEASURING_SHARE: u32 = 50;
 
 pub(super) struct InWorker<'a> {
     task: Task<'a>,
+    schedule: Schedule<'a>,
+    /// Every batch is a whole number of steps. A step is a chunk if the learner takes those whole.
+    step_rows: usize,
     shared: SharedBuffer,
     connection: RefCell<Connection<'a>>,
     batch_rows: usize,
@@ -61,9 +65,12 @@ impl<'a> InWorker<'a> {
             meter.begin_model();
         }
         let (spec, schema) = (spec.to_string(), dataset.schema().clone());
-        connection.ask_for_work::<()>(Request::Build { spec, schema, seed }, Duration::ZERO)?;
+        let chunk = task.protocol.chunk.min(task.rows as u64) as usize;
+        let build = Request::Build { spec, schema, seed, chunk, budget: task.budget() };
         Ok(Self {
             task,
+            schedule: task.schedule(),
+            step_rows: connection.ask_for_work(build, Duration::ZERO)?,
             shared,
             connection: RefCell::new(connection),
             batch_rows: FIRST_BATCH_ROWS,
@@ -79,9 +86,9 @@ impl<'a> InWorker<'a> {
     /// Schedules the batch that begins at row `first`, and puts its features in the shared buffer.
     fn put_rows(&mut self, first: usize) -> io::Result<Rows> {
         let stream = self.task.stream();
-        let predicted = first..stream.len().min(first + self.batch_rows);
-        let events = &mut self.buffers.events;
-        schedule::fill(events, self.task.protocol, self.task.seed, predicted.clone());
+        let rows = self.batch_rows.next_multiple_of(self.step_rows);
+        let predicted = first..stream.len().min(first + rows);
+        let events = self.schedule.events(predicted.clone());
         let labelled = events.iter().filter_map(|event| event.labelled_row());
         let mut earlier = Vec::from_iter(labelled.clone().filter(|&row| row < first));
         earlier.sort_unstable();
@@ -90,7 +97,7 @@ impl<'a> InWorker<'a> {
         let features = Vec::from_iter(features).concat();
         self.shared.put(&[&features, stream.slice(predicted.clone()).features()])?;
         let labels = vec![0; earlier.len() + predicted.len()];
-        let mut rows = Rows { events: events.clone(), earlier, first, labels };
+        let mut rows = Rows { events: events.to_vec(), earlier, first, labels };
         for row in labelled {
             let position = rows.position(row);
             rows.labels[position] = stream.labels()[row];
@@ -128,12 +135,12 @@ impl<'a> InWorker<'a> {
 impl Predictor for InWorker<'_> {
     fn advance(&mut self, row: usize) -> Result<Batch<'_>, TaskError> {
         let sent = self.put_rows(row).map_err(no_room)?;
-        let Progress { events, rows, signals, cpu, wall } =
+        let Progress { rows, signals, grants, cpu, wall } =
             self.connection.get_mut().ask_for_work(Request::Advance(sent), self.spent)?;
         let values = rows * self.task.dataset.schema().classes();
         self.shared.take(values, &mut self.buffers.answers.probabilities).map_err(no_room)?;
         self.buffers.answers.signals = signals;
-        self.buffers.events.truncate(events);
+        self.buffers.grants = grants;
         self.spent += wall;
         self.resize_batches(rows, wall);
         if row + rows == self.task.rows {
@@ -141,7 +148,7 @@ impl Predictor for InWorker<'_> {
         } else if Instant::now() >= self.measure_at {
             self.measure_model()?;
         }
-        self.buffers.batch(&self.task, row, cpu, wall)
+        self.buffers.batch(&self.task, row, self.schedule.events(row..row + rows), cpu, wall)
     }
 
     fn model_bytes(&self) -> Option<u64> {

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::io;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -48,10 +49,12 @@ pub trait Worker {
 pub struct Session {
     registry: smile_learn::Registry,
     model: Option<(Driver, Schema)>,
+    /// The rows that the learner takes at a time: a whole chunk if it can, and otherwise one.
+    step_rows: usize,
     buffer: Option<SharedBuffer>,
     features: Vec<f64>,
-    /// The number of the present row, counted from 1, for error messages.
-    row: Option<usize>,
+    /// The present rows, for error messages.
+    rows: Option<Range<usize>>,
     /// This field comes last, so that the worker outlasts the model.
     worker: Box<dyn Worker>,
 }
@@ -60,7 +63,15 @@ impl Session {
     /// Starts a session with no job.
     pub fn new(worker: Box<dyn Worker>) -> Self {
         let registry = smile_learn::Registry::builtin();
-        Self { worker, registry, model: None, buffer: None, features: Vec::new(), row: None }
+        Self {
+            worker,
+            registry,
+            model: None,
+            step_rows: 1,
+            buffer: None,
+            features: Vec::new(),
+            rows: None,
+        }
     }
 
     /// Answers one request. Both begin with the length of the rest, in 8 little-endian bytes.
@@ -79,11 +90,12 @@ impl Session {
                 methods.into_iter().for_each(|method| this.registry.register(method));
                 Ok(())
             }),
-            Request::Build { spec, schema, seed } => self.reply(|this| {
+            Request::Build { spec, schema, seed, chunk, budget } => self.reply(|this| {
                 let spec = this.registry.parse(&spec).map_err(io::Error::other)?;
-                let driver = this.registry.driver(&spec, &schema, seed).without_blocks();
-                this.model = Some((driver, schema));
-                Ok(())
+                let mut driver = this.registry.driver(&spec, &schema, seed).without_blocks();
+                this.step_rows = driver.learner.as_chunk_learner().map_or(1, |_| chunk);
+                this.model = Some((driver.with_budget(budget), schema));
+                Ok(this.step_rows)
             }),
             Request::Advance(rows) => self.reply(|this| this.advance(&rows)),
             Request::ModelBytes => self.reply(|this| {
@@ -108,7 +120,11 @@ impl Session {
         work: impl FnOnce(&mut Self) -> io::Result<T>,
     ) -> io::Result<Vec<u8>> {
         let done = catch_unwind(AssertUnwindSafe(|| parallel::serially(|| work(self))));
-        let place = self.row.take().map(|row| format!("at row {row}, ")).unwrap_or_default();
+        let place = match self.rows.take() {
+            Some(rows) if rows.len() > 1 => format!("at rows {} to {}, ", rows.start + 1, rows.end),
+            Some(rows) => format!("at row {}, ", rows.end),
+            None => String::new(),
+        };
         let answer = match done {
             Ok(answer) => answer.map_err(|error| error.to_string()),
             Err(failure) => Err(place + &self.worker.explain(failure)),
@@ -117,24 +133,28 @@ impl Session {
         StateWriter::new(&mut bytes).put(&answer).map(|()| bytes)
     }
 
-    fn learner(&mut self) -> io::Result<&mut Box<dyn Learner>> {
-        Ok(&mut self.model.as_mut().ok_or_else(no_model)?.0.learner)
+    fn driver(&mut self) -> io::Result<&mut Driver> {
+        Ok(&mut self.model.as_mut().ok_or_else(no_model)?.0)
     }
 
-    /// Plays the events a row at a time, until they end or it is time to answer.
+    /// Plays the events a row or a chunk at a time, until they end or it is time to answer.
     fn advance(&mut self, rows: &Rows) -> io::Result<Progress> {
         let (driver, schema) = self.model.as_mut().ok_or_else(no_model)?;
         let buffer = self.buffer.as_mut().ok_or_else(no_model)?;
         buffer.take(rows.labels.len() * schema.width(), &mut self.features)?;
         let block = Block::new(&self.features, schema.width(), &rows.labels);
         let mut answers = driver.answers_with_alarms();
-        let mut played = 0;
+        let end = rows.first + rows.labels.len() - rows.earlier.len();
+        let steps = RowEvent::by_chunk(&rows.events, self.step_rows);
         let cpu_before = self.worker.cpu_time();
         let began = Instant::now();
-        for (row, events) in (rows.first + 1..).zip(RowEvent::by_row(&rows.events)) {
-            self.row = Some(row);
-            driver.run(events, block, |row| rows.position(row), &mut answers);
-            played += events.len();
+        for (first, events) in (rows.first..).step_by(self.step_rows).zip(steps) {
+            self.rows = Some(first..end.min(first + self.step_rows));
+            if self.step_rows > 1 {
+                driver.run_chunk(events, block, |row| rows.position(row), &mut answers);
+            } else {
+                driver.run(events, block, |row| rows.position(row), &mut answers);
+            }
             if began.elapsed() > ANSWER_AFTER {
                 break;
             }
@@ -143,19 +163,19 @@ impl Session {
         let cpu = self.worker.cpu_time().saturating_sub(cpu_before);
         buffer.put(&[&answers.probabilities])?;
         let rows = answers.probabilities.len() / schema.classes();
-        Ok(Progress { events: played, rows, signals: answers.signals, cpu, wall })
+        Ok(Progress { rows, signals: answers.signals, grants: driver.take_grants(), cpu, wall })
     }
 
     fn save(&mut self) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         let mut state = StateWriter::new(&mut bytes);
-        self.learner()?.save(&mut state)?;
+        self.driver()?.save(&mut state)?;
         state.put(&self.worker.save()).map(|()| bytes)
     }
 
     fn restore(&mut self, mut bytes: &[u8]) -> io::Result<()> {
         let mut state = StateReader::new(&mut bytes);
-        self.learner()?.restore(&mut state)?;
+        self.driver()?.restore(&mut state)?;
         self.worker.restore(&state.take::<Vec<u8>>()?);
         Ok(())
     }

@@ -18,7 +18,6 @@ pub enum RowEvent {
     /// kept for the row, and no prediction may depend on this event.
     NoLabel(usize),
     /// The row is predicted and then learned, under a protocol in which every label comes at once.
-    #[doc(hidden)]
     AtOnce(usize),
     /// The calls that follow are for no particular row of the stream, as when a learner replays
     /// rows that it has stored.
@@ -26,9 +25,18 @@ pub enum RowEvent {
     Unnumbered,
 }
 
-/// For the harness.
-#[doc(hidden)]
 impl RowEvent {
+    /// Returns the number of the row that the event is about.
+    #[inline]
+    pub fn row(self) -> Option<usize> {
+        match self {
+            Self::Arrival(row) | Self::Label(row) | Self::NoLabel(row) | Self::AtOnce(row) => {
+                Some(row)
+            }
+            Self::Unnumbered => None,
+        }
+    }
+
     /// Returns the row that this event has predicted.
     #[inline]
     pub fn predicted_row(self) -> Option<usize> {
@@ -49,8 +57,15 @@ impl RowEvent {
 
     /// Splits a schedule before each prediction, so that each part has one row's prediction and
     /// the labels that arrive before the next row.
+    #[doc(hidden)]
     #[inline]
     pub fn by_row(events: &[Self]) -> impl Iterator<Item = &[Self]> {
         events.chunk_by(|_, next| next.predicted_row().is_none())
+    }
+
+    /// Splits a schedule before the first prediction of each chunk of so many rows.
+    #[doc(hidden)]
+    pub fn by_chunk(events: &[Self], rows: usize) -> impl Iterator<Item = &[Self]> {
+        events.chunk_by(move |_, next| next.predicted_row().is_none_or(|row| row % rows > 0))
     }
 }

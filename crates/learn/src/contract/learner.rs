@@ -5,7 +5,7 @@ use std::io;
 
 use dyn_clone::DynClone;
 
-use super::{RowEvent, Signal, StateReader, StateWriter, Trace};
+use super::{ChunkLearner, Query, RowEvent, Signal, StateReader, StateWriter, Trace};
 use crate::Block;
 
 /// An online classifier. Derive `Clone`, and write [`predict`](Self::predict) and
@@ -44,11 +44,24 @@ pub trait Learner: DynClone + Any + Send + Sync {
     /// zeros for no vote. A missing feature is NaN.
     fn predict(&self, features: &[f64], probabilities: &mut [f64]);
 
-    /// Predicts a row that has just arrived, as [`predict`](Self::predict) does. A run with late or
-    /// missing labels calls it once for each row, so that a learner can keep what it needs until
-    /// the label comes. Every built-in wrapper and ensemble passes the call on to its members.
+    /// Sees each row once, when it arrives and before its prediction. This is how a learner learns
+    /// from rows with no label, or watches the features for drift. Its method has to declare it
+    /// with [`Method::observes`](crate::Method::observes).
+    fn observe(&mut self, _features: &[f64]) {}
+
+    /// Observes and predicts a row that has just arrived. A run with late or missing labels calls
+    /// it once for each row, so that a learner can keep what it needs until the label comes. Every
+    /// built-in wrapper and ensemble passes the call on to its members.
     fn predict_on_arrival(&mut self, features: &[f64], probabilities: &mut [f64]) {
+        self.observe(features);
         self.predict(features, probabilities);
+    }
+
+    /// Answers whether the learner wants the label of the row that it has just predicted. A run
+    /// with a label budget asks the outermost learner alone. The default is `None`, for a learner
+    /// that cannot ask and so gets random labels.
+    fn query(&mut self, _query: Query<'_>) -> Option<bool> {
+        None
     }
 
     /// Learns one row. A row of weight 0 changes nothing.
@@ -68,7 +81,8 @@ pub trait Learner: DynClone + Any + Send + Sync {
     /// Says which row the following calls are for, until the next announcement. A run with late or
     /// missing labels announces each row before [`predict_on_arrival`](Self::predict_on_arrival),
     /// and each label before [`learn`](Self::learn), so a label finds its row by the row's number.
-    /// The default tells the members.
+    /// A method that [observes](crate::Method::observes) hears of its rows in every run. The
+    /// default tells the members.
     fn announce(&mut self, event: RowEvent) {
         self.visit_members(&mut |member| member.announce(event));
     }
@@ -85,8 +99,14 @@ pub trait Learner: DynClone + Any + Send + Sync {
         is_used
     }
 
+    /// Returns the learner's own calls for a whole chunk, if it has any.
+    #[doc(hidden)]
+    fn as_chunk_learner(&mut self) -> Option<&mut dyn ChunkLearner> {
+        None
+    }
+
     /// Takes the strongest signal of the learner's drift detectors since the last call. A run asks
-    /// after each row that is learned, and scores the alarms against the known changes. A learner
+    /// after each row, and scores the alarms against the known changes. A learner
     /// with no detector returns `None` from the start, and the default asks the members. A learner
     /// with alarms must leave [`step_block`](Self::step_block) to the default, which asks.
     fn take_alarm(&mut self) -> Option<Signal> {

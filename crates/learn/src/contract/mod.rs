@@ -3,10 +3,12 @@
 
 mod alarm;
 mod checked;
+mod chunk;
 mod detector;
 mod driver;
 mod event;
 mod learner;
+mod query;
 mod state;
 mod trace;
 mod wrapper;
@@ -14,12 +16,14 @@ mod wrapper;
 #[cfg(test)]
 pub(crate) use alarm::listen;
 pub(crate) use checked::Checked;
+pub use chunk::ChunkLearner;
 pub use detector::{Detector, Signal, Window};
 pub(crate) use driver::Calls;
-pub use driver::{Answers, Driver};
+pub use driver::{Answers, Driver, Grants, LabelBudget, RandomLabels};
 pub use event::RowEvent;
 pub(crate) use learner::step_rows;
 pub use learner::{Learner, predicted_class};
+pub use query::Query;
 pub(crate) use state::save_with_serde;
 pub use state::{STATE_FORMAT, StateReader, StateWriter};
 pub use trace::{Trace, TraceColumn};

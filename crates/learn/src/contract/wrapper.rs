@@ -4,14 +4,16 @@
 
 use std::io;
 
-use super::{Learner, RowEvent, Signal, StateReader, StateWriter, Trace, step_rows};
+use super::{
+    ChunkLearner, Learner, Query, RowEvent, Signal, StateReader, StateWriter, Trace, step_rows,
+};
 use crate::kernel::with_scratch;
 use crate::{Block, Row};
 
 /// What a wrapper adds to its base. Each default adds nothing.
 pub(crate) trait Wrapper: Clone + Send + Sync + 'static {
-    /// Whether a block can go to the base whole. That holds for a wrapper that changes no input
-    /// and does nothing after learning.
+    /// Whether a block or a chunk can go to the base whole. That holds for a wrapper that changes
+    /// no input and does nothing after learning.
     const PASSES_BLOCKS: bool = false;
 
     /// Calls `work` with the features from which the base predicts a row.
@@ -38,6 +40,11 @@ pub(crate) trait Wrapper: Clone + Send + Sync + 'static {
 
     /// Returns the number of classes, if the wrapper needs the base's vote on every row learned.
     fn vote_size(&self) -> Option<usize> {
+        None
+    }
+
+    /// Answers whether the wrapper wants a row's label. The base is not asked.
+    fn query(&mut self, _query: Query<'_>) -> Option<bool> {
         None
     }
 
@@ -93,6 +100,10 @@ impl<W: Wrapper> Learner for Wrapped<W> {
         wrapper.after_arrival(features);
     }
 
+    fn query(&mut self, query: Query<'_>) -> Option<bool> {
+        self.wrapper.query(query)
+    }
+
     fn learn(&mut self, features: &[f64], label: usize, weight: f64) {
         if let Some(classes) = self.wrapper.vote_size() {
             return with_scratch(classes, |vote| self.step(features, label, weight, vote));
@@ -134,6 +145,10 @@ impl<W: Wrapper> Learner for Wrapped<W> {
 
     fn uses_arrivals(&mut self) -> bool {
         self.wrapper.uses_arrivals() || self.base.uses_arrivals()
+    }
+
+    fn as_chunk_learner(&mut self) -> Option<&mut dyn ChunkLearner> {
+        self.base.as_chunk_learner().filter(|_| W::PASSES_BLOCKS)
     }
 
     fn take_alarm(&mut self) -> Option<Signal> {

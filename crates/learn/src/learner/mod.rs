@@ -1,5 +1,6 @@
 //! Online classifiers, in folders by family.
 
+pub(crate) mod active;
 pub(crate) mod baseline;
 pub(crate) mod bayes;
 pub(crate) mod boosting;

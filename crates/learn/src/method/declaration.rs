@@ -64,6 +64,10 @@ pub struct Method {
     /// Whether the method itself needs `predict_on_arrival`. Unless it is declared, a user's method
     /// is assumed to and a built-in one is assumed not to.
     uses_arrivals: Option<bool>,
+    /// Whether the learner has `observe`, and so needs each row's arrival in every run.
+    pub(crate) observes: bool,
+    /// Whether the learner is known to have `query`.
+    pub(crate) queries: bool,
     pub(crate) footprint: fn(&Setup<'_>) -> Footprint,
 }
 
@@ -100,6 +104,8 @@ impl Method {
             needs_scaling: false,
             votes_to_learn: false,
             uses_arrivals: None,
+            observes: false,
+            queries: false,
             footprint: |setup| setup.per_cell(Footprint { nanoseconds: 1.0, bytes: 16.0 }),
         }
     }
@@ -115,6 +121,14 @@ impl Method {
     #[must_use]
     pub fn deterministic(self) -> Self {
         self.random_when(|_| false)
+    }
+
+    /// Declares that the learner has [`observe`](Learner::observe), or needs its rows
+    /// [announced](Learner::announce) even if every label comes at once. A run then makes a call
+    /// for each row, where it would otherwise hand over blocks of them.
+    #[must_use]
+    pub fn observes(self) -> Self {
+        Self { observes: true, ..self.with_arrivals(true) }
     }
 
     /// Numbers the code's behaviour, from 0. Raise it after a change, and the stored results and
@@ -137,6 +151,11 @@ impl Method {
     #[doc(hidden)]
     pub fn with_arrivals(self, is_used: bool) -> Self {
         Self { uses_arrivals: Some(is_used), ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn with_queries(self, queries: bool) -> Self {
+        Self { queries, ..self }
     }
 
     pub(crate) fn uses_arrivals(&self) -> bool {

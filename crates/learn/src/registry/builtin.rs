@@ -1,7 +1,8 @@
 //! A line for each method that comes with the library.
 
 use crate::learner::{
-    baseline, bayes, boosting, context, ensemble, knn, linear, replay, reset, robust, smile, tree,
+    active, baseline, bayes, boosting, context, ensemble, knn, linear, replay, reset, robust,
+    smile, tree,
 };
 use crate::{Method, detector};
 
@@ -48,6 +49,7 @@ pub(super) fn methods() -> Vec<Method> {
         replay::method(),
         robust::method(),
         smile::max::method(),
+        active::method(),
         detector::adwin::method(),
         detector::ddm::method(),
         detector::eddm::method(),

@@ -132,7 +132,7 @@ impl Registry {
     pub(crate) fn calls(&self, spec: &Spec) -> Calls {
         let arrivals = spec.parts().into_iter().any(|part| self.classifier(part).uses_arrivals());
         let blocks_when_late = !arrivals && self.takes_late_labels_in_blocks(spec);
-        Calls { blocks_at_once: true, blocks_when_late, arrivals }
+        Calls { blocks_at_once: !self.observes(spec), blocks_when_late, arrivals }
     }
 
     /// Whether blocks are the faster way to give a learner late labels. They add calls of weight 0,
@@ -168,6 +168,16 @@ impl Registry {
     /// Whether the seed can change the result.
     pub fn is_random(&self, spec: &Spec) -> bool {
         spec.parts().into_iter().any(|part| (self.classifier(part).is_random)(part))
+    }
+
+    /// Whether the method, or a member of it, sees rows before their labels arrive.
+    pub fn observes(&self, spec: &Spec) -> bool {
+        spec.parts().into_iter().any(|part| self.classifier(part).observes)
+    }
+
+    /// Whether the method itself is known to ask for labels.
+    pub fn queries(&self, spec: &Spec) -> bool {
+        self.classifier(spec).queries
     }
 
     /// Whether the method, or a member of it, learns slowly from features that are all tiny.
