@@ -5,11 +5,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::setting::{Count, Delay, Positive, Share};
+use crate::setting::{Count, Delay, OneOrList, Positive, Share};
 use crate::words::counted;
 
 /// The protocol's keys as a user gives them, for a whole experiment or for one dataset.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, clap::Args)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
 pub(crate) struct ProtocolConfig {
     #[arg(skip)]
     pub window: Option<Positive>,
@@ -17,19 +17,19 @@ pub(crate) struct ProtocolConfig {
     /// Give each label only after so many more rows have been predicted or, with --time, after a
     /// duration such as 2h [default: 0]
     #[arg(long, value_name = "ROWS|TIME")]
-    pub delay: Option<Delay>,
+    pub delay: Option<OneOrList<Delay>>,
 
     /// Predict so many rows, then learn the labels that have arrived, and so on [default: 1]
     #[arg(long, value_name = "ROWS")]
-    pub chunk: Option<Positive>,
+    pub chunk: Option<OneOrList<Positive>>,
 
     /// Give a label for only this share of the rows. Every row is still scored [default: 1]
     #[arg(long, alias = "labeled", value_name = "SHARE")]
-    pub labelled: Option<Share>,
+    pub labelled: Option<OneOrList<Share>>,
 
     /// Let each method ask for labels, and grant it at most this share of them
     #[arg(long, value_name = "SHARE")]
-    pub label_budget: Option<Share>,
+    pub label_budget: Option<OneOrList<Share>>,
 
     /// Learn the first so many rows, but do not score them [default: 0]
     #[arg(long, value_name = "ROWS")]
@@ -58,8 +58,8 @@ macro_rules! protocol_setters {
         /// own value wins over the experiment's.
         #[must_use]
         pub fn delay_by(mut self, time: std::time::Duration) -> Self {
-            let seconds = format!("{}s", time.as_secs_f64());
-            self.$($field).+.delay = accept(&mut self.rejected, "delay", seconds);
+            let time = $crate::setting::duration(time);
+            self.$($field).+.delay = accept(&mut self.rejected, "delay", time);
             self
         }
 
@@ -84,6 +84,47 @@ macro_rules! protocol_setters {
         #[must_use]
         pub fn labelled(mut self, share: f64) -> Self {
             self.$($field).+.labelled = accept(&mut self.rejected, "labelled", share);
+            self
+        }
+
+        /// Tries each of these values of [`delay`](Self::delay), with tables of its own.
+        #[must_use]
+        pub fn delays(mut self, rows: impl IntoIterator<Item = u64>) -> Self {
+            let rows = rows.into_iter().map(number);
+            self.$($field).+.delay = $crate::setting::accept_list(&mut self.rejected, "delay", rows);
+            self
+        }
+
+        /// Tries each of these values of [`delay_by`](Self::delay_by), with tables of its own.
+        #[must_use]
+        pub fn delays_by(mut self, times: impl IntoIterator<Item = std::time::Duration>) -> Self {
+            let times = times.into_iter().map($crate::setting::duration);
+            self.$($field).+.delay = $crate::setting::accept_list(&mut self.rejected, "delay", times);
+            self
+        }
+
+        /// Tries each of these values of [`chunk`](Self::chunk), with tables of its own.
+        #[must_use]
+        pub fn chunks(mut self, rows: impl IntoIterator<Item = u64>) -> Self {
+            let rows = rows.into_iter().map(number);
+            self.$($field).+.chunk = $crate::setting::accept_list(&mut self.rejected, "chunk", rows);
+            self
+        }
+
+        /// Tries each of these values of [`label_budget`](Self::label_budget), with tables of its
+        /// own.
+        #[must_use]
+        pub fn label_budgets(mut self, shares: impl IntoIterator<Item = f64>) -> Self {
+            self.$($field).+.label_budget =
+                $crate::setting::accept_list(&mut self.rejected, "label_budget", shares);
+            self
+        }
+
+        /// Tries each of these values of [`labelled`](Self::labelled), with tables of its own.
+        #[must_use]
+        pub fn labelled_shares(mut self, shares: impl IntoIterator<Item = f64>) -> Self {
+            self.$($field).+.labelled =
+                $crate::setting::accept_list(&mut self.rejected, "labelled", shares);
             self
         }
 
@@ -168,9 +209,13 @@ impl Cell {
 }
 
 impl Protocol {
-    /// This protocol, with the keys that `config` gives in place of its own.
+    /// This protocol, with the keys that `config` gives in place of its own. A list is left to
+    /// the planner, which gives each of its values in turn.
     pub(crate) fn with(self, config: &ProtocolConfig) -> Self {
-        let (delay, delay_seconds) = match config.delay {
+        fn one<T: Copy>(given: &Option<OneOrList<T>>) -> Option<T> {
+            if let Some(OneOrList::One(value)) = given { Some(*value) } else { None }
+        }
+        let (delay, delay_seconds) = match one(&config.delay) {
             Some(Delay::Rows(rows)) => (rows, 0.0),
             Some(Delay::Seconds(seconds)) => (0, seconds),
             None => (self.delay, self.delay_seconds),
@@ -178,12 +223,12 @@ impl Protocol {
         Self {
             window: config.window.map_or(self.window, |rows| rows.0),
             delay,
-            labelled: config.labelled.map_or(self.labelled, |share| share.0),
+            labelled: one(&config.labelled).map_or(self.labelled, |share| share.0),
             warm_up: config.warm_up.map_or(self.warm_up, |rows| rows.0),
             delay_seconds,
             has_label_time: self.has_label_time,
-            chunk: config.chunk.map_or(self.chunk, |rows| rows.0),
-            label_budget: config.label_budget.map(|share| share.0).or(self.label_budget),
+            chunk: one(&config.chunk).map_or(self.chunk, |rows| rows.0),
+            label_budget: one(&config.label_budget).map(|share| share.0).or(self.label_budget),
         }
     }
 

@@ -2,6 +2,7 @@
 //! place, whether it comes from a file, a flag, a setter or Python.
 
 use std::fmt;
+use std::str::FromStr;
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -97,8 +98,8 @@ pub(crate) enum Delay {
 setting!(Delay, "a whole number of rows, or a duration such as 90s, 30m, 2h or 1d", |value| {
     // `2M` may stand for minutes, months or millions.
     let has_unit = real(value).is_none() && !value.as_str().is_some_and(|it| it.ends_with('M'));
-    let duration = || quantity(value, TIME_UNITS).filter(|_| has_unit).map(Delay::Seconds);
-    whole(value).map(Delay::Rows).or_else(duration)
+    let seconds = || quantity(value, TIME_UNITS).filter(|_| has_unit).map(Delay::Seconds);
+    whole(value).map(Delay::Rows).or_else(seconds)
 });
 
 /// A duration is written in the largest unit that divides it.
@@ -122,6 +123,51 @@ impl Serialize for Delay {
             Self::Rows(rows) => out.serialize_u64(rows),
             Self::Seconds(_) => out.collect_str(self),
         }
+    }
+}
+
+/// A setting's value, or a list of values that are each to be tried.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub(crate) enum OneOrList<T> {
+    One(T),
+    List(Vec<T>),
+}
+
+impl<T> OneOrList<T> {
+    pub(crate) fn values(&self) -> &[T] {
+        match self {
+            Self::One(value) => std::slice::from_ref(value),
+            Self::List(values) => values,
+        }
+    }
+}
+
+impl<T: TryFrom<Value, Error = Expected>> TryFrom<Value> for OneOrList<T> {
+    type Error = Expected;
+
+    fn try_from(value: Value) -> Result<Self, Expected> {
+        match value {
+            Value::Array(items) => {
+                items.into_iter().map(T::try_from).collect::<Result<_, _>>().map(Self::List)
+            }
+            one => T::try_from(one).map(Self::One),
+        }
+    }
+}
+
+impl<'de, T: TryFrom<Value, Error = Expected>> Deserialize<'de> for OneOrList<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Self::try_from(Value::deserialize(input)?).map_err(de::Error::custom)
+    }
+}
+
+/// A flag takes one value.
+impl<T: FromStr> FromStr for OneOrList<T> {
+    type Err = T::Err;
+
+    fn from_str(text: &str) -> Result<Self, T::Err> {
+        text.parse().map(Self::One)
     }
 }
 
@@ -210,6 +256,11 @@ pub(crate) fn number(count: u64) -> Value {
     i64::try_from(count).map_or(Value::Float(count as f64), Value::Integer)
 }
 
+/// A program's duration as a value.
+pub(crate) fn duration(time: Duration) -> Value {
+    format!("{}s", time.as_secs_f64()).into()
+}
+
 /// The items that a program gave to a setter, as texts.
 pub(crate) fn texts(items: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
     items.into_iter().map(|item| item.to_string()).collect()
@@ -237,6 +288,16 @@ pub(crate) fn accept<T: TryFrom<Value, Error = Expected>>(
             None
         }
     }
+}
+
+/// Converts each of a setter's values as [`accept`] does.
+pub(crate) fn accept_list<T: TryFrom<Value, Error = Expected>>(
+    rejected: &mut Option<Rejected>,
+    key: &'static str,
+    values: impl IntoIterator<Item = impl Into<Value>>,
+) -> Option<OneOrList<T>> {
+    let accepted = values.into_iter().map(|value| accept(rejected, key, value));
+    accepted.collect::<Option<_>>().map(OneOrList::List)
 }
 
 fn read<'de, D: Deserializer<'de>, T, Field: From<T>>(

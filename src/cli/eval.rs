@@ -158,7 +158,7 @@ impl Args {
         };
         let mut experiment = self.read.experiment(&self.data, options);
         experiment.config.seeds = Some(vec![self.seed]);
-        experiment.config.protocol = self.protocol;
+        experiment.config.datasets[0].protocol = self.protocol.clone();
         experiment.config.report.metrics.clone_from(&self.metrics);
         experiment.config.methods = self.methods.iter().map(Into::into).collect();
         experiment

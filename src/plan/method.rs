@@ -39,3 +39,11 @@ pub(crate) struct Swept {
     /// The value as a number or a flag if it is one, and otherwise as the text.
     pub value: serde_json::Value,
 }
+
+impl Swept {
+    /// The values as a name shows them, such as `delay=2h, chunk=100`.
+    pub(crate) fn settings(values: &[Self]) -> String {
+        let setting = |Self { parameter, text, .. }: &Self| format!("{parameter}={text}");
+        Vec::from_iter(values.iter().map(setting)).join(", ")
+    }
+}

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::protocols::{self, Protocols};
 use crate::config::{Checked, KeyPath};
 use crate::outcome::Change;
-use crate::plan::{Listed, portable};
+use crate::plan::{Listed, Swept, portable};
 use crate::protocol::Protocol;
 use crate::setting::{Positive, Table, Value};
 use crate::stream::{DataError, Source, StreamRequest, resolve_path};
@@ -13,6 +14,7 @@ use crate::words::quote;
 use crate::{DatasetConfig, Error, Experiment};
 
 /// One row of the grid, before its data is read.
+#[derive(Clone)]
 pub(crate) struct NamedDataset<'a> {
     pub name: String,
     pub config: &'a DatasetConfig,
@@ -36,6 +38,11 @@ impl NamedDataset<'_> {
         self.config.vary || self.protocol.is_random()
     }
 
+    /// The name without the values that lists of protocol keys added to it.
+    pub(super) fn family(&self) -> &String {
+        self.listed.as_ref().map_or(&self.name, |listed| &listed.family)
+    }
+
     pub(super) fn is_from_function(&self) -> bool {
         !self.seeded.is_empty()
     }
@@ -47,17 +54,48 @@ impl NamedDataset<'_> {
     }
 }
 
-pub(super) fn resolve(experiment: &Experiment) -> Checked<Vec<NamedDataset<'_>>> {
-    let mut datasets = Vec::new();
+/// A named stream, which becomes a dataset for each of its protocols.
+pub(super) struct Family<'a> {
+    stream: NamedDataset<'a>,
+    protocols: Protocols,
+}
+
+pub(super) fn families(experiment: &Experiment) -> Checked<Vec<Family<'_>>> {
+    protocols::check_lists(&experiment.config.protocol, &KeyPath::default())?;
+    let mut families = Vec::new();
     for (position, config) in experiment.config.datasets.iter().enumerate() {
-        datasets.extend(expand(config, &KeyPath::of("datasets").item(position), experiment)?);
+        let at = KeyPath::of("datasets").item(position);
+        let streams = expand(config, &at, experiment)?;
+        let protocols = Protocols::of(config, &at, experiment)?;
+        let family = |stream| Family { stream, protocols: protocols.clone() };
+        families.extend(streams.into_iter().map(family));
     }
     let mut namesakes: BTreeMap<String, Vec<&mut NamedDataset<'_>>> = BTreeMap::new();
-    for dataset in &mut datasets {
-        namesakes.entry(dataset.name.clone()).or_default().push(dataset);
+    for Family { stream, .. } in &mut families {
+        namesakes.entry(stream.name.clone()).or_default().push(stream);
     }
     for group in namesakes.into_values().filter(|group| group.len() > 1) {
         tell_apart(group, experiment.origin.base());
+    }
+    Ok(families)
+}
+
+/// How many datasets the families stand for.
+pub(super) fn count(families: &[Family<'_>]) -> usize {
+    families.iter().map(|family| family.protocols.count()).fold(0, usize::saturating_add)
+}
+
+pub(super) fn resolve<'a>(families: &[Family<'a>]) -> Checked<Vec<NamedDataset<'a>>> {
+    let mut datasets = Vec::new();
+    for Family { stream, protocols } in families {
+        for (protocol, values) in protocols.all() {
+            let mut dataset = NamedDataset { protocol, ..stream.clone() };
+            if !values.is_empty() {
+                dataset.name += &format!(" ({})", Swept::settings(&values));
+                dataset.listed = Some(Listed { family: stream.name.clone(), values });
+            }
+            datasets.push(dataset);
+        }
     }
     let mut taken = BTreeSet::new();
     if let Some(NamedDataset { name, path, .. }) =
@@ -69,11 +107,11 @@ pub(super) fn resolve(experiment: &Experiment) -> Checked<Vec<NamedDataset<'_>>>
     Ok(datasets)
 }
 
-/// The stream of a command or a call that takes just one.
+/// The stream of a command or a call that takes just one. Its protocol is the default.
 pub(crate) fn only_dataset(experiment: &Experiment) -> Result<NamedDataset<'_>, Error> {
-    let mut datasets = resolve(experiment).map_err(|problem| experiment.refuse(problem))?;
-    match datasets.len() {
-        1 => Ok(datasets.remove(0)),
+    let mut families = families(experiment).map_err(|problem| experiment.refuse(problem))?;
+    match families.len() {
+        1 => Ok(families.remove(0).stream),
         files => Err(Error::input(format!("the source matches {files} files; name one"))),
     }
 }
@@ -88,6 +126,9 @@ fn expand<'a>(
     let example = "one such as \"data/traps.csv\"";
     let text = config.source.as_ref().ok_or_else(|| at.missing("source", example))?;
     let given = config.name.as_ref().map(|name| at.key("name").name(name)).transpose()?;
+    if let Some((key, message)) = config.options.conflict() {
+        return Err(at.key(key).problem(experiment.worded(&message)));
+    }
     let path = at.key("source");
     let resolve = |text: &str, frame: &Option<PathBuf>| match frame.clone() {
         Some(file) => Ok((vec![Source::Frame { name: text.to_owned(), file }], false)),
@@ -111,7 +152,6 @@ fn expand<'a>(
         None => resolve(text, &config.frame)?,
     };
     let changes = changes(config, &at.key("change_points"))?;
-    let protocol = Protocol::default().with(&experiment.config.protocol).with(&config.protocol);
     let mut options = config.options.clone();
     if let Some(labels) = &mut options.reading.labels {
         *labels = resolve_path(&labels, experiment.origin.base());
@@ -137,7 +177,7 @@ fn expand<'a>(
             path: path.clone(),
             request,
             seeded: seeded.clone(),
-            protocol,
+            protocol: Protocol::default(),
             listed: None,
             changes: changes.clone(),
             is_named,
@@ -169,7 +209,11 @@ fn changes(config: &DatasetConfig, at: &KeyPath) -> Checked<Option<Vec<Change>>>
                             [5000, 12000], with [first, last] for a gradual drift";
     let Some(list) = &config.change_points else { return Ok(None) };
     let items = list.as_array().ok_or_else(|| at.problem(EXPECTED))?;
-    if config.options.shuffle.is_some() && !items.is_empty() {
+    if config.options.inject.is_some() {
+        return Err(
+            at.problem("`inject` gives the stream its change points; remove `change_points`")
+        );
+    } else if config.options.shuffle.is_some() && !items.is_empty() {
         return Err(at.problem("shuffled rows have no change points; remove one of the two keys"));
     }
     let mut changes = Vec::new();
@@ -210,13 +254,15 @@ fn tell_apart(namesakes: Vec<&mut NamedDataset<'_>>, base: &Path) {
     }
 }
 
-/// The keys that a config sets, but for its name and source, with their values as texts.
+/// The keys that a config sets, with their values as texts. Its name and source are left out, and
+/// so are its lists of protocol values, each of which extends the name later.
 fn given_keys(config: &DatasetConfig) -> BTreeMap<String, String> {
     let table = |config: &DatasetConfig| Table::try_from(config).unwrap_or_default();
     let defaults = table(&DatasetConfig::default());
+    let skipped = [vec!["name", "source"], protocols::listed_keys(&config.protocol)].concat();
     let mut given = BTreeMap::new();
     for (key, value) in table(config) {
-        if !["name", "source"].contains(&&*key) && defaults.get(&key) != Some(&value) {
+        if !skipped.contains(&&*key) && defaults.get(&key) != Some(&value) {
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             let text = if key == "labels" { portable(&text) } else { text };
             given.insert(key, text);

@@ -39,6 +39,18 @@ impl Experiment {
     pub(crate) fn refuse(&self, problem: Problem) -> Error {
         Error::input(self.origin.show(problem))
     }
+
+    /// A message that quotes only keys, with flags in their place if the user gave flags.
+    pub(super) fn worded(&self, message: &str) -> String {
+        if !matches!(self.origin, Origin::OneDataset) {
+            return message.to_owned();
+        }
+        let part = |(at, part): (usize, &str)| match at % 2 {
+            1 => self.options.wording.setting(part),
+            _ => part.to_owned(),
+        };
+        message.split('`').enumerate().map(part).collect()
+    }
 }
 
 impl<'a> Grid<'a> {
@@ -102,7 +114,7 @@ fn resolve<'a>(
         _ => KeyPath::default().missing(key, "one or more"),
     };
     config.datasets.first().ok_or_else(|| missing("datasets", "source"))?;
-    let datasets = datasets::resolve(experiment)?;
+    let families = datasets::families(experiment)?;
     config.methods.first().ok_or_else(|| missing("methods", "spec"))?;
     let members = methods::resolve(experiment, registry)?;
     let mut plan = Plan {
@@ -117,7 +129,8 @@ fn resolve<'a>(
         keep_models: config.keep_models,
         ..Plan::default()
     };
-    check_size(&plan, datasets.len())?;
+    check_size(&plan, datasets::count(&families))?;
+    let datasets = datasets::resolve(&families)?;
     plan.report = report::check(&config.report, &plan, &datasets)?;
     if let Some(tuned) = config.methods.iter().position(|method| !method.tune.is_empty()) {
         let at = KeyPath::of("methods").item(tuned).key("tune");
@@ -162,13 +175,23 @@ fn check_tuning(
              score of the predictions first"
         ));
     }
-    match datasets.iter().find(|one| one.protocol.warm_up <= one.protocol.delay + 1) {
-        Some(NamedDataset { name, .. }) => Err(format!(
-            "`tune` chooses on the warm-up rows, and on {name} no label arrives during those; \
-             set `warm_up`, to well above any `delay`"
-        )),
-        None => Ok(()),
+    for NamedDataset { name, protocol, .. } in datasets {
+        // The first label has to arrive, and then a chunk of rows has to be predicted with it.
+        let needed = protocol.chunk_end(protocol.delay + 1).saturating_add(protocol.chunk);
+        if protocol.warm_up < needed {
+            let problem = match protocol.chunk {
+                1 => {
+                    "no label arrives during those; set `warm_up`, to well above any `delay`".into()
+                }
+                _ => format!(
+                    "no whole chunk of those follows the first labels; set `warm_up`, to well \
+                     above {needed}"
+                ),
+            };
+            return Err(format!("`tune` chooses on the warm-up rows, and on {name} {problem}"));
+        }
     }
+    Ok(())
 }
 
 /// Sorts the names in the option `only` into datasets' and methods'.
@@ -178,15 +201,15 @@ fn only(
     datasets: &[NamedDataset<'_>],
 ) -> Result<[Vec<String>; 2], Error> {
     let options = &experiment.options;
-    let datasets = Vec::from_iter(datasets.iter().map(|dataset| &dataset.name));
     let methods = Vec::from_iter(report::method_and_family_names(plan));
-    let either = Directory::new("method or dataset", datasets.iter().chain(&methods).copied());
+    let known = report::dataset_and_family_names(datasets).chain(methods.iter().copied());
+    let either = Directory::new("method or dataset", known);
     for name in &options.only {
         let setting = options.wording.setting("only");
         either.check(name).map_err(|message| Error::input(format!("{setting}: {message}")))?;
     }
-    Ok([datasets, methods]
-        .map(|known| options.only.iter().filter(|name| known.contains(name)).cloned().collect()))
+    let methods = options.only.iter().filter(|name| methods.contains(name));
+    Ok([report::members(&options.only, datasets), methods.cloned().collect()])
 }
 
 /// A metric's name becomes a column's name, and a part of files' names.

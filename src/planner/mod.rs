@@ -10,6 +10,7 @@ mod grid;
 mod jobs;
 mod methods;
 mod names;
+mod protocols;
 mod report;
 mod sources;
 mod streams;

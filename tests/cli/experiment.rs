@@ -82,7 +82,7 @@ fn a_bad_experiment_is_refused_at_its_line_and_column_before_any_work() {
         (dataset("source = 'sea'\nlimit = -1"), "6:9", "`limit` must be a whole number from 1"),
         (dataset("source = 'sea'\nlimt = 1"), "6:1", "did you mean `limit`?"),
         (dataset("source = 'sea'\nignore = [1, [2]]"), "6:14", "a text, a number or a list"),
-        (dataset("source = 'sea'\ndelay = [1]"), "6:9", "`delay` must be a whole number"),
+        (dataset("source = 'sea'\ndelay = [1.5]"), "6:10", "`delay` must be a whole number"),
         (dataset("source = 5"), "5:10", "`source` must be a text in quotes"),
         ("[datasets]\nsource = 'sea'".to_owned(), "1:1", "[[datasets]], in two brackets"),
         (dataset("name = 'x'"), "4:1", "`source` is missing"),

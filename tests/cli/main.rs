@@ -9,6 +9,7 @@ mod first_release;
 mod generate;
 mod inspect;
 mod isolation;
+mod listed_values;
 mod long_grids;
 mod metrics;
 mod paper;
