@@ -4,7 +4,8 @@ use super::columns::aligned;
 use super::progress::Progress;
 use super::read_options::{DownloadOptions, ReadOptions};
 use super::{CommandResult, Context, Status, print};
-use crate::stream::{ColumnMetadata, Metadata};
+use crate::stream::{ColumnMetadata, Metadata, TimeSpan};
+use crate::words::counted;
 use crate::{exec, planner};
 
 const EXAMPLES: &str = "\
@@ -93,12 +94,21 @@ fn overview(metadata: &Metadata) -> Vec<[String; 2]> {
         ("missing values", Some(metadata.missing.to_string())),
         ("target", Some(metadata.target.clone())),
         ("classes", Some(metadata.classes.len().to_string())),
+        ("time", metadata.time_spans.first().map(time_span)),
+        ("label time", metadata.time_spans.get(1).map(time_span)),
         ("scale", Some(metadata.scale.to_string())),
         ("shuffle", metadata.shuffle.map(|seed| format!("seed {seed}"))),
+        ("inject", metadata.inject.as_ref().map(ToString::to_string)),
         ("change points", (!points.is_empty()).then(|| points.join(", "))),
         ("sha256", Some(metadata.sha256.clone())),
     ];
     lines.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])).collect()
+}
+
+fn time_span(TimeSpan { name, range, empty }: &TimeSpan) -> String {
+    let range = range.as_ref().map(|[first, last]| format!("from {first} to {last}"));
+    let never = (*empty > 0).then(|| format!("never in {}", counted(*empty, "row")));
+    Vec::from_iter([name.clone()].into_iter().chain(range).chain(never)).join(", ")
 }
 
 fn values(column: &ColumnMetadata) -> String {

@@ -213,7 +213,10 @@ impl Stream {
     }
 
     fn bytes(&self) -> usize {
-        self.metadata.rows * (size_of::<f64>() * self.metadata.features + size_of::<u32>())
+        let Metadata { rows, features, time_spans, .. } = &self.metadata;
+        rows * (size_of::<f64>() * features
+            + size_of::<u32>()
+            + size_of::<i128>() * time_spans.len())
     }
 
     fn let_go(&self) {

@@ -62,7 +62,7 @@ impl Dataset {
         let max_rows = limit.and_then(|rows| rows.0.try_into().ok()).unwrap_or(usize::MAX);
         let mut table = match source {
             Source::Generator(_) if *reading != Reading::default() => {
-                let message = "a generator takes only the options scale, limit and shuffle";
+                let message = "a generator takes only the options scale, limit, shuffle and inject";
                 return Err(SourceError::new(message).in_source(source.name()));
             }
             Source::Generator(generator) => {
@@ -124,6 +124,7 @@ impl Dataset {
             limit: options.limit.and_then(|rows| rows.0.try_into().ok()),
             shuffle,
             time: info.times.as_ref().map(|times| times.columns.clone()),
+            time_spans: info.times.as_ref().map_or_else(Vec::new, Times::spans),
             inject: options.inject.clone(),
             change_points: info.change_points,
             change_widths: info.change_widths,
@@ -188,7 +189,7 @@ impl Dataset {
         &self.metadata.sha256
     }
 
-    /// A hash of all that learners see: the schema, the values and the labels.
+    /// A hash of all that learners see: the schema, the values, the labels and any times.
     pub(crate) fn fingerprint(&self) -> &str {
         self.fingerprint.get_or_init(|| {
             let mut hasher = Sha256::new();
@@ -199,6 +200,9 @@ impl Dataset {
             }
             hasher.update(bytemuck::cast_slice::<f64, u8>(&self.values));
             hasher.update(bytemuck::cast_slice::<u32, u8>(&self.labels));
+            for times in self.times.iter().flat_map(Times::arrays) {
+                hasher.update(bytemuck::cast_slice::<i128, u8>(times));
+            }
             checksum::hex(hasher)
         })
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Decimal, Injection, RowHashes, Scale, TimeColumns};
+use super::{Decimal, Injection, RowHashes, Scale, TimeColumns, TimeSpan};
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Metadata {
@@ -30,7 +30,12 @@ pub(crate) struct Metadata {
     pub scale: Scale,
     pub limit: Option<usize>,
     pub shuffle: Option<u64>,
+    #[serde(skip)]
     pub time: Option<TimeColumns>,
+    /// The span of the rows' times, and then that of any labels' times.
+    #[serde(rename = "times", skip_serializing_if = "Vec::is_empty")]
+    pub time_spans: Vec<TimeSpan>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub inject: Option<Injection>,
     /// The numbers of rows after which the concept is known to change.
     pub change_points: Vec<usize>,

@@ -33,5 +33,5 @@ pub(crate) use request::StreamRequest;
 pub(crate) use row_hashes::RowHashes;
 pub(crate) use source::{Source, resolve_path};
 pub(crate) use spill::scratch_file;
-pub(crate) use times::{NEVER, TimeColumns};
+pub(crate) use times::{NEVER, TimeColumns, TimeSpan};
 pub(crate) use write::Format;

@@ -5,6 +5,7 @@ use super::column::{Column, Context, unbox};
 use super::dictionary::Categories;
 use super::labels::{LABELS_ONLY, Labels};
 use super::roles::{self, Choice, Declaration, Kind, Role};
+use super::time_columns::TimeReader;
 use super::{doubts, features, inference, leaks, warnings};
 use crate::stream::error::{Place, SourceError};
 use crate::stream::metadata::LeftOut;
@@ -29,6 +30,7 @@ pub(super) struct Builder<'a> {
     context: Context<'a>,
     features: Vec<Column>,
     target: Column,
+    times: Option<TimeReader>,
     row: Vec<f64>,
     values: SpillBuffer<f64>,
     labels: SpillBuffer<u32>,
@@ -45,6 +47,8 @@ impl<'a> Builder<'a> {
         notation: Notation,
     ) -> Result<Self, SourceError> {
         let wording = request.wording;
+        limits::check_columns(columns.len())?;
+        let times = TimeReader::claim(&mut columns, request.reading, wording)?;
         roles::assign(&mut columns, request.reading, wording)?;
         let has_labels_file = matches!(request.labels, Labels::SeparateFile(_));
         let (position, target_choice) = if has_labels_file {
@@ -83,6 +87,7 @@ impl<'a> Builder<'a> {
             row: vec![0.0; features.len()],
             features,
             target,
+            times,
             values: SpillBuffer::new(),
             labels: SpillBuffer::new(),
             unlabelled_after: SpillBuffer::new(),
@@ -99,7 +104,13 @@ impl<'a> Builder<'a> {
 
     /// The positions of the columns that [`Builder::push`] asks for.
     pub(super) fn positions(&self) -> impl Iterator<Item = usize> {
-        self.features.iter().chain([&self.target]).map(|column| column.position)
+        let columns = self.features.iter().chain([&self.target]);
+        columns.map(|column| column.position).chain(self.time_positions())
+    }
+
+    /// The positions of the columns of times.
+    pub(super) fn time_positions(&self) -> impl Iterator<Item = usize> {
+        self.times.iter().flat_map(TimeReader::positions)
     }
 
     /// Whether to go on reading. With a separate file of labels, rows past the limit are still
@@ -133,6 +144,9 @@ impl<'a> Builder<'a> {
         for (value, column) in self.row.iter_mut().zip(&mut self.features) {
             *value = column.read(cell(column.position), &mut self.context)?;
         }
+        if let Some(times) = &mut self.times {
+            times.push(&cell, &self.context)?;
+        }
         self.rows += 1;
         limits::check_values(self.rows, self.row.len())?;
         self.values.extend(&self.row)?;
@@ -157,6 +171,11 @@ impl<'a> Builder<'a> {
             _ => {}
         }
         info.unlabelled_after = Some(self.unlabelled_after.finish()?);
+        if let Some(reader) = self.times {
+            let (times, warning) = reader.finish(wording)?;
+            info.times = Some(times);
+            info.warnings.extend(warning);
+        }
         let classes = inference::classes(&target, &context)?;
         let mut labels = self.labels.finish()?;
         let mut values = self.values.finish()?;

@@ -1,6 +1,7 @@
 //! Recognises numbers, missing values and dates in the text of one cell.
 
 use crate::stream::Decimal;
+use crate::stream::times::Clock;
 use crate::words::is_among;
 
 /// One value, as a format hands it over.
@@ -11,6 +12,8 @@ pub(super) enum Cell<'a> {
     /// An integer is kept exact, since as a category it needs the digits that a float would lose.
     Integer(i128),
     Text(&'a str),
+    /// A typed time in nanoseconds. Only a column of times has such cells.
+    Time(i128, Clock),
     /// A value that a sparse row leaves out, which means 0 or the first declared category.
     Omitted,
 }

@@ -5,7 +5,7 @@
 
 use super::cell::{self, Notation};
 use super::dictionary::{Categories, Dictionary};
-use super::roles::{Declaration, Kind};
+use super::roles::{Declaration, Kind, shown_name};
 use crate::stream::Reading;
 use crate::stream::error::Place;
 use crate::words::Wording;
@@ -92,7 +92,7 @@ impl Column {
             }
         }
         Self {
-            name: if name.is_empty() { format!("column {}", position + 1) } else { name },
+            name: shown_name(name, position),
             position,
             takes_numbers: !is_target
                 && !matches!(kind, Kind::Text | Kind::Nominal | Kind::Listed(_)),

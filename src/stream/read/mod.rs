@@ -23,6 +23,8 @@ mod lines;
 mod names;
 mod parse;
 mod roles;
+mod time_columns;
+mod time_text;
 mod unpack;
 mod warnings;
 

@@ -18,7 +18,7 @@ impl Column {
             Cell::Number(number) => Some(number),
             Cell::Integer(number) => Some(number as f64),
             Cell::Omitted => Some(0.0),
-            Cell::Missing => None,
+            Cell::Missing | Cell::Time(..) => None,
         };
         match number.filter(is_within_limit) {
             Some(number) => Ok(self.accept(number, context)),

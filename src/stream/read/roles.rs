@@ -3,8 +3,8 @@
 use smile_learn::internal::did_you_mean;
 
 use super::names::is_target_name;
+use crate::stream::Reading;
 use crate::stream::error::{SourceError, quote_some};
-use crate::stream::{Reading, limits};
 use crate::words::{Wording, quote};
 
 /// A column as its format declares it.
@@ -16,12 +16,19 @@ pub(super) struct Declaration {
     pub role: Role,
     /// Whether the user gave the column its type.
     pub is_typed: bool,
+    /// The strftime pattern that the file declares for a column of dates.
+    pub time_format: Option<String>,
 }
 
 impl Declaration {
     pub(super) fn new(name: &str, kind: Kind) -> Self {
-        Self { name: name.to_owned(), kind, role: Role::Any, is_typed: false }
+        Self { name: name.to_owned(), kind, role: Role::Any, is_typed: false, time_format: None }
     }
+}
+
+/// A column's name in messages and results. An unnamed column is called by its position.
+pub(super) fn shown_name(name: String, position: usize) -> String {
+    if name.is_empty() { format!("column {}", position + 1) } else { name }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +71,10 @@ pub(in crate::stream) enum Choice {
 }
 
 pub(super) const IGNORED: &str = "ignored on request";
+pub(super) const ROW_TIMES: &str = "it says when each row arrives";
+pub(super) const LABEL_TIMES: &str = "it says when each label arrives";
+/// The reasons for which the user has had a column left out.
+pub(super) const REQUESTED: [&str; 3] = [IGNORED, ROW_TIMES, LABEL_TIMES];
 pub(super) const INDEX: &str = "an exported row index";
 pub(super) const DATES: &str = "dates or times";
 pub(super) const STRING_ATTRIBUTE: &str = "a string attribute";
@@ -74,7 +85,6 @@ pub(super) fn assign(
     reading: &Reading,
     wording: Wording,
 ) -> Result<(), SourceError> {
-    limits::check_columns(columns.len())?;
     let mut options = vec![None; columns.len()];
     let lists =
         [("ignore", &reading.ignore), ("nominal", &reading.nominal), ("numeric", &reading.numeric)];
@@ -83,7 +93,7 @@ pub(super) fn assign(
     {
         let setting = wording.setting(option);
         for index in find_each(columns, wanted, &setting)? {
-            let Declaration { name, kind, role, is_typed } = &mut columns[index];
+            let Declaration { name, kind, role, is_typed, .. } = &mut columns[index];
             *is_typed = true;
             let refuse = |message: String| Err(SourceError::new(message).in_column(name));
             if let Some(other) = options[index].replace(option).filter(|&other| other != option) {
@@ -116,7 +126,10 @@ pub(super) fn target(
     wording: Wording,
 ) -> Result<(usize, Choice), SourceError> {
     let setting = wording.setting("target");
-    let is_excluded = |role| matches!(role, Role::Unusable(IGNORED) | Role::Excluded(INDEX));
+    let is_excluded = |role| match role {
+        Role::Unusable(reason) => REQUESTED.contains(&reason),
+        other => other == Role::Excluded(INDEX),
+    };
     let usable = (0..columns.len()).filter(|&at| !is_excluded(columns[at].role));
     let named: Vec<usize> =
         usable.clone().filter(|&at| is_target_name(&columns[at].name)).collect();
@@ -150,7 +163,11 @@ fn find_each(
 }
 
 /// Finds one column by its exact name, or else by its name in any case, or else by its position.
-fn find(columns: &[Declaration], wanted: &str, setting: &str) -> Result<usize, SourceError> {
+pub(super) fn find(
+    columns: &[Declaration],
+    wanted: &str,
+    setting: &str,
+) -> Result<usize, SourceError> {
     let wanted = wanted.trim();
     let width = columns.len();
     let matching = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {

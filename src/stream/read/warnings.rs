@@ -5,7 +5,7 @@ use super::column::{Column, Context};
 use super::dictionary::{Categories, Merger};
 use super::inference::{ENOUGH_ROWS, are_dates};
 use super::names::Name;
-use super::roles::{IGNORED, STRING_ATTRIBUTE};
+use super::roles::{DATES, REQUESTED, STRING_ATTRIBUTE};
 use crate::stream::error::{self, list_some};
 use crate::stream::metadata::LeftOut;
 use crate::stream::table::TableInfo;
@@ -111,11 +111,14 @@ pub(super) fn about_classes(
 }
 
 pub(super) fn about_left_out(info: &TableInfo, wording: Wording) -> Vec<String> {
-    let unasked = info.left_out.iter().filter(|column| column.reason != IGNORED);
+    let unasked = info.left_out.iter().filter(|column| !REQUESTED.contains(&column.reason));
     let describe = |LeftOut { name, reason }: &LeftOut| {
         let warning = format!("{} is left out: {reason}", error::column(name));
         if *reason == STRING_ATTRIBUTE {
             format!("{warning} ({} keeps it)", wording.setting("nominal"))
+        } else if *reason == DATES && info.times.is_none() {
+            let time = wording.setting("time");
+            format!("{warning}; if they say when each row arrives, give the column to {time}")
         } else {
             warning
         }

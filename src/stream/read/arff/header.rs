@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::keel;
 use super::tokens::{self, Split};
+use super::{date_pattern, keel};
 use crate::stream::error::SourceError;
 use crate::stream::limits;
 use crate::stream::read::builder::Request;
@@ -20,6 +20,12 @@ const RELATIONAL: Role = Role::Unusable("a relational attribute");
 pub(super) fn keyword(line: &str) -> String {
     let word = line.chars().take_while(|&symbol| symbol == '@' || symbol.is_ascii_alphabetic());
     word.take(20).map(|symbol| symbol.to_ascii_lowercase()).collect()
+}
+
+/// The pattern that follows `date` in an attribute's type, if there is one.
+fn time_format(kind: &str) -> Option<String> {
+    let rest = (keyword(kind) == "date").then(|| kind["date".len()..].trim_ascii())?;
+    date_pattern::to_strftime(&tokens::first(rest, Split::Commas).ok()?.0.text)
 }
 
 #[derive(Default)]
@@ -80,10 +86,15 @@ impl Header {
             "@attribute" => {
                 let (name, kind) = tokens::first(rest, Split::CommasAndSpaces)?;
                 let name = cell::clean(&name.text);
+                let time_format = time_format(kind.trim_ascii());
                 let (kind, role) =
                     self.kind(name, kind.trim_ascii()).map_err(|error| error.in_column(name))?;
                 if self.depth == 0 {
-                    self.columns.push(Declaration { role, ..Declaration::new(name, kind) });
+                    self.columns.push(Declaration {
+                        role,
+                        time_format,
+                        ..Declaration::new(name, kind)
+                    });
                 }
                 self.depth += usize::from(role == RELATIONAL);
             }

@@ -1,5 +1,6 @@
 //! Weka's ARFF, dense and sparse, and KEEL's form of it.
 
+mod date_pattern;
 mod header;
 mod keel;
 mod tokens;

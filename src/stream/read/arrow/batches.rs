@@ -5,6 +5,7 @@ use std::fs::File;
 
 use super::cells::cells;
 use super::part::Part;
+use super::times::time_cells;
 use crate::panics;
 use crate::stream::error::{Place, SourceError};
 use crate::stream::read::builder::{Builder, Request};
@@ -51,6 +52,8 @@ impl<'a> Batches<'a> {
         let Self { builder, names } = &mut self;
         let mut wanted: Vec<usize> = builder.positions().filter(|&at| at < names.len()).collect();
         wanted.sort_unstable();
+        wanted.dedup();
+        let timed = Vec::from_iter(builder.time_positions());
         let mut slots = vec![0; names.len()];
         for (slot, &position) in wanted.iter().enumerate() {
             slots[position] = slot;
@@ -61,7 +64,11 @@ impl<'a> Batches<'a> {
             && let Some(batch) = batches.next().transpose().map_err(damaged)?
         {
             let columns = batch.columns().iter().zip(&wanted).map(|(array, &position)| {
-                cells(array).ok_or_else(|| unreadable(&names[position], wording))
+                let name = &names[position];
+                match timed.contains(&position) {
+                    true => time_cells(array).ok_or_else(|| timeless(name)),
+                    false => cells(array).ok_or_else(|| unreadable(name, wording)),
+                }
             });
             let columns = columns.collect::<Result<Vec<_>, _>>()?;
             for row in 0..batch.num_rows() {
@@ -79,6 +86,11 @@ fn unreadable(column: &str, wording: Wording) -> SourceError {
         "it holds neither numbers nor UTF-8 texts; leave it out with {ignore}"
     ))
     .in_column(column)
+}
+
+fn timeless(column: &str) -> SourceError {
+    SourceError::new("it holds no times; name a column of timestamps, dates, texts or numbers")
+        .in_column(column)
 }
 
 fn damaged(error: impl Display) -> SourceError {

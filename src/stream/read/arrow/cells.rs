@@ -40,17 +40,26 @@ pub(super) fn cells(array: &dyn Array) -> Option<Cells<'_>> {
         DataType::LargeBinary => texts(array.as_binary::<i64>())?,
         DataType::BinaryView => texts(array.as_binary_view())?,
         _ if array.logical_null_count() == array.len() => Box::new(|_| Cell::Missing),
-        DataType::Dictionary(..) => {
-            let dictionary = array.as_any_dictionary();
-            let keys = dictionary.normalized_keys();
-            let values = cells(dictionary.values())?;
-            Box::new(move |row| if array.is_null(row) { Cell::Missing } else { values(keys[row]) })
-        }
+        DataType::Dictionary(..) => looked_up(array, cells)?,
         _ => return None,
     })
 }
 
-fn each<'a, A: ArrayAccessor + 'a>(array: A, cell: impl Fn(A::Item) -> Cell<'a> + 'a) -> Cells<'a> {
+/// Reads a dictionary array, whose values are read by `read`.
+pub(super) fn looked_up(
+    array: &dyn Array,
+    read: fn(&dyn Array) -> Option<Cells<'_>>,
+) -> Option<Cells<'_>> {
+    let dictionary = array.as_any_dictionary();
+    let keys = dictionary.normalized_keys();
+    let values = read(dictionary.values())?;
+    Some(Box::new(move |row| if array.is_null(row) { Cell::Missing } else { values(keys[row]) }))
+}
+
+pub(super) fn each<'a, A: ArrayAccessor + 'a>(
+    array: A,
+    cell: impl Fn(A::Item) -> Cell<'a> + 'a,
+) -> Cells<'a> {
     let nulls = array.nulls().cloned();
     let is_null = move |row| nulls.as_ref().is_some_and(|nulls| nulls.is_null(row));
     Box::new(move |row| if is_null(row) { Cell::Missing } else { cell(array.value(row)) })

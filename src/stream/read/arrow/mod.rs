@@ -4,5 +4,6 @@ mod batches;
 mod cells;
 pub(super) mod folder;
 mod part;
+mod times;
 
 pub(super) use batches::Batches;
