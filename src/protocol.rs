@@ -177,6 +177,11 @@ fn is_one(rows: &u64) -> bool {
     *rows == 1
 }
 
+/// A share in percent, without the error of the multiplication.
+pub(crate) fn percent(share: f64) -> f64 {
+    (share * 1e10).round() / 1e8
+}
+
 impl Default for Protocol {
     fn default() -> Self {
         Self {
@@ -277,7 +282,6 @@ impl Protocol {
     /// What a report says of the protocol: a clause for each key, or `None` where it has no effect.
     pub(crate) fn clauses(&self) -> Vec<Option<String>> {
         let rows = |count: u64| counted(count as usize, "row");
-        let percent = |share: f64| (share * 1e10).round() / 1e8;
         let late = |delay: String| Some(format!("Labels arrive with a delay of {delay}"));
         let delay = match self.delay {
             _ if self.has_label_time => Some("Each label arrives at a time of its own".to_owned()),

@@ -125,12 +125,12 @@ class Results:
 
     @property
     def ranks(self) -> pd.DataFrame:
-        """A row for each metric and method."""
+        """A row for each metric, `listed` value of the protocol, and method."""
         return self._ranks_and_tests[0]
 
     @property
     def tests(self) -> pd.DataFrame:
-        """A row for each metric, test and pair of methods."""
+        """A row for each metric, `listed` value of the protocol, test and pair of methods."""
         return self._ranks_and_tests[1]
 
     def predictions(self, job_id: str) -> pd.DataFrame:
@@ -182,7 +182,8 @@ class Results:
 
         Args:
             metric: What the cells hold. The default is the experiment's first metric.
-            table: One of the experiment's `tables`.
+            table: One of the experiment's `tables`, or listed values, or both, as in
+                "Trees, label_budget=0.1". The default is the first.
             methods: The methods or sweeps to show, in order. They are ranked among themselves.
             caption: Plain text in place of the description and the protocol. The notes on what was
                 left out still follow it.
@@ -200,6 +201,35 @@ class Results:
     ) -> Figure:
         """The critical-difference diagram or, with one dataset, the scores themselves."""
         return Figure(*self._standings(metric, options).diagram(table))
+
+    def listed_figure(
+        self,
+        metric: str | None = None,
+        table: str | None = None,
+        *,
+        dataset: str | None = None,
+        **options: "Unpack[ReportOptions]",
+    ) -> Figure:
+        """The scores against a list of `delay`, `labelled`, `chunk` or `label_budget` values.
+
+        Args:
+            metric: What is drawn. The default is the experiment's first metric.
+            table: One of the experiment's `tables`. With several lists, the values of the shorter
+                ones follow, as in "Trees, delay=100". The default is the first.
+            dataset: A dataset's plain name. The default is the mean over the datasets.
+        """
+        return Figure(*self._standings(metric, options).trend_figure(table, dataset))
+
+    def listed_latex(
+        self,
+        metric: str | None = None,
+        table: str | None = None,
+        *,
+        dataset: str | None = None,
+        **options: "Unpack[ReportOptions]",
+    ) -> str:
+        """The numbers of `listed_figure` as a table, with the mean ranks."""
+        return self._standings(metric, options).trend_latex(table, dataset)
 
     def trace_figure(
         self,

@@ -111,6 +111,27 @@ impl Standings {
         self.overview(|overview| overview.diagram(table)).map_err(Error::input)
     }
 
+    /// The figure of the scores against the listed values of a key of the protocol.
+    pub fn trend_figure(
+        &self,
+        table: Option<&str>,
+        dataset: Option<&str>,
+    ) -> Result<RenderedFigure, Error> {
+        self.report()?.trend_figure(table, dataset).map_err(Error::input)
+    }
+
+    /// The LaTeX table of the numbers in that figure.
+    pub fn trend_latex(&self, table: Option<&str>, dataset: Option<&str>) -> Result<String, Error> {
+        self.report()?.trend_latex(table, dataset).map_err(Error::input)
+    }
+
+    fn report(&self) -> Result<Report<'_>, Error> {
+        match &self.0 {
+            Ranked::Results(results, options) => Ok(Report::new(results, options)),
+            Ranked::Table(_) => Err(Error::input("only an experiment's results have a protocol")),
+        }
+    }
+
     /// The ranks and the tests, as Parquet.
     pub fn ranks_and_tests(&self) -> [Vec<u8>; 2] {
         match &self.0 {

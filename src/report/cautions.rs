@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::listed;
 use super::scores::RunGrid;
 use super::subset::Subset;
 use super::words::{list, list_in_full};
@@ -21,8 +22,10 @@ pub(super) fn warnings(grid: &RunGrid<'_>) -> Vec<String> {
     let learners = || {
         methods.iter().enumerate().filter(|(_, m)| !matches!(&*m.spec, "no_change" | "majority"))
     };
-    let mut warnings = Vec::new();
-    for (d, dataset) in datasets.iter().enumerate() {
+    // Each stream's faults, each with the datasets of the listed values for which it holds.
+    let mut found: Vec<(usize, String, Vec<usize>)> = Vec::new();
+    let firsts = listed::first_of_each(&grid.results.plan);
+    for (d, &first) in firsts.iter().enumerate() {
         let at_chance = |m| kappa.oriented_mean(d, m).is_some_and(|kappa| kappa <= CHANCE_KAPPA);
         let below = |m| temporal.oriented_mean(d, m).is_some_and(|kappa| kappa < 0.0);
         let faults: [(&str, &dyn Fn(usize) -> bool); 2] = [
@@ -34,15 +37,25 @@ pub(super) fn warnings(grid: &RunGrid<'_>) -> Vec<String> {
                 learners().filter(|(m, _)| has_it(*m)).map(|(_, m)| &m.name).collect();
             if !names.is_empty() {
                 let verb = if names.len() == 1 { "is" } else { "are" };
-                warnings.push(format!(
-                    "On {}, {} {verb} {fault}.",
-                    dataset.name,
-                    list_in_full(names)
-                ));
+                let fault = format!("{} {verb} {fault}", list_in_full(names));
+                match found.iter_mut().find(|known| (known.0, &known.1) == (first, &fault)) {
+                    Some((.., holding)) => holding.push(d),
+                    None => found.push((first, fault, vec![d])),
+                }
             }
         }
     }
-    warnings
+    let warning = |(first, fault, holding): (usize, String, Vec<usize>)| {
+        let values = match holding[..] {
+            [only] => return format!("On {}, {fault}.", datasets[only].name),
+            _ if holding.len() == firsts.iter().filter(|&&own| own == first).count() => {
+                "every listed value".to_owned()
+            }
+            _ => listed::in_words(holding.iter().map(|&d| &*grid.listed[d])),
+        };
+        format!("On {} with {values}, {fault}.", listed::family(&datasets[first]))
+    };
+    found.into_iter().map(warning).collect()
 }
 
 /// What the reader warned of, as a sentence for each dataset and warning.
@@ -69,7 +82,7 @@ pub(super) fn missing_scores(
         list(metrics.iter().filter(|metric| test(metric)).map(|metric| &metric.label))
     };
     let datasets = |test: fn(&PlannedDataset) -> bool| {
-        let found = subset.planned_datasets(&grid.results.plan).filter(|one| test(one));
+        let found = subset.planned_datasets(&grid.plain).filter(|one| test(one));
         list(found.map(|dataset| &dataset.name))
     };
     let any_run = |test: &dyn Fn(&Run) -> bool| {

@@ -7,7 +7,6 @@ use super::findings::findings;
 use super::render::{Block, Captioned, html, latex, markdown};
 use super::section::Section;
 use super::stems::Stems;
-use super::subset::Subset;
 use super::{export, pair_table, tables};
 use crate::config::Width;
 use crate::parallel;
@@ -93,7 +92,8 @@ impl Document {
     }
 
     pub(super) fn section(&mut self, section: &Section, names_metric: bool) {
-        let Section { subset: Subset { name, .. }, ranking, .. } = section;
+        let Section { subset, ranking, .. } = section;
+        let name = &subset.title();
         let measure = &ranking.scores.measure;
         self.heading(&match name.is_empty() {
             true => measure.label.clone(),

@@ -11,9 +11,11 @@ use super::render::{Block, Captioned, terminal};
 use super::scores::RunGrid;
 use super::section::Section;
 use super::subset::{Subset, named_methods};
+use super::trends::Trends;
 use super::words::list;
 use super::{
-    LatexChoices, Options, cautions, export, figure, protocol, run_tables, tables, traces,
+    LatexChoices, Options, RenderedFigure, captions, cautions, export, figure, listed, protocol,
+    run_tables, tables, traces,
 };
 use crate::metric::{ACCURACY, MetricInfo};
 use crate::store::{ParquetTable, Results, StoreError};
@@ -25,25 +27,39 @@ use crate::{checksum, parallel};
 const PUBLISHED_DECIMALS: usize = 4;
 const MISSING: &str = "Runs without a result";
 const DATA: &str = "Warnings about the data";
+const FIRST_VALUES: &str = "Curves, traces and classes are shown with the first of each dataset's \
+                            listed values. The Parquet tables have them for every value.";
 const PROTOCOL: &str = "Protocol";
 
 pub(crate) struct Report<'a> {
     grid: RunGrid<'a>,
     options: &'a Options,
     whole: Subset,
-    subsets: Vec<Subset>,
-    /// A section for each metric and subset, ordered by metric first.
+    /// The whole grid, in a subset for each of the listed values.
+    by_listed: Vec<Subset>,
+    tables: Vec<Subset>,
+    /// The datasets whose curves, traces and classes are shown.
+    detailed: Vec<usize>,
+    /// A section for each metric, table and listed value, in that order.
     sections: Vec<Section>,
 }
 
 impl<'a> Report<'a> {
     pub(crate) fn new(results: &'a Results, options: &'a Options) -> Self {
         let grid = RunGrid::new(results);
-        let subsets = Subset::all(&results.plan);
+        let tables = Subset::tables(&results.plan);
+        let subsets = Vec::from_iter(tables.iter().flat_map(|table| table.by_listed(&grid.listed)));
         let sections =
             options.metrics.iter().flat_map(|metric| sections(&grid, &subsets, metric, options));
-        let whole = Subset::whole(results.plan.datasets.len(), results.plan.methods.len());
-        Self { sections: sections.collect(), grid, options, whole, subsets }
+        Self {
+            sections: sections.collect(),
+            whole: grid.whole(),
+            by_listed: grid.by_listed(),
+            detailed: listed::firsts(&results.plan),
+            grid,
+            options,
+            tables,
+        }
     }
 
     /// The tables and the findings of the tests, for a terminal that is `width` columns wide.
@@ -53,12 +69,37 @@ impl<'a> Report<'a> {
             blocks.push(Block::Table(tables::scores(section)));
             blocks.push(Block::List(findings(&section.ranking)));
         }
+        blocks.extend(self.trends().blocks(false));
         blocks.extend(self.remarks());
         terminal::render(&blocks, width)
     }
 
     pub(crate) fn overview(&self) -> Overview<'_> {
-        Overview { sections: &self.sections, width: self.options.width, remarks: self.remarks() }
+        let mut remarks = self.trends().blocks(true);
+        remarks.extend(self.remarks());
+        Overview { sections: &self.sections, width: self.options.width, remarks }
+    }
+
+    fn trends(&self) -> Trends<'_> {
+        Trends::new(&self.grid, self.options)
+    }
+
+    /// The figure of the scores against the listed values, on one dataset or as the mean over all.
+    pub(crate) fn trend_figure(
+        &self,
+        table: Option<&str>,
+        dataset: Option<&str>,
+    ) -> Result<RenderedFigure, String> {
+        self.trends().chosen_figure(table, dataset).map(Into::into)
+    }
+
+    /// The LaTeX table of the numbers in [`trend_figure`](Self::trend_figure).
+    pub(crate) fn trend_latex(
+        &self,
+        table: Option<&str>,
+        dataset: Option<&str>,
+    ) -> Result<String, String> {
+        self.trends().chosen_latex(table, dataset)
     }
 
     /// The LaTeX of one table, in which the chosen methods are ranked among themselves.
@@ -73,7 +114,7 @@ impl<'a> Report<'a> {
     }
 
     pub(crate) fn ranks_and_tests(&self) -> [ParquetTable; 2] {
-        ranks_and_tests(&self.rankings())
+        ranks_and_tests(&Vec::from_iter(&self.rankings()))
     }
 
     fn remarks(&self) -> Vec<Block> {
@@ -90,8 +131,8 @@ impl<'a> Report<'a> {
     fn lists(&self) -> [(&'static str, Vec<String>); 3] {
         let results = self.grid.results;
         [
-            (PROTOCOL, protocol::in_full(&results.plan, &self.whole)),
-            (DATA, cautions::about_data(&results.plan, &self.whole)),
+            (PROTOCOL, captions::for_page(&self.grid, &self.by_listed)),
+            (DATA, captions::about_data(&self.grid, &self.whole)),
             (MISSING, cautions::missing_runs(results)),
         ]
     }
@@ -104,18 +145,26 @@ impl<'a> Report<'a> {
     /// Writes the ranks, tests, documents and figures into the results folder.
     pub(crate) fn write(&self, dir: &Path) -> Result<(), StoreError> {
         let rankings = self.rankings();
-        let [ranks, tests] = ranks_and_tests(&rankings);
+        let [ranks, tests] = ranks_and_tests(&Vec::from_iter(&rankings));
         ranks.write(&dir.join("ranks.parquet"))?;
         tests.write(&dir.join("tests.parquet"))?;
         self.document(&rankings).write(dir, Some(&fingerprint(&self.grid)))
     }
 
-    /// A ranking of all the methods by each metric.
+    /// A ranking of all the methods for each metric and listed value, in that order.
     pub(super) fn rankings(&self) -> Vec<Ranking> {
-        parallel::map(&self.grid.results.metrics, |MetricInfo { name, .. }| {
-            let ranking = Ranking::new(self.grid.scores(name), &self.options.for_metric(name));
-            if self.options.metrics.contains(name) { ranking.with_posteriors() } else { ranking }
-        })
+        let by_metric = parallel::map(&self.grid.results.metrics, |MetricInfo { name, .. }| {
+            let (scores, options) = (self.grid.scores(name), self.options.for_metric(name));
+            parallel::map(&self.by_listed, |subset| {
+                let ranking = Ranking::new(scores.select(subset), &options);
+                if self.options.metrics.contains(name) {
+                    ranking.with_posteriors()
+                } else {
+                    ranking
+                }
+            })
+        });
+        by_metric.into_iter().flatten().collect()
     }
 
     pub(super) fn document(&self, rankings: &[Ranking]) -> Document {
@@ -126,6 +175,7 @@ impl<'a> Report<'a> {
             document.list(heading, items);
         }
         document.list("Warnings", self.warnings());
+        self.trends().add_to(&mut document);
         for section in &self.sections {
             document.section(section, self.options.metrics.len() > 1);
         }
@@ -133,11 +183,14 @@ impl<'a> Report<'a> {
         self.add_classes(&mut document);
 
         document.heading("Every metric");
-        let mut overview = tables::overview(rankings);
-        overview.notes.extend(cautions::missing_scores(&self.grid, &self.whole, &results.metrics));
-        overview.notes.extend(copies(&rankings[0]));
-        overview.protocol = protocol::for_caption(&results.plan, &self.whole);
-        document.table(&["metrics"], overview, export::ranks_csv(rankings));
+        for (at, subset) in self.by_listed.iter().enumerate() {
+            let own = Vec::from_iter(rankings.iter().skip(at).step_by(self.by_listed.len()));
+            let mut overview = Captioned { title: subset.title(), ..tables::overview(&own) };
+            overview.notes.extend(cautions::missing_scores(&self.grid, subset, &results.metrics));
+            overview.notes.extend(copies(own[0]));
+            overview.protocol = captions::for_table(&self.grid, subset);
+            document.table(&["metrics", &subset.listed], overview, export::ranks_csv(&own));
+        }
         self.add_what_was_run(&mut document);
         document
     }
@@ -145,18 +198,19 @@ impl<'a> Report<'a> {
     fn add_what_was_run(&self, document: &mut Document) {
         let results = self.grid.results;
         document.heading("What was run");
-        let protocol = protocol::in_full(&results.plan, &self.whole);
+        let protocol = captions::for_page(&self.grid, &self.by_listed);
         document
             .plain_table(&["datasets"], Captioned { protocol, ..run_tables::datasets(results) });
         if let Some(table) = run_tables::tuning(&self.grid) {
             let protocol = [
                 protocol::tuning_grids(&results.plan),
-                protocol::for_caption(&results.plan, &self.whole),
+                captions::shared(&self.by_listed, |one| captions::for_table(&self.grid, one)),
             ]
             .concat();
             document.plain_table(&["tuning"], Captioned { protocol, ..table });
         }
-        let generated = results.plan.datasets.iter().filter(|dataset| dataset.generator.is_some());
+        let datasets = self.detailed.iter().map(|&d| &self.grid.plain.datasets[d]);
+        let generated = datasets.filter(|dataset| dataset.generator.is_some());
         let sources = generated.map(|dataset| (dataset.name.clone(), dataset.source.clone()));
         let specs =
             results.plan.methods.iter().map(|method| (method.name.clone(), method.spec.clone()));
@@ -168,24 +222,29 @@ impl<'a> Report<'a> {
     fn add_figures(&self, document: &mut Document) {
         let grid = &self.grid;
         let Options { metrics, width, .. } = self.options;
-        let sweeps = metrics
-            .iter()
-            .flat_map(|metric| figure::sweeps(grid.results, &grid.scores(metric), *width));
+        let sweeps =
+            metrics.iter().flat_map(|metric| figure::sweeps(grid, &grid.scores(metric), *width));
         document.figures("Sweeps", sweeps.collect());
         let accuracy = (!metrics.iter().any(|metric| metric == ACCURACY)).then_some(ACCURACY);
         let metrics =
             || metrics.iter().map(String::as_str).chain(accuracy).map(|name| grid.metric(name));
+        if self.detailed.len() < self.whole.datasets.len() {
+            document.heading("Along the streams");
+            document.push(Block::Paragraph(FIRST_VALUES.to_owned()));
+        }
         for metric in metrics() {
-            let curves = figure::curves(grid, metric, &self.subsets, *width);
+            let curves = figure::curves(grid, metric, &self.detailed, &self.tables, *width);
             document.figures(&format!("{} over time", metric.label), curves);
         }
-        traces::add_figures(document, grid, self.options);
-        document.figures("The champion's learners", figure::champions(grid, *width));
+        traces::add_figures(document, grid, &self.detailed, self.options);
+        document
+            .figures("The champion's learners", figure::champions(grid, &self.detailed, *width));
         let scores = metrics().filter(|metric| !metric.is_cost());
-        document.figures(
-            "Cost",
-            scores.filter_map(|one| figure::cost(grid, &one.name, self.options)).collect(),
-        );
+        let costs = scores.flat_map(|metric| {
+            let cost = |subset| figure::cost(grid, &metric.name, subset, self.options);
+            self.by_listed.iter().filter_map(cost)
+        });
+        document.figures("Cost", costs.collect());
     }
 
     fn add_classes(&self, document: &mut Document) {
@@ -194,14 +253,17 @@ impl<'a> Report<'a> {
         if grid.results.runs.iter().any(|run| run.has_confusion()) {
             document.heading("Class by class");
         }
-        for (d, dataset) in grid.results.plan.datasets.iter().enumerate() {
+        for &d in &self.detailed {
+            let own = Subset { datasets: vec![d], ..self.whole.clone() };
             if let Some(figure) = figure::confusion(grid, &leading, d, self.options.width) {
-                document.figure(figure);
+                document.figure(figure.stating(&captions::for_figure(grid, &own)));
             }
             if let Some(table) = run_tables::classes(grid, d) {
-                let own = Subset { datasets: vec![d], ..self.whole.clone() };
-                let protocol = protocol::for_caption(&grid.results.plan, &own);
-                document.plain_table(&["classes", &dataset.name], Captioned { protocol, ..table });
+                let protocol = captions::for_table(grid, &own);
+                document.plain_table(
+                    &["classes", &leading.datasets[d]],
+                    Captioned { protocol, ..table },
+                );
             }
         }
     }
@@ -224,7 +286,8 @@ fn sections(
             subset: subset.clone(),
             ranking: Ranking::new(scores.select(subset), &options).with_posteriors(),
             cautions: missing,
-            protocol: protocol::for_caption(&grid.results.plan, subset),
+            protocol: captions::for_table(grid, subset),
+            figure_protocol: captions::for_figure(grid, subset),
         }
     })
 }
@@ -243,7 +306,11 @@ fn fingerprint(RunGrid { results, origins, .. }: &RunGrid<'_>) -> String {
 
 fn introduction(results: &Results) -> String {
     let methods = counted(results.plan.methods.len(), "method");
-    let datasets = counted(results.plan.datasets.len(), "dataset");
+    let mut datasets = counted(listed::firsts(&results.plan).len(), "dataset");
+    let values = BTreeSet::from_iter(results.plan.datasets.iter().map(listed::values));
+    if values.len() > 1 {
+        datasets += &format!(" under {} protocols", values.len());
+    }
     let versions: BTreeSet<&str> = results.runs.iter().map(|run| &*run.version).collect();
     match versions.is_empty() {
         true => format!("{methods} on {datasets}."),

@@ -17,6 +17,7 @@ use crate::store::ParquetTable;
 struct TestRow<'a> {
     metric: &'a str,
     higher_is_better: bool,
+    listed: Option<&'a str>,
     test: &'static str,
     methods: [Option<&'a str>; 2],
     statistic: Option<f64>,
@@ -29,6 +30,7 @@ struct TestRow<'a> {
 }
 
 const DIRECTION: &str = "higher_is_better";
+const LISTED: &str = "listed";
 const RECORD: [&str; 3] = ["wins", "ties", "losses"];
 const POSTERIOR: [&str; 3] = ["p_better", "p_equivalent", "p_worse"];
 
@@ -38,8 +40,12 @@ fn higher_is_better(ranking: &Ranking) -> bool {
 
 fn test_rows(ranking: &Ranking) -> Vec<TestRow<'_>> {
     let metric = &ranking.scores.measure.key;
-    let blank =
-        TestRow { metric, higher_is_better: higher_is_better(ranking), ..TestRow::default() };
+    let blank = TestRow {
+        metric,
+        higher_is_better: higher_is_better(ranking),
+        listed: ranking.scores.shared_values(),
+        ..TestRow::default()
+    };
     let mut rows = Vec::new();
     if let Ok(tests) = &ranking.comparison.rank_tests {
         let whole = |test, Test { statistic, p }| TestRow {
@@ -81,8 +87,8 @@ fn test_rows(ranking: &Ranking) -> Vec<TestRow<'_>> {
     rows
 }
 
-pub(super) fn tests_parquet(rankings: &[Ranking]) -> ParquetTable {
-    let rows: Vec<TestRow<'_>> = rankings.iter().flat_map(test_rows).collect();
+pub(super) fn tests_parquet(rankings: &[&Ranking]) -> ParquetTable {
+    let rows: Vec<TestRow<'_>> = rankings.iter().copied().flat_map(test_rows).collect();
     let mut table = ParquetTable::default()
         .column("metric", rows.iter().map(|row| row.metric))
         .column("test", rows.iter().map(|row| row.test))
@@ -97,15 +103,19 @@ pub(super) fn tests_parquet(rankings: &[Ranking]) -> ParquetTable {
     for (at, name) in POSTERIOR.iter().enumerate() {
         table = table.column(name, rows.iter().map(|row| row.posterior[at]));
     }
-    table.column(DIRECTION, rows.iter().map(|row| row.higher_is_better))
+    table
+        .column(DIRECTION, rows.iter().map(|row| row.higher_is_better))
+        .column(LISTED, rows.iter().map(|row| row.listed))
 }
 
 /// Pairs each ranking with the position of each of its methods.
-fn ranked_methods(rankings: &[Ranking]) -> impl Iterator<Item = (&Ranking, usize)> {
-    rankings.iter().flat_map(|ranking| (0..ranking.scores.methods.len()).map(move |m| (ranking, m)))
+fn ranked_methods<'a>(rankings: &[&'a Ranking]) -> impl Iterator<Item = (&'a Ranking, usize)> {
+    rankings
+        .iter()
+        .flat_map(|&ranking| (0..ranking.scores.methods.len()).map(move |m| (ranking, m)))
 }
 
-pub(super) fn ranks_parquet(rankings: &[Ranking]) -> ParquetTable {
+pub(super) fn ranks_parquet(rankings: &[&Ranking]) -> ParquetTable {
     let rows = || ranked_methods(rankings);
     ParquetTable::default()
         .column("metric", rows().map(|(ranking, _)| &ranking.scores.measure.key))
@@ -114,6 +124,7 @@ pub(super) fn ranks_parquet(rankings: &[Ranking]) -> ParquetTable {
         .column("mean_score", rows().map(|(ranking, m)| ranking.mean_score(m)))
         .column("datasets", rows().map(|(ranking, _)| ranking.streams.len() as u64))
         .column(DIRECTION, rows().map(|(ranking, _)| higher_is_better(ranking)))
+        .column(LISTED, rows().map(|(ranking, _)| ranking.scores.shared_values()))
 }
 
 /// Puts an apostrophe before a name that a spreadsheet would run as a formula.
@@ -195,16 +206,18 @@ pub(super) fn tests_csv(ranking: &Ranking) -> String {
     )
 }
 
-pub(super) fn ranks_csv(rankings: &[Ranking]) -> String {
+/// The means and mean ranks. They have a column of listed values if there are any.
+pub(super) fn ranks_csv(rankings: &[&Ranking]) -> String {
     let row = |(ranking, m): (&Ranking, usize)| {
         let names = [&*ranking.scores.measure.key, &ranking.scores.methods[m]].map(escape_formula);
         let means = [ranking.mean_rank(m), ranking.mean_score(m)].map(number);
-        names.into_iter().chain(means).chain([higher_is_better(ranking).to_string()]).collect()
+        let listed = ranking.scores.shared_values().map(escape_formula);
+        let direction = higher_is_better(ranking).to_string();
+        names.into_iter().chain(means).chain([direction]).chain(listed).collect()
     };
-    csv(
-        ["metric", "method", "mean_rank", "mean_score", DIRECTION],
-        ranked_methods(rankings).map(row),
-    )
+    let listed = rankings.first().and_then(|one| one.scores.shared_values()).map(|_| LISTED);
+    let head = ["metric", "method", "mean_rank", "mean_score", DIRECTION].into_iter().chain(listed);
+    csv(head, ranked_methods(rankings).map(row))
 }
 
 /// The ranking and its tests as JSON. A test that cannot be run has nulls and a `reason`.

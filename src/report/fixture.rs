@@ -1,8 +1,9 @@
 //! Made-up results, for tests.
 
 use crate::outcome::{Change, ConfusionCell, Outcome};
-use crate::plan::{Plan, PlannedDataset, PlannedMethod, Swept};
+use crate::plan::{Listed, Plan, PlannedDataset, PlannedMethod, Swept};
 use crate::random::Rng;
+use crate::stream::TimeColumns;
 use crate::{CurvePoint, Results, Run, Trace, metric};
 
 const WINDOW: u64 = 1000;
@@ -77,6 +78,27 @@ pub(super) fn results(
         ..Plan::default()
     };
     Results { plan, metrics: metric::columns(&[]), runs, ..Results::default() }
+}
+
+/// Results on two streams with dates, each with the `values` of one listed key.
+pub(super) fn with_list(key: &str, values: &[&str], methods: Vec<PlannedMethod>) -> Results {
+    let listed = |family: &str, text: &str| {
+        let value = Swept { parameter: key.to_owned(), text: text.to_owned(), value: text.into() };
+        Listed { family: family.to_owned(), values: vec![value] }
+    };
+    let all = ["d1", "<d2>"].into_iter().flat_map(|name| values.iter().map(move |it| (name, it)));
+    let names = Vec::from_iter(all.clone().map(|(name, value)| format!("{name} ({key}={value})")));
+    let mut results = results(&Vec::from_iter(names.iter().map(String::as_str)), methods, 2, 30);
+    for (dataset, (family, value)) in results.plan.datasets.iter_mut().zip(all) {
+        dataset.listed = Some(listed(family, value));
+        dataset.time =
+            Some(TimeColumns { time: "t".to_owned(), label_time: None, are_dates: true });
+    }
+    for run in &mut results.runs {
+        let times = run.curve.iter().map(|point| 1.6e9 + point.row.pow(2) as f64 / 50.0).collect();
+        run.outcome = Outcome { times, ..Outcome::clone(&run.outcome) }.into();
+    }
+    results
 }
 
 fn scored(run: Run, level: f64, windows: u64, rng: &mut Rng) -> Run {

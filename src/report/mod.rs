@@ -3,6 +3,7 @@
 //! Runs become a grid of `scores`, and its complete part a `ranking`. From those come the
 //! `findings`, the `tables` and each `figure`, which a `document` gathers and `render` writes out.
 
+mod captions;
 mod cautions;
 mod document;
 mod experiment;
@@ -13,6 +14,7 @@ mod findings;
 mod fixture;
 mod import;
 mod layout;
+mod listed;
 mod measure;
 mod of_results;
 mod of_table;
@@ -33,6 +35,8 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod traces;
+mod trend;
+mod trends;
 mod words;
 
 pub(crate) use experiment::Report;

@@ -26,6 +26,9 @@ pub struct Rank {
     pub datasets: usize,
     /// Whether a higher score ranks better.
     pub higher_is_better: bool,
+    /// The values that the experiment's lists of protocol keys gave these datasets, such as
+    /// `label_budget=0.1`.
+    pub listed: Option<String>,
 }
 
 impl Results {
@@ -35,20 +38,27 @@ impl Results {
     }
 
     /// Ranks the methods by one of the [`metrics`](Self::metrics), the best first. A method with a
-    /// score on half of the datasets or fewer is left out.
+    /// score on half of the datasets or fewer is left out. Each of the listed values of the protocol
+    /// has a ranking of its own, and these follow each other.
     pub fn ranks(&self, metric: &str) -> Result<Vec<Rank>, Error> {
         let options = self.options(&[metric])?;
-        let ranking = Ranking::new(RunGrid::new(self).scores(&options.metrics[0]), &options);
-        let rank = |&column: &usize| {
-            Some(Rank {
-                method: ranking.name(column).to_owned(),
-                mean_rank: ranking.ranks.mean(column),
-                mean_score: ranking.mean_score(ranking.methods[column])?,
-                datasets: ranking.streams.len(),
-                higher_is_better: !ranking.scores.measure.lower_is_better,
-            })
-        };
-        Ok(ranking.order.iter().filter_map(rank).collect())
+        let grid = RunGrid::new(self);
+        let scores = grid.scores(&options.metrics[0]);
+        let mut ranks = Vec::new();
+        for subset in grid.by_listed() {
+            let ranking = Ranking::new(scores.select(&subset), &options);
+            ranks.extend(ranking.order.iter().filter_map(|&column| {
+                Some(Rank {
+                    method: ranking.name(column).to_owned(),
+                    mean_rank: ranking.ranks.mean(column),
+                    mean_score: ranking.mean_score(ranking.methods[column])?,
+                    datasets: ranking.streams.len(),
+                    higher_is_better: !ranking.scores.measure.lower_is_better,
+                    listed: ranking.scores.shared_values().map(str::to_owned),
+                })
+            }));
+        }
+        Ok(ranks)
     }
 
     /// The tables by one metric and the findings of the tests, for a terminal that is `width`

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::import::read_table;
+use super::scores::RunGrid;
 use super::subset::Subset;
-use super::{Options, ReportChoices, Scores, TableOptions, TableReport, cautions};
+use super::{Options, ReportChoices, Scores, TableOptions, TableReport, captions, listed};
 use crate::metric::MetricInfo;
 use crate::{Error, Results};
 
@@ -34,8 +35,9 @@ fn results_folder(file: &Path) -> Option<&Path> {
     if parent.ends_with("tables") { parent.parent() } else { Some(parent) }
 }
 
-/// Adds what a folder knows and its table does not: which datasets are copies, and the direction of
-/// the metric in the file's name. Returns the warnings about those datasets.
+/// Adds what a folder knows and its table does not: which datasets are copies, their listed
+/// values, and the direction of the metric in the file's name. Returns the warnings about those
+/// datasets.
 fn complete_from(
     results: &Results,
     file: &Path,
@@ -43,13 +45,22 @@ fn complete_from(
     table: &TableOptions,
 ) -> Vec<String> {
     let plan = &results.plan;
-    let position = |name: &String| plan.datasets.iter().position(|dataset| dataset.name == *name);
+    // A table of one listed value has the datasets' plain names.
+    let position = |name: &String| {
+        let whole = plan.datasets.iter().position(|dataset| dataset.name == *name);
+        whole.or_else(|| plan.datasets.iter().position(|dataset| listed::family(dataset) == name))
+    };
     let Some(datasets) = scores.datasets.iter().map(position).collect::<Option<Vec<usize>>>()
     else {
         return Vec::new();
     };
     let origins = plan.data_origins();
     scores.origins = datasets.iter().map(|&d| origins[d].clone()).collect();
+    let values = |(&d, name): (&usize, &String)| match &plan.datasets[d] {
+        dataset if dataset.name == *name => listed::values(dataset),
+        _ => String::new(),
+    };
+    scores.listed = datasets.iter().zip(&scores.datasets).map(values).collect();
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let is_named = |metric: &&MetricInfo| name.split(['-', '.']).next() == Some(&metric.name);
     if let Some(metric) = results.metrics.iter().find(is_named)
@@ -57,5 +68,5 @@ fn complete_from(
     {
         scores.measure.lower_is_better = metric.lower_is_better();
     }
-    cautions::about_data(plan, &Subset { datasets, ..Subset::whole(0, 0) })
+    captions::about_data(&RunGrid::new(results), &Subset { datasets, ..Subset::whole(0, 0) })
 }

@@ -8,7 +8,7 @@ use super::render::{Block, html};
 use super::section::Section;
 use super::{RenderedFigure, export, figure, tables};
 use crate::config::Width;
-use crate::store::ParquetTable;
+use crate::store::{ParquetTable, distinct};
 use crate::words::quote;
 
 pub(crate) struct Overview<'a> {
@@ -42,17 +42,18 @@ impl<'a> Overview<'a> {
 
     /// The section of the table with this name, or the first if no name is given.
     pub(super) fn section(&self, table: Option<&str>) -> Result<&'a Section, String> {
-        let is_it = |one: &&Section| table.is_none_or(|name| name == one.subset.name);
+        let is_it = |one: &&Section| table.is_none_or(|name| name == one.subset.title());
         self.sections.iter().find(is_it).ok_or_else(|| {
             let name = table.unwrap_or_default();
-            let known =
-                self.sections.iter().map(|one| &*one.subset.name).filter(|name| !name.is_empty());
+            let titles = Vec::from_iter(self.sections.iter().map(|one| one.subset.title()));
+            let known = distinct(titles.iter().map(String::as_str), |&title| title);
+            let known = known.into_iter().filter(|title| !title.is_empty());
             format!("there is no table {}; {}", quote(name), did_you_mean(name, known))
         })
     }
 }
 
 /// The tables of `ranks.parquet` and `tests.parquet`.
-pub(super) fn ranks_and_tests(rankings: &[Ranking]) -> [ParquetTable; 2] {
+pub(super) fn ranks_and_tests(rankings: &[&Ranking]) -> [ParquetTable; 2] {
     [export::ranks_parquet(rankings), export::tests_parquet(rankings)]
 }

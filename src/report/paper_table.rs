@@ -9,7 +9,7 @@ use crate::config::Width;
 
 /// What a user asks of one LaTeX table.
 pub struct LatexChoices {
-    /// The name of one of the experiment's tables. The default is the first.
+    /// The title of one of the experiment's tables, with any listed values. The default is the first.
     pub table: Option<String>,
     /// The methods or sweeps to show and rank, in order. The default is the table's own.
     pub methods: Option<Vec<String>>,
@@ -29,7 +29,7 @@ impl LatexChoices {
         let mut table = tables::scores_with(section, parts);
         let left_out = list(usual.iter().filter(|name| !scores.methods.contains(name)));
         if let Some(caption) = &self.caption {
-            table.title.clear();
+            table.title.clone_from(&section.subset.listed);
             table.protocol.clear();
             caption.trim().clone_into(&mut table.caption);
             let is_followed = !(left_out.is_empty() && table.notes.is_empty());
@@ -41,7 +41,7 @@ impl LatexChoices {
         if !left_out.is_empty() {
             table.caption += &format!(" Methods left out of this table and its ranks: {left_out}.");
         }
-        let label = Stems::default().unique_stem(&[&scores.measure.key, &section.subset.name]);
+        let label = Stems::default().unique_stem(&[&scores.measure.key, &section.subset.title()]);
         latex::render(&label, &table, width)
     }
 }

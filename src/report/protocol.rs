@@ -54,7 +54,7 @@ pub(super) fn for_caption(plan: &Plan, subset: &Subset) -> Vec<String> {
         .concat()
 }
 
-fn sentences(plan: &Plan, subset: &Subset) -> Vec<String> {
+pub(super) fn sentences(plan: &Plan, subset: &Subset) -> Vec<String> {
     let datasets = subset.planned_datasets(plan);
     let mut sentences = vec!["Each row is predicted before it is learnt.".to_owned()];
     sentences.extend(left_out(plan, subset));

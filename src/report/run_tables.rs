@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::iter;
 
 use super::layout::{DisplayTable, Entry};
+use super::listed;
 use super::measure::{fixed, short};
 use super::render::Captioned;
 use super::scores::RunGrid;
@@ -11,41 +12,79 @@ use super::words::list;
 use crate::metric::ClassCounts;
 use crate::outcome::Change;
 use crate::plan::PlannedDataset;
+use crate::setting::Delay;
 use crate::stats;
-use crate::store::Results;
+use crate::store::{Results, distinct};
 
 /// A dataset with more classes gets no table, and only `classes.parquet` has its scores.
 const MAX_CLASSES: usize = 12;
 
+/// The table of the streams. A dataset with lists has one row, whose cells hold all its values.
 pub(super) fn datasets(results: &Results) -> Captioned {
-    let change = |change: &Change| match change.rows() {
+    type Cell = fn(&PlannedDataset) -> Entry;
+    let all = &results.plan.datasets;
+    let uses = |test: fn(&PlannedDataset) -> bool| all.iter().any(test);
+    let has_budget = uses(|one| one.protocol.label_budget.is_some());
+    let columns: [(&str, bool, Cell); 14] = [
+        ("Dataset", true, |one| Entry::label(listed::family(one))),
+        ("Rows", true, |one| count(one.rows)),
+        ("Features", true, |one| count(one.features.len() as u64)),
+        ("Classes", true, |one| count(one.classes.len() as u64)),
+        ("Scale", true, |one| Entry::label(&one.scale.to_string())),
+        ("Order", true, |one| Entry::label(one.shuffle.map_or("as given", |_| "shuffled"))),
+        ("Time", uses(|one| one.time.is_some()), |one| {
+            Entry::label(one.time.as_ref().map_or("", |columns| &columns.time))
+        }),
+        ("Warm-up", true, |one| count(one.protocol.warm_up)),
+        ("Delay", true, delay),
+        ("Chunk", uses(|one| one.protocol.chunk > 1), |one| count(one.protocol.chunk)),
+        ("Labelled", !has_budget || uses(|one| one.protocol.labelled < 1.0), |one| {
+            Entry::number(short(one.protocol.labelled))
+        }),
+        ("Budget", has_budget, |one| {
+            one.protocol.label_budget.map(short).map_or_else(Entry::default, Entry::number)
+        }),
+        ("Injected drift", uses(|one| one.inject.is_some()), |one| {
+            Entry::label(one.inject.as_ref().map_or("", |drift| drift.kind.name()))
+        }),
+        ("Known changes", true, |one| Entry::label(&list(one.changes.iter().map(change)))),
+    ];
+    let columns = Vec::from_iter(columns.into_iter().filter(|&(_, is_shown, _)| is_shown));
+    let row = |d: usize| {
+        let kin = Vec::from_iter(all.iter().filter(|one| listed::kin(one) == listed::kin(&all[d])));
+        let cell = |of: Cell| match &distinct(kin.iter().map(|one| of(one)), |entry| {
+            entry.text.clone()
+        })[..]
+        {
+            [only] => only.clone(),
+            several => Entry::label(&list(several.iter().map(|entry| &entry.text))),
+        };
+        columns.iter().map(|&(.., of)| cell(of)).collect()
+    };
+    let head = Vec::from_iter(columns.iter().map(|&(head, ..)| head));
+    let table = DisplayTable::new(&head, listed::firsts(&results.plan).into_iter().map(row));
+    Captioned::new("The streams.", DisplayTable { transposed_corner: Some("Dataset"), ..table })
+}
+
+fn count(count: u64) -> Entry {
+    Entry::number(count.to_string())
+}
+
+fn delay(PlannedDataset { protocol, time, .. }: &PlannedDataset) -> Entry {
+    match time.as_ref().and_then(|columns| columns.label_time.as_ref()) {
+        Some(column) => Entry::label(&format!("until {column}")),
+        None if protocol.is_timed() => {
+            Entry::label(&Delay::Seconds(protocol.delay_seconds).to_string())
+        }
+        None => count(protocol.delay),
+    }
+}
+
+fn change(change: &Change) -> String {
+    match change.rows() {
         rows if rows.is_empty() => change.point.to_string(),
         rows => format!("{}–{}", rows.start, rows.end),
-    };
-    let row = |dataset: &PlannedDataset| {
-        let PlannedDataset { name, rows, protocol, .. } = dataset;
-        let number = |number: u64| Entry::number(number.to_string());
-        let order = match dataset.shuffle {
-            None => "as given",
-            Some(_) => "shuffled",
-        };
-        vec![
-            Entry::label(name),
-            number(*rows),
-            number(dataset.features.len() as u64),
-            number(dataset.classes.len() as u64),
-            Entry::label(&dataset.scale.to_string()),
-            Entry::label(order),
-            number(protocol.warm_up),
-            number(protocol.delay),
-            Entry::number(short(protocol.labelled)),
-            Entry::label(&list(dataset.changes.iter().map(change))),
-        ]
-    };
-    let head = "Dataset,Rows,Features,Classes,Scale,Order,Warm-up,Delay,Labelled,Known changes";
-    let table =
-        DisplayTable::new(&Vec::from_iter(head.split(',')), results.plan.datasets.iter().map(row));
-    Captioned::new("The streams.", DisplayTable { transposed_corner: Some("Dataset"), ..table })
+    }
 }
 
 /// The settings that tuning chose, if anything was tuned.

@@ -1,7 +1,9 @@
 //! A datasets × methods grid of one measure, with each cell's seeds.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::listed;
 use super::measure::Measure;
 use super::subset::Subset;
 use crate::metric::{ACCURACY, MetricInfo};
@@ -67,6 +69,9 @@ pub(crate) struct Scores {
     pub(super) datasets: Vec<String>,
     /// An id for each dataset, which the copies of one stream share.
     pub(super) origins: Vec<String>,
+    /// The values that lists of protocol keys gave each dataset. Only datasets with the same values
+    /// are ranked together.
+    pub(super) listed: Vec<String>,
     pub(crate) methods: Vec<String>,
     /// Each method's implementation, if the measure is a cost and the method has run.
     pub(super) implementations: Vec<Option<Implementation>>,
@@ -75,16 +80,28 @@ pub(crate) struct Scores {
 }
 
 impl Scores {
-    pub(super) fn select(&self, Subset { datasets, methods, .. }: &Subset) -> Self {
+    /// The subset's scores. Its title has its listed values, so the datasets' names lose them.
+    pub(super) fn select(&self, Subset { datasets, methods, listed, .. }: &Subset) -> Self {
+        let suffix = format!(" ({listed})");
+        let name = |name: &String| match name.strip_suffix(&suffix) {
+            Some(family) if !listed.is_empty() => family.to_owned(),
+            _ => name.clone(),
+        };
         let pick = |&d: &usize| methods.iter().map(|&m| self.cells[d][m].clone()).collect();
         Self {
             measure: self.measure.clone(),
-            datasets: datasets.iter().map(|&d| self.datasets[d].clone()).collect(),
+            datasets: datasets.iter().map(|&d| name(&self.datasets[d])).collect(),
+            listed: datasets.iter().map(|&d| self.listed[d].clone()).collect(),
             origins: datasets.iter().map(|&d| self.origins[d].clone()).collect(),
             methods: methods.iter().map(|&m| self.methods[m].clone()).collect(),
             implementations: methods.iter().map(|&m| self.implementations[m]).collect(),
             cells: datasets.iter().map(pick).collect(),
         }
+    }
+
+    /// The listed values of a selection whose datasets all have the same, if they have any.
+    pub(super) fn shared_values(&self) -> Option<&str> {
+        self.listed.first().map(String::as_str).filter(|values| !values.is_empty())
     }
 
     pub(super) fn mixes_implementations(&self) -> bool {
@@ -126,6 +143,10 @@ impl Scores {
 pub(super) struct RunGrid<'a> {
     pub results: &'a Results,
     pub origins: Vec<String>,
+    /// Each dataset's listed values.
+    pub listed: Vec<String>,
+    /// The plan, with names that lack the listed values.
+    pub plain: Cow<'a, Plan>,
     runs: BTreeMap<(&'a str, &'a str), Vec<&'a Run>>,
 }
 
@@ -138,7 +159,24 @@ impl<'a> RunGrid<'a> {
                 cell.push(run);
             }
         }
-        Self { results, origins: results.plan.data_origins(), runs }
+        let plan = &results.plan;
+        let listed = plan.datasets.iter().map(listed::values).collect();
+        Self {
+            results,
+            origins: plan.data_origins(),
+            listed,
+            plain: listed::with_plain_names(plan),
+            runs,
+        }
+    }
+
+    pub(super) fn whole(&self) -> Subset {
+        Subset::whole(self.results.plan.datasets.len(), self.results.plan.methods.len())
+    }
+
+    /// The whole grid, in a subset for each of the listed values.
+    pub(super) fn by_listed(&self) -> Vec<Subset> {
+        self.whole().by_listed(&self.listed)
     }
 
     /// The runs of one cell. A deterministic method has one, however many seeds it stands for.
@@ -165,6 +203,7 @@ impl<'a> RunGrid<'a> {
             measure: self.metric(metric).into(),
             datasets: datasets.iter().map(|dataset| dataset.name.clone()).collect(),
             origins: self.origins.clone(),
+            listed: self.listed.clone(),
             methods: methods.iter().map(|method| method.name.clone()).collect(),
             implementations: (0..methods.len()).map(implementation).collect(),
             cells: (0..datasets.len()).map(row).collect(),

@@ -13,4 +13,6 @@ pub(super) struct Section {
     pub cautions: Vec<String>,
     /// The sentences that state the protocol.
     pub protocol: Vec<String>,
+    /// Those of them that its figure needs.
+    pub figure_protocol: Vec<String>,
 }

@@ -1,7 +1,6 @@
 //! The report on an imported table of scores.
 
 use std::path::Path;
-use std::slice;
 
 use super::document::Document;
 use super::findings::findings;
@@ -16,7 +15,9 @@ use crate::store::{ParquetTable, StoreError};
 use crate::words::counted;
 
 pub(crate) struct TableReport {
-    section: Section,
+    scores: Scores,
+    /// A section for each of the listed values, or else just one.
+    sections: Vec<Section>,
     options: Options,
     /// How the table was read, where that is not plain to see.
     pub(crate) warnings: Vec<String>,
@@ -26,32 +27,32 @@ impl TableReport {
     pub(crate) fn new(mut scores: Scores, warnings: Vec<String>, options: &Options) -> Self {
         scores.measure.decimals = options.decimals.or(scores.measure.decimals);
         let subset = Subset::whole(scores.datasets.len(), scores.methods.len());
-        Self { section: section(&scores, subset, options), options: options.clone(), warnings }
+        let subsets = subset.by_listed(&scores.listed).into_iter();
+        let sections = subsets.map(|subset| section(&scores, subset, options)).collect();
+        Self { scores, sections, options: options.clone(), warnings }
     }
 
     /// The tables and the findings of the tests, for a terminal that is `width` columns wide.
     pub(crate) fn summary(&self, width: usize) -> String {
-        let ranking = &self.section.ranking;
-        let mut blocks =
-            vec![Block::Table(tables::scores(&self.section)), Block::List(findings(ranking))];
-        if let Some(tests) = pair_table::tests(&self.section) {
-            blocks.push(Block::Table(Captioned { notes: Vec::new(), ..tests }));
+        let mut blocks = Vec::new();
+        for section in &self.sections {
+            blocks.push(Block::Table(tables::scores(section)));
+            blocks.push(Block::List(findings(&section.ranking)));
+            if let Some(tests) = pair_table::tests(section) {
+                blocks.push(Block::Table(Captioned { notes: Vec::new(), ..tests }));
+            }
         }
         terminal::render(&blocks, width)
     }
 
     pub(crate) fn overview(&self) -> Overview<'_> {
-        Overview {
-            sections: slice::from_ref(&self.section),
-            width: self.options.width,
-            remarks: Vec::new(),
-        }
+        Overview { sections: &self.sections, width: self.options.width, remarks: Vec::new() }
     }
 
     /// The LaTeX of the table, in which the chosen methods are ranked among themselves.
     pub(crate) fn latex(&self, choices: &LatexChoices) -> Result<String, String> {
-        let scores = &self.section.ranking.scores;
-        let mut subset = self.section.subset.clone();
+        let scores = &self.scores;
+        let mut subset = self.overview().section(choices.table.as_deref())?.subset.clone();
         if let Some(names) = &choices.methods {
             let method = |name: &String| PlannedMethod { name: name.clone(), ..Default::default() };
             subset.methods =
@@ -62,16 +63,23 @@ impl TableReport {
     }
 
     pub(crate) fn ranks_and_tests(&self) -> [ParquetTable; 2] {
-        ranks_and_tests(slice::from_ref(&self.section.ranking))
+        ranks_and_tests(&Vec::from_iter(self.sections.iter().map(|section| &section.ranking)))
     }
 
+    /// The ranking or, with several listed values, the key `listed` with a ranking for each.
     pub(crate) fn json(&self) -> serde_json::Value {
-        export::json(&self.section.ranking)
+        let entry = |one: &Section| (one.subset.listed.clone(), export::json(&one.ranking));
+        match &self.sections[..] {
+            [only] => export::json(&only.ranking),
+            all => {
+                serde_json::json!({ "listed": serde_json::Map::from_iter(all.iter().map(entry)) })
+            }
+        }
     }
 
     /// Writes the documents, the tables and the figure into a folder.
     pub(crate) fn write(&self, title: &str, dir: &Path) -> Result<(), StoreError> {
-        let Scores { methods, datasets, .. } = &self.section.ranking.scores;
+        let Scores { methods, datasets, .. } = &self.scores;
         let sizes = format!(
             "{} on {}.",
             counted(methods.len(), "method"),
@@ -79,12 +87,20 @@ impl TableReport {
         );
         let mut document = Document::new(title, sizes, self.options.width);
         document.list("Warnings", self.warnings.clone());
-        document.section(&self.section, false);
+        for section in &self.sections {
+            document.section(section, false);
+        }
         document.write(dir, None)
     }
 }
 
 fn section(scores: &Scores, subset: Subset, options: &Options) -> Section {
     let ranking = Ranking::new(scores.select(&subset), options).with_posteriors();
-    Section { subset, ranking, cautions: Vec::new(), protocol: Vec::new() }
+    Section {
+        subset,
+        ranking,
+        cautions: Vec::new(),
+        protocol: Vec::new(),
+        figure_protocol: Vec::new(),
+    }
 }

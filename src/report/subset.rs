@@ -6,6 +6,7 @@ use smile_learn::internal::did_you_mean;
 
 use crate::config::TableConfig;
 use crate::plan::{Plan, PlannedDataset, PlannedMethod};
+use crate::store::distinct;
 use crate::words::quote;
 
 /// Datasets and methods that are ranked among themselves, by their positions in the experiment.
@@ -13,6 +14,8 @@ use crate::words::quote;
 pub(super) struct Subset {
     /// The table's name. It is empty if the experiment names no tables.
     pub name: String,
+    /// The values that lists gave all its datasets, such as `chunk=100`, if they gave any.
+    pub listed: String,
     pub datasets: Vec<usize>,
     pub methods: Vec<usize>,
 }
@@ -21,6 +24,7 @@ impl Subset {
     pub(super) fn whole(datasets: usize, methods: usize) -> Self {
         Self {
             name: String::new(),
+            listed: String::new(),
             datasets: (0..datasets).collect(),
             methods: (0..methods).collect(),
         }
@@ -28,10 +32,11 @@ impl Subset {
 
     /// The experiment's named tables, and a table of the whole grid if they do not cover it. A
     /// table whose datasets were all left out is dropped.
-    pub(super) fn all(plan: &Plan) -> Vec<Self> {
+    pub(super) fn tables(plan: &Plan) -> Vec<Self> {
         let whole = Self::whole(plan.datasets.len(), plan.methods.len());
         let named = |TableConfig { name, methods, datasets }: &TableConfig| Self {
             name: name.clone(),
+            listed: String::new(),
             datasets: pick(datasets, &whole.datasets, |d, name| plan.datasets[d].name == *name),
             methods: pick(methods, &whole.methods, |m, name| plan.methods[m].answers_to(name)),
         };
@@ -52,6 +57,37 @@ impl Subset {
             subsets.push(Self { name: name.to_owned(), ..whole });
         }
         subsets
+    }
+
+    /// A subset for each of the listed values, which `listed` gives for every dataset. The datasets
+    /// that have none come first, in a subset of their own.
+    pub(super) fn by_listed(&self, listed: &[String]) -> Vec<Self> {
+        let mut values = distinct(self.datasets.iter().map(|&d| &listed[d]), |&values| values);
+        values.sort_by_key(|values| !values.is_empty());
+        let with = |values: &String| Self {
+            name: self.name.clone(),
+            listed: values.clone(),
+            datasets: self.datasets.iter().copied().filter(|&d| listed[d] == *values).collect(),
+            methods: self.methods.clone(),
+        };
+        if values.is_empty() { vec![self.clone()] } else { values.into_iter().map(with).collect() }
+    }
+
+    /// The table's name and its listed values. Either may be missing.
+    pub(super) fn title(&self) -> String {
+        match (&*self.name, &*self.listed) {
+            (only, "") | ("", only) => only.to_owned(),
+            (name, listed) => format!("{name}, {listed}"),
+        }
+    }
+
+    /// The subset of these methods on one dataset.
+    pub(super) fn on(dataset: usize, methods: impl IntoIterator<Item = usize>) -> Self {
+        Self {
+            datasets: vec![dataset],
+            methods: methods.into_iter().collect(),
+            ..Self::whole(0, 0)
+        }
     }
 
     pub(super) fn planned_datasets<'a>(

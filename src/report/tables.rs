@@ -6,7 +6,7 @@ use super::findings::{implementations, notes};
 use super::layout::{DisplayTable, Entry};
 use super::ranking::Ranking;
 use super::render::Captioned;
-use super::scores::SeedScores;
+use super::scores::{Scores, SeedScores};
 use super::section::Section;
 use super::words::list_in_full;
 
@@ -50,7 +50,7 @@ pub(super) fn scores_with(section: &Section, parts: CellParts) -> Captioned {
 
 pub(super) fn of_section(section: &Section, caption: String, table: DisplayTable) -> Captioned {
     Captioned {
-        title: section.subset.name.clone(),
+        title: section.subset.title(),
         caption,
         table,
         notes: [section.cautions.clone(), notes(&section.ranking)].concat(),
@@ -150,10 +150,14 @@ fn mean_rows(ranking: &Ranking) -> Vec<Vec<Entry>> {
     rows
 }
 
-/// The table of each method's mean score and mean rank by each metric. A metric that ranks no
-/// method is left out.
-pub(super) fn overview(all: &[Ranking]) -> Captioned {
-    let rankings: Vec<&Ranking> = all.iter().filter(|one| !one.methods.is_empty()).collect();
+/// A row for each of the `methods`, with its mean score and mean rank in each of the rankings.
+/// `corner` says what the `heads` of those columns are.
+pub(super) fn means(
+    rankings: &[&Ranking],
+    methods: &Scores,
+    heads: impl Iterator<Item = String>,
+    corner: &'static str,
+) -> DisplayTable {
     let best: Vec<Option<f64>> = rankings.iter().map(|ranking| best_means(ranking).0).collect();
     let entry = |ranking: &Ranking, best: Option<f64>, m: usize| {
         let (mean, rank) = (ranking.mean_score(m)?, ranking.mean_rank(m)?);
@@ -162,16 +166,23 @@ pub(super) fn overview(all: &[Ranking]) -> Captioned {
         let entry = Entry { suffix, ..Entry::number(ranking.scores.measure.show(mean)) };
         Some(entry.bold_if(Some(mean) == best))
     };
-    let costs = rankings.iter().map(|one| &one.scores).find(|one| one.mixes_implementations());
-    let methods = costs.unwrap_or(&all[0].scores);
     let row = |m: usize| {
-        let entries = iter::zip(&rankings, &best).map(|(ranking, &best)| entry(ranking, best, m));
+        let entries = iter::zip(rankings, &best).map(|(ranking, &best)| entry(ranking, best, m));
         let entries = entries.map(|entry| entry.unwrap_or_else(|| Entry::label("left out")));
         iter::once(Entry::label(&methods.label(m))).chain(entries).collect()
     };
-    let titles = rankings.iter().map(|ranking| ranking.scores.measure.title());
-    let head: Vec<String> = iter::once("Method".to_owned()).chain(titles).collect();
+    let head: Vec<String> = iter::once("Method".to_owned()).chain(heads).collect();
     let rows = (0..methods.methods.len()).map(row);
+    DisplayTable { transposed_corner: Some(corner), ..DisplayTable::new(&head, rows) }
+}
+
+/// The table of each method's mean score and mean rank by each metric. A metric that ranks no
+/// method is left out.
+pub(super) fn overview(all: &[&Ranking]) -> Captioned {
+    let rankings = Vec::from_iter(all.iter().copied().filter(|one| !one.methods.is_empty()));
+    let costs = rankings.iter().map(|one| &one.scores).find(|one| one.mixes_implementations());
+    let methods = costs.unwrap_or(&all[0].scores);
+    let titles = rankings.iter().map(|ranking| ranking.scores.measure.title());
     let measures = rankings.iter().map(|ranking| &ranking.scores.measure);
     let losses = measures.filter(|measure| measure.lower_is_better);
     let direction = match list_in_full(losses.map(|measure| &measure.label)) {
@@ -183,7 +194,7 @@ pub(super) fn overview(all: &[Ranking]) -> Captioned {
             "Each metric's mean over the datasets that it ranks, with the mean rank among all \
              methods in brackets. {direction}."
         ),
-        DisplayTable { transposed_corner: Some("Metric"), ..DisplayTable::new(&head, rows) },
+        means(&rankings, methods, titles, "Metric"),
     );
     Captioned { notes: Vec::from_iter(implementations(methods)), ..captioned }
 }

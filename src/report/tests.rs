@@ -5,7 +5,7 @@ use resvg::usvg::{self, roxmltree};
 use tempfile::TempDir;
 use unicode_width::UnicodeWidthStr;
 
-use super::fixture::{method, results, set_score, sweep, with_row_traces};
+use super::fixture::{method, results, set_score, sweep, with_list, with_row_traces};
 use super::measure::Measure;
 use super::ranking::Ranking;
 use super::scores::SeedScores;
@@ -261,6 +261,18 @@ fn a_method_at_chance_or_below_no_change_gets_a_warning_unless_it_is_a_baseline(
 }
 
 #[test]
+fn a_warning_that_holds_with_several_listed_values_is_given_once() {
+    let mut results = with_list("chunk", &["1", "10", "100"], methods(&["a"]));
+    for run in &mut results.runs[2..] {
+        set_score(run, "kappa", 0.0);
+    }
+    let warnings = Report::new(&results, &Options::default()).warnings();
+    assert_eq!(warnings.len(), 2);
+    assert_has(&warnings[0], &["On d1 with chunk=10 and chunk=100, a is at chance"]);
+    assert_has(&warnings[1], &["On <d2> with every listed value, a is at chance"]);
+}
+
+#[test]
 fn forty_methods_fit_an_ordinary_terminal_with_every_cell_shown() {
     let results = results(&["d1", "d2", "d3"], long_named(40), 2, 2);
     let summary = Report::new(&results, &Options::default()).summary(80);
@@ -342,6 +354,7 @@ fn every_kind_of_figure_fits_its_room_and_no_text_overlaps_or_is_cut_off() {
     let grids = [
         results(&["d1", "d2"], long_named(20), 2, 300),
         with_row_traces(results(&["d"], sweeps.concat(), 2, 4)),
+        with_list("delay", &["0", "90s", "2h", "7d"], long_named(13)),
     ];
     let rooms = [(Width::Column, 333.0), (Width::Page, 686.0)];
     for (results, (width, room)) in grids.iter().flat_map(|grid| rooms.map(|room| (grid, room))) {
@@ -371,6 +384,7 @@ fn every_kind_of_figure_fits_its_room_and_no_text_overlaps_or_is_cut_off() {
         Vec::from_iter(kinds),
         [
             "accuracy",
+            "against",
             "champion",
             "confusion",
             "critical",
@@ -388,6 +402,7 @@ fn noise(datasets: usize, methods: usize, rng: &mut Rng) -> Scores {
     let names = |count: usize| Vec::from_iter((0..count).map(|at| at.to_string()));
     let mut cell = |_| SeedScores { values: vec![70.0 + 5.0 * rng.normal()], ..Default::default() };
     Scores {
+        listed: vec![String::new(); datasets],
         measure: Measure::plain("Score", &[]),
         datasets: names(datasets),
         origins: names(datasets),

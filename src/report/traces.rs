@@ -18,12 +18,17 @@ use crate::{Results, Trace};
 const MAX_TRACES: usize = 12;
 
 /// Adds a figure for each dataset and each trace that has a column of rows.
-pub(super) fn add_figures(document: &mut Document, grid: &RunGrid<'_>, options: &Options) {
+pub(super) fn add_figures(
+    document: &mut Document,
+    grid: &RunGrid<'_>,
+    datasets: &[usize],
+    options: &Options,
+) {
     let names = names(grid.results, has_rows);
     let (shown, others) = names.split_at(names.len().min(MAX_TRACES));
     let scores = grid.scores(&options.metrics[0]);
     let mut figures = Vec::new();
-    for d in 0..scores.datasets.len() {
+    for &d in datasets {
         let methods = best_first(&scores, d);
         figures.extend(
             shown.iter().filter_map(|name| figure::trace(grid, name, d, &methods, options.width)),
@@ -54,15 +59,17 @@ pub(crate) fn trace_figure(
     }
     let grid = RunGrid::new(results);
     let scores = grid.scores(&options.metrics[0]);
+    let answers_to =
+        |d: usize, name: &str| name == scores.datasets[d] || name == grid.plain.datasets[d].name;
     if let Some(name) = dataset
-        && !scores.datasets.iter().any(|known| known == name)
+        && !(0..scores.datasets.len()).any(|d| answers_to(d, name))
     {
         let hint = did_you_mean(name, scores.datasets.iter().map(String::as_str));
         return Err(format!("there is no dataset {}; {hint}", quote(name)));
     }
     let named = methods.map(|names| named_methods(names, &results.plan.methods)).transpose()?;
-    let datasets = (0..scores.datasets.len())
-        .filter(|&d| dataset.is_none_or(|name| name == scores.datasets[d]));
+    let datasets =
+        (0..scores.datasets.len()).filter(|&d| dataset.is_none_or(|name| answers_to(d, name)));
     let mut figures = datasets.filter_map(|d| {
         let methods = named.clone().unwrap_or_else(|| best_first(&scores, d));
         figure::trace(&grid, name, d, &methods, options.width)

@@ -1,5 +1,7 @@
 //! Keys of the protocol that do not fit together, and lists of their values.
 
+use std::fs;
+
 use serde_json::Value;
 
 use crate::support::{Sandbox, column, experiment};
@@ -112,4 +114,108 @@ fn a_plain_name_stands_for_every_value_except_for_a_published_figure() {
     let published = |name: &str| format!("{text}[published]\n'{name}' = {{ nb = 80 }}");
     sandbox.run("out", published("sea"), &[]).exits_with(2).says("as in \"sea (delay=0)\"");
     sandbox.run("out", published("sea (delay=30)"), &[]).succeeds().prints("80.0000");
+}
+
+const STREAMS: [&str; 3] = [SEA, "led(rows=600)", "agrawal(rows=600)"];
+const METHODS: [&str; 3] = ["nb", "no_change", "knn(window=30)"];
+
+/// The rows of a table of ranks or tests by accuracy that have these listed values, without them.
+fn with_values(sandbox: &Sandbox, table: &str, values: Value) -> Vec<Value> {
+    let mut rows = sandbox.table(table);
+    rows.retain(|row| row["metric"] == "accuracy" && row["listed"] == values);
+    assert!(!rows.is_empty());
+    for row in &mut rows {
+        row["listed"].take();
+    }
+    rows
+}
+
+#[test]
+fn every_value_is_ranked_and_tested_as_an_experiment_of_its_own_would_be() {
+    let sandbox = Sandbox::new();
+    let table =
+        "[[tables]]\nname = 'Two'\nmethods = ['nb', 'no_change']\ndatasets = ['sea', 'led']";
+    let run = |folder: &str, delay: &str| {
+        let text = experiment(&format!("delay = {delay}"), &STREAMS, &METHODS) + table;
+        sandbox.run(folder, text, &[]).succeeds()
+    };
+    run("lists", "[0, 400]").prints("Two, delay=400.").prints("With delay=400: Labels arrive");
+    fs::copy(sandbox.path("lists/runs.parquet"), sandbox.path("moved.parquet")).unwrap();
+    let ranked = |path: &str| sandbox.smile(&["rank", path, "--json"]).succeeds().json();
+    for delay in ["0", "400"] {
+        run(delay, delay);
+        let values = format!("delay={delay}");
+        for name in ["ranks.parquet", "tests.parquet"] {
+            let listed = with_values(&sandbox, &format!("lists/{name}"), values.clone().into());
+            assert_eq!(listed, with_values(&sandbox, &format!("{delay}/{name}"), Value::Null));
+        }
+        for stem in ["accuracy-two", "accuracy-all-methods"] {
+            for end in ["", "-cells", "-tests"] {
+                let listed = sandbox.read(&format!("lists/tables/{stem}-delay-{delay}{end}.csv"));
+                assert_eq!(listed, sandbox.read(&format!("{delay}/tables/{stem}{end}.csv")));
+            }
+        }
+        for path in ["lists", "moved.parquet"] {
+            assert_eq!(ranked(path)["listed"][&values], ranked(delay));
+        }
+        let means = sandbox.read("lists/tables/accuracy-against-delay-all-methods.csv");
+        let alone = sandbox.read(&format!("{delay}/tables/metrics.csv"));
+        for line in alone.lines().filter(|line| line.starts_with("accuracy,")) {
+            assert!(means.contains(&format!("{line},{values}\n")), "{line}\n{means}");
+        }
+    }
+    sandbox.smile(&["merge", "0", "lists", "--out", "both"]).succeeds();
+    for values in [Value::Null, "delay=400".into()] {
+        let ranks = with_values(&sandbox, "both/ranks.parquet", values);
+        assert_eq!(column(&ranks, "datasets"), [3; 3]);
+    }
+}
+
+#[test]
+fn each_figure_states_its_own_protocol_and_several_lists_go_along_the_longest() {
+    let sandbox = Sandbox::new();
+    let top = "chunk = [1, 50]\nlabelled = [0.2, 0.5, 1]\nwindow = 100";
+    sandbox.run("out", experiment(top, &STREAMS[..2], &METHODS), &[]).succeeds();
+    let figure = |name: &str| sandbox.read(&format!("out/figures/{name}.svg"));
+    let (chunks, half) = ("each chunk of 50 rows.", "Only 50% of the rows are labelled.");
+    for name in ["critical-difference-accuracy", "accuracy-cpu-time"] {
+        let svg = figure(&format!("{name}-labelled-0-5-chunk-50"));
+        assert!(svg.contains(chunks) && svg.contains(half), "{name}");
+    }
+    assert!(figure("curves-sea-labelled-0-2-chunk-1").contains("Only 20% of the rows"));
+    for name in ["against-labelled-chunk-50", "against-labelled-chunk-50-led"] {
+        let svg = figure(name);
+        assert!(svg.contains(chunks) && !svg.contains(half) && svg.contains(">50<"), "{name}");
+    }
+    assert!(!figure("against-labelled-chunk-1").contains(chunks));
+    let streams = sandbox.read("out/tables/datasets.csv");
+    assert!(streams.contains("Delay,Chunk,Labelled,Known"), "{streams}");
+    assert!(streams.contains(",1 and 50,\"0.2, 0.5 and 1\","), "{streams}");
+}
+
+#[test]
+fn the_means_against_the_values_are_over_the_same_datasets_throughout() {
+    let sandbox = Sandbox::new();
+    let text = experiment("delay = [0, 400]", &STREAMS, &METHODS);
+    let only = ["--only", "sea", "--only", "led", "--only", "agrawal (delay=0)"];
+    sandbox.run("part", text, &only);
+    sandbox.smile(&["report", "part"]).prints("Left out for missing scores: agrawal.");
+    sandbox.run("two", experiment("delay = [0, 400]", &STREAMS[..2], &METHODS), &[]).succeeds();
+    let means = |folder| sandbox.read(&format!("{folder}/tables/accuracy-against-delay.csv"));
+    assert_eq!(means("part"), means("two"));
+}
+
+#[test]
+fn a_timed_stream_has_its_curves_against_its_dates() {
+    let sandbox = Sandbox::new();
+    let row =
+        |at: usize| format!("2021-03-{:02} {:02}:00,{},{}\n", 1 + at / 24, at % 24, at % 5, at % 2);
+    sandbox.write("log.csv", format!("seen,x,class\n{}", (0..600).map(row).collect::<String>()));
+    let text = experiment("window = 24\ndelay = [0, '2h', '1d']", &[], &METHODS)
+        + "[[datasets]]\nsource = 'log.csv'\ntime = 'seen'";
+    sandbox.run("out", text, &[]).succeeds();
+    let curves = sandbox.read("out/figures/curves-log-delay-0.svg");
+    assert!(curves.contains(">Time, from 1 Mar 2021<") && curves.contains(" Mar<"));
+    assert!(sandbox.read("out/figures/against-delay-log.svg").contains(">2h<"));
+    assert!(sandbox.read("out/tables/datasets.csv").contains(",seen,0,\"0, 2h and 1d\","));
 }

@@ -139,6 +139,24 @@ impl Standings {
         work(py, || self.0.diagram(table)).map(figure)
     }
 
+    fn trend_figure(
+        &self,
+        py: Python<'_>,
+        table: Option<&str>,
+        dataset: Option<&str>,
+    ) -> PyResult<Figure> {
+        work(py, || self.0.trend_figure(table, dataset)).map(figure)
+    }
+
+    fn trend_latex(
+        &self,
+        py: Python<'_>,
+        table: Option<&str>,
+        dataset: Option<&str>,
+    ) -> PyResult<String> {
+        work(py, || self.0.trend_latex(table, dataset))
+    }
+
     fn ranks_and_tests(&self, py: Python<'_>) -> PyResult<[Vec<u8>; 2]> {
         work(py, || Ok(self.0.ranks_and_tests()))
     }

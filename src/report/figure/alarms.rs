@@ -25,7 +25,7 @@ pub(super) fn draw(canvas: &mut Canvas, series: &[Series], x_axis: &Axis, top: f
         let style = Style::of(method);
         let middle = draw_lane(canvas, style, x_axis, top + LANE * lane as f64);
         for (rows, reach) in [(&alarms.warnings, 0.12 * LANE), (&alarms.drifts, TALL)] {
-            let places = rows.iter().map(|&row| x_axis.at(row as f64));
+            let places = rows.iter().map(|&row| x_axis.at_row(row as f64));
             draw_ticks(canvas, places.filter(|&x| x >= x_axis.ends.0), middle, reach, style);
         }
     }

@@ -15,9 +15,19 @@ pub(super) struct Axis {
     range: (f64, f64),
     /// The canvas coordinates of the two ends.
     pub ends: (f64, f64),
-    logarithmic: bool,
+    scale: Scale,
+    /// On an axis of times, some of the stream's rows with their times, in rising order.
+    row_times: Vec<Point>,
     /// Each tick's value and label, in ascending order.
     pub ticks: Vec<(f64, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Scale {
+    Linear,
+    Logarithmic,
+    /// The ticks are equally far apart, whatever their values.
+    Even,
 }
 
 /// The smallest and the largest value.
@@ -27,6 +37,10 @@ pub(super) fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
 }
 
 impl Axis {
+    fn new(range: (f64, f64), ends: (f64, f64), scale: Scale, ticks: Vec<(f64, String)>) -> Self {
+        Self { range, ends, scale, row_times: Vec::new(), ticks }
+    }
+
     /// An axis over exactly this range, which must not be empty. Its ticks are round numbers about
     /// `spacing` apart on the canvas.
     pub(super) fn exact((low, high): (f64, f64), ends: (f64, f64), spacing: f64) -> Self {
@@ -38,7 +52,7 @@ impl Axis {
         let multiples = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
         let tick =
             |multiple| (multiple as f64 * step, tick_label(multiple as f64 * step, decimals));
-        Self { range: (low, high), ends, logarithmic: false, ticks: multiples.map(tick).collect() }
+        Self::new((low, high), ends, Scale::Linear, multiples.map(tick).collect())
     }
 
     /// An axis around one or more values, with a little padding at each end.
@@ -69,7 +83,7 @@ impl Axis {
         let ticks = values
             .filter(|value| (range.0..=range.1).contains(value))
             .map(|value| (value, short(value)));
-        Self { range, ends, logarithmic: true, ticks: ticks.collect() }
+        Self::new(range, ends, Scale::Logarithmic, ticks.collect())
     }
 
     /// An axis with two or more given ticks, in ascending order. It is linear or logarithmic,
@@ -77,18 +91,42 @@ impl Axis {
     pub(super) fn at_values(ticks: Vec<(f64, String)>, ends: (f64, f64)) -> Self {
         let (low, high) = extent(ticks.iter().map(|tick| tick.0));
         let padding = (high - low) / 16.0;
-        let linear =
-            Self { range: (low - padding, high + padding), ends, logarithmic: false, ticks };
+        let linear = Self::new((low - padding, high + padding), ends, Scale::Linear, ticks);
         if low <= 0.0 || high / low < 10.0 {
             return linear;
         }
         let padding = libm::pow(high / low, 1.0 / 16.0);
-        let log =
-            Self { range: (low / padding, high * padding), logarithmic: true, ..linear.clone() };
+        let log = Self {
+            range: (low / padding, high * padding),
+            scale: Scale::Logarithmic,
+            ..linear.clone()
+        };
         let closest = |axis: &Self| {
             extent(axis.ticks.windows(2).map(|two| axis.at(two[1].0) - axis.at(two[0].0))).0
         };
         if closest(&log) > 1.5 * closest(&linear) { log } else { linear }
+    }
+
+    /// This horizontal axis, with its ticks spread evenly if their labels would otherwise collide.
+    /// Only the ticks' own values can then be placed.
+    pub(super) fn with_room_for_labels(self) -> Self {
+        let collide = |two: &[(f64, String)]| {
+            self.at(two[1].0) - self.at(two[0].0) < reach(&two[0].1) + reach(&two[1].1)
+        };
+        let steps = self.ticks.len() as f64 - 1.0;
+        let even = Self {
+            range: (-steps / 16.0, steps + steps / 16.0),
+            scale: Scale::Even,
+            ..self.clone()
+        };
+        let gaps = self.ticks.windows(2).map(|two| self.at(two[1].0) - self.at(two[0].0));
+        let (least, most) = extent(gaps);
+        if self.ticks.windows(2).any(collide) && most > 1.5 * least { even } else { self }
+    }
+
+    /// This axis of times, on which [`at_row`](Self::at_row) goes by these rows and their times.
+    pub(super) fn with_row_times(self, row_times: Vec<Point>) -> Self {
+        Self { row_times, ..self }
     }
 
     /// Keeps the ticks at whole numbers, and labels them as such.
@@ -97,15 +135,37 @@ impl Axis {
         self.ticks = whole.map(|value| (value, tick_label(value, 0))).collect();
     }
 
-    /// The axis title, which says so if the scale is logarithmic.
+    /// The axis title, which says so if the scale is not linear.
     pub(super) fn title(&self, label: &str) -> String {
-        if self.logarithmic { format!("{label}, log scale") } else { label.to_owned() }
+        match self.scale {
+            Scale::Linear => label.to_owned(),
+            Scale::Logarithmic => format!("{label}, log scale"),
+            Scale::Even => format!("{label}, not to scale"),
+        }
     }
 
     pub(super) fn at(&self, value: f64) -> f64 {
-        let warp = |value: f64| if self.logarithmic { libm::log(value) } else { value };
-        let share = (warp(value) - warp(self.range.0)) / (warp(self.range.1) - warp(self.range.0));
-        self.ends.0 + share * (self.ends.1 - self.ends.0)
+        let (low, high) = self.range;
+        let [low, value, high] = match self.scale {
+            Scale::Linear => [low, value, high],
+            Scale::Logarithmic => [low, value, high].map(libm::log),
+            Scale::Even => [low, self.ticks.partition_point(|tick| tick.0 < value) as f64, high],
+        };
+        self.ends.0 + (value - low) / (high - low) * (self.ends.1 - self.ends.0)
+    }
+
+    /// Where a row of the stream lies on an axis of rows or of times. Between two rows whose times
+    /// are known, the others are evenly spaced. A row before the first lies left of the axis.
+    pub(super) fn at_row(&self, row: f64) -> f64 {
+        let Some(&(_, last)) = self.row_times.last() else { return self.at(row) };
+        let after = self.row_times.partition_point(|known| known.0 <= row);
+        match self.row_times.get(after.wrapping_sub(1)..=after) {
+            Some(&[(from, start), (to, end)]) => {
+                self.at(start + (end - start) * (row - from) / (to - from))
+            }
+            _ if after == 0 => f64::NEG_INFINITY,
+            _ => self.at(last),
+        }
     }
 
     fn positions(&self) -> impl Iterator<Item = f64> {
@@ -128,7 +188,7 @@ impl Axis {
         self.draw_unlabelled(canvas, y);
         let mut taken = f64::NEG_INFINITY;
         for (x, (_, label)) in self.positions().zip(&self.ticks) {
-            let half = font::width(label, SMALL) / 2.0 + 3.0;
+            let half = reach(label);
             if x - half >= taken {
                 canvas.text((x, y + 13.0), label, Text::MIDDLE.small());
                 taken = x + half;
@@ -150,6 +210,11 @@ impl Axis {
         let middle = (self.ends.0 + self.ends.1) / 2.0;
         canvas.text((left - labels - 18.0, middle), &self.title(title), Text::MIDDLE.vertical());
     }
+}
+
+/// The room that a tick's label needs to each side on a horizontal axis.
+fn reach(label: &str) -> f64 {
+    font::width(label, SMALL) / 2.0 + 3.0
 }
 
 /// Formats a tick's value, with commas between thousands and a true minus sign.

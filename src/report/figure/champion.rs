@@ -9,7 +9,9 @@ use super::palette::{Colour, GREY, LIGHT_GREY, Style, WHITE};
 use super::print_area::PrintArea;
 use crate::config::Width;
 use crate::metric::ACCURACY;
+use crate::report::captions;
 use crate::report::scores::RunGrid;
+use crate::report::subset::Subset;
 use crate::stats;
 use crate::store::Run;
 
@@ -23,7 +25,11 @@ const SHADES: usize = 10;
 
 /// Makes a figure for each dataset and genetic algorithm. In a sweep, only the best method gets
 /// one.
-pub(in crate::report) fn champions(grid: &RunGrid<'_>, width: Width) -> Vec<Figure> {
+pub(in crate::report) fn champions(
+    grid: &RunGrid<'_>,
+    datasets: &[usize],
+    width: Width,
+) -> Vec<Figure> {
     let area = PrintArea::from(width);
     let results = grid.results;
     let accuracy = grid.scores(ACCURACY);
@@ -33,7 +39,8 @@ pub(in crate::report) fn champions(grid: &RunGrid<'_>, width: Width) -> Vec<Figu
     let genetic: Vec<usize> = (0..results.plan.methods.len()).filter(is_genetic).collect();
     let family = |m: usize| results.plan.methods[m].family.as_ref();
     let mut figures = Vec::new();
-    for (d, dataset) in results.plan.datasets.iter().enumerate() {
+    for &d in datasets {
+        let dataset = &results.plan.datasets[d];
         for rivals in genetic.chunk_by(|&a, &b| family(a).is_some() && family(a) == family(b)) {
             let Some(&best) = accuracy.best_first(d, rivals).first() else { continue };
             let method = &results.plan.methods[best];
@@ -53,7 +60,8 @@ pub(in crate::report) fn champions(grid: &RunGrid<'_>, width: Width) -> Vec<Figu
             let mut canvas = area.fit(500.0, |width| draw(&usage, colour, width, area));
             canvas.title(&format!("{} on {}", method.name, dataset.name), area.width);
             let name = ["champion", family(best).unwrap_or(&method.name), &dataset.name];
-            figures.push(Figure::new(&name, caption, canvas, area));
+            let protocol = captions::for_figure(grid, &Subset::on(d, [best]));
+            figures.push(Figure::new(&name, caption, canvas, area).stating(&protocol));
         }
     }
     figures

@@ -18,7 +18,7 @@ pub(super) fn caption(dataset: &PlannedDataset) -> String {
     caption
 }
 
-/// Draws the changes that lie on the axis, which counts the stream's rows.
+/// Draws the changes that lie on the axis, which runs along the stream.
 pub(super) fn draw(
     canvas: &mut Canvas,
     dataset: &PlannedDataset,
@@ -28,7 +28,7 @@ pub(super) fn draw(
     let (start, end) = x_axis.ends;
     for rows in dataset.changes.iter().map(|change| change.rows()) {
         let [left, right] =
-            [rows.start, rows.end].map(|row| x_axis.at(row as f64).clamp(start, end));
+            [rows.start, rows.end].map(|row| x_axis.at_row(row as f64).clamp(start, end));
         if right == start {
             continue;
         } else if rows.is_empty() {

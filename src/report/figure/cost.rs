@@ -6,11 +6,12 @@ use super::palette::{GREY, Style, WHITE};
 use super::print_area::PrintArea;
 use super::{Figure, font, legend};
 use crate::metric::CPU_SECONDS;
-use crate::report::Options;
 use crate::report::findings::implementations;
 use crate::report::measure::Measure;
 use crate::report::ranking::Ranking;
 use crate::report::scores::{RunGrid, Scores};
+use crate::report::subset::Subset;
+use crate::report::{Options, captions};
 use crate::words::counted;
 
 /// Shorter times are raised to this, since a log axis has no zero and no clock is finer.
@@ -26,10 +27,11 @@ struct Method {
 pub(in crate::report) fn cost(
     grid: &RunGrid<'_>,
     metric: &str,
+    subset: &Subset,
     options: &Options,
 ) -> Option<Figure> {
-    let ranking = Ranking::new(grid.scores(metric), options);
-    let time = grid.scores(CPU_SECONDS);
+    let ranking = Ranking::new(grid.scores(metric).select(subset), options);
+    let time = grid.scores(CPU_SECONDS).select(subset);
     let measure = &ranking.scores.measure;
     let method = |&m: &usize| {
         let seconds = ranking.mean_over_streams(|d| time.cells[d][m].mean())?;
@@ -43,6 +45,9 @@ pub(in crate::report) fn cost(
     methods.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.seconds.total_cmp(&b.seconds)));
     let area = PrintArea::from(options.width);
     let mut canvas = area.fit(400.0, |width| draw(&methods, measure, &time, width, area));
+    if !subset.listed.is_empty() {
+        canvas.title(&subset.listed, area.width);
+    }
     if area.is_column {
         let entries = methods.iter().map(|one| (&*one.label, Style::of(one.position)));
         legend::draw(&mut canvas, &Vec::from_iter(entries), false, area);
@@ -54,7 +59,8 @@ pub(in crate::report) fn cost(
         counted(ranking.streams.len(), "dataset"),
     );
     caption.extend(implementations(&time).map(|note| format!(" {note}")));
-    Some(Figure::new(&[metric, "cpu-time"], caption, canvas, area))
+    let figure = Figure::new(&[metric, "cpu-time", &subset.listed], caption, canvas, area);
+    Some(figure.stating(&captions::for_figure(grid, subset)))
 }
 
 /// Draws the plot. At page width the names stand beside it, each joined to its point by a line, so

@@ -17,7 +17,8 @@ const OVERHANG: f64 = 44.0;
 pub(super) fn diagram(section: &Section, tests: &RankTests, area: PrintArea) -> Figure {
     let widest = (260.0 + 10.0 * section.ranking.order.len() as f64).min(520.0);
     let canvas = area.fit(widest, |width| draw(section, tests.critical_difference, width, area));
-    let name = ["critical-difference", &section.ranking.scores.measure.key, &section.subset.name];
+    let name =
+        ["critical-difference", &section.ranking.scores.measure.key, &section.subset.title()];
     Figure::new(&name, caption(section), canvas, area)
 }
 

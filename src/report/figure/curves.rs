@@ -9,10 +9,12 @@ use super::output::metric_part;
 use super::palette::Style;
 use super::print_area::PrintArea;
 use super::series::Series;
+use super::time_axis::Timeline;
 use super::{Figure, alarms, changes, legend};
 use crate::config::Width;
 use crate::metric::MetricInfo;
 use crate::plan::PlannedDataset;
+use crate::report::captions;
 use crate::report::measure::Measure;
 use crate::report::scores::RunGrid;
 use crate::report::subset::Subset;
@@ -26,12 +28,15 @@ const MAX_FIGURES: usize = 4;
 pub(in crate::report) fn curves(
     grid: &RunGrid<'_>,
     metric: &MetricInfo,
+    datasets: &[usize],
     subsets: &[Subset],
     width: Width,
 ) -> Vec<Figure> {
     let scores = grid.scores(&metric.name);
     let mut figures = Vec::new();
-    for (d, dataset) in grid.results.plan.datasets.iter().enumerate() {
+    for &d in datasets {
+        let dataset = &grid.results.plan.datasets[d];
+        let timeline = Timeline::of(grid, d);
         let mut drawn = BTreeSet::new();
         for subset in subsets {
             if !subset.datasets.contains(&d) || !drawn.insert(&subset.methods) {
@@ -56,13 +61,23 @@ pub(in crate::report) fn curves(
                 let number = if at == 0 { String::new() } else { (at + 1).to_string() };
                 let name =
                     ["curves", metric_part(&metric.name), &subset.name, &dataset.name, &number];
-                let plot = Plot { series, dataset, measure: &scores.measure, area: width.into() };
-                figures.push(Figure::new(
-                    &name,
-                    plot.caption(&title),
-                    plot.draw(&title, &scores.methods),
-                    plot.area,
-                ));
+                let plot = Plot {
+                    series,
+                    dataset,
+                    timeline: timeline.as_ref(),
+                    measure: &scores.measure,
+                    area: width.into(),
+                };
+                let own = Subset::on(d, series.iter().map(|one| one.method));
+                figures.push(
+                    Figure::new(
+                        &name,
+                        plot.caption(&title),
+                        plot.draw(&title, &scores.methods),
+                        plot.area,
+                    )
+                    .stating(&captions::for_figure(grid, &own)),
+                );
             }
         }
     }
@@ -73,6 +88,8 @@ pub(in crate::report) fn curves(
 struct Plot<'a> {
     series: &'a [Series],
     dataset: &'a PlannedDataset,
+    /// The stream's times, if the curves are drawn against them.
+    timeline: Option<&'a Timeline>,
     measure: &'a Measure,
     area: PrintArea,
 }
@@ -100,6 +117,10 @@ impl Plot<'_> {
         if alarms::height(self.series) > 0.0 {
             caption += alarms::CAPTION;
         }
+        if let Some(timeline) = self.timeline {
+            let has_marks = alarms::height(self.series) > 0.0 || !self.dataset.changes.is_empty();
+            caption += &timeline.caption(has_marks);
+        }
         caption
     }
 
@@ -121,7 +142,10 @@ impl Plot<'_> {
             f64::max(if self.area.is_column { 125.0 } else { 190.0 }, font::widest(&titles, TEXT));
         let rows = (self.dataset.protocol.warm_up as f64, self.dataset.rows as f64);
         let mut canvas = Canvas::default();
-        let x_axis = Axis::exact(rows, (0.0, width), 55.0);
+        let (x_axis, x_title) = match self.timeline {
+            Some(timeline) => timeline.axis(width),
+            None => (Axis::exact(rows, (0.0, width), 55.0), "Rows".to_owned()),
+        };
         let lanes = alarms::height(self.series);
         for (panel, title) in titles.iter().enumerate() {
             let top = (height + PANEL_SPACING) * panel as f64;
@@ -130,7 +154,9 @@ impl Plot<'_> {
             let y_axis = Axis::around(scores, (top + height, top), 22.0);
             y_axis.draw_beside(&mut canvas, x_axis.ends, title);
             changes::draw(&mut canvas, self.dataset, &x_axis, y_axis.ends);
-            self.draw_series(&mut canvas, panel, |(row, score)| (x_axis.at(row), y_axis.at(score)));
+            self.draw_series(&mut canvas, panel, |(row, score)| {
+                (x_axis.at_row(row), y_axis.at(score))
+            });
             if panel + 1 < titles.len() || lanes > 0.0 {
                 x_axis.draw_unlabelled(&mut canvas, top + height);
             }
@@ -142,7 +168,7 @@ impl Plot<'_> {
             changes::draw(&mut canvas, self.dataset, &x_axis, (bottom, top));
             alarms::draw(&mut canvas, self.series, &x_axis, top);
         }
-        x_axis.draw_below(&mut canvas, bottom, "Rows");
+        x_axis.draw_below(&mut canvas, bottom, &x_title);
         canvas
     }
 

@@ -52,8 +52,8 @@ impl Dot {
 }
 
 /// The caption's sentence about error bars, if there are any. `repeats` is what the scores vary over.
-pub(super) fn bars_note(dots: &[Dot], repeats: &str) -> String {
-    if dots.iter().all(|dot| dot.std_dev == 0.0) {
+pub(super) fn bars_note<'a>(dots: impl IntoIterator<Item = &'a Dot>, repeats: &str) -> String {
+    if dots.into_iter().all(|dot| dot.std_dev == 0.0) {
         return String::new();
     }
     format!(" Bars span one standard deviation over {repeats} to each side.")
@@ -83,6 +83,34 @@ pub(super) fn rows(dots: &[Dot], title: &str, measure: &Measure, area: PrintArea
     canvas
 }
 
+/// Dots that a line joins, each with its value on the horizontal axis. The line breaks at a `None`.
+pub(super) struct Line {
+    pub pen: Pen,
+    pub dots: Vec<Option<(f64, Dot)>>,
+}
+
+/// Draws lines of dots over an axis that starts at 0 on the canvas. The first line is on top.
+pub(super) fn lines(lines: &[&Line], x_axis: &Axis, x_title: &str, y_title: &str) -> Canvas {
+    let height = 0.62 * x_axis.ends.1;
+    let dots = || lines.iter().rev().flat_map(|line| line.dots.iter().flatten());
+    let y_axis = Axis::around(dots().flat_map(|(_, dot)| dot.error_bar()), (height, 0.0), 28.0);
+    let mut canvas = Canvas::default();
+    y_axis.draw_beside(&mut canvas, x_axis.ends, y_title);
+    x_axis.draw_below(&mut canvas, height, &font::label(x_title));
+    for line in lines.iter().rev() {
+        let place = |(value, dot): &(f64, Dot)| (x_axis.at(*value), y_axis.at(dot.mean));
+        let stretches = line.dots.split(Option::is_none).filter(|dots| !dots.is_empty());
+        canvas.lines(
+            stretches.map(|dots| Vec::from_iter(dots.iter().flatten().map(place))),
+            line.pen,
+        );
+    }
+    for (value, dot) in dots() {
+        dot.draw(&mut canvas, |score, offset| (x_axis.at(*value) + offset, y_axis.at(score)));
+    }
+    canvas
+}
+
 /// Plots the methods' scores on the only ranked stream, with the best first.
 pub(super) fn scores(section: &Section, area: PrintArea) -> Figure {
     let ranking = &section.ranking;
@@ -101,9 +129,10 @@ pub(super) fn scores(section: &Section, area: PrintArea) -> Figure {
     if ranking.datasets.len() > 1 {
         name += &format!(", as the mean of {} copies", ranking.datasets.len());
     }
+    name.extend(scores.shared_values().map(|values| format!(", with {values}")));
     let bars = bars_note(&dots, ranking.first_stream_repeats());
     let caption = format!("{} on {name}, the best first.{bars}", scores.measure.directed_label());
     let title = format!("{name} ({})", scores.measure.direction());
     let canvas = rows(&dots, &title, &scores.measure, area);
-    Figure::new(&["scores", &scores.measure.key, &section.subset.name], caption, canvas, area)
+    Figure::new(&["scores", &scores.measure.key, &section.subset.title()], caption, canvas, area)
 }

@@ -23,9 +23,11 @@ mod series;
 mod svg;
 mod sweep;
 mod sweep_grid;
+mod time_axis;
 mod trace;
 mod trace_marks;
 mod trace_series;
+mod trend;
 
 pub(super) use champion::champions;
 pub(super) use confusion::confusion;
@@ -37,3 +39,4 @@ pub(super) use ranking::ranking;
 pub(super) use sweep::sweeps;
 pub(super) use trace::trace;
 pub(super) use trace_series::{ROW, has_rows};
+pub(super) use trend::trend;

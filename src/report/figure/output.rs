@@ -47,6 +47,15 @@ impl Figure {
         Self { name: name.join("-"), svg: svg::render(&canvas, &caption), caption, canvas }
     }
 
+    /// This figure, with the sentences of its protocol at the end of its caption.
+    pub(in crate::report) fn stating(mut self, protocol: &[String]) -> Self {
+        if !protocol.is_empty() {
+            self.caption.extend(protocol.iter().map(|sentence| format!(" {sentence}")));
+            self.svg = svg::render(&self.canvas, &self.caption);
+        }
+        self
+    }
+
     /// Each file's extension and content.
     pub(in crate::report) fn formats(&self) -> Vec<(&'static str, Vec<u8>)> {
         let vectors = [("svg", self.svg.clone().into()), ("pdf", pdf::render(&self.canvas))];

@@ -12,7 +12,9 @@ use super::{Figure, changes, legend};
 use crate::Trace;
 use crate::config::Width;
 use crate::plan::PlannedDataset;
+use crate::report::captions;
 use crate::report::scores::RunGrid;
+use crate::report::subset::Subset;
 use crate::report::words::list;
 use crate::store::{Run, distinct};
 use crate::words::counted;
@@ -65,7 +67,14 @@ pub(in crate::report) fn trace(
     }
     let plot = Plot::new(&series, dataset, width.into());
     caption += &(plot.caption() + &omissions);
-    Some(Figure::new(&["trace", name, &dataset.name], caption, plot.draw(&title), plot.area))
+    let figure =
+        Figure::new(&["trace", name, &dataset.name], caption, plot.draw(&title), plot.area);
+    Some(
+        figure.stating(&captions::for_figure(
+            grid,
+            &Subset::on(d, shown.iter().map(|one| one.method)),
+        )),
+    )
 }
 
 /// The first run of one method that has the trace.

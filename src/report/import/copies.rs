@@ -9,7 +9,7 @@ use crate::words::words_of;
 
 /// With a number after them, these words say only how a stream was cut, ordered or labelled.
 const SETTINGS: &str = "state shuffle shuffled perm permutation order limit rows first delay \
-                        labelled labeled warm up warmup window copy";
+                        labelled labeled chunk label budget warm up warmup window copy";
 /// These words say the same with no number.
 const TREATMENTS: &str = "shuffled scaled unscaled minmax normalized normalised delayed";
 const SCALES: &str = "none minmax standard";

@@ -12,6 +12,7 @@ use super::raw_table::{RawTable, Row, Score};
 use super::{TableError, TableOptions, steps};
 use crate::metric::{self, ACCURACY, Unit};
 use crate::plan::Implementation;
+use crate::report::listed::values_by_name;
 use crate::report::measure::Measure;
 use crate::report::scores::{Scores, SeedScores, all_values};
 use crate::words::{self, quote};
@@ -71,7 +72,8 @@ pub(super) fn scores(
     let origins = origins_by_runs(table, &datasets, &runs);
     let implementations = implementations(table, &name, &runs, methods.len());
     let naming = Naming { metric: Some(name), remarks: Vec::new() };
-    Ok((Scores { measure, datasets, origins, methods, implementations, cells }, naming))
+    let listed = values_by_name(&datasets);
+    Ok((Scores { measure, datasets, origins, listed, methods, implementations, cells }, naming))
 }
 
 /// Each method's implementation, if the table is a `runs.parquet` and the scores are its costs.

@@ -11,6 +11,7 @@ use super::names::{DATASETS, METHODS, has_word, is_heading};
 use super::orientation::{axis_problem, check_rows, has_methods_in_rows};
 use super::raw_table::{RawTable, Row, Score};
 use super::{TableError, TableOptions};
+use crate::report::listed::values_by_name;
 use crate::report::measure::Measure;
 use crate::report::scores::{Scores, SeedScores, all_values};
 use crate::words::{quote, words_of};
@@ -82,7 +83,8 @@ pub(super) fn scores(
     let measure = Measure::plain("Score", &all_values(&cells));
     let origins = origins_by_name(&datasets);
     let implementations = vec![None; methods.len()];
-    Ok((Scores { measure, datasets, origins, methods, implementations, cells }, naming))
+    let listed = values_by_name(&datasets);
+    Ok((Scores { measure, datasets, origins, listed, methods, implementations, cells }, naming))
 }
 
 /// The words that all the names share, if those name a metric, as in `ht_rmse` and `nb_rmse`.

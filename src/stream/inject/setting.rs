@@ -29,7 +29,7 @@ pub(crate) enum DriftKind {
 impl DriftKind {
     const ALL: [Self; 3] = [Self::SwapLabels, Self::PermuteFeatures, Self::ThinClass];
 
-    fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::SwapLabels => "swap_labels",
             Self::PermuteFeatures => "permute_features",
