@@ -99,7 +99,8 @@ class Learner(_Part, _engine.Learner):
     """Any method as an object that predicts and learns, with the results that it has in a run.
 
     A row is an array or a list of numbers, in which a category is its number and a missing value
-    is NaN. A learner works untrained, and it copies and pickles.
+    is NaN. A learner works untrained, and it copies and pickles. Under late labels, give
+    `predict` and `learn` the `row` that your method gets.
 
     >>> tree = sb.Learner("ht(grace_period=50)", sb.Schema.numeric(width=2, classes=3), seed=1)
     >>> tree.learn([0.3, 0.8], 2)
@@ -137,7 +138,8 @@ class Learner(_Part, _engine.Learner):
         return self
 
     def _state(self) -> dict[str, Any]:
-        return super()._state() | {"schema": self._schema, "seed": self._seed}
+        own = {"schema": self._schema, "seed": self._seed, "rows": self._save_rows()}
+        return super()._state() | own
 
     @classmethod
     def _from_state(cls, state: dict[str, Any], release: str) -> "Self":
@@ -150,6 +152,7 @@ class Learner(_Part, _engine.Learner):
             parsed = blueprint(state["spec"], state["schema"], is_stored=True)
             self._start(parsed, state["schema"], state["seed"])
         self._restore(state["learner"])
+        self._restore_rows(*state.get("rows", (0, [])))
 
 
 class Detector(_Part, _engine.Detector):

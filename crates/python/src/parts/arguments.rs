@@ -83,6 +83,21 @@ pub(super) fn number(name: &str, given: &Bound<'_, PyAny>) -> PyResult<f64> {
     })
 }
 
+pub(super) fn row_number(given: Option<&Bound<'_, PyAny>>) -> PyResult<Option<usize>> {
+    given.map(|given| checked_row_number("row", number("row", given)?)).transpose()
+}
+
+pub(super) fn row_numbers(given: &Bound<'_, PyAny>, rows: usize) -> PyResult<Vec<usize>> {
+    let numbers = vector("rows", given, rows, "row of `X`")?;
+    numbers.into_iter().map(|number| checked_row_number("rows", number)).collect()
+}
+
+fn checked_row_number(name: &str, number: f64) -> PyResult<usize> {
+    index_below(number, 1 << f64::MANTISSA_DIGITS).ok_or_else(|| {
+        invalid(format!("`{name}` takes a row's number in the stream, from 0, not {number}"))
+    })
+}
+
 pub(super) fn check_weights(name: &str, weights: &[f64]) -> PyResult<()> {
     match weights.iter().find(|weight| !(0.0..f64::INFINITY).contains(*weight)) {
         Some(weight) => {

@@ -8,6 +8,7 @@ mod batches;
 mod blueprint;
 mod detector;
 mod learner;
+mod numbering;
 mod pool;
 mod slot;
 

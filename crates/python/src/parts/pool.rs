@@ -44,8 +44,14 @@ impl Pool {
         Self::default()
     }
 
-    /// Returns an array of members × classes. A member with no vote has zeros.
-    fn predict<'py>(&self, x: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    /// Returns an array of members × classes. A member with no vote has zeros. `row` is the
+    /// row's number in the stream, by which a late label finds it.
+    #[pyo3(signature = (x, row=None))]
+    fn predict<'py>(
+        &self,
+        x: &Bound<'py, PyAny>,
+        row: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
         let py = x.py();
         let (reader, members) = (self.reader.get(py)?, self.members.get(py)?);
         let (features, classes) = (reader.row(x)?, reader.schema.classes());
@@ -53,8 +59,10 @@ impl Pool {
             let view = ArrayView2::from_shape((members.len(), classes), values);
             PyArray2::from_array(py, &view.expect("each member has a vote"))
         };
+        let number = arguments::row_number(row)?;
         let changes = self.changes(py, &members);
-        if let Ok(latest) = self.latest.get(py)
+        if number.is_none()
+            && let Ok(latest) = self.latest.get(py)
             && latest.changes == changes
             && latest.features.iter().zip(&features).all(|(a, b)| a.to_bits() == b.to_bits())
         {
@@ -65,7 +73,11 @@ impl Pool {
         let mut has_python = false;
         on_this_thread(|| {
             for (member, vote) in members.iter().zip(values.chunks_exact_mut(classes)) {
-                let model = member.get().0.get(py)?;
+                if let Some(number) = number {
+                    member.get().0.get_mut(py)?.predict_row(number, &features, vote);
+                    continue;
+                }
+                let model = member.get().unnumbered(py)?;
                 model.driver.learner.predict(&features, vote);
                 has_python |= model.has_python;
             }
@@ -73,58 +85,71 @@ impl Pool {
         })??;
         let votes = table(&values);
         // A Python member may answer differently each time.
-        if !has_python {
+        if !has_python && number.is_none() {
             self.latest.set(py, Votes { features, changes, values })?;
         }
         Ok(votes)
     }
 
     /// Has every member learn the row, with one weight for all or a weight for each member.
-    #[pyo3(signature = (x, y, weight=None), text_signature = "($self, x, y, weight=1)")]
+    #[pyo3(signature = (x, y, weight=None, row=None))]
+    #[pyo3(text_signature = "($self, x, y, weight=1, row=None)")]
     fn learn(
         &self,
         x: &Bound<'_, PyAny>,
         y: &Bound<'_, PyAny>,
         weight: Option<&Bound<'_, PyAny>>,
+        row: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<()> {
         let py = x.py();
         let (reader, members) = (self.reader.get(py)?, self.members.get(py)?);
         let (features, label) = (reader.row(x)?, reader.label(y)?);
         let weights = arguments::weights("weight", weight, members.len(), "member")?;
+        let number = arguments::row_number(row)?;
         on_this_thread(|| {
-            for (member, weight) in members.iter().zip(weights).filter(|&(_, it)| it > 0.0) {
-                member.get().0.get_mut(py)?.driver.learner.learn(&features, label, weight);
+            for (member, weight) in members.iter().zip(weights) {
+                // Even a member that skips a numbered row has to free what it kept for it.
+                if weight > 0.0 || number.is_some() {
+                    member.get().0.get_mut(py)?.learn_row(number, &features, label, weight);
+                }
             }
             Ok(())
         })?
     }
 
     /// Returns what `predict` gives for each row, as an array of rows × members × classes.
-    fn predict_many<'py>(&self, X: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray3<f64>>> {
+    #[pyo3(signature = (X, rows=None))]
+    fn predict_many<'py>(
+        &self,
+        X: &Bound<'py, PyAny>,
+        rows: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<Bound<'py, PyArray3<f64>>> {
         let py = X.py();
         let (reader, members) = (self.reader.get(py)?, self.members.get(py)?);
-        let lent = members.iter().map(|member| member.get().0.get(py));
-        let lent = lent.collect::<PyResult<Vec<_>>>()?;
-        let (rows, votes) = predict_rows(&reader, &Vec::from_iter(lent.iter().map(|it| &**it)), X)?;
+        let learners = Vec::from_iter(members.iter().map(Py::get));
+        let (rows, votes) = predict_rows(&reader, &learners, X, rows)?;
         votes.reshape([rows, members.len(), reader.schema.classes()])
     }
 
     /// Has every member learn the rows. `weights` has one for each row, or is rows × members.
-    #[pyo3(signature = (X, y, weights=None))]
+    #[pyo3(signature = (X, y, weights=None, rows=None))]
     fn learn_many(
         &self,
         X: &Bound<'_, PyAny>,
         y: &Bound<'_, PyAny>,
         weights: Option<&Bound<'_, PyAny>>,
+        rows: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<()> {
         let py = X.py();
         let (reader, members) = (self.reader.get(py)?, self.members.get(py)?);
         let features = reader.rows(X)?;
         let labels = reader.labels(y, features.shape()[0])?;
+        let numbers = rows.map(|rows| arguments::row_numbers(rows, labels.len())).transpose()?;
         let rows = Block::new(features.as_slice()?, reader.schema.width(), &labels);
         let weights = weights_by_member(weights, rows.len(), members.len())?;
         for (member, weights) in members.iter().zip(weights.iter().cycle()) {
-            member.get().0.get_mut(py)?.learn_rows(py, weighted(rows, weights), Some(1))?;
+            let rows = weighted(rows, weights);
+            member.get().0.get_mut(py)?.learn_rows(py, rows, numbers.as_deref(), Some(1))?;
         }
         Ok(())
     }
