@@ -20,6 +20,7 @@ _MODULES = {
     "Method": "_definition",
     "Pool": "_pools",
     "Ranking": "_rank",
+    "Refit": "_refit",
     "Results": "_results",
     "Schema": "_schema",
     "SmileWarning": "_warnings",
@@ -45,6 +46,7 @@ __all__ = [
     "Method",
     "Pool",
     "Ranking",
+    "Refit",
     "Results",
     "Schema",
     "SmileWarning",
@@ -71,6 +73,7 @@ if TYPE_CHECKING:
     from ._parts import Detector, Learner
     from ._pools import DetectorPool, Pool
     from ._rank import Ranking, rank
+    from ._refit import Refit
     from ._results import Results, load
     from ._run import run
     from ._schema import Schema

@@ -13,13 +13,22 @@ from ._payload import Payload
 from ._schema import Schema, Shape
 
 Row = NDArray[np.float64]
+Labels = NDArray[np.int64]
 
 
 class Method(Protocol):
     """The interface of a method's class, which is built as `Class(schema, seed, **parameters)`.
 
     Other rows may come between a row's `predict` and its `learn`, and a label may never come. The
-    class may also have `take_alarm()`, `traces()` and `model_bytes()`.
+    class may also have `take_alarm()`, `traces()` and `model_bytes()`, and these calls:
+
+    - `observe(x)` gets each row once, when it arrives and before its prediction.
+    - `query(x, probabilities)` says under `label_budget` whether the method wants the row's label.
+    - `predict_many(X)` and `learn_many(X, y, weights)` get a whole chunk under `chunk`. They can
+      take the place of `predict` and `learn`.
+
+    An extra last parameter `row` gets the row's number in the stream, from 0, and `rows` gets the
+    numbers of a chunk.
     """
 
     def predict(self, x: Row, /) -> ArrayLike | None:

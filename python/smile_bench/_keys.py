@@ -15,7 +15,7 @@ from ._definition import Definition
 from ._libraries.estimator import Estimator
 from ._warnings import warn
 
-_DURATION_KEYS = ("time_limit", "checkpoint_every")
+_DURATION_KEYS = ("time_limit", "checkpoint_every", "delay")
 
 
 class Keys:
@@ -87,7 +87,7 @@ def plain(value: Any, key: str = "", argument: str = "") -> Any:
     `key` is the innermost key above the value, and `argument` is the outermost.
     """
     if isinstance(value, datetime.timedelta | np.timedelta64):
-        return _seconds(value, key)
+        return _duration(value, key)
     # NumPy would turn times in nanoseconds into plain integers.
     if isinstance(value, np.generic | np.ndarray) and value.dtype.kind not in "mM":
         value = value.tolist()
@@ -112,10 +112,19 @@ def plain(value: Any, key: str = "", argument: str = "") -> Any:
     raise TypeError(f"`{key}` takes {takes}, but got {got}{hint}")
 
 
-def _seconds(duration: datetime.timedelta | np.timedelta64, key: str) -> float:
+def _duration(duration: datetime.timedelta | np.timedelta64, key: str) -> float | str:
+    """The duration in seconds. A `delay` gets a unit, since a bare number is a count of rows."""
     if key not in _DURATION_KEYS:
         raise TypeError(
-            f"`{key}` takes no duration, but got {duration!r}; the rows of a stream have no "
-            "times, so give a plain number, such as a count of rows"
+            f"`{key}` takes no duration, but got {duration!r}; give a plain number, such as a "
+            "count of rows"
         )
-    return float(np.timedelta64(duration) / np.timedelta64(1, "s"))
+    # NumPy would drop the nanoseconds of a pandas duration.
+    exact = getattr(duration, "asm8", None) or np.timedelta64(duration)
+    if np.isnat(exact) or np.datetime_data(exact.dtype)[0] in ("Y", "M", "generic"):
+        raise ValueError(
+            f"`{key}` needs a duration of a fixed length, but got {duration!r}; give one in days, "
+            "hours or seconds"
+        )
+    seconds = float(exact / np.timedelta64(1, "s"))
+    return f"{np.format_float_positional(seconds, trim='0')}s" if key == "delay" else seconds

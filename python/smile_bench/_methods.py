@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
-from . import _classes, _engine, _libraries
+from . import _calls, _classes, _engine, _libraries
 from ._definition import Definition
 from ._warnings import warn
 
@@ -17,6 +17,7 @@ Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 _registries: list[dict[str, Definition]] = [{}]
 _is_worker = False
+_is_chunked = False
 
 
 @overload
@@ -45,9 +46,10 @@ def method(
     The parameters of `__init__` after `schema` and `seed` are the method's own, for specs, sweeps
     and `tune`. One that is annotated `Spec` takes a nested spec. The class may have `take_alarm()`,
     which answers after each row as a detector does, and `traces()`, which returns tables by name.
+    `Method` describes `observe`, `query`, `predict_many`, `learn_many` and the parameter `row`.
 
     A River, scikit-learn or CapyMOA classifier can be given a name too, and so join a pool:
-    `sb.method(tree.HoeffdingTreeClassifier(), name="river_ht")`.
+    `sb.method(tree.HoeffdingTreeClassifier(), name="river_ht")`. So can a `Refit`.
 
     Args:
         name: The method's name in specs. The default is the class's name in snake case. A later
@@ -144,6 +146,16 @@ def is_worker() -> bool:
     return _is_worker
 
 
+def is_chunked() -> bool:
+    """Whether a job is running whose labels come in chunks."""
+    return _is_worker and _is_chunked
+
+
+def set_chunked(is_chunked: bool) -> None:
+    global _is_chunked
+    _is_chunked = is_chunked
+
+
 def become_worker() -> None:
     global _is_worker
     _is_worker = True
@@ -173,7 +185,12 @@ def collecting() -> Iterator[dict[str, Definition]]:
 
 def define(learner: Any) -> Definition:
     """Makes the definition of a user's class, or of another library's classifier."""
-    return _libraries.define(learner) or _classes.define_method(learner, _only_detectors())
+    if definition := _libraries.define(learner):
+        return definition
+    definition = _classes.define_method(learner, _only_detectors())
+    if not is_worker():
+        warn(*_calls.doubts(learner))
+    return definition
 
 
 def _only_detectors() -> set[str]:

@@ -23,6 +23,9 @@ from ._shipping import pickled_payload
 from ._side_effects import has_side_effects
 from ._sources import Snapshot, Source, is_own
 
+# A plugin of this name comes with the package, and is no file.
+_REFIT_PLUGIN = "smile_bench.refit"
+
 
 def load(files: Iterable[Path]) -> list[Definition]:
     """Runs each file anew, with its folder first among those that imports search."""
@@ -45,6 +48,11 @@ def run_module(name: str) -> dict[str, Definition]:
 
 
 def _load(file: Path) -> list[Definition]:
+    if file.name == _REFIT_PLUGIN:
+        # It imports scikit-learn, which is optional.
+        from ._libraries import refit_methods
+
+        return refit_methods.definitions()
     if file.suffix != ".py" or not file.is_file():
         raise FileNotFoundError(f"the plugin {file} is not a .py file; check the path")
     source = Source.read(file)

@@ -61,8 +61,14 @@ def run(
         **keys: Those of an experiment file, such as `datasets`, `methods`, `seeds` and `delay`. A
             dataset is its keys or its `source` alone, which may be a frame, `(X, y)`, a River
             dataset, an iterable of `(x, y)` or a function of a seed. A method is its keys or its
-            `spec` alone, which may be a class of your own, or a River, scikit-learn or CapyMOA
-            classifier.
+            `spec` alone, which may be a class of your own, a River, scikit-learn or CapyMOA
+            classifier, or a `Refit`.
+
+            These keys say when labels arrive, and each may be a list of values to compare. `delay`
+            is a count of rows or, for a dataset with `time`, a duration such as "2h" or a
+            `timedelta`. `chunk` holds the labels back until the end of each chunk of so many rows.
+            `labelled` is the share of rows that get a label at random. `label_budget` is the
+            largest share of rows whose labels a method is granted when it asks.
     """
     if _methods.is_worker():
         raise RuntimeError(

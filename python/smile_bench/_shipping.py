@@ -68,6 +68,8 @@ def pack(definition: Definition) -> Packed:
 def revisions(definition: Definition, snapshot: Snapshot) -> list[str]:
     """Names the features of a method that earlier releases ran differently, for its digest."""
     calls = [name for name in ("take_alarm", "traces") if hasattr(definition.factory, name)]
+    calls += ["observe"] * definition.observes
+    calls += ["row"] * (not {"predict", "learn"}.isdisjoint(definition.numbered_calls))
     return calls + ["Classifier"] * uses(snapshot, {"Classifier"})
 
 

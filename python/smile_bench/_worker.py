@@ -74,6 +74,9 @@ class Worker:
         self._metrics = {one.name: one for one in definitions if isinstance(one, MetricDefinition)}
         return [one for one in definitions if not one.is_metric], self._schema
 
+    def set_chunk(self, rows: int) -> None:
+        _methods.set_chunked(rows > 1)
+
     def score(self, metric: str, file: str, width: int, window: int | None) -> Scores:
         # No metric's random numbers depend on which others are listed.
         _seed_global_generators(0)

@@ -46,6 +46,25 @@ def table(rows=200):
     return frame, (frame["a"] + rng.normal(size=rows) > 0.7).to_numpy()
 
 
+def mixed_table(rows=240):
+    """Returns a frame with a column of each type, and one of three texts as each row's label."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "a": rng.normal(size=rows),
+            "count": rng.integers(0, 50, rows),
+            "flag": rng.random(rows) < 0.5,
+            "colour": rng.choice(["blue", "green", "red"], rows),
+        }
+    )
+    score = frame["a"] + 2 * (frame["colour"] == "green") + frame["flag"] + rng.normal(size=rows)
+    return frame, np.array(["ant", "bee", "fly"])[np.digitize(score, [0.5, 2])]
+
+
+def chunks(rows, size):
+    return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
+
+
 def records(frame):
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
 

@@ -11,7 +11,6 @@ import smile_bench as sb
 import smile_bench.river
 from library_loops import assert_answers, capymoa_loop, records, river_loop, run, scikit_loop, table
 from river import (
-    active,
     compat,
     compose,
     dummy,
@@ -30,6 +29,8 @@ from sklearn.linear_model import Perceptron, SGDClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from smile_bench import _methods
 from smile_bench._digest import Digest
@@ -196,9 +197,9 @@ def test_the_parameters_of_a_models_parts_can_be_swept_and_tuned():
 
 def test_what_cannot_classify_a_stream_is_refused():
     for model, words in [
-        (RandomForestClassifier(), "partial_fit"),
+        (RandomForestClassifier(), "no `partial_fit`.*sb.Refit"),
+        (make_pipeline(StandardScaler(), SGDClassifier()), "sb.Refit"),
         (linear_model.LinearRegression(), "not a River classifier"),
-        (active.EntropySampler(tree.HoeffdingTreeClassifier()), "chooses which labels"),
     ]:
         with pytest.raises(TypeError, match=words):
             sb.run(datasets=RBF, methods=model)

@@ -6,6 +6,7 @@ Renaming one of them, or moving it to another module, makes users' stored result
 
 import copy
 import enum
+import functools
 import inspect
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -116,6 +117,12 @@ def within(value: Any, change: Callable[[Any], Any]) -> Any:
     if type(value) is dict:
         return {key: within(item, change) for key, item in value.items()}
     return change(value)
+
+
+def instance_of(given: Any) -> tuple[Any, Collection[str]]:
+    """Builds a model that is given as a class or a `partial`. Also names the written arguments."""
+    written = given.keywords if isinstance(given, functools.partial) else ()
+    return given() if isinstance(given, type | functools.partial) else given, written
 
 
 def seeded(

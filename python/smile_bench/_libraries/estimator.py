@@ -7,6 +7,7 @@ from typing import Any
 
 from .._definition import Definition, Method, Parameter, spell
 from .._digest import Digest
+from .._refit import Refit
 from .._schema import Schema
 from .blueprint import SEED_NAMES, Blueprint, Slot, stable_repr
 
@@ -74,11 +75,21 @@ class Estimator:
         """The estimator's default name in the results."""
         if self.blueprint.make.__name__ == "Pipeline" and self.blueprint.positional:
             return " | ".join(name for name, _ in self.blueprint.positional)
+        if self.blueprint.is_a(Refit):
+            return f"Refit({_classifier_name(self.blueprint.keywords['estimator'])})"
         return self.blueprint.make.__name__
 
     def has_fixed_seed(self) -> bool:
         seeds = self.blueprint.seeds()
         return bool(seeds) and not any(seed is Slot.SEED for seed in seeds)
+
+
+def _classifier_name(model: Any) -> str:
+    """The name of a batch classifier's class. A pipeline has the name of its last step."""
+    if not isinstance(model, Blueprint):
+        return type(model).__name__
+    steps = model.keywords.get("steps") if model.make.__name__ == "Pipeline" else None
+    return _classifier_name(steps[-1][1]) if steps else model.make.__name__
 
 
 def _shown(name: str, value: object) -> Parameter:
@@ -92,9 +103,14 @@ def define(
     *,
     binary_only_hint: str | None = None,
     ignores_seed: bool = False,
+    version: str | None = None,
 ) -> Definition:
-    """`ignores_seed` promises that the model draws no random numbers, though it takes a seed."""
-    estimator = Estimator(blueprint, adapter, sys.modules[library].__version__)
+    """`ignores_seed` promises that the model draws no random numbers, though it takes a seed.
+
+    The default `version` is the library's.
+    """
+    version = sys.modules[library].__version__ if version is None else version
+    estimator = Estimator(blueprint, adapter, version)
     kind = blueprint.make.__name__
     try:
         # The hash gives different names to estimators of one class with different parameters.

@@ -1,40 +1,40 @@
 """A River classifier as a method."""
 
-import functools
 import inspect
+from collections import deque
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from river import active, base, compose, imblearn, optim
 
-from .._definition import Definition, Row
+from .._definition import Definition, Labels, Row
 from .._schema import Schema
 from . import estimator
-from .blueprint import Blueprint, Slot, of_scikit_learn, seeded, within
+from .blueprint import Blueprint, Slot, instance_of, of_scikit_learn, seeded, within
 from .labels import with_labels
+from .river_batches import learns_batches, predicts_batches
 from .river_binary import labels_for
-from .river_rows import Rows, with_nominal_attributes
+from .river_rows import Rows, series, with_nominal_attributes
 from .river_steps import reads_none, with_none_filters
-from .votes import leaning_to, one_hot, repeats
+from .votes import leaning_rows, leaning_to, learn_rows, one_hot, repeats
 
 
 def define(model: Any) -> Definition:
-    written = model.keywords if isinstance(model, functools.partial) else ()
-    model = model() if isinstance(model, type | functools.partial) else model
+    model, written = instance_of(model)
     if not isinstance(_last_step(model), base.Classifier):
         raise TypeError(
             f"{model} is not a River classifier; give one, or a pipeline that ends in one"
         )
-    if isinstance(_last_step(model), active.base.ActiveLearningClassifier):
-        raise TypeError(
-            f"{model} chooses which labels it gets, and a run's protocol decides that; give the "
-            "classifier inside it, and set `labelled` to withhold labels"
-        )
-    hint = _binary_only_hint(model)
-    return estimator.define(
-        "river", blueprint_of(model, written), RiverLearner, binary_only_hint=hint
+    is_active = isinstance(_last_step(model), active.base.ActiveLearningClassifier)
+    definition = estimator.define(
+        "river",
+        blueprint_of(model, written),
+        ActiveRiverLearner if is_active else RiverLearner,
+        binary_only_hint=_binary_only_hint(model),
     )
+    return replace(definition, queries=is_active)
 
 
 def _binary_only_hint(model: Any) -> str | None:
@@ -101,6 +101,11 @@ def _may_overrule_vote(part: Blueprint) -> bool:
 class RiverLearner:
     """Adapts a River classifier, which gets rows and labels as the user's data has them."""
 
+    # Older checkpoints lack these attributes.
+    learns_batches = False
+    predicts_batches = False
+    has_had_batch = False
+
     def __init__(self, blueprint: Blueprint, schema: Schema, seed: int) -> None:
         slots = {Slot.SEED: seed % 2**32}
         self.rows = Rows(schema, blueprint, keeps_missing=reads_none(blueprint))
@@ -109,6 +114,10 @@ class RiverLearner:
         self.numbers = {label: number for number, label in enumerate(self.labels)}
         blueprint = with_labels(blueprint, schema, self.labels)
         blueprint = with_nominal_attributes(blueprint, self.rows.nominal_examples())
+        # River's steps take only frames whose columns have texts as names.
+        has_names = all(isinstance(key, str) for key in self.rows.keys)
+        self.learns_batches = has_names and learns_batches(blueprint)
+        self.predicts_batches = self.learns_batches and predicts_batches(blueprint)
         if self.rows.keeps_missing:
             blueprint = with_none_filters(blueprint)
         self.model = blueprint.build(slots)
@@ -160,3 +169,64 @@ class RiverLearner:
         else:
             for _ in repeats(weight):
                 self.model.learn_one(row, label)
+
+    def predict_many(self, X: Row) -> Row:
+        # River's calls for mini-batches take no missing values, and some fail on an untrained model.
+        is_ready = self.predicts_batches and self.has_had_batch and not np.isnan(X).any()
+        if is_ready and self.gives_probabilities:
+            try:
+                return self._batch_votes(X)
+            # A scikit-learn model that has no probabilities raises AttributeError.
+            except AttributeError:
+                self.predicts_batches = False
+        votes = np.zeros((len(X), self.classes))
+        for x, place in zip(X, votes, strict=True):
+            if (vote := self.predict(x)) is not None:
+                place[:] = vote
+        return votes
+
+    def _batch_votes(self, X: Row) -> Row:
+        table = self.model.predict_proba_many(self.rows.frame(X))
+        numbers = np.array([self._number(label) for label in table.columns])
+        probabilities = table.to_numpy(dtype=np.float64)
+        votes = np.zeros((len(X), len(self.labels)))
+        votes[:, numbers] = probabilities
+        if self.may_overrule_vote:
+            chosen = np.array(list(map(self._number, self.model.predict_many(self.rows.frame(X)))))
+        else:
+            chosen = numbers[probabilities.argmax(axis=1)]
+        return np.ascontiguousarray(leaning_rows(chosen, votes)[:, : self.classes])
+
+    def learn_many(self, X: Row, y: Labels, weights: Row) -> None:
+        if self.learns_batches and (weights == 1).all() and not np.isnan(X).any():
+            self.model.learn_many(self.rows.frame(X), series(self.labels, y))
+            self.has_had_batch = True
+        else:
+            learn_rows(self, X, y, weights)
+
+
+class ActiveRiverLearner(RiverLearner):
+    """Adapts a River active learner, which answers a prediction with its request for the label."""
+
+    def __init__(self, blueprint: Blueprint, schema: Schema, seed: int) -> None:
+        super().__init__(blueprint, schema, seed)
+        self.may_overrule_vote = False
+        # The requests for the rows of the latest call, which `query` takes in order.
+        self.requests: deque[bool] = deque()
+
+    def predict(self, x: Row) -> Row:
+        vote: Row = self.predict_many(x[np.newaxis])[0]
+        return vote
+
+    def predict_many(self, X: Row) -> Row:
+        self.requests.clear()
+        votes = np.zeros((len(X), self.classes))
+        for x, place in zip(X, votes, strict=True):
+            probabilities, is_wanted = self.model.predict_proba_one(self.rows.of(x))
+            self.requests.append(bool(is_wanted))
+            if probabilities and None not in probabilities:
+                place[:] = self._vote(probabilities, x)
+        return votes
+
+    def query(self, x: Row, probabilities: Row) -> bool:
+        return self.requests.popleft()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from river import base
+from river import active, base
 
 from .._schema import Schema
 from . import values
@@ -41,7 +41,8 @@ def _needs_flags(part: Blueprint, slots: dict[Slot, Any], row: dict[Any, Any]) -
     if relabels(part):
         return False
     holds_classifiers = any(one.is_a(base.Classifier) for one in [*part.parts()][1:])
-    if part.is_stock() and holds_classifiers:
+    is_wrapper = part.is_stock() or part.is_a(active.base.ActiveLearningClassifier)
+    if is_wrapper and holds_classifiers:
         return any(_needs_flags(child, slots, row) for child in part.children())
     if not part.is_a(base.Classifier):
         return False

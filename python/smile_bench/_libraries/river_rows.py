@@ -1,12 +1,14 @@
-"""A stream's rows as River's dictionaries, and the features in them that are nominal."""
+"""A stream's rows as River's dictionaries and frames, and the features in them that are nominal."""
 
 import math
 import re
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from river import base, compose
 
-from .._definition import Row
+from .._definition import Labels, Row
 from .._schema import Schema
 from ..river import Classifier
 from . import values
@@ -46,9 +48,26 @@ class Rows:
                     del row[key]
         return row
 
+    def frame(self, X: Row) -> pd.DataFrame:
+        """Rows with no missing value as a frame, which has the keys and values that `of` gives."""
+        if not self.nominal and not self.integers:
+            return pd.DataFrame(X, columns=self.keys)
+        columns: dict[Any, Any] = dict(zip(self.keys, X.T, strict=True))
+        for key, categories in self.nominal:
+            columns[key] = series(categories, columns[key].astype(np.int64))
+        for key in self.integers:
+            if (columns[key] % 1 == 0).all() and (abs(columns[key]) < 2**63).all():
+                columns[key] = columns[key].astype(np.int64)
+        return pd.DataFrame(columns)
+
     def nominal_examples(self) -> dict[Any, Any]:
         """A value of each nominal feature. Flags are left out, as River takes them as numbers."""
         return {key: own[0] for key, own in self.nominal if not isinstance(own[0], bool)}
+
+
+def series(own: list[Any], numbers: Labels) -> "pd.Series[Any]":
+    """The labels or categories that these numbers stand for."""
+    return pd.Series([own[number] for number in numbers.tolist()])
 
 
 def _keys(schema: Schema, model: Blueprint) -> list[Any]:

@@ -7,6 +7,7 @@ it, and need the feature left out.
 import dis
 from typing import Any
 
+import pandas as pd
 from river import base, compose, feature_extraction, preprocessing
 
 from .._sources import nested_code
@@ -89,7 +90,10 @@ def _tests_for_none(function: object) -> bool:
     )
 
 
-def _without_none(row: dict[Any, Any]) -> dict[Any, Any]:
+def _without_none(row: Any) -> Any:
+    # A mini-batch has no missing values.
+    if isinstance(row, pd.DataFrame):
+        return row
     return {key: value for key, value in row.items() if value is not None}
 
 

@@ -1,0 +1,42 @@
+"""Which River models take mini-batches."""
+
+from river import base, compose
+
+from .blueprint import Blueprint
+
+
+def learns_batches(model: Blueprint) -> bool:
+    """Whether `learn_many` works on the model, with every step and every model inside it."""
+    return all(map(_learns_batches, model.parts()))
+
+
+def predicts_batches(model: Blueprint) -> bool:
+    """Whether a model that learns mini-batches also has probabilities for them."""
+    classifiers = (part for part in model.parts() if part.is_a(base.Classifier))
+    return all(
+        _has_form(part, "predict_proba_many", "predict_proba_one", "predict_one")
+        for part in classifiers
+    )
+
+
+def _learns_batches(part: Blueprint) -> bool:
+    if not part.is_a(base.Estimator):
+        return True
+    # A user's function is written for a dictionary, and may misread a frame.
+    if part.is_a(compose.FuncTransformer):
+        return False
+    transforms = not hasattr(part.make, "transform_one") or _has_form(
+        part, "transform_many", "transform_one"
+    )
+    return transforms and _has_form(part, "learn_many", "learn_one")
+
+
+def _has_form(part: Blueprint, many: str, *single: str) -> bool:
+    """Whether the class has the call `many`, and no subclass has since changed the `single` ones."""
+    for ancestor in getattr(part.make, "__mro__", ()):
+        if many in vars(ancestor):
+            return vars(ancestor)[many] is not base.MiniBatchClassifier.predict_proba_many
+        is_stock = ancestor.__module__.startswith("river.")
+        if not is_stock and not vars(ancestor).keys().isdisjoint(single):
+            return False
+    return False
