@@ -60,7 +60,7 @@ fn a_faulty_program_fails_alone_and_shows_the_end_of_its_standard_error() {
     let sandbox = with_script("sleep 60");
     eval(&sandbox, &SCRIPT.replace(')', ", timeout=0.1)"), &[]).exits_with(1).says("timed out");
     eval(&sandbox, r#"external(command=["sh method.sh"])"#, &[]).exits_with(1).says("cannot start");
-    eval(&sandbox, SCRIPT, &["--delay", "1"]).exits_with(2).says("without `delay`");
+    eval(&sandbox, SCRIPT, &["--delay", "1"]).exits_with(2).says("labels all arrive at once");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod experiment;
 mod identity;
 mod imports;
+mod label_arrival;
 mod layers;
 mod limits;
 mod open_results;

@@ -109,3 +109,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn memory_follows_the_pending_labels_and_not_the_stream() {
+    let times = Vec::from_iter(0..100_000);
+    let due = |&time: &i128| if time % 3 == 0 { NEVER } else { time + time * 7 % 50 };
+    let label_times = Vec::from_iter(times.iter().map(due));
+    let mut schedule = timed(&times, &label_times, 20);
+    for first in (50_000..100_000).step_by(100) {
+        schedule.events(first..first + 100);
+    }
+    let Schedule { pending: PendingLabels { in_order, overtaking }, held, events, .. } = schedule;
+    assert!(in_order.capacity() + overtaking.capacity() + held.capacity() + events.capacity() < 1000);
+}

@@ -153,5 +153,5 @@ fn a_run_of_warnings_is_one_alarm_across_batches_and_checkpoints() {
 fn the_saved_state_changes_only_with_its_format() {
     let digest = checksum::of_bytes(with_probabilities().1);
     let hint = "raise SCOREBOARD_FORMAT, unless only a metric was added, and pin the new digest";
-    assert_eq!((SCOREBOARD_FORMAT, &digest[..8]), (3, "6ed42dcf"), "{hint}");
+    assert_eq!((SCOREBOARD_FORMAT, &digest[..8]), (4, "6a6242f7"), "{hint}");
 }
