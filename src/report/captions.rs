@@ -36,23 +36,25 @@ pub(super) fn shared(subsets: &[Subset], of: impl Fn(&Subset) -> Vec<String>) ->
     subsets.iter().map(of).reduce(shared).unwrap_or_default()
 }
 
-/// The whole protocol. A sentence that holds for only some of the listed values names them.
+/// The whole protocol. The sentences that hold for only some of the listed values name those, and
+/// come last.
 pub(super) fn for_page(grid: &RunGrid<'_>, subsets: &[Subset]) -> Vec<String> {
     let all = Vec::from_iter(subsets.iter().map(|one| protocol::in_full(&grid.plain, one)));
     let sets = Vec::from_iter(all.iter().map(BTreeSet::from_iter));
-    let with_values = subsets.iter().filter(|one| !one.listed.is_empty()).count();
-    let scoped = |sentence: &String| {
-        let holding = subsets.iter().zip(&sets).filter(|(_, own)| own.contains(sentence));
-        let values = Vec::from_iter(holding.map(|(one, _)| &*one.listed));
-        match &values[..] {
-            all if all.len() == subsets.len() => sentence.clone(),
-            [_, _, ..] if values.len() == with_values && !values.contains(&"") => {
-                format!("With every listed value: {sentence}")
+    let values = Vec::from_iter(subsets.iter().map(|one| &*one.listed));
+    let mut general = Vec::new();
+    let mut particular = Vec::new();
+    for sentence in distinct(all.iter().flatten(), |&sentence| sentence) {
+        let holding = values.iter().zip(&sets).filter(|(_, own)| own.contains(sentence));
+        match Vec::from_iter(holding.map(|(&values, _)| values)) {
+            holding if holding == values => general.push(sentence.clone()),
+            holding => {
+                particular
+                    .push(format!("With {}: {sentence}", listed::in_words(&holding, &values)));
             }
-            _ => format!("With {}: {sentence}", listed::in_words(values)),
         }
-    };
-    distinct(all.iter().flatten(), |&sentence| sentence).into_iter().map(scoped).collect()
+    }
+    [general, particular].concat()
 }
 
 /// What the reader warned of, once for each stream.

@@ -46,13 +46,13 @@ pub(super) fn warnings(grid: &RunGrid<'_>) -> Vec<String> {
         }
     }
     let warning = |(first, fault, holding): (usize, String, Vec<usize>)| {
-        let values = match holding[..] {
-            [only] => return format!("On {}, {fault}.", datasets[only].name),
-            _ if holding.len() == firsts.iter().filter(|&&own| own == first).count() => {
-                "every listed value".to_owned()
-            }
-            _ => listed::in_words(holding.iter().map(|&d| &*grid.listed[d])),
-        };
+        if let [only] = holding[..] {
+            return format!("On {}, {fault}.", datasets[only].name);
+        }
+        let kin = (0..datasets.len()).filter(|&d| firsts[d] == first);
+        let [some, all] = [holding, kin.collect()]
+            .map(|datasets| Vec::from_iter(datasets.iter().map(|&d| &*grid.listed[d])));
+        let values = listed::in_words(&some, &all);
         format!("On {} with {values}, {fault}.", listed::family(&datasets[first]))
     };
     found.into_iter().map(warning).collect()

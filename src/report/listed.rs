@@ -37,9 +37,18 @@ pub(super) fn first_of_each(plan: &Plan) -> Vec<usize> {
     plan.datasets.iter().enumerate().map(first).collect()
 }
 
-/// Several datasets' listed values, as a list in a sentence.
-pub(super) fn in_words<'a>(values: impl IntoIterator<Item = &'a str>) -> String {
-    list_in_full(values.into_iter().map(|own| match own {
+/// Says which of `all` the listed values are `some`, in words that can follow "with". Both are in
+/// the same order.
+pub(super) fn in_words(some: &[&str], all: &[&str]) -> String {
+    let are_those = |test: &dyn Fn(&str) -> bool| all.iter().filter(|own| test(own)).eq(some);
+    if some.len() > 1 && are_those(&|own| !own.is_empty()) {
+        return "every listed value".to_owned();
+    }
+    let decides = |setting: &&str| are_those(&|own| own.split(", ").any(|it| it == *setting));
+    if let Some(setting) = some[0].split(", ").filter(|it| !it.is_empty()).find(decides) {
+        return setting.to_owned();
+    }
+    list_in_full(some.iter().map(|&own| match own {
         "" => "no listed value".to_owned(),
         _ if own.contains(',') => format!("({own})"),
         _ => own.to_owned(),
@@ -77,4 +86,25 @@ pub(super) fn with_plain_names(plan: &Plan) -> Cow<'_, Plan> {
         *names = distinct(families, String::clone);
     }
     Cow::Owned(plain)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn some_combinations_are_named_by_what_only_they_share() {
+        let all =
+            ["", "delay=0, chunk=1", "delay=0, chunk=9", "delay=5, chunk=1", "delay=5, chunk=9"];
+        assert_eq!(in_words(&all[1..], &all), "every listed value");
+        assert_eq!(in_words(&[all[2], all[4]], &all), "chunk=9");
+        assert_eq!(in_words(&all[..2], &all), "no listed value and (delay=0, chunk=1)");
+    }
+
+    #[test]
+    fn names_tell_of_lists_only_where_a_stream_has_several_values() {
+        let values = |names: [&str; 3]| values_by_name(&names.map(str::to_owned));
+        assert_eq!(values(["a (delay=5)", "b (delay=9)", "a (limit=9)"]), [""; 3]);
+        assert_eq!(values(["a (x) (chunk=5)", "a (x) (chunk=9)", "a"]), ["chunk=5", "chunk=9", ""]);
+    }
 }

@@ -223,7 +223,7 @@ impl Means {
         let heads = trend.steps.iter().map(|step| trend.shown(step) + unit);
         let table = tables::means(&Vec::from_iter(rankings), scores, heads, trend.words().0);
         let caption = format!(
-            "{} {}, by {}. In brackets is the {} among the methods with the same value. {} is better.",
+            "{} {}, against {}. In brackets is the {} among the methods with the same value. {} is better.",
             scores.measure.title(),
             self.scope(),
             trend.words().1,

@@ -75,7 +75,11 @@ impl Axis {
     pub(super) fn logarithmic(values: impl IntoIterator<Item = f64>, ends: (f64, f64)) -> Self {
         let (low, high) = extent(values);
         let range = (low / 1.6, high * 1.6);
-        let factors: &[u8] = if high / low > 300.0 { &[1] } else { &[1, 2, 5] };
+        let factors: &[f64] = match high / low {
+            ..2.0 => &[1.0, 1.5, 2.0, 3.0, 5.0, 7.0],
+            ..=300.0 => &[1.0, 2.0, 5.0],
+            _ => &[1.0],
+        };
         let powers = libm::log10(range.0).floor() as i32..=libm::log10(range.1) as i32;
         let values =
             powers.flat_map(|power| factors.iter().map(move |factor| format!("{factor}e{power}")));

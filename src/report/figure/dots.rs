@@ -92,21 +92,29 @@ pub(super) struct Line {
 /// Draws lines of dots over an axis that starts at 0 on the canvas. The first line is on top.
 pub(super) fn lines(lines: &[&Line], x_axis: &Axis, x_title: &str, y_title: &str) -> Canvas {
     let height = 0.62 * x_axis.ends.1;
-    let dots = || lines.iter().rev().flat_map(|line| line.dots.iter().flatten());
+    let dots = || lines.iter().flat_map(|line| line.dots.iter().flatten());
     let y_axis = Axis::around(dots().flat_map(|(_, dot)| dot.error_bar()), (height, 0.0), 28.0);
     let mut canvas = Canvas::default();
     y_axis.draw_beside(&mut canvas, x_axis.ends, y_title);
     x_axis.draw_below(&mut canvas, height, &font::label(x_title));
-    for line in lines.iter().rev() {
-        let place = |(value, dot): &(f64, Dot)| (x_axis.at(*value), y_axis.at(dot.mean));
+    // Error bars at one value would hide each other.
+    let has_bars = dots().any(|(_, dot)| dot.std_dev > 0.0);
+    let count = lines.len() as f64;
+    let pitch = if has_bars { f64::min(3.5, 14.0 / count) } else { 0.0 };
+    let x =
+        |line: usize, value: f64| x_axis.at(value) + pitch * (line as f64 - (count - 1.0) / 2.0);
+    for (at, line) in lines.iter().enumerate().rev() {
+        let place = |(value, dot): &(f64, Dot)| (x(at, *value), y_axis.at(dot.mean));
         let stretches = line.dots.split(Option::is_none).filter(|dots| !dots.is_empty());
         canvas.lines(
             stretches.map(|dots| Vec::from_iter(dots.iter().flatten().map(place))),
             line.pen,
         );
     }
-    for (value, dot) in dots() {
-        dot.draw(&mut canvas, |score, offset| (x_axis.at(*value) + offset, y_axis.at(score)));
+    for (at, line) in lines.iter().enumerate().rev() {
+        for (value, dot) in line.dots.iter().flatten() {
+            dot.draw(&mut canvas, |score, offset| (x(at, *value) + offset, y_axis.at(score)));
+        }
     }
     canvas
 }

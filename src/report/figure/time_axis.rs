@@ -98,8 +98,11 @@ fn date_ticks((low, high): Point, count: f64) -> Option<(Vec<(f64, String)>, Str
     let start = date_time(low)?;
     let (times, pattern, title) = match SECONDS.into_iter().find(|&step| step as f64 >= rough) {
         Some(step) => {
-            let multiples = (low / step as f64).ceil() as i64..=(high / step as f64).floor() as i64;
-            let times = Vec::from_iter(multiples.map(|multiple| (multiple * step) as f64));
+            // Weeks start on Mondays, and the first of 1970 was its fifth day.
+            let origin = if step >= 7 * DAY { 4 * DAY } else { 0 };
+            let [first, last] = [low, high].map(|time| (time - origin as f64) / step as f64);
+            let multiples = first.ceil() as i64..=last.floor() as i64;
+            let times = Vec::from_iter(multiples.map(|count| (origin + count * step) as f64));
             let pattern = if step < MINUTE {
                 "%T"
             } else if step < DAY {
@@ -144,6 +147,7 @@ mod tests {
             ("2013-01-01T10:00:07", "2013-01-01T10:00:58", "10:00:15 10:00:30 10:00:45"),
             ("2012-02-28T17:00:00", "2012-02-29T13:00:00", "18:00 29 Feb 06:00 12:00"),
             ("1969-12-30T05:00:00", "1970-01-02T23:00:00", "31 Dec 1 Jan 2 Jan"),
+            ("2013-01-01T05:00:00", "2013-01-25T00:00:00", "7 Jan 14 Jan 21 Jan"),
             ("2012-11-15T00:00:00", "2013-10-02T00:00:00", "Jan 2013 Apr 2013 Jul 2013 Oct 2013"),
             ("1949-06-01T00:00:00", "1999-01-01T00:00:00", "1960 1980"),
         ];

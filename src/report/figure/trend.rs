@@ -49,7 +49,11 @@ pub(in crate::report) fn trend(grid: &RunGrid<'_>, means: &Means, options: &Opti
     let mut caption =
         format!("{} {}, against {meaning}.", scores.measure.directed_label(), means.scope());
     let all_dots = lines.iter().flat_map(|(_, line)| &line.dots).flatten().map(|(_, dot)| dot);
-    caption += &dots::bars_note(all_dots, "seeds");
+    let bars = dots::bars_note(all_dots, "seeds");
+    if !bars.is_empty() && lines.len() > 1 {
+        caption += " The methods' dots at each value are set slightly apart.";
+    }
+    caption += &bars;
     if !left_out.is_empty() {
         caption +=
             &format!(" Methods left out: {}.", list(left_out.iter().map(|&m| scores.label(m))));
