@@ -39,6 +39,18 @@ pub(super) fn shared(subsets: &[Subset], of: impl Fn(&Subset) -> Vec<String>) ->
 /// The whole protocol. The sentences that hold for only some of the listed values name those, and
 /// come last.
 pub(super) fn for_page(grid: &RunGrid<'_>, subsets: &[Subset]) -> Vec<String> {
+    in_full(grid, subsets, &[])
+}
+
+/// The protocol for the table of the streams, whose cells already show the listed values.
+pub(super) fn for_streams(grid: &RunGrid<'_>, subsets: &[Subset]) -> Vec<String> {
+    let listed = grid.plain.datasets.iter().filter(|dataset| dataset.listed.is_some());
+    let clauses = listed.flat_map(|dataset| dataset.protocol.clauses()).flatten();
+    in_full(grid, subsets, &distinct(clauses, String::clone))
+}
+
+/// A sentence that starts with one of the `known` clauses is kept only if it holds for all values.
+fn in_full(grid: &RunGrid<'_>, subsets: &[Subset], known: &[String]) -> Vec<String> {
     let all = Vec::from_iter(subsets.iter().map(|one| protocol::in_full(&grid.plain, one)));
     let sets = Vec::from_iter(all.iter().map(BTreeSet::from_iter));
     let values = Vec::from_iter(subsets.iter().map(|one| &*one.listed));
@@ -48,6 +60,7 @@ pub(super) fn for_page(grid: &RunGrid<'_>, subsets: &[Subset]) -> Vec<String> {
         let holding = values.iter().zip(&sets).filter(|(_, own)| own.contains(sentence));
         match Vec::from_iter(holding.map(|(&values, _)| values)) {
             holding if holding == values => general.push(sentence.clone()),
+            _ if known.iter().any(|clause| sentence.starts_with(clause)) => {}
             holding => {
                 particular
                     .push(format!("With {}: {sentence}", listed::in_words(&holding, &values)));

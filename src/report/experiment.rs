@@ -198,7 +198,7 @@ impl<'a> Report<'a> {
     fn add_what_was_run(&self, document: &mut Document) {
         let results = self.grid.results;
         document.heading("What was run");
-        let protocol = captions::for_page(&self.grid, &self.by_listed);
+        let protocol = captions::for_streams(&self.grid, &self.by_listed);
         document
             .plain_table(&["datasets"], Captioned { protocol, ..run_tables::datasets(results) });
         if let Some(table) = run_tables::tuning(&self.grid) {
@@ -229,7 +229,7 @@ impl<'a> Report<'a> {
         let metrics =
             || metrics.iter().map(String::as_str).chain(accuracy).map(|name| grid.metric(name));
         if self.detailed.len() < self.whole.datasets.len() {
-            document.heading("Along the streams");
+            document.heading("The values shown below");
             document.push(Block::Paragraph(FIRST_VALUES.to_owned()));
         }
         for metric in metrics() {

@@ -34,12 +34,24 @@ pub(super) struct Step {
     pub subset: Subset,
 }
 
+impl Step {
+    fn is_duration(&self) -> bool {
+        matches!(self.text.parse(), Ok(Delay::Seconds(_)))
+    }
+
+    /// Merged folders may have delays both in rows and as durations, which no one axis can show.
+    fn shares_axis(&self, other: &Self) -> bool {
+        let has_zero = self.amount == 0.0 || other.amount == 0.0;
+        self.amount != other.amount && (has_zero || self.is_duration() == other.is_duration())
+    }
+}
+
 impl Trend {
     /// The trends within one table. A dataset with several lists has a trend along its longest, for
     /// each combination of the others' values.
     pub(super) fn all(plan: &Plan, table: &Subset) -> Vec<Self> {
         let mut families: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-        for &d in &table.datasets {
+        for &d in table.datasets.iter().filter(|&&d| plan.datasets[d].listed.is_some()) {
             families.entry(listed::kin(&plan.datasets[d])).or_default().push(d);
         }
         let mut families = Vec::from_iter(families.into_values());
@@ -73,7 +85,8 @@ impl Trend {
             let listed = listed::values(&plan.datasets[d]);
             let subset = Subset { datasets: vec![d], listed, ..table.clone() };
             let step = Step { amount: amount(&text), text, subset };
-            match trends.iter_mut().find(|trend| trend.others == others) {
+            let shares_axis = |trend: &Self| trend.steps.iter().all(|own| own.shares_axis(&step));
+            match trends.iter_mut().find(|trend| trend.others == others && shares_axis(trend)) {
                 Some(trend) => trend.steps.push(step),
                 None => {
                     trends.push(Self { table: table.name.clone(), key, others, steps: vec![step] })
@@ -121,9 +134,8 @@ impl Trend {
 
     /// The key as an axis names it, and as a caption explains it.
     pub(super) fn words(&self) -> (&'static str, &'static str) {
-        let is_duration = |step: &Step| matches!(step.text.parse(), Ok(Delay::Seconds(_)));
         match &*self.key {
-            "delay" if self.steps.iter().any(is_duration) => {
+            "delay" if self.steps.iter().any(Step::is_duration) => {
                 ("Delay", "the time by which each label is delayed")
             }
             "delay" => ("Delay (rows)", "the number of rows by which each label is delayed"),

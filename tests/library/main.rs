@@ -6,6 +6,7 @@ mod imports;
 mod label_arrival;
 mod layers;
 mod limits;
+mod listed_values;
 mod open_results;
 mod scheduler;
 mod streams;
