@@ -1,5 +1,6 @@
 """Converts tables in memory to and from Parquet, so that a frame is read as a file is."""
 
+import datetime
 import os
 from pathlib import Path
 from typing import Any
@@ -85,6 +86,21 @@ def _as_text(value: object) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
+def _is_mixed(values: "pd.Series[Any]") -> bool:
+    """Whether the values are of several kinds.
+
+    Among dates, Arrow would silently drop a time of day, or take a time with no zone for UTC.
+    """
+    inferred = pd.api.types.infer_dtype(values)
+    if inferred not in ("date", "datetime"):
+        return inferred in ("mixed", "mixed-integer")
+    kinds = {
+        (isinstance(value, datetime.datetime), getattr(value, "tzinfo", None) is None)
+        for value in values.dropna()
+    }
+    return len(kinds) > 1
+
+
 def _pandas_table(name: str, frame: pd.DataFrame) -> pa.Table:
     names = pd.Index([str(column) for column in frame.columns])
     if names.has_duplicates:
@@ -95,11 +111,8 @@ def _pandas_table(name: str, frame: pd.DataFrame) -> pa.Table:
     for column, values in frame.items():
         if isinstance(values.dtype, pd.SparseDtype):
             frame[column] = np.asarray(values)
-        # An Arrow column cannot mix numbers and texts, so all become texts, as in a file.
-        elif values.dtype == object and pd.api.types.infer_dtype(values) in (
-            "mixed",
-            "mixed-integer",
-        ):
+        # An Arrow column cannot mix kinds of values, so all become texts, as in a file.
+        elif values.dtype == object and _is_mixed(values):
             frame[column] = values.map(_as_text, na_action="ignore")
     try:
         return pa.Table.from_pandas(frame)

@@ -1,5 +1,6 @@
 """Reads an iterable of `(x, y)`, such as a River dataset, into a frame and its labels."""
 
+import datetime
 import itertools
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sized
@@ -189,5 +190,7 @@ class _Rows:
 
 
 def _zero(value: object) -> object:
-    """What stands for zero among values like this one. Among texts it is a missing value."""
-    return False if isinstance(value, bool | np.bool_) else None if isinstance(value, str) else 0
+    """What stands for zero among values like this one. Among texts and dates it is a missing value."""
+    if isinstance(value, str | datetime.date | np.datetime64):
+        return None
+    return False if isinstance(value, bool | np.bool_) else 0

@@ -34,6 +34,7 @@ const SHIPPED: &[(&str, &str)] = shipped![
     "smile-max-suite",
     "imbalanced",
     "detectors",
+    "injected-drift",
     "suite",
     "full-size",
 ];

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rayon::ThreadPool;
 
 use super::NamedDataset;
-use crate::stream::{DataCache, Dataset, Metadata, StreamRequest};
+use crate::stream::{DataCache, Dataset, Injection, Metadata, StreamRequest};
 use crate::words::counted;
 use crate::{Error, Experiment, Observer, Schema, parallel};
 
@@ -65,7 +65,7 @@ impl Streams {
                 return Err(experiment.refuse(path.problem(message)));
             }
             self.of_datasets.push(match config.vary {
-                true => seeds.iter().map(|&it| (Some(it), position(named.varied(it)))).collect(),
+                true => seeds.iter().map(|&it| (Some(it), position(varied(named, it)))).collect(),
                 false => vec![(None, position(request.clone()))],
             });
         }
@@ -109,6 +109,11 @@ impl Streams {
     /// Refuses a varied dataset whose seeds' streams differ in shape, since the plan and the report
     /// describe them all by the first.
     pub(super) fn check_shapes(&self, dataset: usize, name: &str) -> Result<(), String> {
+        let thins = self.first(dataset).metadata.inject.as_ref().is_some_and(Injection::thins);
+        let changes_hint = match thins {
+            true => "thinning moves a stream's own changes, so add a `shuffle`, or remove `vary`",
+            false => "keep them in one place",
+        };
         let aspects =
             |Metadata { rows, features, classes, change_points, change_widths, .. }: &Metadata| {
                 [
@@ -120,7 +125,7 @@ impl Streams {
                             "changes at {change_points:?} of widths {:?}",
                             Vec::from_iter(change_widths.values())
                         ),
-                        "keep them in one place",
+                        changes_hint,
                     ),
                 ]
             };
@@ -189,6 +194,15 @@ impl Streams {
         let mut holding = self[stream].holding();
         *holding = Holding { dataset: Some(dataset), jobs_left: holding.jobs_left + 1 };
     }
+}
+
+/// The stream that `vary` gives to one of the run's seeds.
+fn varied(named: &NamedDataset<'_>, seed: u64) -> StreamRequest {
+    let mut request = named.varied(seed);
+    if let Some(variation) = &mut request.options.variation {
+        variation.has_own_rows |= named.is_from_function();
+    }
+    request
 }
 
 impl std::ops::Index<usize> for Streams {

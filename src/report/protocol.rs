@@ -4,17 +4,28 @@ use super::cautions::about_data;
 use super::subset::Subset;
 use super::words::{list, list_in_full};
 use crate::plan::{Plan, PlannedDataset, PlannedMethod};
-use crate::stream::Scale;
+use crate::stream::{DriftKind, Injection, Scale};
 use crate::words::counted;
 
 /// Each function describes one way in which a dataset's rows were prepared, if it applies. The ways
 /// that matter most to a score come first.
-const CLAUSES: [fn(&PlannedDataset) -> Option<String>; 6] = [
+const CLAUSES: [fn(&PlannedDataset) -> Option<String>; 8] = [
     |dataset| match dataset.shuffle? {
         _ if dataset.is_varied() => Some("The rows are shuffled".to_owned()),
         seed => Some(format!("The rows are shuffled with the seed {seed}")),
     },
     |dataset| dataset.is_varied().then(|| "Each seed has a stream of its own".to_owned()),
+    |dataset| dataset.inject.as_ref().map(injected),
+    |dataset| {
+        let columns = dataset.time.as_ref()?;
+        let labels =
+            columns.label_time.as_ref().map(|name| format!(", and labels at those in {name}"));
+        Some(format!(
+            "Rows arrive at the times in the column {}{}",
+            columns.time,
+            labels.unwrap_or_default()
+        ))
+    },
     |dataset| match dataset.scale {
         Scale::MinMax => {
             Some("Features are scaled by the whole stream's range (minmax)".to_owned())
@@ -25,7 +36,8 @@ const CLAUSES: [fn(&PlannedDataset) -> Option<String>; 6] = [
         Scale::None => None,
     },
     |dataset| {
-        let limit = dataset.limit.filter(|&limit| limit == dataset.rows)?;
+        let is_thinned = dataset.inject.as_ref().is_some_and(Injection::thins);
+        let limit = dataset.limit.filter(|&limit| limit == dataset.rows || is_thinned)?;
         Some(format!("The stream is limited to its first {}", counted(limit as usize, "row")))
     },
     |dataset| {
@@ -37,6 +49,21 @@ const CLAUSES: [fn(&PlannedDataset) -> Option<String>; 6] = [
         names => Some(format!("The features do not include {names}")),
     },
 ];
+
+fn injected(Injection { kind, at, width }: &Injection) -> String {
+    let change = match kind {
+        DriftKind::SwapLabels => "two classes trade labels",
+        DriftKind::PermuteFeatures => "the numeric features trade places",
+        DriftKind::ThinClass if at.len() == 1 => "a class loses three quarters of its rows",
+        DriftKind::ThinClass => "a class loses three quarters of its rows, or all get theirs back",
+    };
+    let rows = if at.len() == 1 { "row" } else { "rows" };
+    let over = match width {
+        0 => String::new(),
+        _ => format!(", over {}", counted(*width as usize, "row")),
+    };
+    format!("Drift ({change}{over}) is injected after {rows} {}", list(at))
+}
 
 /// A caption shortens a generator's spec that is longer than this. The table of the streams has it
 /// in full.

@@ -114,8 +114,13 @@ fn dataset_difference(one: &PlannedDataset, other: &PlannedDataset) -> Option<&'
     let points =
         |dataset: &PlannedDataset| Vec::from_iter(dataset.changes.iter().map(|it| it.point));
     let differences = [
+        (one.time != other.time, "another `time` or `label_time`"),
+        (one.inject != other.inject, "another `inject`"),
         (!one.has_same_rows(other), "other rows"),
-        (one.protocol != other.protocol, "another window, warm-up, delay or share of labels"),
+        (
+            one.protocol != other.protocol,
+            "another window, warm-up, delay, chunk, label budget or share of labels",
+        ),
         (points(one) != points(other), "other change points"),
         (one.alarm_window != other.alarm_window, "another `alarm_window`"),
     ];

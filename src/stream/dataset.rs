@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use sha2::{Digest, Sha256};
 
 use super::error::SourceError;
+use super::inject::{self, Kept};
 use super::row_hashes::RowHashes;
 use super::spill::{Array, SpillBuffer};
 use super::table::{Table, shuffling_swaps};
@@ -29,6 +30,7 @@ pub(crate) struct Dataset {
     labels: Array<u32>,
     /// For each unlabelled row of the file, the number of labelled rows before it.
     unlabelled_after: Option<Array<u64>>,
+    kept: Option<Kept>,
     times: Option<Times>,
     metadata: Metadata,
     fingerprint: OnceLock<String>,
@@ -80,10 +82,10 @@ impl Dataset {
             _ => read_file(request, cache, max_rows)?,
         };
         catalogue::identify(&mut table, request, cache)?;
-        Ok(Self::prepare(table, request))
+        Self::prepare(table, request).map_err(|error| error.in_source(source.name()))
     }
 
-    fn prepare(mut table: Table, request: &StreamRequest) -> Self {
+    fn prepare(mut table: Table, request: &StreamRequest) -> Result<Self, SourceError> {
         let StreamRequest { source, options } = request;
         let shuffle = options.shuffle.map(|seed| seed.0);
         let default = source.entry().map_or(Scale::None, |entry| entry.scale);
@@ -98,6 +100,7 @@ impl Dataset {
             table.shuffle(seed);
         }
         scale::rescale(scale, &mut table.values, &table.columns);
+        let kept = inject::apply(&mut table, options)?;
 
         let class_counts = table.class_counts();
         let Table { values, labels, columns, target, classes, info } = table;
@@ -111,7 +114,7 @@ impl Dataset {
             sha256: info.sha256.unwrap_or_default(),
             row_hashes,
             form: info.form,
-            rows,
+            rows: labels.len(),
             features: columns.len(),
             target,
             classes,
@@ -135,11 +138,11 @@ impl Dataset {
         let times = info.times;
         let fingerprint = OnceLock::new();
         let mut dataset =
-            Self { schema, values, labels, unlabelled_after, times, metadata, fingerprint };
+            Self { schema, values, labels, unlabelled_after, kept, times, metadata, fingerprint };
         if dataset.metadata.sha256.is_empty() {
             dataset.metadata.sha256 = dataset.fingerprint().to_owned();
         }
-        dataset
+        Ok(dataset)
     }
 
     pub(crate) fn schema(&self) -> &Schema {
@@ -170,15 +173,22 @@ impl Dataset {
         let mut places = SpillBuffer::new();
         let failed = |error: SourceError| error.in_source(&self.metadata.source);
         let unlabelled = self.unlabelled_after.as_deref().unwrap_or_default();
-        for row in 0..self.rows() as u64 {
+        let rows = self.kept.as_ref().map_or(self.rows(), |kept| kept.out_of);
+        for row in 0..rows as u64 {
             let skipped = unlabelled.partition_point(|&after| after <= row) as u64;
             places.extend(&[1 + row + skipped]).map_err(failed)?;
         }
         let mut places = places.finish().map_err(failed)?;
         if let Some(seed) = self.metadata.shuffle {
-            for (one, other) in shuffling_swaps(self.rows(), seed) {
+            for (one, other) in shuffling_swaps(rows, seed) {
                 places.swap(one, other);
             }
+        }
+        if let Some(kept) = &self.kept {
+            for (row, &former) in kept.rows.iter().enumerate() {
+                places[row] = places[former as usize];
+            }
+            places.truncate(self.rows());
         }
         Ok(places)
     }
@@ -189,7 +199,8 @@ impl Dataset {
         &self.metadata.sha256
     }
 
-    /// A hash of all that learners see: the schema, the values, the labels and any times.
+    /// A hash of all that learners see: the schema, the values, the labels and any times. It also
+    /// covers any injected changes.
     pub(crate) fn fingerprint(&self) -> &str {
         self.fingerprint.get_or_init(|| {
             let mut hasher = Sha256::new();
@@ -202,6 +213,10 @@ impl Dataset {
             hasher.update(bytemuck::cast_slice::<u32, u8>(&self.labels));
             for times in self.times.iter().flat_map(Times::arrays) {
                 hasher.update(bytemuck::cast_slice::<i128, u8>(times));
+            }
+            // Scores are measured from the changes, which the rows alone need not settle.
+            if let Metadata { inject: Some(_), change_points, change_widths, .. } = &self.metadata {
+                hasher.update(serde_json::json!([change_points, change_widths]).to_string());
             }
             checksum::hex(hasher)
         })

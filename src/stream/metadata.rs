@@ -23,7 +23,7 @@ pub(crate) struct Metadata {
     pub class_counts: Vec<usize>,
     /// How many cells of the features have no value.
     pub missing: usize,
-    /// The features, as they were before scaling.
+    /// The features, with the ranges that they had before scaling and any injected drift.
     pub columns: Vec<ColumnMetadata>,
     pub left_out: Vec<LeftOut>,
     pub unlabelled_rows: usize,

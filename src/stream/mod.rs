@@ -22,7 +22,7 @@ pub(crate) use catalogue::{CATALOGUE, DataCache, Entry, Progress};
 pub(crate) use dataset::Dataset;
 pub(crate) use error::DataError;
 pub(crate) use generate::{Generator, SUITE, SUITE_CITATION, generators};
-pub(crate) use inject::Injection;
+pub(crate) use inject::{DriftKind, Injection};
 pub(crate) use metadata::{ColumnMetadata, Metadata, ValueType};
 pub(crate) use options::{
     DatasetOptions, Decimal, DialectOptions, Encoding, Reading, Scale, Separator,

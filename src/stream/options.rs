@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use clap::builder::BoolishValueParser;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::Injection;
+use super::inject::{Injection, Variation};
 use crate::setting::{Count, Positive, Value, flag, keyword, name, setting, words};
 
 /// How a source's rows are read, cut, ordered and scaled.
@@ -30,6 +30,11 @@ pub(crate) struct DatasetOptions {
     /// 'swap_labels(at=[20000], width=1000)'
     #[arg(long, value_name = "DRIFT")]
     pub inject: Option<Injection>,
+
+    /// Set for each seed's own stream under `vary`, if there is an injection.
+    #[serde(skip)]
+    #[arg(skip)]
+    pub variation: Option<Variation>,
 
     #[serde(flatten)]
     #[command(flatten)]

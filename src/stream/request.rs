@@ -1,5 +1,6 @@
 //! A source, with all that is done to its rows.
 
+use super::inject::Variation;
 use super::{DatasetOptions, Source};
 use crate::random::derive_seed;
 use crate::setting::Count;
@@ -37,7 +38,9 @@ impl StreamRequest {
             other => other.clone(),
         };
         let shuffle = self.options.shuffle.map(|Count(seed)| Count(varied(seed)));
-        Self { source, options: DatasetOptions { shuffle, ..self.options.clone() } }
+        let has_own_rows = matches!(source, Source::Generator(_));
+        let variation = self.options.inject.as_ref().map(|_| Variation { run_seed, has_own_rows });
+        Self { source, options: DatasetOptions { shuffle, variation, ..self.options.clone() } }
     }
 
     /// A text that two requests share only if they give the same stream.

@@ -58,6 +58,23 @@ impl Table {
         }
     }
 
+    /// Counts each column's missing values again, and leaves its range as it was read.
+    pub(super) fn recount_missing(&mut self) {
+        let missing = ColumnRanges::of(&self.values, self.columns.len()).missing;
+        for (column, missing) in self.columns.iter_mut().zip(missing) {
+            column.missing = missing;
+        }
+    }
+
+    /// Keeps only the first so many rows.
+    pub(super) fn truncate(&mut self, rows: usize) {
+        self.values.truncate(rows * self.columns.len());
+        self.labels.truncate(rows);
+        for times in self.info.times.iter_mut().flat_map(Times::arrays_mut) {
+            times.truncate(rows);
+        }
+    }
+
     pub(super) fn column(&self, at: usize) -> impl Iterator<Item = f64> + Clone {
         self.values[at..].iter().step_by(self.columns.len()).copied()
     }

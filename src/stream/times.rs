@@ -74,6 +74,10 @@ impl Times {
         [&self.rows].into_iter().chain(&self.labels)
     }
 
+    pub(super) fn arrays_mut(&mut self) -> impl Iterator<Item = &mut Array<i128>> {
+        [&mut self.rows].into_iter().chain(&mut self.labels)
+    }
+
     /// The span of each of the [`arrays`](Self::arrays).
     pub(super) fn spans(&self) -> Vec<TimeSpan> {
         let names = [&self.columns.time].into_iter().chain(&self.columns.label_time);

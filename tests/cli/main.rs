@@ -7,6 +7,7 @@ mod experiment;
 mod external;
 mod first_release;
 mod generate;
+mod injected_drift;
 mod inspect;
 mod isolation;
 mod listed_values;

@@ -28,14 +28,24 @@ pub(crate) enum DriftKind {
 
 impl DriftKind {
     const ALL: [Self; 3] = [Self::SwapLabels, Self::PermuteFeatures, Self::ThinClass];
+}
 
-    pub(crate) fn name(self) -> &'static str {
-        match self {
+impl fmt::Display for DriftKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
             Self::SwapLabels => "swap_labels",
             Self::PermuteFeatures => "permute_features",
             Self::ThinClass => "thin_class",
-        }
+        })
     }
+}
+
+/// What an injection needs to know of a stream that `vary` gives to one of a run's seeds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Variation {
+    pub run_seed: u64,
+    /// Whether each seed has other rows, and not only another order of the same ones.
+    pub has_own_rows: bool,
 }
 
 const FORM: Expected =
@@ -53,12 +63,17 @@ impl Injection {
         self.at.iter().map(|&start| start..start + self.width)
     }
 
+    /// Whether rows are left out, so that the stream gets shorter.
+    pub(crate) fn thins(&self) -> bool {
+        self.kind == DriftKind::ThinClass
+    }
+
     fn from_table(table: &Table) -> Result<Self, Expected> {
         if table.keys().any(|key| !["kind", "at", "width"].contains(&key.as_str())) {
             return Err(KEYS);
         }
         let name = table.get("kind").and_then(keyword).ok_or(KIND)?;
-        let kind = DriftKind::ALL.into_iter().find(|kind| kind.name() == name).ok_or(KIND)?;
+        let kind = DriftKind::ALL.into_iter().find(|kind| kind.to_string() == name).ok_or(KIND)?;
         let points = table.get("at").ok_or(AT)?;
         let points = points.as_array().map_or(std::slice::from_ref(points), Vec::as_slice);
         let at: Vec<u64> = points.iter().map(whole).collect::<Option<_>>().ok_or(AT)?;
@@ -101,7 +116,7 @@ impl FromStr for Injection {
 
 impl fmt::Display for Injection {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}(at={:?}", self.kind.name(), self.at)?;
+        write!(out, "{}(at={:?}", self.kind, self.at)?;
         if self.width > 0 {
             write!(out, ", width={}", self.width)?;
         }

@@ -24,6 +24,7 @@ mod names;
 mod parse;
 mod roles;
 mod time_columns;
+mod time_messages;
 mod time_text;
 mod unpack;
 mod warnings;

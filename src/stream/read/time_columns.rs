@@ -2,14 +2,13 @@
 
 use super::cell::{self, Cell};
 use super::column::Context;
-use super::names::Name;
 use super::roles::{self, Declaration, LABEL_TIMES, ROW_TIMES, Role};
-use super::time_text;
-use crate::stream::error::{self, SourceError};
+use super::{time_messages, time_text};
+use crate::stream::error::SourceError;
 use crate::stream::spill::SpillBuffer;
-use crate::stream::times::{Clock, SECOND, Times};
+use crate::stream::times::{Clock, Times};
 use crate::stream::{Decimal, NEVER, Reading, TimeColumns};
-use crate::words::{Value, Wording, quote};
+use crate::words::Wording;
 
 pub(super) struct TimeReader {
     rows: TimeColumn,
@@ -91,7 +90,8 @@ impl TimeReader {
         };
         let labels = self.labels.map(|column| column.times.finish()).transpose()?;
         let times = Times { columns, clock, rows: self.rows.times.finish()?, labels };
-        let warning = about_unit(&times, wording).filter(|_| self.rows.pattern.is_none());
+        let warning =
+            time_messages::about_unit(&times, wording).filter(|_| self.rows.pattern.is_none());
         Ok((times, warning))
     }
 }
@@ -105,7 +105,7 @@ impl TimeColumn {
             Cell::Time(time, clock) if time.saturating_abs() <= time_text::LATEST => {
                 Ok(Some((time, clock)))
             }
-            Cell::Time(..) => Err(TOO_LARGE.to_owned()),
+            Cell::Time(..) => Err(time_messages::TOO_LARGE.to_owned()),
             // A float stands for the shortest decimal that gives it.
             Cell::Number(seconds) => number(seconds.to_string()),
             Cell::Integer(seconds) => number(seconds.to_string()),
@@ -120,38 +120,22 @@ impl TimeColumn {
         decimal: Decimal,
         context: &Context,
     ) -> Result<Option<(i128, Clock)>, String> {
-        let seconds =
-            |text: &str, decimal| Some((time_text::seconds(text, decimal)?, Clock::Seconds));
+        let seconds = |text: &str, mark| Some((time_text::seconds(text, mark)?, Clock::Seconds));
         let typeset = || seconds(&context.notation.number(text)?.to_string(), Decimal::Point);
         let time = match &self.pattern {
-            Some(pattern) => time_text::by_pattern(text, pattern).map_err(|it| Some((pattern, it))),
-            None => {
-                seconds(text, decimal).or_else(|| time_text::iso(text)).or_else(typeset).ok_or(None)
-            }
+            Some(pattern) => time_text::by_pattern(text, pattern).ok(),
+            None => seconds(text, decimal).or_else(|| time_text::iso(text)).or_else(typeset),
         };
-        match time {
-            Ok(time) => Ok(Some(time)),
-            Err(_) if cell::is_missing_number(text) || context.is_listed_as_missing(text) => {
-                Ok(None)
-            }
-            Err(None) => Err(not_a_time(text, context)),
-            Err(Some((pattern, reason))) => Err(format!(
-                "{} does not fit the pattern {} ({}); correct it, or {}",
-                quote(text),
-                quote(pattern),
-                // The reason may repeat the cell, which can be long.
-                String::from_iter(reason.chars().take(200)),
-                pattern_hint(text, context.wording)
-            )),
+        if time.is_some() || cell::is_missing_number(text) || context.is_listed_as_missing(text) {
+            return Ok(time);
         }
+        Err(time_messages::not_a_time(text, self.pattern.as_deref(), context))
     }
 
     fn refuse(&self, message: String, context: &Context) -> SourceError {
         SourceError::new(message).at(context.place).in_column(&self.name)
     }
 }
-
-const TOO_LARGE: &str = "the time is beyond ±1e21 seconds, which is the limit; correct it";
 
 /// Whether the user has listed the cell's value, such as -1 or 9999-12-31, as a missing one.
 fn is_listed_as_missing(cell: Cell, context: &Context) -> bool {
@@ -206,63 +190,4 @@ fn check_clock(usual: Clock, (time, clock): (i128, Clock), others: &str) -> Resu
     };
     let ([own, _], [_, usual]) = (kind(clock), kind(usual));
     Err(format!("{} is {own}, but {others} {usual}; write them all alike", clock.show(time)))
-}
-
-fn not_a_time(text: &str, context: &Context) -> String {
-    let wording = context.wording;
-    if context.notation.number(text).is_some() {
-        TOO_LARGE.to_owned()
-    } else if cell::is_number(text) {
-        let hint = format!("correct it, or give the mark with {}", wording.setting("decimal"));
-        format!("{} is not written with this file's decimal mark; {hint}", quote(text))
-    } else {
-        format!(
-            "{} is neither a number of seconds nor an ISO 8601 date such as 2020-04-03 14:30:00; \
-             correct it, or {}",
-            quote(text),
-            pattern_hint(text, wording)
-        )
-    }
-}
-
-fn pattern_hint(text: &str, wording: Wording) -> String {
-    let mut patterns = time_text::fitting_patterns(text);
-    if patterns.is_empty() {
-        patterns.push("%d/%m/%Y %H:%M".to_owned());
-    }
-    let settings = patterns.iter().map(|it| wording.set_to("time_format", Value::Text(it)));
-    format!("say how it is written, as with {}", Vec::from_iter(settings).join(" or "))
-}
-
-/// Points out numbers that are more likely dates in some other form than seconds.
-fn about_unit(times: &Times, wording: Wording) -> Option<String> {
-    let name = &times.columns.time;
-    let ends = [times.rows.first()?, times.rows.last()?].map(|time| time / SECOND);
-    let fits = |pattern: &&str| {
-        let is_date = |end: &i128| time_text::by_pattern(&end.to_string(), pattern).is_ok();
-        let is_recent = |end: &i128| ["19", "20"].iter().any(|it| end.to_string().starts_with(it));
-        // `%Y` stands for four digits, and each other field for two.
-        ends.iter()
-            .all(|end| end.to_string().len() == pattern.len() + 2 && is_recent(end) && is_date(end))
-    };
-    let convert = "make them seconds or ISO 8601 dates".to_owned();
-    let (looks, hint) =
-        match ["%Y%m%d", "%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S"].into_iter().find(fits) {
-            _ if times.clock != Clock::Seconds => return None,
-            Some(pattern) => (
-                "the digits of dates",
-                format!("say {}", wording.set_to("time_format", Value::Text(pattern))),
-            ),
-            None if ends[0] >= 100_000_000_000 => ("Unix times in a smaller unit", convert),
-            None if Name::new(name).is_date()
-                && ends.iter().all(|end| (20_000..80_000).contains(end)) =>
-            {
-                ("a spreadsheet's days", convert)
-            }
-            None => return None,
-        };
-    let name = error::column(name);
-    Some(format!(
-        "the numbers in {name} are read as seconds, but look like {looks}; if they are, {hint}"
-    ))
 }

@@ -58,18 +58,19 @@ impl<'a> Batches<'a> {
         for (slot, &position) in wanted.iter().enumerate() {
             slots[position] = slot;
         }
+        let written = (!timed.is_empty()).then(|| part.written_schema());
         let mut batches = part.batches(&wanted).map_err(damaged)?;
         let mut number = 0;
         while builder.wants_rows()
             && let Some(batch) = batches.next().transpose().map_err(damaged)?
         {
-            let columns = batch.columns().iter().zip(&wanted).map(|(array, &position)| {
-                let name = &names[position];
-                match timed.contains(&position) {
-                    true => time_cells(array).ok_or_else(|| timeless(name)),
-                    false => cells(array).ok_or_else(|| unreadable(name, wording)),
-                }
-            });
+            let columns =
+                batch.columns().iter().zip(&wanted).map(|(array, &position)| {
+                    match written.as_ref().filter(|_| timed.contains(&position)) {
+                        Some(schema) => time_cells(array, schema.field(position)),
+                        None => cells(array).ok_or_else(|| unreadable(&names[position], wording)),
+                    }
+                });
             let columns = columns.collect::<Result<Vec<_>, _>>()?;
             for row in 0..batch.num_rows() {
                 number += 1;
@@ -86,11 +87,6 @@ fn unreadable(column: &str, wording: Wording) -> SourceError {
         "it holds neither numbers nor UTF-8 texts; leave it out with {ignore}"
     ))
     .in_column(column)
-}
-
-fn timeless(column: &str) -> SourceError {
-    SourceError::new("it holds no times; name a column of timestamps, dates, texts or numbers")
-        .in_column(column)
 }
 
 fn damaged(error: impl Display) -> SourceError {

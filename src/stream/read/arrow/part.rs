@@ -4,9 +4,9 @@ use std::fs::File;
 
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_ipc::reader::{FileReader, StreamReader};
-use arrow_schema::{ArrowError, DataType, Field};
-use parquet::arrow::ProjectionMask;
+use arrow_schema::{ArrowError, DataType, Field, SchemaRef};
 use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::{ProjectionMask, parquet_to_arrow_schema};
 use parquet::file::metadata::ParquetMetaData;
 use serde_json::Value;
 
@@ -66,6 +66,18 @@ impl Part {
         };
         let fields = schema.fields().iter().zip(columns);
         fields.map(|(field, column)| value_type(field.data_type(), &column.kind)).collect()
+    }
+
+    /// The columns with the types that their writer gave them, where the file records those.
+    pub(super) fn written_schema(&self) -> SchemaRef {
+        match self {
+            Self::Parquet(source) => {
+                let recorded = source.metadata().file_metadata().key_value_metadata();
+                let schema = parquet_to_arrow_schema(source.parquet_schema(), recorded);
+                schema.map_or_else(|_| source.schema().clone(), SchemaRef::new)
+            }
+            Self::Arrow(file) => file.schema(),
+        }
     }
 
     /// Reads batches of only the `wanted` columns, whose indices must be ascending.

@@ -13,7 +13,7 @@ use parquet::file::properties::WriterProperties;
 use super::*;
 use crate::Feature::Nominal;
 
-fn batch<const N: usize>(columns: [(&str, ArrayRef); N]) -> RecordBatch {
+pub(super) fn batch<const N: usize>(columns: [(&str, ArrayRef); N]) -> RecordBatch {
     RecordBatch::try_from_iter(columns).unwrap()
 }
 
@@ -38,14 +38,14 @@ fn clean() -> RecordBatch {
     ])
 }
 
-fn parquet(batch: &RecordBatch, compression: Compression) -> Vec<u8> {
+pub(super) fn parquet(batch: &RecordBatch, compression: Compression) -> Vec<u8> {
     let properties = WriterProperties::builder().set_compression(compression).build();
     let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties)).unwrap();
     writer.write(batch).unwrap();
     writer.into_inner().unwrap()
 }
 
-fn feather(batch: &RecordBatch, compression: Option<CompressionType>) -> Vec<u8> {
+pub(super) fn feather(batch: &RecordBatch, compression: Option<CompressionType>) -> Vec<u8> {
     let options = IpcWriteOptions::default().try_with_compression(compression).unwrap();
     let mut writer =
         FileWriter::try_new_with_options(Vec::new(), &batch.schema(), options).unwrap();

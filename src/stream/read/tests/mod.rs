@@ -12,6 +12,7 @@ mod limits;
 mod long_files;
 mod packing;
 mod properties;
+mod times;
 
 use std::io::Write;
 
