@@ -26,7 +26,7 @@ _WORDING = Wording("`x`", "list the feature, with any categories, in `features`"
 _BATCH_WORDING = _WORDING._replace(rows="`X`")
 
 
-class Classifier(base.MiniBatchClassifier):
+class Classifier(base.Classifier):
     """A method of smile-bench, for River's loops and pipelines.
 
     A number is a numeric feature, and a text or a flag is a nominal one. None and NaN are missing

@@ -162,13 +162,20 @@ def test_a_river_model_that_numbers_its_features_goes_row_by_row():
     assert_answers(results, 0, river_chunks(model(), numbered, labels, 30, in_batches=False), FLAGS)
 
 
+def answer_and_request(model, row):
+    if isinstance(model, compose.Pipeline):
+        row, model = model[0].transform_one(row), model[1]
+    # Before River 0.28, `predict_one` gives the request too.
+    return getattr(model, "query_one", model.predict_one)(row)
+
+
 def active_loop(model, rows, labels, budget, size):
     """Returns the answers, and the number of labels that were granted."""
     answers, granted = [], 0
     for chunk in chunks(len(labels), size):
         wanted = []
         for at in range(len(labels))[chunk]:
-            answer, asks = model.predict_one(rows[at])
+            answer, asks = answer_and_request(model, rows[at])
             answers.append(None if answer == {} else answer)
             if budget is None or asks and granted / (at + 1) < budget:
                 wanted.append(at)

@@ -47,7 +47,7 @@ def river_rows(stream: sb.Stream) -> list[tuple[dict[str, float], int]]:
 
 
 def river_loop(rows: Any, model: Any) -> float:
-    accuracy = metrics.Accuracy()  # type: ignore[no-untyped-call]
+    accuracy = metrics.Accuracy()
     return float(evaluate.progressive_val_score(rows, model, accuracy).get())
 
 

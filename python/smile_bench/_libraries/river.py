@@ -222,7 +222,7 @@ class ActiveRiverLearner(RiverLearner):
         self.requests.clear()
         votes = np.zeros((len(X), self.classes))
         for x, place in zip(X, votes, strict=True):
-            probabilities, is_wanted = self.model.predict_proba_one(self.rows.of(x))
+            probabilities, is_wanted = _vote_and_request(self.model, self.rows.of(x))
             self.requests.append(bool(is_wanted))
             if probabilities and None not in probabilities:
                 place[:] = self._vote(probabilities, x)
@@ -230,3 +230,10 @@ class ActiveRiverLearner(RiverLearner):
 
     def query(self, x: Row, probabilities: Row) -> bool:
         return self.requests.popleft()
+
+
+def _vote_and_request(model: Any, row: dict[Any, Any]) -> Any:
+    if isinstance(model, compose.Pipeline):
+        return _vote_and_request([*model.steps.values()][-1], model.transform_one(row))
+    # Before River 0.28, `predict_proba_one` gives the request too.
+    return getattr(model, "query_proba_one", model.predict_proba_one)(row)

@@ -35,7 +35,8 @@ def _has_form(part: Blueprint, many: str, *single: str) -> bool:
     """Whether the class has the call `many`, and no subclass has since changed the `single` ones."""
     for ancestor in getattr(part.make, "__mro__", ()):
         if many in vars(ancestor):
-            return vars(ancestor)[many] is not base.MiniBatchClassifier.predict_proba_many
+            # Before River 0.28, this class has a `predict_proba_many` that only raises an error.
+            return bool(ancestor.__name__ != "MiniBatchClassifier")
         is_stock = ancestor.__module__.startswith("river.")
         if not is_stock and not vars(ancestor).keys().isdisjoint(single):
             return False
