@@ -73,6 +73,10 @@ impl Worker for PythonWorker {
         })
     }
 
+    fn set_chunk(&mut self, rows: usize) {
+        or_unwind(|py| self.object.call_method1(py, "set_chunk", (rows,)).map(drop));
+    }
+
     fn score(&self, ScoreRequest { metric, file, width, window }: ScoreRequest) -> MetricScores {
         or_unwind(|py| {
             self.object.call_method1(py, "score", (metric, file, width, window))?.extract(py)

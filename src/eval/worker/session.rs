@@ -23,6 +23,9 @@ pub trait Worker {
     /// Returns the methods that the payloads hold.
     fn load(&mut self, payloads: Vec<Vec<u8>>, names: StreamNames, seed: u64) -> Vec<Method>;
 
+    /// Tells the methods how many rows a chunk has, before any of them is built.
+    fn set_chunk(&mut self, rows: usize);
+
     /// Scores some predictions by a metric that the payloads held.
     fn score(&self, request: ScoreRequest) -> MetricScores;
 
@@ -92,6 +95,7 @@ impl Session {
             }),
             Request::Build { spec, schema, seed, chunk, budget } => self.reply(|this| {
                 let spec = this.registry.parse(&spec).map_err(io::Error::other)?;
+                this.worker.set_chunk(chunk);
                 let mut driver = this.registry.driver(&spec, &schema, seed).without_blocks();
                 this.step_rows = driver.learner.as_chunk_learner().map_or(1, |_| chunk);
                 this.model = Some((driver.with_budget(budget), schema));
