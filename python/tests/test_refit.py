@@ -2,6 +2,7 @@
 
 import functools
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -237,3 +238,14 @@ def test_what_cannot_be_refitted_is_refused():
     ]:
         with pytest.raises(error, match=words):
             sb.run(datasets=[table()], methods=make())
+
+
+def test_the_shipped_experiment_is_valid():
+    smile("init", "refit-in-chunks")
+    text = Path("refit-in-chunks.toml").read_text()
+    generated = [line for line in text.splitlines() if "source" not in line or "rows=" in line]
+    write("short.toml", "\n".join(generated).replace("rows=20000", "rows=300"))
+    results = sb.run("short.toml")
+    assert results.is_complete
+    assert set(results.runs["chunk"]) == {100}
+    assert "Refitted forest" in results.latex()

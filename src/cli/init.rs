@@ -35,6 +35,8 @@ const SHIPPED: &[(&str, &str)] = shipped![
     "imbalanced",
     "detectors",
     "injected-drift",
+    "active-learning",
+    "refit-in-chunks",
     "suite",
     "full-size",
 ];
@@ -106,7 +108,10 @@ mod tests {
             let path = entry.unwrap().path();
             if path.extension().is_some_and(|extension| extension == "toml") {
                 let experiment = Experiment::read(&path).unwrap();
-                Grid::check(&experiment, &Registry::builtin()).unwrap();
+                // The Python package's tests run the experiments that need it.
+                if experiment.plugins().is_empty() {
+                    Grid::check(&experiment, &Registry::builtin()).unwrap();
+                }
                 let stem = experiment.origin.stem();
                 let (_, text) = SHIPPED.iter().find(|(name, _)| stem == Path::new(name)).unwrap();
                 assert!(text.starts_with("# "), "{stem:?} has no summary");
