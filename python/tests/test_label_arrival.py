@@ -173,7 +173,9 @@ def test_a_method_gets_the_labels_that_it_asks_for_as_in_a_plain_loop(stream, me
     assert results.runs["labels_used"][0] == granted
 
 
-@pytest.mark.parametrize("spec", ["ob(size=2, base=counter)", "smile(pool=[nb, counter], layers=2)"])
+@pytest.mark.parametrize(
+    "spec", ["ob(size=2, base=counter)", "smile(pool=[nb, counter], layers=2)"]
+)
 @pytest.mark.parametrize("keys", [{}, {"chunk": 50, "labelled": 0.2}])
 def test_a_member_observes_each_row_once_and_before_it_predicts_it(spec, keys):
     @sb.method

@@ -5,7 +5,6 @@ import datetime
 import numpy as np
 import pandas as pd
 import pytest
-
 import smile_bench as sb
 
 KEYS = {"datasets": ["sea(rows=600)", "led(rows=600)"], "methods": ["nb", "no_change"]}

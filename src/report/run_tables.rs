@@ -45,7 +45,9 @@ pub(super) fn datasets(results: &Results) -> Captioned {
             one.protocol.label_budget.map(short).map_or_else(Entry::default, Entry::number)
         }),
         ("Injected drift", uses(|one| one.inject.is_some()), |one| {
-            Entry::label(one.inject.as_ref().map_or("", |drift| drift.kind.name()))
+            Entry::label(
+                &one.inject.as_ref().map(|drift| drift.kind.to_string()).unwrap_or_default(),
+            )
         }),
         ("Known changes", true, |one| Entry::label(&list(one.changes.iter().map(change)))),
     ];

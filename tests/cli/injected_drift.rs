@@ -57,12 +57,12 @@ fn thinned_streams_of_other_seeds_merge_and_another_injection_or_time_does_not()
 #[test]
 fn a_wrong_injection_is_refused_with_its_place() {
     let sandbox = with_traps();
-    for (keys, problem) in [
-        ("inject = { kind = 'swap', at = [5] }", "`kind` is swap_labels"),
-        ("inject = { kind = 'thin_class', at = [3000] }", "cannot change after row 3000"),
-        ("inject = 'swap_labels(at=[5])'\nchange_points = [5]", "remove `change_points`"),
+    for (keys, problem, place) in [
+        ("inject = { kind = 'swap', at = [5] }", "`kind` is swap_labels", "out.toml:7:10"),
+        ("inject = { kind = 'thin_class', at = [3000] }", "cannot change after row 3000", "traps"),
+        ("inject = 'swap_labels(at=[5])'\nchange_points = [5]", "remove `change_points`", "traps"),
     ] {
-        sandbox.run("out", experiment("[1]", keys), &[]).exits_with(2).says(problem).says("traps");
+        sandbox.run("out", experiment("[1]", keys), &[]).exits_with(2).says(problem).says(place);
     }
 }
 

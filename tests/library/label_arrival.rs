@@ -50,7 +50,9 @@ struct Protocol {
 fn protocols() -> impl Iterator<Item = Protocol> {
     let waits = [Wait::Rows(0), Wait::Rows(7), Wait::Seconds(12), Wait::LabelTime];
     let others = [(1, None), (16, None), (1, Some(0.3)), (16, Some(0.3))];
-    waits.into_iter().flat_map(move |wait| others.map(|(chunk, budget)| Protocol { wait, chunk, budget }))
+    waits
+        .into_iter()
+        .flat_map(move |wait| others.map(|(chunk, budget)| Protocol { wait, chunk, budget }))
 }
 
 impl Protocol {
@@ -66,7 +68,9 @@ impl Protocol {
         let dataset = DatasetConfig::from(path.to_str().unwrap()).time("sent");
         let dataset = match self.wait {
             Wait::Rows(rows) => dataset.ignore(["known"]).delay(rows as u64),
-            Wait::Seconds(time) => dataset.ignore(["known"]).delay_by(Duration::from_secs(time as u64)),
+            Wait::Seconds(time) => {
+                dataset.ignore(["known"]).delay_by(Duration::from_secs(time as u64))
+            }
             Wait::LabelTime => dataset.label_time("known"),
         };
         let experiment = Experiment::new("test").dataset(dataset.chunk(self.chunk as u64));
@@ -148,7 +152,8 @@ fn the_baselines_in_the_kappas_get_the_labels_that_the_method_gets() {
     let (rows, folder) = (timed_rows(&mut Rng::new(3), ROWS), tempfile::tempdir().unwrap());
     for protocol in protocols() {
         let experiment = protocol.experiment(&rows, folder.path()).warm_up(25);
-        let experiment = experiment.method("active(base=no_change)").method("active(base=majority)");
+        let experiment =
+            experiment.method("active(base=no_change)").method("active(base=majority)");
         let results = run(&experiment, &Registry::builtin()).0;
         let [last, commonest] = results.runs() else { panic!("{protocol:?}") };
         assert_eq!([last.score("kappa_t"), commonest.score("kappa_m")], [Some(0.0); 2]);
@@ -254,7 +259,9 @@ fn tuning_spends_no_label_beyond_the_budget() {
 #[test]
 fn a_learner_observes_each_row_once_under_every_protocol_and_inside_an_ensemble() {
     let (rows, folder) = (timed_rows(&mut Rng::new(4), 60), tempfile::tempdir().unwrap());
-    for (protocol, spec) in protocols().zip(["witness", "ob(size=1, base=witness)", "smile(pool=[witness], layers=1)"].repeat(6)) {
+    for (protocol, spec) in protocols()
+        .zip(["witness", "ob(size=1, base=witness)", "smile(pool=[witness], layers=1)"].repeat(6))
+    {
         let experiment = protocol.experiment(&rows, folder.path()).method(spec);
         let ([observed, ..], _) = witnessed(experiment, |_| None, "rows");
         assert_eq!(observed, Vec::from_iter(0..60), "{protocol:?} {spec}");
@@ -287,8 +294,12 @@ fn a_job_goes_on_from_a_checkpoint_under_every_protocol() {
 
 #[test]
 fn a_method_that_will_not_be_asked_gets_a_warning() {
-    let warning = |experiment: Experiment| run(&experiment, &Registry::builtin()).1.warnings.concat();
+    let warning =
+        |experiment: Experiment| run(&experiment, &Registry::builtin()).1.warnings.concat();
     assert_has(warning(grid(50, &["active"])), "is never asked");
-    assert_has(warning(grid(50, &["reset(base=active)"]).label_budget(0.5)), "put active outermost");
+    assert_has(
+        warning(grid(50, &["reset(base=active)"]).label_budget(0.5)),
+        "put active outermost",
+    );
     assert!(!warning(grid(50, &["active"]).label_budget(0.5)).contains("ask"));
 }

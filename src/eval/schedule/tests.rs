@@ -120,5 +120,7 @@ fn memory_follows_the_pending_labels_and_not_the_stream() {
         schedule.events(first..first + 100);
     }
     let Schedule { pending: PendingLabels { in_order, overtaking }, held, events, .. } = schedule;
-    assert!(in_order.capacity() + overtaking.capacity() + held.capacity() + events.capacity() < 1000);
+    assert!(
+        in_order.capacity() + overtaking.capacity() + held.capacity() + events.capacity() < 1000
+    );
 }

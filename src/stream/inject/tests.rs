@@ -190,7 +190,7 @@ fn thinning_keeps_a_quarter_of_one_more_class_and_each_row_keeps_its_times_and_n
 fn under_vary_every_seed_has_its_own_drift_and_the_same_length() {
     let (skewed, even) = (file(|row| usize::from(row % 5 == 0)), file(|row| row % 10 / 3));
     for request in
-        [of_file(&skewed, Some(1)), of_file(&even, Some(1)), of_generator("rbf(rows=6000)")]
+        [of_file(&skewed, Some(1)), of_file(&even, Some(1)), of_generator("rbf(rows=9000)")]
     {
         for drift in ["thin_class(at=[3000])", "thin_class(at=[500, 1000, 1400], width=300)"] {
             let request = with(&request, drift);
