@@ -25,10 +25,11 @@ def _learns_batches(part: Blueprint) -> bool:
     # A user's function is written for a dictionary, and may misread a frame.
     if part.is_a(compose.FuncTransformer):
         return False
-    transforms = not hasattr(part.make, "transform_one") or _has_form(
-        part, "transform_many", "transform_one"
+    return all(
+        _has_form(part, f"{verb}_many", f"{verb}_one")
+        for verb in ("transform", "learn")
+        if hasattr(part.make, f"{verb}_one")
     )
-    return transforms and _has_form(part, "learn_many", "learn_one")
 
 
 def _has_form(part: Blueprint, many: str, *single: str) -> bool:

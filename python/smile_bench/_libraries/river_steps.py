@@ -49,11 +49,12 @@ def with_none_filters(part: Blueprint) -> Blueprint:
     """Makes a part fit for rows with None, which is dropped before each step that cannot take it."""
     if not part.is_a(base.Estimator):
         return part
-    if not reads_none(part):
-        return Blueprint(compose.Pipeline, {}, (_FILTER, part))
     if not part.is_a(compose.Pipeline):
-        return part.map_children(with_none_filters)
-    count = len(_leading_steps(part))
+        if reads_none(part):
+            return part.map_children(with_none_filters)
+        return Blueprint(compose.Pipeline, {}, (_FILTER, part))
+    # The filter joins the pipeline's own steps, because River 0.28 skips a pipeline inside another.
+    count = len(_leading_steps(part)) if reads_none(part) else 0
     leading, rest = part.positional[:count], part.positional[count:]
     leading = tuple(
         (name, with_none_filters(step) if reads_none(step) else step) for name, step in leading
