@@ -19,7 +19,8 @@ def test_the_script_runs_and_is_a_plugin():
 
 
 def run_example_of(page):
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    """Runs the page's first example."""
+    code, *_ = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     write("example.py", shortened(code))
     return python("example.py")
 
