@@ -1,6 +1,6 @@
 //! Guesses the separator and the decimal mark from a sample of a file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::record::{Record, Splitter};
 use crate::stream::error::SourceError;
@@ -97,17 +97,28 @@ fn cell_score(text: &str, has_quotes: bool) -> f64 {
 }
 
 /// Chooses the decimal mark that most numbers agree on. It is an error if the only evidence is like
-/// `1,234`, which could be either.
-pub(super) fn notation(rows: &[Record], wording: Wording) -> Result<Notation, SourceError> {
+/// `1,234`, which could be either. So could `1.234` among whole numbers, unless commas separate them.
+pub(super) fn notation(
+    rows: &[Record],
+    separator: Separator,
+    wording: Wording,
+) -> Result<Notation, SourceError> {
+    let whole_columns: BTreeSet<usize> = (rows.iter().flat_map(|row| row.cells.iter().enumerate()))
+        .filter_map(|(column, text)| text.parse::<i64>().is_ok().then_some(column))
+        .collect();
+    let may_group = |column: usize, text: &str| {
+        text.contains(',')
+            || (separator != Separator::Byte(b',') && whole_columns.contains(&column))
+    };
     let mut points = 0;
     let mut commas = 0;
     let mut doubtful = None;
     for row in rows {
-        for text in row.cells.iter().filter(|text| text.contains(['.', ','])) {
+        for (column, text) in row.cells.iter().enumerate().filter(|it| it.1.contains(['.', ','])) {
             match cell::both_readings(text) {
                 [Some(_), None] => points += 1,
                 [None, Some(_)] => commas += 1,
-                [Some(_), Some(_)] if text.contains(',') => {
+                [Some(_), Some(_)] if may_group(column, text) => {
                     doubtful = doubtful.or(Some((row.line, text)))
                 }
                 _ => {}

@@ -66,7 +66,7 @@ impl Rows {
         };
         let notation = match reading.dialect.decimal {
             Some(decimal) => Notation { decimal, certain: true },
-            None => dialect::notation(&sample[usize::from(header)..], wording)?,
+            None => dialect::notation(&sample[usize::from(header)..], separator, wording)?,
         };
         let decimal = notation.decimal;
         let skipped_lines = top.line - 1;

@@ -200,6 +200,10 @@ fn grouped_thousands_are_read_only_when_the_decimal_mark_is_certain() {
         };
         assert_eq!(cells(&load_as(doubtful, reading))[0], first);
     }
+    assert_refused("a;y\n950;p\n1.400;q\n", &["line 3", "`1.400`", "`decimal = \"comma\"` or"]);
+    for plain in ["a,y\n1.400,p\n950,q\n", "a;b;y\n1.400;7;p\n2.500;8;q\n"] {
+        assert!(cells(&load(plain))[0].starts_with("1.4 "), "{plain}");
+    }
     assert_refused(european().replace("12,25", "12.25"), &["line 3", "`mass`", "decimal mark"]);
 }
 
