@@ -37,7 +37,7 @@ struct Cli {
 enum Command {
     Init(init::Args),
     Run(run::Args),
-    Eval(eval::Args),
+    Eval(Box<eval::Args>),
     Report(report::Args),
     Merge(merge::Args),
     Rank(rank::Args),

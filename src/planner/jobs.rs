@@ -236,11 +236,6 @@ fn checked_changes(named: &NamedDataset<'_>, metadata: &Metadata) -> Result<Vec<
         let change = |point| Change { width: width(point), point: *point as u64 };
         return Ok(metadata.change_points.iter().map(change).collect());
     };
-    if metadata.inject.is_some() {
-        return Err(
-            "`inject` gives the stream its change points; remove `change_points`".to_owned()
-        );
-    }
     let beyond = given.split_off(given.partition_point(|change| change.point < rows));
     match beyond.first() {
         Some(Change { point, .. }) if metadata.limit != Some(metadata.rows) => Err(format!(

@@ -60,7 +60,11 @@ fn a_wrong_injection_is_refused_with_its_place() {
     for (keys, problem, place) in [
         ("inject = { kind = 'swap', at = [5] }", "`kind` is swap_labels", "out.toml:7:10"),
         ("inject = { kind = 'thin_class', at = [3000] }", "cannot change after row 3000", "traps"),
-        ("inject = 'swap_labels(at=[5])'\nchange_points = [5]", "remove `change_points`", "traps"),
+        (
+            "inject = 'swap_labels(at=[5])'\nchange_points = [5]",
+            "remove `change_points`",
+            "out.toml:8:17",
+        ),
     ] {
         sandbox.run("out", experiment("[1]", keys), &[]).exits_with(2).says(problem).says(place);
     }

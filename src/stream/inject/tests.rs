@@ -220,7 +220,7 @@ fn a_streams_own_changes_stay_at_their_rows_unless_it_is_shuffled() {
     let own = changes(&load(&request));
     let around = own.iter().position(|rows| *rows == (2900..3100)).unwrap();
     let after = |drift| changes(&load(&with(&request, drift)));
-    assert_eq!(after("swap_labels(at=[3300])"), [&own[..], &[3300..3300]].concat());
+    assert_eq!(after("swap_labels(at=[3300])").split_last(), Some((&(3300..3300), &own[..])));
     assert_eq!(after("swap_labels(at=[3000], width=150)")[around], 2900..3150);
 
     let thinned = load(&with(&request, "thin_class(at=[100])"));
