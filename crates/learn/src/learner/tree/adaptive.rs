@@ -12,7 +12,7 @@ use std::io;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::arena::{Destination, Tree};
+use super::arena::{Destination, Tree, Waypoint};
 use super::leaf::Leaf;
 use super::routes::Route;
 use super::search::{SplitCondition, SplitDecision, search};
@@ -218,7 +218,8 @@ impl Variant for AdaptiveTree {
     fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
         let tree = &self.tree;
         let mut splits = SmallVec::<[usize; 32]>::new();
-        let destination = tree.descend_visiting(row.features, |node| splits.push(node));
+        let destination =
+            tree.descend_visiting(Waypoint::ROOT, row.features, |node| splits.push(node));
         let (vote, predicted, bayes_class) = match destination {
             Destination::Leaf(node) => {
                 let leaf = &tree[node].leaf;

@@ -15,8 +15,17 @@ use crate::learner::bayes::Vote;
 use crate::{Block, Row, Setup, interrupt};
 
 pub(super) const ROOT: usize = 0;
-/// The most rows that one call of [`Tree::prefetch`] covers.
-pub(crate) const PREFETCHED_ROWS: usize = 16;
+/// The most rows that one call of [`Tree::descend_together`] covers.
+pub(crate) const ROWS_TOGETHER: usize = 16;
+
+/// A node on a row's path, from which the row's descent can go on. It holds as long as the tree
+/// revises no split.
+#[derive(Clone, Copy)]
+pub(crate) struct Waypoint(usize);
+
+impl Waypoint {
+    pub(crate) const ROOT: Self = Self(ROOT);
+}
 
 /// Where a row's path from the root ends.
 #[derive(Clone, Copy)]
@@ -79,17 +88,18 @@ impl<X: Clone> Tree<X> {
 
     #[inline]
     pub(super) fn descend(&self, features: &[f64]) -> Destination {
-        self.descend_visiting(features, |_| ())
+        self.descend_visiting(Waypoint::ROOT, features, |_| ())
     }
 
-    /// Follows a row down from the root, and calls `visit` with each split node on the path.
+    /// Follows a row down from `start`, and calls `visit` with each split node on the path.
     #[inline(always)]
     pub(super) fn descend_visiting(
         &self,
+        start: Waypoint,
         features: &[f64],
         mut visit: impl FnMut(usize),
     ) -> Destination {
-        let (mut parent, mut node) = (ROOT, ROOT);
+        let (mut parent, mut node) = (start.0, start.0);
         loop {
             while let Some(child) = self.routes.numeric_child(node, features) {
                 visit(node);
@@ -109,19 +119,20 @@ impl<X: Clone> Tree<X> {
         }
     }
 
-    /// Loads the nodes that these rows will reach into the CPU's cache, if the tree is too large to
-    /// stay there. One row has to wait for memory at each level, but here the rows descend together
-    /// and their waits overlap.
-    pub(super) fn prefetch(&self, block: Block<'_>) {
-        const CACHED_NODES: usize = 600;
-        if self.nodes.len() < CACHED_NODES {
-            return;
+    /// Follows the rows down the numeric tests, and loads the leaves that they reach into the CPU's
+    /// cache. One row has to wait for memory at each level, but here the rows' waits overlap.
+    pub(super) fn descend_together(&self, block: Block<'_>) -> [Waypoint; ROWS_TOGETHER] {
+        const SMALL_TREE: usize = 600;
+        let mut nodes = [ROOT; ROWS_TOGETHER];
+        if self.nodes.len() < SMALL_TREE {
+            return nodes.map(Waypoint);
         }
-        let mut nodes = [ROOT; PREFETCHED_ROWS];
+        let rows: [_; ROWS_TOGETHER] =
+            std::array::from_fn(|at| block.row(at.min(block.len() - 1)).features);
         let mut has_moved = true;
         while std::mem::take(&mut has_moved) {
-            for (node, row) in nodes.iter_mut().zip(block.rows()) {
-                let child = self.routes.numeric_child_or_same(*node, row.features);
+            for (node, features) in nodes.iter_mut().zip(rows) {
+                let child = self.routes.numeric_child_or_same(*node, features);
                 has_moved |= std::mem::replace(node, child) != child;
             }
         }
@@ -130,13 +141,19 @@ impl<X: Clone> Tree<X> {
             nodes.iter().fold(0, |sum, &node| sum ^ self[node].leaf.running_total().to_bits()),
         );
         black_box(leaves.iter().flatten().fold(0, |sum, leaf| sum ^ leaf.prefetch()));
+        nodes.map(Waypoint)
     }
 
     /// Writes the vote of the leaf that the row reaches. A row that stops at a split node gets that
     /// node's class counts.
     #[inline]
     pub(super) fn vote(&self, features: &[f64], scores: &mut [f64]) -> Vote {
-        match self.descend(features) {
+        self.vote_from(Waypoint::ROOT, features, scores)
+    }
+
+    #[inline]
+    pub(super) fn vote_from(&self, start: Waypoint, features: &[f64], scores: &mut [f64]) -> Vote {
+        match self.descend_visiting(start, features, |_| ()) {
             Destination::Leaf(node) => self[node].leaf.vote(&self.growth, features, scores),
             Destination::MissingValue(node) | Destination::EmptyBranch { parent: node, .. } => {
                 self[node].leaf.counts.vote(scores)

@@ -34,7 +34,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::arena::{Destination, Tree};
+use super::arena::{Destination, ROWS_TOGETHER, Tree, Waypoint};
 use super::routes::Route;
 use super::variant::{TreeLearner, Variant, step_in_order};
 use super::{FeatureSubset, Growth, by_leaf, random_split, tree_params};
@@ -95,11 +95,12 @@ impl<const RANDOM_SPLITS: bool> Hoeffding<RANDOM_SPLITS> {
     #[inline(always)]
     fn step(
         tree: &mut Tree<()>,
+        start: Waypoint,
         row: Row<'_>,
         scores: &mut [f64],
         recheck: bool,
     ) -> (Vote, Option<bool>) {
-        let (node, (vote, bayes)) = match tree.descend(row.features) {
+        let (node, (vote, bayes)) = match tree.descend_visiting(start, row.features, |_| ()) {
             Destination::Leaf(node) => {
                 let leaf = &mut tree.nodes[node].leaf;
                 (node, leaf.step(&tree.growth, &mut tree.subset, row, scores, recheck))
@@ -117,6 +118,16 @@ impl<const RANDOM_SPLITS: bool> Hoeffding<RANDOM_SPLITS> {
         let leaf = recheck.then(|| &tree[node].leaf);
         (vote, leaf.and_then(|leaf| leaf.still_misses(&tree.growth, row.label, bayes)))
     }
+
+    /// Votes on a row of any weight and learns it.
+    #[inline(always)]
+    fn step_any(tree: &mut Tree<()>, start: Waypoint, row: Row<'_>, scores: &mut [f64]) -> Vote {
+        if row.weight > 0.0 {
+            Self::step(tree, start, row, scores, false).0
+        } else {
+            tree.vote_from(start, row.features, scores)
+        }
+    }
 }
 
 impl<const RANDOM_SPLITS: bool> TreeLearner<Hoeffding<RANDOM_SPLITS>> {
@@ -124,20 +135,34 @@ impl<const RANDOM_SPLITS: bool> TreeLearner<Hoeffding<RANDOM_SPLITS>> {
         Self(Hoeffding { tree: Tree::new(growth, subset, classes, ()) })
     }
 
-    pub(crate) fn prefetch(&self, block: Block<'_>) {
-        self.0.tree.prefetch(block);
+    pub(crate) fn descend_together(&self, block: Block<'_>) -> [Waypoint; ROWS_TOGETHER] {
+        self.0.tree.descend_together(block)
+    }
+
+    /// Votes on a row of any weight and learns it. The caller finishes the [`Vote`].
+    #[inline]
+    pub(crate) fn step_from(&mut self, start: Waypoint, row: Row<'_>, scores: &mut [f64]) -> Vote {
+        Hoeffding::<RANDOM_SPLITS>::step_any(&mut self.0.tree, start, row, scores)
     }
 
     /// Votes on a row and learns it, and tells whether the tree still misclassifies it afterwards.
     #[inline]
-    pub(crate) fn step_and_recheck(&mut self, row: Row<'_>, scores: &mut [f64]) -> (Vote, bool) {
+    pub(crate) fn step_and_recheck(
+        &mut self,
+        start: Waypoint,
+        row: Row<'_>,
+        scores: &mut [f64],
+    ) -> (Vote, bool) {
+        let tree = &mut self.0.tree;
         if row.weight <= 0.0 {
-            let vote = self.0.vote(row.features, scores);
+            let vote = tree.vote_from(start, row.features, scores);
             return (vote, vote.misses(scores, row.label));
         }
-        let (vote, misses) = Hoeffding::<RANDOM_SPLITS>::step(&mut self.0.tree, row, scores, true);
+        let (vote, misses) = Hoeffding::<RANDOM_SPLITS>::step(tree, start, row, scores, true);
         let vote_again = || {
-            with_scratch(scores.len(), |new| self.0.vote(row.features, new).misses(new, row.label))
+            with_scratch(scores.len(), |new| {
+                tree.vote_from(start, row.features, new).misses(new, row.label)
+            })
         };
         (vote, misses.unwrap_or_else(vote_again))
     }
@@ -155,7 +180,7 @@ impl<const RANDOM_SPLITS: bool> Variant for Hoeffding<RANDOM_SPLITS> {
 
     #[inline]
     fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
-        Self::step(&mut self.tree, row, scores, false).0
+        Self::step(&mut self.tree, Waypoint::ROOT, row, scores, false).0
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
@@ -165,11 +190,7 @@ impl<const RANDOM_SPLITS: bool> Variant for Hoeffding<RANDOM_SPLITS> {
             return step_in_order(self, block, probabilities);
         }
         by_leaf::step_block(&mut self.tree, block, probabilities, |tree, row, scores| {
-            if row.weight > 0.0 {
-                Self::step(tree, row, scores, false).0
-            } else {
-                tree.vote(row.features, scores)
-            }
+            Self::step_any(tree, Waypoint::ROOT, row, scores)
         });
     }
 

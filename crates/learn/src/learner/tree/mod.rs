@@ -19,6 +19,6 @@ mod split;
 mod totals;
 mod variant;
 
-pub(super) use arena::PREFETCHED_ROWS;
+pub(super) use arena::{ROWS_TOGETHER, Waypoint};
 pub(super) use growth::{FeatureSubset, Growth, tree_params};
 pub(super) use hoeffding::{HoeffdingTree, RandomSplitTree};

@@ -115,13 +115,14 @@ impl Routes {
     }
 
     /// Returns the child that a numeric test chooses, or else `node` itself, with no branch to
-    /// mispredict. A missing value takes the first child, which is good enough for prefetching.
+    /// mispredict. A row with no value for the test stays too.
     #[inline(always)]
     pub(super) fn numeric_child_or_same(&self, node: usize, features: &[f64]) -> usize {
         let Packed { operand, code, first } = self.0[node];
         let is_numeric = (code as usize) < features.len();
         let value = features[select_unpredictable(is_numeric, code as usize, 0)];
-        select_unpredictable(is_numeric, first as usize + usize::from(value > operand), node)
+        let child = first as usize + usize::from(value > operand);
+        select_unpredictable(is_numeric & !value.is_nan(), child, node)
     }
 
     pub(super) fn heap_bytes(&self) -> usize {

@@ -52,13 +52,6 @@ pub(crate) trait Variant:
 #[serde(bound = "V: Variant")]
 pub(crate) struct TreeLearner<V>(pub(super) V);
 
-impl<V: Variant> TreeLearner<V> {
-    #[inline]
-    pub(crate) fn step_unfinished(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
-        self.0.step_unfinished(row, scores)
-    }
-}
-
 /// Steps through a block one row at a time, and notes each row's alarm.
 pub(super) fn step_in_order(tree: &mut impl Variant, block: Block<'_>, probabilities: &mut [f64]) {
     vote_on_rows(tree.classes(), probabilities, |at, scores| {
@@ -81,7 +74,9 @@ impl<V: Variant> Learner for TreeLearner<V> {
     }
 
     fn step(&mut self, features: &[f64], label: usize, weight: f64, probabilities: &mut [f64]) {
-        self.step_unfinished(Row { features, label, weight }, probabilities).finish(probabilities);
+        self.0
+            .step_unfinished(Row { features, label, weight }, probabilities)
+            .finish(probabilities);
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {

@@ -9,7 +9,7 @@ use crate::kernel::with_scratch;
 use crate::learner::bayes::{Vote, vote_on_rows};
 use crate::learner::ensemble::bagging::Resampler;
 use crate::learner::ensemble::members::detects_after;
-use crate::learner::tree::{FeatureSubset, Growth, HoeffdingTree, PREFETCHED_ROWS};
+use crate::learner::tree::{FeatureSubset, Growth, HoeffdingTree, ROWS_TOGETHER, Waypoint};
 use crate::random::Rng;
 use crate::{Block, Learner, Row, Schema, Setup, Signal, Window};
 
@@ -75,6 +75,17 @@ enum Background {
     Itself,
 }
 
+/// How far a row is known to go in a member's two trees.
+#[derive(Clone, Copy)]
+struct Waypoints {
+    tree: Waypoint,
+    background: Waypoint,
+}
+
+impl Waypoints {
+    const ROOTS: Self = Self { tree: Waypoint::ROOT, background: Waypoint::ROOT };
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Member {
     tree: HoeffdingTree,
@@ -116,19 +127,22 @@ impl Member {
 
     pub(super) fn step(&mut self, settings: &Settings, row: Row<'_>, vote: &mut [f64]) {
         let accuracy = self.accuracy();
-        self.step_unfinished(settings, row, vote).finish(vote);
+        self.step_unfinished(settings, row, &mut [Waypoints::ROOTS], vote).finish(vote);
         weigh(vote, accuracy);
     }
 
     pub(super) fn step_block(&mut self, settings: &Settings, block: Block<'_>, votes: &mut [f64]) {
         let classes = settings.schema.classes();
+        let mut waypoints = [Waypoints::ROOTS; ROWS_TOGETHER];
         with_scratch(block.len(), |accuracies| {
             vote_on_rows(classes, votes, |at, scores| {
-                if at % PREFETCHED_ROWS == 0 {
-                    self.prefetch(block.slice(at..block.len().min(at + PREFETCHED_ROWS)));
+                if at % ROWS_TOGETHER == 0 {
+                    waypoints =
+                        self.descend_together(block.slice(at..block.len().min(at + ROWS_TOGETHER)));
                 }
                 accuracies[at] = self.accuracy();
-                let vote = self.step_unfinished(settings, block.row(at), scores);
+                let ahead = &mut waypoints[at % ROWS_TOGETHER..];
+                let vote = self.step_unfinished(settings, block.row(at), ahead, scores);
                 block.note_alarm(at, || self.take_alarm(settings));
                 vote
             });
@@ -138,27 +152,38 @@ impl Member {
         });
     }
 
-    fn prefetch(&self, block: Block<'_>) {
-        self.tree.prefetch(block);
-        if let Background::Tree(tree) = &self.background {
-            tree.prefetch(block);
-        }
+    fn descend_together(&self, block: Block<'_>) -> [Waypoints; ROWS_TOGETHER] {
+        let tree = self.tree.descend_together(block);
+        let background = match &self.background {
+            Background::Tree(tree) if block.rows().any(|row| row.weight > 0.0) => {
+                tree.descend_together(block)
+            }
+            _ => [Waypoint::ROOT; ROWS_TOGETHER],
+        };
+        std::array::from_fn(|at| Waypoints { tree: tree[at], background: background[at] })
     }
 
+    /// `ahead` has the waypoints of this row and the next ones. A new tree resets them.
     #[inline]
-    fn step_unfinished(&mut self, settings: &Settings, row: Row<'_>, scores: &mut [f64]) -> Vote {
+    fn step_unfinished(
+        &mut self,
+        settings: &Settings,
+        row: Row<'_>,
+        ahead: &mut [Waypoints],
+        scores: &mut [f64],
+    ) -> Vote {
         let sampled = Row { weight: self.weights.draw(row.weight), ..row };
         let (vote, still_wrong) = if settings.detect_after && row.weight > 0.0 {
-            let (vote, still_wrong) = self.tree.step_and_recheck(sampled, scores);
+            let (vote, still_wrong) = self.tree.step_and_recheck(ahead[0].tree, sampled, scores);
             (vote, Some(still_wrong))
         } else {
-            (self.tree.step_unfinished(sampled, scores), None)
+            (self.tree.step_from(ahead[0].tree, sampled, scores), None)
         };
         if row.weight > 0.0 {
             let wrong = vote.misses(scores, row.label);
             self.record.push(wrong.into());
             if sampled.weight > 0.0 || !settings.skips_unsampled {
-                self.adapt(settings, sampled, still_wrong.unwrap_or(wrong));
+                self.adapt(settings, sampled, ahead, still_wrong.unwrap_or(wrong));
             }
         }
         vote
@@ -166,20 +191,27 @@ impl Member {
 
     /// Lets the background tree learn a row, and tells the detectors whether the tree was wrong.
     #[inline]
-    fn adapt(&mut self, settings: &Settings, row: Row<'_>, wrong: bool) {
-        match &mut self.background {
-            Background::None => {}
-            Background::Tree(tree) => tree.learn(row.features, row.label, row.weight),
-            Background::Itself => self.tree.learn(row.features, row.label, row.weight),
+    fn adapt(&mut self, settings: &Settings, row: Row<'_>, ahead: &mut [Waypoints], wrong: bool) {
+        let learner = match &mut self.background {
+            Background::None => None,
+            Background::Tree(tree) => Some((tree, ahead[0].background)),
+            Background::Itself => Some((&mut self.tree, ahead[0].tree)),
+        };
+        if let Some((tree, start)) = learner.filter(|_| row.weight > 0.0) {
+            with_scratch(settings.schema.classes(), |scores| {
+                _ = tree.step_from(start, row, scores)
+            });
         }
         if self.warning.error_rose(wrong) {
             self.background = Background::Tree(settings.new_tree(&mut self.weights.rng));
             self.warning = settings.warning.clone();
             self.alarm = self.alarm.max(Signal::Warning);
+            ahead.fill(Waypoints::ROOTS);
         }
         if self.drift.error_rose(wrong) {
             self.promote(settings);
             (self.record, self.alarm) = (Window::default(), Signal::Drift);
+            ahead.fill(Waypoints::ROOTS);
         }
     }
 
