@@ -22,18 +22,18 @@ from threadpoolctl import threadpool_limits
 CHUNK = 100
 WINDOW = 1000
 SEED = 1
-GENERATED_ROWS = 200_000
-# A label of the generated stream comes so many rows later, on average.
+UNTIMED = ["electricity", "insects-gradual", "noaa", "rbf(rows=200000)", "hyperplane(rows=200000)"]
+# A label of those streams comes so many rows later, on average.
 MEAN_DELAY = 300
 
 
-def timed_stream(folder: Path, rows: int) -> Path:
+def timed_stream(folder: Path, source: str, rows: int | None) -> Path:
     """Writes a stream with a row each second, whose labels overtake each other."""
-    stream = sb.read(f"rbf(rows={rows}, features=10, classes=5)")
-    arrival = np.arange(rows)
-    known = arrival + np.random.default_rng(SEED).exponential(MEAN_DELAY, rows).round()
+    stream = sb.read(source, limit=rows)
+    arrival = np.arange(len(stream))
+    known = arrival + np.random.default_rng(SEED).exponential(MEAN_DELAY, len(stream)).round()
     frame = pd.DataFrame(stream.X, columns=list(stream.schema.features))
-    path = folder / "rbf-timed.parquet"
+    path = folder / f"{source.partition('(')[0]}.parquet"
     frame.assign(arrival=arrival, known=known, label=stream.y).to_parquet(path)
     return path
 
@@ -107,8 +107,8 @@ def main() -> None:
     flights = Path(os.environ["SMILE_DATA_DIR"]) / "flights-timed.csv"
     forest_cost(flights, ("scheduled", "landed"), limit, runs)
     with tempfile.TemporaryDirectory() as folder:
-        generated = timed_stream(Path(folder), rows or GENERATED_ROWS)
-        forest_cost(generated, ("arrival", "known"), limit, runs)
+        for source in UNTIMED:
+            forest_cost(timed_stream(Path(folder), source, rows), ("arrival", "known"), [], runs)
 
     print_heading("On electricity", "Rows", "Plain loop", "The job's time", "The whole `sb.run`")
     python_cost(MLPClassifier(), network_loop, rows, runs)

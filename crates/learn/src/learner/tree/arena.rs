@@ -119,29 +119,37 @@ impl<X: Clone> Tree<X> {
         }
     }
 
-    /// Follows the rows down the numeric tests, and loads the leaves that they reach into the CPU's
-    /// cache. One row has to wait for memory at each level, but here the rows' waits overlap.
+    /// Follows the rows down a level at a time. One row has to wait for memory at each level, but
+    /// here the rows' waits overlap.
     pub(super) fn descend_together(&self, block: Block<'_>) -> [Waypoint; ROWS_TOGETHER] {
-        const SMALL_TREE: usize = 600;
+        const SHALLOW_NODES: usize = 20;
         let mut nodes = [ROOT; ROWS_TOGETHER];
-        if self.nodes.len() < SMALL_TREE {
+        if self.nodes.len() < SHALLOW_NODES {
             return nodes.map(Waypoint);
         }
         let rows: [_; ROWS_TOGETHER] =
             std::array::from_fn(|at| block.row(at.min(block.len() - 1)).features);
-        let mut has_moved = true;
-        while std::mem::take(&mut has_moved) {
-            for (node, features) in nodes.iter_mut().zip(rows) {
-                let child = self.routes.numeric_child_or_same(*node, features);
-                has_moved |= std::mem::replace(node, child) != child;
-            }
+        while advance_all(&mut nodes, &rows, |node, row| {
+            self.routes.numeric_child_or_same(node, row)
+        }) || advance_all(&mut nodes, &rows, |node, row| {
+            self.routes.grown_child(node, row).unwrap_or(node)
+        }) {}
+        self.prefetch(&nodes);
+        nodes.map(Waypoint)
+    }
+
+    /// Loads these leaves into the CPU's cache, if the tree is too large to stay there.
+    #[inline(always)]
+    fn prefetch(&self, nodes: &[usize; ROWS_TOGETHER]) {
+        const CACHED_NODES: usize = 600;
+        if self.nodes.len() < CACHED_NODES {
+            return;
         }
         let leaves = nodes.map(|node| self[node].leaf.statistics.as_deref());
         black_box(
             nodes.iter().fold(0, |sum, &node| sum ^ self[node].leaf.running_total().to_bits()),
         );
         black_box(leaves.iter().flatten().fold(0, |sum, leaf| sum ^ leaf.prefetch()));
-        nodes.map(Waypoint)
     }
 
     /// Writes the vote of the leaf that the row reaches. A row that stops at a split node gets that
@@ -241,6 +249,21 @@ impl<X: Clone> Tree<X> {
             + size_of_val(&*self.nodes)
             + heap.sum::<usize>()
     }
+}
+
+/// Moves each row from its node to the `next` one, and tells whether any has moved.
+#[inline(always)]
+fn advance_all(
+    nodes: &mut [usize; ROWS_TOGETHER],
+    rows: &[&[f64]; ROWS_TOGETHER],
+    next: impl Fn(usize, &[f64]) -> usize,
+) -> bool {
+    let mut has_moved = false;
+    for (node, features) in nodes.iter_mut().zip(rows) {
+        let child = next(*node, features);
+        has_moved |= std::mem::replace(node, child) != child;
+    }
+    has_moved
 }
 
 impl<X> Index<usize> for Tree<X> {

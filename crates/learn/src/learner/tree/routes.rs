@@ -125,6 +125,13 @@ impl Routes {
         select_unpredictable(is_numeric & !value.is_nan(), child, node)
     }
 
+    /// Returns the child that a test of any kind chooses, unless that is an empty branch.
+    #[inline(always)]
+    pub(super) fn grown_child(&self, node: usize, features: &[f64]) -> Option<usize> {
+        let child = self.get(node).split_node()?.child(features)?;
+        (!matches!(self.get(child), Route::EmptyBranch)).then_some(child)
+    }
+
     pub(super) fn heap_bytes(&self) -> usize {
         size_of_val(&*self.0)
     }

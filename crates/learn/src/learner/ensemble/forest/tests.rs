@@ -2,7 +2,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::tests::sample::Sample;
 use crate::tests::script::with_script;
-use crate::{Detector, Method, Registry, Schema, Signal};
+use crate::{Detector, Method, Registry, Row, Schema, Signal};
 
 /// A forest of one such tree votes with the weights that it has learned of each class.
 const COUNTER: &str = "size=1, leaf=majority, grace_period=1000000000";
@@ -81,4 +81,21 @@ fn sqrt_draws_one_feature_more_than_the_rounded_root_and_at_most_all() {
         assert!(sample.outcome("arf(size=2, features=sqrt)") == sample.outcome(&share), "{width}");
     }
     assert!(Registry::builtin().parse("arf(features=sqrt, feature_share=0.2)").is_err());
+}
+
+#[test]
+fn a_block_gives_the_votes_of_single_rows_while_deep_trees_are_replaced() {
+    let settings = "size=3, grace_period=3, tie_threshold=1, \
+                    warning=periodic(period=250), drift=periodic(period=590)";
+    let sample = Sample::mixed(3000).weighted();
+    for spec in ["arf", "srp"].map(|method| format!("{method}({settings})")) {
+        let mut forest = sample.learner(&spec, 1);
+        let step = |row: Row<'_>| {
+            let mut vote = [0.0; 3];
+            forest.step(row.features, row.label, row.weight, &mut vote);
+            vote
+        };
+        let by_row: Vec<f64> = sample.block().rows().flat_map(step).collect();
+        assert!(by_row == sample.outcome(&spec), "{spec}");
+    }
 }
