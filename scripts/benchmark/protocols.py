@@ -47,8 +47,9 @@ def forest_cost(data: Path, columns: tuple[str, str], limit: list[object], runs:
         run = smile("eval", data, "-m", "arf", "--threads", 2, "--json", *flags, *limit)
         return float(json.loads(run)["wall_seconds"])
 
-    at_once, *late = np.min([list(map(seconds, protocols)) for _ in range(runs)], axis=0)
-    print_row([data.stem, f"{at_once:.3f} s", *(f"{one / at_once:.2f}×" for one in late)])
+    times = np.array([list(map(seconds, protocols)) for _ in range(runs)])
+    ratios = np.median(times[:, 1:] / times[:, :1], axis=0)
+    print_row([data.stem, f"{np.median(times[:, 0]):.3f} s", *(f"{one:.2f}×" for one in ratios)])
 
 
 def network_loop(stream: sb.Stream) -> int:
@@ -96,7 +97,9 @@ def python_cost(spec: Any, loop: Callable[[sb.Stream], int], rows: int | None, r
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=3, help="the best of these counts")
+    parser.add_argument(
+        "--runs", type=int, default=3, help="the rounds, in which the sides take turns"
+    )
     parser.add_argument("--rows", type=int, help="the most rows of each stream")
     options = parser.parse_args()
     runs, rows = options.runs, options.rows
