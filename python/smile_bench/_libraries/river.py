@@ -101,11 +101,6 @@ def _may_overrule_vote(part: Blueprint) -> bool:
 class RiverLearner:
     """Adapts a River classifier, which gets rows and labels as the user's data has them."""
 
-    # Older checkpoints lack these attributes.
-    learns_batches = False
-    predicts_batches = False
-    has_had_batch = False
-
     def __init__(self, blueprint: Blueprint, schema: Schema, seed: int) -> None:
         slots = {Slot.SEED: seed % 2**32}
         self.rows = Rows(schema, blueprint, keeps_missing=reads_none(blueprint))
@@ -118,6 +113,7 @@ class RiverLearner:
         has_names = all(isinstance(key, str) for key in self.rows.keys)
         self.learns_batches = has_names and learns_batches(blueprint)
         self.predicts_batches = self.learns_batches and predicts_batches(blueprint)
+        self.has_had_batch = False
         if self.rows.keeps_missing:
             blueprint = with_none_filters(blueprint)
         self.model = blueprint.build(slots)

@@ -49,10 +49,6 @@ def _takes_category_numbers(part: Blueprint) -> bool:
     return part.is_a(CategoricalNB) or not is_scikit
 
 
-# Older checkpoints name the encoder so.
-_Encoder = Encoder
-
-
 class ScikitLearner:
     """Adapts a scikit-learn classifier."""
 
