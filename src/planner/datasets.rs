@@ -49,7 +49,10 @@ impl NamedDataset<'_> {
 
     /// The stream that `vary` gives to one of the run's seeds.
     pub(super) fn varied(&self, seed: u64) -> StreamRequest {
-        let varied = self.request.varied(seed);
+        let mut varied = self.request.varied(seed);
+        if let Some(variation) = &mut varied.options.variation {
+            variation.has_own_rows |= self.is_from_function();
+        }
         StreamRequest { source: self.seeded.get(&seed).cloned().unwrap_or(varied.source), ..varied }
     }
 }

@@ -65,7 +65,7 @@ impl Streams {
                 return Err(experiment.refuse(path.problem(message)));
             }
             self.of_datasets.push(match config.vary {
-                true => seeds.iter().map(|&it| (Some(it), position(varied(named, it)))).collect(),
+                true => seeds.iter().map(|&it| (Some(it), position(named.varied(it)))).collect(),
                 false => vec![(None, position(request.clone()))],
             });
         }
@@ -194,15 +194,6 @@ impl Streams {
         let mut holding = self[stream].holding();
         *holding = Holding { dataset: Some(dataset), jobs_left: holding.jobs_left + 1 };
     }
-}
-
-/// The stream that `vary` gives to one of the run's seeds.
-fn varied(named: &NamedDataset<'_>, seed: u64) -> StreamRequest {
-    let mut request = named.varied(seed);
-    if let Some(variation) = &mut request.options.variation {
-        variation.has_own_rows |= named.is_from_function();
-    }
-    request
 }
 
 impl std::ops::Index<usize> for Streams {
