@@ -43,3 +43,9 @@ fn restore_from(
     let read = guarded(|| restore(&mut StateReader::new(&mut bytes)))?;
     read.map_err(|error| invalid(format!("the pickled model cannot be read: {error}")))
 }
+
+/// Compares the bits, so that a missing value equals a missing value.
+#[inline]
+fn is_same_row(one: &[f64], other: &[f64]) -> bool {
+    one.iter().zip(other).all(|(a, b)| a.to_bits() == b.to_bits())
+}

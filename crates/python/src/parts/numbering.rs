@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use smile_bench::{Learner, RowEvent};
 
+use super::is_same_row;
+
 /// The most rows that wait for their labels. A method is not told that a label will never come, so
 /// the oldest row is given up.
 const MAX_PENDING: usize = 100_000;
@@ -47,7 +49,7 @@ impl Numbering {
         } else if self.event != RowEvent::Arrival(row) {
             self.reveal(learner, row);
             learner.predict(features, vote);
-        } else if self.features.iter().zip(features).all(|(a, b)| a.to_bits() == b.to_bits()) {
+        } else if is_same_row(&self.features, features) {
             vote.copy_from_slice(&self.vote);
         } else {
             learner.predict(features, vote);

@@ -7,10 +7,10 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use smile_bench::Block;
 
-use super::Learner;
 use super::arguments::{self, RowReader};
 use super::learner::{check_finite, predict_rows, weighted};
 use super::slot::Slot;
+use super::{Learner, is_same_row};
 use crate::failure::on_this_thread;
 
 #[pyclass(frozen, subclass)]
@@ -64,7 +64,7 @@ impl Pool {
         if number.is_none()
             && let Ok(latest) = self.latest.get(py)
             && latest.changes == changes
-            && latest.features.iter().zip(&features).all(|(a, b)| a.to_bits() == b.to_bits())
+            && is_same_row(&latest.features, &features)
         {
             return Ok(table(&latest.values));
         }
