@@ -73,7 +73,14 @@ fn assert_clean(bytes: impl AsRef<[u8]>) -> Dataset {
 
 #[track_caller]
 fn assert_refused(bytes: impl AsRef<[u8]>, parts: &[&str]) {
-    let Err(message) = load_with(bytes, |_| {}) else { panic!("read, not refused with {parts:?}") };
+    assert_refused_as(bytes, Reading::default(), parts);
+}
+
+#[track_caller]
+fn assert_refused_as(bytes: impl AsRef<[u8]>, reading: Reading, parts: &[&str]) {
+    let Err(message) = load_with(bytes, |request| request.options.reading = reading) else {
+        panic!("read, not refused with {parts:?}")
+    };
     assert!(parts.iter().all(|part| message.contains(part)), "no {parts:?} in: {message}");
 }
 

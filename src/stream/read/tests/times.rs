@@ -40,12 +40,6 @@ fn times_of(bytes: impl AsRef<[u8]>, reading: Reading) -> Vec<i128> {
     load_as(bytes, reading).times().unwrap().to_vec()
 }
 
-#[track_caller]
-fn assert_refused_as(bytes: impl AsRef<[u8]>, reading: Reading, parts: &[&str]) {
-    let message = load_with(bytes, |request| request.options.reading = reading).unwrap_err();
-    assert!(parts.iter().all(|part| message.contains(part)), "no {parts:?} in: {message}");
-}
-
 #[test]
 fn every_form_of_iso_8601_gives_its_instant() {
     for (text, expected) in [
