@@ -21,9 +21,20 @@ pub(crate) fn with_each_instruction_set<R: Send>(work: impl Fn() -> R + Sync) ->
     levels.into_iter().flatten().map(run).collect()
 }
 
+/// Returns the CPU's widest instruction set. With `SMILE_NO_AVX512`, a benchmark can measure what
+/// a CPU without that set would do.
+fn widest_allowed() -> Level {
+    let widest = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    if std::env::var_os("SMILE_NO_AVX512").is_some() {
+        return widest.as_avx2().map_or(widest, Level::Avx2);
+    }
+    widest
+}
+
 #[inline(always)]
 pub(super) fn level() -> Level {
-    static LEVEL: LazyLock<Level> = LazyLock::new(Level::new);
+    static LEVEL: LazyLock<Level> = LazyLock::new(widest_allowed);
     #[cfg(test)]
     if let Some(level) = CHOSEN.get() {
         return level;
