@@ -5,6 +5,7 @@
 //! [`CpuMeter`], and the time spent waiting is charged to no job.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -157,6 +158,25 @@ pub fn map<T: Send, R: Send>(
 /// Like [`map`], for tasks that return nothing.
 pub fn for_each<T: Send>(items: impl IntoIterator<Item = T>, task: impl Fn(T) + Sync) {
     map(items, task);
+}
+
+/// Like [`map`], but gives each result to `take` as soon as the earlier ones have been taken, so
+/// that few are held at a time.
+pub(crate) fn map_into<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    task: impl Fn(T) -> R + Sync,
+    take: impl FnMut(R) + Send,
+) {
+    let queue = Mutex::new((take, 0, BTreeMap::new()));
+    for_each(items.into_iter().enumerate(), |(at, item)| {
+        let result = task(item);
+        let (take, taken, early) = &mut *queue.lock().expect("taking a result does not panic");
+        early.insert(at, result);
+        while let Some(result) = early.remove(taken) {
+            take(result);
+            *taken += 1;
+        }
+    });
 }
 
 #[cfg(all(test, unix))]

@@ -195,7 +195,12 @@ impl VaryingPoisson {
         if lambda >= Self::LARGE {
             return (lambda + self.normal() * lambda.sqrt()).floor().max(0.0);
         }
-        let threshold = self.rng.uniform() * libm::exp(lambda);
+        let uniform = self.rng.uniform();
+        // Most draws with a small mean are 0, which needs no exponential, since e^-λ > 1 - λ.
+        if uniform < 0.999 - lambda {
+            return 0.0;
+        }
+        let threshold = uniform * libm::exp(lambda);
         let (mut count, mut term, mut sum) = (0.0, 1.0, 1.0);
         while sum <= threshold {
             count += 1.0;

@@ -6,7 +6,9 @@ use std::io;
 use dyn_clone::DynClone;
 
 use super::{ChunkLearner, Query, RowEvent, Signal, StateReader, StateWriter, Trace};
-use crate::Block;
+use crate::kernel::with_scratch;
+use crate::learner::bayes::Vote;
+use crate::{Block, Row};
 
 /// An online classifier. Derive `Clone`, and write [`predict`](Self::predict) and
 /// [`learn`](Self::learn); the rest is optional.
@@ -76,6 +78,14 @@ pub trait Learner: DynClone + Any + Send + Sync {
     /// Steps through the rows in order. `probabilities` takes each row's, one after another.
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
         step_rows(self, block, probabilities);
+    }
+
+    /// Steps through a row, and tells whether the learner then still gets it wrong. The caller
+    /// turns the `scores` into probabilities.
+    #[doc(hidden)]
+    fn step_and_recheck(&mut self, row: Row<'_>, scores: &mut [f64]) -> (Vote, bool) {
+        self.step(row.features, row.label, row.weight, scores);
+        (Vote::Probabilities, still_errs(self, row, scores.len()))
     }
 
     /// Says which row the following calls are for, until the next announcement. A run with late or
@@ -153,6 +163,14 @@ pub(crate) fn step_rows<L: Learner + ?Sized>(
         learner.step(row.features, row.label, row.weight, out);
         block.note_alarm(at, || learner.take_alarm());
     }
+}
+
+/// Whether a learner gets wrong a row that it has just learned.
+pub(crate) fn still_errs<L: Learner + ?Sized>(learner: &L, row: Row<'_>, classes: usize) -> bool {
+    with_scratch(classes, |vote| {
+        learner.predict(row.features, vote);
+        predicted_class(vote) != row.label
+    })
 }
 
 /// The most probable class. Ties go to the lowest, so no vote at all means class 0.

@@ -21,7 +21,7 @@ pub use detector::{Detector, Signal, Window};
 pub(crate) use driver::Calls;
 pub use driver::{Answers, Driver, Grants, LabelBudget, RandomLabels};
 pub use event::RowEvent;
-pub(crate) use learner::step_rows;
+pub(crate) use learner::{step_rows, still_errs};
 pub use learner::{Learner, predicted_class};
 pub use query::Query;
 pub(crate) use state::save_with_serde;

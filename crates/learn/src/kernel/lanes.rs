@@ -1,9 +1,11 @@
 //! Helpers that treat slices as SIMD vectors, and the few operations that need care to give the
 //! same bits on every CPU.
 
+use std::ops::{Add, Mul};
+
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x2, f64x4};
+use fearless_simd::{f64x2, f64x4, f64x8};
 use serde::{Deserialize, Serialize};
 
 use super::dispatch::kernel;
@@ -131,16 +133,34 @@ pub(super) fn store_last<S: Simd>(vector: f64x4<S>, out: &mut [f64]) {
 
 /// Adds up the lanes of each of four vectors, and returns the four sums as one vector.
 #[inline(always)]
-pub(super) fn sum_each<S: Simd>([a, b, c, d]: [f64x4<S>; LANES]) -> f64x4<S> {
-    // Folding the halves first leaves only shuffles within a half, which are the cheap ones.
-    let (ac, bd) = (fold_halves(a).combine(fold_halves(c)), fold_halves(b).combine(fold_halves(d)));
-    let (ac, bd) = (ac.to_array(), bd.to_array());
-    let even = f64x4::load_array(a.simd, [ac[0], bd[0], ac[2], bd[2]]);
-    even + f64x4::load_array(a.simd, [ac[1], bd[1], ac[3], bd[3]])
+pub(super) fn sum_each<S: Simd>(vectors: [f64x4<S>; LANES]) -> f64x4<S> {
+    reduce_each(vectors, Add::add, Add::add)
+}
+
+/// Multiplies the lanes of each of four vectors, and returns the four products as one vector.
+#[inline(always)]
+pub(super) fn multiply_each<S: Simd>(vectors: [f64x4<S>; LANES]) -> f64x4<S> {
+    reduce_each(vectors, Mul::mul, Mul::mul)
 }
 
 #[inline(always)]
-fn fold_halves<S: Simd>(vector: f64x4<S>) -> f64x2<S> {
+fn reduce_each<S: Simd>(
+    [a, b, c, d]: [f64x4<S>; LANES],
+    halves: impl Fn(f64x2<S>, f64x2<S>) -> f64x2<S>,
+    wholes: impl Fn(f64x4<S>, f64x4<S>) -> f64x4<S>,
+) -> f64x4<S> {
+    // Folding the halves first leaves only shuffles within a half, which are the cheap ones.
+    let (a, b, c, d) = (a.split(), b.split(), c.split(), d.split());
+    let ac = halves(a.0, a.1).combine(halves(c.0, c.1));
+    let (simd, bd) = (ac.simd, halves(b.0, b.1).combine(halves(d.0, d.1)));
+    let (ac, bd) = (ac.to_array(), bd.to_array());
+    let even = f64x4::load_array(simd, [ac[0], bd[0], ac[2], bd[2]]);
+    wholes(even, f64x4::load_array(simd, [ac[1], bd[1], ac[3], bd[3]]))
+}
+
+/// Adds the upper four lanes to the lower four.
+#[inline(always)]
+pub(super) fn fold_wide<S: Simd>(vector: f64x8<S>) -> f64x4<S> {
     let (low, high) = vector.split();
     low + high
 }

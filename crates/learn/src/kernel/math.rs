@@ -75,7 +75,7 @@ fn small_to_float<S: Simd>(whole: u64x4<S>) -> f64x4<S> {
 
 /// The natural logarithm of a positive, normal `x`.
 #[inline(always)]
-fn ln<S: Simd>(x: f64x4<S>) -> f64x4<S> {
+pub(super) fn ln<S: Simd>(x: f64x4<S>) -> f64x4<S> {
     let (mantissa, exponent) = decompose(x);
     // For the mantissa m, ln m = ln √2 + 2 atanh((m - √2) / (m + √2)). Each term of that series is
     // at least 34 times smaller than the last.

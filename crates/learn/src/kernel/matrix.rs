@@ -1,12 +1,18 @@
 //! A layer of linear units: a row of weights and a bias for each.
 
+use bytemuck::cast_slice_mut;
 use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::dispatch::kernel;
-use super::lanes::{LANES, Padded, Quad, Reals, WIDE, for_lanes, store_last, sum_each};
+use super::lanes::{LANES, Padded, Quad, Reals, WIDE, store_last, sum_each};
 use super::math::sigmoid;
+use super::with_scratch;
+
+/// With this many units and inputs, it pays to look for inputs that are 0 and to skip them.
+const SPARSE_UNITS: usize = 8;
+const SPARSE_INPUTS: usize = 64;
 
 /// A loss that is computed for each unit independently.
 #[derive(Clone, Copy)]
@@ -90,6 +96,11 @@ impl Matrix {
         rate: f64,
         keep: f64,
     ) {
+        if self.units() >= SPARSE_UNITS && inputs.len() >= SPARSE_INPUTS && keep == 1.0 {
+            return with_scratch(inputs.len() / LANES, |list| {
+                descend_sparse(self, inputs, cast_slice_mut(list), outputs, goal, rate);
+            });
+        }
         descend(self, inputs, outputs, goal, rate, keep);
     }
 
@@ -104,9 +115,45 @@ impl Matrix {
     }
 }
 
+/// A row's inputs. If some vectors are `listed`, all the others but the last are 0.
+#[derive(Clone, Copy)]
+struct Inputs<'a, S: Simd> {
+    padded: Padded<'a, S>,
+    listed: Option<&'a [u64]>,
+}
+
+impl<'a, S: Simd> Inputs<'a, S> {
+    #[inline(always)]
+    fn all(simd: S, values: &'a [f64]) -> Self {
+        Self { padded: Padded::new(simd, values, 0.0), listed: None }
+    }
+
+    /// Lists the vectors that are not 0 in `list`, which has room for all.
+    #[inline(always)]
+    fn nonzero(simd: S, values: &'a [f64], list: &'a mut [u64]) -> Self {
+        let (padded, mut len) = (Padded::new(simd, values, 0.0), 0);
+        for (at, lanes) in (0..).zip(padded.body) {
+            list[len] = at;
+            len += usize::from(!f64x4::load_array_ref(simd, lanes).simd_eq(0.0).all_true());
+        }
+        Self { padded, listed: Some(&list[..len]) }
+    }
+
+    /// Calls `visit` with the index and the values of each vector that may not be 0.
+    #[inline(always)]
+    fn for_each(self, mut visit: impl FnMut(usize, f64x4<S>)) {
+        let Padded { body, last } = self.padded;
+        for step in 0..self.listed.map_or(body.len(), <[_]>::len) {
+            let at = self.listed.map_or(step, |listed| listed[step] as usize);
+            visit(at, f64x4::load_array_ref(last.simd, &body[at]));
+        }
+        visit(body.len(), last);
+    }
+}
+
 kernel! {
     fn apply(simd, matrix: &Matrix, inputs: &[f64], outputs: &mut [f64]) {
-        let inputs = Padded::new(simd, inputs, 0.0);
+        let inputs = Inputs::all(simd, inputs);
         for (group, outputs) in outputs.chunks_mut(LANES).enumerate() {
             store_last(apply_group(matrix, group * LANES, inputs), outputs);
         }
@@ -116,7 +163,7 @@ kernel! {
 /// Returns the outputs of up to four units. They go together so that they share the inputs' loads
 /// and hide each other's latency.
 #[inline(always)]
-fn apply_group<S: Simd>(matrix: &Matrix, first: usize, inputs: Padded<'_, S>) -> f64x4<S> {
+fn apply_group<S: Simd>(matrix: &Matrix, first: usize, inputs: Inputs<'_, S>) -> f64x4<S> {
     match matrix.units() - first {
         1 => apply_units::<S, 1>(matrix, first, inputs),
         2 => apply_units::<S, 2>(matrix, first, inputs),
@@ -129,15 +176,15 @@ fn apply_group<S: Simd>(matrix: &Matrix, first: usize, inputs: Padded<'_, S>) ->
 fn apply_units<S: Simd, const N: usize>(
     matrix: &Matrix,
     first: usize,
-    inputs: Padded<'_, S>,
+    inputs: Inputs<'_, S>,
 ) -> f64x4<S> {
-    let (simd, stride) = (inputs.last.simd, inputs.vectors());
+    let (simd, stride) = (inputs.padded.last.simd, inputs.padded.vectors());
     let mut units: [&[Quad]; N] = [&[]; N];
     for (offset, unit) in units.iter_mut().enumerate() {
         *unit = &matrix.weights[(first + offset) * stride..][..stride];
     }
     let mut sums = [f64x4::splat(simd, 0.0); LANES];
-    for_lanes!(simd, (at, x) in inputs => {
+    inputs.for_each(#[inline(always)] |at, x| {
         for (sum, unit) in sums.iter_mut().zip(units) {
             *sum = unit[at].load(simd).mul_add_precise(x, *sum);
         }
@@ -147,7 +194,7 @@ fn apply_units<S: Simd, const N: usize>(
 
 kernel! {
     fn update(simd, matrix: &mut Matrix, inputs: &[f64], steps: &[f64], keep: f64) {
-        let inputs = Padded::new(simd, inputs, 0.0);
+        let inputs = Inputs::all(simd, inputs);
         for (group, steps) in steps.chunks(LANES).enumerate() {
             update_group(matrix, group * LANES, inputs, Padded::new(simd, steps, 0.0).last, keep);
         }
@@ -158,7 +205,7 @@ kernel! {
 fn update_group<S: Simd>(
     matrix: &mut Matrix,
     first: usize,
-    inputs: Padded<'_, S>,
+    inputs: Inputs<'_, S>,
     steps: f64x4<S>,
     keep: f64,
 ) {
@@ -174,16 +221,16 @@ fn update_group<S: Simd>(
 fn update_units<S: Simd, const N: usize>(
     matrix: &mut Matrix,
     first: usize,
-    inputs: Padded<'_, S>,
+    inputs: Inputs<'_, S>,
     steps: f64x4<S>,
     keep: f64,
 ) {
-    let (simd, stride) = (steps.simd, inputs.vectors());
+    let (simd, stride) = (steps.simd, inputs.padded.vectors());
     let biases = &mut matrix.biases[first..first + N];
     store_last(Padded::new(simd, biases, 0.0).last + steps, biases);
     let mut rest = &mut matrix.weights[first * stride..];
     let mut units = [(); N].map(|()| rest.split_off_mut(..stride).expect("a row for each unit"));
-    for_lanes!(simd, (at, x) in inputs => {
+    inputs.for_each(#[inline(always)] |at, x| {
         for (unit, step) in units.iter_mut().zip(steps.to_array()) {
             let kept = unit[at].load(simd) * keep;
             unit[at].store(x.mul_add_precise(step, kept));
@@ -201,7 +248,33 @@ kernel! {
         rate: f64,
         keep: f64,
     ) {
-        let inputs = Padded::new(simd, inputs, 0.0);
+        descend_groups(matrix, Inputs::all(simd, inputs), outputs, goal, rate, keep);
+    }
+}
+
+kernel! {
+    fn descend_sparse(
+        simd,
+        matrix: &mut Matrix,
+        inputs: &[f64],
+        list: &mut [u64],
+        outputs: &mut [f64],
+        goal: (Loss, usize),
+        rate: f64,
+    ) {
+        descend_groups(matrix, Inputs::nonzero(simd, inputs, list), outputs, goal, rate, 1.0);
+    }
+}
+
+#[inline(always)]
+fn descend_groups<S: Simd>(
+    matrix: &mut Matrix,
+    inputs: Inputs<'_, S>,
+    outputs: &mut [f64],
+    goal: (Loss, usize),
+    rate: f64,
+    keep: f64,
+) {
         for (first, outputs) in (0..).step_by(WIDE).zip(outputs.chunks_mut(WIDE)) {
             let (loss, target) = (goal.0, (goal.1 as i64 - first as i64) as f64);
             let low = apply_group(matrix, first, inputs);
@@ -219,7 +292,6 @@ kernel! {
             update_group(matrix, first, inputs, steps.split().0, keep);
             update_group(matrix, first + LANES, inputs, steps.split().1, keep);
         }
-    }
 }
 
 kernel! {

@@ -16,6 +16,7 @@ mod lanes;
 mod math;
 mod matrix;
 mod moments;
+mod prefetch;
 mod probabilities;
 mod scratch;
 
@@ -31,5 +32,6 @@ pub(crate) use lanes::{LANES, add_scaled, gather, has_missing};
 pub(crate) use math::{exp_each, ln_each, sigmoid_each, tanh_each};
 pub(crate) use matrix::{Loss, Matrix};
 pub(crate) use moments::Moments;
+pub(crate) use prefetch::prefetch;
 pub(crate) use probabilities::{UnfinishedVotes, normalise, normalise_rows, softmax};
 pub(crate) use scratch::with_scratch;

@@ -54,6 +54,8 @@ pub(crate) struct UnfinishedVotes {
 
 impl UnfinishedVotes {
     pub(crate) const ROWS: usize = u64::BITS as usize;
+    /// Rows are finished fastest in whole groups of this many.
+    pub(crate) const GROUP: usize = WIDE;
 
     /// Turns the marked rows of `scores` into probabilities.
     #[inline]

@@ -28,6 +28,7 @@ pub(crate) fn with_scratch<R>(len: usize, work: impl FnOnce(&mut [f64]) -> R) ->
     result
 }
 
+#[inline]
 fn borrow(len: usize) -> Vec<f64> {
     let mut buffer = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
     if buffer.len() < len {

@@ -5,6 +5,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::row::NominalColumn;
 use crate::kernel::lanes::LANES;
+use crate::kernel::prefetch;
 
 /// A table starts sparse if it has more than this many values per column.
 const DENSE_VALUES: usize = 16;
@@ -78,6 +79,16 @@ impl Table {
             [] => Counts::Sparse(&self.sparse),
             counts => Counts::Dense(counts),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn dense(&self) -> Option<&[f64]> {
+        if let Counts::Dense(counts) = self.counts() { Some(counts) } else { None }
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        prefetch(&self.numbers);
     }
 
     pub(super) fn count(&self, place: u32) -> f64 {

@@ -2,11 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::class::{Class, FIELDS, Gaussian, place_of};
+use super::class::{Class, Gaussian, place_of};
 use super::row::Blocks;
+use super::zeros::ZeroDistances;
 use super::{learn, vote};
 use crate::kernel::dispatch::kernel;
-use crate::kernel::lanes::WIDE;
+use crate::kernel::prefetch;
 
 /// Each class's normal distribution in each numeric feature. A class takes no memory until its
 /// first row. The caller keeps the class counts, because a leaf inherits counts for rows that its
@@ -15,12 +16,13 @@ use crate::kernel::lanes::WIDE;
 pub(crate) struct Gaussians {
     /// The classes that have learned a row, in the order of their labels.
     pub(super) seen: SmallVec<[Class; 2]>,
+    pub(super) zero_distances: Option<Box<ZeroDistances>>,
     classes: usize,
 }
 
 impl Gaussians {
     pub(crate) fn new(classes: usize) -> Self {
-        Self { seen: SmallVec::new(), classes }
+        Self { seen: SmallVec::new(), zero_distances: None, classes }
     }
 
     pub(crate) fn classes(&self) -> usize {
@@ -37,6 +39,9 @@ impl Gaussians {
         } else {
             learn::learn(&mut self.seen[place], row, weight, prior);
         }
+        if let Some(distances) = &mut self.zero_distances {
+            distances.refresh(&self.seen, place);
+        }
     }
 
     /// Writes, for each class, the logarithm of its count times its densities at `row`. Missing
@@ -44,8 +49,13 @@ impl Gaussians {
     #[inline(always)]
     pub(crate) fn log_joints(&self, counts: &[f64], row: &[f64], scores: &mut [f64]) {
         if row.is_empty() {
-            vote::priors(&self.seen, counts, scores);
-        } else if !vote::complete(&self.seen, row, scores) {
+            return vote::priors(&self.seen, counts, scores);
+        }
+        let is_complete = match &self.zero_distances {
+            Some(distances) => distances.score_all(&self.seen, row, scores),
+            None => vote::complete(&self.seen, row, scores),
+        };
+        if !is_complete {
             vote::with_missing(&self.seen, counts, row, scores);
         }
     }
@@ -64,11 +74,12 @@ impl Gaussians {
     ) -> Option<f64> {
         let prior = counts[label] + weight;
         if !row.is_empty()
+            && self.zero_distances.is_none()
             && let Some(score) = step_complete(self, label, row, scores, (weight, prior), rescore)
         {
             return (!score.is_nan()).then_some(score);
         }
-        self.step_separately(counts, row, (label, weight), scores)
+        self.step_separately(counts, row, (label, weight), scores, rescore)
     }
 
     #[inline(never)]
@@ -78,10 +89,15 @@ impl Gaussians {
         row: &[f64],
         (label, weight): (usize, f64),
         scores: &mut [f64],
+        rescore: bool,
     ) -> Option<f64> {
         self.log_joints(counts, row, scores);
         self.learn(row, label, weight, counts[label] + weight);
-        self.place_of(label).filter(|_| row.is_empty()).map(|place| self.seen[place].log_scale)
+        let class = &self.seen[self.place_of(label).filter(|_| rescore)?];
+        if row.is_empty() {
+            return Some(class.log_scale);
+        }
+        (!class.has_own_weights()).then(|| vote::complete_one(class, row))
     }
 
     /// Learns only what the split search needs from a row. The distributions cannot vote
@@ -99,18 +115,17 @@ impl Gaussians {
         self.seen.iter().filter_map(move |class| Some((class.label(), class.feature(feature)?)))
     }
 
-    /// Loads each class's first block into the CPU's cache. The result only keeps the reads from
-    /// being optimised away.
+    /// Starts to load the classes' statistics into the CPU's cache.
     #[inline]
-    pub(crate) fn prefetch(&self) -> u64 {
-        let lines =
-            self.seen.iter().flat_map(|class| class.blocks(0).1.iter().step_by(WIDE).take(FIELDS));
-        lines.fold(0, |sum, value| sum ^ value.to_bits())
+    pub(crate) fn prefetch(&self) {
+        self.seen.iter().for_each(|class| prefetch(class.blocks(0).1));
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
         let list = if self.seen.len() > self.seen.inline_size() { &self.seen[..] } else { &[] };
-        size_of_val(list) + self.seen.iter().map(Class::heap_bytes).sum::<usize>()
+        size_of_val(list)
+            + self.seen.iter().map(Class::heap_bytes).sum::<usize>()
+            + self.zero_distances.as_ref().map_or(0, |distances| distances.heap_bytes())
     }
 
     #[inline(always)]
@@ -120,11 +135,17 @@ impl Gaussians {
 
     #[cold]
     fn add_class(&mut self, label: usize, width: usize) -> usize {
+        self.insert(Class::new(label, width))
+    }
+
+    /// Adds a class that was not seen yet, and returns its place.
+    pub(super) fn insert(&mut self, class: Class) -> usize {
         if self.seen.len() == self.seen.capacity() {
             self.seen.grow((3 * self.seen.len()).min(self.classes));
         }
-        let place = self.seen.partition_point(|class| class.label() < label);
-        self.seen.insert(place, Class::new(label, width));
+        let place = self.seen.partition_point(|other| other.label() < class.label());
+        self.seen.insert(place, class);
+        self.zero_distances = ZeroDistances::of(&self.seen);
         place
     }
 }
@@ -145,7 +166,7 @@ kernel! {
         let (weight, prior) = weight_and_prior;
         let (place, seen) = (gaussians.place_of(label)?, &mut gaussians.seen[..]);
         Blocks::with(simd, row, #[inline(always)] |row| {
-            if seen[place].has_own_weights() || !vote::score_all(seen, row, scores) {
+            if seen[place].has_own_weights() || !vote::score_all(seen, row, None, scores) {
                 return None;
             }
             learn::learn_complete::<S, true>(&mut seen[place], row, weight, prior);

@@ -116,6 +116,11 @@ kernel! {
         let unsure = f32x16::splat(simd, f32::NAN);
         for (block, merits) in merits.chunks_exact_mut(2 * candidates.len() + 1).enumerate() {
             let (low, high, total) = range_and_weight(simd, classes, block);
+            if !low.simd_lt(high).any_true() {
+                // These features are constant, so no threshold lies inside their ranges.
+                merits.fill([f32::NEG_INFINITY; WIDE]);
+                continue;
+            }
             set_thresholds(low, high, points, candidates);
             // The class entropy within the branches is H(class) + H(branch | class) - H(branch).
             // `base` becomes the leaf's entropy less H(class).

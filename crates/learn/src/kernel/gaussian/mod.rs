@@ -11,6 +11,7 @@ mod row;
 mod run;
 mod stored;
 mod vote;
+mod zeros;
 
 pub(crate) use classes::Gaussians;
 pub(crate) use gain::{GainEstimates, gain_error_bound, threshold};

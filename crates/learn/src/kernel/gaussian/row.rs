@@ -47,11 +47,16 @@ pub(super) struct Shape<S> {
 }
 
 impl<S: Simd> Shape<S> {
+    #[inline(always)]
+    pub(super) fn of(simd: S, width: usize) -> Self {
+        Self { simd, body: (width - 1) / LANES }
+    }
+
     /// Calls `work` with the shape for `width`. A narrow row spends more time on loops and bounds
     /// checks than on arithmetic, so `work` is compiled separately for each narrow shape.
     #[inline(always)]
     pub(super) fn with<R>(simd: S, width: usize, work: impl FnOnce(Self) -> R) -> R {
-        let body = (width - 1) / LANES;
+        let Self { body, .. } = Self::of(simd, width);
         // The portable kernels get a single copy, because their emulated multiply-add takes a lot
         // of code.
         if const { S::f64s::LEN < LANES } {

@@ -32,7 +32,7 @@ impl Gaussians {
         rows: &[u16],
         scores: &mut [f64],
     ) -> usize {
-        if columns.is_empty() || self.seen.iter().any(Class::has_own_weights) {
+        if columns.is_empty() || self.zero_distances.is_some() || self.seen.iter().any(Class::has_own_weights) {
             return 0;
         }
         let is_whole = columns.len() == block.width();
@@ -81,7 +81,7 @@ fn step_each<S: Simd>(
             features = gathered;
         }
         let row = shape.cut(features);
-        if !vote::score_all(seen, row, &mut scores[at * classes..][..classes]) {
+        if !vote::score_all(seen, row, None, &mut scores[at * classes..][..classes]) {
             return done;
         }
         if weight > 0.0 {

@@ -58,7 +58,7 @@ impl<'de> Deserialize<'de> for Gaussians {
                 class.keep_own_weights();
                 class.own_weights_mut().copy_from_slice(&quads[FIELDS * stride..]);
             }
-            gaussians.seen.push(class);
+            gaussians.insert(class);
         }
         Ok(gaussians)
     }

@@ -7,9 +7,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, f64x8};
 
 use super::class::{BLOCK, Class, MEAN, POINT_PRECISION, PRECISION};
-use super::row::Blocks;
+use super::row::{Blocks, Shape};
 use crate::kernel::dispatch::kernel;
-use crate::kernel::lanes::{LANES, Padded, WIDE, for_lanes, sum_each};
+use crate::kernel::lanes::{LANES, Padded, Reals, fold_wide, for_lanes, sum_each};
 use crate::kernel::math::LogProduct;
 
 /// At or beyond this squared distance, in standard deviations, the density counts as 0.
@@ -26,26 +26,46 @@ pub(super) fn priors(seen: &[Class], counts: &[f64], scores: &mut [f64]) {
 
 kernel! {
     pub(super) fn complete(simd, seen: &[Class], row: &[f64], scores: &mut [f64]) -> bool {
-        Blocks::with(simd, row, #[inline(always)] |row| score_all(seen, row, scores))
+        Blocks::with(simd, row, #[inline(always)] |row| score_all(seen, row, None, scores))
     }
+}
+
+kernel! {
+    pub(super) fn complete_one(simd, class: &Class, row: &[f64]) -> f64 {
+        score_one(class, Shape::of(simd, row.len()).cut(row))
+    }
+}
+
+/// The blocks of a row that a vote has to read, when the others are all zeros.
+#[derive(Clone, Copy)]
+pub(super) struct Sparsity<'a> {
+    pub nonzero_blocks: &'a [u64],
+    /// Each seen class's squared distance from the row within the other blocks.
+    pub distances: &'a [[f64; LANES]],
 }
 
 /// Writes every class's score. Returns false if the scores are unusable, because the row has a
 /// missing value or a class has never seen some feature.
 #[inline(always)]
-pub(super) fn score_all<S: Simd>(seen: &[Class], row: Blocks<'_, S>, scores: &mut [f64]) -> bool {
+pub(super) fn score_all<S: Simd>(
+    seen: &[Class],
+    row: Blocks<'_, S>,
+    sparsity: Option<Sparsity<'_>>,
+    scores: &mut [f64],
+) -> bool {
     if seen.len() < scores.len() {
         scores.fill(f64::NEG_INFINITY);
     }
     let (groups, rest) = seen.as_chunks();
+    let last = (sparsity, groups.len());
     let mut total = match rest {
-        [a] => score_group([a], row, scores),
-        [a, b] => score_group([a, b], row, scores),
-        [a, b, c] => score_group([a, b, c], row, scores),
+        [a] => score_group([a], row, last, scores),
+        [a, b] => score_group([a, b], row, last, scores),
+        [a, b, c] => score_group([a, b, c], row, last, scores),
         _ => f64x4::splat(row.last.simd, 0.0),
     };
-    for [a, b, c, d] in groups {
-        total += score_group([a, b, c, d], row, scores);
+    for (group, [a, b, c, d]) in groups.iter().enumerate() {
+        total += score_group([a, b, c, d], row, (sparsity, group), scores);
     }
     !total.is_nan().any_true()
 }
@@ -53,7 +73,7 @@ pub(super) fn score_all<S: Simd>(seen: &[Class], row: Blocks<'_, S>, scores: &mu
 /// Returns one class's score, or NaN if a missing value makes it unusable.
 #[inline(always)]
 pub(super) fn score_one<S: Simd>(class: &Class, row: Blocks<'_, S>) -> f64 {
-    let distance = distances([class], row);
+    let distance = distances([class], row, None);
     let score = log_joint(f64x4::splat(distance.simd, class.log_scale), distance)[0];
     if distance[0].is_nan() { f64::NAN } else { score }
 }
@@ -63,13 +83,17 @@ pub(super) fn score_one<S: Simd>(class: &Class, row: Blocks<'_, S>) -> f64 {
 fn score_group<S: Simd, const N: usize>(
     classes: [&Class; N],
     row: Blocks<'_, S>,
+    (sparsity, group): (Option<Sparsity<'_>>, usize),
     scores: &mut [f64],
 ) -> f64x4<S> {
     let mut log_scales = [0.0; LANES];
     for lane in 0..N {
         log_scales[lane] = classes[lane].log_scale;
     }
-    let distances = distances(classes, row);
+    let mut distances = distances(classes, row, sparsity.map(|it| it.nonzero_blocks));
+    if let Some(sparsity) = sparsity {
+        distances += f64x4::load_array_ref(distances.simd, &sparsity.distances[group]);
+    }
     let joints = log_joint(f64x4::load_array(distances.simd, log_scales), distances).to_array();
     for lane in 0..N {
         scores[classes[lane].label()] = joints[lane];
@@ -78,71 +102,49 @@ fn score_group<S: Simd, const N: usize>(
 }
 
 /// Returns the squared distances of up to four classes from the row, in standard deviations. The
-/// classes go together so that they share the row's loads and hide each other's latency.
+/// classes go together so that they share the row's loads and hide each other's latency. If blocks
+/// are `listed`, only those and the last one count.
 #[inline(always)]
-fn distances<S: Simd, const N: usize>(classes: [&Class; N], row: Blocks<'_, S>) -> f64x4<S> {
+fn distances<S: Simd, const N: usize>(
+    classes: [&Class; N],
+    row: Blocks<'_, S>,
+    listed: Option<&[u64]>,
+) -> f64x4<S> {
     let simd = row.last.simd;
     let mut parts: [(&[[f64; BLOCK]], &[f64]); N] = [(&[], &[]); N];
     for lane in 0..N {
         parts[lane] = classes[lane].blocks(row.body.len());
     }
-    let mut sums = [f64x4::splat(simd, 0.0); LANES];
-    if const { S::f64s::LEN == WIDE && N.is_multiple_of(2) } {
-        let mut pairs = [f64x8::splat(simd, 0.0); LANES / 2];
-        for (at, x) in row.body.iter().enumerate() {
-            let x = f64x8::load_array_ref(simd, x);
-            for pair in 0..N / 2 {
-                add_two_blocks(
-                    &mut pairs[pair],
-                    x,
-                    [&parts[2 * pair].0[at], &parts[2 * pair + 1].0[at]],
-                );
-            }
-        }
-        ((sums[0], sums[1]), (sums[2], sums[3])) = (pairs[0].split(), pairs[1].split());
-    } else {
-        for (at, x) in row.body.iter().enumerate() {
-            let x = [f64x4::from_slice(simd, &x[..LANES]), f64x4::from_slice(simd, &x[LANES..])];
-            for lane in 0..N {
-                add_block(&mut sums[lane], x, &parts[lane].0[at]);
-            }
+    let mut wide = [f64x8::splat(simd, 0.0); N];
+    for step in 0..listed.map_or(row.body.len(), <[_]>::len) {
+        let at = listed.map_or(step, |listed| listed[step] as usize);
+        let x = f64x8::load_array_ref(simd, &row.body[at]);
+        for lane in 0..N {
+            add_block(&mut wide[lane], x, &parts[lane].0[at]);
         }
     }
+    let mut sums = [f64x4::splat(simd, 0.0); LANES];
     if let Some(second_last) = row.second_last {
-        let x = [f64x4::load_array_ref(simd, second_last), row.last];
+        let x = f64x4::load_array_ref(simd, second_last).combine(row.last);
         for lane in 0..N {
-            add_block(&mut sums[lane], x, parts[lane].1);
+            add_block(&mut wide[lane], x, parts[lane].1);
+            sums[lane] = fold_wide(wide[lane]);
         }
     } else {
         for lane in 0..N {
-            add_block(&mut sums[lane], [row.last], parts[lane].1);
+            sums[lane] = fold_wide(wide[lane]);
+            add_block(&mut sums[lane], row.last, parts[lane].1);
         }
     }
     sum_each(sums)
 }
 
 #[inline(always)]
-fn add_block<S: Simd, const N: usize>(sum: &mut f64x4<S>, x: [f64x4<S>; N], block: &[f64]) {
-    const { assert!(N * LANES <= WIDE) };
-    let quads = block[..2 * N * LANES].as_chunks().0;
-    for at in 0..N {
-        let offset = x[at] - f64x4::load_array_ref(sum.simd, &quads[MEAN * N + at]);
-        let precision = f64x4::load_array_ref(sum.simd, &quads[PRECISION * N + at]);
-        *sum = (offset * precision).mul_add_precise(offset, *sum);
-    }
-}
-
-/// Does [`add_block`] for two classes, whose sums share a vector.
-#[inline(always)]
-fn add_two_blocks<S: Simd>(sums: &mut f64x8<S>, x: f64x8<S>, [a, b]: [&[f64; BLOCK]; 2]) {
-    let (simd, a, b) = (x.simd, a.as_chunks().0, b.as_chunks().0);
-    let offset_a = x - f64x8::load_array_ref(simd, &a[MEAN]);
-    let offset_b = x - f64x8::load_array_ref(simd, &b[MEAN]);
-    let scaled_a = (offset_a * f64x8::load_array_ref(simd, &a[PRECISION])).split();
-    let scaled_b = (offset_b * f64x8::load_array_ref(simd, &b[PRECISION])).split();
-    let (offset_a, offset_b) = (offset_a.split(), offset_b.split());
-    *sums = scaled_a.0.combine(scaled_b.0).mul_add_precise(offset_a.0.combine(offset_b.0), *sums);
-    *sums = scaled_a.1.combine(scaled_b.1).mul_add_precise(offset_a.1.combine(offset_b.1), *sums);
+fn add_block<S: Simd, V: Reals<S>>(sum: &mut V, x: V, block: &[f64]) {
+    let block = &block[..2 * V::LEN];
+    let offset = x - V::from_slice(x.token(), &block[MEAN * V::LEN..][..V::LEN]);
+    let precision = V::from_slice(x.token(), &block[PRECISION * V::LEN..][..V::LEN]);
+    *sum = (offset * precision).mul_add_precise(offset, *sum);
 }
 
 #[inline(always)]

@@ -9,4 +9,4 @@ pub(super) use columns::Columns;
 pub(super) use naive_bayes::NaiveBayes;
 pub(crate) use naive_bayes::method;
 pub(super) use statistics::{IN_ORDER, Statistics};
-pub(super) use votes::{Margin, Vote, vote_on_rows};
+pub(crate) use votes::{Margin, Vote, vote_on_rows};

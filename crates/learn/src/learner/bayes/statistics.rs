@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Columns;
-use crate::kernel::{Frequencies, Gaussians, StoredFrequencies};
+use crate::kernel::{Frequencies, Gaussians, StoredFrequencies, prefetch};
 use crate::{Block, Row};
 
 /// The indices 0, 1, 2 and so on. A prefix of this lists all the rows of a short block in order.
@@ -152,11 +152,20 @@ impl Statistics {
         }
     }
 
-    /// Loads the memory that a step reads first into the CPU's cache. The result only keeps the
-    /// reads from being optimised away.
+    /// Starts to load what a step reads into the CPU's cache. Each level of pointers is asked for
+    /// in all of them before any is followed, so that their waits overlap.
     #[inline]
-    pub(crate) fn prefetch(&self) -> u64 {
-        self.numeric.prefetch() ^ u64::from(self.columns.numeric.last().copied().unwrap_or(0))
+    pub(crate) fn prefetch_all<'a>(all: impl Iterator<Item = &'a Self> + Clone) {
+        all.clone().for_each(|one| prefetch(std::slice::from_ref(one)));
+        for one in all.clone() {
+            one.numeric.prefetch();
+            one.nominal.prefetch_list();
+            prefetch(std::slice::from_ref(&*one.columns));
+        }
+        for one in all {
+            one.nominal.prefetch_tables();
+            prefetch(&one.columns.nominal);
+        }
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {

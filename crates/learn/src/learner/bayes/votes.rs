@@ -10,7 +10,7 @@ use crate::predicted_class;
 /// The form of the scores that a learner has written to the caller's buffer.
 #[derive(Clone, Copy, PartialEq)]
 #[must_use]
-pub(crate) enum Vote {
+pub enum Vote {
     Probabilities,
     Counts,
     Logarithms,

@@ -9,10 +9,11 @@ use std::io;
 use std::sync::Arc;
 
 use super::bagging::{Resampler, lambda_param};
-use super::members::{Members, detect_param, detects_after, forward_to_members, still_errs};
-use super::voting::sum_votes;
+use super::members::{Members, detect_param, detects_after, forward_to_members};
+use super::voting::{Ballots, sum_votes};
 use crate::detector::ErrorMonitor;
 use crate::kernel::with_scratch;
+use crate::learner::bayes::Vote;
 use crate::learner::generator;
 use crate::{
     Learner, Method, Param, Row, Setup, Signal, StateReader, StateWriter, predicted_class,
@@ -45,6 +46,7 @@ struct Leveraging {
     members: Members,
     detectors: Vec<ErrorMonitor>,
     weights: Resampler,
+    ballots: Ballots,
     /// The members and a detector as they began.
     untrained: Arc<(Members, ErrorMonitor)>,
     classes: usize,
@@ -59,6 +61,7 @@ impl Leveraging {
             members: members.clone(),
             detectors: vec![detector.clone(); members.0.len()],
             weights: Resampler::new(setup.spec.real("lambda"), generator::seeded(setup)),
+            ballots: Ballots::new(members.0.len(), setup.schema.classes()),
             untrained: Arc::new((members, detector)),
             classes: setup.schema.classes(),
             detect_after: detects_after(setup.spec),
@@ -89,16 +92,18 @@ impl Learner for Leveraging {
     fn step(&mut self, features: &[f64], label: usize, weight: f64, probabilities: &mut [f64]) {
         let mut rose = false;
         let members = self.members.0.iter_mut().zip(&mut self.detectors);
-        sum_votes(members, probabilities, |(member, detector), vote| {
-            member.step(features, label, self.weights.draw(weight), vote);
-            if weight > 0.0 {
-                rose |= detector.error_rose(if self.detect_after {
-                    still_errs(&**member, Row { features, label, weight }, self.classes)
-                } else {
-                    predicted_class(vote) != label
-                });
-            }
-        });
+        for (at, (member, detector)) in members.enumerate() {
+            let sampled = self.weights.draw(weight);
+            let wrong = self.ballots.cast(at, |scores| {
+                if self.detect_after && weight > 0.0 {
+                    return member.step_and_recheck(Row { features, label, weight: sampled }, scores);
+                }
+                member.step(features, label, sampled, scores);
+                (Vote::Probabilities, predicted_class(scores) != label)
+            });
+            rose |= weight > 0.0 && detector.error_rose(wrong);
+        }
+        sum_votes(0..self.members.0.len(), probabilities, self.ballots.finish());
         if rose {
             self.restart_worst();
             self.alarm = Signal::Drift;

@@ -5,9 +5,8 @@ use std::io;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::kernel::with_scratch;
 use crate::method::Footprint;
-use crate::{Learner, Param, Row, Setup, Spec, StateReader, StateWriter, predicted_class};
+use crate::{Learner, Param, Setup, Spec, StateReader, StateWriter};
 
 pub(super) fn size_param() -> Param {
     Param::integer("size", 30, 1..=10_000, "The number of members.")
@@ -24,14 +23,6 @@ pub(super) fn detect_param() -> Param {
 
 pub(super) fn detects_after(spec: &Spec) -> bool {
     spec.choice("detect") == "after"
-}
-
-/// Whether a member gets wrong a row that it has just learned.
-pub(super) fn still_errs(member: &dyn Learner, row: Row<'_>, classes: usize) -> bool {
-    with_scratch(classes, |vote| {
-        member.predict(row.features, vote);
-        predicted_class(vote) != row.label
-    })
 }
 
 #[derive(Clone)]

@@ -9,8 +9,10 @@ use std::io;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::members::{Members, forward_to_members, still_errs};
-use crate::kernel::{add_scaled, normalise, with_scratch};
+use super::members::{Members, forward_to_members};
+use super::voting::Ballots;
+use crate::contract::still_errs;
+use crate::kernel::{ln_each, normalise, with_scratch};
 use crate::learner::generator;
 use crate::random::VaryingPoisson;
 use crate::{Learner, Method, Param, Row, Setup, StateReader, StateWriter};
@@ -82,6 +84,7 @@ impl Scheme for InOrder {
 pub(super) struct Boosting<S> {
     members: Members,
     progress: Progress<S>,
+    ballots: Ballots,
     classes: usize,
 }
 
@@ -102,22 +105,60 @@ impl<S: Scheme> Boosting<S> {
             total: 0.0,
             poisson: VaryingPoisson::new(generator::seeded(setup)),
         };
-        Self { members: Members::new(setup), progress, classes: setup.schema.classes() }
+        let classes = setup.schema.classes();
+        let ballots = Ballots::new(progress.records.len(), classes);
+        Self { members: Members::new(setup), progress, ballots, classes }
     }
 
-    fn combine(&self, probabilities: &mut [f64], mut vote: impl FnMut(usize, &mut [f64])) {
-        probabilities.fill(0.0);
-        with_scratch(self.classes, |out| {
-            for (member, error) in self.progress.scheme.voters(&self.progress.records) {
-                vote(member, out);
-                add_scaled(probabilities, libm::log1p(-error) - libm::log(error), out);
-            }
+    fn combine(&self, probabilities: &mut [f64], vote: impl FnMut(usize, &mut [f64])) {
+        with_scratch(self.members.0.len(), |weights| {
+            self.progress.weigh_members(weights);
+            weighted_sum(weights, probabilities, vote);
         });
-        // A member that errs on over half has a negative weight, and may leave a sum below 0.
-        let least = probabilities.iter().copied().fold(0.0, f64::min);
-        probabilities.iter_mut().for_each(|sum| *sum -= least);
-        normalise(probabilities);
     }
+}
+
+impl<S: Scheme> Progress<S> {
+    /// Writes the log odds of each member's accuracy, or -∞ if it has no vote.
+    fn weigh_members(&self, weights: &mut [f64]) {
+        weights.fill(0.0);
+        for (member, error) in self.scheme.voters(&self.records) {
+            weights[member] = ((1.0 - error) / error).min(f64::MAX);
+        }
+        ln_each(weights);
+    }
+
+    /// Takes a row of positive weight from member to member. `learn` gets a member's position and
+    /// the row's weight for it, and tells whether the member is wrong afterwards.
+    #[inline]
+    fn boost(&mut self, weight: f64, mut learn: impl FnMut(usize, f64) -> bool) {
+        let Self { scheme, records, total, poisson } = self;
+        *total += weight;
+        let mut lambda = 1.0;
+        scheme.visit_in_order(records, |member, record| {
+            let wrong = learn(member, weight * poisson.draw(lambda));
+            let outcome = if wrong { &mut record.wrong } else { &mut record.right };
+            *outcome += weight * lambda;
+            // Over thousands of members λ can underflow, and leave a record at 0.
+            lambda = if *outcome > 0.0 { lambda * (*total / (2.0 * *outcome)) } else { 0.0 };
+            !wrong
+        });
+    }
+}
+
+#[inline]
+fn weighted_sum(weights: &[f64], sums: &mut [f64], mut vote: impl FnMut(usize, &mut [f64])) {
+    sums.fill(0.0);
+    with_scratch(sums.len(), |out| {
+        for (member, weight) in weights.iter().enumerate().filter(|(_, it)| it.is_finite()) {
+            vote(member, out);
+            sums.iter_mut().zip(&*out).for_each(|(sum, share)| *sum += weight * share);
+        }
+    });
+    // A member that errs on over half has a negative weight, and may leave a sum below 0.
+    let least = sums.iter().copied().fold(0.0, f64::min);
+    sums.iter_mut().for_each(|sum| *sum -= least);
+    normalise(sums);
 }
 
 impl<S: Scheme> Learner for Boosting<S> {
@@ -127,18 +168,25 @@ impl<S: Scheme> Learner for Boosting<S> {
         if weight <= 0.0 {
             return;
         }
-        let Progress { scheme, records, total, poisson } = &mut self.progress;
-        *total += weight;
-        let mut lambda = 1.0;
-        scheme.visit_in_order(records, |member, record| {
+        self.progress.boost(weight, |member, weight| {
             let member = &mut *self.members.0[member];
-            member.learn(features, label, weight * poisson.draw(lambda));
-            let wrong = still_errs(member, Row { features, label, weight }, self.classes);
-            let outcome = if wrong { &mut record.wrong } else { &mut record.right };
-            *outcome += weight * lambda;
-            // Over thousands of members λ can underflow, and leave a record at 0.
-            lambda = if *outcome > 0.0 { lambda * (*total / (2.0 * *outcome)) } else { 0.0 };
-            !wrong
+            member.learn(features, label, weight);
+            still_errs(member, Row { features, label, weight }, self.classes)
+        });
+    }
+
+    fn step(&mut self, features: &[f64], label: usize, weight: f64, probabilities: &mut [f64]) {
+        if weight <= 0.0 {
+            return self.predict(features, probabilities);
+        }
+        let Self { members, progress, ballots, .. } = self;
+        with_scratch(members.0.len(), |weights| {
+            progress.weigh_members(weights);
+            progress.boost(weight, |member, weight| {
+                let row = Row { features, label, weight };
+                ballots.cast(member, |scores| members.0[member].step_and_recheck(row, scores))
+            });
+            weighted_sum(weights, probabilities, ballots.finish());
         });
     }
 

@@ -15,7 +15,7 @@ use super::members::size_param;
 use super::voting::{pieces, sum_votes};
 use crate::detector::ErrorMonitor;
 use crate::kernel::with_scratch;
-use crate::learner::tree::{FeatureSubset, Growth, RandomSplitTree, Waypoint, tree_params};
+use crate::learner::tree::{FeatureSubset, Growth, RandomSplitTree, tree_params};
 use crate::method::Footprint;
 use crate::random::{Rng, derive_seed};
 use crate::{
@@ -91,7 +91,7 @@ impl Member {
 
     fn step(&mut self, settings: &Settings, row: Row<'_>, vote: &mut [f64]) {
         let weight = self.weights.draw(row.weight);
-        let (kind, wrong) = self.tree.step_and_recheck(Waypoint::ROOT, Row { weight, ..row }, vote);
+        let (kind, wrong) = self.tree.step_and_recheck(Row { weight, ..row }, vote);
         kind.finish(vote);
         if weight == 0.0 {
             return;

@@ -10,9 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::members::{Members, base_param, forward_to_members};
 use super::voting::add_hard_vote;
-use crate::kernel::{normalise, with_scratch};
+use crate::contract::step_rows;
+use crate::kernel::{normalise, normalise_rows, with_scratch};
 use crate::method::MemberFactory;
-use crate::{Learner, Method, Param, Row, Setup, StateReader, StateWriter, predicted_class};
+use crate::{Block, Learner, Method, Param, Row, Setup, StateReader, StateWriter, predicted_class};
+
+/// The most rows that one member takes before the next, which bounds the memory for their votes.
+const LONGEST_RUN: usize = 1000;
 
 pub(crate) fn method() -> Method {
     let summary = "The Dynamic Weighted Majority: members come and go by their mistakes.";
@@ -86,6 +90,22 @@ impl WeightedMajority {
         }
     }
 
+    /// Steps through rows during which no weight changes.
+    fn step_run(&mut self, run: Block<'_>, sums: &mut [f64]) {
+        let classes = self.classes;
+        sums.fill(0.0);
+        with_scratch(sums.len(), |votes| {
+            for (member, record) in self.members.0.iter_mut().zip(&self.records) {
+                member.step_block(run, votes);
+                for (sums, vote) in sums.chunks_exact_mut(classes).zip(votes.chunks_exact(classes)) {
+                    add_hard_vote(sums, record.weight, vote);
+                }
+            }
+        });
+        normalise_rows(sums, classes);
+        self.rows += run.rows().filter(|row| row.weight > 0.0).count();
+    }
+
     fn add(&mut self) {
         if self.records.len() == self.size {
             let lightness = Vec::from_iter(self.records.iter().map(|record| -record.weight));
@@ -125,6 +145,22 @@ impl Learner for WeightedMajority {
             self.review(Row { features, label, weight });
         }
         self.members.0.iter_mut().for_each(|member| member.learn(features, label, weight));
+    }
+
+    fn step_block(&mut self, mut block: Block<'_>, mut probabilities: &mut [f64]) {
+        let classes = self.classes;
+        while !block.is_empty() {
+            // Until the next review, each member can take the rows by itself.
+            let rows = block.len().min(self.period - 1 - self.rows % self.period).min(LONGEST_RUN);
+            let run = block.slice(0..rows.max(1));
+            block = block.slice(run.len()..block.len());
+            let sums = probabilities.split_off_mut(..run.len() * classes).expect("one for each row");
+            if rows == 0 {
+                step_rows(self, run, sums);
+            } else {
+                self.step_run(run, sums);
+            }
+        }
     }
 
     fn model_bytes(&self) -> usize {

@@ -46,20 +46,18 @@ pub(super) fn step_members(
 /// Lays the votes of a layer's members side by side, row by row.
 fn assemble(layout: &Layout, block: Block<'_>, below: &Votes<'_>, inputs: &mut [f64]) {
     let width = inputs.len() / block.len();
-    inputs.fill(0.0);
+    let no_vote = vec![0.0; layout.classes];
     with_class_count(
         layout.classes,
         #[inline(always)]
         |classes| {
-            for (slot, votes) in below.iter().enumerate() {
-                let votes = votes.unwrap_or_default().chunks_exact(classes);
-                for (vote, inputs) in votes.zip(inputs.chunks_exact_mut(width)) {
-                    copy_short(vote, &mut inputs[slot * classes..][..classes]);
+            for (at, inputs) in inputs.chunks_exact_mut(width).enumerate() {
+                for (votes, slot) in below.iter().zip(inputs.chunks_exact_mut(classes)) {
+                    let vote = votes.map_or(&no_vote[..], |votes| &votes[at * classes..]);
+                    copy_short(&vote[..classes], slot);
                 }
+                layout.pass_features(block.row(at).features, inputs);
             }
         },
     );
-    for (row, inputs) in block.rows().zip(inputs.chunks_exact_mut(width)) {
-        layout.pass_features(row.features, inputs);
-    }
 }

@@ -1,7 +1,6 @@
 //! A tree's nodes, held in flat arrays so that no depth can overflow the stack. A node is named by
 //! its index.
 
-use std::hint::black_box;
 use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
@@ -11,7 +10,8 @@ use super::leaf::Leaf;
 use super::routes::{Route, Routes, SplitNode};
 use super::search::{SplitCondition, SplitDecision, search};
 use super::split::Split;
-use crate::learner::bayes::Vote;
+use crate::kernel::prefetch;
+use crate::learner::bayes::{Statistics, Vote};
 use crate::{Block, Row, Setup, interrupt};
 
 pub(super) const ROOT: usize = 0;
@@ -145,11 +145,9 @@ impl<X: Clone> Tree<X> {
         if self.nodes.len() < CACHED_NODES {
             return;
         }
+        nodes.iter().for_each(|&node| prefetch(&self.nodes[node..=node]));
         let leaves = nodes.map(|node| self[node].leaf.statistics.as_deref());
-        black_box(
-            nodes.iter().fold(0, |sum, &node| sum ^ self[node].leaf.running_total().to_bits()),
-        );
-        black_box(leaves.iter().flatten().fold(0, |sum, leaf| sum ^ leaf.prefetch()));
+        Statistics::prefetch_all(leaves.iter().flatten().copied());
     }
 
     /// Writes the vote of the leaf that the row reaches. A row that stops at a split node gets that

@@ -1,5 +1,6 @@
 //! The settings that every Hoeffding tree shares, and the choice of features for its leaves.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -89,7 +90,16 @@ pub(crate) enum FeatureSubset {
     /// Every leaf uses these features.
     Same(Arc<Columns>),
     /// Each leaf draws `draws` distinct features and keeps the first `keeps`.
-    PerLeaf { schema: Arc<Schema>, draws: usize, keeps: usize, rng: Rng },
+    PerLeaf {
+        schema: Arc<Schema>,
+        draws: usize,
+        keeps: usize,
+        rng: Rng,
+        /// The subsets drawn so far, by their bit masks. A narrow stream has few, which the leaves
+        /// share. For a wider stream this stays empty.
+        #[serde(skip)]
+        drawn: BTreeMap<u16, Arc<Columns>>,
+    },
 }
 
 impl FeatureSubset {
@@ -98,15 +108,25 @@ impl FeatureSubset {
     }
 
     pub(crate) fn per_leaf(schema: Arc<Schema>, features: usize, rng: Rng) -> Self {
-        Self::PerLeaf { schema, draws: features, keeps: features, rng }
+        Self::keeping(schema, features, features, rng)
+    }
+
+    pub(super) fn keeping(schema: Arc<Schema>, draws: usize, keeps: usize, rng: Rng) -> Self {
+        Self::PerLeaf { schema, draws, keeps, rng, drawn: BTreeMap::new() }
     }
 
     /// Returns the features for a new leaf.
     pub(crate) fn next(&mut self) -> Arc<Columns> {
         match self {
             Self::Same(columns) => Arc::clone(columns),
-            Self::PerLeaf { schema, draws, keeps, rng } => {
-                Arc::new(Columns::of(schema, &rng.distinct(*draws, *keeps, schema.width())))
+            Self::PerLeaf { schema, draws, keeps, rng, drawn } => {
+                let is_kept = rng.distinct(*draws, *keeps, schema.width());
+                let columns = || Arc::new(Columns::of(schema, &is_kept));
+                if is_kept.len() > u16::BITS as usize {
+                    return columns();
+                }
+                let mask = is_kept.iter().fold(0, |mask, &bit| mask << 1 | u16::from(bit));
+                Arc::clone(drawn.entry(mask).or_insert_with(columns))
             }
         }
     }

@@ -75,7 +75,7 @@ fn random_tree(setup: &Setup<'_>) -> HoeffdingTree {
     };
     let schema = Arc::new(setup.schema.clone());
     let rng = generator::seeded(setup);
-    let subset = FeatureSubset::PerLeaf { schema, draws, keeps, rng };
+    let subset = FeatureSubset::keeping(schema, draws, keeps, rng);
     HoeffdingTree::new(Growth::new(setup.spec), subset, setup.schema.classes())
 }
 
@@ -119,6 +119,22 @@ impl<const RANDOM_SPLITS: bool> Hoeffding<RANDOM_SPLITS> {
         (vote, leaf.and_then(|leaf| leaf.still_misses(&tree.growth, row.label, bayes)))
     }
 
+    /// Votes on a row of any weight and learns it, and tells whether it is still misclassified.
+    #[inline(always)]
+    fn recheck(tree: &mut Tree<()>, start: Waypoint, row: Row<'_>, scores: &mut [f64]) -> (Vote, bool) {
+        if row.weight <= 0.0 {
+            let vote = tree.vote_from(start, row.features, scores);
+            return (vote, vote.misses(scores, row.label));
+        }
+        let (vote, misses) = Self::step(tree, start, row, scores, true);
+        let vote_again = || {
+            with_scratch(scores.len(), |new| {
+                tree.vote_from(start, row.features, new).misses(new, row.label)
+            })
+        };
+        (vote, misses.unwrap_or_else(vote_again))
+    }
+
     /// Votes on a row of any weight and learns it.
     #[inline(always)]
     fn step_any(tree: &mut Tree<()>, start: Waypoint, row: Row<'_>, scores: &mut [f64]) -> Vote {
@@ -147,24 +163,13 @@ impl<const RANDOM_SPLITS: bool> TreeLearner<Hoeffding<RANDOM_SPLITS>> {
 
     /// Votes on a row and learns it, and tells whether the tree still misclassifies it afterwards.
     #[inline]
-    pub(crate) fn step_and_recheck(
+    pub(crate) fn step_and_recheck_from(
         &mut self,
         start: Waypoint,
         row: Row<'_>,
         scores: &mut [f64],
     ) -> (Vote, bool) {
-        let tree = &mut self.0.tree;
-        if row.weight <= 0.0 {
-            let vote = tree.vote_from(start, row.features, scores);
-            return (vote, vote.misses(scores, row.label));
-        }
-        let (vote, misses) = Hoeffding::<RANDOM_SPLITS>::step(tree, start, row, scores, true);
-        let vote_again = || {
-            with_scratch(scores.len(), |new| {
-                tree.vote_from(start, row.features, new).misses(new, row.label)
-            })
-        };
-        (vote, misses.unwrap_or_else(vote_again))
+        Hoeffding::<RANDOM_SPLITS>::recheck(&mut self.0.tree, start, row, scores)
     }
 }
 
@@ -181,6 +186,11 @@ impl<const RANDOM_SPLITS: bool> Variant for Hoeffding<RANDOM_SPLITS> {
     #[inline]
     fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
         Self::step(&mut self.tree, Waypoint::ROOT, row, scores, false).0
+    }
+
+    #[inline]
+    fn step_and_recheck(&mut self, row: Row<'_>, scores: &mut [f64]) -> (Vote, bool) {
+        Self::recheck(&mut self.tree, Waypoint::ROOT, row, scores)
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {

@@ -103,9 +103,7 @@ fn estimate_columns(candidates: Candidates<'_>, estimates: &GainEstimates<'_>, m
             *merit = (0..candidates.points).map(estimate).fold(unsure, f64::max);
         }
     }
-    for (column, merit) in nominal.iter_mut().enumerate() {
-        *merit = candidates.estimate_nominal(column);
-    }
+    candidates.estimate_nominal(nominal);
 }
 
 /// Decides from the columns' estimated `merits` where it can, and otherwise computes the contenders

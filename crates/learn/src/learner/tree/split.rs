@@ -154,10 +154,15 @@ impl Criterion {
     /// Returns the information gain of these branches. It is -∞ unless at least two of them each
     /// hold more than `min_share` of the weight.
     pub(super) fn merit<'a>(&self, branches: impl Iterator<Item = &'a [f64]>) -> f64 {
+        self.merit_of_entropies(branches.map(weighted_entropy))
+    }
+
+    /// Does [`merit`](Self::merit) with each branch's [`weighted_entropy`].
+    pub(super) fn merit_of_entropies(&self, branches: impl Iterator<Item = (f64, f64)>) -> f64 {
         let mut total = 0.0;
         let mut bits = 0.0;
         let mut heaviest = [0.0_f64; 2];
-        for (weight, branch_bits) in branches.map(weighted_entropy) {
+        for (weight, branch_bits) in branches {
             (total, bits) = (total + weight, bits + branch_bits);
             heaviest = [heaviest[0].max(weight), heaviest[1].max(heaviest[0].min(weight))];
         }

@@ -26,6 +26,13 @@ pub(crate) trait Variant:
         if row.weight > 0.0 { self.advance(row, scores) } else { self.vote(row.features, scores) }
     }
 
+    /// Does [`Learner::step_and_recheck`].
+    fn step_and_recheck(&mut self, row: Row<'_>, scores: &mut [f64]) -> (Vote, bool) {
+        let vote = self.step_unfinished(row, scores);
+        let vote_again = |new: &mut [f64]| self.vote(row.features, new).misses(new, row.label);
+        (vote, with_scratch(scores.len(), vote_again))
+    }
+
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
         step_in_order(self, block, probabilities);
     }
@@ -77,6 +84,10 @@ impl<V: Variant> Learner for TreeLearner<V> {
         self.0
             .step_unfinished(Row { features, label, weight }, probabilities)
             .finish(probabilities);
+    }
+
+    fn step_and_recheck(&mut self, row: Row<'_>, scores: &mut [f64]) -> (Vote, bool) {
+        self.0.step_and_recheck(row, scores)
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {

@@ -128,7 +128,7 @@ impl Learner for Forest {
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
         let Self { settings, members } = self;
-        for (piece, probabilities) in pieces(block, members.len(), probabilities) {
+        for (piece, probabilities) in pieces(block, 2, probabilities) {
             sum_block_votes(members.iter_mut(), piece.len(), probabilities, |member, votes| {
                 member.step_block(settings, piece, votes);
             });

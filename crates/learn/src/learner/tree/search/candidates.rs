@@ -6,7 +6,7 @@ use crate::kernel::{threshold, with_scratch};
 use crate::learner::bayes::Statistics;
 use crate::learner::tree::growth::Growth;
 use crate::learner::tree::leaf::Leaf;
-use crate::learner::tree::split::{Criterion, Rule, divide_numeric};
+use crate::learner::tree::split::{Criterion, Rule, divide_numeric, weighted_entropy};
 
 /// If a nominal column's values run beyond this number, the search considers only the values that
 /// the leaf has seen.
@@ -124,16 +124,28 @@ impl<'a> Candidates<'a> {
         })?
     }
 
-    /// Returns the merit that [`nominal`](Self::nominal) would find, up to rounding. Merging
-    /// branches never raises the gain, so the multiway split is the best wherever it is allowed.
-    pub(super) fn estimate_nominal(&self, column: usize) -> f64 {
-        let classes = self.statistics.numeric.classes();
+    /// Writes the merit that [`nominal`](Self::nominal) would find in each column, up to rounding.
+    /// Merging branches never raises the gain, so the multiway split is the best wherever it is
+    /// allowed.
+    pub(super) fn estimate_nominal(&self, merits: &mut [f64]) {
+        let Statistics { columns, numeric, nominal } = self.statistics;
+        let all_at_once = nominal.with_entropies(|weights, bits| {
+            for (merit, column) in merits.iter_mut().zip(&columns.nominal) {
+                let places = column.offset as usize..(column.offset + column.values) as usize;
+                let branches = places.map(|place| (weights[place], bits[place]));
+                *merit = estimate(branches.filter(|&(weight, _)| weight > 0.0), self.criterion);
+            }
+        });
         let multiway = |table: Contingency<'_>| {
-            (self.criterion.merit(table.counts.chunks(classes)), table.span)
+            estimate(table.counts.chunks(numeric.classes()).map(weighted_entropy), self.criterion)
         };
-        match self.with_contingency(column, multiway) {
-            Some((f64::NEG_INFINITY, 3..)) => merit_of(self.nominal(column)),
-            found => found.map_or(f64::NEG_INFINITY, |(merit, _)| merit),
+        for (column, merit) in merits.iter_mut().enumerate() {
+            if all_at_once.is_none() {
+                *merit = self.with_contingency(column, multiway).unwrap_or(f64::NEG_INFINITY);
+            }
+            if merit.is_nan() {
+                *merit = merit_of(self.nominal(column));
+            }
         }
     }
 
@@ -172,6 +184,13 @@ impl<'a> Candidates<'a> {
             work(Contingency { counts, listed, span })
         }))
     }
+}
+
+/// Returns the merit of a multiway split, or NaN if only merging some branches could allow one.
+fn estimate(branches: impl Iterator<Item = (f64, f64)>, criterion: Criterion) -> f64 {
+    let mut count = 0;
+    let merit = criterion.merit_of_entropies(branches.inspect(|_| count += 1));
+    if merit == f64::NEG_INFINITY && count > 2 { f64::NAN } else { merit }
 }
 
 fn first_best(
