@@ -47,7 +47,7 @@ fn kernels(criterion: &mut Criterion) {
         });
         time("matrix_apply", &mut || matrix.apply(row, &mut scores));
         time("matrix_update", &mut || matrix.update(row, &ones[..classes], 1.0));
-        time("distances_1000", &mut || points.distances(row, &ones, &mut distances));
+        time("distances_1000", &mut || points.distances(row, &ones, f64::INFINITY, &mut distances));
     }
 }
 

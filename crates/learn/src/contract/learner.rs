@@ -5,7 +5,7 @@ use std::io;
 
 use dyn_clone::DynClone;
 
-use super::{ChunkLearner, Query, RowEvent, Signal, StateReader, StateWriter, Trace};
+use super::{ChunkLearner, Query, RowEvent, ScheduleLearner, Signal, StateReader, StateWriter, Trace};
 use crate::kernel::with_scratch;
 use crate::learner::bayes::Vote;
 use crate::{Block, Row};
@@ -112,6 +112,12 @@ pub trait Learner: DynClone + Any + Send + Sync {
     /// Returns the learner's own calls for a whole chunk, if it has any.
     #[doc(hidden)]
     fn as_chunk_learner(&mut self) -> Option<&mut dyn ChunkLearner> {
+        None
+    }
+
+    /// Returns the learner's own way through a schedule of late labels, if it has one.
+    #[doc(hidden)]
+    fn as_schedule_learner(&mut self) -> Option<&mut dyn ScheduleLearner> {
         None
     }
 

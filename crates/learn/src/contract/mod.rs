@@ -18,7 +18,7 @@ pub(crate) use alarm::listen;
 pub(crate) use checked::Checked;
 pub use chunk::ChunkLearner;
 pub use detector::{Detector, Signal, Window};
-pub(crate) use driver::Calls;
+pub(crate) use driver::{Calls, Schedule, ScheduleLearner};
 pub use driver::{Answers, Driver, Grants, LabelBudget, RandomLabels};
 pub use event::RowEvent;
 pub(crate) use learner::{step_rows, still_errs};

@@ -5,12 +5,17 @@ use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::dispatch::kernel;
-use super::lanes::{LANES, Quad, lesser};
+use super::lanes::{LANES, Quad, WIDE, lesser};
 
 /// The number of vectors of points that are measured side by side, so that no sum waits for
 /// another.
 const GROUP: usize = 4;
 const GROUP_POINTS: usize = GROUP * LANES;
+
+/// After each run of this many features, a group is abandoned if all its points are too far.
+const CHECK_EVERY: usize = 24;
+/// The number of newest points that set the distance beyond which a group is too far.
+const PROBED_POINTS: usize = 4 * GROUP_POINTS;
 
 /// From this width on, each group lists its nonzero features, so that a distance can skip the
 /// zeros. Such widths mostly come from one-hot inputs.
@@ -98,11 +103,25 @@ impl Points {
     }
 
     /// Writes the squared distance from `query` to each point. Each feature's difference is first
-    /// multiplied by its scale.
+    /// multiplied by its scale. A distance beyond `radius` may be left too low, but still beyond it.
     #[inline]
-    pub(crate) fn distances(&self, query: &[f64], scales: &[f64], out: &mut [f64]) {
+    pub(crate) fn distances(&self, query: &[f64], scales: &[f64], radius: f64, out: &mut [f64]) {
         let own = (self.width >= LISTED_WIDTH).then(|| nonzero_features(query));
-        distances(self, query, own.as_deref(), scales, out);
+        distances(self, query, own.as_deref(), scales, (0, radius), out);
+    }
+
+    /// Returns an upper bound on the `k`th smallest distance, from the points just before the place
+    /// `next`, which tend to be near. It is infinity unless the points are wide enough to gain.
+    #[inline]
+    pub(crate) fn probe(&self, query: &[f64], scales: &[f64], k: usize, next: usize) -> f64 {
+        if self.width < 2 * CHECK_EVERY || self.capacity() < 4 * PROBED_POINTS {
+            return f64::INFINITY;
+        }
+        let first = next.saturating_sub(PROBED_POINTS) / GROUP_POINTS;
+        let own = (self.width >= LISTED_WIDTH).then(|| nonzero_features(query));
+        let mut probed = [0.0; PROBED_POINTS];
+        distances(self, query, own.as_deref(), scales, (first, f64::INFINITY), &mut probed);
+        bound_on_nearest(&probed, k)
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
@@ -112,18 +131,20 @@ impl Points {
 
 kernel! {
     /// `nonzero` lists the query's nonzero features, if the points are wide enough to have such
-    /// lists.
+    /// lists. `limits` are the first group to measure, and the radius.
     fn distances(
         simd,
         points: &Points,
         query: &[f64],
         nonzero: Option<&[usize]>,
         scales: &[f64],
+        limits: (usize, f64),
         out: &mut [f64],
     ) {
+        let (first, radius) = limits;
         let outs = out.as_chunks_mut::<LANES>().0.as_chunks_mut::<GROUP>().0;
-        let groups = points.values.chunks_exact(points.width);
-        for (index, (group, out)) in groups.zip(outs).enumerate() {
+        let groups = points.values[first * points.width..].chunks_exact(points.width);
+        for (index, (group, out)) in (first..).zip(groups.zip(outs)) {
             let mut sums = [f64x8::splat(simd, 0.0); 2];
             if let Some((own, theirs)) = nonzero.zip(points.nonzero.get(index))
                 && own.len() + theirs.len() < group.len() / 4
@@ -132,15 +153,32 @@ kernel! {
                 for feature in union(own, theirs) {
                     add_feature(&mut sums, &group[feature], query[feature], scales[feature]);
                 }
+            } else if radius == f64::INFINITY {
+                add_features(&mut sums, group, query, scales);
             } else {
-                for ((quads, &value), &scale) in group.iter().zip(query).zip(scales) {
-                    add_feature(&mut sums, quads, value, scale);
+                for (start, features) in (0..).step_by(CHECK_EVERY).zip(group.chunks(CHECK_EVERY)) {
+                    add_features(&mut sums, features, &query[start..], &scales[start..]);
+                    if lesser(sums[0], sums[1]).simd_gt(radius).all_true() {
+                        break;
+                    }
                 }
             }
             for (sum, out) in sums.into_iter().zip(out.as_flattened_mut().as_chunks_mut().0) {
                 sum.store_array(out);
             }
         }
+    }
+}
+
+#[inline(always)]
+fn add_features<S: Simd>(
+    sums: &mut [f64x8<S>; 2],
+    features: &[[Quad; GROUP]],
+    values: &[f64],
+    scales: &[f64],
+) {
+    for ((quads, &value), &scale) in features.iter().zip(values).zip(scales) {
+        add_feature(sums, quads, value, scale);
     }
 }
 
@@ -174,6 +212,18 @@ kernel! {
     }
 }
 
+kernel! {
+    /// Returns a bit for each of up to 64 distances, which is set if it is below `radius`. The
+    /// first distance has the lowest bit.
+    pub(crate) fn within_radius(simd, distances: &[[f64; WIDE]], radius: f64) -> u64 {
+        let mut bits = 0;
+        for lanes in distances.iter().rev() {
+            bits = bits << WIDE | f64x8::load_array_ref(simd, lanes).simd_lt(radius).to_bitmask();
+        }
+        bits
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -188,7 +238,7 @@ mod tests {
             let density = if row % 37 == 0 { 1.0 } else { 0.006 };
             let query = [(); WIDTH].map(|()| if rng.chance(density) { rng.normal() } else { 0.0 });
             let mut found = vec![0.0; points.capacity()];
-            points.distances(&query, &scales, &mut found);
+            points.distances(&query, &scales, f64::INFINITY, &mut found);
             for (point, found) in kept.iter().zip(found) {
                 let offsets = (0..WIDTH).map(|at| (point[at] - query[at]) * scales[at]);
                 assert_eq!(found, offsets.fold(0.0, |sum, offset| offset.mul_add(offset, sum)));

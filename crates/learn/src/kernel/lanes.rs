@@ -5,7 +5,7 @@ use std::ops::{Add, Mul};
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x2, f64x4, f64x8};
+use fearless_simd::{f32x16, f64x2, f64x4, f64x8};
 use serde::{Deserialize, Serialize};
 
 use super::dispatch::kernel;
@@ -50,6 +50,26 @@ impl Quad {
 
     #[inline(always)]
     pub(super) fn store<S: Simd>(&mut self, vector: f64x4<S>) {
+        vector.store_array(&mut self.0);
+    }
+}
+
+/// The number of hidden units that one vector of single precision holds.
+pub(super) const GROUP: usize = 16;
+
+/// A value for each hidden unit of a group, in one cache line.
+#[derive(Clone, Copy, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Group(pub [f32; GROUP]);
+
+impl Group {
+    #[inline(always)]
+    pub(super) fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
+        f32x16::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn store<S: Simd>(&mut self, vector: f32x16<S>) {
         vector.store_array(&mut self.0);
     }
 }

@@ -48,6 +48,11 @@ pub(super) fn sigmoid<S: Simd, V: Reals<S>>(x: V) -> V {
     x.simd_lt(-EXP_LIMIT).select(V::splat(x.token(), 0.0), sigmoid)
 }
 
+#[inline(always)]
+pub(super) fn tanh<S: Simd, V: Reals<S>>(x: V) -> V {
+    V::splat(x.token(), -2.0) / (exp(x + x) + 1.0) + 1.0
+}
+
 /// Returns 1/n! for n = `first`, `first` + 2, and so on. `first` is 0 or 1.
 const fn inverse_factorials<const N: usize>(first: usize) -> [f64; N] {
     let (mut terms, mut index) = ([1.0; N], 1);
@@ -168,13 +173,6 @@ kernel! {
     /// Replaces each value x by 1 / (1 + e^-x). The slice must not be empty.
     pub(crate) fn sigmoid_each(simd, values: &mut [f64]) {
         map_lanes!(simd, x in values, 0.0 => { sigmoid(x) });
-    }
-}
-
-kernel! {
-    /// Replaces each value by its hyperbolic tangent. The slice must not be empty.
-    pub(crate) fn tanh_each(simd, values: &mut [f64]) {
-        map_lanes!(simd, x in values, 0.0 => { f64x4::splat(simd, -2.0) / (exp(x + x) + 1.0) + 1.0 });
     }
 }
 

@@ -1,6 +1,6 @@
 //! A layer of linear units: a row of weights and a bias for each.
 
-use bytemuck::cast_slice_mut;
+use bytemuck::{cast_slice, cast_slice_mut};
 use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -71,6 +71,19 @@ impl Matrix {
         self.biases.len()
     }
 
+    /// Returns the number of inputs, rounded up to whole vectors.
+    pub(super) fn padded_inputs(&self) -> usize {
+        self.weights.len() / self.units() * LANES
+    }
+
+    pub(super) fn weights(&self, unit: usize) -> &[f64] {
+        &cast_slice(&self.weights)[unit * self.padded_inputs()..][..self.padded_inputs()]
+    }
+
+    pub(super) fn bias(&self, unit: usize) -> f64 {
+        self.biases[unit]
+    }
+
     /// Computes `outputs = weights × inputs + biases`.
     #[inline]
     pub(crate) fn apply(&self, inputs: &[f64], outputs: &mut [f64]) {
@@ -102,12 +115,6 @@ impl Matrix {
             });
         }
         descend(self, inputs, outputs, goal, rate, keep);
-    }
-
-    /// Computes `inputs = weightsᵀ × outputs`, which carries a gradient back through the layer.
-    #[inline]
-    pub(crate) fn apply_transposed(&self, outputs: &[f64], inputs: &mut [f64]) {
-        apply_transposed(self, outputs, inputs);
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
@@ -294,19 +301,6 @@ fn descend_groups<S: Simd>(
         }
 }
 
-kernel! {
-    fn apply_transposed(simd, matrix: &Matrix, outputs: &[f64], inputs: &mut [f64]) {
-        let stride = inputs.len().div_ceil(LANES);
-        for (at, inputs) in inputs.chunks_mut(LANES).enumerate() {
-            let mut sum = f64x4::splat(simd, 0.0);
-            for (unit, &output) in outputs.iter().enumerate() {
-                sum = matrix.weights[unit * stride + at].load(simd).mul_add_precise(output, sum);
-            }
-            store_last(sum, inputs);
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -322,18 +316,11 @@ mod tests {
             let start = |unit: usize, input: usize| (unit * (width + 1) + input) as f64;
             let weight = |unit, input| 0.5 * start(unit, input) + steps[unit] * inputs[input];
 
-            let (mut forward, mut back) = (vec![0.0; units], vec![0.0; width]);
+            let mut forward = vec![0.0; units];
             matrix.apply(&inputs, &mut forward);
-            matrix.apply_transposed(&steps, &mut back);
             for (unit, found) in forward.into_iter().enumerate() {
                 let dot: f64 = (0..width).map(|input| weight(unit, input) * inputs[input]).sum();
                 assert_eq!(found, dot + start(unit, width) + steps[unit]);
-            }
-            for (input, found) in back.into_iter().enumerate() {
-                assert_eq!(
-                    found,
-                    (0..units).map(|unit| weight(unit, input) * steps[unit]).sum::<f64>()
-                );
             }
         }
     }

@@ -16,22 +16,24 @@ mod lanes;
 mod math;
 mod matrix;
 mod moments;
+mod network;
 mod prefetch;
 mod probabilities;
 mod scratch;
 
-pub(crate) use curves::{Curves, add_curves, move_curves};
+pub(crate) use curves::Curves;
 #[cfg(test)]
 pub(crate) use dispatch::with_each_instruction_set;
-pub(crate) use distance::{Points, bound_on_nearest};
+pub(crate) use distance::{Points, bound_on_nearest, within_radius};
 pub(crate) use extremes::Extremes;
 pub(crate) use few_classes::{copy_short, with_class_count};
 pub(crate) use frequencies::{Frequencies, NominalColumn, NominalRow, StoredFrequencies};
 pub(crate) use gaussian::{GainEstimates, Gaussians, gain_error_bound, threshold};
 pub(crate) use lanes::{LANES, add_scaled, gather, has_missing};
-pub(crate) use math::{exp_each, ln_each, sigmoid_each, tanh_each};
+pub(crate) use math::{exp_each, ln_each, sigmoid_each};
 pub(crate) use matrix::{Loss, Matrix};
 pub(crate) use moments::Moments;
+pub(crate) use network::{Network, Pass, PassShape};
 pub(crate) use prefetch::prefetch;
 pub(crate) use probabilities::{UnfinishedVotes, normalise, normalise_rows, softmax};
 pub(crate) use scratch::with_scratch;

@@ -4,20 +4,24 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, f64x8, mask64x8};
 
 use super::dispatch::kernel;
-use super::lanes::{LANES, Padded, WIDE, for_lanes, greater, map_lanes};
+use super::lanes::{LANES, Padded, WIDE, for_lanes, greater, load_last, map_lanes, store_last};
 use super::math::exp;
 use super::with_scratch;
 
 kernel! {
     /// Turns logarithms of votes into probabilities, or into zeros if all are -∞.
     pub(crate) fn softmax(simd, scores: &mut [f64]) {
+        if scores.len() <= LANES {
+            // A few scores stay in one register throughout.
+            let x = load_last(simd, scores, f64::NEG_INFINITY);
+            let votes = exp(x - highest_lane(greater(x, f64::MIN)));
+            return store_last(votes * (1.0 / votes.reduce_sum().max(1.0)), scores);
+        }
         let mut highest = f64x4::splat(simd, f64::MIN);
         for_lanes!(simd, (_index, x) in Padded::new(simd, scores, f64::NEG_INFINITY) => {
             highest = greater(highest, x);
         });
-        let (first, second) = highest.split();
-        let [first, second] = greater(first, second).to_array();
-        let highest = if first > second { first } else { second };
+        let highest = highest_lane(highest);
         let mut sums = f64x4::splat(simd, 0.0);
         map_lanes!(simd, x in scores, f64::NEG_INFINITY => {
             let vote = exp(x - highest);
@@ -27,6 +31,13 @@ kernel! {
         let unit = 1.0 / sums.reduce_sum().max(1.0);
         map_lanes!(simd, vote in scores, 0.0 => { vote * unit });
     }
+}
+
+#[inline(always)]
+fn highest_lane<S: Simd>(lanes: f64x4<S>) -> f64 {
+    let (first, second) = lanes.split();
+    let [first, second] = greater(first, second).to_array();
+    if first > second { first } else { second }
 }
 
 kernel! {

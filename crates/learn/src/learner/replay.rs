@@ -5,8 +5,11 @@
 
 use std::io;
 
+use smallvec::SmallVec;
+
 use super::buffer::Buffer;
 use crate::contract::{Wrapped, Wrapper};
+use crate::kernel::prefetch;
 use crate::random::{Rng, derive_seed};
 use crate::{Learner, Method, Param, Row, RowEvent, Setup, StateReader, StateWriter};
 
@@ -56,9 +59,13 @@ impl Wrapper for Replay {
         let (newest, rows) = (self.next, self.rows.block());
         self.next = (newest + 1) % self.window;
         base.announce(RowEvent::Unnumbered);
-        for _ in 0..self.draws {
+        let draw = |_| {
             let age = rows.len() as f64 * libm::pow(self.rng.uniform(), self.recency);
             let drawn = rows.row((newest + rows.len() - age as usize) % rows.len());
+            prefetch(drawn.features);
+            drawn
+        };
+        for drawn in &SmallVec::<[Row<'_>; 4]>::from_iter((0..self.draws).map(draw)) {
             base.learn(drawn.features, drawn.label, drawn.weight);
         }
     }

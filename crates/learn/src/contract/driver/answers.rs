@@ -22,8 +22,13 @@ impl Answers {
         }
     }
 
+    /// Returns empty answers that collect alarms if these do.
+    pub(crate) fn blank(&self) -> Self {
+        Self { probabilities: Vec::new(), signals: self.signals.as_ref().map(|_| Vec::new()) }
+    }
+
     /// Makes room for the probabilities of so many more rows. Returns that room, and the signals.
-    pub(super) fn grow(
+    pub(crate) fn grow(
         &mut self,
         rows: usize,
         classes: usize,

@@ -1,10 +1,12 @@
 //! The driver, which chooses the calls that suit a learner and makes them.
 
 use std::io;
+use std::ops::DerefMut;
 
 use super::answers::Answers;
 use super::budget::{Grants, LabelBudget};
 use super::late_block::LateBlock;
+use super::schedule::Schedule;
 use crate::{Block, Learner, RowEvent, StateReader, StateWriter};
 
 /// Which calls suit a learner. [`Registry::driver`](crate::Registry::driver) chooses them.
@@ -20,9 +22,9 @@ pub(crate) struct Calls {
 
 /// Takes one learner through a schedule, a part at a time.
 #[derive(Clone)]
-pub struct Driver {
+pub struct Driver<L = Box<dyn Learner>> {
     /// The learner, for the calls that are no part of a schedule.
-    pub learner: Box<dyn Learner>,
+    pub learner: L,
     classes: usize,
     calls: Calls,
     has_detector: bool,
@@ -33,8 +35,15 @@ pub struct Driver {
 impl Driver {
     pub(crate) fn new(mut learner: Box<dyn Learner>, classes: usize, calls: Calls) -> Self {
         let has_detector = learner.take_alarm().is_some();
+        Self { has_detector, ..Self::lent(learner, classes, calls) }
+    }
+}
+
+impl<L: DerefMut<Target = dyn Learner>> Driver<L> {
+    /// Drives a learner that may be under way, and so leaves its alarm untouched.
+    pub(super) fn lent(learner: L, classes: usize, calls: Calls) -> Self {
         let late_block = LateBlock::default();
-        Self { learner, classes, calls, has_detector, budget: None, late_block }
+        Self { learner, classes, calls, has_detector: false, budget: None, late_block }
     }
 
     /// Makes a separate call for each prediction and each label. Python members need that: they
@@ -83,7 +92,7 @@ impl Driver {
         &mut self,
         events: &[RowEvent],
         rows: Block<'_>,
-        position: impl Fn(usize) -> usize,
+        position: impl Fn(usize) -> usize + Sync,
         answers: &mut Answers,
     ) {
         let Self { learner, classes, calls, budget, late_block, .. } = self;
@@ -96,7 +105,14 @@ impl Driver {
                 let events = budget.as_mut().map_or(events, |budget| budget.at_random(events));
                 late_block.run(&mut **learner, *classes, events, rows, position, answers);
             }
-            _ => self.run_as_calls(events, rows, position, answers),
+            _ => match learner.as_schedule_learner().filter(|_| calls.blocks_at_once) {
+                Some(learner) => {
+                    let events = budget.as_mut().map_or(events, |budget| budget.at_random(events));
+                    let schedule = Schedule { events, rows, position: &position, classes: *classes };
+                    learner.play(schedule, answers);
+                }
+                None => self.run_as_calls(events, rows, position, answers),
+            },
         }
     }
 
@@ -106,7 +122,7 @@ impl Driver {
         &mut self,
         events: &[RowEvent],
         rows: Block<'_>,
-        position: impl Fn(usize) -> usize,
+        position: impl Fn(usize) -> usize + Sync,
         answers: &mut Answers,
     ) {
         let first_label = events.iter().position(|event| event.labelled_row().is_some());

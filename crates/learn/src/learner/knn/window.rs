@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::Row;
-use crate::kernel::{Points, bound_on_nearest, with_scratch};
+use crate::kernel::{Points, bound_on_nearest, with_scratch, within_radius};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Window {
@@ -41,36 +41,40 @@ impl Window {
     pub(super) fn nearest(&self, inputs: &[f64], scales: &[f64], k: usize) -> Neighbours {
         let mut nearest = Neighbours::new();
         with_scratch(self.points.capacity(), |distances| {
-            self.points.distances(inputs, scales, distances);
-            self.select(distances, k, &mut nearest);
+            let radius = self.points.probe(inputs, scales, k, self.next);
+            self.points.distances(inputs, scales, radius, distances);
+            let bound = bound_on_nearest(&distances[..self.labels.len()], k).min(radius);
+            self.select(distances, k, bound, &mut nearest);
         });
         nearest
     }
 
-    /// Selects the `k` nearest rows by insertion sort. It goes from the newest row to the oldest,
-    /// so that ties go to the newer.
-    fn select(&self, distances: &[f64], k: usize, nearest: &mut Neighbours) {
-        let mut radius = bound_on_nearest(&distances[..self.labels.len()], k).next_up();
-        for places in [0..self.next, self.next..self.labels.len()] {
-            for (place, &distance) in places.clone().zip(&distances[places]).rev() {
-                if distance >= radius {
-                    continue;
+    /// Selects the `k` nearest rows by insertion sort. Ties go to the newer row.
+    fn select(&self, distances: &[f64], k: usize, bound: f64, nearest: &mut Neighbours) {
+        const BATCH: usize = u64::BITS as usize;
+        let rows = self.labels.len();
+        let age = |place: usize| if place < self.next { self.next - place } else { self.next + rows - place };
+        let mut radius = bound.next_up();
+        for (first, batch) in (0..).step_by(BATCH).zip(distances.chunks(BATCH)) {
+            let mut candidates = within_radius(batch.as_chunks().0, radius);
+            while candidates != 0 {
+                let place = first + candidates.trailing_zeros() as usize;
+                candidates &= candidates - 1;
+                if place >= rows {
+                    break;
                 }
-                if nearest.len() < k {
-                    nearest.push((distance, place));
+                let distance = distances[place];
+                nearest.push((distance, place));
+                let sorted = &mut nearest[..];
+                let mut at = sorted.len() - 1;
+                while at > 0 && (distance, age(place)) < (sorted[at - 1].0, age(sorted[at - 1].1)) {
+                    sorted[at] = sorted[at - 1];
+                    at -= 1;
                 }
-                let nearest = &mut nearest[..];
-                let mut at = 0;
-                for later in (1..nearest.len()).rev() {
-                    if nearest[later - 1].0 <= distance {
-                        at = later;
-                        break;
-                    }
-                    nearest[later] = nearest[later - 1];
-                }
-                nearest[at] = (distance, place);
-                radius = nearest.get(k - 1).map_or(radius, |farthest| farthest.0);
+                sorted[at] = (distance, place);
+                nearest.truncate(k);
             }
+            radius = nearest.get(k - 1).map_or(radius, |farthest| farthest.0.next_up());
         }
     }
 }

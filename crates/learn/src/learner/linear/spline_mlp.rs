@@ -6,9 +6,9 @@
 //! bumps much sooner than a plain `mlp`.
 
 use super::encoder::numeric_inputs;
-use super::mlp::{self, ExtraTerms, Mlp};
+use super::mlp::{self, MaybeCurves, Mlp};
 use super::standardised;
-use crate::kernel::{Curves, add_curves, move_curves};
+use crate::kernel::Curves;
 use crate::method::Footprint;
 use crate::{Method, Param};
 
@@ -24,24 +24,20 @@ pub(crate) fn method() -> Method {
     .params([Param::integer("knots", 12, 2..=1000, knots)])
     .params(mlp::params())
     .footprint(|setup| {
-        let curve = Footprint { nanoseconds: 0.3, bytes: 4.0 * setup.spec.integer("knots") as f64 };
+        let curve = Footprint { nanoseconds: 0.15, bytes: 4.0 * setup.spec.integer("knots") as f64 };
         let curves =
             curve.in_grid(numeric_inputs(setup.schema).len(), setup.spec.integer("hidden"));
         [mlp::footprint(setup), curves].into_iter().sum()
     })
 }
 
-impl ExtraTerms for Curves {
-    fn add(&self, inputs: &[f64], sums: &mut [f64]) {
-        add_curves(self, inputs, sums);
+impl MaybeCurves for Curves {
+    fn get(&self) -> Option<&Curves> {
+        Some(self)
     }
 
-    fn update(&mut self, inputs: &[f64], steps: &[f64], keep: f64) {
-        move_curves(self, inputs, steps, keep as f32);
-    }
-
-    fn heap_bytes(&self) -> usize {
-        Curves::heap_bytes(self)
+    fn get_mut(&mut self) -> Option<&mut Curves> {
+        Some(self)
     }
 }
 

@@ -8,7 +8,7 @@ use std::io;
 
 use super::opinion_pool::OpinionPool;
 use super::switches::Switches;
-use crate::contract::step_rows;
+use crate::contract::{Answers, Schedule, ScheduleLearner, step_rows};
 use crate::kernel::{copy_short, with_scratch};
 use crate::learner::ensemble::{Members, pieces};
 use crate::learner::pending::PendingRows;
@@ -27,6 +27,9 @@ const POOL: &str = "[\
     robust(base=nca(k=5, window=150)), \
     robust(base=knn(k=1, window=8)), \
     reset(detector=rddm)]";
+
+/// The most rows for which all the members' votes are held while labels are late.
+const LONGEST_PIECE: usize = 1000;
 
 pub(crate) fn method() -> Method {
     let summary = "A calibrated, weighted product of members of many kinds and time scales.";
@@ -115,6 +118,67 @@ impl SmileMax {
     }
 }
 
+impl SmileMax {
+    /// Plays events during which no member is switched on or off, with the members side by side.
+    fn play_piece(&mut self, piece: Schedule<'_>, answers: &mut Answers) {
+        let Self { members, combiner, switches, pending, classes, .. } = self;
+        let by_member = parallel::map(members.0.iter_mut().enumerate(), |(at, member)| {
+            if !switches.is_on(at) {
+                let events = piece.events.iter().chain([&RowEvent::Unnumbered]);
+                events.for_each(|&event| member.announce(event));
+                return None;
+            }
+            let mut own = answers.blank();
+            piece.play(&mut **member, &mut own);
+            Some(own)
+        });
+        for (at, events) in RowEvent::by_row(piece.events).enumerate() {
+            let mut votes = vec![0.0; by_member.len() * *classes];
+            for (vote, own) in votes.chunks_exact_mut(*classes).zip(&by_member) {
+                if let Some(own) = own {
+                    copy_short(&own.probabilities[at * vote.len()..][..vote.len()], vote);
+                }
+            }
+            pending.announce(events[0]);
+            pending.keep(votes.clone());
+            let (probabilities, signals) = answers.grow(1, *classes);
+            combiner.combine(&mut votes, probabilities);
+            if let Some(signals) = signals {
+                let heard = by_member.iter().flatten().filter_map(|own| own.signals.as_ref());
+                signals.push(heard.map(|own| own[at]).max().unwrap_or_default());
+            }
+            for &event in &events[1..] {
+                pending.announce(event);
+                let row = event.labelled_row().map(|number| piece.row(number));
+                if let Some(row) = row.filter(|row| row.weight > 0.0) {
+                    let mut votes = pending.current.take().expect("its arrival was announced");
+                    combiner.learn(&mut votes, row.label, row.weight);
+                    switches.note(&combiner.weights);
+                }
+            }
+        }
+        pending.announce(RowEvent::Unnumbered);
+    }
+}
+
+impl ScheduleLearner for SmileMax {
+    fn play(&mut self, mut schedule: Schedule<'_>, answers: &mut Answers) {
+        while let Some(first) = RowEvent::by_row(schedule.events).next() {
+            // A piece is whole rows, and ends before a decision of the switches would fall inside it.
+            let mut labels_left = self.switches.rows_left();
+            let rows = RowEvent::by_row(schedule.events).take(LONGEST_PIECE).take_while(|events| {
+                let labels = events.iter().filter_map(|event| event.labelled_row()).count();
+                labels_left = labels_left.saturating_sub(labels);
+                labels_left > 0
+            });
+            match rows.map(<[_]>::len).sum() {
+                0 => schedule.split_off(first.len()).play(self, answers),
+                len => self.play_piece(schedule.split_off(len), answers),
+            }
+        }
+    }
+}
+
 impl Learner for SmileMax {
     fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
         with_scratch(self.width(), |votes| {
@@ -180,6 +244,11 @@ impl Learner for SmileMax {
 
     fn uses_arrivals(&mut self) -> bool {
         true
+    }
+
+    fn as_schedule_learner(&mut self) -> Option<&mut dyn ScheduleLearner> {
+        // Fresh votes would need the members' state at each label.
+        if self.keeps_votes { Some(self) } else { None }
     }
 
     fn model_bytes(&self) -> usize {
