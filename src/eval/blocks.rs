@@ -4,7 +4,11 @@ use std::ops::Range;
 use std::time::Duration;
 
 const FIRST_ROWS: usize = 125;
-const MAX_ROWS: usize = 4000;
+/// A learner that needs less than this for a row fits in the CPU's cache, and its blocks stop at
+/// [`QUICK_ROWS`]. A larger one is loaded into the cache anew for each block, so long blocks pay.
+const QUICK_TIME: Duration = Duration::from_micros(1);
+const QUICK_ROWS: usize = 4000;
+const MAX_ROWS: usize = 32_000;
 const MAX_PROBABILITIES: usize = 1 << 20;
 const TIME: Range<Duration> = Duration::from_millis(400)..Duration::from_secs(1);
 
@@ -26,10 +30,11 @@ impl BlockSize {
         row..length.min((row / self.rows + 1) * self.rows)
     }
 
-    /// Takes note of how long the last block took.
-    pub fn adapt(&mut self, took: Duration) {
+    /// Takes note of how long the last block took, and of the CPU time that it used on all threads.
+    pub fn adapt(&mut self, took: Duration, cpu: Duration) {
         let doubled = self.rows * 2;
-        if took < TIME.start && doubled <= MAX_ROWS && doubled * self.classes <= MAX_PROBABILITIES {
+        let most = if cpu < QUICK_TIME * self.rows as u32 { QUICK_ROWS } else { MAX_ROWS };
+        if took < TIME.start && doubled <= most && doubled * self.classes <= MAX_PROBABILITIES {
             self.rows = doubled;
         } else if took > TIME.end {
             self.rows = self.rows.div_ceil(2);

@@ -69,16 +69,14 @@ impl<'a> Prequential<'a> {
         self.predictor.take_model()
     }
 
-    /// Predicts, learns and scores one more batch.
+    /// Predicts, learns and scores one or more batches.
     pub(crate) fn advance(&mut self) -> Result<(), TaskError> {
-        let batch = self.predictor.advance(self.scoreboard.rows())?;
-        let scored = self.scoreboard.add(batch).map_err(TaskError::Failed)?;
-        let for_python = self.python_scorer.as_mut().map(|scorer| &mut scorer.kept);
-        self.kept
-            .iter_mut()
-            .chain(for_python)
-            .try_for_each(|kept| kept.add(scored))
-            .map_err(no_room)
+        let Self { predictor, scoreboard, kept, python_scorer, .. } = self;
+        predictor.advance(scoreboard.rows(), &mut |batch| {
+            let scored = scoreboard.add(batch).map_err(TaskError::Failed)?;
+            let for_python = python_scorer.as_mut().map(|scorer| &mut scorer.kept);
+            kept.iter_mut().chain(for_python).try_for_each(|kept| kept.add(scored)).map_err(no_room)
+        })
     }
 
     /// Tries any Python metrics on the first window. Returns false if that has not ended yet.

@@ -144,10 +144,13 @@ pub(crate) struct ChildMemory {
     pub unsized_model: Option<u64>,
 }
 
+pub(crate) type Score<'a> = dyn FnMut(Batch<'_>) -> Result<(), TaskError> + 'a;
+
 /// A task under way.
 pub(crate) trait Predictor {
-    /// Predicts one or more rows from `row` on, and learns the labels that arrive meanwhile.
-    fn advance(&mut self, row: usize) -> Result<Batch<'_>, TaskError>;
+    /// Predicts one or more rows from `row` on, and learns the labels that arrive meanwhile. The
+    /// predictions go to `score`, a batch at a time.
+    fn advance(&mut self, row: usize, score: &mut Score<'_>) -> Result<(), TaskError>;
 
     fn model_bytes(&self) -> Option<u64> {
         None

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::runner::Batch;
 use super::worker::WorkerRunner;
-use crate::metric::{BlockScorer, Confusion, CorrectRows, LateLabels, MetricInfo, Predictions};
+use crate::metric::{Confusion, CorrectRows, LateLabels, MetricInfo, Predictions, Scorer};
 use crate::outcome::{Alarms, Change, Cost, CurvePoint, Outcome};
 use crate::protocol::Protocol;
 use crate::{Metric, RowEvent, Schema, Signal, StateReader, StateWriter, panics};
@@ -62,7 +62,7 @@ struct Counts {
 /// One metric under way.
 struct Running<'a> {
     metric: &'a MetricInfo,
-    scorer: Box<dyn BlockScorer>,
+    scorer: Box<dyn Scorer>,
     windows: Vec<Option<f64>>,
 }
 
@@ -262,7 +262,7 @@ impl<'a> Scoreboard<'a> {
 
 impl Running<'_> {
     /// Keeps a panic in a metric from being taken for the method's.
-    fn ask<T>(&mut self, work: impl FnOnce(&mut dyn BlockScorer) -> T) -> Result<T, String> {
+    fn ask<T>(&mut self, work: impl FnOnce(&mut dyn Scorer) -> T) -> Result<T, String> {
         panics::catch(|| work(&mut *self.scorer))
             .map_err(|text| format!("the metric `{}` panicked: {text}", self.metric.name))
     }
@@ -270,7 +270,7 @@ impl Running<'_> {
     fn score(
         &mut self,
         gives_only_classes: bool,
-        score: fn(&mut dyn BlockScorer) -> Option<f64>,
+        score: fn(&mut dyn Scorer) -> Option<f64>,
     ) -> Result<Option<f64>, String> {
         if gives_only_classes && self.metric.needs_probabilities {
             return Ok(None);

@@ -156,9 +156,9 @@ impl Attempt<'_> {
             }
             if reported.elapsed() >= REPORT_EVERY {
                 (self.send)(Message::Advanced { row: job.rows() });
-                self.note_size(&mut job.limited);
                 reported = Instant::now();
             }
+            self.note_size(&mut job.limited);
             if !has_tried_metrics && job.limited.evaluation.wall_time() >= TRY_METRICS_AFTER {
                 has_tried_metrics = job.limited.evaluation.try_out_metrics()?;
             }
@@ -195,7 +195,7 @@ impl Attempt<'_> {
     }
 
     fn note_size(&self, limited: &mut LimitedEvaluation<'_>) {
-        if let Some(bytes) = limited.measure() {
+        if let Some(bytes) = limited.measure_if_due() {
             self.note_bytes(bytes);
         }
     }
@@ -233,14 +233,11 @@ impl Attempt<'_> {
         let scoring = Scoring { metrics, changes: &[], scorable: Some(&arrived), ..self.scoring() };
         tuning::tune(candidates, &metric.info, |spec| {
             let mut trial = self.start(Task { spec, ..warm_up }, scoring, None)?;
-            let mut measured = Instant::now();
             while !self.should_stop() {
                 if !trial.advance()? {
                     return trial.finish().map(|(outcome, _)| outcome);
-                } else if measured.elapsed() >= REPORT_EVERY {
-                    self.note_size(&mut trial);
-                    measured = Instant::now();
                 }
+                self.note_size(&mut trial);
             }
             Err(TaskError::Stopped { saved_at: None })
         })

@@ -14,6 +14,7 @@ use crate::units::{show_bytes, show_seconds};
 /// A batch may pass the time limit by this much before it is interrupted, as it may be about to
 /// end.
 const OVERTIME: Duration = Duration::from_millis(300);
+const MEASURE_EVERY: Duration = Duration::from_millis(200);
 
 pub(super) struct LimitedEvaluation<'a> {
     pub evaluation: Prequential<'a>,
@@ -33,6 +34,8 @@ pub(super) struct LimitGuard<'a> {
     usable: f64,
     /// The largest size that the model has had.
     most_bytes: u64,
+    /// When the model's size is next measured.
+    measure_at: Instant,
 }
 
 impl LimitedEvaluation<'_> {
@@ -57,8 +60,17 @@ impl LimitedEvaluation<'_> {
         Ok(!evaluation.is_finished())
     }
 
+    /// Does [`measure`](Self::measure) now and then. Counting a large model's bytes takes a while,
+    /// so that gets at most a fiftieth of the time.
+    pub(super) fn measure_if_due(&mut self) -> Option<u64> {
+        let began = Some(Instant::now()).filter(|&now| now >= self.guard.measure_at)?;
+        let bytes = self.measure();
+        self.guard.measure_at = began + MEASURE_EVERY.max(50 * began.elapsed());
+        bytes
+    }
+
     /// Records the model's size, and returns it.
-    pub(super) fn measure(&mut self) -> Option<u64> {
+    fn measure(&mut self) -> Option<u64> {
         let bytes = self.evaluation.model_bytes()?;
         self.guard.most_bytes = self.guard.most_bytes.max(bytes);
         self.guard.watch.set_bytes(bytes);
@@ -79,7 +91,8 @@ impl<'a> LimitGuard<'a> {
     pub(super) fn new(limits: Limits, watch: Watch<'a>, is_in_process: bool, usable: f64) -> Self {
         let time_limit = limits.time_limit.map(Duration::from);
         let model_limit = limits.model_limit.map(|bytes| bytes.0);
-        Self { time_limit, model_limit, watch, is_in_process, usable, most_bytes: 0 }
+        let measure_at = Instant::now() + MEASURE_EVERY;
+        Self { time_limit, model_limit, watch, is_in_process, usable, most_bytes: 0, measure_at }
     }
 
     /// Runs `work` so that the watchdog can interrupt it. The job has already `spent` so much of

@@ -5,7 +5,8 @@ use smile_learn::save_with_serde;
 
 use super::class_counts::mean_over_classes;
 use super::sketch::Sketch;
-use super::{Direction, Metric, Prediction, Scorer};
+use super::{Direction, Metric, Prediction, Predictions, Scorer};
+use crate::parallel;
 
 /// A sketch with this capacity keeps the AUC's error under 0.001 on any 100 million rows.
 const CAPACITY: usize = 16_384;
@@ -13,6 +14,10 @@ const CAPACITY: usize = 16_384;
 /// errors average out.
 const SHARED_CAPACITY: usize = 32 * CAPACITY;
 const LEAST_CAPACITY: usize = 256;
+/// Fewer keys than this are not worth waking another thread for.
+const PARALLEL_KEYS: usize = 4000;
+/// The number of rows whose keys go to a sketch together.
+const BATCH: usize = 64;
 
 pub(super) fn metric() -> Metric {
     let scorer = |schema: &crate::Schema| {
@@ -48,23 +53,61 @@ impl OneAgainstRest {
     }
 }
 
+/// Applies `task` to each class, in parallel if all of them together have enough `keys`.
+fn for_classes<T: Send, R: Send>(
+    keys: usize,
+    classes: impl Iterator<Item = T>,
+    task: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    if keys < PARALLEL_KEYS { classes.map(task).collect() } else { parallel::map(classes, task) }
+}
+
+fn mean_area(classes: &[OneAgainstRest]) -> Option<f64> {
+    let rows: u64 = classes[0].0.iter().map(Sketch::count).sum();
+    let areas = for_classes(rows as usize * classes.len(), classes.iter(), OneAgainstRest::area);
+    mean_over_classes(&areas, |&area| area)
+}
+
+impl Auc {
+    fn add(&mut self, rows: &[Prediction<'_>]) {
+        let keys = rows.len() * self.window.len();
+        let classes = self.so_far.iter_mut().zip(&mut self.window).enumerate();
+        for_classes(keys, classes, |(class, (so_far, window))| {
+            let mut sides = [[0; BATCH]; 2];
+            for rows in rows.chunks(BATCH) {
+                let mut own = 0;
+                for (at, row) in rows.iter().enumerate() {
+                    // The bits of positive numbers sort as the numbers do. The key goes to both
+                    // sides, and only one of them grows.
+                    let probability = row.probability(class);
+                    let key = if probability > 0.0 { probability.to_bits() } else { 0 };
+                    (sides[0][at - own], sides[1][own]) = (key, key);
+                    own += usize::from(class == row.label);
+                }
+                for OneAgainstRest([of_rest, of_own]) in [&mut *so_far, &mut *window] {
+                    of_rest.extend(&sides[0][..rows.len() - own]);
+                    of_own.extend(&sides[1][..own]);
+                }
+            }
+        });
+    }
+}
+
 impl Scorer for Auc {
     fn update(&mut self, row: Prediction<'_>) {
-        for (class, (so_far, window)) in self.so_far.iter_mut().zip(&mut self.window).enumerate() {
-            // The bits of positive numbers sort as the numbers do.
-            let probability = row.probability(class);
-            let key = if probability > 0.0 { probability.to_bits() } else { 0 };
-            so_far.0[usize::from(class == row.label)].push(key);
-            window.0[usize::from(class == row.label)].push(key);
-        }
+        self.add(&[row]);
+    }
+
+    fn update_block(&mut self, block: Predictions<'_>) {
+        self.add(&Vec::from_iter(block.rows()));
     }
 
     fn score(&self) -> Option<f64> {
-        mean_over_classes(&self.so_far, OneAgainstRest::area)
+        mean_area(&self.so_far)
     }
 
     fn end_window(&mut self) -> Option<f64> {
-        let score = mean_over_classes(&self.window, OneAgainstRest::area);
+        let score = mean_area(&self.window);
         for sketch in self.window.iter_mut().flat_map(|class| &mut class.0) {
             sketch.clear();
         }

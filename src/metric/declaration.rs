@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::mean::Mean;
-use super::{BlockScorer, Derive, Direction, MetricInfo, Prediction, Scorer, Unit};
+use super::{Derive, Direction, MetricInfo, Prediction, Scorer, Unit};
 use crate::{Schema, Window};
 
-type Build = dyn Fn(&Schema) -> Box<dyn BlockScorer> + Send + Sync;
+type Build = dyn Fn(&Schema) -> Box<dyn Scorer> + Send + Sync;
 
 /// A measure of how well a stream was predicted. Once it is in a [`Registry`](crate::Registry), it
 /// is a column of every run, and reports rank by it.

@@ -36,5 +36,5 @@ pub(crate) use info::{KnownChanges, MetricInfo, Unit};
 pub(crate) use kappa::KAPPA;
 pub(crate) use kappa_t::KAPPA_T;
 pub(crate) use mcc::{MCC, mcc_of};
-pub(crate) use scorer::{BlockScorer, LateLabels, Predictions};
+pub(crate) use scorer::{LateLabels, Predictions};
 pub use scorer::{Prediction, Scorer};

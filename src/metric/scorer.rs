@@ -31,6 +31,26 @@ pub trait Scorer: 'static {
     /// Takes the next row.
     fn update(&mut self, prediction: Prediction<'_>);
 
+    /// Takes consecutive rows, and the labels that arrive among them. The loop is compiled once
+    /// for each scorer, so that a row costs no dynamic call.
+    #[doc(hidden)]
+    fn update_block(&mut self, block: Predictions<'_>) {
+        let Some(LateLabels { counts, labels }) = block.late_labels else {
+            for row in block.rows() {
+                self.update(row);
+                self.label_arrived(row.label);
+            }
+            return;
+        };
+        let mut labels = labels.iter();
+        for (row, &count) in block.rows().zip(counts) {
+            self.update(row);
+            for &label in labels.by_ref().take(count as usize) {
+                self.label_arrived(label as usize);
+            }
+        }
+    }
+
     /// Takes a label at the moment that the method gets it, for a baseline that must know no more
     /// than the method does.
     fn label_arrived(&mut self, _label: usize) {}
@@ -58,7 +78,7 @@ pub trait Scorer: 'static {
 
 /// The [`Prediction`]s for consecutive rows.
 #[derive(Clone, Copy)]
-pub(crate) struct Predictions<'a> {
+pub struct Predictions<'a> {
     pub labels: &'a [u32],
     pub classes: &'a [u32],
     /// The probabilities of one row after another, or nothing if the metric does not need them.
@@ -69,7 +89,7 @@ pub(crate) struct Predictions<'a> {
 
 /// The labels that a method got while it predicted consecutive rows.
 #[derive(Clone, Copy)]
-pub(crate) struct LateLabels<'a> {
+pub struct LateLabels<'a> {
     /// For each row, the number of labels that arrived between its prediction and the next.
     pub counts: &'a [u32],
     /// The labels, in the order of their arrival.
@@ -93,29 +113,5 @@ impl<'a> Predictions<'a> {
             let probabilities = &self.probabilities[at * width..][..width];
             Prediction { label: label as usize, class: class as usize, probabilities }
         })
-    }
-}
-
-/// Compiles the loop over rows once for each scorer, so that a row costs no dynamic call.
-pub(crate) trait BlockScorer: Scorer {
-    fn update_block(&mut self, block: Predictions<'_>);
-}
-
-impl<S: Scorer> BlockScorer for S {
-    fn update_block(&mut self, block: Predictions<'_>) {
-        let Some(LateLabels { counts, labels }) = block.late_labels else {
-            for row in block.rows() {
-                self.update(row);
-                self.label_arrived(row.label);
-            }
-            return;
-        };
-        let mut labels = labels.iter();
-        for (row, &count) in block.rows().zip(counts) {
-            self.update(row);
-            for &label in labels.by_ref().take(count as usize) {
-                self.label_arrived(label as usize);
-            }
-        }
     }
 }

@@ -5,6 +5,8 @@
 //! turn, so that the errors cancel. Each level that has been full then moves a rank by about 1 / (2
 //! × capacity) of the keys at most. No random number is drawn.
 
+use std::hint::select_unpredictable;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -31,11 +33,16 @@ impl Sketch {
     }
 
     #[inline]
-    pub(super) fn push(&mut self, key: u64) {
-        self.levels[0].keys.push(key);
-        if self.levels[0].keys.len() == self.capacity {
-            self.levels[0].keys.sort_unstable();
-            self.compact(0);
+    pub(super) fn extend(&mut self, mut keys: &[u64]) {
+        while !keys.is_empty() {
+            let level = &mut self.levels[0].keys;
+            let fitting;
+            (fitting, keys) = keys.split_at(keys.len().min(self.capacity - level.len()));
+            level.extend_from_slice(fitting);
+            if level.len() == self.capacity {
+                level.sort_unstable();
+                self.compact(0);
+            }
         }
     }
 
@@ -46,7 +53,8 @@ impl Sketch {
         }
         let [full, next] = self.levels.get_disjoint_mut([height, height + 1]).expect("both exist");
         let first = usize::from(self.starts_odd != full.has_turned);
-        next.keys.extend(full.keys.drain(..).skip(first).step_by(2));
+        next.keys.extend(full.keys.as_chunks::<2>().0.iter().map(|pair| pair[first]));
+        full.keys.clear();
         full.has_turned = !full.has_turned;
         if next.keys.len() == self.capacity {
             // The stable sort only has to merge the two sorted halves.
@@ -70,23 +78,60 @@ impl Sketch {
     pub(super) fn share_above(&self, other: &Self) -> Option<f64> {
         let mut halves = 0_u128;
         for (theirs, their_height) in other.levels.iter().zip(0..) {
-            let mut theirs = theirs.keys.clone();
-            theirs.sort_unstable();
-            let beaten = |&key: &u64| {
-                let below = theirs.partition_point(|&their| their < key);
-                if theirs.get(below) == Some(&key) {
-                    (below + theirs.partition_point(|&their| their <= key)) as u64
-                } else {
-                    2 * below as u64
-                }
-            };
+            let theirs = Ranks::new(&theirs.keys);
             for (ours, height) in self.levels.iter().zip(0..) {
-                let sum: u64 = ours.keys.iter().map(beaten).sum();
+                let sum = theirs.halves_beaten_by(&ours.keys);
                 halves += u128::from(sum) << (height + their_height);
             }
         }
         let pairs = self.count() as f64 * other.count() as f64;
         (pairs > 0.0).then(|| halves as f64 / 2.0 / pairs)
+    }
+}
+
+/// Sorted keys, among which many others are ranked.
+struct Ranks {
+    /// The distinct keys in rising order, padded with `u64::MAX` to a power of two.
+    keys: Vec<u64>,
+    /// The number of keys below each of those.
+    below: Vec<u64>,
+}
+
+impl Ranks {
+    fn new(keys: &[u64]) -> Self {
+        let mut sorted = keys.to_vec();
+        sorted.sort_unstable();
+        let (mut keys, mut below) = (Vec::new(), vec![0]);
+        for equals in sorted.chunk_by(u64::eq) {
+            below.push(below[keys.len()] + equals.len() as u64);
+            keys.push(equals[0]);
+        }
+        keys.resize((keys.len() + 1).next_power_of_two(), u64::MAX);
+        Self { keys, below }
+    }
+
+    /// Counts two for each pair in which one of `ours` is the greater, and one for each tie. Eight
+    /// binary searches go side by side, so that none waits for its last step.
+    fn halves_beaten_by(&self, ours: &[u64]) -> u64 {
+        let (whole, rest) = ours.as_chunks::<8>();
+        let whole: u64 = whole.iter().map(|&keys| self.halves(keys)).sum();
+        whole + rest.iter().map(|&key| self.halves([key])).sum::<u64>()
+    }
+
+    #[inline]
+    fn halves<const N: usize>(&self, ours: [u64; N]) -> u64 {
+        let (mut places, mut step) = ([0; N], self.keys.len() / 2);
+        while step > 0 {
+            for (place, key) in places.iter_mut().zip(ours) {
+                *place =
+                    select_unpredictable(self.keys[*place + step - 1] < key, *place + step, *place);
+            }
+            step /= 2;
+        }
+        let halves = |(place, key): (usize, u64)| {
+            self.below[place] + self.below[place + usize::from(self.keys[place] == key)]
+        };
+        places.into_iter().zip(ours).map(halves).sum()
     }
 }
 
@@ -97,9 +142,7 @@ mod tests {
 
     fn sketch(keys: &[u64], capacity: usize) -> Sketch {
         let mut sketch = Sketch::new(capacity, false);
-        for &key in keys {
-            sketch.push(key);
-        }
+        sketch.extend(keys);
         sketch
     }
 

@@ -3,9 +3,10 @@
 use std::ops::{Deref, Range};
 use std::sync::OnceLock;
 
-use sha2::{Digest, Sha256};
+use sha2::Digest;
 
 use super::error::SourceError;
+use super::fingerprint::Fingerprint;
 use super::inject::{self, Kept};
 use super::row_hashes::RowHashes;
 use super::spill::{Array, SpillBuffer};
@@ -68,8 +69,12 @@ impl Dataset {
                 return Err(SourceError::new(message).in_source(source.name()));
             }
             Source::Generator(generator) => {
-                let mut table =
-                    generator.table(max_rows).map_err(|error| error.in_source(source.name()))?;
+                let DatasetOptions { scale, shuffle, inject, .. } = &request.options;
+                let is_final = matches!(scale, None | Some(Scale::None))
+                    && shuffle.is_none()
+                    && inject.is_none();
+                let table = generator.table(max_rows, is_final);
+                let mut table = table.map_err(|error| error.in_source(source.name()))?;
                 table.summarise_columns();
                 table
             }
@@ -140,7 +145,7 @@ impl Dataset {
         let mut dataset =
             Self { schema, values, labels, unlabelled_after, kept, times, metadata, fingerprint };
         if dataset.metadata.sha256.is_empty() {
-            dataset.metadata.sha256 = dataset.fingerprint().to_owned();
+            dataset.metadata.sha256 = dataset.fingerprint_from(info.fingerprint).to_owned();
         }
         Ok(dataset)
     }
@@ -202,14 +207,14 @@ impl Dataset {
     /// A hash of all that learners see: the schema, the values, the labels and any times. It also
     /// covers any injected changes.
     pub(crate) fn fingerprint(&self) -> &str {
+        self.fingerprint_from(None)
+    }
+
+    fn fingerprint_from(&self, begun: Option<Fingerprint>) -> &str {
         self.fingerprint.get_or_init(|| {
-            let mut hasher = Sha256::new();
-            let shape = [self.rows(), self.schema.width(), self.schema.classes()];
-            let categories = self.metadata.columns.iter().map(|column| column.categories.len());
-            for count in shape.into_iter().chain(categories) {
-                hasher.update((count as u64).to_le_bytes());
-            }
-            hasher.update(bytemuck::cast_slice::<f64, u8>(&self.values));
+            let new =
+                || Fingerprint::new(self.rows(), &self.metadata.columns, self.schema.classes());
+            let mut hasher = begun.unwrap_or_else(new).complete(&self.values);
             hasher.update(bytemuck::cast_slice::<u32, u8>(&self.labels));
             for times in self.times.iter().flat_map(Times::arrays) {
                 hasher.update(bytemuck::cast_slice::<i128, u8>(times));

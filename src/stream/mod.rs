@@ -3,6 +3,7 @@
 mod catalogue;
 mod dataset;
 mod error;
+mod fingerprint;
 mod generate;
 mod inject;
 mod limits;

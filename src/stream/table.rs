@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::fingerprint::Fingerprint;
 use super::metadata::{ColumnMetadata, Form, LeftOut};
 use super::read::Choice;
 use super::spill::Array;
@@ -26,6 +27,8 @@ pub(super) struct TableInfo {
     pub form: Form,
     /// The checksum of the source's bytes, if all of them were read.
     pub sha256: Option<String>,
+    /// The hash of the values, if it was taken while they were made.
+    pub fingerprint: Option<Fingerprint>,
     pub left_out: Vec<LeftOut>,
     pub unlabelled_rows: usize,
     /// For each unlabelled row, the number of labelled rows before it.

@@ -99,7 +99,7 @@ fn is_serial() -> bool {
 }
 
 /// Runs two tasks, side by side if a thread is free.
-pub(crate) fn join<A: Send, B: Send>(
+pub fn join<A: Send, B: Send>(
     first: impl FnOnce() -> A + Send,
     second: impl FnOnce() -> B + Send,
 ) -> (A, B) {
@@ -108,6 +108,20 @@ pub(crate) fn join<A: Send, B: Send>(
     }
     let job = WaitingJob::new();
     rayon::join(|| job.run_task(first), || job.run_task(second))
+}
+
+/// Runs `local` on this thread, and `task` beside it if another thread is free, or else after it.
+pub fn beside<A: Send, B>(task: impl FnOnce() -> A + Send, local: impl FnOnce() -> B) -> (A, B) {
+    if is_serial() {
+        let second = local();
+        return (task(), second);
+    }
+    let (job, mut first) = (WaitingJob::new(), None);
+    let second = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| first = Some(job.run_task(task)));
+        job.run_task(local)
+    });
+    (first.expect("the scope waits for its task"), second)
 }
 
 /// A job that is waiting for its tasks. It lends them its meter and its interrupt.

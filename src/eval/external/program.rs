@@ -10,7 +10,7 @@ use super::error::{ExternalError, Fault};
 use super::stderr::Stderr;
 use super::{exchange, process};
 use crate::eval::child_memory::MemoryMeter;
-use crate::eval::runner::{Batch, Predictor};
+use crate::eval::runner::{Batch, Predictor, Score};
 use crate::eval::{Task, TaskError};
 
 /// The program that an `external` spec names. It gives the whole stream as one batch.
@@ -24,13 +24,13 @@ pub(super) struct Program<'a> {
 }
 
 impl Predictor for Program<'_> {
-    fn advance(&mut self, _row: usize) -> Result<Batch<'_>, TaskError> {
+    fn advance(&mut self, _row: usize, score: &mut Score<'_>) -> Result<(), TaskError> {
         let finished = self.run();
         self.memory_fault.take().map_or(Ok(()), Err)?;
         let finished = finished.map_err(|error| TaskError::Failed(error.to_string()))?;
         let process::Exit { cpu, wall, .. } =
             finished.ok_or(TaskError::Stopped { saved_at: None })?;
-        Ok(Batch {
+        score(Batch {
             classes: &self.predictions,
             probabilities: None,
             signals: None,

@@ -9,7 +9,7 @@ use super::StreamNames;
 use super::connection::Connection;
 use super::message::{ANSWER_AFTER, Progress, Request, Rows};
 use super::shared_buffer::SharedBuffer;
-use crate::eval::runner::{Batch, BatchBuffers, Predictor};
+use crate::eval::runner::{BatchBuffers, Predictor, Score};
 use crate::eval::schedule::Schedule;
 use crate::eval::{ModelState, Task, TaskError};
 use crate::{StateReader, StateWriter, Trace};
@@ -133,7 +133,7 @@ impl<'a> InWorker<'a> {
 }
 
 impl Predictor for InWorker<'_> {
-    fn advance(&mut self, row: usize) -> Result<Batch<'_>, TaskError> {
+    fn advance(&mut self, row: usize, score: &mut Score<'_>) -> Result<(), TaskError> {
         let sent = self.put_rows(row).map_err(no_room)?;
         let Progress { rows, signals, grants, cpu, wall } =
             self.connection.get_mut().ask_for_work(Request::Advance(sent), self.spent)?;
@@ -148,7 +148,13 @@ impl Predictor for InWorker<'_> {
         } else if Instant::now() >= self.measure_at {
             self.measure_model()?;
         }
-        self.buffers.batch(&self.task, row, self.schedule.events(row..row + rows), cpu, wall)
+        score(self.buffers.batch(
+            &self.task,
+            row,
+            self.schedule.events(row..row + rows),
+            cpu,
+            wall,
+        )?)
     }
 
     fn model_bytes(&self) -> Option<u64> {

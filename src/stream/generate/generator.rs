@@ -5,12 +5,16 @@ use std::fmt;
 use super::registry::{build, generators, parse};
 use super::stream::Stream;
 use super::suite;
-use crate::Spec;
 use crate::random::{Rng, derive_seed};
 use crate::stream::error::{Place, SourceError};
+use crate::stream::fingerprint::Fingerprint;
 use crate::stream::spill::SpillBuffer;
 use crate::stream::table::{Table, TableInfo};
 use crate::stream::{DataError, limits};
+use crate::{Spec, parallel};
+
+/// The number of values that are drawn while the earlier ones are stored.
+const BATCH_VALUES: usize = 1 << 16;
 
 /// These names always mean the generator. For any other, a file in the data folder wins.
 const RESERVED: [&str; 9] =
@@ -84,8 +88,13 @@ impl Generator {
         Outline { rows, features: columns.len(), classes, change_points }
     }
 
-    /// The first `limit` rows of the stream.
-    pub(in crate::stream) fn table(&self, limit: usize) -> Result<Table, SourceError> {
+    /// The first `limit` rows of the stream. If nothing will change them, they are final, and are
+    /// hashed while the next ones are drawn.
+    pub(in crate::stream) fn table(
+        &self,
+        limit: usize,
+        is_final: bool,
+    ) -> Result<Table, SourceError> {
         let Stream { columns, classes, rows, change_points, change_widths, mut concept } =
             build(&self.spec);
         let rows = rows.min(limit);
@@ -93,15 +102,33 @@ impl Generator {
         let mut rng = Rng::new(derive_seed(self.spec.integer("seed") as u64, 0));
         let mut values = SpillBuffer::new();
         let mut labels = SpillBuffer::new();
-        let mut features = vec![0.0; columns.len()];
-        for row in 0..rows {
-            let drawn = concept.draw(row, &mut rng, &mut features);
-            let label = drawn.map_err(|error| error.at(Place::Row(row as u64 + 1)))?;
-            concept.advance();
-            values.extend(&features)?;
-            labels.extend(&[label as u32])?;
+        let mut fingerprint = is_final.then(|| Fingerprint::new(rows, &columns, classes));
+        let (width, batch_rows) = (columns.len(), BATCH_VALUES.div_ceil(columns.len()));
+        let (mut batch, mut drawn) = (Vec::new(), Vec::new());
+        // The last turn draws nothing, and only stores.
+        for first in (0..rows).step_by(batch_rows).chain([rows]) {
+            batch.resize(batch_rows.min(rows - first) * width, 0.0);
+            let draw = || {
+                for (row, features) in (first..).zip(batch.chunks_exact_mut(width)) {
+                    let label = concept.draw(row, &mut rng, features);
+                    let label = label.map_err(|error| error.at(Place::Row(row as u64 + 1)))?;
+                    concept.advance();
+                    labels.extend(&[label as u32])?;
+                }
+                Ok(())
+            };
+            let store = || {
+                if let Some(fingerprint) = &mut fingerprint {
+                    fingerprint.add(&drawn);
+                }
+                values.extend(&drawn)
+            };
+            let (drew, stored) = parallel::join(draw, store);
+            stored.and(drew)?;
+            std::mem::swap(&mut batch, &mut drawn);
         }
-        let mut info = TableInfo { change_points, change_widths, ..TableInfo::default() };
+        let mut info =
+            TableInfo { fingerprint, change_points, change_widths, ..TableInfo::default() };
         info.form.format = "generator";
         Ok(Table {
             values: values.finish()?,

@@ -133,6 +133,10 @@ fn fill_direction(rng: &mut Rng, vector: &mut [f64], length: f64) {
 /// Reflects a position on a straight path into [0, 1]. A centre's position thus follows from the
 /// time, and no centre is updated row by row.
 fn bounced(position: f64) -> f64 {
+    // Adding 2^52 rounds to a whole number, in a way that the compiler can vectorise.
+    const ROUNDER: f64 = (1_u64 << 52) as f64;
     let half_turns = position.abs() / 2.0;
-    1.0 - (2.0 * (half_turns - half_turns as i64 as f64) - 1.0).abs()
+    let nearest = half_turns + ROUNDER - ROUNDER;
+    let whole = nearest - if nearest > half_turns { 1.0 } else { 0.0 };
+    1.0 - (2.0 * (half_turns - whole) - 1.0).abs()
 }

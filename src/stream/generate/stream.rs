@@ -9,7 +9,7 @@ use crate::stream::error::SourceError;
 
 /// The distribution of a stream's rows. Only `advance` makes it drift, so a drawn row can be
 /// rejected.
-pub(super) trait Concept {
+pub(super) trait Concept: Send {
     /// Fills in the features of a row at a position, and returns its class.
     fn draw(
         &mut self,
@@ -25,7 +25,7 @@ pub(super) trait Concept {
 /// A concept that depends on the position alone.
 struct Stateless<F>(F);
 
-impl<F: Fn(usize, &mut Rng, &mut [f64]) -> usize> Concept for Stateless<F> {
+impl<F: Fn(usize, &mut Rng, &mut [f64]) -> usize + Send> Concept for Stateless<F> {
     fn draw(
         &mut self,
         row: usize,
@@ -53,7 +53,7 @@ impl Stream {
         spec: &Spec,
         columns: Vec<ColumnMetadata>,
         classes: usize,
-        draw: impl Fn(usize, &mut Rng, &mut [f64]) -> usize + 'static,
+        draw: impl Fn(usize, &mut Rng, &mut [f64]) -> usize + Send + 'static,
     ) -> Self {
         Self::of_concept(spec, columns, classes, Stateless(draw))
     }
@@ -80,7 +80,7 @@ impl Stream {
     pub(super) fn in_stretches(
         spec: &Spec,
         columns: Vec<ColumnMetadata>,
-        draw: impl Fn(usize, &mut Rng, &mut [f64]) -> bool + 'static,
+        draw: impl Fn(usize, &mut Rng, &mut [f64]) -> bool + Send + 'static,
     ) -> Self {
         let functions = spec.integers("functions");
         let noise = spec.real("noise");
@@ -118,17 +118,27 @@ pub(super) fn nominal_column(name: impl Into<String>, categories: usize) -> Colu
 /// Draws standard normal values by the polar method, which needs one logarithm for two values and
 /// no cosine.
 pub(super) fn fill_normal(rng: &mut Rng, values: &mut [f64]) {
-    for pair in values.chunks_mut(2) {
-        let (point, square) = loop {
+    const PAIRS: usize = 32;
+    for values in values.chunks_mut(2 * PAIRS) {
+        let (mut points, mut squares) = ([[0.0; 2]; PAIRS], [0.0; PAIRS]);
+        let (wanted, mut found) = (values.len().div_ceil(2), 0);
+        // A point outside the circle is overwritten, which leaves no branch to mispredict.
+        while found < wanted {
             let point = [(); 2].map(|()| 2.0 * rng.uniform() - 1.0);
             let square = point[0] * point[0] + point[1] * point[1];
-            if square > 0.0 && square < 1.0 {
-                break (point, square);
-            }
-        };
-        let stretch = (-2.0 * libm::log(square) / square).sqrt();
-        for (value, coordinate) in pair.iter_mut().zip(point) {
-            *value = coordinate * stretch;
+            (points[found], squares[found]) = (point, square);
+            found += usize::from((square > 0.0) & (square < 1.0));
         }
+        // The logarithms come first, so that the compiler can vectorise the rest.
+        let mut logarithms = [0.0; PAIRS];
+        for (logarithm, &square) in logarithms.iter_mut().zip(&squares[..wanted]) {
+            *logarithm = libm::log(square);
+        }
+        for ((point, logarithm), square) in points[..wanted].iter_mut().zip(logarithms).zip(squares)
+        {
+            let stretch = (-2.0 * logarithm / square).sqrt();
+            *point = point.map(|coordinate| coordinate * stretch);
+        }
+        values.copy_from_slice(&points.as_flattened()[..values.len()]);
     }
 }

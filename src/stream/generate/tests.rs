@@ -362,7 +362,8 @@ fn settings_that_cannot_be_met_come_with_a_hint() {
         assert!(message.contains(hint), "{message}");
     }
     let absent = "imbalance(source=chain(parts=[waveform(rows=5), sea]), shares=[0, 0, 1])";
-    let message = Generator::parse(absent).unwrap().table(usize::MAX).unwrap_err().to_string();
+    let message =
+        Generator::parse(absent).unwrap().table(usize::MAX, true).unwrap_err().to_string();
     assert!(message.contains("row 6: class 2 did not come up"), "{message}");
 }
 
@@ -372,7 +373,7 @@ fn a_stream_too_large_to_hold_is_refused_before_any_work() {
     for spec in [nested, "rbf(centroids=9999, features=9999)", "random_tree(depth=19)"] {
         assert!(parse(spec).unwrap_err().to_string().contains("lower"), "{spec}");
     }
-    let error = Generator::parse("sea(rows=1e10)").unwrap().table(usize::MAX).unwrap_err();
+    let error = Generator::parse("sea(rows=1e10)").unwrap().table(usize::MAX, true).unwrap_err();
     assert!(error.to_string().contains("limit"));
 }
 

@@ -5,7 +5,9 @@ use std::io;
 
 use dyn_clone::DynClone;
 
-use super::{ChunkLearner, Query, RowEvent, ScheduleLearner, Signal, StateReader, StateWriter, Trace};
+use super::{
+    ChunkLearner, Query, RowEvent, ScheduleLearner, Signal, StateReader, StateWriter, Trace,
+};
 use crate::kernel::with_scratch;
 use crate::learner::bayes::Vote;
 use crate::{Block, Row};

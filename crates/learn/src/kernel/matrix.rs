@@ -191,11 +191,14 @@ fn apply_units<S: Simd, const N: usize>(
         *unit = &matrix.weights[(first + offset) * stride..][..stride];
     }
     let mut sums = [f64x4::splat(simd, 0.0); LANES];
-    inputs.for_each(#[inline(always)] |at, x| {
-        for (sum, unit) in sums.iter_mut().zip(units) {
-            *sum = unit[at].load(simd).mul_add_precise(x, *sum);
-        }
-    });
+    inputs.for_each(
+        #[inline(always)]
+        |at, x| {
+            for (sum, unit) in sums.iter_mut().zip(units) {
+                *sum = unit[at].load(simd).mul_add_precise(x, *sum);
+            }
+        },
+    );
     sum_each(sums) + Padded::new(simd, &matrix.biases[first..first + N], 0.0).last
 }
 
@@ -237,12 +240,15 @@ fn update_units<S: Simd, const N: usize>(
     store_last(Padded::new(simd, biases, 0.0).last + steps, biases);
     let mut rest = &mut matrix.weights[first * stride..];
     let mut units = [(); N].map(|()| rest.split_off_mut(..stride).expect("a row for each unit"));
-    inputs.for_each(#[inline(always)] |at, x| {
-        for (unit, step) in units.iter_mut().zip(steps.to_array()) {
-            let kept = unit[at].load(simd) * keep;
-            unit[at].store(x.mul_add_precise(step, kept));
-        }
-    });
+    inputs.for_each(
+        #[inline(always)]
+        |at, x| {
+            for (unit, step) in units.iter_mut().zip(steps.to_array()) {
+                let kept = unit[at].load(simd) * keep;
+                unit[at].store(x.mul_add_precise(step, kept));
+            }
+        },
+    );
 }
 
 kernel! {
@@ -282,28 +288,45 @@ fn descend_groups<S: Simd>(
     rate: f64,
     keep: f64,
 ) {
-        for (first, outputs) in (0..).step_by(WIDE).zip(outputs.chunks_mut(WIDE)) {
-            let (loss, target) = (goal.0, (goal.1 as i64 - first as i64) as f64);
-            let low = apply_group(matrix, first, inputs);
-            if outputs.len() <= LANES {
-                let (output, steps) = loss.steps(low, target, rate);
-                store_last(output, outputs);
-                update_group(matrix, first, inputs, steps, keep);
-                continue;
-            }
-            // A step mostly waits for its sigmoids, so those of eight units are computed together.
-            let high = apply_group(matrix, first + LANES, inputs);
-            let (output, steps) = loss.steps(low.combine(high), target, rate);
-            output.split().0.store_slice(&mut outputs[..LANES]);
-            store_last(output.split().1, &mut outputs[LANES..]);
-            update_group(matrix, first, inputs, steps.split().0, keep);
-            update_group(matrix, first + LANES, inputs, steps.split().1, keep);
+    for (first, outputs) in (0..).step_by(WIDE).zip(outputs.chunks_mut(WIDE)) {
+        let (loss, target) = (goal.0, (goal.1 as i64 - first as i64) as f64);
+        let low = apply_group(matrix, first, inputs);
+        if outputs.len() <= LANES {
+            let (output, steps) = loss.steps(low, target, rate);
+            store_last(output, outputs);
+            update_group(matrix, first, inputs, steps, keep);
+            continue;
         }
+        // A step mostly waits for its sigmoids, so those of eight units are computed together.
+        let high = apply_group(matrix, first + LANES, inputs);
+        let (output, steps) = loss.steps(low.combine(high), target, rate);
+        output.split().0.store_slice(&mut outputs[..LANES]);
+        store_last(output.split().1, &mut outputs[LANES..]);
+        update_group(matrix, first, inputs, steps.split().0, keep);
+        update_group(matrix, first + LANES, inputs, steps.split().1, keep);
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn skipping_zeros_changes_no_bit() {
+        let mut rng = crate::random::Rng::new(1);
+        for (units, width) in [(8, 64), (13, 67), (24, 168)] {
+            let mut sparse = Matrix::new(units, width, || 0.1 * rng.normal());
+            let mut dense = sparse.clone();
+            let (mut found, mut expected) = (vec![0.0; units], vec![0.0; units]);
+            for _ in 0..50 {
+                let inputs = (0..width).map(|_| if rng.chance(0.1) { rng.uniform() } else { 0.0 });
+                let (inputs, goal) = (Vec::from_iter(inputs), (Loss::Squared, rng.below(units)));
+                sparse.descend(&inputs, &mut found, goal, 0.5, 1.0);
+                descend(&mut dense, &inputs, &mut expected, goal, 0.5, 1.0);
+                assert_eq!(found, expected);
+            }
+        }
+    }
 
     #[test]
     fn every_shape_agrees_with_plain_loops() {

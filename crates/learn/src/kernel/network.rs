@@ -264,12 +264,94 @@ impl From<Network> for (Matrix, Matrix) {
             let weights = hidden[unit / GROUP * width..][..width].iter();
             weights.chain([&hidden_biases[unit / GROUP]]).map(move |group| group.0[unit % GROUP])
         });
-        let mut into_outputs = output.chunks(groups).zip(output_biases).flat_map(|(weights, &bias)| {
-            weights.iter().flat_map(|group| group.0).take(*units).map(f64::from).chain([bias])
-        });
+        let mut into_outputs =
+            output.chunks(groups).zip(output_biases).flat_map(|(weights, &bias)| {
+                weights.iter().flat_map(|group| group.0).take(*units).map(f64::from).chain([bias])
+            });
         (
             Matrix::new(*units, width, || into_units.next().map_or(0.0, f64::from)),
             Matrix::new(output_biases.len(), *units, || into_outputs.next().unwrap_or(0.0)),
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Rng;
+
+    /// The same network in double precision, with a dense layer on the knots' tent functions.
+    struct Plain {
+        /// Each unit's weights for the inputs, the bias and the tents.
+        hidden: Vec<Vec<f64>>,
+        /// Each output's weights for the units and the bias.
+        output: Vec<Vec<f64>>,
+    }
+
+    fn dot(a: &[f64], b: &[f64]) -> f64 {
+        a.iter().zip(b).map(|(a, b)| a * b).sum()
+    }
+
+    impl Plain {
+        fn step(&mut self, features: &[f64], is_tanh: bool, steps: &[f64]) -> Vec<f64> {
+            let activate = |sum: f64| if is_tanh { sum.tanh() } else { sum.clamp(0.0, 6.0) };
+            let units = self.hidden.iter().map(|weights| activate(dot(weights, features)));
+            let units = Vec::from_iter(units.chain([1.0]));
+            let scores = self.output.iter().map(|weights| dot(weights, &units)).collect();
+            for ((at, weights), &unit) in self.hidden.iter_mut().enumerate().zip(&units) {
+                let slope =
+                    if is_tanh { 1.0 - unit * unit } else { (0.0 < unit && unit < 6.0).into() };
+                let back = Vec::from_iter(self.output.iter().map(|weights| weights[at]));
+                let step = slope * dot(&back, steps);
+                weights.iter_mut().zip(features).for_each(|(weight, x)| *weight += step * x);
+            }
+            for (weights, step) in self.output.iter_mut().zip(steps) {
+                weights.iter_mut().zip(&units).for_each(|(weight, x)| *weight += step * x);
+            }
+            scores
+        }
+    }
+
+    #[test]
+    fn every_shape_agrees_with_plain_backpropagation() {
+        let mut rng = Rng::new(1);
+        let shapes = [(1, 0, 3, 2, 1), (2, 1, 1, 2, 2), (17, 16, 16, 12, 4), (36, 35, 21, 5, 7)];
+        for (is_tanh, (width, curved, units, knots, outputs)) in
+            shapes.into_iter().flat_map(|shape| [(false, shape), (true, shape)])
+        {
+            let mut layer = |units, inputs| Matrix::new(units, inputs, || 0.3 * rng.normal());
+            let (hidden, output) = (layer(units, width), layer(outputs, units));
+            let rows = |matrix: &Matrix, inputs: usize, tents: usize| {
+                let row = |at| {
+                    [&matrix.weights(at)[..inputs], &[matrix.bias(at)], &vec![0.0; tents]].concat()
+                };
+                (0..matrix.units()).map(row).collect()
+            };
+            let mut plain = Plain {
+                hidden: rows(&hidden, width, curved * knots),
+                output: rows(&output, units, 0),
+            };
+            let mut network = Network::from((hidden, output));
+            let mut curves = Curves::new((1..=curved).collect(), knots, units);
+            for _ in 0..20 {
+                let inputs = Vec::from_iter((0..width).map(|_| rng.normal().powi(3)));
+                let tents = inputs[1..].iter().flat_map(|score| {
+                    let place =
+                        (1.0 + score / score.hypot(2_f64.sqrt())) / 2.0 * (knots - 1) as f64;
+                    (0..knots).map(move |knot| 1.5 * (1.0 - (place - knot as f64).abs()).max(0.0))
+                });
+                let features = Vec::from_iter(inputs.iter().copied().chain([1.0]).chain(tents));
+                let steps = Vec::from_iter((0..outputs).map(|_| 0.02 * rng.normal()));
+                let mut scores = vec![0.0; outputs];
+                network.pass_shape(Some(&curves), is_tanh).with_pass(|pass| {
+                    network.forward(Some(&curves), &inputs, pass, &mut scores);
+                    network.backward(Some(&mut curves), pass, &steps, 1.0);
+                });
+                for (found, expected) in scores.iter().zip(plain.step(&features, is_tanh, &steps)) {
+                    assert!((found - expected).abs() < 1e-4, "{found} and {expected}");
+                }
+                network = <(Matrix, Matrix)>::from(network).into();
+            }
+        }
     }
 }

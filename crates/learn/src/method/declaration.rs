@@ -51,8 +51,6 @@ pub(crate) enum Build {
 pub struct Method {
     pub(crate) signature: Signature,
     pub(crate) revision: u32,
-    /// Whether a spec asks for the behaviour of revision 0, and so keeps its stored results.
-    pub(crate) is_unrevised: fn(&Spec) -> bool,
     pub(crate) is_builtin: bool,
     pub(crate) build: Build,
     /// Whether the method itself draws random numbers, whatever its members do.
@@ -97,7 +95,6 @@ impl Method {
         Self {
             signature: Signature::new(name, summary, Vec::new()),
             revision: 0,
-            is_unrevised: |_| false,
             is_builtin: false,
             build: Build::Nothing,
             is_random: |_| true,
@@ -164,10 +161,6 @@ impl Method {
 
     pub(crate) fn random_when(self, is_random: fn(&Spec) -> bool) -> Self {
         Self { is_random, ..self }
-    }
-
-    pub(crate) fn unrevised_when(self, is_unrevised: fn(&Spec) -> bool) -> Self {
-        Self { is_unrevised, ..self }
     }
 
     pub(crate) fn reference(self, reference: &'static str) -> Self {

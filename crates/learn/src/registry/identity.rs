@@ -58,9 +58,8 @@ impl Registry {
     }
 
     fn add_spec(&self, spec: &Spec, position: Position, identity: &mut Identity) {
-        let &Method { revision, is_builtin, is_unrevised, .. } =
+        let &Method { revision, is_builtin, .. } =
             if position.is_detector { self.detector_method(spec) } else { self.classifier(spec) };
-        let revision = if is_unrevised(spec) { 0 } else { revision };
         let Position { is_detector, is_implied } = position;
         // An unrevised built-in method inside an implied parameter behaves as it always has.
         if !(is_implied && is_builtin && revision == 0) {

@@ -32,7 +32,8 @@ pub(super) fn in_blocks(
                 let (block, block_began) = (size.block(row, rows), Instant::now());
                 row = block.end;
                 work(block);
-                size.adapt(block_began.elapsed());
+                let took = block_began.elapsed();
+                size.adapt(took, took);
             }
         };
         py.detach(|| {

@@ -108,7 +108,8 @@ impl<L: DerefMut<Target = dyn Learner>> Driver<L> {
             _ => match learner.as_schedule_learner().filter(|_| calls.blocks_at_once) {
                 Some(learner) => {
                     let events = budget.as_mut().map_or(events, |budget| budget.at_random(events));
-                    let schedule = Schedule { events, rows, position: &position, classes: *classes };
+                    let schedule =
+                        Schedule { events, rows, position: &position, classes: *classes };
                     learner.play(schedule, answers);
                 }
                 None => self.run_as_calls(events, rows, position, answers),

@@ -35,6 +35,11 @@ impl<'a> Schedule<'a> {
     /// Announces each event to a learner and makes its call, and appends the answers.
     pub(crate) fn play(self, learner: &mut dyn Learner, answers: &mut Answers) {
         let calls = Calls { blocks_at_once: false, blocks_when_late: false, arrivals: true };
-        Driver::lent(learner, self.classes, calls).run(self.events, self.rows, self.position, answers);
+        Driver::lent(learner, self.classes, calls).run(
+            self.events,
+            self.rows,
+            self.position,
+            answers,
+        );
     }
 }

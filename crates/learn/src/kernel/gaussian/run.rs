@@ -32,12 +32,39 @@ impl Gaussians {
         rows: &[u16],
         scores: &mut [f64],
     ) -> usize {
-        if columns.is_empty() || self.zero_distances.is_some() || self.seen.iter().any(Class::has_own_weights) {
+        if columns.is_empty()
+            || self.zero_distances.is_some()
+            || self.seen.iter().any(Class::has_own_weights)
+        {
             return 0;
         }
         let is_whole = columns.len() == block.width();
         with_scratch(if is_whole { 0 } else { columns.len().next_multiple_of(LANES) }, |gathered| {
             step_run(&mut self.seen, counts, &Run { block, columns, rows }, gathered, scores)
+        })
+    }
+
+    /// Does [`accumulate`](Self::accumulate) for the listed `rows`, which must have no missing
+    /// value, and returns how many it took. It stops before a row whose class is new or has had a
+    /// missing value.
+    pub(crate) fn accumulate_run(&mut self, block: Block<'_>, rows: &[u16]) -> usize {
+        let classes = self.classes();
+        accumulate_run(&mut self.seen, classes, block, rows)
+    }
+}
+
+kernel! {
+    fn accumulate_run(simd, seen: &mut [Class], classes: usize, block: Block<'_>, rows: &[u16]) -> usize {
+        Shape::with(simd, block.width(), #[inline(always)] |shape| {
+            for (done, &at) in rows.iter().enumerate() {
+                let Row { features, label, weight } = block.row(at.into());
+                if weight > 0.0 {
+                    let class = place_of(seen, classes, label).map(|place| &mut seen[place]);
+                    let Some(class) = class.filter(|class| !class.has_own_weights()) else { return done };
+                    learn::learn_complete::<S, false>(class, shape.cut(features), weight, 1.0);
+                }
+            }
+            rows.len()
         })
     }
 }

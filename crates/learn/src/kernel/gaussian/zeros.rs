@@ -109,3 +109,42 @@ kernel! {
         vote::score_all(seen, row, Some(sparsity), scores)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::kernel::Gaussians;
+    use crate::random::Rng;
+
+    #[test]
+    fn skipping_zeros_gives_the_scores_of_a_plain_vote_and_survives_saving() {
+        let mut rng = Rng::new(1);
+        for (width, classes) in [(65, 8), (100, 11), (168, 24)] {
+            let (mut gaussians, counts) = (Gaussians::new(classes), vec![1.0; classes]);
+            let mut compared = 0;
+            for step in 0..60 * classes {
+                let is_on = [(); 24].map(|()| rng.chance(0.5));
+                let value = |at: usize| if is_on[at / 7] { rng.uniform() } else { 0.0 };
+                let mut row = Vec::from_iter((0..width).map(value));
+                if step % 300 == 299 {
+                    row[3] = f64::NAN;
+                }
+                let mut plain = gaussians.clone();
+                compared += usize::from(plain.zero_distances.take().is_some());
+                let saved = postcard::from_bytes(&postcard::to_stdvec(&gaussians).unwrap());
+                let [found, expected, restored] =
+                    [&gaussians, &plain, &saved.unwrap()].map(|one| {
+                        let mut scores = vec![0.0; classes];
+                        one.log_joints(&counts, &row, &mut scores);
+                        scores
+                    });
+                assert_eq!(found, restored);
+                for (found, expected) in found.into_iter().zip(expected) {
+                    let error = (found - expected).abs() / (1.0 + expected.abs());
+                    assert!(found == expected || error < 1e-12, "{found} and {expected}");
+                }
+                gaussians.learn(&row, rng.below(classes), 1.0, 1.0);
+            }
+            assert!(compared > 50 * classes);
+        }
+    }
+}

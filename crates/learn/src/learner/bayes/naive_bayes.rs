@@ -20,6 +20,7 @@ pub(crate) fn method() -> Method {
         "Naive Bayes: a normal density or smoothed frequencies for each feature and class.";
     Method::new("nb", summary, |setup| NaiveBayes::new(setup.schema))
         .deterministic()
+        .revision(1)
         .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.3, bytes: 40.0 }))
 }
 

@@ -62,6 +62,16 @@ impl Statistics {
         self.learn_nominal(row);
     }
 
+    /// Does [`accumulate`](Self::accumulate) for the listed `rows` of a block, whose features must
+    /// all be selected, numeric and present.
+    pub(crate) fn accumulate_run(&mut self, block: Block<'_>, mut rows: &[u16]) {
+        loop {
+            rows = &rows[self.numeric.accumulate_run(block, rows)..];
+            let Some(&at) = rows.split_off_first() else { return };
+            self.accumulate(block.row(at.into()));
+        }
+    }
+
     #[inline(always)]
     fn learn_nominal(&mut self, row: Row<'_>) {
         let Self { columns, nominal, .. } = self;

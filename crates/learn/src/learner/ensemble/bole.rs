@@ -23,6 +23,7 @@ pub(crate) fn method() -> Method {
     .reference("Barros, Santos and Gonçalves, 2016")
     .params(Members::params(10, BASE))
     .params([Param::positive("error_bound", 0.5, 1.0, help), generator::param()])
+    .revision(1)
     .footprint(|setup| Members::footprint(setup).times(1.5))
 }
 

@@ -24,6 +24,7 @@ pub(crate) fn method() -> Method {
     })
     .params([block_size_param()])
     .deterministic()
+    .revision(1)
     .footprint(|setup| {
         setup
             .per_cell(Footprint { nanoseconds: 0.5, bytes: 40.0 })

@@ -96,7 +96,8 @@ impl Learner for Leveraging {
             let sampled = self.weights.draw(weight);
             let wrong = self.ballots.cast(at, |scores| {
                 if self.detect_after && weight > 0.0 {
-                    return member.step_and_recheck(Row { features, label, weight: sampled }, scores);
+                    return member
+                        .step_and_recheck(Row { features, label, weight: sampled }, scores);
                 }
                 member.step(features, label, sampled, scores);
                 (Vote::Probabilities, predicted_class(scores) != label)

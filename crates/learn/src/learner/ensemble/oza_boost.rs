@@ -27,6 +27,7 @@ pub(crate) fn method() -> Method {
     .reference("Oza and Russell, 2001")
     .params(Members::params(10, "ht"))
     .params([Param::choice("unfit", &["skip", "stop"], help), generator::param()])
+    .revision(1)
     .footprint(|setup| Members::footprint(setup).times(1.5))
 }
 

@@ -37,6 +37,7 @@ pub(crate) fn method() -> Method {
         ])
         .params(tree_params(100, 0.01).into_iter().filter(|param| param.name != "split_points"))
         .votes_to_learn()
+        .revision(1)
         .footprint(|setup| {
             let tree = setup.per_cell(Footprint { nanoseconds: 2.0, bytes: 50.0 });
             tree.times(setup.spec.integer("size") as f64)

@@ -1,7 +1,9 @@
 //! Sums of votes, for a row and for a block. Both add in the members' order, so they give the same
 //! bits.
 
-use crate::kernel::{UnfinishedVotes, add_scaled, copy_short, normalise, normalise_rows, with_scratch};
+use crate::kernel::{
+    UnfinishedVotes, add_scaled, copy_short, normalise, normalise_rows, with_scratch,
+};
 use crate::learner::bayes::{Vote, vote_on_rows};
 use crate::{Block, parallel, predicted_class};
 
@@ -39,7 +41,11 @@ impl Ballots {
 
     /// Lets `step` write a member's unfinished vote, and passes on the rest of its result.
     #[inline]
-    pub(super) fn cast<R>(&mut self, member: usize, step: impl FnOnce(&mut [f64]) -> (Vote, R)) -> R {
+    pub(super) fn cast<R>(
+        &mut self,
+        member: usize,
+        step: impl FnOnce(&mut [f64]) -> (Vote, R),
+    ) -> R {
         let (form, rest) = step(&mut self.scores[member * self.classes..][..self.classes]);
         self.forms[member] = form;
         rest

@@ -97,7 +97,8 @@ impl WeightedMajority {
         with_scratch(sums.len(), |votes| {
             for (member, record) in self.members.0.iter_mut().zip(&self.records) {
                 member.step_block(run, votes);
-                for (sums, vote) in sums.chunks_exact_mut(classes).zip(votes.chunks_exact(classes)) {
+                for (sums, vote) in sums.chunks_exact_mut(classes).zip(votes.chunks_exact(classes))
+                {
                     add_hard_vote(sums, record.weight, vote);
                 }
             }
@@ -154,7 +155,8 @@ impl Learner for WeightedMajority {
             let rows = block.len().min(self.period - 1 - self.rows % self.period).min(LONGEST_RUN);
             let run = block.slice(0..rows.max(1));
             block = block.slice(run.len()..block.len());
-            let sums = probabilities.split_off_mut(..run.len() * classes).expect("one for each row");
+            let sums =
+                probabilities.split_off_mut(..run.len() * classes).expect("one for each row");
             if rows == 0 {
                 step_rows(self, run, sums);
             } else {

@@ -148,6 +148,26 @@ mod tests {
     }
 
     #[test]
+    fn abandoning_far_rows_of_a_wide_stream_loses_no_neighbour() {
+        let spec = "knn(k=3, window=300, scale=none)";
+        let mut knn = Registry::builtin().learner(spec, &Schema::numeric(60, 50), 1).unwrap();
+        let (mut rng, mut seen) = (Rng::new(1), Vec::<([f64; 60], usize)>::new());
+        for at in 0..700 {
+            // The rows go round three clusters, so the nearest are among both new and old rows.
+            let row = [(); 60].map(|()| f64::from(at / 70 % 3) + rng.uniform());
+            let distance =
+                |x: &[f64; 60]| x.iter().zip(row).map(|(a, b)| (a - b).powi(2)).sum::<f64>();
+            let mut window =
+                Vec::from_iter(seen.iter().rev().take(300).map(|(x, y)| (distance(x), *y)));
+            window.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let (label, mut vote) = (rng.below(50), [0.0; 50]);
+            knn.step(&row, label, 1.0, &mut vote);
+            assert!(window.iter().take(3).all(|&(_, class)| vote[class] > 0.3));
+            seen.push((row, label));
+        }
+    }
+
+    #[test]
     fn a_range_is_that_of_the_rows_now_in_the_window_and_two_categories_are_one_apart() {
         let schema =
             Schema::new([[Feature::Numeric; 3].as_slice(), &[Feature::Nominal(2)]].concat(), 5);

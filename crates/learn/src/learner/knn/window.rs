@@ -53,7 +53,9 @@ impl Window {
     fn select(&self, distances: &[f64], k: usize, bound: f64, nearest: &mut Neighbours) {
         const BATCH: usize = u64::BITS as usize;
         let rows = self.labels.len();
-        let age = |place: usize| if place < self.next { self.next - place } else { self.next + rows - place };
+        let age = |place: usize| {
+            if place < self.next { self.next - place } else { self.next + rows - place }
+        };
         let mut radius = bound.next_up();
         for (first, batch) in (0..).step_by(BATCH).zip(distances.chunks(BATCH)) {
             let mut candidates = within_radius(batch.as_chunks().0, radius);

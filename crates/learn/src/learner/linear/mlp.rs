@@ -21,6 +21,7 @@ pub(crate) fn method() -> Method {
         standardised::learner(setup, |width| Mlp::new(setup, width, ()))
     })
     .params(params())
+    .revision(1)
     .footprint(footprint)
 }
 

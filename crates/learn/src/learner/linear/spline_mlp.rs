@@ -23,8 +23,10 @@ pub(crate) fn method() -> Method {
     })
     .params([Param::integer("knots", 12, 2..=1000, knots)])
     .params(mlp::params())
+    .revision(1)
     .footprint(|setup| {
-        let curve = Footprint { nanoseconds: 0.15, bytes: 4.0 * setup.spec.integer("knots") as f64 };
+        let curve =
+            Footprint { nanoseconds: 0.15, bytes: 4.0 * setup.spec.integer("knots") as f64 };
         let curves =
             curve.in_grid(numeric_inputs(setup.schema).len(), setup.spec.integer("hidden"));
         [mlp::footprint(setup), curves].into_iter().sum()

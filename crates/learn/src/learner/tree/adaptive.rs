@@ -48,6 +48,7 @@ pub(crate) fn method() -> Method {
         ])
         .random_when(|spec| !generator::is_java(spec))
         .votes_to_learn()
+        .revision(1)
         .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.7, bytes: 40.0 }))
 }
 

@@ -12,16 +12,17 @@ use super::arena::{ROOT, Tree};
 use super::growth::FeatureSubset;
 use super::routes::{Route, SplitNode};
 use super::split::Rule;
+use crate::kernel::has_missing;
 use crate::learner::bayes::{IN_ORDER, Vote, vote_on_rows};
 use crate::{Block, Row};
 
 /// The number of rows that are partitioned together.
-const PIECE: usize = IN_ORDER.len();
+pub(super) const PIECE: usize = IN_ORDER.len();
 /// A node with fewer rows than this takes them faster one by one.
 const LEAST_RUN: usize = 4;
 
 /// Working space for the row indices of a split's two branches.
-type Sides = [[u16; PIECE]; 2];
+pub(super) type Sides = [[u16; PIECE]; 2];
 
 /// Votes on and learns every row of a block. The closure `step` does so for a single row, starting
 /// from the root.
@@ -72,28 +73,42 @@ pub(super) fn step_block(
     }
 }
 
-/// Trains a tree that is a single leaf on one run of rows from the start of a block, and returns
-/// the number of rows in the run.
-pub(super) fn step_root<X>(
+/// Tells whether every split in the tree sends every row of the block to one of two branches. That
+/// holds if all features are numeric and none is missing.
+pub(super) fn divides_in_two<X>(tree: &Tree<X>, block: Block<'_>) -> bool {
+    matches!(&tree.subset, FeatureSubset::Same(columns) if columns.nominal.is_empty())
+        && !has_missing(block.features())
+}
+
+/// Votes on and learns the first of `rows` at a leaf, or a run of them, and returns how many it
+/// took. It stops after a row that may make a split attempt due.
+pub(super) fn step_leaf<X>(
     tree: &mut Tree<X>,
-    block: Block<'_>,
-    probabilities: &mut [f64],
+    node: usize,
+    (block, rows): (Block<'_>, &[u16]),
+    scores: &mut [f64],
+    votes: &mut [Option<Vote>],
 ) -> usize {
-    let leaf = &mut tree.nodes[ROOT].leaf;
-    let mut votes = [None; PIECE];
-    let rows = &IN_ORDER[..block.len().min(PIECE)];
-    let run = leaf.step_run(&tree.growth, block, rows, probabilities, &mut votes);
-    let classes = leaf.counts.weights.len();
-    vote_on_rows(classes, &mut probabilities[..run * classes], |at, _| {
-        votes[at].expect("the run has voted")
+    let Tree { nodes, growth, subset, .. } = tree;
+    let leaf = &mut nodes[node].leaf;
+    if rows.len() >= LEAST_RUN
+        && let run @ 1.. = leaf.step_run(growth, block, rows, scores, votes)
+    {
+        return run;
+    }
+    let (at, classes) = (usize::from(rows[0]), leaf.counts.weights.len());
+    let (row, scores) = (block.row(at), &mut scores[at * classes..][..classes]);
+    votes[at] = Some(match row.weight > 0.0 {
+        true => leaf.step(growth, subset, row, scores, false).0,
+        false => leaf.vote(growth, row.features, scores),
     });
-    run
+    1
 }
 
 /// Moves the rows that take the first branch to the front, keeping the order on each side, and
 /// returns their number. It changes nothing and returns `None` unless the split has two branches
 /// and every row takes one of them.
-fn partition(
+pub(super) fn partition(
     split_node: SplitNode,
     block: Block<'_>,
     rows: &mut [u16],

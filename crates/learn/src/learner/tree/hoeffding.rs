@@ -53,6 +53,7 @@ pub(crate) fn method() -> Method {
     .params(tree_params(200, 1e-7))
     .deterministic()
     .votes_to_learn()
+    .revision(1)
     .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.5, bytes: 40.0 }))
 }
 
@@ -63,6 +64,7 @@ pub(crate) fn random_method() -> Method {
         .params(tree_params(200, 1e-7))
         .params([Param::integer("features", 0, 0..=1_000_000, help), generator::param()])
         .votes_to_learn()
+        .revision(1)
         .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.3, bytes: 10.0 }))
 }
 
@@ -121,7 +123,12 @@ impl<const RANDOM_SPLITS: bool> Hoeffding<RANDOM_SPLITS> {
 
     /// Votes on a row of any weight and learns it, and tells whether it is still misclassified.
     #[inline(always)]
-    fn recheck(tree: &mut Tree<()>, start: Waypoint, row: Row<'_>, scores: &mut [f64]) -> (Vote, bool) {
+    fn recheck(
+        tree: &mut Tree<()>,
+        start: Waypoint,
+        row: Row<'_>,
+        scores: &mut [f64],
+    ) -> (Vote, bool) {
         if row.weight <= 0.0 {
             let vote = tree.vote_from(start, row.features, scores);
             return (vote, vote.misses(scores, row.label));

@@ -35,9 +35,15 @@ impl Leaf {
         self.totals.majority
     }
 
-    /// Returns the sum of the class counts, up to rounding, without adding them up.
-    pub(super) fn running_total(&self) -> f64 {
-        self.totals.weight_at_attempt + self.totals.since_attempt
+    /// Returns a function that follows the sum of the class counts, up to rounding.
+    /// The function takes the weight of one row after another, and gives the sum before that row.
+    pub(super) fn running_totals(&self) -> impl FnMut(f64) -> f64 + use<> {
+        let LeafTotals { weight_at_attempt, mut since_attempt, .. } = self.totals;
+        move |weight| {
+            let total = weight_at_attempt + since_attempt;
+            since_attempt += weight;
+            total
+        }
     }
 
     #[inline]
@@ -95,6 +101,47 @@ impl Leaf {
         self.totals.since_attempt += row.weight;
     }
 
+    /// Does [`accumulate`](Self::accumulate) for the listed `rows` of a block.
+    pub(super) fn accumulate_run(&mut self, block: Block<'_>, rows: &[u16]) {
+        if let Some(statistics) = &mut self.statistics {
+            Arc::make_mut(statistics).accumulate_run(block, rows);
+        }
+        let (mut span, mut since_attempt) = (self.counts.span, self.totals.since_attempt);
+        let labelled = rows.iter().map(|&at| {
+            let (label, weight) = (block.labels()[usize::from(at)], block.weight(at.into()));
+            span = span.max((label + 1) * u32::from(weight > 0.0));
+            since_attempt += weight;
+            (label, weight)
+        });
+        match &mut self.counts.weights[..] {
+            // Two counts stay in registers, where no row waits for the last one's store.
+            [first, second] => {
+                (*first, *second) = labelled.fold((*first, *second), |sums, (label, weight)| {
+                    let own = weight * f64::from(label);
+                    (sums.0 + (weight - own), sums.1 + own)
+                });
+            }
+            weights => labelled.for_each(|(label, weight)| weights[label as usize] += weight),
+        }
+        (self.counts.span, self.totals.since_attempt) = (span, since_attempt);
+    }
+
+    /// Returns the listed `rows` of a block up to the first that may complete a `period`, if any.
+    #[inline]
+    pub(super) fn until_due<'a>(
+        &self,
+        period: f64,
+        block: Block<'_>,
+        rows: &'a [u16],
+    ) -> Option<&'a [u16]> {
+        let mut since_attempt = self.totals.since_attempt;
+        let last = rows.iter().position(|&at| {
+            since_attempt += block.weight(at.into());
+            may_be_due(since_attempt, period)
+        })?;
+        Some(&rows[..=last])
+    }
+
     /// Votes on a row and learns it. With `rescore`, it also returns naive Bayes' margin on the row
     /// after learning, if that is known without a second vote.
     #[inline(always)]
@@ -127,14 +174,9 @@ impl Leaf {
         scores: &mut [f64],
         votes: &mut [Option<Vote>],
     ) -> usize {
+        let rows = self.until_due(growth.grace_period, block, rows).unwrap_or(rows);
         let Self { counts: Counts { weights, span }, statistics, totals } = self;
         let Some(statistics) = statistics.as_mut().filter(|_| uses_bayes(growth)) else { return 0 };
-        let mut since_attempt = totals.since_attempt;
-        let last = rows.iter().position(|&at| {
-            since_attempt += block.weight(at.into());
-            may_be_due(since_attempt, growth.grace_period)
-        });
-        let rows = last.map_or(rows, |last| &rows[..=last]);
         with_scratch(weights.len(), |counts| {
             copy_short(weights, counts);
             Arc::make_mut(statistics).step_run(counts, block, rows, scores);

@@ -6,21 +6,22 @@
 //! candidate beats all its present splits by the Hoeffding bound. It drops its statistics and stops
 //! searching once a row can take `max_paths` paths through it.
 
+mod by_node;
 mod traversal;
 mod vote_sum;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use self::traversal::{OptionState, ReachedNode, ReachedNodes, Role, find_reached};
-use self::vote_sum::{VoteScale, VoteSum};
-use super::arena::{ROOT, Tree};
-use super::by_leaf;
+use self::vote_sum::{RowBallots, VoteScale};
+use super::arena::Tree;
 use super::leaf::Leaf;
 use super::routes::{Route, SplitNode};
 use super::search::{SplitCondition, SplitDecision, search};
 use super::split::Criterion;
 use super::tree_params;
-use super::variant::{TreeLearner, Variant, step_in_order};
+use super::variant::{TreeLearner, Variant};
 use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::{Block, Method, Param, Row, Setup};
@@ -40,6 +41,7 @@ pub(crate) fn method() -> Method {
         ])
         .deterministic()
         .votes_to_learn()
+        .revision(1)
         .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 1.0, bytes: 40.0 }))
 }
 
@@ -67,11 +69,11 @@ impl OptionTree {
         first.into_iter().chain(self.tree[node].extra.options.iter().copied())
     }
 
-    /// Votes and learns in one pass over the `reached` nodes. That is safe because no node's
-    /// learning changes the vote of a node that comes later in the pass.
+    /// Lets the `reached` nodes vote on a row and learn it, and then makes any split attempts that
+    /// are due. Children come before their parents in both.
     #[inline]
-    fn step(&mut self, row: Row<'_>, reached: &[ReachedNode], sum: &mut VoteSum<'_>) {
-        let mut has_split = false;
+    fn step(&mut self, row: Row<'_>, reached: &[ReachedNode], ballots: &mut RowBallots<'_>) {
+        let mut due = SmallVec::<[usize; 8]>::new();
         for &ReachedNode { node, role } in reached.iter().rev() {
             let node = node as usize;
             let tree = &mut self.tree;
@@ -80,7 +82,8 @@ impl OptionTree {
                 Role::Leaf => {
                     let Tree { nodes, subset, growth, .. } = tree;
                     let leaf = &mut nodes[node].leaf;
-                    sum.add(
+                    ballots.cast(
+                        node,
                         VoteScale::of(leaf, growth),
                         #[inline(always)]
                         |scores| leaf.step(growth, subset, row, scores, false).0,
@@ -88,21 +91,29 @@ impl OptionTree {
                 }
                 Role::EmptyBranch { parent } => {
                     let counts = &tree[parent as usize].leaf.counts;
-                    sum.add(VoteScale::PRIOR, |scores| counts.vote(scores));
+                    ballots.cast(node, VoteScale::PRIOR, |scores| counts.vote(scores));
                     tree.routes.set(node, Route::Leaf);
                     tree.nodes[node].leaf.learn(&mut tree.subset, row, 0);
                 }
             }
-            let leaf = &mut tree.nodes[node].leaf;
-            if leaf.statistics.is_some() && leaf.is_due(tree.growth.grace_period) {
-                has_split |= self.try_split(node);
+            if self.is_due(node) {
+                due.push(node);
             }
         }
-        // This comes after the loop, because a node that becomes full during a row still learns
-        // that row.
-        if has_split {
-            self.stop_searching_at_full_nodes();
+        if !due.is_empty() {
+            due.sort_unstable();
+            let splits = due.into_iter().rev().filter_map(|node| self.try_split(node)).count();
+            // This comes last, because a node that becomes full during a row still makes its attempt.
+            if splits > 0 {
+                self.stop_searching_at_full_nodes();
+            }
         }
+    }
+
+    #[inline]
+    fn is_due(&mut self, node: usize) -> bool {
+        let leaf = &mut self.tree.nodes[node].leaf;
+        leaf.statistics.is_some() && leaf.is_due(self.tree.growth.grace_period)
     }
 
     /// Drops the statistics of each node that has `max_paths` paths, so that it adds no more
@@ -115,9 +126,9 @@ impl OptionTree {
         }
     }
 
-    /// Tries to split a leaf, or to add an option to a split node, and returns whether it did.
+    /// Tries to split a leaf, or to add an option to a split node, and returns any new split.
     /// After that, some nodes may have reached `max_paths`.
-    fn try_split(&mut self, node: usize) -> bool {
+    fn try_split(&mut self, node: usize) -> Option<SplitNode> {
         let leaf = &self.tree[node].leaf;
         let growth = &self.tree.growth;
         let is_leaf = matches!(self.tree.routes.get(node), Route::Leaf);
@@ -130,9 +141,9 @@ impl OptionTree {
             SplitDecision::Split(split) => split,
             SplitDecision::NoCandidate if is_leaf => {
                 self.tree[node].leaf = Leaf::new(leaf.counts.clone());
-                return false;
+                return None;
             }
-            SplitDecision::NoCandidate | SplitDecision::Wait => return false,
+            SplitDecision::NoCandidate | SplitDecision::Wait => return None,
         };
         let split_node = self.tree.add_branches(split);
         for child in split_node.children() {
@@ -146,7 +157,7 @@ impl OptionTree {
             self.tree[node].extra.options.push(split_node);
             self.count_new_path(node);
         }
-        true
+        Some(split_node)
     }
 
     /// A new option has to beat each of the node's splits by the Hoeffding bound. A split's merit
@@ -201,17 +212,17 @@ impl Variant for OptionTree {
         let tree = &self.tree;
         let mut reached = ReachedNodes::new();
         let voters = find_reached(tree, features, &mut reached);
-        VoteSum::compute(voters, scores, |sum| {
-            for &ReachedNode { node, role } in reached.iter().rev() {
-                let leaf = &tree[node as usize].leaf;
+        RowBallots::count(voters, scores, |ballots| {
+            for &ReachedNode { node, role } in &reached {
+                let (node, leaf) = (node as usize, &tree[node as usize].leaf);
                 match role {
                     Role::Split => {}
-                    Role::Leaf => sum.add(VoteScale::of(leaf, &tree.growth), |scores| {
+                    Role::Leaf => ballots.cast(node, VoteScale::of(leaf, &tree.growth), |scores| {
                         leaf.vote(&tree.growth, features, scores)
                     }),
                     Role::EmptyBranch { parent } => {
                         let counts = &tree[parent as usize].leaf.counts;
-                        sum.add(VoteScale::PRIOR, |scores| counts.vote(scores));
+                        ballots.cast(node, VoteScale::PRIOR, |scores| counts.vote(scores));
                     }
                 }
             }
@@ -222,27 +233,11 @@ impl Variant for OptionTree {
     fn advance(&mut self, row: Row<'_>, scores: &mut [f64]) -> Vote {
         let mut reached = ReachedNodes::new();
         let voters = find_reached(&self.tree, row.features, &mut reached);
-        VoteSum::compute(voters, scores, |sum| self.step(row, &reached, sum))
+        RowBallots::count(voters, scores, |ballots| self.step(row, &reached, ballots))
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        // Until its first split the tree is a single leaf, and so can take rows in runs.
-        let classes = self.classes();
-        let mut done = 0;
-        while self.tree.nodes.len() == 1 && done < block.len() {
-            let rest = block.slice(done..block.len());
-            let scores = &mut probabilities[done * classes..];
-            match by_leaf::step_root(&mut self.tree, rest, scores) {
-                0 => break,
-                rows => done += rows,
-            }
-            if self.tree.nodes[ROOT].leaf.is_due(self.tree.growth.grace_period)
-                && self.try_split(ROOT)
-            {
-                self.stop_searching_at_full_nodes();
-            }
-        }
-        step_in_order(self, block.slice(done..block.len()), &mut probabilities[done * classes..]);
+        by_node::step_block(self, block, probabilities);
     }
 
     fn bytes(&self) -> usize {

@@ -174,7 +174,8 @@ impl Member {
     ) -> Vote {
         let sampled = Row { weight: self.weights.draw(row.weight), ..row };
         let (vote, still_wrong) = if settings.detect_after && row.weight > 0.0 {
-            let (vote, still_wrong) = self.tree.step_and_recheck_from(ahead[0].tree, sampled, scores);
+            let (vote, still_wrong) =
+                self.tree.step_and_recheck_from(ahead[0].tree, sampled, scores);
             (vote, Some(still_wrong))
         } else {
             (self.tree.step_from(ahead[0].tree, sampled, scores), None)

@@ -34,6 +34,7 @@ pub(crate) fn random_forest() -> Method {
     });
     with_params(method, "adwin(delta=0.01)", "adwin(delta=0.001)")
         .params([Param::choice("feature_draws", &["own", "shared"], draws)])
+        .revision(1)
         .reference("Gomes et al., 2017")
 }
 
@@ -55,10 +56,7 @@ pub(crate) fn random_patches() -> Method {
             Param::choice("unsampled", &["skipped", "monitored"], unsampled)
                 .previously("monitored"),
         ])
-        .revision(1)
-        .unrevised_when(|spec| {
-            [spec.choice("promoted"), spec.choice("unsampled")] == ["once", "monitored"]
-        })
+        .revision(2)
         .reference("Gomes, Read and Bifet, 2019")
 }
 
