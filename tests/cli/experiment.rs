@@ -192,9 +192,9 @@ fn the_reading_options_are_dataset_keys_that_give_what_the_flags_give() {
 #[test]
 fn a_methods_identity_keeps_its_value_so_that_later_releases_merge_with_this_one() {
     let sandbox = Sandbox::new();
-    sandbox.write("grid.toml", experiment("", &["sea(rows=9)"], &["nb"]));
+    sandbox.write("grid.toml", experiment("", &["sea(rows=9)"], &["majority"]));
     // The value is the SHA-256 of the method's identity as compact JSON with sorted keys.
-    let expected = "6b5d9840b0e8e152d05f1edc62c737b3951458a18fd9aee8a276d37e03f5c835";
+    let expected = "b608a932dfbf3cec13b88e7507a477475f20e867aca349ca0504a3fc14b1d490";
     assert_eq!(manifest(&sandbox, "grid.toml")["methods"][0]["identity"], expected);
 }
 

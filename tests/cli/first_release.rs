@@ -1,4 +1,4 @@
-//! A folder that the first release wrote keeps its jobs, and computing them again changes nothing.
+//! A folder that the first release wrote opens whole, and computing its jobs again changes no score.
 #![cfg(unix)]
 
 use crate::released::{self, column_as_released};
@@ -33,20 +33,26 @@ fn assert_same_tables(sandbox: &Sandbox, grid: &str, folder: &str, is_compared: 
 }
 
 #[test]
-fn no_stored_job_is_computed_again() {
+fn a_folder_opens_whole() {
     let sandbox = with_fixture();
-    for grid in GRIDS {
-        let ran = sandbox.smile(&["run", &format!("{grid}.toml"), "--out", "results"]);
-        ran.succeeds().says(" 0 to run");
-        assert_same_tables(&sandbox, grid, "results", |_| true);
-    }
+    sandbox.smile(&["report", "results"]).succeeds();
+    assert_same_tables(&sandbox, "grid", "results", |_| true);
 }
 
 #[test]
-fn the_same_grids_give_the_same_ids_and_scores() {
+fn no_job_of_an_unrevised_method_is_computed_again() {
     let sandbox = with_fixture();
-    let is_result =
-        |name: &str| !["cpu_seconds", "wall_seconds", "model_bytes", "version"].contains(&name);
+    sandbox.smile(&["run", "unrevised.toml", "--out", "unrevised"]).succeeds().says(" 0 to run");
+    assert_same_tables(&sandbox, "unrevised", "unrevised", |_| true);
+}
+
+#[test]
+fn the_same_grids_give_the_same_scores() {
+    let sandbox = with_fixture();
+    // The ids are new, as the rounding in naive Bayes and the trees has changed.
+    let is_result = |name: &str| {
+        !["job_id", "cpu_seconds", "wall_seconds", "model_bytes", "version"].contains(&name)
+    };
     for grid in GRIDS {
         sandbox.smile(&["run", &format!("{grid}.toml"), "--out", "fresh"]).succeeds();
         assert_same_tables(&sandbox, grid, "fresh", is_result);
@@ -57,22 +63,24 @@ fn the_same_grids_give_the_same_ids_and_scores() {
 fn its_jobs_have_nulls_for_the_later_metrics_until_the_experiment_asks_for_one() {
     let sandbox = with_fixture();
     let run = |top: &str| {
-        sandbox.write("asking.toml", format!("{top}\n{}", sandbox.read("late.toml")));
-        sandbox.smile(&["run", "asking.toml", "--out", "results"]).succeeds()
+        sandbox.write("asking.toml", format!("{top}\n{}", sandbox.read("unrevised.toml")));
+        sandbox.smile(&["run", "asking.toml", "--out", "unrevised"]).succeeds()
     };
     let nulls = |table: &str, name| {
-        let cells = column(&sandbox.table(&format!("results/{table}.parquet")), name);
+        let cells = column(&sandbox.table(&format!("unrevised/{table}.parquet")), name);
         cells.iter().map(|cell| cell.is_null()).reduce(|a, b| a && b)
     };
     run("metrics = ['kappa', 'accuracy']").says(" 0 to run");
     assert_eq!([nulls("runs", "auc"), nulls("curves", "window_brier")], [Some(true); 2]);
-    assert!(sandbox.table("results/confusion.parquet").is_empty());
-    let report = sandbox.smile(&["report", "results", "--metric", "auc"]).succeeds();
+    assert!(sandbox.table("unrevised/confusion.parquet").is_empty());
+    let report = sandbox.smile(&["report", "unrevised", "--metric", "auc"]).succeeds();
     report.prints("stored before the program measured AUC").prints("Labels arrive with a delay");
 
     run("metrics = ['auc']").says(" 0 already done");
     assert_eq!([nulls("runs", "auc"), nulls("curves", "window_brier")], [Some(false); 2]);
-    assert_same_tables(&sandbox, "late", "results", |name| ["job_id", "accuracy"].contains(&name));
+    assert_same_tables(&sandbox, "unrevised", "unrevised", |name| {
+        ["job_id", "accuracy"].contains(&name)
+    });
     run("metrics = ['auc', 'brier']").says(" 0 to run");
     run("metrics = ['alarm_f1']").says(" 0 to run");
     run("predictions = true").says(" 0 already done");

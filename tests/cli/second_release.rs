@@ -12,6 +12,7 @@ use crate::support::{Sandbox, column};
 
 const TABLES: [&str; 9] =
     ["runs", "curves", "confusion", "classes", "drifts", "alarms", "tuning", "ga", "traces/genes"];
+const COSTS: [&str; 4] = ["cpu_seconds", "wall_seconds", "model_bytes", "version"];
 
 fn with_fixture() -> Sandbox {
     let booster = "name = 'ozaboost(size=3)'\nspec = 'ozaboost(size=3, unfit=stop)'";
@@ -19,6 +20,7 @@ fn with_fixture() -> Sandbox {
     let edits = [
         ("grid.toml", "spec = \"ozaboost(size=3)\"", booster),
         ("grid.toml", "perceptron", "perceptron(scale=none)"),
+        ("predictions.toml", "{ spec = \"nb\" }, ", ""),
         ("predictions.toml", "spec = \"perceptron\"", perceptron),
     ];
     released::with_fixture("second-release", &edits)
@@ -27,7 +29,13 @@ fn with_fixture() -> Sandbox {
 /// Whether the second release's result still holds. It gave late labels to the wrong rows in two
 /// methods, and tuned on labels that had not arrived.
 fn is_unchanged(row: &Value) -> bool {
-    let changed = ["smile_max", "context(base=nb)", "ht (tuned grace_period, tuned leaf)"];
+    let changed = [
+        "smile_max",
+        "context",
+        "context(base=nb)",
+        "tuned",
+        "ht (tuned grace_period, tuned leaf)",
+    ];
     row["dataset"] == "drifting" || changed.iter().all(|method| row["method"] != *method)
 }
 
@@ -104,18 +112,20 @@ fn failed_and_outdated_jobs_and_numbered_names_are_still_shown() {
 }
 
 #[test]
-fn a_run_upgrades_the_manifest_and_computes_only_what_was_wrong() {
+fn a_run_upgrades_the_manifest_and_keeps_the_files_of_jobs_that_it_computes_anew() {
     let sandbox = with_fixture();
     let jobs_before = stored_files(&sandbox, "results").split_off(1);
     let private = ["/tmp/lab", "tamarisk-dune"];
     assert!(private.iter().all(|text| sandbox.read("results/manifest.json").contains(text)));
 
+    // Every method of this grid holds naive Bayes or a tree, whose rounding has changed.
     let grid = sandbox.path("grid.toml");
-    sandbox
-        .smile(&["run", grid.to_str().unwrap(), "--out", "results"])
-        .succeeds()
-        .says(" 8 to run");
-    assert_same_tables(&sandbox, "grid", "results", is_unchanged, &[]);
+    let ran = sandbox.smile(&["run", grid.to_str().unwrap(), "--out", "results"]);
+    ran.succeeds().says(" 51 to run");
+    let is_same = |row: &Value| is_unchanged(row) && row["method"] != "smile_max";
+    let rounded =
+        ["job_id", "auc", "brier", "log_loss", "window_auc", "window_brier", "window_log_loss"];
+    assert_same_tables(&sandbox, "grid", "results", is_same, &[&COSTS[..], &rounded].concat());
     let manifest = sandbox.read("results/manifest.json");
     assert!(manifest.contains("\"format_version\": 2") && manifest.contains("culex"));
     assert!(!manifest.contains("\"/") && private.iter().all(|text| !manifest.contains(text)));
@@ -123,20 +133,26 @@ fn a_run_upgrades_the_manifest_and_computes_only_what_was_wrong() {
     assert!(jobs_before.iter().all(|job| jobs.contains(job)));
 
     sandbox.smile(&["run", "predictions.toml", "--out", "results"]).succeeds().says(" 0 to run");
-    assert_same_tables(&sandbox, "predictions", "results", |_| true, &[]);
-    assert_eq!(sandbox.files("results/predictions").len(), 2);
+    assert_same_tables(&sandbox, "predictions", "results", |row| row["method"] != "nb", &[]);
+    assert_eq!(sandbox.files("results/predictions").len(), 1);
+}
+
+#[test]
+fn a_run_computes_only_what_was_wrong() {
+    let sandbox = with_fixture();
+    sandbox.smile(&["run", "unrevised.toml", "--out", "unrevised"]).succeeds().says(" 9 to run");
+    assert_same_tables(&sandbox, "unrevised", "unrevised", is_unchanged, &[]);
 }
 
 #[test]
 fn the_same_grid_gives_the_same_ids_and_scores() {
     let sandbox = with_fixture();
-    sandbox.smile(&["run", "grid.toml", "--out", "fresh"]).succeeds();
-    let costs = ["cpu_seconds", "wall_seconds", "model_bytes", "version"];
-    assert_same_tables(&sandbox, "grid", "fresh", is_unchanged, &costs);
+    sandbox.smile(&["run", "unrevised.toml", "--out", "fresh"]).succeeds();
+    assert_same_tables(&sandbox, "unrevised", "fresh", is_unchanged, &COSTS);
 
     // The release had no `mcc`, and its confusion matrices give the same bits as a fresh run.
-    sandbox.smile(&["report", "results"]).succeeds();
-    let [stored, fresh] = ["results", "fresh"].map(|folder| {
+    sandbox.smile(&["report", "unrevised"]).succeeds();
+    let [stored, fresh] = ["unrevised", "fresh"].map(|folder| {
         let runs = sandbox.table(&format!("{folder}/runs.parquet"));
         column(&Vec::from_iter(runs.into_iter().filter(is_unchanged)), "mcc")
     });
@@ -149,15 +165,15 @@ fn more_seeds_merge_with_it_unless_the_method_has_changed() {
     let sandbox = with_fixture();
     let dataset = "window = 200\nwarm_up = 40\nseeds = [3]\n\
                    datasets = [{ source = 'traps.csv', scale = 'minmax', delay = 10 }]";
-    let merge = |folder: &str, spec: &str| {
-        sandbox
-            .run(folder, format!("{dataset}\nmethods = [{{ spec = '{spec}' }}]"), &[])
-            .succeeds();
-        sandbox.smile(&["merge", "results", folder, "--out", "merged"])
+    let merge = |name: &str, spec: &str| {
+        let methods = format!("methods = [{{ name = '{name}', spec = '{spec}' }}]");
+        sandbox.run(name, format!("{dataset}\n{methods}"), &[]).succeeds();
+        sandbox.smile(&["merge", "unrevised", name, "--out", "merged"])
     };
-    merge("late", "smile_max").exits_with(2).says("the method `smile_max` has other code");
-    merge("bagging", "ob(size=2)").succeeds();
-    assert_same_tables(&sandbox, "grid", "merged", |row| row["seed"] != 3, &[]);
+    let late = merge("smile_max", "smile_max(pool=[softmax, no_change])");
+    late.exits_with(2).says("the method `smile_max` has other code");
+    merge("bagging", "ob(base=softmax, size=2)").succeeds();
+    assert_same_tables(&sandbox, "unrevised", "merged", |row| row["seed"] != 3, &[]);
     assert!(column(&sandbox.table("merged/runs.parquet"), "seed").contains(&3.into()));
 }
 

@@ -6,10 +6,10 @@ use std::io;
 use dyn_clone::DynClone;
 
 use super::{
-    ChunkLearner, Query, RowEvent, ScheduleLearner, Signal, StateReader, StateWriter, Trace,
+    ChunkLearner, Query, RowEvent, ScheduleLearner, Signal, StateReader, StateWriter, Trace, Vote,
+    predicted_class,
 };
 use crate::kernel::with_scratch;
-use crate::learner::bayes::Vote;
 use crate::{Block, Row};
 
 /// An online classifier. Derive `Clone`, and write [`predict`](Self::predict) and
@@ -179,18 +179,4 @@ pub(crate) fn still_errs<L: Learner + ?Sized>(learner: &L, row: Row<'_>, classes
         learner.predict(row.features, vote);
         predicted_class(vote) != row.label
     })
-}
-
-/// The most probable class. Ties go to the lowest, so no vote at all means class 0.
-///
-/// ```
-/// assert_eq!(smile_learn::predicted_class(&[0.2, 0.4, 0.4]), 1);
-/// ```
-#[inline]
-pub fn predicted_class(probabilities: &[f64]) -> usize {
-    let mut best = (0, f64::NEG_INFINITY);
-    for (class, &probability) in probabilities.iter().enumerate() {
-        best = std::hint::select_unpredictable(probability > best.1, (class, probability), best);
-    }
-    best.0
 }

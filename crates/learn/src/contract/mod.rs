@@ -11,6 +11,7 @@ mod learner;
 mod query;
 mod state;
 mod trace;
+mod votes;
 mod wrapper;
 
 #[cfg(test)]
@@ -21,10 +22,12 @@ pub use detector::{Detector, Signal, Window};
 pub use driver::{Answers, Driver, Grants, LabelBudget, RandomLabels};
 pub(crate) use driver::{Calls, Schedule, ScheduleLearner};
 pub use event::RowEvent;
-pub use learner::{Learner, predicted_class};
+pub use learner::Learner;
 pub(crate) use learner::{step_rows, still_errs};
 pub use query::Query;
 pub(crate) use state::save_with_serde;
 pub use state::{STATE_FORMAT, StateReader, StateWriter};
 pub use trace::{Trace, TraceColumn};
+pub use votes::predicted_class;
+pub(crate) use votes::{Margin, Vote, vote_on_rows};
 pub(crate) use wrapper::{Wrapped, Wrapper};

@@ -108,13 +108,13 @@ mod tests {
     #[test]
     fn a_new_parameter_counts_only_where_it_changes_the_behaviour() {
         let decay = Param::real("decay", 0.9, 0.0..=1.0, "").previously(1);
-        let base = Param::nested("base", "nb", "").previously("nb");
+        let base = Param::nested("base", "majority", "").previously("majority");
         let grown = || classifier("own").params([decay.clone(), base.clone()]);
         let before = identity([classifier("own")], "ob(base=own)");
         assert_eq!(identity([grown()], "ob(base=own(decay=1.0))"), before);
         assert_ne!(identity([grown()], "ob(base=own)"), before);
         assert_ne!(identity([grown()], "ob(base=own(decay=1, base=ht))"), before);
-        assert_ne!(identity([grown(), classifier("nb")], "ob(base=own(decay=1))"), before);
+        assert_ne!(identity([grown(), classifier("majority")], "ob(base=own(decay=1))"), before);
     }
 
     #[test]

@@ -66,6 +66,36 @@ fn blocks_steps_and_separate_calls_agree_and_predicting_changes_nothing() {
     }
 }
 
+/// Numeric streams with no missing value, which take faster paths than [`Sample::mixed`] does. The
+/// second is wide and sparse, and has many classes.
+fn complete_samples() -> [Sample; 2] {
+    let narrow = Sample::new(Schema::numeric(5, 2), 2 * ROWS, |rng, row, label, feature| {
+        0.4 * rng.normal() + 0.4 * f64::from((feature + row / 700) % 3 == label)
+    });
+    let sparse = Sample::new(Schema::numeric(75, 9), 300, |rng, row, label, feature| {
+        let is_on = (feature / 8 + row) % 3 == 0;
+        if is_on { rng.uniform() + f64::from(feature % 9 == label) } else { 0.0 }
+    });
+    [narrow.weighted(), sparse.weighted()]
+}
+
+#[test]
+fn on_complete_rows_blocks_agree_with_separate_calls_on_every_instruction_set() {
+    for sample in complete_samples() {
+        for spec in specs() {
+            let mut apart = sample.learner(spec, 1);
+            let mut expected = vec![0.0; sample.labels.len() * sample.schema.classes()];
+            let votes = expected.chunks_mut(sample.schema.classes());
+            for (row, vote) in sample.block().rows().zip(votes) {
+                apart.predict(row.features, vote);
+                apart.learn(row.features, row.label, row.weight);
+            }
+            let outcomes = with_each_instruction_set(|| sample.outcome(spec));
+            assert!(outcomes.iter().all(|outcome| *outcome == expected), "{spec}");
+        }
+    }
+}
+
 #[test]
 fn blocks_give_the_alarms_that_asking_after_each_row_does() {
     let sample = Sample::mixed(ROWS).weighted();

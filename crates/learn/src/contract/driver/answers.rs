@@ -1,7 +1,7 @@
 //! What a learner answers, row after row.
 
 use crate::contract::alarm::listen;
-use crate::{Block, Learner, Signal};
+use crate::{Block, Signal};
 
 /// What a learner answered for consecutive rows.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,17 +38,17 @@ impl Answers {
         (&mut self.probabilities[filled..], self.signals.as_mut())
     }
 
-    /// Steps a learner through a block, and appends its answers.
+    /// Appends the answers that a learner's `step_block` gives for a block.
     pub(super) fn add_block(
         &mut self,
-        learner: &mut dyn Learner,
         block: Block<'_>,
         classes: usize,
+        step_block: impl FnOnce(Block<'_>, &mut [f64]),
     ) {
         let (out, signals) = self.grow(block.len(), classes);
         match signals {
-            Some(signals) => signals.extend(listen(block, |block| learner.step_block(block, out))),
-            None => learner.step_block(block, out),
+            Some(signals) => signals.extend(listen(block, |block| step_block(block, out))),
+            None => step_block(block, out),
         }
     }
 }

@@ -39,9 +39,18 @@ impl Driver {
     }
 }
 
+impl Schedule<'_> {
+    /// Announces each event to a learner and makes its call, and appends the answers.
+    pub(crate) fn play(self, learner: &mut dyn Learner, answers: &mut Answers) {
+        let calls = Calls { blocks_at_once: false, blocks_when_late: false, arrivals: true };
+        let mut driver = Driver::lent(learner, self.classes, calls);
+        driver.run_as_calls(self.events, self.rows, self.position, answers);
+    }
+}
+
 impl<L: DerefMut<Target = dyn Learner>> Driver<L> {
     /// Drives a learner that may be under way, and so leaves its alarm untouched.
-    pub(super) fn lent(learner: L, classes: usize, calls: Calls) -> Self {
+    fn lent(learner: L, classes: usize, calls: Calls) -> Self {
         let late_block = LateBlock::default();
         Self { learner, classes, calls, has_detector: false, budget: None, late_block }
     }
@@ -99,7 +108,7 @@ impl<L: DerefMut<Target = dyn Learner>> Driver<L> {
         match events.first() {
             Some(&RowEvent::AtOnce(first)) if calls.blocks_at_once => {
                 let block = rows.slice(position(first)..position(first) + events.len());
-                answers.add_block(&mut **learner, block, *classes);
+                answers.add_block(block, *classes, |block, out| learner.step_block(block, out));
             }
             _ if calls.blocks_when_late => {
                 let events = budget.as_mut().map_or(events, |budget| budget.at_random(events));
@@ -147,7 +156,8 @@ impl<L: DerefMut<Target = dyn Learner>> Driver<L> {
     /// Learns rows whose predictions nobody wants.
     pub fn learn(&mut self, rows: Block<'_>) {
         if self.calls.blocks_when_late && rows.len() > 1 {
-            Answers::default().add_block(&mut *self.learner, rows, self.classes);
+            Answers::default()
+                .add_block(rows, self.classes, |block, out| self.learner.step_block(block, out));
         } else {
             for row in rows.rows() {
                 self.learner.learn(row.features, row.label, row.weight);

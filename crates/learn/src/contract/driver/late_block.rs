@@ -33,9 +33,11 @@ impl LateBlock {
                 continue;
             }
             self.answers.probabilities.clear();
-            self.answers.signals = answers.signals.as_ref().map(|_| Vec::new());
+            self.answers.signals = answers.blank().signals;
             let block = Block::new(&self.features, rows.width(), &self.labels);
-            self.answers.add_block(learner, block.with_weights(&self.weights), classes);
+            self.answers.add_block(block.with_weights(&self.weights), classes, |block, out| {
+                learner.step_block(block, out)
+            });
             self.append_predictions(classes, answers);
         }
     }

@@ -1,12 +1,12 @@
 //! A part of a schedule with late labels, which an ensemble can play for one member at a time.
 
-use super::{Answers, Calls, Driver};
-use crate::{Block, Learner, Row, RowEvent};
+use super::answers::Answers;
+use crate::{Block, Row, RowEvent};
 
 /// A learner that takes late labels faster than with a call for each event. It cannot ask for
 /// labels.
 pub trait ScheduleLearner {
-    /// Appends the answers that [`Schedule::play`] would.
+    /// Appends the answers that a call for each event would give.
     fn play(&mut self, schedule: Schedule<'_>, answers: &mut Answers);
 }
 
@@ -30,16 +30,5 @@ impl<'a> Schedule<'a> {
         let events;
         (events, self.events) = self.events.split_at(len);
         Self { events, ..*self }
-    }
-
-    /// Announces each event to a learner and makes its call, and appends the answers.
-    pub(crate) fn play(self, learner: &mut dyn Learner, answers: &mut Answers) {
-        let calls = Calls { blocks_at_once: false, blocks_when_late: false, arrivals: true };
-        Driver::lent(learner, self.classes, calls).run(
-            self.events,
-            self.rows,
-            self.position,
-            answers,
-        );
     }
 }

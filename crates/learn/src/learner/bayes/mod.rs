@@ -3,10 +3,8 @@
 mod columns;
 mod naive_bayes;
 mod statistics;
-mod votes;
 
 pub(super) use columns::Columns;
 pub(super) use naive_bayes::NaiveBayes;
 pub(crate) use naive_bayes::method;
 pub(super) use statistics::{IN_ORDER, Statistics};
-pub(crate) use votes::{Margin, Vote, vote_on_rows};

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Columns, IN_ORDER, Statistics, Vote, vote_on_rows};
-use crate::contract::save_with_serde;
+use super::{Columns, IN_ORDER, Statistics};
+use crate::contract::{Vote, save_with_serde, vote_on_rows};
 use crate::kernel::softmax;
 use crate::method::Footprint;
 use crate::{Block, Learner, Method, Row, Schema};

@@ -11,9 +11,9 @@ use std::sync::Arc;
 use super::bagging::{Resampler, lambda_param};
 use super::members::{Members, detect_param, detects_after, forward_to_members};
 use super::voting::{Ballots, sum_votes};
+use crate::contract::Vote;
 use crate::detector::ErrorMonitor;
 use crate::kernel::with_scratch;
-use crate::learner::bayes::Vote;
 use crate::learner::generator;
 use crate::{
     Learner, Method, Param, Row, Setup, Signal, StateReader, StateWriter, predicted_class,

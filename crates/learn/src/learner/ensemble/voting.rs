@@ -1,10 +1,10 @@
 //! Sums of votes, for a row and for a block. Both add in the members' order, so they give the same
 //! bits.
 
+use crate::contract::{Vote, vote_on_rows};
 use crate::kernel::{
     UnfinishedVotes, add_scaled, copy_short, normalise, normalise_rows, with_scratch,
 };
-use crate::learner::bayes::{Vote, vote_on_rows};
 use crate::{Block, parallel, predicted_class};
 
 /// Writes the normalised sum of what `vote` writes for each member.

@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 use self::ranges::Ranges;
 use self::window::Window;
 use super::linear::{Dense, Encoded, encoded_width};
+use crate::contract::Vote;
 use crate::kernel::{Moments, normalise};
-use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::{Method, Param, Row, Setup};
 

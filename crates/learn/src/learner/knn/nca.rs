@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::window::{Neighbours, Window};
 use super::{footprint, window_params};
+use crate::contract::Vote;
 use crate::kernel::{Moments, exp_each, normalise, with_scratch};
-use crate::learner::bayes::Vote;
 use crate::learner::linear::{Dense, Encoded};
 use crate::{Method, Param, Row, Setup};
 

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::softmax::output_steps;
 use super::{Dense, Encoded, encoded_width};
+use crate::contract::Vote;
 use crate::kernel::{add_scaled, ln_each, softmax, with_scratch};
-use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::{Method, Param, Row, Setup};
 

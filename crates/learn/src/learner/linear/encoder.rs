@@ -4,9 +4,8 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::contract::save_with_serde;
+use crate::contract::{Vote, save_with_serde, vote_on_rows};
 use crate::kernel::{add_scaled, has_missing, with_scratch};
-use crate::learner::bayes::{Vote, vote_on_rows};
 use crate::{Block, Feature, Learner, Row, Schema};
 
 /// A model whose inputs are all numeric and never missing. It learns only rows of positive weight.

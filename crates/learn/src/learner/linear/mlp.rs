@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::softmax::{descent_params, output_steps};
 use super::{Dense, encoded_width, standardised};
+use crate::contract::Vote;
 use crate::kernel::{Curves, Matrix, Network, Pass, PassShape, softmax, with_scratch};
-use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::random::Rng;
 use crate::{Method, Param, Row, Setup};

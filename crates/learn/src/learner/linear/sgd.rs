@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::auto_scaled::{self, AutoScaled};
 use super::{Dense, Encoded, encoded_width};
+use crate::contract::Vote;
 use crate::kernel::{Loss, Matrix, normalise, sigmoid_each, softmax};
-use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::{Method, Param, Row, Setup, Spec};
 

@@ -7,8 +7,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Dense, encoded_width, standardised};
+use crate::contract::Vote;
 use crate::kernel::{Matrix, softmax, with_scratch};
-use crate::learner::bayes::Vote;
 use crate::method::Footprint;
 use crate::{Method, Param, Row};
 

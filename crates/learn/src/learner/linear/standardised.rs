@@ -4,8 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Dense, Encoded};
+use crate::contract::Vote;
 use crate::kernel::{Moments, with_scratch};
-use crate::learner::bayes::Vote;
 use crate::{Param, Row, Setup};
 
 #[derive(Clone, Serialize, Deserialize)]

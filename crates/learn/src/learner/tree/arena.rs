@@ -10,8 +10,9 @@ use super::leaf::Leaf;
 use super::routes::{Route, Routes, SplitNode};
 use super::search::{SplitCondition, SplitDecision, search};
 use super::split::Split;
+use crate::contract::Vote;
 use crate::kernel::prefetch;
-use crate::learner::bayes::{Statistics, Vote};
+use crate::learner::bayes::Statistics;
 use crate::{Block, Row, Setup, interrupt};
 
 pub(super) const ROOT: usize = 0;

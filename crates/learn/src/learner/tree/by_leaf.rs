@@ -12,8 +12,9 @@ use super::arena::{ROOT, Tree};
 use super::growth::FeatureSubset;
 use super::routes::{Route, SplitNode};
 use super::split::Rule;
+use crate::contract::{Vote, vote_on_rows};
 use crate::kernel::has_missing;
-use crate::learner::bayes::{IN_ORDER, Vote, vote_on_rows};
+use crate::learner::bayes::IN_ORDER;
 use crate::{Block, Row};
 
 /// The number of rows that are partitioned together.

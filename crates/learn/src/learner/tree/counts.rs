@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use smallvec::{SmallVec, smallvec};
 
+use crate::contract::Vote;
 use crate::kernel::copy_short;
-use crate::learner::bayes::Vote;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Counts {

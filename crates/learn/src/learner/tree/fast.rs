@@ -15,7 +15,8 @@ use super::routes::{Route, SplitNode};
 use super::search::{SplitCondition, SplitDecision, feature_merit, search};
 use super::tree_params;
 use super::variant::{TreeLearner, Variant, step_in_order};
-use crate::learner::bayes::{IN_ORDER, Vote, vote_on_rows};
+use crate::contract::{Vote, vote_on_rows};
+use crate::learner::bayes::IN_ORDER;
 use crate::method::Footprint;
 use crate::{Block, Method, Param, Row, Setup};
 

@@ -9,8 +9,9 @@ use triomphe::Arc;
 use super::counts::Counts;
 use super::growth::{FeatureSubset, Growth, LeafVote};
 use super::totals::{LeafTotals, LeafUpdater};
+use crate::contract::{Margin, Vote};
 use crate::kernel::{copy_short, with_class_count, with_scratch};
-use crate::learner::bayes::{Margin, Statistics, Vote};
+use crate::learner::bayes::Statistics;
 use crate::{Block, Row, predicted_class};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

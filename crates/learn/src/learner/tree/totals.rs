@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::counts::Counts;
 use super::growth::{Growth, LeafVote};
+use crate::contract::{Margin, Vote};
 use crate::kernel::copy_short;
-use crate::learner::bayes::{Margin, Vote};
 use crate::{Row, predicted_class};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -6,8 +6,8 @@ use std::io;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::contract::{Vote, vote_on_rows};
 use crate::kernel::with_scratch;
-use crate::learner::bayes::{Vote, vote_on_rows};
 use crate::{Block, Learner, Row, Signal, StateReader, StateWriter};
 
 pub(crate) trait Variant:

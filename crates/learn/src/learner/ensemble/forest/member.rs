@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::contract::{Vote, vote_on_rows};
 use crate::detector::ErrorMonitor;
 use crate::kernel::with_scratch;
-use crate::learner::bayes::{Vote, vote_on_rows};
 use crate::learner::ensemble::bagging::Resampler;
 use crate::learner::ensemble::members::detects_after;
 use crate::learner::tree::{FeatureSubset, Growth, HoeffdingTree, ROWS_TOGETHER, Waypoint};

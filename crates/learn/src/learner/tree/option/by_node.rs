@@ -8,29 +8,20 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::OptionTree;
+use super::growth::OptionTree;
 use super::vote_sum::{Ballot, Tally, VoteScale, add_up};
 use crate::Block;
+use crate::contract::{Vote, vote_on_rows};
 use crate::kernel::{copy_short, with_class_count};
-use crate::learner::bayes::{IN_ORDER, Vote, vote_on_rows};
+use crate::learner::bayes::IN_ORDER;
 use crate::learner::tree::arena::ROOT;
 use crate::learner::tree::by_leaf::{self, PIECE, Sides};
 use crate::learner::tree::routes::{Route, SplitNode};
-use crate::learner::tree::variant::{Variant, step_in_order};
 
-/// The most scores that a piece has for each leaf that its rows reach.
-const PIECE_SCORES: usize = 1 << 13;
-
-pub(super) fn step_block(model: &mut OptionTree, block: Block<'_>, probabilities: &mut [f64]) {
-    let classes = model.classes();
-    let rows = (PIECE_SCORES / classes).clamp(16, PIECE);
-    for (piece, scores) in block.pieces(rows).zip(probabilities.chunks_mut(rows * classes)) {
-        if by_leaf::divides_in_two(&model.tree, piece) {
-            Pass::new(model, piece, scores).run();
-        } else {
-            step_in_order(model, piece, scores);
-        }
-    }
+/// Votes on and learns up to [`PIECE`] rows, which every split must
+/// [divide in two](by_leaf::divides_in_two).
+pub(super) fn step_piece(model: &mut OptionTree, piece: Block<'_>, scores: &mut [f64]) {
+    Pass::new(model, piece, scores).run();
 }
 
 /// One piece's way through the tree.
@@ -92,7 +83,7 @@ impl<'a> Pass<'a> {
         let order = self.runs.iter().flat_map(|(_, run)| run.clone());
         let mut tallies = vec![Tally::EMPTY; self.piece.len()];
         add_up(&self.ballots, &mut self.ballot_scores, order, &mut tallies, self.scores);
-        vote_on_rows(self.model.classes(), self.scores, |at, _| tallies[at].form);
+        vote_on_rows(self.model.tree.classes(), self.scores, |at, _| tallies[at].form);
     }
 
     /// Sends the rows of the reached nodes, from the one at `first` on, down to the leaves.

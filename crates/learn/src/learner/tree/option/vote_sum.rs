@@ -7,8 +7,8 @@
 
 use smallvec::SmallVec;
 
+use crate::contract::Vote;
 use crate::kernel::{copy_short, exp_each, ln_each, with_class_count, with_scratch};
-use crate::learner::bayes::Vote;
 use crate::learner::tree::growth::{Growth, LeafVote};
 use crate::learner::tree::leaf::Leaf;
 

@@ -5,7 +5,20 @@
 
 use crate::interrupt;
 use crate::kernel::{UnfinishedVotes, normalise, softmax, with_scratch};
-use crate::predicted_class;
+
+/// The most probable class. Ties go to the lowest, so no vote at all means class 0.
+///
+/// ```
+/// assert_eq!(smile_learn::predicted_class(&[0.2, 0.4, 0.4]), 1);
+/// ```
+#[inline]
+pub fn predicted_class(probabilities: &[f64]) -> usize {
+    let mut best = (0, f64::NEG_INFINITY);
+    for (class, &probability) in probabilities.iter().enumerate() {
+        best = std::hint::select_unpredictable(probability > best.1, (class, probability), best);
+    }
+    best.0
+}
 
 /// The form of the scores that a learner has written to the caller's buffer.
 #[derive(Clone, Copy, PartialEq)]
