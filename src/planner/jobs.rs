@@ -16,6 +16,9 @@ use crate::plan::{Job, JobId, JobKey, PlannedDataset, PlannedFeature, VariedStre
 use crate::stream::{Metadata, Source};
 use crate::{Error, Observer, Spec};
 
+/// The time that the metrics take for each row and class.
+const SCORING_NANOSECONDS: f64 = 20.0;
+
 impl Grid<'_> {
     /// Reads the datasets, which must be on this machine, and completes the plan.
     pub(crate) fn plan_jobs(
@@ -129,7 +132,8 @@ impl Grid<'_> {
         let Stream { schema, metadata, .. } = self.streams.first(dataset);
         let specs = self.methods[method].specs();
         let per_row = Vec::from_iter(specs.map(|it| self.registry.methods.footprint(it, schema)));
-        let times = per_row.iter().map(|row| row.nanoseconds);
+        let scoring = SCORING_NANOSECONDS * schema.classes() as f64;
+        let times = per_row.iter().map(|row| row.nanoseconds + scoring);
         let mut nanoseconds = times.clone().fold(0.0, f64::max) * metadata.rows as f64;
         if self.plan.methods[method].tuned_by.is_some() {
             nanoseconds += times.sum::<f64>() * self.datasets[dataset].protocol.warm_up as f64;

@@ -21,6 +21,11 @@ impl Footprint {
         Self { bytes: self.bytes + 8.0 * rows as f64 * (width + 2) as f64, ..self }
     }
 
+    /// Adds a time for each row that the stream's shape does not change, such as a descent.
+    pub(crate) fn plus(self, nanoseconds: f64) -> Self {
+        Self { nanoseconds: self.nanoseconds + nanoseconds, ..self }
+    }
+
     pub(crate) fn times(self, copies: f64) -> Self {
         Self { nanoseconds: self.nanoseconds * copies, bytes: self.bytes * copies }
     }

@@ -47,10 +47,13 @@ impl Setup<'_> {
         self.factory.footprint(spec, schema)
     }
 
-    /// The cost of a model with one such cell for each feature and class.
+    /// The cost of a model with one such cell for each feature and class. Learning a row in one
+    /// class takes as long as a vote in four.
     #[doc(hidden)]
     pub fn per_cell(&self, cell: Footprint) -> Footprint {
-        self.per_input(self.schema.width(), cell)
+        let (width, classes) = (self.schema.width(), self.schema.classes());
+        let nanoseconds = 25.0 + cell.nanoseconds * (width * (classes + 4)) as f64;
+        Footprint { nanoseconds, ..self.per_input(width, cell) }
     }
 
     pub(crate) fn per_input(&self, inputs: usize, cell: Footprint) -> Footprint {

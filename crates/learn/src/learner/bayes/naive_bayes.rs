@@ -21,7 +21,7 @@ pub(crate) fn method() -> Method {
     Method::new("nb", summary, |setup| NaiveBayes::new(setup.schema))
         .deterministic()
         .revision(1)
-        .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.3, bytes: 40.0 }))
+        .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.15, bytes: 40.0 }))
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -62,7 +62,8 @@ pub(crate) fn method() -> Method {
         .deterministic()
         .footprint(|setup| {
             setup
-                .per_cell(Footprint { nanoseconds: 30.0, bytes: 1000.0 })
+                .per_cell(Footprint { nanoseconds: 8.0, bytes: 1000.0 })
+                .plus(400.0)
                 .holding(3 * setup.spec.integer("max_window"), setup.schema.width())
         })
 }

@@ -27,7 +27,8 @@ pub(crate) fn method() -> Method {
     .revision(1)
     .footprint(|setup| {
         setup
-            .per_cell(Footprint { nanoseconds: 0.5, bytes: 40.0 })
+            .per_cell(Footprint { nanoseconds: 0.2, bytes: 40.0 })
+            .plus(50.0)
             .holding(setup.spec.integer("block_size"), setup.schema.width())
     })
 }

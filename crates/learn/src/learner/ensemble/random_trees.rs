@@ -39,7 +39,7 @@ pub(crate) fn method() -> Method {
         .votes_to_learn()
         .revision(1)
         .footprint(|setup| {
-            let tree = setup.per_cell(Footprint { nanoseconds: 2.0, bytes: 50.0 });
+            let tree = setup.per_cell(Footprint { nanoseconds: 0.6, bytes: 50.0 }).plus(150.0);
             tree.times(setup.spec.integer("size") as f64)
         })
 }

@@ -49,7 +49,7 @@ pub(crate) fn method() -> Method {
         .random_when(|spec| !generator::is_java(spec))
         .votes_to_learn()
         .revision(1)
-        .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.7, bytes: 40.0 }))
+        .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.2, bytes: 40.0 }).plus(80.0))
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -30,7 +30,7 @@ pub(crate) fn method() -> Method {
         .deterministic()
         .votes_to_learn()
         .revision(1)
-        .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 1.5, bytes: 40.0 }))
+        .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.2, bytes: 40.0 }).plus(50.0))
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

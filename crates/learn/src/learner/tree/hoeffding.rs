@@ -54,7 +54,7 @@ pub(crate) fn method() -> Method {
     .deterministic()
     .votes_to_learn()
     .revision(1)
-    .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.5, bytes: 40.0 }))
+    .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.15, bytes: 40.0 }).plus(20.0))
 }
 
 pub(crate) fn random_method() -> Method {
@@ -65,7 +65,7 @@ pub(crate) fn random_method() -> Method {
         .params([Param::integer("features", 0, 0..=1_000_000, help), generator::param()])
         .votes_to_learn()
         .revision(1)
-        .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.3, bytes: 10.0 }))
+        .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.1, bytes: 10.0 }))
 }
 
 fn random_tree(setup: &Setup<'_>) -> HoeffdingTree {

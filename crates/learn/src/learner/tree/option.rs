@@ -44,7 +44,7 @@ pub(crate) fn method() -> Method {
         .deterministic()
         .votes_to_learn()
         .revision(1)
-        .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 1.0, bytes: 40.0 }))
+        .footprint(|setup| setup.per_cell(Footprint { nanoseconds: 0.2, bytes: 40.0 }).plus(80.0))
 }
 
 impl OptionTree {

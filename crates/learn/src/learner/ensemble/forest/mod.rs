@@ -78,7 +78,8 @@ fn with_params(method: Method, warning: &str, drift: &str) -> Method {
         .votes_to_learn()
         .footprint(|setup| {
             setup
-                .per_cell(Footprint { nanoseconds: 2.0, bytes: 50.0 })
+                .per_cell(Footprint { nanoseconds: 0.45, bytes: 50.0 })
+                .plus(180.0)
                 .times(setup.spec.integer("size") as f64)
         })
 }
