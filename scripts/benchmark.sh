@@ -3,9 +3,9 @@
 #
 #   scripts/benchmark.sh                                  everything
 #   scripts/benchmark.sh peers --methods ht nb            one part (peers, whole_cost, scaling, reading,
-#                                                         memory, python_package, parts, estimators or
-#                                                         protocols)
-#   scripts/benchmark.sh releases OLD-SMILE               this build against an earlier one
+#                                                         memory, python_package, parts, estimators,
+#                                                         protocols or shapes)
+#   scripts/benchmark.sh releases OLD-SMILE               this build against the last release's
 #
 # It needs Python 3.11 or later, a JDK, and SMILE_DATA_DIR naming a folder with the files that
 # benchmark/reading.py lists.
@@ -24,6 +24,6 @@ export SMILE=$root/target/release/smile
 if [ $# -gt 0 ]; then
     exec "$venv/bin/python" "$root/scripts/benchmark/$1.py" "${@:2}"
 fi
-for part in peers whole_cost scaling reading memory python_package parts estimators protocols; do
+for part in peers whole_cost scaling reading memory python_package parts estimators protocols shapes; do
     "$venv/bin/python" "$root/scripts/benchmark/$part.py"
 done

@@ -17,6 +17,11 @@ FIXTURES = Path(__file__).with_name("fixtures")
 PICKLES = [path.name for path in FIXTURES.glob("*.pickle.xz")]
 
 
+def rounded(votes):
+    """An earlier release's votes, up to the rounding of the networks' single precision."""
+    return [pytest.approx(vote, abs=1e-5, rel=0) for vote in votes]
+
+
 def go_on(model, X, y):
     if isinstance(model, sb.Classifier):
         return model.test_then_train(np.array(X), y).tolist()
@@ -44,7 +49,8 @@ def test_the_pickles_of_each_release_go_on_as_they_did_then(file):
     assert len(stored["models"]) > 25
     for pickled, expected in stored["models"]:
         model = pickle.loads(pickled)
-        assert go_on(model, stored["X"], stored["y"])[::10] == expected, model
+        found = go_on(model, stored["X"], stored["y"])[::10]
+        assert found == rounded(expected), model
 
 
 def test_pickled_parts_go_on_as_they_did_then():
@@ -55,7 +61,8 @@ def test_pickled_parts_go_on_as_they_did_then():
     pool.learn_many(stored["X"], stored["y"])
     for label in stored["y"]:
         detectors.update([label] * len(detectors))
-    assert (pool.predict(stored["X"][-1]).tolist(), detectors.mean.tolist()) == (votes, means)
+    assert pool.predict(stored["X"][-1]).tolist() == rounded(votes)
+    assert detectors.mean.tolist() == means
 
 
 def test_a_pickle_of_format_1_keeps_its_defaults_and_rules_when_it_is_built_anew():
@@ -64,13 +71,14 @@ def test_a_pickle_of_format_1_keeps_its_defaults_and_rules_when_it_is_built_anew
         model = pickle.loads(pickle.dumps(pickle.loads(pickled)))
         for x, y, w in stored["rows"]:
             model.learn_one(x, y, w)
-        assert [model.predict_proba_one(x) for x, _, _ in stored["rows"][::20]] == expected, model
+        found = [model.predict_proba_one(x) for x, _, _ in stored["rows"][::20]]
+        assert found == rounded(expected), model
 
     pickled, expected = stored["scikit-learn"]
     model, frame = pickle.loads(pickled), pd.DataFrame([x for x, _, _ in stored["rows"]])
     known = frame.loc[frame["c"] != "z", ["a", "c"]]
     model.partial_fit(known, known["a"] > 0, sample_weight=np.full(len(known), 0.1))
-    assert model.predict_proba(known).tolist() == expected
+    assert model.predict_proba(known).tolist() == rounded(expected)
     with pytest.raises(ValueError, match="the category 'z'"):
         model.partial_fit(frame[["a", "c"]], frame["a"] > 0)
 

@@ -244,6 +244,8 @@ def test_there_is_no_former_digest_where_it_has_not_changed():
 def test_the_jobs_that_the_second_release_stored_for_a_plugin_are_not_computed_again():
     shutil.copytree(Path(__file__).parent / "fixtures/plugin", "project")
     stored = jobs(pd.read_parquet("project/runs.parquet"))
-    assert " 0 to run" in smile("run", "project/grid.toml", "--out", "project/results").stderr
+    # One job holds `nb`, whose revision has been raised since.
+    log = smile("run", "project/grid.toml", "--out", "project/results").stderr
+    assert " 1 to run" in log and "[1/1] reset(base=nb" in log
     now = jobs(sb.load("project/results").runs)
     assert [job[1:] for job in now] == [job[1:] for job in stored]

@@ -1,60 +1,93 @@
-"""Times this build and an earlier one in turn, and checks that they score the same."""
+"""Times this build and the last release's in turn, with and without AVX-512. Linux only."""
 
 import argparse
 import json
 import os
 import statistics
+import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import SMILE, print_heading, print_row, smile
+from harness import SMILE, print_heading, print_row
 
 STREAMS = ["insects-gradual.csv", "electricity.csv", "gas.csv", "nomao.arff"]
-METHODS = ["smile_ga", "arf", "srp", "smile", "smile_plus", "ob", "ht", "hat"]
-# These specs give today's methods the first release's defaults.
-EQUAL_SETTINGS = {"srp": "srp(detect=before, promoted=once, unsampled=monitored)"}
+MANY_CLASSES = "rbf(rows={}, features=33, classes=24)"
+SUITE = ["led-a", "sea-a", "agr-a", "rbf-m", "hyper"]
+ONE_THREAD = ("--threads", "1")
+SCALED = (*ONE_THREAD, "--scale", "minmax")
+# The last release's plain `arf` has another default.
+FOREST = "arf(feature_draws=own)"
+
+
+@dataclass(frozen=True)
+class Work:
+    spec: str
+    source: str
+    flags: tuple[str, ...]
+    # A key of the command's JSON, or `process_seconds` for the whole command.
+    clock: str = "cpu_seconds"
 
 
 @dataclass(frozen=True)
 class Run:
-    cpu_seconds: float
-    correct: int
+    seconds: float
+    peak_bytes: int
+    accuracy: float
 
 
-def run(program: str, stream: Path, spec: str) -> Run:
-    options = ["--threads", 1, "--json"]
-    found = json.loads(smile("eval", stream, "-m", spec, *options, program=program))
-    return Run(found["cpu_seconds"], found["correct"])
+def all_work() -> list[Work]:
+    real = [str(Path(os.environ["SMILE_DATA_DIR"]) / name) for name in STREAMS]
+    late = ("--threads", "2", "--delay", "1000")
+    return [
+        *(Work("smile_ga", MANY_CLASSES.format(rows), SCALED) for rows in [20_000, 100_000]),
+        *(Work("smile_ga", stream, SCALED) for stream in real),
+        *(Work(spec, stream, ONE_THREAD) for spec in [FOREST, "srp"] for stream in SUITE),
+        *(Work("smile_max", stream, ONE_THREAD) for stream in real),
+        *(Work("smile_max", stream, late, "wall_seconds") for stream in real),
+        Work("ht", MANY_CLASSES.format(300_000), ("--threads", "2"), "process_seconds"),
+    ]
 
 
-def gain(stream: Path, spec: str, options: argparse.Namespace) -> float:
-    """The median speed-up over pairs of runs. A pair's two runs meet about the same noise."""
-    gains: list[float] = []
+def run(program: str, work: Work, variables: dict[str, str]) -> Run:
+    command = [program, "eval", work.source, "-m", work.spec, "--json", *work.flags]
+    start, quiet, env = time.perf_counter(), subprocess.DEVNULL, os.environ | variables
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=quiet, env=env) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if status != 0 or process.stdout is None:
+            raise SystemExit(f"{' '.join(command)} failed")
+        found = json.load(process.stdout) | {"process_seconds": seconds}
+    return Run(found[work.clock], 1024 * usage.ru_maxrss, found["accuracy"])
+
+
+def pairs(work: Work, options: argparse.Namespace, **variables: str) -> list[tuple[Run, Run]]:
+    """Runs the two builds in turn, so that a pair's runs meet about the same noise."""
+    found: list[tuple[Run, Run]] = []
     start = time.perf_counter()
-    while len(gains) < options.pairs or time.perf_counter() - start < options.seconds:
-        earlier = run(options.earlier, stream, spec)
-        present = run(SMILE, stream, EQUAL_SETTINGS.get(spec, spec))
-        if earlier.correct != present.correct:
-            raise SystemExit(f"the two builds score `{spec}` differently on {stream.name}")
-        gains.append(earlier.cpu_seconds / present.cpu_seconds)
-    return statistics.median(gains)
+    while not found or time.perf_counter() - start < options.seconds:
+        found.append((run(options.earlier, work, variables), run(SMILE, work, variables)))
+    return found
+
+
+def gain(runs: list[tuple[Run, Run]]) -> str:
+    return f"{statistics.median(then.seconds / now.seconds for then, now in runs):.2f}×"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("earlier", help="the `smile` program of the first release")
-    parser.add_argument("--streams", nargs="+", default=STREAMS, help="files in SMILE_DATA_DIR")
-    parser.add_argument("--methods", nargs="+", default=METHODS, metavar="SPEC")
-    parser.add_argument("--pairs", type=int, default=5, help="the least number of pairs of runs")
+    parser.add_argument("earlier", help="the `smile` program of the last release")
     parser.add_argument("--seconds", type=float, default=3.0, help="the least time for a cell")
     options = parser.parse_args()
-    streams = [Path(os.environ["SMILE_DATA_DIR"]) / name for name in options.streams]
-    print_heading("Method", *(stream.stem for stream in streams), "Geometric mean")
-    for spec in options.methods:
-        gains = [gain(stream, spec, options) for stream in streams]
-        cells = (f"{one:.2f}" for one in [*gains, statistics.geometric_mean(gains)])
-        print_row([f"`{spec}`", *cells])
+    gains = ["Gain", "With AVX2 alone"]
+    print_heading("Method", "Stream", "Flags", "Time", *gains, "Peak memory", "Accuracy")
+    for work in all_work():
+        widest, narrow = pairs(work, options), pairs(work, options, SMILE_NO_AVX512="1")
+        then, now = widest[0]
+        names = [f"`{work.spec}`", Path(work.source).stem, " ".join(work.flags)]
+        memory = f"{then.peak_bytes / 1e6:,.0f} → {now.peak_bytes / 1e6:,.0f} MB"
+        accuracy = f"{then.accuracy:.2%} → {now.accuracy:.2%}"
+        print_row([*names, f"{now.seconds:.3g} s", gain(widest), gain(narrow), memory, accuracy])
 
 
 if __name__ == "__main__":
