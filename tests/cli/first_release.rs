@@ -1,4 +1,4 @@
-//! A folder that the first release wrote opens whole, and computing its jobs again changes no score.
+//! A folder that the first release wrote opens whole, and running it again changes no score.
 #![cfg(unix)]
 
 use crate::released::{self, column_as_released};

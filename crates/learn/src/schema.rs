@@ -79,6 +79,8 @@ pub struct Block<'a> {
     weights: Option<&'a [f64]>,
     /// For each row, the place for the alarms that learning it raises.
     alarms: Option<&'a [AtomicU8]>,
+    /// Whether every feature of these rows, and of all the stream's others, lies in [0, 1].
+    is_within_unit: bool,
 }
 
 /// One row of a [`Block`].
@@ -101,7 +103,7 @@ impl<'a> Block<'a> {
     /// If `features` does not hold exactly one row for each label.
     pub fn new(features: &'a [f64], width: usize, labels: &'a [u32]) -> Self {
         assert!(width > 0 && features.len() == width * labels.len(), "one row for each label");
-        Self { features, width, labels, weights: None, alarms: None }
+        Self { features, width, labels, weights: None, alarms: None, is_within_unit: false }
     }
 
     /// Gives each row a weight.
@@ -118,6 +120,16 @@ impl<'a> Block<'a> {
             alarms: self.alarms,
             ..Self::new(features, width, self.labels)
         }
+    }
+
+    /// Promises that no feature in the whole stream is missing or outside [0, 1], which saves a
+    /// learner from checking.
+    pub(crate) fn within_unit(self, is_within_unit: bool) -> Self {
+        Self { is_within_unit, ..self }
+    }
+
+    pub(crate) fn is_within_unit(&self) -> bool {
+        self.is_within_unit
     }
 
     pub(crate) fn with_alarms(self, alarms: Option<&'a [AtomicU8]>) -> Self {
@@ -190,6 +202,7 @@ impl<'a> Block<'a> {
             labels: &self.labels[rows.clone()],
             weights: self.weights.map(|weights| &weights[rows.clone()]),
             alarms: self.alarms.map(|alarms| &alarms[rows]),
+            is_within_unit: self.is_within_unit,
         }
     }
 

@@ -58,7 +58,7 @@ impl Curves {
 
     #[inline(always)]
     pub(super) fn locate(&self, inputs: &[f32], knots: &mut Knots<'_>) {
-        // Adding 1.5 × 2^23 to a small number leaves the nearest whole number in the float's low bits.
+        // Adding 1.5 × 2^23 leaves a small number's nearest whole number in the float's low bits.
         const ROUNDER: f32 = 12_582_912.0;
         let last = (self.knots - 1) as f32;
         let outputs = knots.below.as_chunks_mut::<GROUP>().0.iter_mut();

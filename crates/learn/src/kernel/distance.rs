@@ -103,7 +103,7 @@ impl Points {
     }
 
     /// Writes the squared distance from `query` to each point. Each feature's difference is first
-    /// multiplied by its scale. A distance beyond `radius` may be left too low, but still beyond it.
+    /// multiplied by its scale. A distance beyond `radius` may be too low, but is still beyond it.
     #[inline]
     pub(crate) fn distances(&self, query: &[f64], scales: &[f64], radius: f64, out: &mut [f64]) {
         let own = (self.width >= LISTED_WIDTH).then(|| nonzero_features(query));

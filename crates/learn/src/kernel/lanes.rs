@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::dispatch::kernel;
 
-/// The number of lanes in every sum. It fixes the order of the additions, so changing it would
+/// The number of lanes in most sums. It fixes the order of the additions, so changing it would
 /// change results.
 pub(crate) const LANES: usize = 4;
-/// The number of lanes for element-wise work, whose results do not depend on the width.
+/// The number of lanes in naive Bayes' sums, and in element-wise work.
 pub(super) const WIDE: usize = 8;
 
 /// A vector of four or eight numbers.

@@ -1,9 +1,9 @@
 //! The inner loops of the learners, compiled for several instruction sets and chosen at run time.
 //!
-//! Every CPU gives the same result, to the bit. Each sum is spread over exactly four vector lanes,
-//! whatever the CPU's vector width, and wider vectors do only element-wise work. The operations are
-//! those that IEEE 754 defines exactly. Only the estimates of information gain may differ between
-//! CPUs, and they never change which split is made.
+//! Every CPU gives the same result, to the bit. Each sum is spread over a fixed number of lanes,
+//! whatever the CPU's vector width. The operations are those that IEEE 754 defines exactly. Only
+//! the estimates of information gain may differ between CPUs, and they never change which split is
+//! made.
 
 mod curves;
 mod dispatch;

@@ -196,8 +196,9 @@ kernel! {
             for (output, &step) in steps.iter().enumerate() {
                 let weights = &mut network.output[output * groups + group];
                 let step = flushed(f32x16::splat(simd, step.clamp(-MAX_STEP, MAX_STEP) as f32));
-                sum = weights.load(simd).mul_add_precise(step, sum);
-                weights.store(activations.mul_add_precise(step, decayed(weights.load(simd), decay)));
+                let old = weights.load(simd);
+                sum = old.mul_add_precise(step, sum);
+                weights.store(activations.mul_add_precise(step, decayed(old, decay)));
             }
             let steps = flushed(if pass.is_tanh {
                 sum * (-activations).mul_add_precise(activations, 1.0)
@@ -206,7 +207,8 @@ kernel! {
             });
             let biases = &mut network.hidden_biases[group];
             biases.store(biases.load(simd) + steps);
-            for (weights, &input) in network.hidden[group * width..][..width].iter_mut().zip(&*pass.inputs) {
+            let into_group = &mut network.hidden[group * width..][..width];
+            for (weights, &input) in into_group.iter_mut().zip(&*pass.inputs) {
                 weights.store(steps.mul_add_precise(input, decayed(weights.load(simd), decay)));
             }
             if let Some(curves) = &mut curves {

@@ -147,8 +147,8 @@ kernel! {
             let products = multiply_each(products);
             // No factor is above 1 unless a column is empty, so no partial product has underflowed.
             let is_usable = products.simd_ge(LEAST_PRODUCT) & products.simd_le(1.0);
-            let logarithms = is_usable.select(ln(products), f64x4::splat(simd, f64::NAN));
-            for ((table, score), logarithm) in tables.iter().zip(scores).zip(logarithms.to_array()) {
+            let logarithms = is_usable.select(ln(products), f64x4::splat(simd, f64::NAN)).to_array();
+            for ((table, score), logarithm) in tables.iter().zip(scores).zip(logarithms) {
                 *score += match table {
                     _ if !logarithm.is_nan() => logarithm,
                     _ if *score == f64::NEG_INFINITY => continue,

@@ -54,13 +54,21 @@ impl Gaussians {
 }
 
 kernel! {
-    fn accumulate_run(simd, seen: &mut [Class], classes: usize, block: Block<'_>, rows: &[u16]) -> usize {
+    fn accumulate_run(
+        simd,
+        seen: &mut [Class],
+        classes: usize,
+        block: Block<'_>,
+        rows: &[u16],
+    ) -> usize {
         Shape::with(simd, block.width(), #[inline(always)] |shape| {
             for (done, &at) in rows.iter().enumerate() {
                 let Row { features, label, weight } = block.row(at.into());
                 if weight > 0.0 {
                     let class = place_of(seen, classes, label).map(|place| &mut seen[place]);
-                    let Some(class) = class.filter(|class| !class.has_own_weights()) else { return done };
+                    let Some(class) = class.filter(|class| !class.has_own_weights()) else {
+                        return done;
+                    };
                     learn::learn_complete::<S, false>(class, shape.cut(features), weight, 1.0);
                 }
             }

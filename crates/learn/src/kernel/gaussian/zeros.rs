@@ -72,7 +72,7 @@ kernel! {
                 let precision = f64x8::load_array_ref(simd, &block.as_chunks().0[PRECISION]);
                 *sum = fold_wide(mean * precision * mean);
             }
-            for (out, sum) in group[start..start + LANES].iter_mut().zip(sum_each(sums).to_array()) {
+            for (out, sum) in group[start..].iter_mut().zip(sum_each(sums).to_array()) {
                 out[lane % WIDE] = sum;
             }
         }

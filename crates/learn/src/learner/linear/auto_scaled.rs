@@ -74,7 +74,9 @@ impl<L: Learner + Clone> Learner for AutoScaled<L> {
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
         let Self { base, extremes } = self;
-        let Some(extremes) = extremes.as_mut().filter(|_| !block.is_empty()) else {
+        let Some(extremes) =
+            extremes.as_mut().filter(|_| !block.is_empty() && !block.is_within_unit())
+        else {
             return base.step_block(block, probabilities);
         };
         let (width, classes) = (block.width(), probabilities.len() / block.len());

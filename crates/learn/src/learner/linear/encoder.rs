@@ -210,8 +210,8 @@ impl<M: Dense> Learner for Encoded<M> {
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
-        let needs_no_encoding =
-            !block.is_empty() && self.encoder.needs_no_encoding(block.features());
+        let needs_no_encoding = block.is_within_unit()
+            || !block.is_empty() && self.encoder.needs_no_encoding(block.features());
         vote_on_rows(self.classes, probabilities, |at, scores| {
             self.step_unfinished(block.row(at), needs_no_encoding, scores)
         });

@@ -33,7 +33,7 @@ pub(super) fn step_members(
     with_scratch(block.len() * width.unwrap_or(0), |inputs| {
         let block = width.map_or(block, |width| {
             assemble(layout, block, below, inputs);
-            block.with_features(inputs, width)
+            block.with_features(inputs, width).within_unit(!layout.passes_features())
         });
         parallel::for_each(members, |ActiveMember { member, votes, .. }| {
             votes.resize(block.len() * layout.classes, 0.0);

@@ -124,10 +124,14 @@ impl Layout {
         self.layers[layer].len() * self.classes + self.passed
     }
 
+    pub(super) fn passes_features(&self) -> bool {
+        self.passed > 0
+    }
+
     /// Writes the original features, if they are passed on, at the end of a layer's output.
     #[inline]
     pub(super) fn pass_features(&self, features: &[f64], output: &mut [f64]) {
-        if self.passed > 0 {
+        if self.passes_features() {
             let start = output.len() - self.passed;
             output[start..].copy_from_slice(features);
         }
@@ -156,9 +160,17 @@ impl Layout {
     }
 }
 
+/// Sets negligible probabilities to 0. It also caps them at 1, so that the next layer can rely on
+/// their range.
 #[inline]
 pub(super) fn drop_negligible(probabilities: &mut [f64]) {
     for probability in probabilities {
-        *probability = if *probability < LEAST_PROBABILITY { 0.0 } else { *probability };
+        *probability = if *probability < LEAST_PROBABILITY {
+            0.0
+        } else if *probability < 1.0 {
+            *probability
+        } else {
+            1.0
+        };
     }
 }

@@ -164,7 +164,7 @@ impl SmileMax {
 impl ScheduleLearner for SmileMax {
     fn play(&mut self, mut schedule: Schedule<'_>, answers: &mut Answers) {
         while let Some(first) = RowEvent::by_row(schedule.events).next() {
-            // A piece is whole rows, and ends before a decision of the switches would fall inside it.
+            // A piece has whole rows, and ends before the row in which the switches next decide.
             let mut labels_left = self.switches.rows_left();
             let rows = RowEvent::by_row(schedule.events).take(LONGEST_PIECE).take_while(|events| {
                 let labels = events.iter().filter_map(|event| event.labelled_row()).count();

@@ -37,7 +37,7 @@ impl Leaf {
     }
 
     /// Returns a function that follows the sum of the class counts, up to rounding.
-    /// The function takes the weight of one row after another, and gives the sum before that row.
+    /// It takes the weight of one row after another, and gives the sum before that row.
     pub(super) fn running_totals(&self) -> impl FnMut(f64) -> f64 + use<> {
         let LeafTotals { weight_at_attempt, mut since_attempt, .. } = self.totals;
         move |weight| {

@@ -82,7 +82,7 @@ impl OptionTree {
         if !due.is_empty() {
             due.sort_unstable();
             let splits = due.into_iter().rev().filter_map(|node| self.try_split(node)).count();
-            // This comes last, because a node that becomes full during a row still makes its attempt.
+            // This comes last, because a node that becomes full during a row still attempts.
             if splits > 0 {
                 self.stop_searching_at_full_nodes();
             }

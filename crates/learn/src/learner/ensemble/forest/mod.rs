@@ -127,6 +127,7 @@ impl Learner for Forest {
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
         let Self { settings, members } = self;
+        // Each member's votes are summed as soon as they are ready, so only about two are held.
         for (piece, probabilities) in pieces(block, 2, probabilities) {
             sum_block_votes(members.iter_mut(), piece.len(), probabilities, |member, votes| {
                 member.step_block(settings, piece, votes);

@@ -42,6 +42,7 @@ struct Pass<'a> {
     ballot_scores: Vec<f64>,
     /// Each run of ballots, with its leaf.
     runs: Vec<(usize, Range<usize>)>,
+    tallies: Vec<Tally>,
     sides: Sides,
 }
 
@@ -55,10 +56,11 @@ impl<'a> Pass<'a> {
             lists: IN_ORDER[..piece.len()].to_vec(),
             reached: Vec::new(),
             attempts: BinaryHeap::new(),
-            ballots: Vec::with_capacity(piece.len()),
-            ballot_scores: Vec::with_capacity(scores.len()),
+            ballots: Vec::new(),
+            ballot_scores: Vec::new(),
             scores,
             runs: Vec::new(),
+            tallies: vec![Tally::EMPTY; piece.len()],
             sides: [[0; PIECE]; 2],
         }
     }
@@ -81,9 +83,8 @@ impl<'a> Pass<'a> {
 
         self.runs.sort_by_key(|&(node, _)| node);
         let order = self.runs.iter().flat_map(|(_, run)| run.clone());
-        let mut tallies = vec![Tally::EMPTY; self.piece.len()];
-        add_up(&self.ballots, &mut self.ballot_scores, order, &mut tallies, self.scores);
-        vote_on_rows(self.model.tree.classes(), self.scores, |at, _| tallies[at].form);
+        add_up(&self.ballots, &mut self.ballot_scores, order, &mut self.tallies, self.scores);
+        vote_on_rows(self.model.tree.classes(), self.scores, |at, _| self.tallies[at].form);
     }
 
     /// Sends the rows of the reached nodes, from the one at `first` on, down to the leaves.
@@ -161,6 +162,13 @@ impl<'a> Pass<'a> {
             let taken = by_leaf::step_leaf(tree, node, (piece, rows), self.scores, &mut self.forms);
             let run;
             (run, rows) = rows.split_at(taken);
+            if node == ROOT {
+                // No other leaf can vote on these rows, so the votes stay where they are.
+                for at in run.iter().map(|&row| usize::from(row)) {
+                    self.tallies[at].form = self.forms[at].expect("the leaf has voted");
+                }
+                continue;
+            }
             let filled = self.ballot_scores.len();
             self.ballot_scores.resize(filled + taken * tree.classes(), 0.0);
             with_class_count(

@@ -67,7 +67,7 @@ impl Tally {
 }
 
 /// Adds up each row's ballots, in the `order` of these indices. `scores` has those of one ballot
-/// after another, and is used up. `tallies` must start [empty](Tally::EMPTY).
+/// after another, and is used up. A row with no ballot keeps its sums and its tally.
 #[inline(always)]
 pub(super) fn add_up(
     ballots: &[Ballot],
@@ -76,7 +76,6 @@ pub(super) fn add_up(
     tallies: &mut [Tally],
     sums: &mut [f64],
 ) {
-    sums.fill(0.0);
     ballots.iter().for_each(|ballot| tallies[usize::from(ballot.row)].ballots += 1);
     with_class_count(
         sums.len() / tallies.len(),
@@ -90,6 +89,7 @@ pub(super) fn add_up(
                     copy_short(scores, &mut sums[row * classes..][..classes]);
                     continue;
                 }
+                sums[row * classes..][..classes].fill(0.0);
                 if ballot.form != Vote::Logarithms {
                     ln_each(scores);
                 }
@@ -146,6 +146,7 @@ impl RowBallots<'_> {
                     classes,
                 };
                 vote(&mut all);
+                sums.fill(0.0);
                 all.order.sort_unstable();
                 let (order, mut tally) = (all.order.iter().map(|&(_, at)| at), [Tally::EMPTY]);
                 add_up(&all.ballots, all.scores, order, &mut tally, sums);
