@@ -38,7 +38,8 @@ fn leveraging(name: &'static str, summary: &'static str, size: usize, lambda: f6
             detect_param().default("after"),
             generator::param().previously("xoshiro"),
         ])
-        .footprint(|setup| Members::footprint(setup).times(1.5))
+        // Heavier rows make the members grow faster.
+        .footprint(|setup| Members::footprint(setup).times(1.2 + 0.3 * setup.spec.real("lambda")))
 }
 
 #[derive(Clone)]

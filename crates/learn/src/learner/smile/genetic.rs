@@ -44,9 +44,10 @@ fn footprint(setup: &Setup<'_>) -> Footprint {
     let stacks = setup.spec.integer("population") + 2 * setup.spec.integer("max_iter");
     let members: usize = layout::layers(setup).map(|(_, pool)| pool.len()).sum();
     // Half the members are on, and each is held as it was before the chunk and as it is after.
+    // Individuals share work and members skip zeros, so the stream's shape matters little.
     let stack = layout::footprint(setup);
-    let stack = Footprint { nanoseconds: stack.nanoseconds / 2.0, ..stack };
-    stack
+    Footprint { nanoseconds: 0.08 * stack.nanoseconds, ..stack }
+        .plus(22.0 * members as f64)
         .holding(setup.spec.integer("chunk_size"), members * setup.schema.classes() / 2)
         .times(stacks as f64)
 }
