@@ -135,16 +135,11 @@ impl Gaussians {
 
     #[cold]
     fn add_class(&mut self, label: usize, width: usize) -> usize {
-        self.insert(Class::new(label, width))
-    }
-
-    /// Adds a class that was not seen yet, and returns its place.
-    pub(super) fn insert(&mut self, class: Class) -> usize {
         if self.seen.len() == self.seen.capacity() {
             self.seen.grow((3 * self.seen.len()).min(self.classes));
         }
-        let place = self.seen.partition_point(|other| other.label() < class.label());
-        self.seen.insert(place, class);
+        let place = self.seen.partition_point(|class| class.label() < label);
+        self.seen.insert(place, Class::new(label, width));
         self.zero_distances = ZeroDistances::of(&self.seen);
         place
     }

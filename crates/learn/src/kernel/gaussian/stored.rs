@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::class::{Class, FIELDS, MAX, MEAN, MIN, PRECISION, SQUARES};
 use super::classes::Gaussians;
+use super::zeros::ZeroDistances;
 use crate::kernel::lanes::{LANES, Quad};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -58,8 +59,9 @@ impl<'de> Deserialize<'de> for Gaussians {
                 class.keep_own_weights();
                 class.own_weights_mut().copy_from_slice(&quads[FIELDS * stride..]);
             }
-            gaussians.insert(class);
+            gaussians.seen.push(class);
         }
+        gaussians.zero_distances = ZeroDistances::of(&gaussians.seen);
         Ok(gaussians)
     }
 }

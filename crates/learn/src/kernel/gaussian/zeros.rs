@@ -29,7 +29,7 @@ pub(super) struct ZeroDistances {
 impl ZeroDistances {
     /// Computes the distances of these classes, if they are enough to gain from them.
     pub(super) fn of(seen: &[Class]) -> Option<Box<Self>> {
-        let blocks = seen[0].stride().saturating_sub(1) / 2;
+        let blocks = seen.first()?.stride().saturating_sub(1) / 2;
         if blocks < FEWEST_BLOCKS || seen.len() < FEWEST_CLASSES {
             return None;
         }
