@@ -72,18 +72,13 @@ impl Encoder {
         inputs.fill(0.0);
         let mut start = 0;
         for (&feature, &value) in self.features.iter().zip(row) {
-            if feature == Feature::Numeric {
-                inputs[start] = value;
-                start += 1;
-                continue;
+            match feature {
+                Feature::Numeric => inputs[start] = value,
+                _ if value.is_nan() => inputs[start..][..inputs_of(feature)].fill(value),
+                _ if (value as usize) < inputs_of(feature) => inputs[start + value as usize] = 1.0,
+                _ => {}
             }
-            let own = &mut inputs[start..][..inputs_of(feature)];
-            start += own.len();
-            if value.is_nan() {
-                own.fill(value);
-            } else if let Some(input) = own.get_mut(value as u32 as usize) {
-                *input = 1.0;
-            }
+            start += inputs_of(feature);
         }
     }
 
