@@ -50,6 +50,8 @@ MOA = {
     "blast": "meta.HeterogeneousEnsembleBlastFadingFactors",
     "reset(detector=ddm(min_rows=29))": "drift.DriftDetectionMethodClassifier",
     "knn": "lazy.kNN",
+    "sgbt": "meta.StreamingGradientBoostedTrees",
+    "sam_knn": "lazy.SAMkNN",
     "no_change": "functions.NoChange",
     "majority": "functions.MajorityClass",
 }
@@ -76,7 +78,7 @@ RIVER: dict[str, Callable[[], Any]] = {
 }
 HEADLINE = ["ht", "hot", "hat(rng=java)", "ob(rng=java)", "osb"]
 # MOA needs up to a minute for one run of these, which evens out the noise by itself.
-SLOW = {"ob(rng=java)", "osb", "lnse_moa", "lb", "arf", "srp", "blast", "knn"}
+SLOW = {"ob(rng=java)", "osb", "lnse_moa", "lb", "arf", "srp", "blast", "knn", "sgbt", "sam_knn"}
 
 
 def time_moa(command: str, stream: Stream, runs: int) -> Timing:

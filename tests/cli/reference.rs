@@ -92,6 +92,12 @@ fn the_further_rivals_are_within_tolerance_of_their_authors_programs() {
 }
 
 #[test]
+#[ignore = "needs the real streams and MOA's results"]
+fn sgbt_and_sam_knn_are_within_tolerance_of_moa() {
+    assert_every_row_holds("moa-sgbt-sam-knn.csv", 6);
+}
+
+#[test]
 #[ignore = "needs the real streams"]
 fn a_plain_name_is_the_method_at_full_strength() {
     let plain =

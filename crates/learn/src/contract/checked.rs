@@ -16,7 +16,7 @@ pub(crate) struct Checked {
 impl Wrapper for Checked {
     const PASSES_BLOCKS: bool = true;
 
-    fn after_vote(&self, probabilities: &[f64]) {
+    fn after_vote(&self, probabilities: &mut [f64]) {
         if let Some(value) = probabilities.iter().find(|value| !value.is_finite()) {
             interrupt::abort(format!("the member `{}` gave the probability {value}", self.name));
         }

@@ -5,7 +5,8 @@
 use std::io;
 
 use super::{
-    ChunkLearner, Learner, Query, RowEvent, Signal, StateReader, StateWriter, Trace, step_rows,
+    Answers, ChunkLearner, Learner, Query, RowEvent, Schedule, ScheduleLearner, Signal,
+    StateReader, StateWriter, Trace, step_rows,
 };
 use crate::kernel::with_scratch;
 use crate::{Block, Row};
@@ -15,6 +16,10 @@ pub(crate) trait Wrapper: Clone + Send + Sync + 'static {
     /// Whether a block or a chunk can go to the base whole. That holds for a wrapper that changes
     /// no input and does nothing after learning.
     const PASSES_BLOCKS: bool = false;
+
+    /// Whether the wrapper needs only the labels, and changes only the votes. The base then takes
+    /// a whole block or schedule at its own pace, and the wrapper goes through it afterwards.
+    const ONLY_CHANGES_VOTES: bool = false;
 
     /// Calls `work` with the features from which the base predicts a row.
     #[inline]
@@ -28,8 +33,9 @@ pub(crate) trait Wrapper: Clone + Send + Sync + 'static {
         self.with_input(features, work);
     }
 
-    /// Sees the base's probabilities for one row or more.
-    fn after_vote(&self, _probabilities: &[f64]) {}
+    /// Sees the base's probabilities, and may change them. They are those of one row, or with
+    /// [`PASSES_BLOCKS`](Self::PASSES_BLOCKS) of several.
+    fn after_vote(&self, _probabilities: &mut [f64]) {}
 
     /// Sees a row that has arrived, once the base has predicted it.
     fn after_arrival(&mut self, _features: &[f64]) {}
@@ -87,6 +93,29 @@ pub(crate) struct Wrapped<W> {
     pub wrapper: W,
 }
 
+impl<W: Wrapper> Wrapped<W> {
+    #[inline]
+    fn after_learning(&mut self, row: Row<'_>, vote: &[f64]) {
+        if row.weight > 0.0 {
+            self.wrapper.after_learning(&mut self.base, row, vote);
+        }
+    }
+}
+
+impl<W: Wrapper> ScheduleLearner for Wrapped<W> {
+    fn play(&mut self, schedule: Schedule<'_>, answers: &mut Answers) {
+        let filled = answers.probabilities.len();
+        self.base.as_schedule_learner().expect("the base plays schedules").play(schedule, answers);
+        let votes = answers.probabilities[filled..].chunks_mut(schedule.classes);
+        for (events, vote) in RowEvent::by_row(schedule.events).zip(votes) {
+            self.wrapper.after_vote(vote);
+            for number in events.iter().filter_map(|event| event.labelled_row()) {
+                self.after_learning(schedule.row(number), &[]);
+            }
+        }
+    }
+}
+
 impl<W: Wrapper> Learner for Wrapped<W> {
     fn predict(&self, features: &[f64], probabilities: &mut [f64]) {
         self.wrapper.with_input(features, |input| self.base.predict(input, probabilities));
@@ -110,24 +139,27 @@ impl<W: Wrapper> Learner for Wrapped<W> {
         }
         let Self { base, wrapper } = self;
         wrapper.with_labelled_input(features, |input| base.learn(input, label, weight));
-        if weight > 0.0 {
-            wrapper.after_learning(base, Row { features, label, weight }, &[]);
-        }
+        self.after_learning(Row { features, label, weight }, &[]);
     }
 
     fn step(&mut self, features: &[f64], label: usize, weight: f64, vote: &mut [f64]) {
         let Self { base, wrapper } = self;
         wrapper.with_labelled_input(features, |input| base.step(input, label, weight, vote));
         wrapper.after_vote(vote);
-        if weight > 0.0 {
-            wrapper.after_learning(base, Row { features, label, weight }, vote);
-        }
+        self.after_learning(Row { features, label, weight }, vote);
     }
 
     fn step_block(&mut self, block: Block<'_>, probabilities: &mut [f64]) {
         if W::PASSES_BLOCKS {
             self.base.step_block(block, probabilities);
             self.wrapper.after_vote(probabilities);
+        } else if W::ONLY_CHANGES_VOTES {
+            self.base.step_block(block, probabilities);
+            let classes = probabilities.len() / block.len().max(1);
+            for (row, vote) in block.rows().zip(probabilities.chunks_mut(classes.max(1))) {
+                self.wrapper.after_vote(vote);
+                self.after_learning(row, &[]);
+            }
         } else {
             step_rows(self, block, probabilities);
         }
@@ -149,6 +181,11 @@ impl<W: Wrapper> Learner for Wrapped<W> {
 
     fn as_chunk_learner(&mut self) -> Option<&mut dyn ChunkLearner> {
         self.base.as_chunk_learner().filter(|_| W::PASSES_BLOCKS)
+    }
+
+    fn as_schedule_learner(&mut self) -> Option<&mut dyn ScheduleLearner> {
+        let plays = W::ONLY_CHANGES_VOTES && self.base.as_schedule_learner().is_some();
+        if plays { Some(self) } else { None }
     }
 
     fn take_alarm(&mut self) -> Option<Signal> {

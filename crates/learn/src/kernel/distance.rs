@@ -73,6 +73,17 @@ impl Points {
         self.values.len() / self.width * GROUP_POINTS
     }
 
+    pub(crate) fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Gives up the groups that hold none of the first `len` points.
+    pub(crate) fn truncate(&mut self, len: usize) {
+        let groups = len.div_ceil(GROUP_POINTS);
+        self.values.truncate(groups * self.width);
+        self.nonzero.truncate(groups);
+    }
+
     /// Stores a point, and makes room for it if need be.
     pub(crate) fn set(&mut self, place: usize, point: &[f64]) {
         let start = place / GROUP_POINTS * self.width;
@@ -221,6 +232,21 @@ kernel! {
             bits = bits << WIDE | f64x8::load_array_ref(simd, lanes).simd_lt(radius).to_bitmask();
         }
         bits
+    }
+}
+
+kernel! {
+    /// Gives a new `cluster` the points that are nearer to it than their `distances` so far.
+    pub(crate) fn assign_if_nearer(
+        _simd,
+        cluster: usize,
+        to_cluster: &[f64],
+        distances: &mut [f64],
+        clusters: &mut [usize],
+    ) {
+        for ((&new, distance), own) in to_cluster.iter().zip(distances).zip(clusters) {
+            (*distance, *own) = if new < *distance { (new, cluster) } else { (*distance, *own) };
+        }
     }
 }
 

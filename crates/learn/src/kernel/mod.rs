@@ -19,12 +19,13 @@ mod moments;
 mod network;
 mod prefetch;
 mod probabilities;
+mod ranks;
 mod scratch;
 
 pub(crate) use curves::Curves;
 #[cfg(test)]
 pub(crate) use dispatch::with_each_instruction_set;
-pub(crate) use distance::{Points, bound_on_nearest, within_radius};
+pub(crate) use distance::{Points, assign_if_nearer, bound_on_nearest, within_radius};
 pub(crate) use extremes::Extremes;
 pub(crate) use few_classes::{copy_short, with_class_count};
 pub(crate) use frequencies::{Frequencies, NominalColumn, NominalRow, StoredFrequencies};
@@ -36,4 +37,5 @@ pub(crate) use moments::Moments;
 pub(crate) use network::{Network, Pass, PassShape};
 pub(crate) use prefetch::prefetch;
 pub(crate) use probabilities::{UnfinishedVotes, normalise, normalise_rows, softmax};
+pub(crate) use ranks::{RANK_BATCH, sums_at_or_below};
 pub(crate) use scratch::with_scratch;

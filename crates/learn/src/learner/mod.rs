@@ -1,6 +1,7 @@
 //! Online classifiers, in folders by family.
 
 pub(crate) mod active;
+pub(crate) mod balance;
 pub(crate) mod baseline;
 pub(crate) mod bayes;
 pub(crate) mod boosting;

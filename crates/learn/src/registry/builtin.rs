@@ -1,8 +1,8 @@
 //! A line for each method that comes with the library.
 
 use crate::learner::{
-    active, baseline, bayes, boosting, context, ensemble, knn, linear, replay, reset, robust,
-    smile, tree,
+    active, balance, baseline, bayes, boosting, context, ensemble, knn, linear, replay, reset,
+    robust, smile, tree,
 };
 use crate::{Method, detector};
 
@@ -50,6 +50,9 @@ pub(super) fn methods() -> Vec<Method> {
         robust::method(),
         smile::max::method(),
         active::method(),
+        boosting::streaming::method(),
+        knn::self_adjusting::method(),
+        balance::method(),
         detector::adwin::method(),
         detector::ddm::method(),
         detector::eddm::method(),

@@ -17,7 +17,7 @@ pub struct Schedule<'a> {
     pub(super) rows: Block<'a>,
     /// Finds a row's number among `rows`.
     pub(super) position: &'a (dyn Fn(usize) -> usize + Sync),
-    pub(super) classes: usize,
+    pub(crate) classes: usize,
 }
 
 impl<'a> Schedule<'a> {

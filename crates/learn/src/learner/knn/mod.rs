@@ -7,6 +7,7 @@
 
 pub(crate) mod nca;
 mod ranges;
+pub(crate) mod self_adjusting;
 mod window;
 
 use serde::{Deserialize, Serialize};

@@ -33,6 +33,40 @@ impl Window {
         self.next = (self.next + 1) % capacity;
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.labels.len()
+    }
+
+    pub(super) fn point(&self, place: usize) -> SmallVec<[f64; 32]> {
+        (0..self.points.width()).map(|input| self.points.get(place, input)).collect()
+    }
+
+    /// Copies a row to the end of a window with no capacity.
+    fn push_from(&mut self, other: &Self, place: usize) {
+        let (label, weight) = other.labels[place];
+        self.push(Row { features: &other.point(place), label, weight }, usize::MAX);
+    }
+
+    /// Copies all rows to the end of a window with no capacity.
+    pub(super) fn append(&mut self, other: &Self) {
+        (0..other.len()).for_each(|place| self.push_from(other, place));
+    }
+
+    /// Returns a window with copies of the rows at some places.
+    pub(super) fn select_rows(&self, is_wanted: impl Fn(usize) -> bool) -> Self {
+        let mut selected = Self::new(self.points.width());
+        (0..self.len()).filter(|&at| is_wanted(at)).for_each(|at| selected.push_from(self, at));
+        selected
+    }
+
+    /// Removes a row from a window with no capacity. The last row takes its place.
+    pub(super) fn swap_remove(&mut self, place: usize) {
+        self.next -= 1;
+        self.points.set(place, &self.point(self.next));
+        self.points.truncate(self.next);
+        self.labels.swap_remove(place);
+    }
+
     pub(super) fn heap_bytes(&self) -> usize {
         self.points.heap_bytes() + size_of_val(&*self.labels)
     }
