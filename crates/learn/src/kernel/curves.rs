@@ -9,7 +9,7 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::lanes::{GROUP, Group};
+use super::lanes::{GROUP, Group, move_groups};
 
 /// The activation of a knot by an input that lies exactly on it. A knot sees few of the rows, so
 /// this is above 1, which speeds up its learning by the square of this factor.
@@ -50,6 +50,11 @@ impl Curves {
     pub(crate) fn new(inputs: Vec<usize>, knots: usize, units: usize) -> Self {
         let values = vec![Group::zeroed(); units.div_ceil(GROUP) * inputs.len() * knots];
         Self { inputs, knots, values }
+    }
+
+    /// Moves each knot this share of the way to that of the other curves.
+    pub(crate) fn move_towards(&mut self, other: &Self, share: f64) {
+        move_groups(&mut self.values, &other.values, share as f32);
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {

@@ -74,6 +74,23 @@ impl Group {
     }
 }
 
+/// Turns the values that are close to the slow subnormal numbers into 0.
+#[inline(always)]
+pub(super) fn flushed<S: Simd>(values: f32x16<S>) -> f32x16<S> {
+    const NEGLIGIBLE: f32 = 1e-20;
+    values.abs().simd_lt(NEGLIGIBLE).select(f32x16::splat(values.simd, 0.0), values)
+}
+
+kernel! {
+    /// Moves each value this share of the way to its target.
+    pub(super) fn move_groups(simd, groups: &mut [Group], targets: &[Group], share: f32) {
+        for (group, target) in groups.iter_mut().zip(targets) {
+            let own = group.load(simd);
+            group.store(flushed((target.load(simd) - own).mul_add_precise(share, own)));
+        }
+    }
+}
+
 /// A slice seen as whole vectors, followed by a last vector of one to four values and padding. The
 /// last vector is kept apart even when it is full, so that loops need no special case.
 #[derive(Clone, Copy)]

@@ -10,15 +10,15 @@ use serde::{Deserialize, Serialize};
 
 use super::curves::{Curves, Knots};
 use super::dispatch::kernel;
-use super::lanes::{GROUP, Group, LANES, greater, lesser, load_last, store_last, sum_each};
+use super::lanes::{
+    GROUP, Group, LANES, flushed, greater, lesser, load_last, move_groups, store_last, sum_each,
+};
 use super::math::tanh;
 use super::{Matrix, with_scratch};
 
 /// The cap on a rectified unit's output. Without one, too high a learning rate would make the
 /// output overflow.
 const MAX_ACTIVATION: f32 = 6.0;
-/// A step or a decayed weight below this becomes 0, since subnormal numbers are slow.
-const NEGLIGIBLE: f32 = 1e-20;
 /// The limit on a step, which keeps a row of enormous weight from overflowing the sums.
 const MAX_STEP: f64 = 1e6;
 
@@ -99,6 +99,16 @@ impl Network {
         keep: f64,
     ) {
         backward(self, curves, pass, steps, keep);
+    }
+
+    /// Moves each weight this share of the way to the other network's.
+    pub(crate) fn move_towards(&mut self, other: &Self, share: f64) {
+        move_groups(&mut self.hidden, &other.hidden, share as f32);
+        move_groups(&mut self.hidden_biases, &other.hidden_biases, share as f32);
+        move_groups(&mut self.output, &other.output, share as f32);
+        for (own, other) in self.output_biases.iter_mut().zip(&other.output_biases) {
+            *own += share * (other - *own);
+        }
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
@@ -219,11 +229,6 @@ kernel! {
             *bias += step;
         }
     }
-}
-
-#[inline(always)]
-fn flushed<S: Simd>(values: f32x16<S>) -> f32x16<S> {
-    values.abs().simd_lt(NEGLIGIBLE).select(f32x16::splat(values.simd, 0.0), values)
 }
 
 #[inline(always)]

@@ -76,8 +76,16 @@ impl Method {
         summary: &'static str,
         build: impl Fn(&Setup<'_>) -> L + Send + Sync + 'static,
     ) -> Self {
-        let build = Build::Learner(Arc::new(move |setup| Box::new(build(setup))));
-        Self { build, ..Self::without_learner(name, summary) }
+        Self::boxed(name, summary, move |setup| Box::new(build(setup)))
+    }
+
+    /// A classifier whose parameters choose among several types of learner.
+    pub(crate) fn boxed(
+        name: &'static str,
+        summary: &'static str,
+        build: impl Fn(&Setup<'_>) -> Box<dyn Learner> + Send + Sync + 'static,
+    ) -> Self {
+        Self { build: Build::Learner(Arc::new(build)), ..Self::without_learner(name, summary) }
     }
 
     /// A drift detector with a one-line summary. Every method that takes a detector takes it.

@@ -59,6 +59,11 @@ const VARIANTS: &[&str] = &[
     "smile(pool=[context(base=nb), nb], layers=2)",
     "smile_max(pool=[context(base=nb), nb, no_change], idle=0.9)",
     "osb(size=2, base=smile_max(pool=[nb, no_change]))",
+    "sgbt(size=3, learning_rate=1, grace_period=10, votes=unshrunk, new_leaf=zero, promoted=root)",
+    "sam_knn(k=3, window=60, min_short=5, ties=oldest, scale=none)",
+    "balance(base=ob(size=2, base=reset), floor=1)",
+    "spline_mlp(hidden=5, average=100)",
+    "smile_max(effort=high)",
 ];
 
 pub(crate) struct Sample {

@@ -7,22 +7,29 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::averaged::{self, Averaged, Weights};
 use super::softmax::{descent_params, output_steps};
 use super::{Dense, encoded_width, standardised};
 use crate::contract::Vote;
 use crate::kernel::{Curves, Matrix, Network, Pass, PassShape, softmax, with_scratch};
 use crate::method::Footprint;
 use crate::random::Rng;
-use crate::{Method, Param, Row, Setup};
+use crate::{Learner, Method, Param, Row, Setup};
 
 pub(crate) fn method() -> Method {
     let summary = "A network with one hidden layer; it standardises its own input.";
-    Method::new("mlp", summary, |setup| {
-        standardised::learner(setup, |width| Mlp::new(setup, width, ()))
-    })
-    .params(params())
-    .revision(1)
-    .footprint(footprint)
+    Method::boxed("mlp", summary, |setup| learner(setup, ()))
+        .params(params())
+        .revision(1)
+        .footprint(footprint)
+}
+
+pub(super) fn learner(setup: &Setup<'_>, curves: impl MaybeCurves) -> Box<dyn Learner> {
+    let network = |width| Mlp::new(setup, width, curves);
+    match setup.spec.integer("average") {
+        0 => Box::new(standardised::learner(setup, network)),
+        span => Box::new(standardised::learner(setup, |width| Averaged::new(network(width), span))),
+    }
 }
 
 pub(super) fn params() -> impl Iterator<Item = Param> {
@@ -30,7 +37,7 @@ pub(super) fn params() -> impl Iterator<Item = Param> {
         Param::integer("hidden", 32, 1..=10_000, "Units in the hidden layer."),
         Param::choice("activation", &["relu", "tanh"], "The hidden units' activation function."),
     ];
-    shape.into_iter().chain(descent_params(0.02))
+    shape.into_iter().chain(descent_params(0.02)).chain([averaged::param()])
 }
 
 pub(super) fn footprint(setup: &Setup<'_>) -> Footprint {
@@ -54,7 +61,7 @@ pub(super) trait MaybeCurves:
 impl MaybeCurves for () {}
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Mlp<C> {
+struct Mlp<C> {
     network: Network,
     tanh: bool,
     learning_rate: f64,
@@ -63,7 +70,7 @@ pub(super) struct Mlp<C> {
 }
 
 impl<C: MaybeCurves> Mlp<C> {
-    pub(super) fn new(setup: &Setup<'_>, width: usize, curves: C) -> Self {
+    fn new(setup: &Setup<'_>, width: usize, curves: C) -> Self {
         let units = setup.spec.integer("hidden");
         let mut rng = Rng::new(setup.seed);
         let mut layer = |units: usize, inputs: usize| {
@@ -87,6 +94,15 @@ impl<C: MaybeCurves> Mlp<C> {
     fn forward(&self, inputs: &[f64], pass: &mut Pass<'_>, probabilities: &mut [f64]) {
         self.network.forward(self.curves.get(), inputs, pass, probabilities);
         softmax(probabilities);
+    }
+}
+
+impl<C: MaybeCurves> Weights for Mlp<C> {
+    fn move_towards(&mut self, other: &Self, share: f64) {
+        self.network.move_towards(&other.network, share);
+        if let Some((own, other)) = self.curves.get_mut().zip(other.curves.get()) {
+            own.move_towards(other, share);
+        }
     }
 }
 

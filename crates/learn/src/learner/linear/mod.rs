@@ -2,6 +2,7 @@
 //! turns a row into their numeric inputs.
 
 mod auto_scaled;
+mod averaged;
 pub(crate) mod blend;
 mod encoder;
 pub(crate) mod mlp;

@@ -6,8 +6,7 @@
 //! bumps much sooner than a plain `mlp`.
 
 use super::encoder::numeric_inputs;
-use super::mlp::{self, MaybeCurves, Mlp};
-use super::standardised;
+use super::mlp::{self, MaybeCurves};
 use crate::kernel::Curves;
 use crate::method::Footprint;
 use crate::{Method, Param};
@@ -15,11 +14,10 @@ use crate::{Method, Param};
 pub(crate) fn method() -> Method {
     let summary = "An `mlp` that also learns a piecewise linear curve of each numeric input.";
     let knots = "The points of a curve. They lie closest together near the input's mean.";
-    Method::new("spline_mlp", summary, |setup| {
+    Method::boxed("spline_mlp", summary, |setup| {
         let knots = setup.spec.integer("knots");
         let units = setup.spec.integer("hidden");
-        let curves = Curves::new(numeric_inputs(setup.schema), knots, units);
-        standardised::learner(setup, |width| Mlp::new(setup, width, curves))
+        mlp::learner(setup, Curves::new(numeric_inputs(setup.schema), knots, units))
     })
     .params([Param::integer("knots", 12, 2..=1000, knots)])
     .params(mlp::params())

@@ -7,48 +7,47 @@
 use std::io;
 
 use super::opinion_pool::OpinionPool;
+use super::pools;
 use super::switches::Switches;
 use crate::contract::{Answers, Schedule, ScheduleLearner, step_rows};
 use crate::kernel::{copy_short, with_scratch};
 use crate::learner::ensemble::{Members, pieces};
 use crate::learner::pending::PendingRows;
-use crate::{Block, Learner, Method, Param, RowEvent, Setup, StateReader, StateWriter, parallel};
-
-/// The default members. The slower come first, so that no thread waits for one at a block's end.
-const POOL: &str = "[\
-    robust(base=replay(base=spline_mlp(hidden=48), window=20000)), \
-    robust(base=nca), \
-    context(base=robust(base=replay(base=mlp(learning_rate=0.01), window=5000, draws=3))), \
-    axgb(size=20, max_window=2000), \
-    srp(size=6, features=sqrt), \
-    robust(base=replay(base=mlp(hidden=16), window=300, draws=2)), \
-    context(base=robust(base=replay(base=mlp(hidden=16, learning_rate=0.03), \
-        window=30, draws=1, recency=1)), spans=[30]), \
-    robust(base=nca(k=5, window=150)), \
-    robust(base=knn(k=1, window=8)), \
-    reset(detector=rddm)]";
+use crate::{
+    Block, Learner, Method, Param, RowEvent, Setup, Spec, StateReader, StateWriter, parallel,
+};
 
 /// The most rows for which all the members' votes are held while labels are late.
 const LONGEST_PIECE: usize = 1000;
 
 pub(crate) fn method() -> Method {
     let summary = "A calibrated, weighted product of members of many kinds and time scales.";
+    let effort = "`high` changes the defaults of `pool` and `idle`, for five times the CPU time.";
     let floor = "Added to each probability, so that no member has a veto.";
     let votes =
         "The weights learn from the votes at a row's arrival, or from fresh ones at its label.";
     let idle = "A member with less than this share of the mean weight is mostly switched off.";
     Method::new("smile_max", summary, SmileMax::new)
         .params([
-            Param::nested("pool", "", "The members.").list(1..=100).default(POOL),
+            Param::choice("effort", &["normal", "high"], effort).previously("normal"),
+            Param::nested("pool", "", "The members.")
+                .list(1..=100)
+                .default(pools::NORMAL)
+                .special_default(|spec| at_high_effort(spec, pools::HIGH)),
             Param::positive("learning_rate", 0.12, 10.0, "AdaGrad's step size for the weights."),
             Param::real("floor", 0.03, 1e-9..=1e3, floor),
             Param::choice("votes", &["arrival", "fresh"], votes),
-            Param::real("idle", 0.5, 0.0..=0.9, idle),
+            Param::real("idle", 0.5, 0.0..=0.9, idle)
+                .special_default(|spec| at_high_effort(spec, "0.15")),
         ])
         .deterministic()
         .revision(1)
         .with_arrivals(true)
         .footprint(Members::pool_footprint)
+}
+
+fn at_high_effort(spec: &Spec, default: &str) -> Option<String> {
+    (spec.choice("effort") == "high").then(|| default.to_owned())
 }
 
 #[derive(Clone)]
@@ -270,7 +269,7 @@ impl Learner for SmileMax {
 mod tests {
     use crate::random::Rng;
     use crate::tests::sample::Sample;
-    use crate::{Schema, predicted_class};
+    use crate::{Registry, Schema, predicted_class};
 
     /// The share of right predictions in the second half. Every seventh label never comes.
     fn accuracy(spec: &str, delay: usize) -> f64 {
@@ -307,6 +306,16 @@ mod tests {
             sample.run_late(&spec, 0, 0.05)
         });
         assert!(arrival == fresh);
+    }
+
+    #[test]
+    fn the_effort_sets_only_the_defaults() {
+        let parse = |spec| Registry::builtin().parse(spec).unwrap();
+        let [normal, high, own] =
+            ["smile_max", "smile_max(effort=high)", "smile_max(effort=high, pool=[nb])"].map(parse);
+        assert!(high.nested_list("pool").len() > normal.nested_list("pool").len());
+        assert_eq!(own.nested_list("pool"), [&parse("nb")]);
+        assert_eq!(Registry::builtin().set(&normal, "effort", "high").unwrap(), high);
     }
 
     #[test]

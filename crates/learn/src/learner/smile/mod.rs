@@ -11,5 +11,6 @@ pub(crate) mod max;
 mod opinion_pool;
 mod pipeline;
 pub(crate) mod plain;
+mod pools;
 mod stack;
 mod switches;
