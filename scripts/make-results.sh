@@ -12,7 +12,7 @@ cd "$(dirname "$0")/.."
 
 if [ $# -eq 0 ]; then
     set -- paper paper-corrected ablation-{layers,chunk-size,p-transform,evolution,smile-max} real-streams \
-        state-of-the-art{,-shuffled,-delayed} smile-max{,-suite} imbalanced detectors suite
+        state-of-the-art{,-shuffled,-delayed} smile-max{,-suite,-effort} imbalanced detectors suite
 fi
 if [ -z "${SMILE:-}" ]; then
     cargo build --release --locked

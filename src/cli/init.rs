@@ -32,6 +32,7 @@ const SHIPPED: &[(&str, &str)] = shipped![
     "state-of-the-art-delayed",
     "smile-max",
     "smile-max-suite",
+    "smile-max-effort",
     "imbalanced",
     "detectors",
     "injected-drift",
