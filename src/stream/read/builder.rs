@@ -18,6 +18,8 @@ use crate::words::Wording;
 #[derive(Clone, Copy)]
 pub(super) struct Request<'a> {
     pub reading: &'a Reading,
+    /// The catalogue's roles and types for the columns, which `reading` overrides.
+    pub preset: &'a Reading,
     /// The most labelled rows to keep.
     pub limit: usize,
     pub labels: Labels<'a>,
@@ -48,6 +50,7 @@ impl<'a> Builder<'a> {
     ) -> Result<Self, SourceError> {
         let wording = request.wording;
         limits::check_columns(columns.len())?;
+        roles::apply_preset(&mut columns, request.preset);
         let times = TimeReader::claim(&mut columns, request.reading, wording)?;
         roles::assign(&mut columns, request.reading, wording)?;
         let has_labels_file = matches!(request.labels, Labels::SeparateFile(_));

@@ -55,7 +55,18 @@ pub(super) fn table(
     limit: usize,
     wording: Wording,
 ) -> Result<Table, DataError> {
-    let request = Request { reading, limit, labels: Labels::InTable, wording };
+    table_with_preset(path, reading, &Reading::default(), limit, wording)
+}
+
+/// Reads as [`table`] does, but `preset` gives a role to each column that `reading` says nothing of.
+pub(super) fn table_with_preset(
+    path: &Path,
+    reading: &Reading,
+    preset: &Reading,
+    limit: usize,
+    wording: Wording,
+) -> Result<Table, DataError> {
+    let request = Request { reading, preset, limit, labels: Labels::InTable, wording };
     let Some(labels) = &reading.labels else {
         let mut table = read(path, request)?;
         labels::note_unread_file(&mut table, path, wording);
@@ -67,7 +78,9 @@ pub(super) fn table(
     let dialect = DialectOptions { separator, encoding: dialect.encoding, ..Default::default() };
     let own =
         &Reading { target, missing, keep_case, ignore_weights, dialect, ..Reading::default() };
-    let only_labels = Request { reading: own, limit: usize::MAX, labels: Labels::Only, wording };
+    let preset = &Reading::default();
+    let only_labels =
+        Request { reading: own, preset, limit: usize::MAX, labels: Labels::Only, wording };
     let labels = LabelsFile { path: labels, table: read(labels, only_labels)? };
     let mut table = read(path, Request { labels: Labels::SeparateFile(&labels), ..request })?;
     let both = table.info.sha256.take().zip(labels.table.info.sha256);

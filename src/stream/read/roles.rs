@@ -73,11 +73,31 @@ pub(in crate::stream) enum Choice {
 pub(super) const IGNORED: &str = "ignored on request";
 pub(super) const ROW_TIMES: &str = "it says when each row arrives";
 pub(super) const LABEL_TIMES: &str = "it says when each label arrives";
-/// The reasons for which the user has had a column left out.
-pub(super) const REQUESTED: [&str; 3] = [IGNORED, ROW_TIMES, LABEL_TIMES];
+const NOT_IN_STREAM: &str = "the catalogue leaves it out";
+/// The reasons for which the user has had a column left out, by a setting or by a stream's name.
+pub(super) const REQUESTED: [&str; 4] = [IGNORED, NOT_IN_STREAM, ROW_TIMES, LABEL_TIMES];
 pub(super) const INDEX: &str = "an exported row index";
 pub(super) const DATES: &str = "dates or times";
 pub(super) const STRING_ATTRIBUTE: &str = "a string attribute";
+
+/// Applies the catalogue's target, types and exclusions as if the file had declared them, so that
+/// the user's settings override them column by column. A name that no column has is skipped.
+pub(super) fn apply_preset(columns: &mut [Declaration], preset: &Reading) {
+    for Declaration { name, kind, role, is_typed, .. } in columns {
+        let is_in = |names: &[String]| names.iter().any(|it| it.eq_ignore_ascii_case(name));
+        if is_in(preset.target.as_slice()) {
+            *role = Role::Target;
+        } else if is_in(&preset.ignore) && *role == Role::Any {
+            *role = Role::Excluded(NOT_IN_STREAM);
+        } else if is_in(&preset.nominal) {
+            *kind = Kind::Nominal;
+            *is_typed = true;
+        } else if is_in(&preset.numeric) {
+            *kind = Kind::Numeric;
+            *is_typed = true;
+        }
+    }
+}
 
 /// Applies the user's types and exclusions to `columns`.
 pub(super) fn assign(
@@ -128,7 +148,7 @@ pub(super) fn target(
     let setting = wording.setting("target");
     let is_excluded = |role| match role {
         Role::Unusable(reason) => REQUESTED.contains(&reason),
-        other => other == Role::Excluded(INDEX),
+        other => matches!(other, Role::Excluded(INDEX | NOT_IN_STREAM)),
     };
     let usable = (0..columns.len()).filter(|&at| !is_excluded(columns[at].role));
     let named: Vec<usize> =
