@@ -1,7 +1,6 @@
 //! `smile data`: the catalogue of published streams, and the synthetic suite.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::columns::aligned;
 use super::context::FLAGS;
@@ -27,9 +26,9 @@ pub(super) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Show each stream's shape, and whether it is on this machine
+    /// Show each stream's shape and credit, and whether it is on this machine
     List {
-        /// Print a line of JSON for each stream, with its checksum and citation
+        /// Print a line of JSON for each stream, with its addresses, checksum and credit
         #[arg(long)]
         json: bool,
     },
@@ -74,7 +73,7 @@ pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
                 print::out(format!("{name} is generated, and needs no download"))?;
             }
             if *all {
-                entries.extend(CATALOGUE.iter().filter(|entry| entry.download.is_some()));
+                entries.extend(CATALOGUE.iter().filter(|entry| entry.has_address()));
             }
             return fetch_all(&entries, &download.options(context).cache(), *force);
         }
@@ -85,9 +84,7 @@ pub(super) fn run(args: &Args, context: &Context) -> CommandResult {
                 false => "it has the right shape, but is not a pinned file",
             };
             print::out(format!("imported {name} as {}: {verdict}", imported.path.display()))?;
-            if let Some(first) = local.find(name).filter(|first| *first != imported.path) {
-                print::warning(format!("runs will use {}, which is found first", first.display()));
-            }
+            warn_if_hidden(&local, name, &imported.path);
         }
     }
     Ok(Status::Done)
@@ -101,8 +98,8 @@ fn listing(suite: &[Generator], cache: &DataCache) -> String {
         [name.to_owned(), rows, features, classes, points.join(" "), file]
     };
     let published = CATALOGUE.iter().map(|entry| {
-        let absent = if entry.download.is_some() { "to fetch" } else { "to import" };
-        row(entry.name, [entry.rows, entry.features, entry.classes], entry.change_points, absent)
+        let absent = if entry.has_address() { "to fetch" } else { "to import" };
+        row(&entry.name, [entry.rows, entry.features, entry.classes], &entry.change_points, absent)
     });
     let generated = suite.iter().map(|stream| {
         let outline = stream.outline();
@@ -111,16 +108,25 @@ fn listing(suite: &[Generator], cache: &DataCache) -> String {
     });
     let headings = ["name", ">rows", ">features", ">classes", "change points", "file"];
     let mut text = aligned(&headings, published.chain(generated)) + "\n";
-    let mut cited = BTreeSet::new();
-    for entry in CATALOGUE.iter().filter(|entry| cited.insert(entry.citation)) {
-        let family = entry.name.split('-').next().unwrap_or_default();
-        text += &format!("\nFor {family}, cite {}", entry.citation);
+    for family in CATALOGUE.chunk_by(|one, next| one.citation == next.citation) {
+        let names = match family {
+            [first, .., last] => format!("{} to {}", first.name, last.name),
+            _ => family[0].name.clone(),
+        };
+        text += &format!("\n{}", credit(&names, &family[0]));
     }
     text += &format!("\nFor the generated streams, cite {SUITE_CITATION}");
     text + &format!("\nThe cache is {}", cache.folder().display())
 }
 
+/// Says whom to cite for the streams called `names`, and gives any terms on a second line.
+pub(super) fn credit(names: &str, entry: &Entry) -> String {
+    let terms = entry.terms.as_ref().map(|terms| format!("\n  {terms}")).unwrap_or_default();
+    format!("For {names}, cite {}{terms}", entry.citation)
+}
+
 fn as_json(entry: &Entry, cache: &DataCache) -> serde_json::Value {
+    let first_file = entry.files.first();
     serde_json::json!({
         "name": entry.name,
         "rows": entry.rows,
@@ -129,10 +135,12 @@ fn as_json(entry: &Entry, cache: &DataCache) -> serde_json::Value {
         "change_points": entry.change_points,
         "scale": entry.scale,
         "citation": entry.citation,
-        "url": entry.download.as_ref().map(|download| download.url),
-        "sha256": entry.sha256(),
-        "checksum": entry.download.as_ref().map(|download| download.checksum.expected()),
-        "file": cache.find(entry.name).map(|path| path.display().to_string()),
+        "terms": entry.terms,
+        "addresses": Vec::from_iter(entry.addresses()),
+        "url": entry.addresses().flat_map(|address| &address.urls).next(),
+        "sha256": first_file.and_then(|file| file.sha256()),
+        "checksum": first_file.map(|file| file.checksum.expected()),
+        "file": cache.find(&entry.name).map(|path| path.display().to_string()),
         "generator": null,
     })
 }
@@ -147,6 +155,8 @@ fn generated_as_json(stream: &Generator, cache: &DataCache) -> serde_json::Value
         "change_points": outline.change_points,
         "scale": Scale::None,
         "citation": SUITE_CITATION,
+        "terms": null,
+        "addresses": [],
         "url": null,
         "sha256": null,
         "checksum": null,
@@ -159,13 +169,14 @@ fn generated_as_json(stream: &Generator, cache: &DataCache) -> serde_json::Value
 fn fetch_all(entries: &[&Entry], cache: &DataCache, force: bool) -> CommandResult {
     let mut status = Status::Done;
     for entry in entries {
-        let copy = cache.find(entry.name).filter(|_| !force);
+        let copy = cache.find(&entry.name).filter(|_| !force);
         match copy.map_or_else(|| planner::download(cache, entry, &mut Progress::default()), Ok) {
             Ok(path) => {
                 print::out(format!("{} is at {}", entry.name, path.display()))?;
-                if entry.download.is_some() && !entry.is_pinned_file(&path) {
+                if entry.has_address() && entry.pinned_file(&path).is_none() {
                     print::warning("that is not the pinned file; --force downloads it");
                 }
+                warn_if_hidden(cache, &entry.name, &path);
             }
             Err(error) => {
                 print::error(error);
@@ -174,4 +185,11 @@ fn fetch_all(entries: &[&Entry], cache: &DataCache, force: bool) -> CommandResul
         }
     }
     Ok(status)
+}
+
+/// Warns if the name leads to another file than the one at `path`.
+fn warn_if_hidden(cache: &DataCache, name: &str, path: &Path) {
+    if let Some(first) = cache.find(name).filter(|first| first != path) {
+        print::warning(format!("runs will use {}, which is found first", first.display()));
+    }
 }

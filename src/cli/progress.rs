@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use super::data::credit;
 use super::print;
+use crate::stream::Entry;
 use crate::units::show_seconds;
 use crate::{Event, Job, JobResult, Observer, Workload};
 
@@ -53,6 +55,9 @@ impl Observer for Progress {
             Event::Warning(text) => self.above_bars(|| print::warning(text)),
             Event::DownloadStarted(name) => {
                 self.note(format!("fetching {name}"));
+                if let Some(entry) = Entry::named(name) {
+                    self.note(credit(name, entry));
+                }
                 self.download = Some(self.bars.add(bar(0, DOWNLOAD_STYLE)));
             }
             Event::DownloadAdvanced { bytes, total } => {

@@ -124,13 +124,11 @@ pub(crate) fn download(
 ) -> Result<PathBuf, DataError> {
     let fetched = cache.fetch(entry, &mut |progress| {
         match progress {
-            Progress::Starting => observer.notify(Event::DownloadStarted(entry.name)),
+            Progress::Starting => observer.notify(Event::DownloadStarted(&entry.name)),
             Progress::Received { bytes, total } => {
                 observer.notify(Event::DownloadAdvanced { bytes, total });
             }
-            Progress::Retrying { reason } => {
-                observer.notify(Event::Warning(&format!("{reason}; retrying")));
-            }
+            Progress::Failed { warning } => observer.notify(Event::Warning(&warning)),
         }
         if observer.cancels() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });

@@ -273,7 +273,11 @@ impl Dataset {
 /// dropped if a longer part of the file has none.
 fn read_file(request: &StreamRequest, cache: &DataCache, limit: usize) -> Result<Table, DataError> {
     let path = cache.locate(&request.source)?;
-    let read = |limit| read::table(&path, &request.options.reading, limit, cache.wording);
+    let reading = &request.options.reading;
+    let read = |limit| match request.source.entry() {
+        Some(entry) => entry.read(&path, reading, limit, cache.wording),
+        None => read::table(&path, reading, limit, cache.wording),
+    };
     let mut table = read(limit)?;
     if !table.info.doubts.is_empty()
         && limit < LOOK_AHEAD_ROWS

@@ -36,6 +36,7 @@ impl Source {
         let has_extension = path.extension().and_then(|extension| extension.to_str());
         let has_extension = has_extension.is_some_and(|end| end.chars().all(char::is_alphabetic));
         let is_generator = Generator::names().any(|name| name == head.trim_end());
+        let is_reserved = Entry::named(trimmed).is_some_and(|entry| entry.is_reserved);
         if text == "-" {
             Ok(Self::Stdin)
         } else if trimmed.is_empty() {
@@ -47,7 +48,7 @@ impl Source {
             Ok(Self::Named(trimmed.to_owned()))
         } else if is_call || (is_generator && !has_extension && !text.contains('*')) {
             Self::generator(text)
-        } else if Entry::named(trimmed).is_some() || (is_word(trimmed) && !path.is_dir()) {
+        } else if is_reserved || (is_word(trimmed) && !path.is_dir()) {
             Ok(Self::Named(trimmed.to_owned()))
         } else if text.contains("://") {
             let message = "an address is not a source; download the file and give its path";

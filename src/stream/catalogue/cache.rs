@@ -7,8 +7,8 @@ use std::{env, fs, io};
 use smile_learn::internal::did_you_mean;
 use tempfile::NamedTempFile;
 
+use super::Entry;
 use super::proxy::Environment;
-use super::{CATALOGUE, Entry};
 use crate::stream::error::SourceError;
 use crate::stream::{DataError, Generator, Source, StreamRequest};
 use crate::words::{Wording, quote};
@@ -88,7 +88,7 @@ impl DataCache {
 
     /// Whether the source is missing and [`DataCache::fetch`] could get it.
     pub(crate) fn can_fetch(&self, source: &Source) -> bool {
-        let is_wanted = |entry: &Entry| entry.download.is_some() && self.find(entry.name).is_none();
+        let is_wanted = |entry: &Entry| entry.has_address() && self.find(&entry.name).is_none();
         !self.offline && source.entry().is_some_and(is_wanted)
     }
 
@@ -128,25 +128,21 @@ impl DataCache {
             None => format!("the cache, and no {} is set", self.wording.setting("data_dir")),
         };
         let Some(entry) = Entry::named(name) else {
-            let names = CATALOGUE.iter().map(|entry| entry.name);
-            let hint = did_you_mean(name, names.chain(Generator::names()));
+            let hint = did_you_mean(name, Entry::names().chain(Generator::names()));
             let name = quote(name);
             return DataError::Missing(format!(
                 "{name} is no file, generator or catalogue stream, and is not in {folders}; {hint}"
             ));
         };
-        let download = match entry.download {
-            Some(_) if self.offline => {
-                let offline = self.wording.setting("offline");
-                format!("run `smile data fetch {name}` without {offline}, or ")
-            }
-            Some(_) => format!("run `smile data fetch {name}`, or "),
-            None => "it cannot be downloaded automatically, so ".to_owned(),
+        let download = if !entry.has_address() {
+            "it has no known address, so".to_owned()
+        } else if self.offline {
+            format!("run `smile data fetch {name}` without {}, or", self.wording.setting("offline"))
+        } else {
+            format!("run `smile data fetch {name}`, or")
         };
-        DataError::Missing(format!(
-            "{name} is not in {folders}; {download}{}",
-            manual_download_hint(entry)
-        ))
+        let by_hand = entry.import_hint();
+        DataError::Missing(format!("{name} is not in {folders}; {download} {by_hand}"))
     }
 
     /// Creates a hidden file in the cache, which is removed unless [`Self::publish`] names it.
@@ -174,10 +170,6 @@ impl DataCache {
         let message = format!("the cache cannot be written ({error}); set SMILE_CACHE_DIR");
         SourceError::new(message).in_source(self.cache.display())
     }
-}
-
-pub(super) fn manual_download_hint(entry: &Entry) -> String {
-    format!("get it from {} and run `smile data import {} FILE`", entry.home, entry.name)
 }
 
 /// The hint for a path that does not exist.

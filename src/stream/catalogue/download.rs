@@ -1,119 +1,107 @@
-//! Downloads a catalogue stream. The file appears in the cache only once its checksum matches.
+//! Downloads a stream from one address. The file enters the cache only once its checksum matches.
 
 use std::io::{Read, Write};
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use super::cache::manual_download_hint;
-use super::entries::Download;
+use tempfile::NamedTempFile;
+
+use super::pinned::PinnedFile;
 use super::request::DownloadError;
-use super::{DataCache, Entry};
+use super::{DataCache, Entry, Progress};
 use crate::stream::DataError;
 
-const ATTEMPTS: u32 = 3;
 /// The assumed size of a file whose size the catalogue lacks. Each such file is far smaller.
 const MAX_BYTES: u64 = 250_000_000;
 const PAGE_BYTES: u64 = 100_000;
 
-/// What a download reports as it goes.
-#[derive(Debug, PartialEq)]
-pub(crate) enum Progress {
-    Starting,
-    Received { bytes: u64, total: u64 },
-    Retrying { reason: String },
+type Report<'a> = &'a mut dyn FnMut(Progress) -> Result<(), DataError>;
+
+/// A download under way.
+struct Transfer {
+    file: NamedTempFile,
+    bytes: u64,
+    /// The bytes that are expected in all, or 0 if that is unknown.
+    total: u64,
+    max_bytes: u64,
 }
 
 impl DataCache {
-    /// Downloads the stream, even if there is a copy already. `report` cancels it by breaking.
-    pub(crate) fn fetch(
+    /// Downloads `urls`, joins them, and keeps the result if it is `expected` or another of the
+    /// entry's pinned files. A mirror has one name for all the files with one extension.
+    pub(super) fn download(
         &self,
         entry: &Entry,
-        report: &mut dyn FnMut(Progress) -> ControlFlow<()>,
-    ) -> Result<PathBuf, DataError> {
-        let download = match &entry.download {
-            Some(download) if !self.offline => download,
-            _ => return Err(self.missing(entry.name)),
+        expected: &PinnedFile,
+        urls: &[String],
+        report: Report,
+    ) -> Result<PathBuf, DownloadError> {
+        let sizes = entry.files.iter().map(|file| file.bytes.unwrap_or(MAX_BYTES));
+        let max_table_bytes = sizes.max().unwrap_or(MAX_BYTES);
+        let mut transfer = Transfer {
+            file: self.temp_file().map_err(DownloadError::Local)?,
+            bytes: 0,
+            total: expected.bytes.unwrap_or(0),
+            // The download may be compressed or not, but is never much larger than the table.
+            max_bytes: 2 * max_table_bytes + 4096,
         };
-        let file_name = format!("{}.{}", entry.name, download.extension);
-        let url = match &self.mirror {
-            Some(mirror) => format!("{}/{file_name}", mirror.trim_end_matches('/')),
-            None => download.url.to_owned(),
-        };
-        let report = &mut |progress| match report(progress) {
-            ControlFlow::Continue(()) => Ok(()),
-            ControlFlow::Break(()) => Err(DataError::Cancelled),
-        };
-        report(Progress::Starting)?;
-        let mut attempt = 1;
-        let reason = loop {
-            match self.attempt(&file_name, download, &url, report) {
-                Ok(path) => return Ok(path),
-                Err(DownloadError::Local(error)) => return Err(error),
-                Err(DownloadError::Permanent(reason)) => break reason,
-                Err(DownloadError::Transient(reason)) if attempt == ATTEMPTS => {
-                    break format!(
-                        "{reason}, {ATTEMPTS} times; check the connection and HTTPS_PROXY"
-                    );
-                }
-                Err(DownloadError::Transient(reason)) => report(Progress::Retrying { reason })?,
+        for url in urls {
+            let mut response = self.request(url)?;
+            if let ([_], Some(length)) = (urls, response.body().content_length()) {
+                transfer.total = length;
             }
-            std::thread::sleep(self.retry_delay * (1 << (attempt - 1)));
-            attempt += 1;
+            self.receive(response.body_mut().as_reader(), &mut transfer, report)?;
+        }
+
+        let Transfer { file, bytes, total, .. } = transfer;
+        let table = if expected.extension.ends_with("gz") {
+            file
+        } else {
+            let unpacked = self.unpack(entry, file.path(), max_table_bytes + 1);
+            unpacked.map_err(|error| cut_off(bytes, total, error.renamed("the download")))?
         };
-        let name = entry.name;
-        let hint = manual_download_hint(entry);
-        Err(DataError::Missing(format!("cannot download {name} from {url}: {reason}, or {hint}")))
+        if let Some(pinned) = entry.pinned_file(table.path()) {
+            let published = self.publish(table, &entry.file_name(&pinned.extension));
+            return published.map_err(DownloadError::Local);
+        }
+        // Without a declared length, a broken connection looks like the end of the file.
+        if bytes < total {
+            return Err(cut_off(bytes, total, "the connection closed"));
+        }
+        Err(match expected.checksum.of_file(table.path()) {
+            Ok(found) => DownloadError::Permanent(format!(
+                "its checksum is {found} and not {}, so the file has changed or is damaged, and \
+                 nothing was kept",
+                expected.checksum.expected()
+            )),
+            Err(error) => DownloadError::Local(self.unwritable(&error)),
+        })
     }
 
-    fn attempt(
+    /// Appends the body of one response to the transfer.
+    fn receive(
         &self,
-        file_name: &str,
-        download: &Download,
-        url: &str,
-        report: &mut dyn FnMut(Progress) -> Result<(), DataError>,
-    ) -> Result<PathBuf, DownloadError> {
-        let mut received = self.temp_file().map_err(DownloadError::Local)?;
-        let mirror = self.wording.setting("mirror");
-        let mut response = self.request(url)?;
-        let total = response.body().content_length().or(download.bytes).unwrap_or(0);
-        let max_bytes = download.bytes.unwrap_or(MAX_BYTES);
-        // The download may be compressed or not, but is never much larger than the table.
-        let mut body = response.body_mut().as_reader().take(2 * max_bytes + 4096);
+        body: impl Read,
+        transfer: &mut Transfer,
+        report: Report,
+    ) -> Result<(), DownloadError> {
+        let mut body = body.take(transfer.max_bytes - transfer.bytes);
         let mut buffer = vec![0; 1 << 16];
-        let mut bytes = 0;
         let mut head = Vec::new();
         loop {
-            let count = body.read(&mut buffer).map_err(|error| cut_off(bytes, total, error))?;
-            if count == 0 {
-                break;
-            }
+            let count = match body.read(&mut buffer) {
+                Ok(0) => return Ok(()),
+                Ok(count) => count,
+                Err(error) => return Err(cut_off(transfer.bytes, transfer.total, error)),
+            };
             head.extend(buffer[..count].iter().take(100 - head.len()));
             if head.trim_ascii_start().starts_with(b"<") {
                 return Err(web_page(&buffer[..count], body));
             }
-            let written = received.write_all(&buffer[..count]);
+            let written = transfer.file.write_all(&buffer[..count]);
             written.map_err(|error| DownloadError::Local(self.unwritable(&error)))?;
-            bytes += count as u64;
-            report(Progress::Received { bytes, total }).map_err(DownloadError::Local)?;
-        }
-        let table = if download.extension.ends_with("gz") {
-            received
-        } else {
-            let unpacked = self.unpack(received.path(), max_bytes + 1);
-            unpacked.map_err(|error| cut_off(bytes, total, error))?
-        };
-        let expected = download.checksum.expected();
-        match download.checksum.of_file(table.path()) {
-            Ok(found) if found == expected => {
-                self.publish(table, file_name).map_err(DownloadError::Local)
-            }
-            // Without a declared length, a broken connection looks like the end of the file.
-            Ok(_) if bytes < total => Err(cut_off(bytes, total, "the connection closed")),
-            Ok(found) => Err(DownloadError::Permanent(format!(
-                "its checksum is {found} and not {expected}, so the file has changed or is \
-                 damaged, and nothing was kept; try a {mirror}"
-            ))),
-            Err(error) => Err(DownloadError::Local(self.unwritable(&error))),
+            transfer.bytes += count as u64;
+            let progress = Progress::Received { bytes: transfer.bytes, total: transfer.total };
+            report(progress).map_err(DownloadError::Local)?;
         }
     }
 }

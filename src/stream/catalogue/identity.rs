@@ -5,10 +5,10 @@ use std::path::Path;
 use super::{DataCache, Entry};
 use crate::stream::error::SourceError;
 use crate::stream::table::Table;
-use crate::stream::{DataError, Reading, StreamRequest, read};
+use crate::stream::{DataError, Reading, StreamRequest};
 
-/// Adds a catalogue stream's change points to its table. A file that was found by a catalogue name is
-/// refused if it has another shape.
+/// Adds a catalogue stream's change points to its table. A file that was found by a catalogue name
+/// gets a warning if it is not pinned, and under a reserved name it is refused for another shape.
 pub(in crate::stream) fn identify(
     table: &mut Table,
     request: &StreamRequest,
@@ -17,20 +17,22 @@ pub(in crate::stream) fn identify(
     let StreamRequest { source, options } = request;
     let pinned = table.info.sha256.as_deref().and_then(Entry::pinned_to);
     let Some(entry) = source.entry().or(pinned) else { return Ok(()) };
-    table.info.change_points = entry.change_points.to_vec();
+    table.info.change_points.clone_from(&entry.change_points);
     let path = cache.locate(source)?;
-    if pinned == Some(entry) || entry.sha256().is_none() && entry.is_pinned_file(&path) {
+    let is_pinned_by_md5 =
+        || entry.files.iter().any(|file| file.sha256().is_none() && file.is_at(&path));
+    if pinned.is_some_and(|pinned| pinned.name == entry.name) || is_pinned_by_md5() {
         // A published file is known to be read rightly.
         table.info.doubts.clear();
         return Ok(());
     }
-    if options.limit.is_some() {
-        let whole = read::table(&path, &options.reading, usize::MAX, cache.wording)?;
+    if entry.is_reserved && options.limit.is_some() {
+        let whole = entry.read(&path, &options.reading, usize::MAX, cache.wording)?;
         check_shape(&whole, entry, &options.reading, &path)?;
-    } else {
+    } else if entry.is_reserved {
         check_shape(table, entry, &options.reading, &path)?;
     }
-    if entry.sha256().is_some() {
+    if entry.files.iter().any(|file| file.sha256().is_some()) {
         table.info.warnings.push(format!(
             "this is not the pinned file of {}, so results may differ from published ones",
             entry.name

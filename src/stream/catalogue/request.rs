@@ -26,7 +26,8 @@ impl DataCache {
     /// Requests `url`. Redirects are followed here, since each address may need another proxy.
     pub(super) fn request(&self, url: &str) -> Result<Response<Body>, DownloadError> {
         let malformed = || DownloadError::Permanent("an address is malformed; check it".to_owned());
-        let agent = self.agent();
+        // An address of the catalogue may not redirect from HTTPS to HTTP, but a user's mirror may.
+        let agent = self.agent(self.mirror.is_none() && url.starts_with("https:"));
         let mut url = url.to_owned();
         for _ in 0..=MAX_REDIRECTS {
             let address: Uri = url.parse().map_err(|_| malformed())?;
@@ -45,7 +46,7 @@ impl DataCache {
         ))
     }
 
-    fn agent(&self) -> Agent {
+    fn agent(&self, https_only: bool) -> Agent {
         // The system's roots, or those of SSL_CERT_FILE, are joined by Mozilla's, since a bare
         // container has none.
         let own = rustls_native_certs::load_native_certs().certs;
@@ -59,7 +60,7 @@ impl DataCache {
         let config = Agent::config_builder()
             .tls_config(tls.build())
             .max_redirects(0)
-            .https_only(self.mirror.is_none())
+            .https_only(https_only)
             .user_agent(concat!("smile-bench/", env!("CARGO_PKG_VERSION")))
             .timeout_resolve(timeout)
             .timeout_connect(timeout)
@@ -72,19 +73,18 @@ impl DataCache {
         use ureq::Error::{
             ConnectProxyFailed, ConnectionFailed, HostNotFound, Io, Protocol, Timeout,
         };
-        let mirror = self.wording.setting("mirror");
         match error {
             ureq::Error::StatusCode(status @ (408 | 429 | 500..)) => {
                 DownloadError::Transient(format!("the server answered with status {status}"))
             }
-            ureq::Error::StatusCode(status) => DownloadError::Permanent(format!(
-                "the server answered with status {status}; try a {mirror}"
-            )),
+            ureq::Error::StatusCode(status) => {
+                DownloadError::Permanent(format!("the server answered with status {status}"))
+            }
             // A certificate that is refused arrives as invalid data, and will be refused again.
             Io(error) if error.kind() == io::ErrorKind::InvalidData => {
                 DownloadError::Permanent(format!(
                     "{error}; set SSL_CERT_FILE to the PEM file of your network's certificate \
-                 authority, try a {mirror}"
+                     authority"
                 ))
             }
             Timeout(_) => DownloadError::Transient("the server did not answer in time".to_owned()),

@@ -1,60 +1,27 @@
-//! These tests download a made-up stream, pinned like a real one, from a server on loopback.
+//! One address: what a download keeps, retries and refuses. An import is held to the same file.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
+use std::io::Write;
 use std::ops::ControlFlow;
 use std::time::Duration;
 use std::{fs, thread};
 
 use tempfile::TempDir;
 
-use super::entries::{Checksum, Download};
-use super::*;
-use crate::checksum;
-
-const TABLE: &[u8] = b"0.5,1,a\n1.5,2,b\n2.5,3,a\n";
+use super::server::{listen, reply, request_line, whole};
+use super::{TABLE, empty_cache, gzip, pinned, tiny};
+use crate::stream::catalogue::pinned::{Checksum, PinnedFile};
+use crate::stream::{DataCache, Entry, Progress};
 
 fn entry() -> Entry {
-    pinned("csv", Some(TABLE.len() as u64), Checksum::Sha256(checksum::of_bytes(TABLE).leak()))
+    tiny(vec![pinned("csv", TABLE, &[&["unused"]])])
 }
 
-fn pinned(extension: &'static str, bytes: Option<u64>, checksum: Checksum) -> Entry {
-    let download = Some(Download { url: "unused", extension, bytes, checksum });
-    Entry { name: "tiny", rows: 3, features: 2, classes: 2, download, ..CATALOGUE[0] }
+fn of_unknown_size(extension: &str, checksum: Checksum) -> Entry {
+    tiny(vec![PinnedFile { bytes: None, checksum, ..pinned(extension, b"", &[&["unused"]]) }])
 }
 
 fn data_cache(cache: &TempDir, mirror: &str) -> DataCache {
-    DataCache {
-        data_dir: None,
-        cache: cache.path().to_owned(),
-        mirror: Some(mirror.to_owned()),
-        offline: false,
-        wording: Default::default(),
-        environment: |_| None,
-        timeout: Duration::from_secs(20),
-        retry_delay: Duration::ZERO,
-    }
-}
-
-fn reply(status: &str, length: usize, body: &[u8]) -> Vec<u8> {
-    let head =
-        format!("HTTP/1.1 {status}\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n");
-    [head.as_bytes(), body].concat()
-}
-
-fn whole(body: &[u8]) -> Vec<u8> {
-    reply("200 OK", body.len(), body)
-}
-
-fn request_line(connection: &TcpStream) -> String {
-    let lines = BufReader::new(connection).lines().map(Result::unwrap);
-    lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().remove(0)
-}
-
-fn listen() -> (TcpListener, String) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = format!("http://{}", listener.local_addr().unwrap());
-    (listener, address)
+    DataCache { mirror: Some(mirror.to_owned()), ..empty_cache(cache) }
 }
 
 /// Fetches from a server that gives these replies in turn. Returns the retries, or the error.
@@ -70,7 +37,7 @@ fn fetch(replies: Vec<Vec<u8>>) -> Result<usize, String> {
     });
     let mut retries = 0;
     let mut count = |progress| {
-        retries += usize::from(matches!(progress, Progress::Retrying { .. }));
+        retries += usize::from(matches!(progress, Progress::Failed { .. }));
         ControlFlow::Continue(())
     };
     let fetched = data_cache(&cache, &address).fetch(&entry(), &mut count);
@@ -95,12 +62,10 @@ fn a_download_is_kept_once_its_checksum_holds_even_if_it_came_packed() {
 
 #[test]
 fn a_file_of_unknown_size_is_held_to_an_md5_or_to_the_checksum_of_its_gzip() {
-    let mut packer = flate2::write::GzEncoder::new(Vec::new(), Default::default());
-    packer.write_all(TABLE).unwrap();
-    let packed = packer.finish().unwrap();
+    let packed = gzip(TABLE);
     // The expected checksum comes from `md5sum`.
-    let by_md5 = pinned("arff", None, Checksum::Md5("d5254bd37bab9e80934e52013603834d"));
-    let by_gzip = pinned("csv.gz", None, Checksum::Sha256(checksum::of_bytes(&packed).leak()));
+    let by_md5 = of_unknown_size("arff", Checksum::Md5("d5254bd37bab9e80934e52013603834d".into()));
+    let by_gzip = of_unknown_size("csv.gz", Checksum::Sha256(crate::checksum::of_bytes(&packed)));
     for (entry, body, name) in [(by_md5, TABLE, "tiny.arff"), (by_gzip, &packed, "tiny.csv.gz")] {
         let (listener, address) = listen();
         let cache = TempDir::new().unwrap();
