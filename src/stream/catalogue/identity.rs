@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::pinned::PinnedFile;
 use super::{DataCache, Entry};
 use crate::stream::error::SourceError;
 use crate::stream::table::Table;
@@ -22,8 +23,11 @@ pub(in crate::stream) fn identify(
     let is_pinned_by_md5 =
         || entry.files.iter().any(|file| file.sha256().is_none() && file.is_at(&path));
     if pinned.is_some_and(|pinned| pinned.name == entry.name) || is_pinned_by_md5() {
-        // A published file is known to be read rightly.
-        table.info.doubts.clear();
+        // A published file is known to be read rightly, unless a path leaves out its options.
+        let needs_options = |file: &PinnedFile| file.has_options() && file.is_at(&path);
+        if source.entry().is_some() || !entry.files.iter().any(needs_options) {
+            table.info.doubts.clear();
+        }
         return Ok(());
     }
     if entry.is_reserved && options.limit.is_some() {
