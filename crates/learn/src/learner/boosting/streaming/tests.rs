@@ -99,13 +99,10 @@ fn each_tree_learns_the_newton_step_after_the_trees_before_it() {
 }
 
 #[test]
-fn a_tree_replaces_itself_after_a_drift_and_reuses_its_memory() {
-    let sample = Sample::new(Schema::numeric(1, 2), 12_000, |rng, row, label, _| {
-        ((label + row / 3000) % 2) as f64 + rng.uniform()
+fn an_alternate_takes_over_after_a_drift() {
+    // No split below the first has any merit, so the old leaves would stay wrong for 3,000 rows.
+    let sample = Sample::new(Schema::numeric(2, 2), 4000, |_, row, label, feature| {
+        (feature * ((label + row / 3000) % 2)) as f64
     });
-    // Each leaf waits for so many rows that growth alone could not undo a concept in time.
-    for promoted in ["in_place", "root"] {
-        let spec = format!("sgbt(size=1, grace_period=100, delta=1e-9, promoted={promoted})");
-        assert!(sample.accuracy_from(&spec, 9600) > 0.97, "{promoted}");
-    }
+    assert_eq!(sample.accuracy_from("sgbt(size=1, feature_share=1, tie_threshold=0)", 3500), 1.0);
 }

@@ -7,14 +7,15 @@
 
 mod k_means;
 mod levels;
+mod neighbours;
 mod short_term;
 #[cfg(test)]
 mod tests;
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use self::levels::Levels;
+use self::neighbours::{Neighbours, add_up_votes, nearest_in, predicts};
 use self::short_term::ShortTerm;
 use super::window::Window;
 use crate::contract::Vote;
@@ -22,10 +23,7 @@ use crate::kernel::{normalise, with_scratch};
 use crate::learner::linear::{Dense, Encoded, encoded_width};
 use crate::method::Footprint;
 use crate::random::Rng;
-use crate::{Method, Param, Row, Setup, interrupt, predicted_class};
-
-/// A neighbour votes by one over its distance, which counts as at least this.
-const LEAST_DISTANCE: f64 = 1e-9;
+use crate::{Method, Param, Row, Setup, interrupt};
 
 pub(crate) fn method() -> Method {
     let summary =
@@ -48,36 +46,6 @@ pub(crate) fn method() -> Method {
             Footprint { nanoseconds: 0.15, bytes: 12.0 }
                 .in_grid(encoded_width(setup.schema), setup.spec.integer("window"))
         })
-}
-
-/// A stored row near a query.
-#[derive(Clone, Copy)]
-struct Neighbour {
-    /// The squared distance.
-    distance: f64,
-    label: usize,
-    /// The row's index in its memory.
-    place: usize,
-}
-
-/// The nearest comes first.
-type Neighbours = SmallVec<[Neighbour; 10]>;
-
-fn add_up_votes(nearest: &[Neighbour], votes: &mut [f64]) {
-    votes.fill(0.0);
-    for neighbour in nearest {
-        votes[neighbour.label] += 1.0 / neighbour.distance.sqrt().max(LEAST_DISTANCE);
-    }
-}
-
-/// Whether some neighbours predict this label. `votes` is working space.
-fn predicts(nearest: &[Neighbour], label: usize, votes: &mut [f64]) -> bool {
-    let agreeing = nearest.iter().filter(|neighbour| neighbour.label == label).count();
-    if agreeing == 0 || agreeing == nearest.len() {
-        return agreeing > 0;
-    }
-    add_up_votes(nearest, votes);
-    predicted_class(votes) == label
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -116,18 +84,10 @@ impl SamKnn {
         }
     }
 
-    fn nearest_in(&self, rows: &Window, inputs: &[f64]) -> Neighbours {
-        let nearest = rows.nearest(inputs, &self.scales, self.k).into_iter();
-        let label = |place: usize| rows.labels[place].0;
-        nearest
-            .map(|(distance, place)| Neighbour { distance, label: label(place), place })
-            .collect()
-    }
-
     /// Returns a row's neighbours for each predictor: the short-term memory, the long-term memory
     /// and their union.
     fn predictors(&self, short: Neighbours, inputs: &[f64]) -> [Neighbours; 3] {
-        let long = self.nearest_in(&self.long, inputs);
+        let long = nearest_in(&self.long, inputs, &self.scales, self.k);
         let mut both = Neighbours::from_iter(short.iter().chain(&long).copied());
         both.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         both.truncate(self.k);
@@ -174,40 +134,6 @@ impl SamKnn {
         self.long = compressed;
     }
 
-    /// Lets a row of the short-term memory remove the rows of another memory that contradict it.
-    fn clean(&self, place: usize, rows: &mut Window) {
-        let inputs = self.short.rows.point(place);
-        let peers = self.short.peers(place, &inputs, &self.scales);
-        let nearest = self.nearest_in(rows, &inputs);
-        self.remove_contradictions(self.short.rows.labels[place].0, &peers, &nearest, rows);
-    }
-
-    /// Removes those of a row's `nearest` that have another class, and are no farther from it than
-    /// one of its `peers` of its own class.
-    fn remove_contradictions(
-        &self,
-        label: usize,
-        peers: &[Neighbour],
-        nearest: &[Neighbour],
-        rows: &mut Window,
-    ) {
-        if peers.len() < self.k {
-            return;
-        }
-        let reach = peers.iter().rfind(|peer| peer.label == label).map_or(0.0, |p| p.distance);
-        let wrong = nearest.iter().filter(|near| near.label != label && near.distance <= reach);
-        let mut places = SmallVec::<[usize; 8]>::from_iter(wrong.map(|near| near.place));
-        places.sort_unstable();
-        places.into_iter().rev().for_each(|place| rows.swap_remove(place));
-    }
-
-    /// Calls `work` with the long-term memory apart from the rest.
-    fn with_long_term(&mut self, work: impl FnOnce(&Self, &mut Window)) {
-        let mut long = std::mem::replace(&mut self.long, Window::new(self.scales.len()));
-        work(self, &mut long);
-        self.long = long;
-    }
-
     /// Cuts the short-term memory to its best length, and keeps what agrees with the rest.
     fn adapt(&mut self) {
         let cut = self.levels.best_cut(&self.short);
@@ -217,7 +143,7 @@ impl SamKnn {
         let mut oldest = self.short.split_off_oldest(cut);
         for place in 0..self.short.len() {
             interrupt::check_cancelled();
-            self.clean(place, &mut oldest);
+            self.short.clean(place, &self.scales, &mut oldest);
         }
         self.long.append(&oldest);
     }
@@ -242,12 +168,10 @@ impl Dense for SamKnn {
         self.short.push(Row { weight: 1.0, ..row }, marks, flips);
         if self.short.len() + self.long.len() > self.window {
             self.compress();
-            self.with_long_term(|this, long| this.clean(this.short.len() - 1, long));
+            self.short.clean(self.short.len() - 1, &self.scales, &mut self.long);
         } else {
             let [peers, nearest, _] = &predictors;
-            self.with_long_term(|this, long| {
-                this.remove_contradictions(row.label, peers, nearest, long);
-            });
+            self.short.remove_contradictions(row.label, peers, nearest, &mut self.long);
         }
         self.adapt();
         self.widen_scales(row.features);

@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Neighbour, Neighbours, predicts};
+use super::neighbours::{Neighbour, Neighbours, nearest_in, predicts};
 use crate::Row;
 use crate::kernel::{with_scratch, within_radius};
 use crate::learner::knn::window::Window;
@@ -67,9 +67,31 @@ impl ShortTerm {
         oldest
     }
 
-    /// Returns the nearest other rows of the row at `place`, which has these `inputs`.
-    pub(super) fn peers(&self, place: usize, inputs: &[f64], scales: &[f64]) -> Neighbours {
-        self.scan(inputs, scales, Some(place), |_, _| {})
+    /// Lets the row at `place` remove the rows of another memory that contradict it.
+    pub(super) fn clean(&self, place: usize, scales: &[f64], rows: &mut Window) {
+        let inputs = self.rows.point(place);
+        let peers = self.scan(&inputs, scales, Some(place), |_, _| {});
+        let nearest = nearest_in(rows, &inputs, scales, self.k);
+        self.remove_contradictions(self.rows.labels[place].0, &peers, &nearest, rows);
+    }
+
+    /// Removes those of a row's `nearest` in `rows` that have another class, and are no farther
+    /// from it than one of its `peers` in this memory that has its own class.
+    pub(super) fn remove_contradictions(
+        &self,
+        label: usize,
+        peers: &[Neighbour],
+        nearest: &[Neighbour],
+        rows: &mut Window,
+    ) {
+        if peers.len() < self.k {
+            return;
+        }
+        let reach = peers.iter().rfind(|peer| peer.label == label).map_or(0.0, |p| p.distance);
+        let wrong = nearest.iter().filter(|near| near.label != label && near.distance <= reach);
+        let mut places = SmallVec::<[usize; 8]>::from_iter(wrong.map(|near| near.place));
+        places.sort_unstable();
+        places.into_iter().rev().for_each(|place| rows.swap_remove(place));
     }
 
     /// Returns the nearest rows of a new row, and its flips. `votes` is working space.

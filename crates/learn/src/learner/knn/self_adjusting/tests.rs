@@ -40,6 +40,8 @@ struct Plain<'a> {
     /// Each level's start and entries.
     records: Vec<(usize, Vec<bool>)>,
     cuts: usize,
+    /// How often each predictor has voted.
+    turns: [usize; 3],
 }
 
 impl<'a> Plain<'a> {
@@ -71,7 +73,9 @@ impl<'a> Plain<'a> {
             [self.short.clone(), self.long.clone(), [&self.short[..], &self.long].concat()];
         let marks = |at: usize| self.marks.iter().filter(|marks| marks[at]).count();
         let voter = [2, 1, 0].into_iter().filter(|&at| at != 1 || !self.long.is_empty());
-        let vote = votes(&memories[voter.max_by_key(|&at| marks(at)).unwrap()], row.0);
+        let voter = voter.max_by_key(|&at| marks(at)).unwrap();
+        let vote = votes(&memories[voter], row.0);
+        self.turns[voter] += 1;
         self.marks.push(memories.map(|rows| is_right(&rows, row)));
         self.short.push(row);
         let mut long = std::mem::take(&mut self.long);
@@ -131,7 +135,7 @@ fn until_the_first_clustering_it_agrees_with_a_plain_version() {
     for ((at, row), found) in sample.block().rows().enumerate().zip(found.chunks(CLASSES)) {
         assert_same_shares(found, plain.step((row.features, row.label), 12), at);
     }
-    assert!(plain.cuts >= 4 && plain.long.len() > 100, "{} {}", plain.cuts, plain.long.len());
+    assert!(plain.cuts > 0 && !plain.turns.contains(&0), "{:?}", plain.turns);
 }
 
 #[test]
