@@ -1,4 +1,4 @@
-"""Measures what a second thread gains, beside two independent processes and with late labels."""
+"""Measures what threads gain, beside as many independent processes, and with late labels."""
 
 import argparse
 import json
@@ -17,6 +17,7 @@ from releases import STREAMS
 
 STREAM = "insects-gradual"
 GRID_METHODS = ["smile", "ob", "arf", "srp", "lb", "hat", "rht", "perceptron", "mlp", "smile_ga"]
+LONE_METHODS = ["smile_ga", "smile", "smile_plus", "smile_max", "arf", "ob"]
 
 
 @dataclass(frozen=True, order=True)
@@ -42,41 +43,45 @@ def grid(threads: int) -> Seconds:
         return Seconds(wall, pd.read_parquet(out / "runs.parquet").cpu_seconds.sum())
 
 
-def measure(name: str, seconds: Callable[[int], Seconds], runs: int) -> None:
+def measure(name: str, seconds: Callable[[int], Seconds], threads: int, runs: int) -> None:
     """Prints a row of the table. The three settings take turns, so that noise affects all alike."""
     alone, threaded, side_by_side = [], [], []
     for _ in range(runs):
         alone.append(seconds(1).wall)
-        threaded.append(seconds(2))
-        with ThreadPoolExecutor(2) as pool:
-            side_by_side.append(statistics.mean(run.wall for run in pool.map(seconds, [1, 1])))
-    one, two = min(alone), min(threaded).wall
-    gain, ideal = one / two, 2 * one / min(side_by_side)
-    # By Amdahl's law, the time for which one of two threads idles is the serial part of the work.
-    serial = statistics.median(2 * run.wall / run.cpu - 1 for run in threaded)
+        threaded.append(seconds(threads))
+        with ThreadPoolExecutor(threads) as pool:
+            processes = pool.map(seconds, [1] * threads)
+            side_by_side.append(statistics.mean(run.wall for run in processes))
+    one, many = min(alone), min(threaded).wall
+    gain, ideal = one / many, threads * one / min(side_by_side)
+    # By Amdahl's law, the time for which all threads but one idle is the serial part of the work.
+    idle = statistics.median(threads * run.wall / run.cpu - 1 for run in threaded)
+    serial = idle / (threads - 1)
     gains = [f"{gain:.2f}", f"{ideal:.2f}", f"{gain / ideal:.0%}"]
-    print_row([name, f"{one:.2f} s", f"{two:.2f} s", *gains, f"{serial:.1%}"])
+    print_row([name, f"{one:.2f} s", f"{many:.2f} s", *gains, f"{serial:.1%}"])
 
 
-def cost_of_delay(spec: str, stream: str, pairs: int) -> float:
-    """The median ratio of wall times on two threads, with labels 1,000 rows late and at once."""
-    job = partial(lone_job, spec, 2, stream)
+def cost_of_delay(spec: str, stream: str, threads: int, pairs: int) -> float:
+    """The median ratio of wall times, with labels 1,000 rows late and at once."""
+    job = partial(lone_job, spec, threads, stream)
     return statistics.median(job(1000).wall / job(0).wall for _ in range(pairs))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5, help="the best of these counts")
-    runs = parser.parse_args().runs
-    gains = ["Gain", "Gain of two processes", "Share of that"]
-    print_heading("Work", "One thread", "Two threads", *gains, "Serial share")
-    for spec in ["smile_ga", "smile", "smile_plus", "arf", "ob"]:
-        measure(f"A lone `{spec}`", partial(lone_job, spec), runs)
-    measure("A grid of 50 mixed jobs", grid, min(runs, 2))
+    parser.add_argument("--threads", type=int, default=2, help="2 or more")
+    options = parser.parse_args()
+    runs, threads = options.runs, options.threads
+    gains = ["Gain", f"Gain of {threads} processes", "Share of that"]
+    print_heading("Work", "One thread", f"{threads} threads", *gains, "Serial share")
+    for spec in LONE_METHODS:
+        measure(f"A lone `{spec}`", partial(lone_job, spec), threads, runs)
+    measure("A grid of 50 mixed jobs", grid, threads, min(runs, 2))
     streams = [str(Path(os.environ["SMILE_DATA_DIR"]) / name) for name in STREAMS]
     print_heading("With late labels", *(Path(stream).stem for stream in streams), "Geometric mean")
     for spec in ["arf", "smile_plus"]:
-        costs = [cost_of_delay(spec, stream, 2 * runs + 1) for stream in streams]
+        costs = [cost_of_delay(spec, stream, threads, 2 * runs + 1) for stream in streams]
         cells = (f"{cost:.2f}" for cost in [*costs, statistics.geometric_mean(costs)])
         print_row([f"`{spec}`", *cells])
 
