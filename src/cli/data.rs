@@ -113,16 +113,10 @@ fn listing(suite: &[Generator], cache: &DataCache) -> String {
             [first, .., last] => format!("{} to {}", first.name, last.name),
             _ => family[0].name.clone(),
         };
-        text += &format!("\n{}", credit(&names, &family[0]));
+        text += &format!("\n{}", family[0].credit(&names));
     }
     text += &format!("\nFor the generated streams, cite {SUITE_CITATION}");
     text + &format!("\nThe cache is {}", cache.folder().display())
-}
-
-/// Says whom to cite for the streams called `names`, and gives any terms on a second line.
-pub(super) fn credit(names: &str, entry: &Entry) -> String {
-    let terms = entry.terms.as_ref().map(|terms| format!("\n  {terms}")).unwrap_or_default();
-    format!("For {names}, cite {}{terms}", entry.citation)
 }
 
 fn as_json(entry: &Entry, cache: &DataCache) -> serde_json::Value {

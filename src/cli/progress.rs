@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::data::credit;
 use super::print;
 use crate::stream::Entry;
 use crate::units::show_seconds;
@@ -56,7 +55,7 @@ impl Observer for Progress {
             Event::DownloadStarted(name) => {
                 self.note(format!("fetching {name}"));
                 if let Some(entry) = Entry::named(name) {
-                    self.note(credit(name, entry));
+                    self.note(entry.credit(name));
                 }
                 self.download = Some(self.bars.add(bar(0, DOWNLOAD_STYLE)));
             }

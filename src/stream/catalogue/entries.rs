@@ -92,6 +92,12 @@ impl Entry {
         self.addresses().next().is_some()
     }
 
+    /// Says whom to cite for the streams called `names`, and gives any terms on a second line.
+    pub(crate) fn credit(&self, names: &str) -> String {
+        let terms = self.terms.as_ref().map(|terms| format!("\n  {terms}")).unwrap_or_default();
+        format!("For {names}, cite {}{terms}", self.citation)
+    }
+
     /// The name of one of the stream's files in the cache and on a mirror.
     pub(super) fn file_name(&self, extension: &str) -> String {
         format!("{}.{extension}", self.name)
