@@ -125,7 +125,8 @@ def compare(spec: str, stream: Stream, options: argparse.Namespace) -> Lead:
 
     whole, over_moa, over_river = ours(len(stream.labels)), None, None
     cells = [f"`{spec}`", str(whole), "", ""]
-    if spec in MOA:
+    # With more than two classes, SGBT has a hundred trees for each, which is too slow in MOA.
+    if spec in MOA and not (spec == "sgbt" and len(set(stream.labels)) > 2):
         moa = time_moa(MOA[spec], stream, options.slow_runs if spec in SLOW else options.runs)
         cells[2], over_moa = str(moa), moa.seconds / whole.seconds
     if spec in RIVER:
