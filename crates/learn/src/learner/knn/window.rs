@@ -1,7 +1,7 @@
 //! A sliding window of the latest rows, and the search for a query's nearest neighbours in it.
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+use smallvec::{Array, SmallVec};
 
 use crate::Row;
 use crate::kernel::{Points, bound_on_nearest, with_scratch, within_radius};
@@ -17,6 +17,25 @@ pub(super) struct Window {
 
 /// Each neighbour's squared distance and its index in the window, nearest first.
 pub(super) type Neighbours = SmallVec<[(f64, usize); 32]>;
+
+/// Inserts `new` into a sorted list, before each item that it `beats`, and keeps the first `k`.
+#[inline(always)]
+pub(super) fn insert_among_nearest<A: Array<Item: Copy>>(
+    nearest: &mut SmallVec<A>,
+    k: usize,
+    new: A::Item,
+    beats: impl Fn(A::Item) -> bool,
+) {
+    nearest.push(new);
+    let sorted = &mut nearest[..];
+    let mut at = sorted.len() - 1;
+    while at > 0 && beats(sorted[at - 1]) {
+        sorted[at] = sorted[at - 1];
+        at -= 1;
+    }
+    sorted[at] = new;
+    nearest.truncate(k);
+}
 
 impl Window {
     pub(super) fn new(width: usize) -> Self {
@@ -100,15 +119,9 @@ impl Window {
                     break;
                 }
                 let distance = distances[place];
-                nearest.push((distance, place));
-                let sorted = &mut nearest[..];
-                let mut at = sorted.len() - 1;
-                while at > 0 && (distance, age(place)) < (sorted[at - 1].0, age(sorted[at - 1].1)) {
-                    sorted[at] = sorted[at - 1];
-                    at -= 1;
-                }
-                sorted[at] = (distance, place);
-                nearest.truncate(k);
+                insert_among_nearest(nearest, k, (distance, place), |other| {
+                    (distance, age(place)) < (other.0, age(other.1))
+                });
             }
             radius = nearest.get(k - 1).map_or(radius, |farthest| farthest.0.next_up());
         }

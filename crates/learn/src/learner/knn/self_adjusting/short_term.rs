@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::neighbours::{Neighbour, Neighbours, nearest_in, predicts};
 use crate::Row;
 use crate::kernel::{with_scratch, within_radius};
-use crate::learner::knn::window::Window;
+use crate::learner::knn::window::{Window, insert_among_nearest};
 
 /// The numbers of earlier rows with which a row's prediction changes, first to right.
 pub(super) type Flips = SmallVec<[u32; 4]>;
@@ -18,7 +18,7 @@ pub(super) type Flips = SmallVec<[u32; 4]>;
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct ShortTerm {
     /// The oldest row comes first.
-    pub rows: Window,
+    rows: Window,
     notes: Vec<Note>,
     /// The number of rows that each predictor got right.
     marks: [usize; 3],
@@ -137,20 +137,14 @@ impl ShortTerm {
                 while let Some(bit) = candidates.checked_ilog2() {
                     let (place, distance) = (index * BATCH + bit as usize, batch[bit as usize]);
                     let new = Neighbour { distance, label: self.rows.labels[place].0, place };
-                    nearest.truncate(self.k - 1);
-                    nearest.push(new);
-                    let sorted = &mut nearest[..];
-                    let mut at = sorted.len() - 1;
-                    while at > 0 && distance < limit(sorted[at - 1].distance) {
-                        sorted[at] = sorted[at - 1];
-                        at -= 1;
-                    }
-                    sorted[at] = new;
+                    insert_among_nearest(&mut nearest, self.k, new, |newer| {
+                        distance < limit(newer.distance)
+                    });
                     candidates &= (1 << bit) - 1;
-                    if let Some(farthest) = sorted.get(self.k - 1) {
+                    if let Some(farthest) = nearest.get(self.k - 1) {
                         radius = limit(farthest.distance);
                         candidates &= within_radius(batch.as_chunks().0, radius);
-                        entered(place, sorted);
+                        entered(place, &nearest);
                     }
                 }
             }
