@@ -32,13 +32,13 @@ pub(crate) fn method() -> Method {
             Param::choice("effort", &["normal", "high"], effort).previously("normal"),
             Param::nested("pool", "", "The members.")
                 .list(1..=100)
-                .default(pools::NORMAL)
-                .special_default(|spec| at_high_effort(spec, pools::HIGH)),
+                .default(pools::normal())
+                .special_default(|spec| is_high_effort(spec).then(pools::high)),
             Param::positive("learning_rate", 0.12, 10.0, "AdaGrad's step size for the weights."),
             Param::real("floor", 0.03, 1e-9..=1e3, floor),
             Param::choice("votes", &["arrival", "fresh"], votes),
             Param::real("idle", 0.5, 0.0..=0.9, idle)
-                .special_default(|spec| at_high_effort(spec, "0.15")),
+                .special_default(|spec| is_high_effort(spec).then(|| "0.15".to_owned())),
         ])
         .deterministic()
         .revision(1)
@@ -46,8 +46,8 @@ pub(crate) fn method() -> Method {
         .footprint(Members::pool_footprint)
 }
 
-fn at_high_effort(spec: &Spec, default: &str) -> Option<String> {
-    (spec.choice("effort") == "high").then(|| default.to_owned())
+fn is_high_effort(spec: &Spec) -> bool {
+    spec.choice("effort") == "high"
 }
 
 #[derive(Clone)]
@@ -115,9 +115,7 @@ impl SmileMax {
             }
         });
     }
-}
 
-impl SmileMax {
     /// Plays events during which no member is switched on or off, with the members side by side.
     fn play_piece(&mut self, piece: Schedule<'_>, answers: &mut Answers) {
         let Self { members, combiner, switches, pending, classes, .. } = self;
