@@ -83,13 +83,7 @@ fn complete_samples() -> [Sample; 2] {
 fn on_complete_rows_blocks_agree_with_separate_calls_on_every_instruction_set() {
     for sample in complete_samples() {
         for spec in specs() {
-            let mut apart = sample.learner(spec, 1);
-            let mut expected = vec![0.0; sample.labels.len() * sample.schema.classes()];
-            let votes = expected.chunks_mut(sample.schema.classes());
-            for (row, vote) in sample.block().rows().zip(votes) {
-                apart.predict(row.features, vote);
-                apart.learn(row.features, row.label, row.weight);
-            }
+            let expected = sample.outcome_apart(spec);
             let outcomes = with_each_instruction_set(|| sample.outcome(spec));
             assert!(outcomes.iter().all(|outcome| *outcome == expected), "{spec}");
         }
@@ -172,15 +166,7 @@ fn complete_rows_of_every_shape_give_the_same_bits_in_blocks_as_apart_on_any_ins
         let value = |rng: &mut Rng, _, label, at| rng.normal() + f64::from(at % classes == label);
         let sample = Sample::new(Schema::numeric(width, classes), 250, value).weighted();
         let specs = || trees.iter().map(String::as_str).chain(others);
-        let apart = |spec| {
-            let (mut learner, mut votes) = (sample.learner(spec, 1), vec![0.0; 250 * classes]);
-            for (row, vote) in sample.block().rows().zip(votes.chunks_mut(classes)) {
-                learner.predict(row.features, vote);
-                learner.learn(row.features, row.label, row.weight);
-            }
-            votes
-        };
-        let expected = Vec::from_iter(specs().map(apart));
+        let expected = Vec::from_iter(specs().map(|spec| sample.outcome_apart(spec)));
         for found in
             with_each_instruction_set(|| Vec::from_iter(specs().map(|s| sample.outcome(s))))
         {

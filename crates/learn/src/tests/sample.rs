@@ -132,6 +132,17 @@ impl Sample {
         self.run(&mut *self.learner(spec, 1))
     }
 
+    /// Returns the probabilities from separate calls to predict and to learn each row.
+    pub(crate) fn outcome_apart(&self, spec: &str) -> Vec<f64> {
+        let (mut learner, classes) = (self.learner(spec, 1), self.schema.classes());
+        let mut votes = vec![0.0; self.labels.len() * classes];
+        for (row, vote) in self.block().rows().zip(votes.chunks_mut(classes)) {
+            learner.predict(row.features, vote);
+            learner.learn(row.features, row.label, row.weight);
+        }
+        votes
+    }
+
     pub(crate) fn driver(&self, spec: &str) -> Driver {
         let registry = Registry::builtin();
         registry.driver(&registry.parse(spec).unwrap(), &self.schema, 1)
