@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::pinned::PinnedFile;
 use super::{DataCache, Entry};
 use crate::stream::error::SourceError;
 use crate::stream::table::Table;
@@ -16,16 +15,18 @@ pub(in crate::stream) fn identify(
     cache: &DataCache,
 ) -> Result<(), DataError> {
     let StreamRequest { source, options } = request;
-    let pinned = table.info.sha256.as_deref().and_then(Entry::pinned_to);
-    let Some(entry) = source.entry().or(pinned) else { return Ok(()) };
+    let sha256 = table.info.sha256.as_deref();
+    let Some(entry) = source.entry().or_else(|| Entry::pinned_to(sha256?)) else { return Ok(()) };
     table.info.change_points.clone_from(&entry.change_points);
     let path = cache.locate(source)?;
-    let is_pinned_by_md5 =
-        || entry.files.iter().any(|file| file.sha256().is_none() && file.is_at(&path));
-    if pinned.is_some_and(|pinned| pinned.name == entry.name) || is_pinned_by_md5() {
+    // The reader has taken the SHA-256 already, so only a file that is pinned by MD5 is read again.
+    let pinned = entry.files.iter().find(|file| match file.sha256() {
+        Some(expected) => sha256 == Some(expected),
+        None => file.is_at(&path),
+    });
+    if let Some(file) = pinned {
         // A published file is known to be read rightly, unless a path leaves out its options.
-        let needs_options = |file: &PinnedFile| file.has_options() && file.is_at(&path);
-        if source.entry().is_some() || !entry.files.iter().any(needs_options) {
+        if source.entry().is_some() || !file.has_options() {
             table.info.doubts.clear();
         }
         return Ok(());
