@@ -19,16 +19,29 @@ Labels = NDArray[np.int64]
 class Method(Protocol):
     """The interface of a method's class, which is built as `Class(schema, seed, **parameters)`.
 
-    Other rows may come between a row's `predict` and its `learn`, and a label may never come. The
-    class may also have `take_alarm()`, `traces()` and `model_bytes()`, and these calls:
+    Other rows may come between a row's `predict` and its `learn`, and a label may never come. In
+    an ensemble, all members predict a row before any member gets its label. `smile_ga` copies its
+    members with `copy.deepcopy`.
 
+    The class may also have these functions:
+
+    - `take_alarm()` is called after each row, and returns what a detector's `update` returns.
+    - `model_bytes()` returns the model's size. Without it, the size is taken from the model's
+      pickle, and is null if the model cannot be pickled.
+    - `traces()` is called after the last row, and returns a dictionary of tables by name.
     - `observe(x)` gets each row once, when it arrives and before its prediction.
     - `query(x, probabilities)` says under `label_budget` whether the method wants the row's label.
-    - `predict_many(X)` and `learn_many(X, y, weights)` get a whole chunk under `chunk`. They can
-      take the place of `predict` and `learn`.
+    - `predict_many(X)` and `learn_many(X, y, weights)` get a whole chunk under `chunk`, if the
+      method is the outermost one or the base of `active`. A class may have them instead of
+      `predict` and `learn`, and they then get one row at a time wherever there is no chunk.
 
-    An extra last parameter `row` gets the row's number in the stream, from 0, and `rows` gets the
-    numbers of a chunk.
+    A function that gets a row may have an extra last parameter `row`, which gets the row's position
+    in the stream, counted from 0. It is None when an ensemble replays a row that it has stored. The
+    functions for chunks take an array `rows` instead.
+
+    A trace is a dictionary of columns, a list of dictionaries, or a pandas, Polars or Arrow frame.
+    A column holds numbers or strings, and booleans become 0 and 1. A column `weight` with a list of
+    numbers in each row becomes the columns `weight_0`, `weight_1` and so on.
     """
 
     def predict(self, x: Row, /) -> ArrayLike | None:

@@ -43,13 +43,17 @@ def method(
 ) -> Any:
     """Makes a class with `predict` and `learn` a method that specs can name, and returns it.
 
-    The parameters of `__init__` after `schema` and `seed` are the method's own, for specs, sweeps
-    and `tune`. One that is annotated `Spec` takes a nested spec. The class may have `take_alarm()`,
-    which answers after each row as a detector does, and `traces()`, which returns tables by name.
-    `Method` describes `observe`, `query`, `predict_many`, `learn_many` and the parameter `row`.
+    `help(sb.Method)` describes the functions that the class must have and may have. A class can
+    also be listed in `methods` directly, without this decorator.
 
-    A River, scikit-learn or CapyMOA classifier can be given a name too, and so join a pool:
-    `sb.method(tree.HoeffdingTreeClassifier(), name="river_ht")`. So can a `Refit`.
+    Specs, sweeps and `tune` can set the parameters of `__init__` that follow `schema` and `seed`.
+    A value may be a number, a string, `true`, `false`, `None` or a list. Its type is checked if the
+    parameter is annotated `bool`, `int`, `float` or `str`, or if the default is a `bool` or a
+    `float`. A parameter that is annotated `Spec` takes a nested spec. A parameter cannot be set if
+    its default is any other kind of object.
+
+    This function also gives a name to a `Refit`, or to a River, scikit-learn or CapyMOA classifier:
+    `sb.method(tree.HoeffdingTreeClassifier(), name="river_ht")`. A spec can then use that name.
 
     Args:
         name: The method's name in specs. The default is the class's name in snake case. A later
@@ -81,9 +85,15 @@ def detector(cls: Any = None, /, *, name: str | None = None, depends: Paths = ()
     """Makes a class a drift detector that specs can name, and returns it unchanged.
 
     Its `update(value)` gets 1.0 for a mistake and 0.0 for a right prediction. It returns True or
-    "drift" for a drift, "warning" for a warning, and otherwise False or None. After a drift it
-    starts afresh by itself. The parameters of `__init__` are the detector's own, for specs such as
-    `lb(detector=mine(threshold=3))`, sweeps and `tune`.
+    "drift" for a drift, "warning" for a warning, and otherwise False or None. The numbers 0 and 1
+    are refused. The detector must reset itself after it reports a drift.
+
+    Specs such as `lb(detector=mine(threshold=3))`, sweeps and `tune` can set the parameters of
+    `__init__`, which gets no schema and no seed. The parameters' types and the optional
+    `model_bytes()` are the same as for a method.
+
+    A built-in method builds one detector, and gives each member or node a `copy.deepcopy` of it. A
+    deterministic method still runs only once for all seeds, even if its detector is random.
 
     Args:
         name: The detector's name in specs. The default is the class's name in snake case. A later

@@ -99,8 +99,22 @@ class Learner(_Part, _engine.Learner):
     """Any method as an object that predicts and learns, with the results that it has in a run.
 
     A row is an array or a list of numbers, in which a category is its number and a missing value
-    is NaN. A learner works untrained, and it copies and pickles. Under late labels, give
-    `predict` and `learn` the `row` that your method gets.
+    is NaN. A learner can predict before it is trained, and it can be copied and pickled. A call
+    with many rows checks them all before it learns any.
+
+    Under late labels, give `predict` and `learn` the `row` that your method gets. `context` and
+    `smile_max` use it to save a note when a row arrives, and to find the note when the label comes:
+
+    - `predict` with a higher `row` than any before means that the row arrives. A Python method's
+      `observe` is called at this point.
+    - `predict` with an earlier `row` means that the row's label has come. The next call must be
+      `learn` for that row, or the note is lost. `predict_many` with earlier `rows` loses no notes.
+    - `learn` with `weight=0` discards the row's note. At most 100,000 notes are kept, and the
+      oldest is discarded first.
+    - With `row`, every label is treated as late. The averages of `context` then include the rows
+      that bagging skips, which they do not in a run without late labels.
+    - Without `row`, the averages of `context` cover only the labelled rows, and `smile_max` learns
+      its weights from votes that it computes when the label comes.
 
     >>> tree = sb.Learner("ht(grace_period=50)", sb.Schema.numeric(width=2, classes=3), seed=1)
     >>> tree.learn([0.3, 0.8], 2)

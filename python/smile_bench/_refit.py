@@ -15,6 +15,21 @@ class Refit:
     is fitted on the last `window` labelled rows. Under `chunk`, a fit that falls due is made once,
     at the chunk's end. There is no vote before the first fit.
 
+    The estimator gets the window's rows in this form:
+
+    - The labels are numbered from 0 in sorted order, with no gaps, but `class_weight` names the
+      data's own labels. A class that the window lacks gets the probability 0. If the window has
+      only one class, that class is predicted and nothing is fitted.
+    - scikit-learn's own estimators get categories as one-hot columns. Other estimators get category
+      numbers, as does one that has an encoder, `CategoricalNB` or `categorical_features`. A
+      pipeline with a `ColumnTransformer` gets a frame with named and categorical columns.
+    - A missing value is NaN. Put an imputer before an estimator that refuses NaN.
+    - Weights are passed as `sample_weight`, or else by repeating rows. A row counts once towards
+      `window` and `every`, whatever its weight.
+
+    `Results.model` returns the estimator from the last fit. Its attribute `stream_labels_` lists
+    the data's label for each of the estimator's label numbers.
+
     >>> forest = sb.Refit(RandomForestClassifier(n_estimators=30), window=500)
     >>> results = sb.run(datasets="sea(rows=2000)", methods=["arf", forest], chunk=100)
 

@@ -33,7 +33,13 @@ class Classifier(base.Classifier):
     values, and among numbers so are texts such as "?".
 
     A new label, feature or category takes effect at once, since the model keeps its rows and learns
-    them again. Once there are too many rows to keep, one that has no place is a `ValueError`.
+    them again. If new ones keep coming, the model reserves spare slots for them. Once there are too
+    many rows to keep, a new one that finds no spare slot raises a `ValueError`. A prediction never
+    changes the model, and treats an unknown category as missing.
+
+    A mini-batch gives the same model as its rows would one at a time, apart from the spare slots. A
+    column that a batch lacks is an absent key, and so is a value that a sparse column of
+    `BagOfWords` or `TFIDF` does not store. The zeros of one-hot columns are ordinary values.
 
     Parameters
     ----------
