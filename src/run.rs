@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rayon::ThreadPool;
 
+use crate::config::Curves;
 use crate::eval::worker::PythonRuntime;
 use crate::exec::{self, Scheduler};
 use crate::plan::{Job, Plan};
@@ -85,13 +86,15 @@ pub fn run(
     observer.notify(Event::JobsEnded);
     let is_cancelled = completion.is_cancelled || observer.cancels();
 
-    let unstored = || Results::new(plan, completion.records, &Default::default());
+    let unstored = || Results::new(plan, completion.records);
     match &folder {
         Some(folder) if is_cancelled && options.recompute => {
             refresh(plan, folder, pool).and(Err(Error::cancelled(None)))
         }
         _ if is_cancelled => Err(Error::cancelled(folder.is_none().then(unstored))),
-        Some(folder) => publish(plan, options.shard.map(|_| &*own), folder, pool, observer),
+        Some(folder) => {
+            publish(plan, options.shard.map(|_| &*own), folder, options.curves, pool, observer)
+        }
         None => Ok(unstored()),
     }
 }
@@ -211,10 +214,12 @@ fn refresh(plan: &Plan, folder: &Folder, pool: &ThreadPool) -> Result<(), Error>
     if !folder.path().join("runs.parquet").exists() || folder.newer_plan(plan).is_some() {
         return Ok(());
     }
-    let results = folder.gather(plan, |_| true)?;
-    results.write_tables(folder.path())?;
-    let options = report::Options::of(&results);
-    Ok(pool.install(|| Report::new(&results, &options).write(folder.path()))?)
+    pool.install(|| {
+        let results = folder.gather(plan, |_| true, Curves::Bounded)?;
+        results.write_tables(folder.path())?;
+        let options = report::Options::of(&results);
+        Ok(Report::new(&results, &options).write(folder.path())?)
+    })
 }
 
 /// Gathers the stored results, and writes their tables and report. A `shard` gathers only its own
@@ -223,11 +228,13 @@ fn publish(
     plan: &Plan,
     shard: Option<&[Job]>,
     folder: &Folder,
+    curves: Curves,
     pool: &ThreadPool,
     observer: &mut dyn Observer,
 ) -> Result<Results, Error> {
     let share = shard.map(|jobs| BTreeSet::from_iter(jobs.iter().map(|job| job.stored_as)));
-    let results = folder.gather(plan, |id| share.as_ref().is_none_or(|ids| ids.contains(&id)))?;
+    let is_wanted = |id| share.as_ref().is_none_or(|ids| ids.contains(&id));
+    let results = pool.install(|| folder.gather(plan, is_wanted, curves))?;
     for warning in &results.warnings {
         observer.notify(Event::Warning(warning));
     }
@@ -236,7 +243,7 @@ fn publish(
     }
     let newer = folder.newer_plan(plan);
     if newer.is_none() {
-        results.write_tables(folder.path())?;
+        pool.install(|| results.write_tables(folder.path()))?;
     }
     let options = report::Options::of(&results);
     let report = pool.install(|| Report::new(&results, &options));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::KEYWORDS;
-use crate::config::{Config, Limits, Origin, Problem, SeededSources, from_table, keys_of};
+use crate::config::{Config, Curves, Limits, Origin, Problem, SeededSources, from_table, keys_of};
 use crate::setting::Table;
 use crate::stream::DatasetOptions;
 use crate::{DatasetConfig, Error, Experiment};
@@ -55,6 +55,7 @@ pub fn run_keys() -> Vec<String> {
 
 fn in_python(mut experiment: Experiment) -> Experiment {
     experiment.options.wording = KEYWORDS;
+    experiment.options.curves = Curves::Bounded;
     experiment
 }
 

@@ -9,7 +9,7 @@ mod wording;
 
 pub use experiment::{experiment, experiment_file, limit_keys, one_dataset, run_keys};
 pub use models::model_file;
-pub use standings::{Standings, table, trace_figure, trace_tables};
+pub use standings::{Standings, load, table, trace_figure, trace_tables};
 pub use stream::Stream;
 pub use wording::KEYWORDS;
 

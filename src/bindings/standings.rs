@@ -15,9 +15,14 @@ use crate::setting::Table;
 use crate::store::ParquetTable;
 use crate::{Error, Results};
 
+/// The results of a folder. Very many points of curves stay there until their table is asked for.
+pub fn load(folder: &Path) -> Result<Results, Error> {
+    Results::load_bounded(folder)
+}
+
 /// One of the tables that a results folder has, as Parquet.
-pub fn table(results: &Results, name: &str) -> Option<Vec<u8>> {
-    results.table(name).map(parquet)
+pub fn table(results: &Results, name: &str) -> Result<Option<Vec<u8>>, Error> {
+    results.table(name).transpose().map_err(Error::input)
 }
 
 /// The tables of `traces/`, as Parquet and by name.

@@ -6,7 +6,7 @@ use super::context::FLAGS_AND_KEYS;
 use super::read_options::DownloadOptions;
 use super::{Context, Failure};
 use crate::Experiment;
-use crate::config::{RunOptions, Threads};
+use crate::config::{Curves, RunOptions, Threads};
 use crate::store::Folder;
 
 #[derive(clap::Args)]
@@ -50,6 +50,7 @@ impl GridOptions {
             skip_missing: self.skip_missing,
             only: self.only.clone(),
             wording: FLAGS_AND_KEYS,
+            curves: Curves::Bounded,
             ..self.download.options(context)
         };
         Ok((experiment, folder))

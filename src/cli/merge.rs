@@ -39,6 +39,6 @@ pub(super) fn run(args: &Args) -> CommandResult {
         ));
         return Err(Failure { lines, status: Status::BadInput });
     }
-    let results = Results::load(&args.out)?;
+    let results = Results::load_bounded(&args.out)?;
     report::publish(&results, &Options::of(&results), &args.out).map(|()| Status::Done)
 }

@@ -33,7 +33,7 @@ fn metric_help() -> String {
 }
 
 pub(super) fn run(Args { dir, metric, tests }: Args) -> CommandResult {
-    let results = Results::load(&dir)?;
+    let results = Results::load_bounded(&dir)?;
     publish(&results, &results.chosen_options(&metric, tests, FLAGS)?, &dir)?;
     Ok(if results.is_complete() { Status::Done } else { Status::Incomplete })
 }

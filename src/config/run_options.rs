@@ -28,6 +28,17 @@ pub(crate) struct RunOptions {
     /// Whether a method that is listed twice runs twice. Otherwise it is refused as a mistake.
     pub allows_repeats: bool,
     pub wording: Wording,
+    pub curves: Curves,
+}
+
+/// How much of their curves the results of a folder hold in memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Curves {
+    /// Every point, as the library's [`Run::curve`](crate::Run::curve) promises.
+    #[default]
+    Whole,
+    /// A large grid's long curves stay in the folder, and are read again for their table.
+    Bounded,
 }
 
 impl RunOptions {

@@ -82,6 +82,11 @@ impl PlannedDataset {
         !self.varied.is_empty()
     }
 
+    /// The number of points in the curve of one run.
+    pub(crate) fn curve_points(&self) -> u64 {
+        self.rows.saturating_sub(self.protocol.warm_up).div_ceil(self.protocol.window.max(1))
+    }
+
     /// The checksum of the rows that runs with this seed get.
     pub(crate) fn sha256_for(&self, seed: u64) -> &str {
         let own = self.varied.iter().find(|stream| stream.seed == seed);

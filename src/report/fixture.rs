@@ -95,7 +95,8 @@ pub(super) fn with_list(key: &str, values: &[&str], methods: Vec<PlannedMethod>)
             Some(TimeColumns { time: "t".to_owned(), label_time: None, are_dates: true });
     }
     for run in &mut results.runs {
-        let times = run.curve.iter().map(|point| 1.6e9 + point.row.pow(2) as f64 / 50.0).collect();
+        let times =
+            run.outcome.curve.iter().map(|point| 1.6e9 + point.row.pow(2) as f64 / 50.0).collect();
         run.outcome = Outcome { times, ..Outcome::clone(&run.outcome) }.into();
     }
     results
@@ -128,8 +129,8 @@ fn scored(run: Run, level: f64, windows: u64, rng: &mut Rng) -> Run {
     let losses = curve.iter().map(|point| Some(1.0 - point.window_accuracy)).collect();
     let windows = [("log_loss".to_owned(), losses)].into();
     let confusion = (0..9).map(cell).collect();
-    let outcome = Outcome { windows, confusion, ..Outcome::default() }.into();
-    Run { scores: metric::columns(&[]).into_iter().map(score).collect(), curve, outcome, ..run }
+    let outcome = Outcome { curve, windows, confusion, ..Outcome::default() }.into();
+    Run { scores: metric::columns(&[]).into_iter().map(score).collect(), outcome, ..run }
 }
 
 pub(super) fn set_score(run: &mut Run, metric: &str, score: f64) {

@@ -7,6 +7,7 @@ use smile_learn::internal::did_you_mean;
 use super::ranking::Ranking;
 use super::scores::RunGrid;
 use super::{Options, Report, ReportChoices};
+use crate::config::Curves;
 use crate::store::Folder;
 use crate::words::{self, Wording};
 use crate::{Error, Results};
@@ -34,7 +35,13 @@ pub struct Rank {
 impl Results {
     /// Loads the results of a folder's present grid. The folder may be from an earlier release.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(Folder::at(folder.as_ref()).load()?)
+        Ok(Folder::at(folder.as_ref()).load(Curves::Whole)?)
+    }
+
+    /// Loads the results as [`load`](Self::load) does, but leaves very many points of curves in the
+    /// folder.
+    pub(crate) fn load_bounded(folder: &Path) -> Result<Self, Error> {
+        Ok(Folder::at(folder).load(Curves::Bounded)?)
     }
 
     /// Ranks the methods by one of the [`metrics`](Self::metrics), the best first. A method with a

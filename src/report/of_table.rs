@@ -16,7 +16,9 @@ pub(crate) fn rank_table(
 ) -> Result<TableReport, Error> {
     let file = if path.is_dir() { &path.join("runs.parquet") } else { path };
     let (mut scores, mut warnings) = read_table(file, table).map_err(Error::input)?;
-    if let Some(results) = results_folder(file).and_then(|folder| Results::load(folder).ok()) {
+    if let Some(results) =
+        results_folder(file).and_then(|folder| Results::load_bounded(folder).ok())
+    {
         warnings.extend(complete_from(&results, file, &mut scores, table));
     }
     for (name, origin) in scores.datasets.iter().zip(&mut scores.origins) {

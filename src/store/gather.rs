@@ -4,17 +4,24 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::folder::Found;
-use super::{Absence, Folder, JobRecord, MissingRun, Needs, Results, Run, StoreError};
+use super::{
+    Absence, CoarseCurve, Folder, JobRecord, MissingRun, Needs, Results, Run, StoreError,
+    coarse_curve,
+};
+use crate::config::Curves;
 use crate::eval::Versions;
-use crate::metric;
 use crate::outcome::Outcome;
 use crate::plan::{Implementation, Job, JobId, Plan};
 use crate::words::counted;
+use crate::{metric, parallel};
+
+/// Under [`Curves::Bounded`], a grid with more points than this leaves its long curves in the folder.
+const MAX_HELD_POINTS: u64 = 500_000;
 
 impl Folder {
     /// The results of the folder's present plan. Nothing in the folder is changed.
-    pub(crate) fn load(&self) -> Result<Results, StoreError> {
-        self.gather(&self.plan()?, |_| true)
+    pub(crate) fn load(&self, curves: Curves) -> Result<Results, StoreError> {
+        self.gather(&self.plan()?, |_| true, curves)
     }
 
     /// The results of `plan`, as far as its jobs have been stored and are `wanted`.
@@ -22,20 +29,30 @@ impl Folder {
         &self,
         plan: &Plan,
         wanted: impl Fn(JobId) -> bool,
+        curves: Curves,
     ) -> Result<Results, StoreError> {
         let needs = Needs::of(plan);
-        let mut records = Vec::new();
+        let points = plan.runs.iter().map(|job| plan.datasets[job.dataset].curve_points());
+        let leaves_curves = curves == Curves::Bounded && points.sum::<u64>() > MAX_HELD_POINTS;
+        let found =
+            parallel::map(plan.distinct_jobs().filter(|job| wanted(job.stored_as)), |job| {
+                let mut found = self.find(job, &needs)?;
+                let coarse_curve = if leaves_curves { take_long_curves(&mut found) } else { None };
+                Ok((job, found, coarse_curve))
+            });
+        let mut records = BTreeMap::new();
         let mut absences = BTreeMap::new();
         let mut warnings = Vec::new();
         let mut unmet = Vec::new();
         let mut versions = Versions::default();
-        for job in plan.distinct_jobs().filter(|job| wanted(job.stored_as)) {
-            match self.find(job, &needs)? {
+        for found in found {
+            let (job, found, coarse_curve) = found?;
+            match found {
                 Found::Nothing => {}
                 Found::Record(record) => {
                     unmet.extend(self.unmet(&record, job, &needs));
                     versions.add(&plan.methods[job.method].name, &record.reads);
-                    records.push(*record);
+                    records.insert(record.id, SharedRecord { coarse_curve, ..(*record).into() });
                 }
                 Found::Outdated(_) => {
                     absences.insert(job.stored_as, Absence::Outdated);
@@ -50,7 +67,7 @@ impl Folder {
             let jobs = counted(unmet.len(), "job");
             warnings.push(format!("`{name}` is missing from {jobs}; run the experiment again"));
         }
-        let outcomes = records.iter().flat_map(|record| &record.outcome);
+        let outcomes = records.values().flat_map(|record| &record.outcome);
         let debugged = outcomes.filter(|outcome| outcome.is_debugged).count();
         if debugged > 0 {
             warnings.push(format!(
@@ -64,8 +81,22 @@ impl Folder {
             ));
         }
         let folder = Some(self.path().to_owned());
-        Ok(Results { warnings, folder, ..Results::new(plan, records, &absences) })
+        Ok(Results { warnings, folder, ..Results::join(plan, &records, &absences) })
     }
+}
+
+/// Takes long curves out of a record, and returns what stands in for them.
+fn take_long_curves(found: &mut Found) -> Option<Arc<CoarseCurve>> {
+    let (Found::Record(record) | Found::Outdated(record)) = found else { return None };
+    let outcome = record.outcome.as_mut().ok()?;
+    if outcome.curve.len() <= coarse_curve::MAX_POINTS {
+        return None;
+    }
+    let coarse = CoarseCurve::of(outcome);
+    outcome.curve = Vec::new();
+    outcome.times = Vec::new();
+    outcome.windows.clear();
+    Some(Arc::new(coarse))
 }
 
 /// What the runs of one job take from its record. Several seeds may share a job.
@@ -73,29 +104,37 @@ struct SharedRecord {
     version: String,
     implementation: Implementation,
     outcome: Result<Arc<Outcome>, String>,
+    coarse_curve: Option<Arc<CoarseCurve>>,
+}
+
+impl From<JobRecord> for SharedRecord {
+    fn from(JobRecord { key, version, outcome, .. }: JobRecord) -> Self {
+        let implementation = Implementation::of(&key);
+        Self { version, implementation, outcome: outcome.map(Arc::new), coarse_curve: None }
+    }
 }
 
 impl Results {
+    /// The results of a run that has no folder.
+    pub(crate) fn new(plan: &Plan, records: Vec<JobRecord>) -> Self {
+        let records = records.into_iter().map(|record| (record.id, record.into()));
+        Self::join(plan, &records.collect(), &BTreeMap::new())
+    }
+
     /// Joins a plan with records. A job with no record is missing, for the reason in `absences` or
     /// because it has not run.
-    pub(crate) fn new(
+    fn join(
         plan: &Plan,
-        records: Vec<JobRecord>,
+        records: &BTreeMap<JobId, SharedRecord>,
         absences: &BTreeMap<JobId, Absence>,
     ) -> Self {
-        let share = |JobRecord { id, key, version, outcome, .. }| {
-            let implementation = Implementation::of(&key);
-            (id, SharedRecord { version, implementation, outcome: outcome.map(Arc::new) })
-        };
-        let shared_records: BTreeMap<JobId, SharedRecord> =
-            records.into_iter().map(share).collect();
         let metrics = metric::columns(&plan.metrics);
         let names: Vec<Arc<str>> =
             metrics.iter().map(|metric| metric.name.as_str().into()).collect();
         let mut results =
             Self { plan: plan.clone(), metrics, missing: unplanned_runs(plan), ..Self::default() };
         for job @ &Job { dataset, method, seed, stored_as, .. } in &plan.runs {
-            match shared_records.get(&stored_as) {
+            match records.get(&stored_as) {
                 Some(record) => results.runs.push(results.run(job, record, &names)),
                 None => {
                     let absence = absences.get(&stored_as).copied().unwrap_or_default();
@@ -136,6 +175,7 @@ impl Results {
             rows: outcome.rows,
             correct: outcome.correct,
             curve: outcome.curve.clone(),
+            coarse_curve: record.coarse_curve.clone(),
             traces: outcome.traces.clone(),
             scores: scores.collect(),
             outcome,

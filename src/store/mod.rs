@@ -5,8 +5,10 @@ mod attachments;
 mod breakdowns;
 mod checkpoint;
 mod checksummed;
+mod coarse_curve;
 mod conflicts;
 mod crash_records;
+mod curves;
 pub(crate) mod derived;
 mod error;
 mod folder;
@@ -26,6 +28,7 @@ mod union;
 mod user_key;
 
 pub(crate) use checkpoint::Checkpoint;
+pub(crate) use coarse_curve::CoarseCurve;
 pub(crate) use crash_records::{CrashRecord, CrashRecords};
 pub(crate) use error::StoreError;
 pub(crate) use folder::Folder;

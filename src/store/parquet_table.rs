@@ -75,8 +75,15 @@ impl ParquetTable {
     }
 
     pub(crate) fn to_bytes(&self) -> io::Result<Vec<u8>> {
+        Self::pieces_to_bytes([Ok(self)])
+    }
+
+    /// The file that [`write_pieces`](Self::write_pieces) would write.
+    pub(super) fn pieces_to_bytes(
+        pieces: impl IntoIterator<Item = io::Result<impl Borrow<Self>>>,
+    ) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        Self::encode([Ok(self)], &mut bytes).map_err(into_io)?;
+        Self::encode(pieces, &mut bytes).map_err(into_io)?;
         Ok(bytes)
     }
 
@@ -139,6 +146,8 @@ impl ParquetTable {
         let schema = schema.with_metadata(metadata().collect::<BTreeMap<_, _>>());
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
+            // A column of mostly distinct numbers should give up its dictionary early.
+            .set_dictionary_page_size_limit(1 << 16)
             .set_key_value_metadata(Some(
                 metadata().map(|(key, value)| KeyValue::new(key, value)).collect(),
             ));

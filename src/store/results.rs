@@ -1,9 +1,11 @@
 //! An experiment's results as plain data: what a store holds, and all that a report reads.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::CoarseCurve;
 use crate::Trace;
 use crate::metric::{self, ClassCounts, MetricInfo};
 use crate::outcome::{Alarms, CurvePoint, Outcome};
@@ -55,6 +57,8 @@ pub struct Run {
     pub(crate) scores: Vec<(Arc<str>, Option<f64>)>,
     /// The job's whole outcome, which is empty if the run failed.
     pub(crate) outcome: Arc<Outcome>,
+    /// What stands in for the curves, if they were left in the folder to save memory.
+    pub(crate) coarse_curve: Option<Arc<CoarseCurve>>,
     pub(crate) stored_as: JobId,
     pub(crate) implementation: Implementation,
     /// The version of the program that made the run.
@@ -74,9 +78,12 @@ impl Run {
         self.error.is_none() && self.scores.iter().all(|(name, _)| **name != metric.name)
     }
 
-    /// The metric's score for each point of the curve. It is empty if those were not measured.
-    pub(crate) fn windows(&self, metric: &MetricInfo) -> &[Option<f64>] {
-        self.outcome.windows.get(&metric.key()).map_or(&[], Vec::as_slice)
+    /// The run's curves, as a figure draws them.
+    pub(crate) fn drawn_curve(&self) -> Cow<'_, CoarseCurve> {
+        match &self.coarse_curve {
+            Some(curve) => Cow::Borrowed(curve),
+            None => Cow::Owned(CoarseCurve::of(&self.outcome)),
+        }
     }
 
     /// The run's alarms, if they were recorded and its method has a detector.

@@ -1,6 +1,7 @@
 //! The tidy tables: the runs, their curves and breakdowns, and one for each trace.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::Path;
 
 use serde_json::Value;
@@ -8,12 +9,12 @@ use smile_learn::internal::{TraceColumn, genetic_traces};
 
 use super::breakdowns::{self, keys};
 use super::derived::{self, Files};
-use super::{Folder, OWN_METRICS_KEY, ParquetTable, Results, Run, StoreError, atomic};
-use crate::Trace;
+use super::{Folder, OWN_METRICS_KEY, ParquetTable, Results, Run, StoreError, atomic, curves};
 use crate::metric::{MetricInfo, Unit};
 use crate::outcome::Attachment;
 use crate::plan::{PlannedMethod, Swept};
 use crate::protocol::{Cell, Protocol};
+use crate::{Trace, parallel};
 
 /// The one trace whose table stands beside `runs.parquet`, and not in `traces/`.
 const GENETIC_TRACE: &str = "ga";
@@ -21,25 +22,32 @@ const GENETIC_TRACE: &str = "ga";
 /// This file lists the files in `traces/`.
 const TRACE_FILES: &str = ".trace-files";
 
-type Build = fn(&Results) -> ParquetTable;
+/// Makes a table, as one or more pieces with the same columns.
+type Build = fn(&Results) -> Box<dyn Iterator<Item = io::Result<ParquetTable>> + '_>;
 
-/// The tables that every results folder has, by their files' stems.
+/// The tables that every results folder has, by their files' stems. The largest comes first, so
+/// that it starts first.
 const TABLES: [(&str, Build); 8] = [
-    ("runs", Results::runs_table),
-    ("curves", Results::curves_table),
-    ("confusion", breakdowns::confusion),
-    ("classes", breakdowns::classes),
-    ("drifts", breakdowns::drifts),
-    ("alarms", breakdowns::alarms),
-    ("tuning", breakdowns::tuning),
-    (GENETIC_TRACE, Results::genetic_table),
+    ("curves", |results| Box::new(curves::pieces(results))),
+    ("runs", |results| in_one_piece(results.runs_table())),
+    ("confusion", |results| in_one_piece(breakdowns::confusion(results))),
+    ("classes", |results| in_one_piece(breakdowns::classes(results))),
+    ("drifts", |results| in_one_piece(breakdowns::drifts(results))),
+    ("alarms", |results| in_one_piece(breakdowns::alarms(results))),
+    ("tuning", |results| in_one_piece(breakdowns::tuning(results))),
+    (GENETIC_TRACE, |results| in_one_piece(results.genetic_table())),
 ];
+
+fn in_one_piece(table: ParquetTable) -> Box<dyn Iterator<Item = io::Result<ParquetTable>>> {
+    Box::new(std::iter::once(Ok(table)))
+}
 
 impl Results {
     pub(crate) fn write_tables(&self, folder: &Path) -> Result<(), StoreError> {
-        for (name, build) in TABLES {
-            build(self).write(&folder.join(format!("{name}.parquet")))?;
-        }
+        let written = parallel::map(TABLES, |(name, build)| {
+            ParquetTable::write_pieces(build(self), &folder.join(format!("{name}.parquet")))
+        });
+        written.into_iter().collect::<Result<(), _>>()?;
         self.link_predictions(folder)?;
         let mut files = Files::new();
         for (name, table) in self.trace_tables() {
@@ -51,8 +59,10 @@ impl Results {
         derived::replace(folder, TRACE_FILES, None, &files)
     }
 
-    pub(crate) fn table(&self, name: &str) -> Option<ParquetTable> {
-        TABLES.iter().find(|(known, _)| *known == name).map(|(_, build)| build(self))
+    /// The Parquet file of the table with this stem, if there is such a table.
+    pub(crate) fn table(&self, name: &str) -> Option<io::Result<Vec<u8>>> {
+        let (_, build) = TABLES.iter().find(|(known, _)| *known == name)?;
+        Some(ParquetTable::pieces_to_bytes(build(self)))
     }
 
     /// The tables of `traces/`, with their names.
@@ -135,31 +145,6 @@ impl Results {
         let own: Vec<_> = self.metrics.iter().filter(|metric| metric.is_own).collect();
         let json = serde_json::to_string(&own).expect("a metric's description is plain data");
         if own.is_empty() { table } else { table.metadata(OWN_METRICS_KEY, json) }
-    }
-
-    fn curves_table(&self) -> ParquetTable {
-        let points = || self.runs.iter().flat_map(|run| run.curve.iter().map(move |at| (run, at)));
-        let mut table = keys(points().map(|(run, _)| run))
-            .column("row", points().map(|(_, at)| at.row))
-            .column("accuracy", points().map(|(_, at)| at.accuracy))
-            .column("window_accuracy", points().map(|(_, at)| at.window_accuracy));
-        for metric in self.metrics.iter().filter(|metric| metric.is_windowed) {
-            let scores = self.runs.iter().flat_map(|run| {
-                let windows = run.windows(metric).iter().copied().chain(std::iter::repeat(None));
-                windows.take(run.curve.len())
-            });
-            let name = format!("window_{}", metric.name);
-            if !table.has_column(&name) {
-                table = table.column(&name, scores);
-            }
-        }
-        let stream_rows = self.runs_and_datasets().into_iter().flat_map(|(run, dataset)| {
-            run.curve.iter().map(|at| dataset.protocol.warm_up + at.row)
-        });
-        let times = self.runs.iter().flat_map(|run| {
-            (0..run.curve.len()).map(|point| run.outcome.times.get(point).copied())
-        });
-        table.column("stream_row", stream_rows).column("time", times)
     }
 
     /// Gives each run a link to its job's predictions, since one job may stand for several seeds.

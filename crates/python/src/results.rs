@@ -43,7 +43,7 @@ impl From<smile_bench::Results> for Results {
 impl Results {
     #[staticmethod]
     fn load(py: Python<'_>, folder: PathBuf) -> PyResult<Self> {
-        work(py, || smile_bench::Results::load(folder)).map(Self::from)
+        work(py, || bindings::load(&folder)).map(Self::from)
     }
 
     fn name(&self) -> &str {
@@ -59,7 +59,7 @@ impl Results {
     }
 
     fn table(&self, py: Python<'_>, name: &str) -> PyResult<Vec<u8>> {
-        let table = work(py, || Ok(bindings::table(&self.0, name)))?;
+        let table = work(py, || bindings::table(&self.0, name))?;
         table.ok_or_else(|| PyKeyError::new_err(name.to_owned()))
     }
 

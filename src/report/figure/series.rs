@@ -6,10 +6,7 @@ use crate::metric::{ACCURACY, MetricInfo};
 use crate::outcome::Alarms;
 use crate::report::measure::Measure;
 use crate::stats;
-use crate::store::Run;
-
-/// A longer curve has its windows merged.
-const MAX_POINTS: usize = 125;
+use crate::store::{CoarseCurve, Run};
 
 pub(super) struct Series {
     pub method: usize,
@@ -50,33 +47,25 @@ impl Series {
         metric: &MetricInfo,
         warm_up: u64,
     ) -> Option<Self> {
-        let first = runs.iter().find(|run| !run.curve.is_empty())?;
-        let merged = first.curve.len().div_ceil(MAX_POINTS);
-        let ends =
-            |run: &Run| Vec::from_iter(run.curve.chunks(merged).map(|all| all[all.len() - 1]));
-        let rows = ends(first);
+        let curves = Vec::from_iter(runs.iter().map(|run| run.drawn_curve()));
+        let (run, first) = runs.iter().zip(&curves).find(|(_, curve)| !curve.points.is_empty())?;
         let measure = Measure::from(metric);
-        let over_seeds = |scores: &dyn Fn(&Run) -> Vec<Option<f64>>| {
-            let seeds: Vec<_> = runs.iter().map(|run| scores(run)).collect();
-            let at = |(at, end): (usize, &CurvePoint)| {
-                let scores = Vec::from_iter(seeds.iter().filter_map(|scores| *scores.get(at)?));
+        let over_seeds = |score: &dyn Fn(&CoarseCurve, usize) -> Option<f64>| {
+            let point = |(at, end): (usize, &CurvePoint)| {
+                let scores = Vec::from_iter(curves.iter().filter_map(|curve| score(curve, at)));
                 band_point((warm_up + end.row) as f64, &scores, &measure)
             };
-            Vec::from_iter(rows.iter().enumerate().filter_map(at))
+            Vec::from_iter(first.points.iter().enumerate().filter_map(point))
         };
-        let panels = if metric.key() == ACCURACY {
-            vec![
-                over_seeds(&|run| ends(run).iter().map(|end| Some(end.accuracy)).collect()),
-                over_seeds(&|run| {
-                    let windows = run.curve.iter().map(|point| Some(point.window_accuracy));
-                    merge(&run.curve, &Vec::from_iter(windows), merged)
-                }),
-            ]
-        } else {
-            vec![over_seeds(&|run| merge(&run.curve, run.windows(metric), merged))]
+        let panels = match metric.key() {
+            key if key == ACCURACY => vec![
+                over_seeds(&|curve, at| Some(curve.points.get(at)?.accuracy)),
+                over_seeds(&|curve, at| Some(curve.points.get(at)?.window_accuracy)),
+            ],
+            key => vec![over_seeds(&|curve, at| *curve.windows.get(&key)?.get(at)?)],
         };
-        let step = (rows[0].row, merged);
-        let alarms = first.alarms().cloned();
+        let step = (first.points[0].row, first.merged_windows);
+        let alarms = run.alarms().cloned();
         (!panels[0].is_empty()).then_some(Self { method, panels, step, alarms })
     }
 
@@ -100,38 +89,4 @@ fn band_point(row: f64, scores: &[f64], measure: &Measure) -> Option<BandPoint> 
         mean: mean * measure.factor,
         band: band.map(|edge| edge * measure.factor),
     })
-}
-
-/// Averages each `count` neighbouring windows, weighted by their rows. A window with no score is
-/// skipped.
-fn merge(curve: &[CurvePoint], windows: &[Option<f64>], count: usize) -> Vec<Option<f64>> {
-    let mut start = 0;
-    let mut means = Vec::new();
-    for (points, scores) in curve.chunks(count).zip(windows.chunks(count)) {
-        let mut sum = 0.0;
-        let mut rows = 0.0;
-        for (point, score) in points.iter().zip(scores) {
-            let length = point.row.saturating_sub(start) as f64;
-            start = point.row;
-            if let Some(score) = score {
-                sum += score * length;
-                rows += length;
-            }
-        }
-        means.push((rows > 0.0).then(|| sum / rows));
-    }
-    means
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn merged_windows_weigh_a_short_last_one_by_its_rows_and_pass_over_undefined_ones() {
-        let point = |row| CurvePoint { row, accuracy: 0.5, window_accuracy: 0.5 };
-        let windows = [None, None, Some(0.5), None, Some(1.0), Some(0.0)];
-        let merged = merge(&[30, 60, 90, 120, 150, 160].map(point), &windows, 2);
-        assert_eq!(merged, [None, Some(0.5), Some(0.75)]);
-    }
 }

@@ -53,10 +53,10 @@ impl Timeline {
         let plan = &grid.results.plan;
         let (columns, warm_up) =
             (plan.datasets[d].time.clone()?, plan.datasets[d].protocol.warm_up);
-        let mut runs = (0..plan.methods.len()).flat_map(|m| grid.runs(d, m));
-        let run = runs.find(|run| !run.outcome.times.is_empty())?;
-        let rows = run.curve.iter().map(|point| (warm_up + point.row) as f64);
-        let ends = Vec::from_iter(rows.zip(run.outcome.times.iter().copied()));
+        let runs = (0..plan.methods.len()).flat_map(|m| grid.runs(d, m));
+        let curve = runs.map(|run| run.drawn_curve()).find(|curve| !curve.times.is_empty())?;
+        let rows = curve.points.iter().map(|point| (warm_up + point.row) as f64);
+        let ends = Vec::from_iter(rows.zip(curve.times.iter().copied()));
         (ends.first()?.1 < ends.last()?.1).then_some(Self { columns, ends })
     }
 
