@@ -75,6 +75,20 @@ impl Figure {
         let scale = tiny_skia::Transform::from_scale(PIXELS_PER_UNIT, PIXELS_PER_UNIT);
         pixels.fill(tiny_skia::Color::WHITE);
         resvg::render(&tree, scale, &mut pixels.as_mut());
-        pixels.encode_png().ok()
+        encode_png(&pixels).ok()
     }
+}
+
+/// Encodes opaque pixels. The default compression would take most of a large report's time.
+fn encode_png(pixels: &tiny_skia::Pixmap) -> Result<Vec<u8>, png::EncodingError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, pixels.width(), pixels.height());
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    let mut writer = encoder.write_header()?;
+    let (rgba, _) = pixels.data().as_chunks();
+    let rgb = Vec::from_iter(rgba.iter().map(|&[red, green, blue, _]| [red, green, blue]));
+    writer.write_image_data(rgb.as_flattened())?;
+    writer.finish()?;
+    Ok(bytes)
 }
