@@ -107,6 +107,8 @@ fn negative_scores_and_costs_are_ranked_in_their_own_direction() {
     assert_eq!(mean_ranks(runs, &["--metric", "cpu_seconds"]), json!({"a": 2.0, "b": 1.0}));
 }
 
+const WITH_SETTINGS: &str = "dataset,a,b,c\nx (delay=9),90,60,50\ny (delay=9),71,61,62\n";
+
 #[test]
 fn a_metrics_name_decides_the_direction_unless_a_flag_does_and_every_output_states_it() {
     let table = |name: &str| format!("dataset,model,{name}\nx,a,0.1\nx,b,0.2\ny,a,0.3\ny,b,0.4\n");
@@ -130,6 +132,7 @@ fn a_metrics_name_decides_the_direction_unless_a_flag_does_and_every_output_stat
         ("scores.csv", PLAIN.to_owned(), "higher is better"),
         ("test_errors.csv", PLAIN.to_owned(), "lower is better"),
         ("scores.csv", PLAIN.replace("dataset", "Time (s)"), "lower is better"),
+        ("scores.csv", WITH_SETTINGS.to_owned(), "higher is better"),
         ("scores.csv", format!("Table 2: RMSE\n{PLAIN}"), "lower is better"),
         ("scores.csv", PLAIN.replace("a,b,c", "a_mae,b_mae,c_mae"), "lower is better"),
     ] {

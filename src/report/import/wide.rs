@@ -87,10 +87,15 @@ pub(super) fn scores(
     Ok((Scores { measure, datasets, origins, listed, methods, implementations, cells }, naming))
 }
 
-/// The words that all the names share, if those name a metric, as in `ht_rmse` and `nb_rmse`.
+/// The words that all the names share, if those name a metric, as in `ht_rmse` and `nb_rmse`. A
+/// setting, as in `sea (delay=100)`, names none.
 fn shared_metric(names: &[String]) -> Option<String> {
-    let mut shared = words_of(names.first()?);
-    for own in names.iter().map(|name| words_of(name)) {
+    let words = |name: &String| {
+        let parts = name.split([' ', '(', ',']).filter(|part| !part.contains('='));
+        Vec::from_iter(parts.flat_map(words_of))
+    };
+    let mut shared = words(names.first()?);
+    for own in names.iter().map(words) {
         shared.retain(|word| own.contains(word));
     }
     Some(shared.join(" ")).filter(|shared| is_metric(shared))
