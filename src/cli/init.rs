@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 use smile_learn::internal::did_you_mean;
 
-use super::columns::aligned;
 use super::slurm::quoted;
 use super::{CommandResult, Failure, Status, print};
 
@@ -16,31 +15,60 @@ macro_rules! shipped {
     };
 }
 
-/// Each experiment's name and text. The first line of the text is a comment that sums it up.
-const SHIPPED: &[(&str, &str)] = shipped![
-    "quickstart",
-    "paper",
-    "paper-corrected",
-    "ablation-layers",
-    "ablation-chunk-size",
-    "ablation-p-transform",
-    "ablation-evolution",
-    "ablation-smile-max",
-    "real-streams",
-    "state-of-the-art",
-    "state-of-the-art-shuffled",
-    "state-of-the-art-delayed",
-    "smile-max",
-    "smile-max-suite",
-    "smile-max-effort",
-    "imbalanced",
-    "detectors",
-    "injected-drift",
-    "active-learning",
-    "refit-in-chunks",
-    "suite",
-    "full-size",
+/// An experiment's name and text. The first line of the text is a comment that sums it up.
+type Shipped = (&'static str, &'static str);
+
+/// The experiments, under the headings of their list.
+const GROUPS: [(&str, &[Shipped]); 3] = [
+    ("The paper", shipped!["paper", "paper-corrected", "ablation",]),
+    (
+        "Starting points for your own experiment",
+        shipped![
+            "quickstart",
+            "state-of-the-art",
+            "suite",
+            "imbalanced",
+            "detectors",
+            "injected-drift",
+            "active-learning",
+            "refit-in-chunks",
+        ],
+    ),
+    (
+        "Behind the figures in the manual",
+        shipped![
+            "real-streams",
+            "state-of-the-art-shuffled",
+            "state-of-the-art-delayed",
+            "smile-max",
+            "smile-max-suite",
+            "smile-max-effort",
+            "ablation-layers",
+            "ablation-chunk-size",
+            "ablation-p-transform",
+            "ablation-evolution",
+            "ablation-smile-max",
+            "full-size",
+        ],
+    ),
 ];
+
+fn all_shipped() -> impl Iterator<Item = &'static Shipped> + Clone {
+    GROUPS.iter().flat_map(|&(_, group)| group)
+}
+
+/// Each group's heading, with a line for each of its experiments.
+fn listing() -> String {
+    let width = all_shipped().map(|(name, _)| name.len()).max().unwrap_or(0);
+    let line = |(name, text): &Shipped| {
+        let summary = text.lines().next().unwrap_or_default().trim_start_matches(['#', ' ']);
+        format!("\n  {name:width$}  {summary}")
+    };
+    let group = |(heading, group): (&str, &[Shipped])| {
+        format!("{heading}:{}", String::from_iter(group.iter().map(line)))
+    };
+    GROUPS.map(group).join("\n\n")
+}
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,16 +95,12 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> CommandResult {
     if args.list {
-        let line = |(name, text): &(&str, &str)| {
-            let summary = text.lines().next().unwrap_or_default().trim_start_matches(['#', ' ']);
-            [*name, summary].map(str::to_owned)
-        };
-        print::out(aligned(&["name", "what it runs"], SHIPPED.iter().map(line)))?;
+        print::out(listing())?;
         return Ok(Status::Done);
     }
     let name = args.name.trim_end_matches(".toml");
-    let Some((_, text)) = SHIPPED.iter().find(|(known, _)| *known == name) else {
-        let hint = did_you_mean(name, SHIPPED.iter().map(|(known, _)| *known));
+    let Some((_, text)) = all_shipped().find(|(known, _)| *known == name) else {
+        let hint = did_you_mean(name, all_shipped().map(|(known, _)| *known));
         return Err(Failure::new(format!("no experiment is named `{name}`; {hint}")));
     };
     let path = args.out.clone().unwrap_or_else(|| format!("{name}.toml").into());
@@ -114,7 +138,7 @@ mod tests {
                     Grid::check(&experiment, &Registry::builtin()).unwrap();
                 }
                 let stem = experiment.origin.stem();
-                let (_, text) = SHIPPED.iter().find(|(name, _)| stem == Path::new(name)).unwrap();
+                let (_, text) = all_shipped().find(|(name, _)| stem == Path::new(name)).unwrap();
                 assert!(text.starts_with("# "), "{stem:?} has no summary");
             }
         }

@@ -49,5 +49,7 @@ fn init_writes_an_experiment_that_runs_and_overwrites_nothing() {
     sandbox.smile(&["init", "paper"]).exits_with(2).says("already exists");
     assert_eq!(sandbox.read("paper.toml"), "mine");
     sandbox.smile(&["init", "papr"]).exits_with(2).says("did you mean `paper`?");
-    sandbox.smile(&["init", "--list"]).succeeds().prints("ablation-layers");
+    let listed = sandbox.smile(&["init", "--list"]).succeeds().stdout;
+    let parts = [" paper ", "Starting points", " quickstart ", "in the manual", " full-size "];
+    assert!(parts.map(|part| listed.find(part).unwrap()).is_sorted(), "{listed}");
 }
