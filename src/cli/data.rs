@@ -34,6 +34,7 @@ enum Action {
     },
     /// Download streams into the user's cache
     Fetch {
+        /// The streams, by their names in `smile data list`
         #[arg(required_unless_present = "all", value_name = "NAME")]
         names: Vec<String>,
 
@@ -49,7 +50,13 @@ enum Action {
         download: DownloadOptions,
     },
     /// Copy a stream that you already have into the cache, after checking its shape
-    Import { name: String, file: PathBuf },
+    Import {
+        /// The stream's name in `smile data list`
+        name: String,
+
+        /// Your copy of the stream
+        file: PathBuf,
+    },
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> CommandResult {

@@ -28,7 +28,7 @@ const PLUS_POOLS: &str = "[\
 pub(crate) fn plus_method() -> Method {
     let [pools, pool, layers, pass_features, combine] = layout::params();
     let pools = pools.default(PLUS_POOLS);
-    let summary = "The strongest SMiLE: `smile` with other members and the sum rule.";
+    let summary = "A stronger SMiLE: `smile` with other members and the sum rule.";
     stacking("smile_plus", summary, [pools, pool, layers, pass_features, combine.default("sum")])
 }
 
