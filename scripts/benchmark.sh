@@ -4,7 +4,8 @@
 #   scripts/benchmark.sh                                  everything
 #   scripts/benchmark.sh peers --methods ht nb            one part (peers, whole_cost, scaling, reading,
 #                                                         memory, python_package, parts, estimators,
-#                                                         protocols or shapes)
+#                                                         protocols, shapes or report)
+#   scripts/benchmark.sh report OLD-SMILE                 the report, beside another build's
 #   scripts/benchmark.sh releases OLD-SMILE               this build against the last release's
 #
 # It needs Python 3.11 or later, a JDK, and SMILE_DATA_DIR naming a folder with the files that
@@ -24,6 +25,6 @@ export SMILE=$root/target/release/smile
 if [ $# -gt 0 ]; then
     exec "$venv/bin/python" "$root/scripts/benchmark/$1.py" "${@:2}"
 fi
-for part in peers whole_cost scaling reading memory python_package parts estimators protocols shapes; do
+for part in peers whole_cost scaling reading memory python_package parts estimators protocols shapes report; do
     "$venv/bin/python" "$root/scripts/benchmark/$part.py"
 done
