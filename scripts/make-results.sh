@@ -11,7 +11,7 @@ export SMILE_OFFLINE=1
 cd "$(dirname "$0")/.."
 
 if [ $# -eq 0 ]; then
-    set -- paper paper-corrected ablation-{layers,chunk-size,p-transform,evolution,smile-max} real-streams \
+    set -- paper paper-corrected ablation ablation-{layers,chunk-size,p-transform,evolution,smile-max} real-streams \
         state-of-the-art{,-shuffled,-delayed} smile-max{,-suite,-effort} imbalanced detectors suite
 fi
 if [ -z "${SMILE:-}" ]; then
@@ -23,8 +23,9 @@ fi
 without_figures() {
     awk -v RS= -v ORS='\n\n' '
         /^!\[/ { getline; next }
-        /^## / { heading = $0; next }
-        { if (heading) print heading; heading = ""; print }' | sed '$d'
+        /^## / { heading = $0; subheading = ""; next }
+        /^### / { subheading = $0; next }
+        { if (heading) print heading; if (subheading) print subheading; heading = subheading = ""; print }' | sed '$d'
 }
 
 for name in "$@"; do

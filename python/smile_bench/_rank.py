@@ -12,7 +12,14 @@ from . import _engine, _frames, _options
 from ._figure import Figure
 from ._keys import plain
 from ._options import PathLike
-from ._results import ReportOptions, Results, latex_table, report_choices, terminal_width
+from ._results import (
+    ReportOptions,
+    Results,
+    latex_table,
+    method_names,
+    report_choices,
+    terminal_width,
+)
 from ._warnings import warn
 
 if TYPE_CHECKING:
@@ -51,9 +58,9 @@ class Ranking(dict[str, Any]):
         """The table of scores and ranks. The arguments are those of `Results.latex`."""
         return latex_table(self._standings, None, methods, caption, deviations, ranks)
 
-    def diagram(self) -> Figure:
-        """The critical-difference diagram."""
-        return Figure(*self._standings.diagram(None))
+    def diagram(self, *, methods: str | Iterable[str] | None = None) -> Figure:
+        """The critical-difference diagram, of all the methods or of those that are named."""
+        return Figure(*self._standings.diagram(None, method_names(methods)))
 
     def write_report(self, folder: PathLike) -> None:
         """Writes report.html, the LaTeX, the CSV and the diagram."""
@@ -107,7 +114,8 @@ def rank(
         decimal: Its decimal mark, "point" or "comma".
         encoding: Its encoding, such as "shift_jis".
         skip_lines: The number of lines above its table.
-        **options: `control`, `alpha`, `rope`, `decimals` and `width`, as for `smile rank`.
+        **options: `control`, `post_hoc`, `alpha`, `rope`, `decimals` and `width`, as for
+            `smile rank`.
     """
     is_higher = higher_is_better is not None and _options.flag("higher_is_better", higher_is_better)
     is_lower = _options.flag("lower_is_better", lower_is_better)

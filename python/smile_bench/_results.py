@@ -23,6 +23,7 @@ class ReportOptions(TypedDict, total=False):
     """The flags of `smile report`."""
 
     control: str | None
+    post_hoc: Literal["nemenyi", "wilcoxon"] | None
     alpha: float | None
     rope: float | None
     decimals: int | None
@@ -49,10 +50,10 @@ def latex_table(
     if not isinstance(caption, str | None):
         raise TypeError(f"`caption` must be a text, not {caption!r:.80}")
     flags = _options.flag("deviations", deviations), _options.flag("ranks", ranks)
-    return standings.latex(table, _method_names(methods), caption, *flags)
+    return standings.latex(table, method_names(methods), caption, *flags)
 
 
-def _method_names(methods: str | Iterable[str] | None) -> list[str] | None:
+def method_names(methods: str | Iterable[str] | None) -> list[str] | None:
     return None if methods is None else _options.texts("methods", methods)
 
 
@@ -64,7 +65,8 @@ class Results:
     """The tables of a results folder as pandas frames, and its report.
 
     In a notebook it shows as the main table and the critical-difference diagram. Each function's
-    `options` are `control`, `alpha`, `rope`, `decimals` and `width`, as for `smile report`.
+    `options` are `control`, `post_hoc`, `alpha`, `rope`, `decimals` and `width`, as for
+    `smile report`.
     """
 
     __module__ = "smile_bench"
@@ -185,8 +187,8 @@ class Results:
             table: One of the experiment's `tables`, or listed values, or both, as in
                 "Trees, label_budget=0.1". The default is the first.
             methods: The methods or sweeps to show, in order. They are ranked among themselves.
-            caption: Plain text in place of the description and the protocol. The notes on what was
-                left out still follow it.
+            caption: Plain text in place of the usual sentence. The notes on what was left out
+                still stand below the table.
             deviations: Whether cells show the standard deviation over seeds.
             ranks: Whether cells show their rank.
         """
@@ -197,10 +199,34 @@ class Results:
         self,
         metric: str | None = None,
         table: str | None = None,
+        *,
+        methods: str | Iterable[str] | None = None,
         **options: "Unpack[ReportOptions]",
     ) -> Figure:
-        """The critical-difference diagram or, with one dataset, the scores themselves."""
-        return Figure(*self._standings(metric, options).diagram(table))
+        """The critical-difference diagram or, with one dataset, the scores themselves.
+
+        The arguments are those of `latex`. With `post_hoc="wilcoxon"`, the bars follow Wilcoxon's
+        signed-rank test with Holm's correction, and not Nemenyi's test.
+        """
+        return Figure(*self._standings(metric, options).diagram(table, method_names(methods)))
+
+    def protocol_latex(self, **options: "Unpack[ReportOptions]") -> str:
+        """The whole protocol as paragraphs of LaTeX, which a report has in `protocol.tex`."""
+        return self._standings(None, options).protocol_latex()
+
+    def sweep_figure(
+        self,
+        name: str | None = None,
+        metric: str | None = None,
+        **options: "Unpack[ReportOptions]",
+    ) -> Figure:
+        """A sweep's scores on all the datasets, as an ablation shows them.
+
+        Args:
+            name: The sweep's name, as in the column `family` of `runs`. The default is the first.
+            metric: What is drawn. The default is the experiment's first metric.
+        """
+        return Figure(*self._standings(metric, options).sweep_figure(name))
 
     def listed_figure(
         self,
@@ -248,7 +274,7 @@ class Results:
             width: The room for the figure in a two-column paper.
         """
         choices = report_choices({"width": width})
-        return Figure(*self._results.trace_figure(name, dataset, _method_names(methods), choices))
+        return Figure(*self._results.trace_figure(name, dataset, method_names(methods), choices))
 
     def write_report(
         self,

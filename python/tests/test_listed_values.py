@@ -22,7 +22,7 @@ def test_each_value_has_the_ranks_and_the_table_of_a_run_of_its_own(results):
     assert own["mean_score"].tolist() == alone.ranks.query(wanted)["mean_score"].tolist()
     body = results.latex(table="label_budget=0.05").split("toprule")[1]
     assert body == alone.latex().split("toprule")[1]
-    assert "label\\_budget=0.5. Mine" in results.latex(caption="Mine")
+    assert "With label\\_budget=0.5." in results.latex(caption="Mine")
     ranked = sb.rank(results)["listed"]["label_budget=0.05"]
     assert ranked["mean_scores"] == sb.rank(alone)["mean_scores"]
 

@@ -8,7 +8,7 @@ use super::KEYWORDS;
 use super::experiment::refuse;
 use crate::config::{from_table, keys_of};
 use crate::report::{
-    self, LatexChoices, Options, Overview, RenderedFigure, Report, ReportChoices, TableOptions,
+    self, LatexChoices, Options, PaperTable, RenderedFigure, Report, ReportChoices, TableOptions,
     TableReport, rank_table,
 };
 use crate::setting::Table;
@@ -99,21 +99,48 @@ impl Standings {
 
     /// The summary for a notebook.
     pub fn html(&self) -> String {
-        self.overview(|overview| overview.html())
+        match &self.0 {
+            Ranked::Results(results, options) => Report::new(results, options).overview().html(),
+            Ranked::Table(report) => report.overview().html(),
+        }
     }
 
     /// The LaTeX of one table.
     pub fn latex(&self, choices: &LatexChoices) -> Result<String, Error> {
+        Ok(self.paper_table(choices.table.as_deref(), choices.methods.as_deref())?.latex(choices))
+    }
+
+    /// The figure of the table of this name, or else of the first.
+    pub fn diagram(
+        &self,
+        table: Option<&str>,
+        methods: Option<&[String]>,
+    ) -> Result<RenderedFigure, Error> {
+        self.paper_table(table, methods)?.diagram().map_err(Error::input)
+    }
+
+    fn paper_table(
+        &self,
+        table: Option<&str>,
+        methods: Option<&[String]>,
+    ) -> Result<PaperTable, Error> {
         match &self.0 {
-            Ranked::Results(results, options) => Report::new(results, options).latex(choices),
-            Ranked::Table(report) => report.latex(choices),
+            Ranked::Results(results, options) => {
+                Report::new(results, options).paper_table(table, methods)
+            }
+            Ranked::Table(report) => report.paper_table(table, methods),
         }
         .map_err(Error::input)
     }
 
-    /// The figure of the table of this name, or else of the first.
-    pub fn diagram(&self, table: Option<&str>) -> Result<RenderedFigure, Error> {
-        self.overview(|overview| overview.diagram(table)).map_err(Error::input)
+    /// The whole protocol, as paragraphs of LaTeX.
+    pub fn protocol_latex(&self) -> Result<String, Error> {
+        Ok(self.report()?.protocol_latex())
+    }
+
+    /// The figure of the sweep of this name on all the datasets, or else of the first sweep.
+    pub fn sweep_figure(&self, name: Option<&str>) -> Result<RenderedFigure, Error> {
+        self.report()?.sweep_figure(name).map_err(Error::input)
     }
 
     /// The figure of the scores against the listed values of a key of the protocol.
@@ -167,13 +194,6 @@ impl Standings {
                 Ok(Report::new(results, options).write(folder)?)
             }
             Ranked::Table(report) => Ok(report.write("Ranks", folder)?),
-        }
-    }
-
-    fn overview<T>(&self, show: impl FnOnce(Overview<'_>) -> T) -> T {
-        match &self.0 {
-            Ranked::Results(results, options) => show(Report::new(results, options).overview()),
-            Ranked::Table(report) => show(report.overview()),
         }
     }
 }

@@ -12,6 +12,7 @@ mod generate;
 mod grid_options;
 mod init;
 mod inspect;
+mod latex;
 mod main;
 mod merge;
 mod methods;

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use super::context::FLAGS;
+use super::latex::LatexOptions;
 use super::report::{announce, terminal_width};
 use super::{CommandResult, Failure, Status, print};
 use crate::report::{ReportChoices, TableOptions, rank_table};
 
-/// Ranks the methods in any table of scores, and tests the differences
+/// Rank the methods in any table of scores, and test the differences
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// CSV or Parquet, with a row for each dataset (its name first) and a column for each method,
@@ -27,10 +28,16 @@ pub(super) struct Args {
 
     #[command(flatten)]
     options: TableOptions,
+
+    #[command(flatten)]
+    latex: LatexOptions,
 }
 
 pub(super) fn run(args: Args) -> CommandResult {
-    let Args { table, tests, json, out, options } = args;
+    let Args { table, tests, json, out, options, latex } = args;
+    if latex.is_wanted() && (json || out.is_some()) {
+        return Err(Failure::new("the flags of one LaTeX table cannot go with --json or --out"));
+    }
     if let Some(dir) = out.as_ref().filter(|dir| dir.join("runs.parquet").exists()) {
         let problem = "holds an experiment, whose report this would replace; choose another folder";
         return Err(Failure::new(format!("--out: {} {problem}", dir.display())));
@@ -38,7 +45,13 @@ pub(super) fn run(args: Args) -> CommandResult {
     let options = TableOptions { wording: FLAGS, ..options };
     let report = rank_table(&table, &options, tests)?;
     report.warnings.iter().for_each(print::warning);
-    print::out(if json { report.json().to_string() } else { report.summary(terminal_width()) })?;
+    if latex.is_wanted() {
+        latex.print(|table, methods| report.paper_table(table, methods))?;
+    } else if json {
+        print::out(report.json())?;
+    } else {
+        print::out(report.summary(terminal_width()))?;
+    }
     if let Some(dir) = out {
         let table = if table.is_dir() { "runs".into() } else { table };
         report.write(&table.file_stem().unwrap_or_default().to_string_lossy(), &dir)?;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::context::FLAGS;
+use super::latex::LatexOptions;
 use super::{CommandResult, Failure, Status, print};
 use crate::report::{Options, Report, ReportChoices};
 use crate::{Results, metric};
@@ -10,8 +11,15 @@ use crate::{Results, metric};
 /// The width of a summary that goes to a log or a pipe.
 const DEFAULT_WIDTH: usize = 120;
 
-/// Makes the tables, statistics and figures again from stored results
+const EXAMPLES: &str = "\
+Examples:
+  smile report results/grid --width column          for one column of a paper
+  smile report results/grid --post-hoc wilcoxon     Wilcoxon-Holm bars in the diagram
+  smile report results/grid --methods mine,arf --no-ranks --caption 'Accuracy.' > table.tex";
+
+/// Make the tables, statistics and figures again from stored results
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// A folder that `smile run` wrote
     dir: PathBuf,
@@ -21,6 +29,9 @@ pub(super) struct Args {
 
     #[command(flatten)]
     tests: ReportChoices,
+
+    #[command(flatten)]
+    latex: LatexOptions,
 }
 
 fn metric_help() -> String {
@@ -32,9 +43,16 @@ fn metric_help() -> String {
     )
 }
 
-pub(super) fn run(Args { dir, metric, tests }: Args) -> CommandResult {
+pub(super) fn run(Args { dir, metric, tests, latex }: Args) -> CommandResult {
     let results = Results::load_bounded(&dir)?;
-    publish(&results, &results.chosen_options(&metric, tests, FLAGS)?, &dir)?;
+    let options = results.chosen_options(&metric, tests, FLAGS)?;
+    if latex.is_wanted() {
+        results.warnings().iter().for_each(print::warning);
+        latex
+            .print(|table, methods| Report::new(&results, &options).paper_table(table, methods))?;
+    } else {
+        publish(&results, &options, &dir)?;
+    }
     Ok(if results.is_complete() { Status::Done } else { Status::Incomplete })
 }
 

@@ -22,7 +22,7 @@ pub(crate) use limits::Limits;
 pub use method::MethodConfig;
 pub(crate) use origin::Origin;
 pub(crate) use problem::{Checked, KeyPath, Problem};
-pub(crate) use report::{Percentage, ReportConfig, TableConfig, Width};
+pub(crate) use report::{Percentage, PostHoc, ReportConfig, TableConfig, Width};
 pub(crate) use run_options::{Curves, RunOptions, Shard, Threads};
 pub(crate) use table::{check_keys, from_table, keys_of};
 pub(crate) use toml_file::TomlFile;

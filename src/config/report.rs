@@ -14,6 +14,7 @@ pub(crate) struct ReportConfig {
     pub metrics: Vec<String>,
     /// The method that the others are tested against.
     pub control: Option<String>,
+    pub post_hoc: PostHoc,
     pub width: Width,
     /// Accuracies from the literature, by dataset and then by method.
     pub published: BTreeMap<String, BTreeMap<String, Percentage>>,
@@ -35,6 +36,14 @@ macro_rules! report_setters {
         #[must_use]
         pub fn control(mut self, method: &str) -> Self {
             self.config.report.control = Some(method.to_owned());
+            self
+        }
+
+        /// The test that joins methods in the critical-difference diagram: `nemenyi` or `wilcoxon`.
+        #[must_use]
+        pub fn post_hoc(mut self, test: &str) -> Self {
+            self.config.report.post_hoc =
+                accept(&mut self.rejected, "post_hoc", test).unwrap_or_default();
             self
         }
 
@@ -100,6 +109,22 @@ pub(crate) struct Percentage(pub f64);
 setting!(Percentage, "an accuracy in percent, above 1 and at most 100, such as 70.8", |value| {
     // A figure of 1 or less is far more likely a fraction than so bad an accuracy.
     real(value).filter(|&percent| percent > 1.0 && percent <= 100.0).map(Percentage)
+});
+
+/// The test whose ties the bars of a critical-difference diagram show.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", try_from = "Value")]
+pub(crate) enum PostHoc {
+    #[default]
+    Nemenyi,
+    /// Wilcoxon's signed-rank test, with Holm's correction over all pairs.
+    Wilcoxon,
+}
+
+setting!(PostHoc, "nemenyi or wilcoxon", |value| match &*keyword(value)? {
+    "nemenyi" => Some(PostHoc::Nemenyi),
+    "wilcoxon" => Some(PostHoc::Wilcoxon),
+    _ => None,
 });
 
 /// The room that tables and figures have in a two-column paper.

@@ -2,35 +2,37 @@
 
 use std::collections::BTreeSet;
 
+use super::render::BriefProtocol;
 use super::scores::RunGrid;
 use super::subset::Subset;
-use super::{cautions, listed, protocol};
+use super::{cautions, gist, listed, protocol};
 use crate::store::distinct;
 
-/// The sentences for a table whose datasets have the same listed values.
-pub(super) fn for_table(grid: &RunGrid<'_>, subset: &Subset) -> Vec<String> {
-    protocol::for_caption(&grid.plain, subset)
+const TEST_THEN_TRAIN: &str = "test-then-train";
+
+/// What a table says of the protocol. It has a subset for each of its listed values.
+pub(super) fn for_table(grid: &RunGrid<'_>, subsets: &[Subset]) -> BriefProtocol {
+    let notes = |one: &Subset| {
+        protocol::left_out(&grid.plain, one).into_iter().chain(about_data(grid, one)).collect()
+    };
+    let gist = [vec![TEST_THEN_TRAIN.to_owned()], departures(grid, subsets)].concat().join(", ");
+    BriefProtocol { gist: Some(gist), notes: shared(subsets, notes) }
 }
 
-/// The sentences for a figure. It needs none if every label of the streams as they are arrives at
-/// once.
-pub(super) fn for_figure(grid: &RunGrid<'_>, subset: &Subset) -> Vec<String> {
-    let mut datasets = subset.planned_datasets(&grid.plain);
-    match datasets.all(|one| one.protocol.is_immediate() && one.inject.is_none()) {
-        true => Vec::new(),
-        false => sentences(grid, subset),
-    }
+/// The sentence for a figure or for the top of a page. Plain test-then-train needs none.
+pub(super) fn for_figure(grid: &RunGrid<'_>, subsets: &[Subset]) -> Option<String> {
+    let departures = departures(grid, subsets).join(", ");
+    (!departures.is_empty()).then(|| format!("Protocol: {TEST_THEN_TRAIN}, {departures}."))
 }
 
-/// The protocol without the generators' settings and the warnings about the data.
-pub(super) fn sentences(grid: &RunGrid<'_>, subset: &Subset) -> Vec<String> {
-    protocol::sentences(&grid.plain, subset)
+fn departures(grid: &RunGrid<'_>, subsets: &[Subset]) -> Vec<String> {
+    shared(subsets, |one| gist::departures(&grid.plain, one))
 }
 
-/// The sentences that hold for each of the subsets, which are one for each listed value.
-pub(super) fn shared(subsets: &[Subset], of: impl Fn(&Subset) -> Vec<String>) -> Vec<String> {
+/// The texts that hold for each of the subsets.
+fn shared(subsets: &[Subset], of: impl Fn(&Subset) -> Vec<String>) -> Vec<String> {
     let shared = |mut shared: Vec<String>, own: Vec<String>| {
-        shared.retain(|sentence| own.contains(sentence));
+        shared.retain(|text| own.contains(text));
         shared
     };
     subsets.iter().map(of).reduce(shared).unwrap_or_default()
@@ -38,19 +40,7 @@ pub(super) fn shared(subsets: &[Subset], of: impl Fn(&Subset) -> Vec<String>) ->
 
 /// The whole protocol. The sentences that hold for only some of the listed values name those, and
 /// come last.
-pub(super) fn for_page(grid: &RunGrid<'_>, subsets: &[Subset]) -> Vec<String> {
-    in_full(grid, subsets, &[])
-}
-
-/// The protocol for the table of the streams, whose cells already show the listed values.
-pub(super) fn for_streams(grid: &RunGrid<'_>, subsets: &[Subset]) -> Vec<String> {
-    let listed = grid.plain.datasets.iter().filter(|dataset| dataset.listed.is_some());
-    let clauses = listed.flat_map(|dataset| dataset.protocol.clauses()).flatten();
-    in_full(grid, subsets, &distinct(clauses, String::clone))
-}
-
-/// A sentence that starts with one of the `known` clauses is kept only if it holds for all values.
-fn in_full(grid: &RunGrid<'_>, subsets: &[Subset], known: &[String]) -> Vec<String> {
+pub(super) fn in_full(grid: &RunGrid<'_>, subsets: &[Subset]) -> Vec<String> {
     let all = Vec::from_iter(subsets.iter().map(|one| protocol::in_full(&grid.plain, one)));
     let sets = Vec::from_iter(all.iter().map(BTreeSet::from_iter));
     let values = Vec::from_iter(subsets.iter().map(|one| &*one.listed));
@@ -60,7 +50,6 @@ fn in_full(grid: &RunGrid<'_>, subsets: &[Subset], known: &[String]) -> Vec<Stri
         let holding = values.iter().zip(&sets).filter(|(_, own)| own.contains(sentence));
         match Vec::from_iter(holding.map(|(&values, _)| values)) {
             holding if holding == values => general.push(sentence.clone()),
-            _ if known.iter().any(|clause| sentence.starts_with(clause)) => {}
             holding => {
                 particular
                     .push(format!("With {}: {sentence}", listed::in_words(&holding, &values)));

@@ -81,7 +81,7 @@ impl Document {
         let stem = self.csv(name, csv);
         self.files
             .insert(format!("tables/{stem}.tex"), latex::render(&stem, &table, self.width).into());
-        self.push(Block::Table(table));
+        self.push(table.into());
         stem
     }
 
@@ -91,6 +91,21 @@ impl Document {
         self.table(name, table, csv);
     }
 
+    /// Adds `tables/protocol.tex`. It comes before any table, whose name it could otherwise take.
+    pub(super) fn protocol(&mut self, latex: String) {
+        let stem = self.table_stems.unique_stem(&["protocol"]);
+        self.files.insert(format!("tables/{stem}.tex"), latex.into());
+    }
+
+    /// Puts what `add` adds under a heading that a browser can fold away.
+    pub(super) fn fold(&mut self, title: &str, is_open: bool, add: impl FnOnce(&mut Self)) {
+        let start = self.blocks.len();
+        add(self);
+        let blocks = self.blocks.split_off(start);
+        self.push(Block::Fold { title: title.to_owned(), is_open, blocks });
+    }
+
+    /// Adds a section. It opens with its result, in a sentence and in a figure.
     pub(super) fn section(&mut self, section: &Section, names_metric: bool) {
         let Section { subset, ranking, .. } = section;
         let name = &subset.title();
@@ -100,24 +115,25 @@ impl Document {
             false if names_metric => format!("{name}: {}", measure.label),
             false => name.clone(),
         });
+        let mut findings = findings(ranking);
+        self.push(Block::Paragraph(findings.remove(0)));
+        if let Some(figure) = figure::ranking(section, self.width) {
+            self.figure(figure);
+        }
         let scores = tables::scores(section);
         let stem = self.table(&[&measure.key, name], scores, export::means_csv(ranking));
         self.csv(&[&stem, "cells"], export::cells_csv(ranking));
-        self.push(Block::Heading(3, "What the tests allow".to_owned()));
-        self.push(Block::List(findings(ranking)));
-        if let Some(figure) = figure::ranking(section, self.width) {
-            self.figure(figure);
+        if !findings.is_empty() {
+            self.push(Block::Heading(3, "What the tests allow".to_owned()));
+            self.push(Block::List(findings));
         }
         if let Some(tests) = pair_table::tests(section) {
             self.table(&[&stem, "tests"], tests, export::tests_csv(ranking));
         }
     }
 
-    pub(super) fn all_figures(&self) -> impl Iterator<Item = &Figure> {
-        self.blocks.iter().filter_map(|block| match block {
-            Block::Figure(figure) => Some(figure),
-            _ => None,
-        })
+    pub(super) fn all_figures(&self) -> Vec<&Figure> {
+        figures_in(&self.blocks)
     }
 
     /// Writes the report's files. `basis` identifies the results behind them, and the other files
@@ -133,4 +149,13 @@ impl Document {
         files.insert("summary.md".to_owned(), markdown::render(&self.blocks).into());
         derived::replace(dir, REPORT_FILES, basis, &files)
     }
+}
+
+fn figures_in(blocks: &[Block]) -> Vec<&Figure> {
+    let figures = blocks.iter().flat_map(|block| match block {
+        Block::Figure(figure) => vec![figure],
+        Block::Fold { blocks, .. } => figures_in(blocks),
+        _ => Vec::new(),
+    });
+    figures.collect()
 }

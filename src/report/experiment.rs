@@ -2,24 +2,29 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::slice;
 
+use smile_learn::internal::did_you_mean;
+
+use super::by_dataset::ByDataset;
 use super::document::Document;
+use super::figure::{self, Figure};
 use super::findings::{copies, findings};
 use super::overview::{Overview, ranks_and_tests};
 use super::ranking::Ranking;
-use super::render::{Block, Captioned, terminal};
-use super::scores::RunGrid;
+use super::render::{Block, BriefProtocol, Captioned, terminal};
+use super::scores::{RunGrid, Scores};
 use super::section::Section;
 use super::subset::{Subset, named_methods};
 use super::trends::Trends;
 use super::words::list;
 use super::{
-    LatexChoices, Options, RenderedFigure, captions, cautions, export, figure, listed, protocol,
-    run_tables, tables, traces,
+    Options, PaperTable, RenderedFigure, captions, cautions, export, listed, protocol,
+    protocol_text, run_tables, tables,
 };
 use crate::metric::{ACCURACY, MetricInfo};
-use crate::store::{ParquetTable, Results, StoreError};
-use crate::words::counted;
+use crate::store::{ParquetTable, Results, StoreError, distinct};
+use crate::words::{counted, quote};
 use crate::{checksum, parallel};
 
 /// A table with published figures has as many decimals as the SMiLE paper prints, so that any
@@ -27,8 +32,6 @@ use crate::{checksum, parallel};
 const PUBLISHED_DECIMALS: usize = 4;
 const MISSING: &str = "Runs without a result";
 const DATA: &str = "Warnings about the data";
-const FIRST_VALUES: &str = "Curves, traces and classes are shown with the first of each dataset's \
-                            listed values. The Parquet tables have them for every value.";
 const PROTOCOL: &str = "Protocol";
 
 pub(crate) struct Report<'a> {
@@ -38,8 +41,6 @@ pub(crate) struct Report<'a> {
     /// The whole grid, in a subset for each of the listed values.
     by_listed: Vec<Subset>,
     tables: Vec<Subset>,
-    /// The datasets whose curves, traces and classes are shown.
-    detailed: Vec<usize>,
     /// A section for each metric, table and listed value, in that order.
     sections: Vec<Section>,
 }
@@ -49,13 +50,14 @@ impl<'a> Report<'a> {
         let grid = RunGrid::new(results);
         let tables = Subset::tables(&results.plan);
         let subsets = Vec::from_iter(tables.iter().flat_map(|table| table.by_listed(&grid.listed)));
-        let sections =
-            options.metrics.iter().flat_map(|metric| sections(&grid, &subsets, metric, options));
+        let sections = options.metrics.iter().flat_map(|metric| {
+            let scores = shown_scores(&grid, metric, options);
+            parallel::map(&subsets, |subset| section(&grid, &scores, subset, options))
+        });
         Self {
             sections: sections.collect(),
             whole: grid.whole(),
             by_listed: grid.by_listed(),
-            detailed: listed::firsts(&results.plan),
             grid,
             options,
             tables,
@@ -66,7 +68,7 @@ impl<'a> Report<'a> {
     pub(crate) fn summary(&self, width: usize) -> String {
         let mut blocks = Vec::new();
         for section in &self.sections {
-            blocks.push(Block::Table(tables::scores(section)));
+            blocks.push(tables::scores(section).into());
             blocks.push(Block::List(findings(&section.ranking)));
         }
         blocks.extend(self.trends().blocks(false));
@@ -102,15 +104,55 @@ impl<'a> Report<'a> {
         self.trends().chosen_latex(table, dataset)
     }
 
-    /// The LaTeX of one table, in which the chosen methods are ranked among themselves.
-    pub(crate) fn latex(&self, choices: &LatexChoices) -> Result<String, String> {
-        let Section { subset, ranking, .. } = self.overview().section(choices.table.as_deref())?;
+    /// The table of this name, in which the chosen methods are ranked among themselves.
+    pub(crate) fn paper_table(
+        &self,
+        table: Option<&str>,
+        methods: Option<&[String]>,
+    ) -> Result<PaperTable, String> {
+        let Section { subset, ranking, .. } = self.overview().section(table)?;
         let mut subset = subset.clone();
-        if let Some(names) = &choices.methods {
+        if let Some(names) = methods {
             subset.methods = named_methods(names, &self.grid.results.plan.methods)?;
         }
-        let shown = &sections(&self.grid, &[subset], &self.options.metrics[0], self.options)[0];
-        Ok(choices.render(shown, &ranking.scores.methods, self.options.width))
+        let shown = section(
+            &self.grid,
+            &shown_scores(&self.grid, &self.options.metrics[0], self.options),
+            &subset,
+            self.options,
+        );
+        Ok(PaperTable::new(shown, &ranking.scores.methods, self.options.width))
+    }
+
+    /// The whole protocol, as paragraphs of LaTeX.
+    pub(crate) fn protocol_latex(&self) -> String {
+        let mut evaluation = vec![format!("The experiment compares {}", scope(self.grid.results))];
+        evaluation.extend(captions::in_full(&self.grid, &self.by_listed));
+        let data = captions::about_data(&self.grid, &self.whole);
+        protocol_text::render(evaluation, data, &self.sections)
+    }
+
+    /// The figure of a sweep on all the datasets. The default is the first sweep.
+    pub(crate) fn sweep_figure(&self, name: Option<&str>) -> Result<RenderedFigure, String> {
+        let mut figures = self.ablations(&self.options.metrics[0]);
+        match figures.iter().position(|&(family, _)| name.is_none_or(|name| name == family)) {
+            Some(at) => Ok(figures.swap_remove(at).1.into()),
+            None if figures.is_empty() => {
+                Err("the experiment has no sweep with scores on two or more datasets".to_owned())
+            }
+            None => {
+                let name = name.unwrap_or_default();
+                let hint = did_you_mean(name, figures.iter().map(|&(family, _)| family));
+                Err(format!("there is no sweep {}; {hint}", quote(name)))
+            }
+        }
+    }
+
+    /// A figure for each sweep and listed value, with the sweep's name.
+    fn ablations(&self, metric: &str) -> Vec<(&str, Figure)> {
+        let scores = self.grid.scores(metric);
+        let figures = |subset| figure::ablations(&self.grid, &scores, subset, self.options);
+        self.by_listed.iter().flat_map(figures).collect()
     }
 
     pub(crate) fn ranks_and_tests(&self) -> [ParquetTable; 2] {
@@ -131,7 +173,7 @@ impl<'a> Report<'a> {
     fn lists(&self) -> [(&'static str, Vec<String>); 3] {
         let results = self.grid.results;
         [
-            (PROTOCOL, captions::for_page(&self.grid, &self.by_listed)),
+            (PROTOCOL, captions::in_full(&self.grid, &self.by_listed)),
             (DATA, captions::about_data(&self.grid, &self.whole)),
             (MISSING, cautions::missing_runs(results)),
         ]
@@ -167,129 +209,115 @@ impl<'a> Report<'a> {
         by_metric.into_iter().flatten().collect()
     }
 
+    /// The whole report. The results come first, and how they were obtained follows.
     pub(super) fn document(&self, rankings: &[Ranking]) -> Document {
-        let results = self.grid.results;
+        let (grid, metrics) = (&self.grid, &self.options.metrics);
         let mut document =
-            Document::new(&results.plan.name, introduction(results), self.options.width);
-        for (heading, items) in self.lists() {
-            document.list(heading, items);
-        }
-        document.list("Warnings", self.warnings());
+            Document::new(&grid.results.plan.name, self.introduction(), self.options.width);
+        document.protocol(self.protocol_latex());
         self.trends().add_to(&mut document);
         for section in &self.sections {
-            document.section(section, self.options.metrics.len() > 1);
+            document.section(section, metrics.len() > 1);
         }
-        self.add_figures(&mut document);
-        self.add_classes(&mut document);
-
-        document.heading("Every metric");
-        for (at, subset) in self.by_listed.iter().enumerate() {
-            let own = Vec::from_iter(rankings.iter().skip(at).step_by(self.by_listed.len()));
-            let mut overview = Captioned { title: subset.title(), ..tables::overview(&own) };
-            overview.notes.extend(cautions::missing_scores(&self.grid, subset, &results.metrics));
-            overview.notes.extend(copies(own[0]));
-            overview.protocol = captions::for_table(&self.grid, subset);
-            document.table(&["metrics", &subset.listed], overview, export::ranks_csv(&own));
+        let ablations = metrics.iter().flat_map(|metric| self.ablations(metric));
+        document.figures("Sweeps", ablations.map(|(_, figure)| figure).collect());
+        self.add_every_metric(&mut document, rankings);
+        document.figures("Cost", self.cost_figures());
+        ByDataset::new(grid, &self.tables, self.options).add_to(&mut document);
+        document.list("Warnings", self.warnings());
+        for (heading, items) in self.lists() {
+            document.list(heading, items);
         }
         self.add_what_was_run(&mut document);
         document
     }
 
+    /// The size of the grid, and what a reader must know before the results.
+    fn introduction(&self) -> String {
+        let results = self.grid.results;
+        let mut sentences = vec![scope(results)];
+        sentences.extend(captions::for_figure(&self.grid, &self.by_listed));
+        sentences.extend(protocol::left_out(&self.grid.plain, &self.whole));
+        let failed = results.runs.iter().filter(|run| run.error.is_some()).count();
+        if !results.is_complete() {
+            let runs = counted(failed + results.missing.len(), "run");
+            sentences.push(format!("There is no result of {runs}, as listed under “{MISSING}”."));
+        }
+        if !captions::about_data(&self.grid, &self.whole).is_empty() {
+            sentences.push(format!("Read “{DATA}” before you rely on the scores."));
+        }
+        sentences.join(" ")
+    }
+
+    /// Adds a table of all the metrics for each listed value.
+    fn add_every_metric(&self, document: &mut Document, rankings: &[Ranking]) {
+        let grid = &self.grid;
+        document.heading("Every metric");
+        for (at, subset) in self.by_listed.iter().enumerate() {
+            let own = Vec::from_iter(rankings.iter().skip(at).step_by(self.by_listed.len()));
+            let leading = own.iter().find(|one| one.scores.measure.key == self.options.metrics[0]);
+            let mut table = tables::overview(&own, leading.unwrap_or(&own[0]));
+            table.title = subset.title();
+            table.notes.extend(copies(own[0]));
+            table.notes.extend(cautions::missing_scores(grid, subset, &grid.results.metrics));
+            table.protocol = captions::for_table(grid, slice::from_ref(subset));
+            document.table(&["metrics", &subset.listed], table, export::ranks_csv(&own));
+        }
+    }
+
+    /// Accuracy gets its figure even if the report ranks by other metrics.
+    fn cost_figures(&self) -> Vec<Figure> {
+        let metrics = self.options.metrics.iter().map(String::as_str).chain([ACCURACY]);
+        let scores = metrics.filter(|metric| !self.grid.metric(metric).is_cost());
+        let figures = distinct(scores, |&metric| metric).into_iter().flat_map(|metric| {
+            let cost = |subset| figure::cost(&self.grid, metric, subset, self.options);
+            self.by_listed.iter().filter_map(cost)
+        });
+        figures.collect()
+    }
+
     fn add_what_was_run(&self, document: &mut Document) {
         let results = self.grid.results;
         document.heading("What was run");
-        let protocol = captions::for_streams(&self.grid, &self.by_listed);
-        document
-            .plain_table(&["datasets"], Captioned { protocol, ..run_tables::datasets(results) });
+        let protocol = captions::for_table(&self.grid, &self.by_listed);
+        // The cells of the table of the streams show the protocol.
+        let notes_only = BriefProtocol { gist: None, ..protocol.clone() };
+        let datasets = Captioned { protocol: notes_only, ..run_tables::datasets(results) };
+        document.plain_table(&["datasets"], datasets);
         if let Some(table) = run_tables::tuning(&self.grid) {
-            let protocol = [
-                protocol::tuning_grids(&results.plan),
-                captions::shared(&self.by_listed, |one| captions::for_table(&self.grid, one)),
-            ]
-            .concat();
             document.plain_table(&["tuning"], Captioned { protocol, ..table });
         }
-        let datasets = self.detailed.iter().map(|&d| &self.grid.plain.datasets[d]);
+        let datasets = listed::firsts(&results.plan).into_iter();
+        let datasets = datasets.map(|d| &self.grid.plain.datasets[d]);
         let generated = datasets.filter(|dataset| dataset.generator.is_some());
         let sources = generated.map(|dataset| (dataset.name.clone(), dataset.source.clone()));
         let specs =
             results.plan.methods.iter().map(|method| (method.name.clone(), method.spec.clone()));
-        document.push(Block::Definitions(sources.chain(specs).collect()));
-    }
-
-    /// Adds the sweeps, curves, traces and cost figures. Accuracy gets its curves and its cost
-    /// figure even if the report ranks by other metrics.
-    fn add_figures(&self, document: &mut Document) {
-        let grid = &self.grid;
-        let Options { metrics, width, .. } = self.options;
-        let sweeps =
-            metrics.iter().flat_map(|metric| figure::sweeps(grid, &grid.scores(metric), *width));
-        document.figures("Sweeps", sweeps.collect());
-        let accuracy = (!metrics.iter().any(|metric| metric == ACCURACY)).then_some(ACCURACY);
-        let metrics =
-            || metrics.iter().map(String::as_str).chain(accuracy).map(|name| grid.metric(name));
-        if self.detailed.len() < self.whole.datasets.len() {
-            document.heading("The values shown below");
-            document.push(Block::Paragraph(FIRST_VALUES.to_owned()));
-        }
-        for metric in metrics() {
-            let curves = figure::curves(grid, metric, &self.detailed, &self.tables, *width);
-            document.figures(&format!("{} over time", metric.label), curves);
-        }
-        traces::add_figures(document, grid, &self.detailed, self.options);
-        document
-            .figures("The champion's learners", figure::champions(grid, &self.detailed, *width));
-        let scores = metrics().filter(|metric| !metric.is_cost());
-        let costs = scores.flat_map(|metric| {
-            let cost = |subset| figure::cost(grid, &metric.name, subset, self.options);
-            self.by_listed.iter().filter_map(cost)
+        document.fold("The specs in full", false, |document| {
+            document.push(Block::Definitions(sources.chain(specs).collect()));
         });
-        document.figures("Cost", costs.collect());
-    }
-
-    fn add_classes(&self, document: &mut Document) {
-        let grid = &self.grid;
-        let leading = grid.scores(&self.options.metrics[0]);
-        if grid.results.runs.iter().any(|run| run.has_confusion()) {
-            document.heading("Class by class");
-        }
-        for &d in &self.detailed {
-            let own = Subset { datasets: vec![d], ..self.whole.clone() };
-            if let Some(figure) = figure::confusion(grid, &leading, d, self.options.width) {
-                document.figure(figure.stating(&captions::for_figure(grid, &own)));
-            }
-            if let Some(table) = run_tables::classes(grid, d) {
-                let protocol = captions::for_table(grid, &own);
-                document.plain_table(
-                    &["classes", &leading.datasets[d]],
-                    Captioned { protocol, ..table },
-                );
-            }
-        }
     }
 }
 
-fn sections(
-    grid: &RunGrid<'_>,
-    subsets: &[Subset],
-    metric: &str,
-    options: &Options,
-) -> Vec<Section> {
+/// The scores by one metric, with the decimals that its tables show.
+fn shown_scores(grid: &RunGrid<'_>, metric: &str, options: &Options) -> Scores {
     let mut scores = grid.scores(metric);
-    let options = options.for_metric(metric);
     let published = scores.any(|cell| cell.published.is_some()).then_some(PUBLISHED_DECIMALS);
-    scores.measure.decimals = options.decimals.or(published).or(scores.measure.decimals);
-    parallel::map(subsets, |subset| {
-        let missing =
-            cautions::missing_scores(grid, subset, std::slice::from_ref(grid.metric(metric)));
-        Section {
-            subset: subset.clone(),
-            ranking: Ranking::new(scores.select(subset), &options).with_posteriors(),
-            cautions: missing,
-            protocol: captions::for_table(grid, subset),
-            figure_protocol: captions::for_figure(grid, subset),
-        }
-    })
+    let chosen = options.for_metric(metric).decimals;
+    scores.measure.decimals = chosen.or(published).or(scores.measure.decimals);
+    scores
+}
+
+fn section(grid: &RunGrid<'_>, scores: &Scores, subset: &Subset, options: &Options) -> Section {
+    let metric = grid.metric(&scores.measure.key);
+    let ranking = Ranking::new(scores.select(subset), &options.for_metric(&metric.name));
+    Section {
+        subset: subset.clone(),
+        ranking: ranking.with_posteriors(),
+        cautions: cautions::missing_scores(grid, subset, slice::from_ref(metric)),
+        protocol: captions::for_table(grid, slice::from_ref(subset)),
+        figure_protocol: captions::for_figure(grid, slice::from_ref(subset)),
+    }
 }
 
 /// A hash of all that a report shows of these results. While it is unchanged, the files of an
@@ -304,7 +332,8 @@ fn fingerprint(RunGrid { results, origins, .. }: &RunGrid<'_>) -> String {
     ))
 }
 
-fn introduction(results: &Results) -> String {
+/// The numbers of methods and datasets, and the program's version, as the end of a sentence.
+fn scope(results: &Results) -> String {
     let methods = counted(results.plan.methods.len(), "method");
     let mut datasets = counted(listed::firsts(&results.plan).len(), "dataset");
     let values = BTreeSet::from_iter(results.plan.datasets.iter().map(listed::values));

@@ -1,6 +1,6 @@
 //! Made-up results, for tests.
 
-use crate::outcome::{Change, ConfusionCell, Outcome};
+use crate::outcome::{Alarms, Change, ConfusionCell, Outcome};
 use crate::plan::{Listed, Plan, PlannedDataset, PlannedMethod, Swept};
 use crate::random::Rng;
 use crate::stream::TimeColumns;
@@ -135,6 +135,20 @@ fn scored(run: Run, level: f64, windows: u64, rng: &mut Rng) -> Run {
 
 pub(super) fn set_score(run: &mut Run, metric: &str, score: f64) {
     run.scores.iter_mut().find(|(name, _)| **name == *metric).unwrap().1 = Some(score);
+}
+
+/// Gives every run a warning and a drift.
+pub(super) fn with_alarms(mut results: Results) -> Results {
+    for run in &mut results.runs {
+        let alarms = Alarms {
+            has_detector: true,
+            warnings: vec![900],
+            drifts: vec![1100],
+            ..Alarms::default()
+        };
+        run.outcome = Outcome { alarms: Some(alarms), ..Outcome::clone(&run.outcome) }.into();
+    }
+    results
 }
 
 /// Gives every run traces of each shape that gets a figure.

@@ -8,6 +8,15 @@ use super::words::{printable, wrap};
 
 /// The spaces between two columns.
 pub(super) const GUTTER: usize = 2;
+/// A word that is longer than this may be broken.
+const LONGEST_WORD: usize = 20;
+
+/// The widths, in characters, at which a table's texts are wrapped.
+#[derive(Clone, Copy)]
+pub(super) struct Wrapping {
+    pub names: usize,
+    pub headings: usize,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Entry {
@@ -99,18 +108,41 @@ impl DisplayTable {
         self.columns().iter().map(|column| column.width + GUTTER).sum::<usize>() - GUTTER
     }
 
-    /// A copy in which each text is wrapped at `width` characters.
-    pub(super) fn wrapped(&self, width: usize) -> Self {
+    /// A copy in which the texts are wrapped. An ordinary word stays whole.
+    pub(super) fn wrapped(&self, limits: Wrapping) -> Self {
         let mut wrapped = self.clone();
-        for entry in wrapped.rows.iter_mut().flatten().filter(|entry| entry.whole_digits.is_none())
-        {
-            entry.text = wrap(&entry.text, |line| line.width() <= width).join("\n");
+        for (at, row) in wrapped.rows.iter_mut().enumerate() {
+            let limit = if at == 0 { limits.headings } else { limits.names };
+            for Entry { text, .. } in row.iter_mut().filter(|entry| entry.whole_digits.is_none()) {
+                let words = text.split_inclusive(|symbol: char| !symbol.is_alphanumeric());
+                let word = words.map(UnicodeWidthStr::width).max().unwrap_or(0).min(LONGEST_WORD);
+                *text = wrap(text, |line| line.width() <= limit.max(word)).join("\n");
+            }
         }
         wrapped
     }
 
+    /// The table with nothing after its numbers.
+    pub(super) fn without_suffixes(&self) -> Self {
+        let mut bare = self.clone();
+        for entry in bare.rows.iter_mut().flatten() {
+            entry.suffix.clear();
+        }
+        bare
+    }
+
+    /// The table with its columns of values in this `order`, counted from 0.
+    pub(super) fn with_columns(&self, order: &[usize]) -> Self {
+        Self { rows: self.rows.iter().map(|row| reordered(row, order)).collect(), ..*self }
+    }
+
+    /// The table with the rows below its header in this `order`, counted from 0.
+    pub(super) fn with_rows(&self, order: &[usize]) -> Self {
+        Self { rows: reordered(&self.rows, order), ..*self }
+    }
+
     /// The table with rows and columns swapped, if it allows that and has a column of values.
-    fn transposed(&self) -> Option<Self> {
+    pub(super) fn transposed(&self) -> Option<Self> {
         let column = |at: usize| self.rows.iter().map(|row| row[at].clone()).collect();
         let mut rows: Vec<Vec<Entry>> = (0..self.rows[0].len()).map(column).collect();
         if rows.len() < 2 {
@@ -120,22 +152,27 @@ impl DisplayTable {
         Some(Self { rows, footer_rows: 0, transposed_corner: None })
     }
 
-    /// Fits the table to a page that can scroll. It is transposed if it is wider than `width` and
-    /// that makes it narrower.
+    /// Fits the table to a page that can scroll. If it is wider than `width` and transposing makes
+    /// it narrower, it is transposed, with what sums up the rows first.
     pub(super) fn narrowed(&self, width: usize) -> Self {
-        let transposed =
-            self.transposed().filter(|transposed| self.width() > transposed.width().max(width));
-        transposed.unwrap_or_else(|| self.clone())
+        let (all, body) = (self.rows.len() - 1, self.rows.len() - 1 - self.footer_rows);
+        let transposed = self.with_rows(&Vec::from_iter((body..all).chain(0..body))).transposed();
+        // Scrolling is no loss where the first columns sum up the others.
+        let is_better = |transposed: &Self| {
+            self.width() > transposed.width() || (self.footer_rows > 0 && self.width() > 2 * width)
+        };
+        transposed
+            .filter(|it| self.width() > width && is_better(it))
+            .unwrap_or_else(|| self.clone())
     }
 
     /// Fits the table to a page that cannot scroll, in the fewest panels of at most `width`
-    /// characters. It is transposed if that fits better.
-    pub(super) fn panels(&self, width: usize) -> Vec<Self> {
-        let ways =
-            iter::once(self.clone()).chain(self.transposed()).map(|table| table.split(width));
+    /// characters. It is transposed if that fits better, and then passed through `prepare`.
+    pub(super) fn panels(&self, width: usize, prepare: impl Fn(Self) -> Self) -> Vec<Self> {
+        let ways = iter::once(self.clone()).chain(self.transposed());
         let cost =
             |panels: &Vec<Self>| (panels.iter().any(|panel| panel.width() > width), panels.len());
-        ways.min_by_key(cost).unwrap_or_default()
+        ways.map(|table| prepare(table).split(width)).min_by_key(cost).unwrap_or_default()
     }
 
     /// Splits the columns into panels. Each panel repeats the first column, and an aside stays with
@@ -163,7 +200,7 @@ impl DisplayTable {
     }
 
     /// The table's height in lines of text.
-    pub(super) fn height(&self) -> usize {
+    fn height(&self) -> usize {
         self.rows.iter().map(|row| lines(row)).sum()
     }
 
@@ -186,6 +223,11 @@ impl DisplayTable {
         pages.push(Self { footer_rows: self.footer_rows, ..page });
         pages
     }
+}
+
+/// The first item, and then those after it in this `order`.
+fn reordered<T: Clone>(items: &[T], order: &[usize]) -> Vec<T> {
+    iter::once(&items[0]).chain(order.iter().map(|&at| &items[at + 1])).cloned().collect()
 }
 
 fn lines(row: &[Entry]) -> usize {

@@ -56,6 +56,12 @@ impl Measure {
         }
     }
 
+    /// The title of an axis of differences between scores.
+    pub(super) fn difference_title(&self) -> String {
+        let unit = if self.is_percent() { "points" } else { self.unit };
+        Self { label: format!("Δ {}", self.label), unit, ..self.clone() }.title()
+    }
+
     /// Which way the scores improve, as a clause.
     pub(super) fn direction(&self) -> &'static str {
         if self.lower_is_better { "lower is better" } else { "higher is better" }

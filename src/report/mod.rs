@@ -3,6 +3,7 @@
 //! Runs become a grid of `scores`, and its complete part a `ranking`. From those come the
 //! `findings`, the `tables` and each `figure`, which a `document` gathers and `render` writes out.
 
+mod by_dataset;
 mod captions;
 mod cautions;
 mod document;
@@ -12,6 +13,7 @@ mod figure;
 mod findings;
 #[cfg(test)]
 mod fixture;
+mod gist;
 mod import;
 mod layout;
 mod listed;
@@ -23,6 +25,7 @@ mod overview;
 mod pair_table;
 mod paper_table;
 mod protocol;
+mod protocol_text;
 mod ranking;
 mod render;
 mod run_tables;
@@ -46,8 +49,8 @@ pub use of_results::Rank;
 pub(crate) use of_table::rank_table;
 pub(crate) use options::Options;
 pub use options::ReportChoices;
-pub(crate) use overview::Overview;
 pub use paper_table::LatexChoices;
+pub(crate) use paper_table::PaperTable;
 pub(crate) use scores::Scores;
 pub(crate) use standalone::TableReport;
 pub(crate) use traces::trace_figure;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smile_learn::internal::did_you_mean;
 
-use crate::config::{ReportConfig, Width};
+use crate::config::{PostHoc, ReportConfig, Width};
 use crate::metric::ACCURACY;
 use crate::setting::{Value, name, real, setting, whole};
 use crate::store::Results;
@@ -16,6 +16,7 @@ pub(crate) struct Options {
     pub metrics: Vec<String>,
     /// The method that the others are tested against. With none, all pairs are tested.
     pub control: Option<String>,
+    pub post_hoc: PostHoc,
     pub alpha: f64,
     /// The largest difference that is practically none, in the unit that the tables show.
     pub rope: Option<f64>,
@@ -33,6 +34,11 @@ pub struct ReportChoices {
     #[arg(long, value_name = "METHOD")]
     #[serde(default, deserialize_with = "name")]
     control: Option<String>,
+
+    /// The test that joins methods in the critical-difference diagram. Wilcoxon's has Holm's
+    /// correction [default: the experiment's, or nemenyi]
+    #[arg(long, value_name = "nemenyi|wilcoxon")]
+    post_hoc: Option<PostHoc>,
 
     /// The significance level [default: 0.05]
     #[arg(long, allow_negative_numbers = true)]
@@ -78,20 +84,28 @@ setting!(Decimals, "from 0 to 12", |value| {
 
 impl Default for Options {
     fn default() -> Self {
-        let (metrics, width) = (vec![ACCURACY.to_owned()], Width::default());
-        Self { metrics, control: None, alpha: 0.05, rope: None, decimals: None, width }
+        Self {
+            metrics: vec![ACCURACY.to_owned()],
+            control: None,
+            post_hoc: PostHoc::default(),
+            alpha: 0.05,
+            rope: None,
+            decimals: None,
+            width: Width::default(),
+        }
     }
 }
 
 impl Options {
     /// The options that the experiment asks for.
     pub(crate) fn of(results: &Results) -> Self {
-        let ReportConfig { mut metrics, control, width, .. } = results.plan.report.clone();
+        let ReportConfig { mut metrics, control, post_hoc, width, .. } =
+            results.plan.report.clone();
         // A later release may have stored the name of a metric that this one lacks.
         metrics.retain(|name| results.metrics().any(|known| known == name));
         let default = Self::default();
         let metrics = if metrics.is_empty() { default.metrics.clone() } else { metrics };
-        Self { metrics, control, width, ..default }
+        Self { metrics, control, post_hoc, width, ..default }
     }
 
     /// These options with the choices in their place. The control must be one of the `methods`.
@@ -112,6 +126,7 @@ impl Options {
         }
         Ok(Self {
             control: choices.control.or(self.control),
+            post_hoc: choices.post_hoc.unwrap_or(self.post_hoc),
             alpha: choices.alpha.map_or(self.alpha, |Alpha(alpha)| alpha),
             rope: choices.rope.map(|Rope(rope)| rope),
             decimals: choices.decimals.map(|Decimals(count)| count),

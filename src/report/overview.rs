@@ -6,7 +6,7 @@ use super::findings::findings;
 use super::ranking::Ranking;
 use super::render::{Block, html};
 use super::section::Section;
-use super::{RenderedFigure, export, figure, tables};
+use super::{export, figure, tables};
 use crate::config::Width;
 use crate::store::{ParquetTable, distinct};
 use crate::words::quote;
@@ -23,21 +23,12 @@ impl<'a> Overview<'a> {
     pub(crate) fn html(self) -> String {
         let mut blocks = Vec::new();
         for section in self.sections {
-            blocks.push(Block::Table(tables::scores(section)));
+            blocks.push(tables::scores(section).into());
             blocks.extend(figure::ranking(section, self.width).map(Block::Figure));
             blocks.push(Block::List(findings(&section.ranking)));
         }
         blocks.extend(self.remarks);
         html::fragment(&blocks)
-    }
-
-    /// The figure of the table with this name.
-    pub(crate) fn diagram(&self, table: Option<&str>) -> Result<RenderedFigure, String> {
-        let section = self.section(table)?;
-        let figure = figure::ranking(section, self.width).ok_or_else(|| {
-            format!("there is no diagram to draw. {}", findings(&section.ranking).join(" "))
-        })?;
-        Ok(figure.into())
     }
 
     /// The section of the table with this name, or the first if no name is given.

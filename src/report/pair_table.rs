@@ -21,11 +21,12 @@ pub(super) fn tests(section: &Section) -> Option<Captioned> {
     } else {
         (method_contents(ranking), method_rows(ranking))
     };
+    let legend = if is_by_pair { pair_legend(ranking) } else { Vec::new() };
     let head = Vec::from_iter(rows[0].iter().map(|&(name, _)| name));
     let body = rows.into_iter().map(|row| row.into_iter().map(|(_, entry)| entry).collect());
     let table = DisplayTable { transposed_corner: Some(head[0]), ..DisplayTable::new(&head, body) };
     let caption = format!("{}: {contents}.", ranking.scores.measure.directed_label());
-    Some(of_section(section, caption, table))
+    Some(Captioned { legend, ..of_section(section, caption, table) })
 }
 
 /// A row's entries, each with the heading of its column.
@@ -59,25 +60,30 @@ fn pair_row(ranking: &Ranking, pair: &Pair) -> Row {
 }
 
 fn pair_contents(ranking: &Ranking) -> String {
-    let subject = match ranking.control {
+    match ranking.control {
         Some(control) => format!(
-            "{} (mean rank {:.2}) against each other method, with its",
+            "tests of {} (mean rank {:.2}) against each other method",
             ranking.name(control),
             ranking.ranks.mean(control)
         ),
-        None => "every pair of methods, with the first one's".to_owned(),
-    };
-    let mut contents = format!(
-        "{subject} wins, ties and losses; two-sided p-values, to be read at α = {} after correction",
-        ranking.alpha
-    );
+        None => "tests of every pair of methods".to_owned(),
+    }
+}
+
+fn pair_legend(ranking: &Ranking) -> Vec<String> {
+    let subject = ranking.control.map_or("the first method", |control| ranking.name(control));
+    let mut legend = vec![
+        format!("W/T/L counts the wins, ties and losses of {subject}."),
+        format!("The p-values are two-sided, and read at α = {} after correction.", ranking.alpha),
+    ];
     if ranking.main_pairs().any(|pair| ranking.posterior(pair).is_some()) {
         let rope = ranking.scores.measure.amount(ranking.rope);
-        contents += &format!(
-            "; and the Bayesian probability that it is better, equivalent (within {rope}) or worse"
-        );
+        legend.push(format!(
+            "The Bayesian test gives the probability that {subject} is better, equivalent (within \
+             {rope}) or worse."
+        ));
     }
-    contents
+    legend
 }
 
 /// For each method, from how many others each test separates it.

@@ -1,9 +1,10 @@
 //! Which part of a grid can be ranked, and the statistics on that part.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Options;
 use super::scores::{Scores, SeedScores};
+use crate::config::PostHoc;
 use crate::stats::{self, Adjusted, Comparison, Pair, Posterior, RankTests, Ranks};
 
 /// With no control, the Bayesian test runs on up to this many pairs × streams, which take about a
@@ -29,6 +30,7 @@ pub(super) struct Ranking {
     pub order: Vec<usize>,
     /// The method that the user named, if it is ranked.
     pub control: Option<usize>,
+    pub post_hoc: PostHoc,
     pub alpha: f64,
     /// The half-width of the region of practical equivalence, in the stored unit.
     pub rope: f64,
@@ -63,6 +65,7 @@ impl Ranking {
         let rope = options.rope.map(|rope| rope / scores.measure.factor);
         Self {
             comparison: Comparison::new(&table, &ranks, &order, control, options.alpha),
+            post_hoc: options.post_hoc,
             alpha: options.alpha,
             rope: rope.unwrap_or_else(|| default_rope(&scores, &table)),
             posteriors: BTreeMap::new(),
@@ -111,6 +114,32 @@ impl Ranking {
 
     pub(super) fn separates(&self, test: Option<Adjusted>) -> bool {
         self.allows_differences() && test.is_some_and(|test| test.p_adjusted <= self.alpha)
+    }
+
+    /// The groups of methods, by their places in `order`, within which the post-hoc test separates
+    /// no pair. Every pair that it does not separate shares a group.
+    pub(super) fn tied_groups(&self) -> Vec<Vec<usize>> {
+        let test = |pair: &Pair| match self.post_hoc {
+            PostHoc::Nemenyi => pair.nemenyi,
+            PostHoc::Wilcoxon => Some(pair.wilcoxon),
+        };
+        let apart = self.comparison.pairs.iter().filter(|pair| self.separates(test(pair)));
+        let apart = BTreeSet::from_iter(apart.flat_map(|it| [(it.a, it.b), (it.b, it.a)]));
+        let are_tied = |a: usize, b: usize| !apart.contains(&(self.order[a], self.order[b]));
+        stats::covering_cliques(self.order.len(), are_tied)
+    }
+
+    pub(super) fn post_hoc_name(&self) -> &'static str {
+        match self.post_hoc {
+            PostHoc::Nemenyi => "Nemenyi's test",
+            PostHoc::Wilcoxon => "Wilcoxon's signed-rank test with Holm's correction",
+        }
+    }
+
+    /// Every method's position in `scores`, from the best to the worst and then the unranked.
+    pub(super) fn best_first(&self) -> Vec<usize> {
+        let ranked = self.order.iter().map(|&column| self.methods[column]);
+        ranked.chain(self.methods_left_out()).collect()
     }
 
     /// Whether the report may say that the pair's first method is better, equivalent and worse. The

@@ -132,6 +132,13 @@ impl Scores {
         scored.into_iter().map(|(_, method)| method).collect()
     }
 
+    /// Every method, with the best on the dataset first and those without a score last.
+    pub(super) fn all_best_first(&self, dataset: usize) -> Vec<usize> {
+        let all = Vec::from_iter(0..self.methods.len());
+        let unscored = all.iter().filter(|&&m| self.cells[dataset][m].values.is_empty());
+        self.best_first(dataset, &all).iter().chain(unscored).copied().collect()
+    }
+
     /// The mean over seeds, negated where lower is better, so that a higher value is always better.
     pub(super) fn oriented_mean(&self, dataset: usize, method: usize) -> Option<f64> {
         let mean = self.cells[dataset][method].mean()?;

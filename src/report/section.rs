@@ -1,6 +1,7 @@
 //! One table of a report, with its figures and tests.
 
 use super::ranking::Ranking;
+use super::render::BriefProtocol;
 use super::subset::Subset;
 
 /// A part of the grid, ranked by one metric.
@@ -11,8 +12,7 @@ pub(super) struct Section {
     pub ranking: Ranking,
     /// What a reader of the table must know, beyond what the ranking left out.
     pub cautions: Vec<String>,
-    /// The sentences that state the protocol.
-    pub protocol: Vec<String>,
-    /// Those of them that its figure needs.
-    pub figure_protocol: Vec<String>,
+    pub protocol: BriefProtocol,
+    /// What its figure says of the protocol, if anything.
+    pub figure_protocol: Option<String>,
 }

@@ -6,10 +6,10 @@ use super::document::Document;
 use super::findings::findings;
 use super::overview::{Overview, ranks_and_tests};
 use super::ranking::Ranking;
-use super::render::{Block, Captioned, terminal};
+use super::render::{Block, BriefProtocol, Captioned, terminal};
 use super::section::Section;
 use super::subset::{Subset, named_methods};
-use super::{LatexChoices, Options, Scores, export, pair_table, tables};
+use super::{Options, PaperTable, Scores, export, pair_table, protocol_text, tables};
 use crate::plan::PlannedMethod;
 use crate::store::{ParquetTable, StoreError};
 use crate::words::counted;
@@ -36,10 +36,10 @@ impl TableReport {
     pub(crate) fn summary(&self, width: usize) -> String {
         let mut blocks = Vec::new();
         for section in &self.sections {
-            blocks.push(Block::Table(tables::scores(section)));
+            blocks.push(tables::scores(section).into());
             blocks.push(Block::List(findings(&section.ranking)));
             if let Some(tests) = pair_table::tests(section) {
-                blocks.push(Block::Table(Captioned { notes: Vec::new(), ..tests }));
+                blocks.push(Captioned { notes: Vec::new(), ..tests }.into());
             }
         }
         terminal::render(&blocks, width)
@@ -49,17 +49,21 @@ impl TableReport {
         Overview { sections: &self.sections, width: self.options.width, remarks: Vec::new() }
     }
 
-    /// The LaTeX of the table, in which the chosen methods are ranked among themselves.
-    pub(crate) fn latex(&self, choices: &LatexChoices) -> Result<String, String> {
+    /// The table of this name, in which the chosen methods are ranked among themselves.
+    pub(crate) fn paper_table(
+        &self,
+        table: Option<&str>,
+        methods: Option<&[String]>,
+    ) -> Result<PaperTable, String> {
         let scores = &self.scores;
-        let mut subset = self.overview().section(choices.table.as_deref())?.subset.clone();
-        if let Some(names) = &choices.methods {
+        let mut subset = self.overview().section(table)?.subset.clone();
+        if let Some(names) = methods {
             let method = |name: &String| PlannedMethod { name: name.clone(), ..Default::default() };
             subset.methods =
                 named_methods(names, &Vec::from_iter(scores.methods.iter().map(method)))?;
         }
         let shown = section(scores, subset, &self.options);
-        Ok(choices.render(&shown, &scores.methods, self.options.width))
+        Ok(PaperTable::new(shown, &scores.methods, self.options.width))
     }
 
     pub(crate) fn ranks_and_tests(&self) -> [ParquetTable; 2] {
@@ -86,10 +90,11 @@ impl TableReport {
             counted(datasets.len(), "dataset")
         );
         let mut document = Document::new(title, sizes, self.options.width);
-        document.list("Warnings", self.warnings.clone());
+        document.protocol(protocol_text::render(Vec::new(), Vec::new(), &self.sections));
         for section in &self.sections {
             document.section(section, false);
         }
+        document.list("Warnings", self.warnings.clone());
         document.write(dir, None)
     }
 }
@@ -100,7 +105,7 @@ fn section(scores: &Scores, subset: Subset, options: &Options) -> Section {
         subset,
         ranking,
         cautions: Vec::new(),
-        protocol: Vec::new(),
-        figure_protocol: Vec::new(),
+        protocol: BriefProtocol::default(),
+        figure_protocol: None,
     }
 }

@@ -103,12 +103,25 @@ pub(super) fn named_methods(names: &[String], all: &[PlannedMethod]) -> Result<V
     if names.is_empty() {
         return Err("`methods` is empty; name one or more".to_owned());
     }
-    if let Some(name) = names.iter().find(|name| !all.iter().any(|one| one.answers_to(name))) {
+    let is_known = |name: &String| all.iter().any(|one| one.answers_to(name));
+    let parts = |name: &String| if is_known(name) { vec![name.clone()] } else { split_list(name) };
+    let names = &Vec::from_iter(names.iter().flat_map(parts));
+    if let Some(name) = names.iter().find(|name| !is_known(name)) {
         let families = BTreeSet::from_iter(all.iter().filter_map(|one| one.family.as_deref()));
         let hint = did_you_mean(name, families.into_iter().chain(all.iter().map(|one| &*one.name)));
         return Err(format!("`methods`: there is no method {}; {hint}", quote(name)));
     }
     Ok(pick(names, &Vec::from_iter(0..all.len()), |m, name| all[m].answers_to(name)))
+}
+
+/// Splits a text at the commas that are outside all brackets.
+fn split_list(text: &str) -> Vec<String> {
+    let mut depth = 0;
+    let is_separator = |symbol| {
+        depth += i32::from(matches!(symbol, '(' | '[')) - i32::from(matches!(symbol, ')' | ']'));
+        symbol == ',' && depth == 0
+    };
+    text.split(is_separator).map(|name| name.trim().to_owned()).collect()
 }
 
 /// The positions in `all` that match the names, in the names' order. An empty list of names picks

@@ -4,6 +4,7 @@ use std::iter;
 
 use super::findings::{implementations, notes};
 use super::layout::{DisplayTable, Entry};
+use super::measure::Measure;
 use super::ranking::Ranking;
 use super::render::Captioned;
 use super::scores::{Scores, SeedScores};
@@ -26,6 +27,26 @@ pub(super) fn scores(section: &Section) -> Captioned {
 /// The table of [`scores`], with only these `parts` in its cells.
 pub(super) fn scores_with(section: &Section, parts: CellParts) -> Captioned {
     let ranking = &section.ranking;
+    let form = |parts| (scores_caption(&ranking.scores, parts), scores_table(ranking, parts));
+    let (caption, table) = form(parts);
+    let without_ranks = CellParts { ranks: false, ..parts };
+    let mut legend = vec![direction(&ranking.scores.measure)];
+    if ranking.scores.any(|cell| cell.published.is_some()) {
+        legend.push("A difference is ours minus the published figure.".to_owned());
+    }
+    Captioned {
+        legend,
+        by_rank: Some(table.with_columns(&ranking.best_first())),
+        leaner: [without_ranks, CellParts { deviations: false, ranks: false }].map(form).into(),
+        ..of_section(section, caption, table)
+    }
+}
+
+pub(super) fn direction(measure: &Measure) -> String {
+    format!("{} is better.", if measure.lower_is_better { "Lower" } else { "Higher" })
+}
+
+fn scores_table(ranking: &Ranking, parts: CellParts) -> DisplayTable {
     let scores = &ranking.scores;
     let mut rows = Vec::new();
     for (d, dataset) in scores.datasets.iter().enumerate() {
@@ -40,38 +61,29 @@ pub(super) fn scores_with(section: &Section, parts: CellParts) -> Captioned {
     let labels = (0..scores.methods.len()).map(|m| scores.label(m));
     let head = Vec::from_iter(iter::once("Dataset".to_owned()).chain(labels));
     let footer_rows = rows.len() - body;
-    let table = DisplayTable {
+    DisplayTable {
         footer_rows,
         transposed_corner: Some("Method"),
         ..DisplayTable::new(&head, rows)
-    };
-    of_section(section, scores_caption(ranking, parts), table)
+    }
 }
 
 pub(super) fn of_section(section: &Section, caption: String, table: DisplayTable) -> Captioned {
     Captioned {
         title: section.subset.title(),
-        caption,
-        table,
         notes: [section.cautions.clone(), notes(&section.ranking)].concat(),
         protocol: section.protocol.clone(),
+        ..Captioned::new(caption, table)
     }
 }
 
-fn scores_caption(ranking: &Ranking, parts: CellParts) -> String {
-    let scores = &ranking.scores;
+fn scores_caption(scores: &Scores, parts: CellParts) -> String {
     let mut caption = scores.measure.title();
     if scores.any(|cell| cell.std_dev().is_some()) {
         caption += if parts.deviations { ": mean ± standard deviation" } else { ": mean" };
         caption += " over seeds";
     }
-    caption += if parts.ranks { ", with the rank in brackets." } else { "." };
-    caption +=
-        if scores.measure.lower_is_better { " Lower is better." } else { " Higher is better." };
-    if scores.any(|cell| cell.published.is_some()) {
-        caption += " A difference is ours minus the published figure.";
-    }
-    caption
+    caption + if parts.ranks { ", with the rank in brackets." } else { "." }
 }
 
 fn row(ranking: &Ranking, label: &str, entry: impl Fn(usize) -> Option<Entry>) -> Vec<Entry> {
@@ -177,8 +189,9 @@ pub(super) fn means(
 }
 
 /// The table of each method's mean score and mean rank by each metric. A metric that ranks no
-/// method is left out.
-pub(super) fn overview(all: &[&Ranking]) -> Captioned {
+/// method is left out. Pages order the methods as the `leading` ranking does.
+pub(super) fn overview(all: &[&Ranking], leading: &Ranking) -> Captioned {
+    const CAPTION: &str = "Each metric's mean over the datasets that it ranks";
     let rankings = Vec::from_iter(all.iter().copied().filter(|one| !one.methods.is_empty()));
     let costs = rankings.iter().map(|one| &one.scores).find(|one| one.mixes_implementations());
     let methods = costs.unwrap_or(&all[0].scores);
@@ -186,15 +199,15 @@ pub(super) fn overview(all: &[&Ranking]) -> Captioned {
     let measures = rankings.iter().map(|ranking| &ranking.scores.measure);
     let losses = measures.filter(|measure| measure.lower_is_better);
     let direction = match list_in_full(losses.map(|measure| &measure.label)) {
-        losses if losses.is_empty() => "Higher is better".to_owned(),
-        losses => format!("Lower is better for {losses}, and higher for any other"),
+        losses if losses.is_empty() => "Higher is better.".to_owned(),
+        losses => format!("Lower is better for {losses}, and higher for any other."),
     };
-    let captioned = Captioned::new(
-        format!(
-            "Each metric's mean over the datasets that it ranks, with the mean rank among all \
-             methods in brackets. {direction}."
-        ),
-        means(&rankings, methods, titles, "Metric"),
-    );
-    Captioned { notes: Vec::from_iter(implementations(methods)), ..captioned }
+    let table = means(&rankings, methods, titles, "Metric");
+    Captioned {
+        legend: vec![direction],
+        by_rank: Some(table.with_rows(&leading.best_first())),
+        leaner: vec![(format!("{CAPTION}."), table.without_suffixes())],
+        notes: Vec::from_iter(implementations(methods)),
+        ..Captioned::new(format!("{CAPTION}, with the mean rank in brackets."), table)
+    }
 }

@@ -4,39 +4,43 @@ use std::collections::BTreeSet;
 
 use smile_learn::internal::did_you_mean;
 
-use super::document::Document;
-use super::figure::{self, ROW, has_rows};
-use super::render::Block;
+use super::figure::{self, Figure, ROW, has_rows};
 use super::scores::{RunGrid, Scores};
 use super::subset::named_methods;
 use super::words::list;
 use super::{Options, RenderedFigure};
+use crate::config::Width;
 use crate::words::quote;
 use crate::{Results, Trace};
 
 /// A report has figures of this many traces.
 const MAX_TRACES: usize = 12;
 
-/// Adds a figure for each dataset and each trace that has a column of rows.
-pub(super) fn add_figures(
-    document: &mut Document,
-    grid: &RunGrid<'_>,
-    datasets: &[usize],
-    options: &Options,
-) {
-    let names = names(grid.results, has_rows);
-    let (shown, others) = names.split_at(names.len().min(MAX_TRACES));
-    let scores = grid.scores(&options.metrics[0]);
-    let mut figures = Vec::new();
-    for &d in datasets {
-        let methods = best_first(&scores, d);
-        figures.extend(
-            shown.iter().filter_map(|name| figure::trace(grid, name, d, &methods, options.width)),
-        );
+/// The names of the traces that have a column of rows, of which a report draws the first few.
+pub(super) struct ShownTraces<'a>(Vec<&'a str>);
+
+impl<'a> ShownTraces<'a> {
+    pub(super) fn of(results: &'a Results) -> Self {
+        Self(names(results, has_rows))
     }
-    document.figures("Traces", figures);
-    if !others.is_empty() {
-        document.push(Block::Paragraph(format!("Traces left out: {}.", list(others))));
+
+    /// The figures of dataset `d`. The `leading` scores decide which methods they show.
+    pub(super) fn figures(
+        &self,
+        grid: &RunGrid<'_>,
+        leading: &Scores,
+        d: usize,
+        width: Width,
+    ) -> Vec<Figure> {
+        let methods = leading.all_best_first(d);
+        let shown = self.0.iter().take(MAX_TRACES);
+        shown.filter_map(|name| figure::trace(grid, name, d, &methods, width)).collect()
+    }
+
+    /// Names the traces that get no figure, if there are any.
+    pub(super) fn note(&self) -> Option<String> {
+        let others = self.0.get(MAX_TRACES..).filter(|others| !others.is_empty())?;
+        Some(format!("Traces left out: {}.", list(others)))
     }
 }
 
@@ -71,7 +75,7 @@ pub(crate) fn trace_figure(
     let datasets =
         (0..scores.datasets.len()).filter(|&d| dataset.is_none_or(|name| answers_to(d, name)));
     let mut figures = datasets.filter_map(|d| {
-        let methods = named.clone().unwrap_or_else(|| best_first(&scores, d));
+        let methods = named.clone().unwrap_or_else(|| scores.all_best_first(d));
         figure::trace(&grid, name, d, &methods, options.width)
     });
     let absent =
@@ -82,11 +86,4 @@ pub(crate) fn trace_figure(
 fn names(results: &Results, is_wanted: fn(&Trace) -> bool) -> Vec<&str> {
     let traces = results.runs.iter().flat_map(|run| &run.traces).filter(|trace| is_wanted(trace));
     BTreeSet::from_iter(traces.map(Trace::name)).into_iter().collect()
-}
-
-/// Every method, with the best on this dataset first and those without a score last.
-fn best_first(scores: &Scores, dataset: usize) -> Vec<usize> {
-    let all = Vec::from_iter(0..scores.methods.len());
-    let unscored = all.iter().filter(|&&m| scores.cells[dataset][m].values.is_empty());
-    scores.best_first(dataset, &all).iter().chain(unscored).copied().collect()
 }

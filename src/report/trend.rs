@@ -10,6 +10,7 @@ use super::words::list;
 use super::{Options, captions, findings, listed, tables};
 use crate::plan::{Plan, Swept};
 use crate::setting::Delay;
+use crate::stats;
 use crate::words::counted;
 
 /// Datasets that were each run with the same two or more values of one key.
@@ -146,8 +147,7 @@ impl Trend {
             "labelled" => ("Labelled rows (%)", "the share of the rows that are labelled"),
             _ => (
                 "Label budget (%)",
-                "the label budget, which is the largest share of the labels that a method gets (at \
-                 random if it cannot ask)",
+                "the label budget, which is the largest share of the labels that a method gets",
             ),
         }
     }
@@ -204,6 +204,9 @@ impl Means {
         };
 
         let mut notes = Vec::from_iter(findings::implementations(&rankings[0].scores));
+        if let all @ [_, _, ..] = &rankings[0].scores.datasets[..] {
+            notes.push(format!("The datasets are {}.", list(all)));
+        }
         notes.extend(findings::copies(&rankings[0]));
         let all = scores.select(&whole.steps[0].subset).datasets;
         let dropped = list(all.iter().filter(|name| !rankings[0].scores.datasets.contains(name)));
@@ -221,9 +224,7 @@ impl Means {
         let Ranking { scores, streams, .. } = &self.rankings[0];
         match &scores.datasets[..] {
             [only] => format!("on {only}"),
-            all => {
-                format!("as the mean over {} ({})", counted(streams.len(), "dataset"), list(all))
-            }
+            _ => format!("as the mean over {}", counted(streams.len(), "dataset")),
         }
     }
 
@@ -233,20 +234,28 @@ impl Means {
         let scores = &rankings[0].scores;
         let unit = if trend.is_share() { "%" } else { "" };
         let heads = trend.steps.iter().map(|step| trend.shown(step) + unit);
-        let table = tables::means(&Vec::from_iter(rankings), scores, heads, trend.words().0);
-        let caption = format!(
-            "{} {}, against {}. In brackets is the {} among the methods with the same value. {} is better.",
-            scores.measure.title(),
-            self.scope(),
-            trend.words().1,
-            if rankings[0].streams.len() > 1 { "mean rank" } else { "rank" },
-            if scores.measure.lower_is_better { "Lower" } else { "Higher" },
-        );
+        let (corner, meaning) = trend.words();
+        let table = tables::means(&Vec::from_iter(rankings), scores, heads, corner);
+        let caption = format!("{} {}, against {meaning}.", scores.measure.title(), self.scope());
+        let rank = if rankings[0].streams.len() > 1 { "mean rank" } else { "rank" };
+        let brackets = format!("In brackets is the {rank} among the methods with the same value.");
         Captioned {
             title: trend.title(),
+            legend: vec![brackets, tables::direction(&scores.measure)],
+            by_rank: Some(table.with_rows(&self.best_first())),
             notes: notes.clone(),
-            protocol: captions::shared(&trend.subsets(), |one| captions::for_table(grid, one)),
+            protocol: captions::for_table(grid, &trend.subsets()),
             ..Captioned::new(caption, table)
         }
+    }
+
+    /// The methods by the mean of their mean ranks with each value. The unranked come last.
+    fn best_first(&self) -> Vec<usize> {
+        let rank = |m: usize| {
+            stats::mean(self.rankings.iter().filter_map(|one| one.mean_rank(m))).unwrap_or(f64::MAX)
+        };
+        let mut methods = Vec::from_iter(0..self.trend.methods().len());
+        methods.sort_by(|&a, &b| rank(a).total_cmp(&rank(b)));
+        methods
     }
 }

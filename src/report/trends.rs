@@ -52,7 +52,7 @@ impl<'a> Trends<'a> {
     pub(super) fn blocks(&self, with_figures: bool) -> Vec<Block> {
         let mut blocks = Vec::new();
         for means in self.metrics().flat_map(|metric| self.means(&self.all, metric)) {
-            blocks.push(Block::Table(means.table(self.grid)));
+            blocks.push(means.table(self.grid).into());
             blocks.extend(with_figures.then(|| Block::Figure(self.figure(&means))));
         }
         blocks

@@ -36,8 +36,8 @@ pub(super) fn list_within(
     }
 }
 
-/// Wraps a text into lines that each pass `fits`. A line breaks after a space or a bracket if it
-/// has one, or else after other punctuation, or else within a word.
+/// Wraps a text into lines that each pass `fits`. A line breaks after a space or after the bracket
+/// of a call if it has one, or else after other punctuation, or else within a word.
 pub(super) fn wrap(text: &str, fits: impl Fn(&str) -> bool) -> Vec<String> {
     let mut lines = Vec::new();
     let mut rest = text;
@@ -45,8 +45,11 @@ pub(super) fn wrap(text: &str, fits: impl Fn(&str) -> bool) -> Vec<String> {
         let ends = rest.char_indices().map(|(at, symbol)| at + symbol.len_utf8());
         let fitting = ends.clone().take_while(|&end| fits(rest[..end].trim_end())).last();
         let Some(longest) = fitting.or(ends.min()) else { break };
+        // A bracket that follows a space belongs with what it holds, as in `(%)`.
+        let opening = [" (", " ["].iter().filter_map(|it| rest[..longest].rfind(it)).max();
         let breaks = [&[' ', '(', '['][..], &['=', '_', '-', '.', '/']];
         let natural = breaks.iter().find_map(|&signs| rest[..longest].rfind(signs));
+        let natural = natural.map(|at| opening.filter(|space| space + 1 == at).unwrap_or(at));
         let (line, after) = rest.split_at(natural.map_or(longest, |at| at + 1));
         lines.push(line.trim_end().to_owned());
         rest = after;

@@ -18,7 +18,7 @@ pub(crate) use bayes::{Posterior, signed_rank_posteriors};
 pub(crate) use comparison::{Adjusted, Comparison, MAX_ALL_PAIRS, Pair};
 pub(crate) use distribution::Test;
 pub(crate) use friedman::{RankTests, Untestable};
-pub(crate) use groups::connected_groups;
+pub(crate) use groups::{connected_groups, covering_cliques};
 pub(crate) use ranks::Ranks;
 pub(crate) use sample::{mean, std_dev};
 pub(crate) use wilcoxon::datasets_to_reject;

@@ -177,12 +177,12 @@ fn each_figure_states_its_own_protocol_and_several_lists_go_along_the_longest() 
     let top = "chunk = [1, 50]\nlabelled = [0.2, 0.5, 1]\nwindow = 100";
     sandbox.run("out", experiment(top, &STREAMS[..2], &METHODS), &[]).succeeds();
     let figure = |name: &str| sandbox.read(&format!("out/figures/{name}.svg"));
-    let (chunks, half) = ("each chunk of 50 rows.", "Only 50% of the rows are labelled.");
+    let (chunks, half) = ("labels in chunks of 50 rows", "50% of the rows labelled");
     for name in ["critical-difference-accuracy", "accuracy-cpu-time"] {
         let svg = figure(&format!("{name}-labelled-0-5-chunk-50"));
         assert!(svg.contains(chunks) && svg.contains(half), "{name}");
     }
-    assert!(figure("curves-sea-labelled-0-2-chunk-1").contains("Only 20% of the rows"));
+    assert!(figure("curves-sea-labelled-0-2-chunk-1").contains("20% of the rows labelled"));
     for name in ["against-labelled-chunk-50", "against-labelled-chunk-50-led"] {
         let svg = figure(name);
         assert!(svg.contains(chunks) && !svg.contains(half) && svg.contains(">50<"), "{name}");

@@ -12,9 +12,7 @@ fn every_form_of_the_report_states_the_protocol_and_what_was_left_out() {
     ) + "[[datasets]]\nsource = 'sine(rows=300)'\nlabelled = 0.07\nshuffle = 5\nscale = 'minmax'\n"
         + "[[tables]]\nname = 'Table IV'\nmethods = ['nb', 'ht']\n";
     let printed = sandbox.run("out", text, &["--skip-missing"]).succeeds().stdout;
-    let tables = ["accuracy-table-iv", "accuracy-table-iv-tests", "metrics"]
-        .map(|name| format!("tables/{name}.tex"));
-    let files = ["report.html", "summary.md"].into_iter().chain(tables.iter().map(String::as_str));
+    let files = ["report.html", "summary.md", "tables/protocol.tex"].into_iter();
     for form in files.map(|file| sandbox.read(&format!("out/{file}"))).chain([printed]) {
         let metadata = [
             "Labels arrive with a delay of 17 rows.",
@@ -29,7 +27,58 @@ fn every_form_of_the_report_states_the_protocol_and_what_was_left_out() {
             .iter()
             .for_each(|fact| assert!(form.replace('\\', "").contains(fact), "{fact}\n{form}"));
     }
-    assert!(!sandbox.read("out/tables/accuracy-table-iv.tex").contains("Table IV"));
+    for name in ["accuracy-table-iv", "accuracy-table-iv-tests", "metrics"] {
+        let latex = sandbox.read(&format!("out/tables/{name}.tex"));
+        let caption = latex.lines().find(|line| line.starts_with(r"\caption")).unwrap();
+        assert!(!caption.contains(". ") && !caption.contains("Table IV"), "{caption}");
+        assert!(caption.contains("delayed by 17 rows, partly labelled on some datasets"));
+        assert!(latex.contains("the data is missing: airlines."), "{latex}");
+    }
+}
+
+#[test]
+fn the_command_prints_a_shaped_table_and_leaves_the_report_alone() {
+    let sandbox = Sandbox::new();
+    let streams = ["sea(rows=200)", "sine(rows=200)"];
+    let bag = "ob(size=2, base=nb)";
+    sandbox.run("all", experiment("seeds = [1, 2]", &streams, &["nb", "ht", bag]), &[]).succeeds();
+    sandbox.run("two", experiment("seeds = [1, 2]", &streams, &[bag, "nb"]), &[]).succeeds();
+    let before = sandbox.read("all/tables/accuracy.tex");
+    let printed = |args: &[&str]| sandbox.smile(args).succeeds().stdout;
+    let body = |latex: &str| {
+        latex.split(r"\toprule").nth(1)?.split(r"\bottomrule").next().map(str::to_owned)
+    };
+
+    assert_eq!(printed(&["report", "all", "--latex"]), before);
+    let expected = body(&sandbox.read("two/tables/accuracy.tex")).unwrap();
+    for command in ["report", "rank"] {
+        let chosen = printed(&[command, "all", "--methods", &format!("{bag}, nb")]);
+        assert_eq!(body(&chosen).unwrap(), expected);
+        assert!(chosen.contains("Left out of the ranks: ht."), "{chosen}");
+    }
+    let bare = printed(&["report", "all", "--caption", "5% more", "--no-ranks", "--no-deviations"]);
+    assert!(
+        bare.contains(r"\caption{5\% more}") && !bare.contains(r"\pm") && !bare.contains("(1)")
+    );
+    sandbox.smile(&["report", "all", "-m", "nb,hat"]).exits_with(2).says("no method `hat`");
+    assert_eq!(sandbox.read("all/tables/accuracy.tex"), before);
+}
+
+#[test]
+fn the_post_hoc_test_is_the_experiments_unless_the_command_names_another() {
+    let sandbox = Sandbox::new();
+    let streams = ["sea(rows=200)", "sine(rows=200)"];
+    let text = experiment("post_hoc = 'Wilcoxon'", &streams, &["nb", "majority", "no_change"]);
+    sandbox.run("out", text, &[]).succeeds();
+    let diagram = || sandbox.read("out/figures/critical-difference-accuracy.svg");
+    assert!(diagram().contains("Wilcoxon-Holm") && !diagram().contains("CD = "));
+    assert!(sandbox.read("out/tables/protocol.tex").contains("Wilcoxon's signed-rank test"));
+    sandbox.smile(&["report", "out", "--post-hoc", "nemenyi"]).succeeds();
+    assert!(diagram().contains("CD = ") && !diagram().contains("Wilcoxon"));
+    sandbox
+        .smile(&["report", "out", "--post-hoc", "holm"])
+        .exits_with(2)
+        .says("nemenyi or wilcoxon");
 }
 
 #[test]

@@ -135,8 +135,21 @@ impl Standings {
         work(py, || self.0.latex(&LatexChoices { table, methods, caption, deviations, ranks }))
     }
 
-    fn diagram(&self, py: Python<'_>, table: Option<&str>) -> PyResult<Figure> {
-        work(py, || self.0.diagram(table)).map(figure)
+    fn diagram(
+        &self,
+        py: Python<'_>,
+        table: Option<&str>,
+        methods: Option<Vec<String>>,
+    ) -> PyResult<Figure> {
+        work(py, || self.0.diagram(table, methods.as_deref())).map(figure)
+    }
+
+    fn protocol_latex(&self, py: Python<'_>) -> PyResult<String> {
+        work(py, || self.0.protocol_latex())
+    }
+
+    fn sweep_figure(&self, py: Python<'_>, name: Option<&str>) -> PyResult<Figure> {
+        work(py, || self.0.sweep_figure(name)).map(figure)
     }
 
     fn trend_figure(

@@ -1,54 +1,47 @@
 //! The methods' alarms, as lanes of ticks below their curves.
 
-use super::axis::{Axis, GRID};
-use super::canvas::{Canvas, Pen};
-use super::palette::Style;
+use super::axis::Axis;
+use super::canvas::{Canvas, Text, WRAP_HEIGHT};
+use super::lanes::{LANE, Lanes, TALL, draw_ticks};
+use super::palette::{GREY, Style};
+use super::print_area::PrintArea;
 use super::series::Series;
-
-pub(super) const LANE: f64 = 11.0;
-/// How far a tall tick reaches from the middle of its lane.
-pub(super) const TALL: f64 = 0.4 * LANE;
-/// Ticks closer together than this would be drawn over each other.
-const RESOLUTION: f64 = 0.5;
+use crate::outcome::Alarms;
 
 pub(super) const CAPTION: &str = " The lanes below have each method's alarms with its first seed: \
                                   tall for a drift, short for a warning.";
 
-pub(super) fn height(series: &[Series]) -> f64 {
-    LANE * series.iter().filter(|series| series.alarms.is_some()).count() as f64
+/// A lane for each method that has a detector.
+pub(super) struct AlarmLanes<'a> {
+    lanes: Lanes,
+    alarms: Vec<(&'a Alarms, Style)>,
 }
 
-/// Draws a lane for each method that has a detector, with the method's marker at the left.
-pub(super) fn draw(canvas: &mut Canvas, series: &[Series], x_axis: &Axis, top: f64) {
-    let lanes = series.iter().filter_map(|series| Some((series.method, series.alarms.as_ref()?)));
-    for (lane, (method, alarms)) in lanes.enumerate() {
-        let style = Style::of(method);
-        let middle = draw_lane(canvas, style, x_axis, top + LANE * lane as f64);
-        for (rows, reach) in [(&alarms.warnings, 0.12 * LANE), (&alarms.drifts, TALL)] {
-            let places = rows.iter().map(|&row| x_axis.at_row(row as f64));
-            draw_ticks(canvas, places.filter(|&x| x >= x_axis.ends.0), middle, reach, style);
+impl<'a> AlarmLanes<'a> {
+    /// Returns `None` if no method has a detector. `names` are those of all the methods.
+    pub(super) fn new(series: &'a [Series], names: &[String], area: PrintArea) -> Option<Self> {
+        let detecting = || series.iter().filter_map(|one| Some((one.method, one.alarms.as_ref()?)));
+        detecting().next()?;
+        Some(Self {
+            lanes: Lanes::new(detecting().map(|(m, _)| (&*names[m], Style::of(m))), area),
+            alarms: detecting().map(|(m, alarms)| (alarms, Style::of(m))).collect(),
+        })
+    }
+
+    /// The height of the lanes and their heading.
+    pub(super) fn height(&self) -> f64 {
+        WRAP_HEIGHT + self.lanes.height()
+    }
+
+    pub(super) fn draw(&self, canvas: &mut Canvas, x_axis: &Axis, top: f64) {
+        let heading = (x_axis.ends.0, top + WRAP_HEIGHT / 2.0);
+        canvas.text(heading, "Alarms", Text::START.small().coloured(GREY));
+        let middles = self.lanes.draw(canvas, x_axis, top + WRAP_HEIGHT);
+        for (middle, &(alarms, style)) in middles.into_iter().zip(&self.alarms) {
+            for (rows, reach) in [(&alarms.warnings, 0.12 * LANE), (&alarms.drifts, TALL)] {
+                let places = rows.iter().map(|&row| x_axis.at_row(row as f64));
+                draw_ticks(canvas, places.filter(|&x| x >= x_axis.ends.0), middle, reach, style);
+            }
         }
     }
-}
-
-/// Draws an empty lane with its marker at the left, and returns the height of its middle.
-pub(super) fn draw_lane(canvas: &mut Canvas, style: Style, x_axis: &Axis, top: f64) -> f64 {
-    let middle = top + LANE / 2.0;
-    canvas.marker((x_axis.ends.0 - LANE, middle), style);
-    canvas.line(&[(x_axis.ends.0, middle), (x_axis.ends.1, middle)], GRID);
-    middle
-}
-
-/// Draws a tick at each of the rising `places`, which reaches up and down from `middle`.
-pub(super) fn draw_ticks(
-    canvas: &mut Canvas,
-    places: impl Iterator<Item = f64>,
-    middle: f64,
-    reach: f64,
-    style: Style,
-) {
-    let mut places = Vec::from_iter(places);
-    places.dedup_by(|x, earlier| *x - *earlier < RESOLUTION);
-    let ticks = places.into_iter().map(|x| [(x, middle - reach), (x, middle + reach)]);
-    canvas.lines(ticks, Pen::solid(style.colour, 0.8));
 }

@@ -233,3 +233,18 @@ fn tick_label(value: f64, decimals: usize) -> String {
     }
     if value < 0.0 { format!("−{label}") } else { label }
 }
+
+/// Moves ascending positions until they are `pitch` apart and between 0 and `limit`.
+pub(super) fn spread(mut positions: Vec<f64>, pitch: f64, limit: f64) -> Vec<f64> {
+    let mut free = 0.0;
+    for position in &mut positions {
+        *position = position.max(free);
+        free = *position + pitch;
+    }
+    let mut free = limit;
+    for position in positions.iter_mut().rev() {
+        *position = position.min(free);
+        free = *position - pitch;
+    }
+    positions
+}

@@ -16,7 +16,7 @@ pub(super) const WRAP_HEIGHT: f64 = 13.5;
 pub(super) const MAX_LABELS: usize = 120;
 pub(super) const MARGIN: f64 = 4.0;
 pub(super) const BAND_OPACITY: f64 = 0.16;
-pub(super) const CIRCLE_RADIUS: f64 = 3.8;
+const CIRCLE_RADIUS: f64 = 3.8;
 /// The number of markers on a curve. They tell it from the others without colour.
 const MARKERS: usize = 3;
 
@@ -71,7 +71,8 @@ pub(super) enum Shape {
     Text(Point, String, Text),
     Lines(Vec<Vec<Point>>, Pen),
     Area(Vec<Point>, Colour, Fill),
-    Circle(Point, Colour),
+    /// A disc with its centre and radius.
+    Circle(Point, f64, Colour),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -178,10 +179,14 @@ impl Canvas {
         self.area(outline, colour, Fill::Tile);
     }
 
+    pub(super) fn circle(&mut self, (x, y): Point, radius: f64, colour: Colour) {
+        self.cover([-radius, radius].map(|reach| (x + reach, y + reach)));
+        self.shapes.push(Shape::Circle((x, y), radius, colour));
+    }
+
     pub(super) fn marker(&mut self, (x, y): Point, Style { colour, marker, .. }: Style) {
         let Marker::Polygon { corners, turn } = marker else {
-            self.cover([-CIRCLE_RADIUS, CIRCLE_RADIUS].map(|reach| (x + reach, y + reach)));
-            return self.shapes.push(Shape::Circle((x, y), colour));
+            return self.circle((x, y), CIRCLE_RADIUS, colour);
         };
         let corner = |at: u32| {
             let (sine, cosine) = libm::sincos(TAU * (turn + f64::from(at) / f64::from(corners)));

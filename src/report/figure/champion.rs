@@ -8,9 +8,8 @@ use super::font::{self, SMALL};
 use super::palette::{Colour, GREY, LIGHT_GREY, Style, WHITE};
 use super::print_area::PrintArea;
 use crate::config::Width;
-use crate::metric::ACCURACY;
 use crate::report::captions;
-use crate::report::scores::RunGrid;
+use crate::report::scores::{RunGrid, Scores};
 use crate::report::subset::Subset;
 use crate::stats;
 use crate::store::Run;
@@ -23,46 +22,38 @@ const MAX_GENES: usize = 400;
 /// The number of shades, not counting the one for an unused learner.
 const SHADES: usize = 10;
 
-/// Makes a figure for each dataset and genetic algorithm. In a sweep, only the best method gets
-/// one.
+/// Makes a figure of dataset `d` for each genetic algorithm. In a sweep, only the most accurate
+/// method gets one.
 pub(in crate::report) fn champions(
     grid: &RunGrid<'_>,
-    datasets: &[usize],
+    accuracy: &Scores,
+    d: usize,
     width: Width,
 ) -> Vec<Figure> {
     let area = PrintArea::from(width);
-    let results = grid.results;
-    let accuracy = grid.scores(ACCURACY);
-    let is_genetic = |m: &usize| {
-        (0..results.plan.datasets.len()).any(|d| histories(grid.runs(d, *m)).next().is_some())
-    };
-    let genetic: Vec<usize> = (0..results.plan.methods.len()).filter(is_genetic).collect();
-    let family = |m: usize| results.plan.methods[m].family.as_ref();
+    let (methods, dataset) = (&grid.results.plan.methods, &accuracy.datasets[d]);
+    let is_genetic = |&m: &usize| histories(grid.runs(d, m)).next().is_some();
+    let genetic: Vec<usize> = (0..methods.len()).filter(is_genetic).collect();
+    let family = |m: usize| methods[m].family.as_ref();
     let mut figures = Vec::new();
-    for &d in datasets {
-        let dataset = &results.plan.datasets[d];
-        for rivals in genetic.chunk_by(|&a, &b| family(a).is_some() && family(a) == family(b)) {
-            let Some(&best) = accuracy.best_first(d, rivals).first() else { continue };
-            let method = &results.plan.methods[best];
-            let Some(usage) = Usage::new(grid.runs(d, best)) else { continue };
-            let caption = format!(
-                "The learners that the champion of {} uses in each layer on {}. The darker, the \
-                 more seeds and chunks use one; at the right, its share over the whole stream.{}",
-                method.name,
-                dataset.name,
-                if rivals.len() > 1 {
-                    " This is the most accurate method of its sweep."
-                } else {
-                    ""
-                },
-            );
-            let colour = Style::of(best).colour;
-            let mut canvas = area.fit(500.0, |width| draw(&usage, colour, width, area));
-            canvas.title(&format!("{} on {}", method.name, dataset.name), area.width);
-            let name = ["champion", family(best).unwrap_or(&method.name), &dataset.name];
-            let protocol = captions::for_figure(grid, &Subset::on(d, [best]));
-            figures.push(Figure::new(&name, caption, canvas, area).stating(&protocol));
+    for rivals in genetic.chunk_by(|&a, &b| family(a).is_some() && family(a) == family(b)) {
+        let Some(&best) = accuracy.best_first(d, rivals).first() else { continue };
+        let method = &methods[best].name;
+        let Some(usage) = Usage::new(grid.runs(d, best)) else { continue };
+        let mut caption = format!(
+            "The learners that the champion of {method} uses in each layer on {dataset}. The \
+             darker, the more seeds and chunks use one; at the right, its share over the whole \
+             stream.",
+        );
+        if rivals.len() > 1 {
+            caption += " This is the most accurate method of its sweep.";
         }
+        let colour = Style::of(best).colour;
+        let mut canvas = area.fit(500.0, |width| draw(&usage, colour, width, area));
+        canvas.title(&format!("{method} on {dataset}"), area.width);
+        let name = ["champion", family(best).unwrap_or(method), dataset];
+        let protocol = captions::for_figure(grid, &[Subset::on(d, [best])]);
+        figures.push(Figure::new(&name, caption, canvas, area).stating(protocol));
     }
     figures
 }

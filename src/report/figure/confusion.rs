@@ -6,7 +6,9 @@ use super::font::{self, SMALL, TEXT};
 use super::palette::{BLUE, GREY, WHITE};
 use super::print_area::PrintArea;
 use crate::config::Width;
+use crate::report::captions;
 use crate::report::scores::{RunGrid, Scores};
+use crate::report::subset::Subset;
 use crate::store::Run;
 
 /// With more classes than this there is no figure, only `confusion.parquet`.
@@ -64,7 +66,9 @@ pub(in crate::report) fn confusion(
     }
     let middle = (layout.pitch * (columns - 1) as f64 + layout.side) / 2.0;
     canvas.text((middle, top + 2.0), "Predicted class", Text::MIDDLE);
-    canvas.text((-layout.beside - 10.0, top / 2.0), "True class", Text::MIDDLE.vertical());
+    // A method's name may be wider than its matrix.
+    let edge = layout.beside.max((layout.pitch - SPACE - layout.side) / 2.0);
+    canvas.text((-edge - 10.0, top / 2.0), "True class", Text::MIDDLE.vertical());
     canvas.title(&dataset.name, area.width);
 
     let which = match methods.len() {
@@ -76,7 +80,8 @@ pub(in crate::report) fn confusion(
          {which} by {}.",
         dataset.name, leading.measure.key,
     );
-    Some(Figure::new(&["confusion", &dataset.name], caption, canvas, area))
+    let figure = Figure::new(&["confusion", &dataset.name], caption, canvas, area);
+    Some(figure.stating(captions::for_figure(grid, &[Subset::on(d, methods)])))
 }
 
 /// For each true class, the share of its rows that each predicted class got. A class with no rows

@@ -1,6 +1,6 @@
 //! A scatter plot of each method's score against its CPU time.
 
-use super::axis::Axis;
+use super::axis::{Axis, spread};
 use super::canvas::{Canvas, MAX_LABELS, Pen, Point, Text, WRAP_HEIGHT};
 use super::palette::{GREY, Style, WHITE};
 use super::print_area::PrintArea;
@@ -60,7 +60,7 @@ pub(in crate::report) fn cost(
     );
     caption.extend(implementations(&time).map(|note| format!(" {note}")));
     let figure = Figure::new(&[metric, "cpu-time", &subset.listed], caption, canvas, area);
-    Some(figure.stating(&captions::for_figure(grid, subset)))
+    Some(figure.stating(captions::for_figure(grid, std::slice::from_ref(subset))))
 }
 
 /// Draws the plot. At page width the names stand beside it, each joined to its point by a line, so
@@ -115,19 +115,4 @@ fn pareto_front(points: &[Point]) -> Vec<Point> {
         }
     }
     pareto_front
-}
-
-/// Moves ascending label positions until they are `pitch` apart and between 0 and `limit`.
-fn spread(mut heights: Vec<f64>, pitch: f64, limit: f64) -> Vec<f64> {
-    let mut free = 0.0;
-    for height in &mut heights {
-        *height = height.max(free);
-        free = *height + pitch;
-    }
-    let mut free = limit;
-    for height in heights.iter_mut().rev() {
-        *height = height.min(free);
-        free = *height - pitch;
-    }
-    heights
 }

@@ -1,39 +1,63 @@
 //! The critical-difference diagram (Demšar, JMLR 7, 2006).
 
-use std::ops::RangeInclusive;
-
-use super::axis::AXIS_LINE;
+use super::axis::{AXIS_LINE, spread};
 use super::canvas::{Canvas, LINE_HEIGHT, Pen, Text, WRAP_HEIGHT};
 use super::palette::{GREY, INK, Style};
 use super::print_area::PrintArea;
-use super::{Figure, font};
+use super::{Figure, bars, font};
+use crate::config::PostHoc;
+use crate::report::ranking::Ranking;
 use crate::report::section::Section;
-use crate::stats::RankTests;
+use crate::stats::{self, RankTests};
 
-const BAR_SPACING: f64 = 7.0;
 /// How far a method's line runs past the end of the axis, with its mean rank written on it.
 const OVERHANG: f64 = 44.0;
+/// Lines that would be closer than this fan out below the axis, so that a bar can end between them.
+const LINE_SPACING: f64 = 6.0;
+const FAN_HEIGHT: f64 = 9.0;
 
 pub(super) fn diagram(section: &Section, tests: &RankTests, area: PrintArea) -> Figure {
-    let widest = (260.0 + 10.0 * section.ranking.order.len() as f64).min(520.0);
-    let canvas = area.fit(widest, |width| draw(section, tests.critical_difference, width, area));
-    let name =
-        ["critical-difference", &section.ranking.scores.measure.key, &section.subset.title()];
-    Figure::new(&name, caption(section), canvas, area)
+    let ranking = &section.ranking;
+    let groups = ranking.tied_groups();
+    let critical = (ranking.post_hoc == PostHoc::Nemenyi).then_some(tests.critical_difference);
+    let widest = (260.0 + 10.0 * ranking.order.len() as f64).min(520.0);
+    let canvas = area.fit(widest, |width| draw(section, &groups, critical, width, area));
+    let name = ["critical-difference", &ranking.scores.measure.key, &section.subset.title()];
+    Figure::new(&name, caption(ranking, &groups), canvas, area)
 }
 
-fn draw(section: &Section, critical: f64, width: f64, area: PrintArea) -> Canvas {
+/// Only Nemenyi's test has a `critical` difference.
+fn draw(
+    section: &Section,
+    groups: &[Vec<usize>],
+    critical: Option<f64>,
+    width: f64,
+    area: PrintArea,
+) -> Canvas {
     let ranking = &section.ranking;
     let means: Vec<f64> = ranking.order.iter().map(|&column| ranking.ranks.mean(column)).collect();
     let methods = means.len();
-    let unit = width / critical.max(methods as f64 - 1.0);
+    let unit = width / critical.unwrap_or(0.0).max(methods as f64 - 1.0);
     let x = |rank: f64| (rank - 1.0) * unit;
+    let right = x(methods as f64);
     let mut canvas = Canvas::default();
-    draw_scale_bar(&mut canvas, critical, unit);
     draw_axis(&mut canvas, methods, unit);
+    match critical {
+        Some(critical) => draw_scale_bar(&mut canvas, critical, unit),
+        None => {
+            let limit = if datasets_needed(ranking).is_some() { ": too few datasets" } else { "" };
+            let test = format!("Wilcoxon-Holm, α = {}{limit}", ranking.alpha);
+            canvas.text((right / 2.0, -33.0), &test, Text::MIDDLE.small().coloured(GREY));
+        }
+    }
     canvas.title(&ranking.scores.measure.directed_label(), width);
 
-    let groups = groups(&means, if ranking.allows_differences() { critical } else { f64::MAX });
+    let spacing = LINE_SPACING.min(unit);
+    let lines = spread(means.iter().map(|&mean| x(mean)).collect(), spacing, right);
+    let mut bars = Canvas::default();
+    let are_dotted = ranking.post_hoc == PostHoc::Wilcoxon;
+    bars::draw(&mut bars, groups, &lines, FAN_HEIGHT + 5.0, spacing, are_dotted);
+
     // A column has room for names on one side only.
     let on_left = if area.is_column { methods } else { methods.div_ceil(2) };
     let name_width = if area.is_column { 130.0 } else { 175.0 };
@@ -42,49 +66,58 @@ fn draw(section: &Section, critical: f64, width: f64, area: PrintArea) -> Canvas
     let labels: Vec<Vec<String>> = ranking.order.iter().map(label).collect();
     let pitch =
         LINE_HEIGHT + WRAP_HEIGHT * (labels.iter().map(Vec::len).max().unwrap_or(1) - 1) as f64;
-    let first_line = 26.0 + BAR_SPACING * groups.len() as f64;
+    let first_line = bars.bottom().max(FAN_HEIGHT) + 20.0;
     for (place, (&column, &mean)) in ranking.order.iter().zip(&means).enumerate() {
         // The better methods go left, and the outermost line of each side is the highest.
         let is_left = place < on_left;
         let line = if is_left { place } else { methods - 1 - place };
-        let end = if is_left { -OVERHANG } else { x(methods as f64) + OVERHANG };
+        let end = if is_left { -OVERHANG } else { right + OVERHANG };
         let outwards = if is_left { -1.0 } else { 1.0 };
         let [name, rank] =
             if is_left { [Text::END, Text::START] } else { [Text::START, Text::END] };
         let y = first_line + pitch * line as f64;
         let style = Style::of(section.subset.methods[ranking.methods[column]]);
-        canvas.line(&[(x(mean), 0.0), (x(mean), y), (end, y)], Pen::solid(style.colour, 1.2));
+        let path = [(x(mean), 0.0), (lines[place], FAN_HEIGHT), (lines[place], y), (end, y)];
+        canvas.line(&path, Pen::solid(style.colour, 1.2));
         canvas.marker((end, y), style);
         canvas.paragraph((end + 9.0 * outwards, y), &labels[place], name);
         let rank = rank.small().coloured(GREY);
         canvas.text((end - 8.0 * outwards, y - 7.0), &format!("{mean:.2}"), rank);
     }
-    let bars = groups.iter().enumerate().map(|(at, group)| {
-        let y = 11.0 + BAR_SPACING * at as f64;
-        [(x(means[*group.start()]) - 2.0, y), (x(means[*group.end()]) + 2.0, y)]
-    });
-    canvas.lines(bars, Pen::solid(INK, 3.0));
+    canvas.shapes.extend(bars.shapes);
     canvas
 }
 
-fn caption(section: &Section) -> String {
-    let ranking = &section.ranking;
-    let alpha = ranking.alpha;
-    let bars = if ranking.allows_differences() {
-        format!(
-            "A bar joins methods that Nemenyi's test does not separate at α = {alpha}, being \
-             within the critical difference (CD)."
-        )
-    } else {
-        format!("One bar joins all the methods, since no difference is shown at α = {alpha}.")
-    };
-    let has_copies = ranking.streams.len() < ranking.datasets.len();
-    format!(
-        "{}: mean ranks over {} datasets, the best at the left. {bars}{}",
+/// How many datasets Wilcoxon's test needs to separate any pair, if it has fewer.
+fn datasets_needed(ranking: &Ranking) -> Option<usize> {
+    let needed = stats::datasets_to_reject(ranking.comparison.pairs.len(), ranking.alpha);
+    (ranking.streams.len() < needed).then_some(needed)
+}
+
+fn caption(ranking: &Ranking, groups: &[Vec<usize>]) -> String {
+    let (alpha, test, datasets) = (ranking.alpha, ranking.post_hoc_name(), ranking.streams.len());
+    let joins = format!("A bar joins methods that {test} does not separate at α = {alpha}");
+    let mut caption = format!(
+        "{}: mean ranks over {datasets} datasets, the best at the left. ",
         ranking.scores.measure.directed_label(),
-        ranking.streams.len(),
-        if has_copies { " Copies of one stream count once." } else { "" },
-    )
+    );
+    caption += &match (ranking.post_hoc, datasets_needed(ranking)) {
+        _ if !ranking.allows_differences() => {
+            format!("One bar joins all the methods, since no difference is shown at α = {alpha}.")
+        }
+        (PostHoc::Nemenyi, _) => format!("{joins}, being within the critical difference (CD)."),
+        (PostHoc::Wilcoxon, Some(needed)) => format!(
+            "One bar joins all the methods, since {test} needs {needed} datasets to separate any."
+        ),
+        (PostHoc::Wilcoxon, None) => format!("{joins}."),
+    };
+    if groups.iter().any(|group| bars::stretches(group).count() > 1) {
+        caption += " A bar has a dot on each of its methods, and is dashed where it passes others.";
+    }
+    if datasets < ranking.datasets.len() {
+        caption += " Copies of one stream count once.";
+    }
+    caption
 }
 
 fn draw_scale_bar(canvas: &mut Canvas, critical: f64, unit: f64) {
@@ -108,27 +141,4 @@ fn draw_axis(canvas: &mut Canvas, methods: usize, unit: f64) {
         }
     }
     canvas.lines(strokes, AXIS_LINE);
-}
-
-/// The longest runs of two or more of the ascending `means` that span no more than `critical`.
-fn groups(means: &[f64], critical: f64) -> Vec<RangeInclusive<usize>> {
-    let mut groups: Vec<RangeInclusive<usize>> = Vec::new();
-    for (first, mean) in means.iter().enumerate() {
-        let last = means.partition_point(|other| other - mean <= critical) - 1;
-        if last > first && groups.last().is_none_or(|group| last > *group.end()) {
-            groups.push(first..=last);
-        }
-    }
-    groups
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_bar_joins_each_longest_run_within_the_critical_difference() {
-        assert_eq!(
-            super::groups(&[1.0, 1.5, 2.0, 2.75, 5.0, 7.0, 7.0], 1.0),
-            [0..=2, 2..=3, 5..=6]
-        );
-    }
 }

@@ -1,7 +1,6 @@
 //! A score over time, as in the paper's Figure 4.
 
-use std::collections::BTreeSet;
-
+use super::alarms::{self, AlarmLanes};
 use super::axis::Axis;
 use super::canvas::{Canvas, Pen, Point};
 use super::font::{self, TEXT};
@@ -10,75 +9,71 @@ use super::palette::Style;
 use super::print_area::PrintArea;
 use super::series::Series;
 use super::time_axis::Timeline;
-use super::{Figure, alarms, changes, legend};
+use super::{Figure, changes, legend};
 use crate::config::Width;
-use crate::metric::MetricInfo;
 use crate::plan::PlannedDataset;
 use crate::report::captions;
 use crate::report::measure::Measure;
-use crate::report::scores::RunGrid;
+use crate::report::scores::{RunGrid, Scores};
 use crate::report::subset::Subset;
+use crate::store::distinct;
 
 const PANEL_SPACING: f64 = 16.0;
-/// More methods than this are spread over several figures, up to `MAX_FIGURES`.
+/// More methods than this are spread over several figures.
 const MAX_CURVES: usize = 10;
-const MAX_FIGURES: usize = 4;
 
-/// Makes a figure for each dataset and table, or several when there are many methods.
+/// How many figures each of so many datasets may have for one metric and table. A large grid shows
+/// only its best methods, so that its report stays quick to make and to read.
+pub(in crate::report) fn curve_figures_for_each(datasets: usize) -> usize {
+    (60 / datasets.max(1)).clamp(1, 4)
+}
+
+/// Makes a figure of dataset `d` for each table, or up to `max_figures` when it has many methods.
 pub(in crate::report) fn curves(
     grid: &RunGrid<'_>,
-    metric: &MetricInfo,
-    datasets: &[usize],
-    subsets: &[Subset],
+    scores: &Scores,
+    d: usize,
+    tables: &[Subset],
+    max_figures: usize,
     width: Width,
 ) -> Vec<Figure> {
-    let scores = grid.scores(&metric.name);
+    let metric = grid.metric(&scores.measure.key);
+    let dataset = &grid.results.plan.datasets[d];
+    let timeline = Timeline::of(grid, d);
+    let area = PrintArea::from(width);
     let mut figures = Vec::new();
-    for &d in datasets {
-        let dataset = &grid.results.plan.datasets[d];
-        let timeline = Timeline::of(grid, d);
-        let mut drawn = BTreeSet::new();
-        for subset in subsets {
-            if !subset.datasets.contains(&d) || !drawn.insert(&subset.methods) {
-                continue;
-            }
-            let best_first = scores.best_first(d, &subset.methods);
-            let series = best_first
-                .iter()
-                .filter_map(|&m| Series::new(m, grid.runs(d, m), metric, dataset.protocol.warm_up));
-            let series: Vec<Series> = series.take(MAX_CURVES * MAX_FIGURES).collect();
-            let figure_count = series.len().div_ceil(MAX_CURVES).max(1);
-            let size = series.len().div_ceil(figure_count).max(1);
-            for (at, series) in series.chunks(size).enumerate() {
-                let first = at * size + 1;
-                let last = at * size + series.len();
-                let all = best_first.len();
-                let title = if series.len() == all {
-                    dataset.name.clone()
-                } else {
-                    format!("{}, places {first} to {last} of {all}", dataset.name)
-                };
-                let number = if at == 0 { String::new() } else { (at + 1).to_string() };
-                let name =
-                    ["curves", metric_part(&metric.name), &subset.name, &dataset.name, &number];
-                let plot = Plot {
-                    series,
-                    dataset,
-                    timeline: timeline.as_ref(),
-                    measure: &scores.measure,
-                    area: width.into(),
-                };
-                let own = Subset::on(d, series.iter().map(|one| one.method));
-                figures.push(
-                    Figure::new(
-                        &name,
-                        plot.caption(&title),
-                        plot.draw(&title, &scores.methods),
-                        plot.area,
-                    )
-                    .stating(&captions::for_figure(grid, &own)),
-                );
-            }
+    let tables = tables.iter().filter(|table| table.datasets.contains(&d));
+    for table in distinct(tables, |&table| &table.methods) {
+        let best_first = scores.best_first(d, &table.methods);
+        let series = best_first
+            .iter()
+            .filter_map(|&m| Series::new(m, grid.runs(d, m), metric, dataset.protocol.warm_up));
+        let series: Vec<Series> = series.take(MAX_CURVES * max_figures).collect();
+        let figure_count = series.len().div_ceil(MAX_CURVES).max(1);
+        let size = series.len().div_ceil(figure_count).max(1);
+        for (at, series) in series.chunks(size).enumerate() {
+            let first = at * size + 1;
+            let last = at * size + series.len();
+            let all = best_first.len();
+            let title = if series.len() == all {
+                dataset.name.clone()
+            } else {
+                format!("{}, places {first} to {last} of {all}", dataset.name)
+            };
+            let number = if at == 0 { String::new() } else { (at + 1).to_string() };
+            let name = ["curves", metric_part(&metric.name), &table.name, &dataset.name, &number];
+            let plot = Plot {
+                series,
+                alarms: AlarmLanes::new(series, &scores.methods, area),
+                dataset,
+                timeline: timeline.as_ref(),
+                measure: &scores.measure,
+                area,
+            };
+            let canvas = plot.draw(&title, &scores.methods);
+            let own = Subset::on(d, series.iter().map(|one| one.method));
+            let figure = Figure::new(&name, plot.caption(&title), canvas, area);
+            figures.push(figure.stating(captions::for_figure(grid, &[own])));
         }
     }
     figures
@@ -87,6 +82,7 @@ pub(in crate::report) fn curves(
 /// One figure's curves, with the best method's first.
 struct Plot<'a> {
     series: &'a [Series],
+    alarms: Option<AlarmLanes<'a>>,
     dataset: &'a PlannedDataset,
     /// The stream's times, if the curves are drawn against them.
     timeline: Option<&'a Timeline>,
@@ -114,11 +110,11 @@ impl Plot<'_> {
             caption += " Coloured bands span one standard deviation over seeds to each side.";
         }
         caption += &changes::caption(self.dataset);
-        if alarms::height(self.series) > 0.0 {
+        if self.alarms.is_some() {
             caption += alarms::CAPTION;
         }
         if let Some(timeline) = self.timeline {
-            let has_marks = alarms::height(self.series) > 0.0 || !self.dataset.changes.is_empty();
+            let has_marks = self.alarms.is_some() || !self.dataset.changes.is_empty();
             caption += &timeline.caption(has_marks);
         }
         caption
@@ -135,7 +131,7 @@ impl Plot<'_> {
     fn draw_panels(&self, width: f64) -> Canvas {
         let titles = match (self.series[0].panels.len(), self.area.is_column) {
             (2, false) => vec!["Cumulative accuracy (%)".into(), "Windowed accuracy (%)".into()],
-            (2, true) => vec!["Accuracy so far (%)".into(), "In windows (%)".into()],
+            (2, true) => vec!["Accuracy so far (%)".into(), "Window accuracy (%)".into()],
             _ => vec![font::label(&self.measure.title())],
         };
         let height =
@@ -146,7 +142,6 @@ impl Plot<'_> {
             Some(timeline) => timeline.axis(width),
             None => (Axis::exact(rows, (0.0, width), 55.0), "Rows".to_owned()),
         };
-        let lanes = alarms::height(self.series);
         for (panel, title) in titles.iter().enumerate() {
             let top = (height + PANEL_SPACING) * panel as f64;
             let points = self.series.iter().flat_map(|series| &series.panels[panel]);
@@ -157,16 +152,16 @@ impl Plot<'_> {
             self.draw_series(&mut canvas, panel, |(row, score)| {
                 (x_axis.at_row(row), y_axis.at(score))
             });
-            if panel + 1 < titles.len() || lanes > 0.0 {
+            if panel + 1 < titles.len() || self.alarms.is_some() {
                 x_axis.draw_unlabelled(&mut canvas, top + height);
             }
         }
         let mut bottom = (height + PANEL_SPACING) * titles.len() as f64 - PANEL_SPACING;
-        if lanes > 0.0 {
+        if let Some(alarms) = &self.alarms {
             let top = bottom + PANEL_SPACING / 2.0;
-            bottom = top + lanes;
+            bottom = top + alarms.height();
             changes::draw(&mut canvas, self.dataset, &x_axis, (bottom, top));
-            alarms::draw(&mut canvas, self.series, &x_axis, top);
+            alarms.draw(&mut canvas, &x_axis, top);
         }
         x_axis.draw_below(&mut canvas, bottom, &x_title);
         canvas

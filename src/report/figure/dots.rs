@@ -59,23 +59,47 @@ pub(super) fn bars_note<'a>(dots: impl IntoIterator<Item = &'a Dot>, repeats: &s
     format!(" Bars span one standard deviation over {repeats} to each side.")
 }
 
+/// The named rows of a dot plot.
+pub(super) struct Rows {
+    labels: Vec<Vec<String>>,
+    pitch: f64,
+}
+
+impl Rows {
+    pub(super) fn new(names: impl Iterator<Item = impl AsRef<str>>, area: PrintArea) -> Self {
+        let labels = Vec::from_iter(names.map(|name| font::lines(name.as_ref(), 0.4 * area.width)));
+        let lines = labels.iter().map(Vec::len).max().unwrap_or(1);
+        Self { labels, pitch: LINE_HEIGHT + WRAP_HEIGHT * (lines - 1) as f64 }
+    }
+
+    pub(super) fn middle(&self, row: usize) -> f64 {
+        self.pitch * (row as f64 + 0.5)
+    }
+
+    /// Draws the names, the grid, and the axis of the scores with its title.
+    pub(super) fn draw(&self, canvas: &mut Canvas, axis: &Axis, title: &str) {
+        let bottom = self.pitch * self.labels.len() as f64 + 3.0;
+        axis.draw_grid(canvas, 0.0, bottom);
+        axis.draw_below(canvas, bottom, &font::label(title));
+        for (row, label) in self.labels.iter().enumerate() {
+            let y = self.middle(row);
+            canvas.line(&[(0.0, y), (axis.ends.1, y)], GRID);
+            canvas.paragraph((-8.0, y), label, Text::END);
+        }
+    }
+}
+
 /// Draws a dot plot with a row for each dot. There must be at least one.
 pub(super) fn rows(dots: &[Dot], title: &str, measure: &Measure, area: PrintArea) -> Canvas {
-    let labels = Vec::from_iter(dots.iter().map(|dot| font::lines(&dot.label, 0.4 * area.width)));
-    let pitch =
-        LINE_HEIGHT + WRAP_HEIGHT * (labels.iter().map(Vec::len).max().unwrap_or(1) - 1) as f64;
-    let y = |at: usize| pitch * (at as f64 + 0.5);
-    let bottom = pitch * dots.len() as f64 + 3.0;
+    let rows = Rows::new(dots.iter().map(|dot| &dot.label), area);
     let mut canvas = area.fit(340.0, |width| {
         let mut canvas = Canvas::default();
         let axis = Axis::around(dots.iter().flat_map(Dot::error_bar), (0.0, width), 35.0);
-        axis.draw_grid(&mut canvas, 0.0, bottom);
-        canvas.lines((0..dots.len()).map(|at| [(0.0, y(at)), (width, y(at))]), GRID);
-        axis.draw_below(&mut canvas, bottom, &font::label(&measure.title()));
-        for (at, (dot, label)) in dots.iter().zip(&labels).enumerate() {
-            canvas.paragraph((-8.0, y(at)), label, Text::END);
-            dot.draw(&mut canvas, |score, offset| (axis.at(score), y(at) + offset));
-            canvas.text((width + 8.0, y(at)), &dot.shown, Text::START.small().coloured(GREY));
+        rows.draw(&mut canvas, &axis, &measure.title());
+        for (row, dot) in dots.iter().enumerate() {
+            let y = rows.middle(row);
+            dot.draw(&mut canvas, |score, offset| (axis.at(score), y + offset));
+            canvas.text((width + 8.0, y), &dot.shown, Text::START.small().coloured(GREY));
         }
         canvas
     });

@@ -9,17 +9,18 @@ use super::palette::{Colour, GREY, LIGHT_GREY, WHITE};
 use super::print_area::PrintArea;
 use super::sweep_grid::{Parameter, Sweep};
 use crate::report::measure::Measure;
-use crate::report::scores::{Scores, SeedScores};
+use crate::report::scores::SeedScores;
 
 const ROW: f64 = 34.0;
 const MAX_CELLS: usize = 2500;
 
 /// Draws the heat map, and returns it with a note for its caption. One parameter's values are the
-/// columns, and each combination of the others is a row.
+/// columns, and each combination of the others is a row. There is a cell for each of the
+/// experiment's methods.
 pub(super) fn map(
     sweep: &Sweep<'_>,
-    scores: &Scores,
-    dataset: usize,
+    cells: &[SeedScores],
+    measure: &Measure,
     title: &str,
     area: PrintArea,
 ) -> Option<(Canvas, String)> {
@@ -30,8 +31,7 @@ pub(super) fn map(
         |place: &[usize]| [&place[..column_parameter], &place[column_parameter + 1..]].concat();
     let rows =
         Vec::from_iter(BTreeSet::from_iter(sweep.members.iter().map(|(place, _)| row_of(place))));
-    let cells = || sweep.members.iter().map(|(place, m)| (place, &scores.cells[dataset][*m]));
-    let measure = &scores.measure;
+    let cells = || sweep.members.iter().map(|(place, m)| (place, &cells[*m]));
     let range = extent(cells().filter_map(|(_, cell)| cell.mean()));
     if range.0 > range.1 || rows.len() > MAX_LABELS || sweep.members.len() > MAX_CELLS {
         return None;

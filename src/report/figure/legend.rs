@@ -19,16 +19,21 @@ pub(super) fn draw(
     let indent = SAMPLE + 5.0;
     let labels =
         Vec::from_iter(entries.iter().map(|(name, _)| font::lines(name, area.width - indent)));
-    let pitch = indent + font::widest(labels.iter().flatten(), TEXT) + SPACE;
-    let rows = entries.len().div_ceil((((area.width + SPACE) / pitch) as usize).max(1));
-    let columns = entries.len().div_ceil(rows);
-    let left = canvas.centred(pitch * columns as f64 - SPACE);
+    let pitches = |columns: usize| {
+        let texts = |first| labels[first..].iter().step_by(columns).flatten();
+        Vec::from_iter((0..columns).map(|first| indent + font::widest(texts(first), TEXT) + SPACE))
+    };
+    let width = |pitches: &[f64]| pitches.iter().sum::<f64>() - SPACE;
+    let mut layouts = (1..=entries.len()).map(|rows| pitches(entries.len().div_ceil(rows)));
+    let pitches = layouts.find(|it| width(it) <= area.width).unwrap_or_else(|| pitches(1));
+    let columns = pitches.len();
+    let left = canvas.centred(width(&pitches));
     let mut top = canvas.bottom() + 4.0;
     for (labels, entries) in labels.chunks(columns).zip(entries.chunks(columns)) {
         let height = LINE_HEIGHT - WRAP_HEIGHT
             + WRAP_HEIGHT * labels.iter().map(Vec::len).max().unwrap_or(1) as f64;
         for (at, (label, &(_, style))) in labels.iter().zip(entries).enumerate() {
-            let (x, y) = (left + pitch * at as f64, top + height / 2.0);
+            let (x, y) = (left + pitches[..at].iter().sum::<f64>(), top + height / 2.0);
             if has_lines {
                 canvas.line(&[(x, y), (x + SAMPLE, y)], Pen { width: 2.0, ..Pen::of(style) });
             }

@@ -1,7 +1,9 @@
 //! Figures, drawn once on a canvas and written as SVG, PDF and PNG with a bundled font.
 
+mod ablation;
 mod alarms;
 mod axis;
+mod bars;
 mod canvas;
 mod champion;
 mod changes;
@@ -12,6 +14,7 @@ mod curves;
 mod dots;
 mod font;
 mod heatmap;
+mod lanes;
 mod legend;
 mod output;
 mod palette;
@@ -29,10 +32,11 @@ mod trace_marks;
 mod trace_series;
 mod trend;
 
+pub(super) use ablation::ablations;
 pub(super) use champion::champions;
 pub(super) use confusion::confusion;
 pub(super) use cost::cost;
-pub(super) use curves::curves;
+pub(super) use curves::{curve_figures_for_each, curves};
 pub(super) use output::Figure;
 pub use output::RenderedFigure;
 pub(super) use ranking::ranking;

@@ -47,10 +47,10 @@ impl Figure {
         Self { name: name.join("-"), svg: svg::render(&canvas, &caption), caption, canvas }
     }
 
-    /// This figure, with the sentences of its protocol at the end of its caption.
-    pub(in crate::report) fn stating(mut self, protocol: &[String]) -> Self {
-        if !protocol.is_empty() {
-            self.caption.extend(protocol.iter().map(|sentence| format!(" {sentence}")));
+    /// This figure, with any sentence at the end of its caption.
+    pub(in crate::report) fn stating(mut self, sentence: Option<String>) -> Self {
+        if let Some(sentence) = sentence {
+            self.caption += &format!(" {sentence}");
             self.svg = svg::render(&self.canvas, &self.caption);
         }
         self

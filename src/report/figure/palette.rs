@@ -90,9 +90,20 @@ impl Style {
         let lap = method / METHODS.len();
         Self {
             // The first methods are in most tables, so their colours are the last to be used again.
-            colour: Colour(METHODS[(method + 3 * lap) % METHODS.len()]),
+            colour: Colour(METHODS[(method + 4 * lap) % METHODS.len()]),
             dashes: DASHES[lap % DASHES.len()],
             marker: MARKERS[method % MARKERS.len()],
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thirty_methods_can_be_told_apart_by_their_markers_alone() {
+        let looks = Vec::from_iter((0..30).map(Style::of).map(|one| (one.colour, one.marker)));
+        assert!(looks.iter().enumerate().all(|(at, look)| !looks[..at].contains(look)));
     }
 }

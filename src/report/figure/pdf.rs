@@ -3,7 +3,7 @@
 use pdf_writer::types::{LineCapStyle, LineJoinStyle};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, Str};
 
-use super::canvas::{BAND_OPACITY, CIRCLE_RADIUS, Canvas, Fill, Point, Shape, Text};
+use super::canvas::{BAND_OPACITY, Canvas, Fill, Point, Shape, Text};
 use super::font;
 use super::palette::Colour;
 use super::pdf_font::{EmbeddedFont, deflate};
@@ -76,8 +76,8 @@ fn draw(content: &mut Content, shape: &Shape, font: &mut EmbeddedFont) {
             content.fill_nonzero();
         }
         // PDF has no circles, but a line of no length has its round caps.
-        &Shape::Circle(centre, colour) => {
-            stroke_with(content, colour, 2.0 * CIRCLE_RADIUS).set_line_cap(LineCapStyle::RoundCap);
+        &Shape::Circle(centre, radius, colour) => {
+            stroke_with(content, colour, 2.0 * radius).set_line_cap(LineCapStyle::RoundCap);
             trace(content, &[centre, centre]);
             content.stroke();
         }

@@ -14,5 +14,5 @@ pub(in crate::report) fn ranking(section: &Section, width: Width) -> Option<Figu
         Err(_) if ranking.streams.len() == 1 => Some(dots::scores(section, width.into())),
         Err(_) => None,
     };
-    Some(figure?.stating(&section.figure_protocol))
+    Some(figure?.stating(section.figure_protocol.clone()))
 }

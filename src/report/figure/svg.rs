@@ -1,6 +1,6 @@
 //! Writes a drawing as SVG, in which text stays text.
 
-use super::canvas::{BAND_OPACITY, CIRCLE_RADIUS, Canvas, Fill, Pen, Point, Shape, Text};
+use super::canvas::{BAND_OPACITY, Canvas, Fill, Pen, Point, Shape, Text};
 use super::font::{FAMILIES, TEXT};
 use super::palette::{INK, WHITE};
 use crate::report::words::markup;
@@ -40,9 +40,9 @@ fn element(shape: &Shape) -> String {
             };
             format!("<path d=\"{}\" fill=\"{colour}\"{fill}/>\n", path(outline))
         }
-        &Shape::Circle((x, y), colour) => {
-            let (x, y) = (round(x), round(y));
-            format!("<circle cx=\"{x}\" cy=\"{y}\" r=\"{CIRCLE_RADIUS}\" fill=\"{colour}\"/>\n")
+        &Shape::Circle((x, y), radius, colour) => {
+            let [x, y, radius] = [x, y, radius].map(round);
+            format!("<circle cx=\"{x}\" cy=\"{y}\" r=\"{radius}\" fill=\"{colour}\"/>\n")
         }
     }
 }

@@ -1,6 +1,8 @@
 //! The methods of a sweep, by the values of its parameters.
 
-use crate::plan::{PlannedMethod, Swept};
+use super::axis::Axis;
+use crate::plan::{Plan, PlannedMethod, Swept};
+use crate::report::words::list;
 
 /// A parameter that a sweep varies.
 pub(super) struct Parameter<'a> {
@@ -19,8 +21,13 @@ pub(super) struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
+    pub(super) fn all(plan: &'a Plan) -> Vec<Self> {
+        let points = plan.methods.iter().enumerate().filter(|(_, method)| method.family.is_some());
+        Vec::from_iter(points).chunk_by(|a, b| a.1.family == b.1.family).map(Self::new).collect()
+    }
+
     /// Takes the methods of one family, each with its index in the experiment.
-    pub(super) fn new(points: &[(usize, &'a PlannedMethod)]) -> Self {
+    fn new(points: &[(usize, &'a PlannedMethod)]) -> Self {
         let value = |point: &'a PlannedMethod, name: &str| {
             point
                 .swept
@@ -43,6 +50,35 @@ impl<'a> Sweep<'a> {
         members.sort();
         Self { family: points[0].1.family.as_deref().unwrap_or_default(), parameters, members }
     }
+
+    /// The members' indices in the experiment.
+    pub(super) fn methods(&self) -> impl Iterator<Item = usize> {
+        self.members.iter().map(|&(_, method)| method)
+    }
+
+    /// The parameters' names, for a sentence.
+    pub(super) fn names(&self) -> String {
+        list(self.parameters.iter().map(|parameter| parameter.name))
+    }
+
+    /// The sweep's parameter, if it has only one and that is numeric.
+    pub(super) fn numeric_parameter(&self) -> Option<&Parameter<'a>> {
+        if let [only @ Parameter { is_numeric: true, .. }] = &self.parameters[..] {
+            Some(only)
+        } else {
+            None
+        }
+    }
+
+    /// A member's values with their names, or the bare value of a
+    /// [`numeric_parameter`](Self::numeric_parameter).
+    pub(super) fn setting(&self, member: usize) -> String {
+        let is_bare = self.numeric_parameter().is_some();
+        let value = |(Parameter { name, values, .. }, &at): (&Parameter<'_>, &usize)| {
+            if is_bare { values[at].to_owned() } else { format!("{name}={}", values[at]) }
+        };
+        Vec::from_iter(self.parameters.iter().zip(&self.members[member].0).map(value)).join(", ")
+    }
 }
 
 impl<'a> Parameter<'a> {
@@ -58,6 +94,12 @@ impl<'a> Parameter<'a> {
             values.sort_by(|a, b| number(a).total_cmp(&number(b)));
         }
         Self { name, values, is_numeric }
+    }
+
+    /// A horizontal axis with a tick at each value of a numeric parameter.
+    pub(super) fn axis(&self, width: f64) -> Axis {
+        let ticks = self.values.iter().map(|&value| (number(value), value.to_owned()));
+        Axis::at_values(ticks.collect(), (0.0, width))
     }
 }
 

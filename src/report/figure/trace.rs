@@ -1,9 +1,9 @@
 //! What methods traced along a stream: a panel for each column, or a lane for bare events.
 
-use super::alarms::{self, LANE, TALL};
 use super::axis::Axis;
 use super::canvas::Canvas;
 use super::font::{self, TEXT};
+use super::lanes::{LANE, Lanes, TALL, draw_ticks};
 use super::palette::Style;
 use super::print_area::PrintArea;
 use super::trace_marks::{BINS, Panel};
@@ -69,12 +69,8 @@ pub(in crate::report) fn trace(
     caption += &(plot.caption() + &omissions);
     let figure =
         Figure::new(&["trace", name, &dataset.name], caption, plot.draw(&title), plot.area);
-    Some(
-        figure.stating(&captions::for_figure(
-            grid,
-            &Subset::on(d, shown.iter().map(|one| one.method)),
-        )),
-    )
+    let own = Subset::on(d, shown.iter().map(|one| one.method));
+    Some(figure.stating(captions::for_figure(grid, &[own])))
 }
 
 /// The first run of one method that has the trace.
@@ -156,9 +152,10 @@ impl<'a> Plot<'a> {
     fn draw(&self, title: &str) -> Canvas {
         let mut canvas = self.area.fit(f64::INFINITY, |width| self.draw_panels(width));
         canvas.title(title, self.area.width);
-        if self.series.len() > 1 {
+        // Lanes have their own names.
+        if self.series.len() > 1 && !self.panels.is_empty() {
             let entries = Vec::from_iter(self.series.iter().map(|one| (&*one.label, one.style)));
-            legend::draw(&mut canvas, &entries, !self.panels.is_empty(), self.area);
+            legend::draw(&mut canvas, &entries, true, self.area);
         }
         canvas
     }
@@ -183,18 +180,15 @@ impl<'a> Plot<'a> {
         }
         if !self.lanes.is_empty() {
             let top = bottom + PANEL_SPACING;
+            let lanes =
+                Lanes::new(self.lanes.iter().map(|one| (&*one.label, one.style)), self.area);
             // The margin lets the changes show above and below the ticks.
-            bottom = top + LANE * (self.lanes.len() + 2) as f64;
+            bottom = top + lanes.height() + 2.0 * LANE;
             changes::draw(&mut canvas, self.dataset, &x_axis, (bottom, top));
-            for (lane, series) in (1..).zip(&self.lanes) {
-                let middle = alarms::draw_lane(
-                    &mut canvas,
-                    series.style,
-                    &x_axis,
-                    top + LANE * f64::from(lane),
-                );
+            let middles = lanes.draw(&mut canvas, &x_axis, top + LANE);
+            for (middle, series) in middles.into_iter().zip(&self.lanes) {
                 let places = series.entries.iter().map(|&(row, _)| x_axis.at(row));
-                alarms::draw_ticks(&mut canvas, places, middle, TALL, series.style);
+                draw_ticks(&mut canvas, places, middle, TALL, series.style);
             }
         }
         x_axis.draw_below(&mut canvas, bottom, "Rows");

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use smile_learn::internal::TraceColumn;
 
-use super::alarms::{self, LANE};
 use super::axis::{Axis, extent};
 use super::canvas::{Canvas, Pen, Point};
 use super::font;
+use super::lanes::{LANE, draw_ticks};
 use super::palette::Style;
 use super::trace_series::{TraceSeries, number};
 use crate::stats;
@@ -151,13 +151,7 @@ impl<'a> Panel<'a> {
             for &(category, _) in &y_axis.ticks {
                 let own = marks.dots.iter().filter(|dot| dot.1 == category);
                 let middle = y_axis.at(category) + offset;
-                alarms::draw_ticks(
-                    canvas,
-                    own.map(|dot| x_axis.at(dot.0)),
-                    middle,
-                    share / 2.0,
-                    style,
-                );
+                draw_ticks(canvas, own.map(|dot| x_axis.at(dot.0)), middle, share / 2.0, style);
             }
         }
     }

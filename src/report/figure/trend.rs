@@ -58,10 +58,9 @@ pub(in crate::report) fn trend(grid: &RunGrid<'_>, means: &Means, options: &Opti
         caption +=
             &format!(" Methods left out: {}.", list(left_out.iter().map(|&m| scores.label(m))));
     }
-    let protocol = captions::shared(&trend.subsets(), |one| captions::sentences(grid, one));
-    caption.extend(notes.iter().chain(&protocol).map(|sentence| format!(" {sentence}")));
+    caption.extend(notes.iter().map(|sentence| format!(" {sentence}")));
     let name = ["against", &trend.key, metric_part(&scores.measure.key), &trend.title(), dataset];
-    Figure::new(&name, caption, canvas, area)
+    Figure::new(&name, caption, canvas, area).stating(captions::for_figure(grid, &trend.subsets()))
 }
 
 /// The best methods' lines, each with its method's position in the scores, and the other methods.

@@ -1,6 +1,6 @@
 //! Renders a document as one HTML page that needs no other file, no script and no network.
 
-use super::{Block, Captioned, PAGE_WIDTH};
+use super::Block;
 use crate::report::figure::Figure;
 use crate::report::layout::{Column, DisplayTable, Entry};
 use crate::report::words::markup;
@@ -48,17 +48,23 @@ fn element(at: usize, block: &Block) -> String {
         }
         Block::Paragraph(text) => format!("<p>{}</p>\n", markup(text)),
         Block::List(items) => list(items),
-        Block::Table(captioned @ Captioned { table, notes, .. }) => format!(
+        Block::Table(table) => format!(
             "<figure>\n<figcaption>{}</figcaption>\n<div class=\"scroll\">{}</div>\n{}</figure>\n",
-            markup(&captioned.titled_caption()),
-            table.panels(PAGE_WIDTH).iter().map(grid).collect::<String>(),
-            list(notes),
+            markup(&table.full_caption()),
+            grid(&table.for_page()),
+            list(&table.notes),
         ),
         Block::Figure(figure) => format!(
             "<figure>\n{}<figcaption>{} <code>figures/{}</code></figcaption>\n</figure>\n",
             figure.svg,
             markup(&figure.caption),
             figure.name,
+        ),
+        Block::Fold { title, is_open, blocks } => format!(
+            "<details{}>\n<summary>{}</summary>\n{}</details>\n",
+            if *is_open { " open" } else { "" },
+            markup(title),
+            blocks.iter().map(|block| element(at, block)).collect::<String>(),
         ),
         Block::Definitions(terms) => {
             let pair = |(term, line): &(String, String)| {

@@ -1,6 +1,6 @@
 //! Renders a document as GitHub's Markdown.
 
-use super::{Block, Captioned, PAGE_WIDTH};
+use super::Block;
 use crate::report::layout::{DisplayTable, Entry};
 use crate::report::words::printable;
 
@@ -13,16 +13,19 @@ pub(in crate::report) fn render(blocks: &[Block]) -> String {
             }
             Block::Paragraph(text) => parts.push(paragraph(text)),
             Block::List(items) => parts.push(list(items)),
-            Block::Table(captioned @ Captioned { table, notes, .. }) => {
+            Block::Table(table) => {
                 parts.extend([
-                    paragraph(&captioned.titled_caption()),
-                    grid(&table.narrowed(PAGE_WIDTH)),
-                    list(notes),
+                    paragraph(&table.full_caption()),
+                    grid(&table.for_page()),
+                    list(&table.notes),
                 ]);
             }
             Block::Figure(figure) => {
                 parts.push(format!("![{}](figures/{}.svg)\n", escape(&figure.name), figure.name));
                 parts.push(paragraph(&figure.caption));
+            }
+            Block::Fold { title, blocks, .. } => {
+                parts.extend([format!("### {}\n", escape(title)), render(blocks)]);
             }
             Block::Definitions(terms) => {
                 let line = |(term, line): &(String, String)| format!("{term}: {line}");

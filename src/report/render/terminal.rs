@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Block, Captioned};
+use super::Block;
 use crate::report::layout::{Column, DisplayTable, Entry, GUTTER};
 use crate::report::words::printable;
 
@@ -18,12 +18,12 @@ pub(in crate::report) fn render(blocks: &[Block], width: usize) -> String {
         match block {
             Block::Heading(_, text) | Block::Paragraph(text) => parts.push(wrap(text, "", prose)),
             Block::List(items) => parts.push(list(items, prose)),
-            Block::Table(captioned @ Captioned { table, notes, .. }) => {
-                parts.push(wrap(&captioned.titled_caption(), "", prose));
-                parts.extend(table.panels(width).iter().map(panel));
-                parts.push(list(notes, prose));
+            Block::Table(captioned) => {
+                parts.push(wrap(&captioned.full_caption(), "", prose));
+                parts.extend(captioned.table.panels(width, |table| table).iter().map(panel));
+                parts.push(list(&captioned.notes, prose));
             }
-            Block::Figure(_) | Block::Definitions(_) => {}
+            Block::Figure(_) | Block::Definitions(_) | Block::Fold { .. } => {}
         }
     }
     parts.retain(|part| !part.is_empty());

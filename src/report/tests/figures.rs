@@ -38,6 +38,13 @@ fn a_long_trace_gives_a_small_figure_that_keeps_its_extremes_in_any_order() {
 }
 
 #[test]
+fn each_lane_of_alarms_has_its_methods_name() {
+    let dir = written(&with_alarms(results(&["d"], methods(&["ddm", "adwin"]), 1, 4)));
+    let svg = read(&dir, "figures/curves-d.svg");
+    assert_eq!([">Alarms<", ">ddm<", ">adwin<"].map(|text| svg.matches(text).count()), [1, 2, 2]);
+}
+
+#[test]
 fn a_traces_figure_says_what_it_leaves_out() {
     let rows = |rows: Vec<i64>| Trace::new("t").integers("row", rows);
     let twenty = || rows((1..=20).collect());
@@ -90,13 +97,15 @@ fn every_kind_of_figure_fits_its_room_and_no_text_overlaps_or_is_cut_off() {
     let mut kinds = std::collections::BTreeSet::new();
     let grids = [
         results(&["d1", "d2"], long_named(20), 2, 300),
+        with_alarms(results(&["d1", "d2"], sweeps.concat(), 1, 4)),
         with_row_traces(results(&["d"], sweeps.concat(), 2, 4)),
         with_list("delay", &["0", "90s", "2h", "7d"], long_named(13)),
     ];
     let rooms = [(Width::Column, 333.0), (Width::Page, 686.0)];
     for (results, (width, room)) in grids.iter().flat_map(|grid| rooms.map(|room| (grid, room))) {
         let metrics = ["accuracy", "log_loss"].map(str::to_owned).into();
-        let options = Options { metrics, width, ..Options::default() };
+        let post_hoc = if width == Width::Page { PostHoc::Nemenyi } else { PostHoc::Wilcoxon };
+        let options = Options { metrics, width, post_hoc, ..Options::default() };
         let report = Report::new(results, &options);
         for figure in report.document(&report.rankings()).all_figures() {
             let tree = figure.tree().unwrap();

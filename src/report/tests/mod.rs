@@ -1,5 +1,6 @@
 mod claims;
 mod figures;
+mod paper;
 
 use std::fs;
 use std::path::Path;
@@ -8,11 +9,11 @@ use resvg::usvg::{self, roxmltree};
 use tempfile::TempDir;
 use unicode_width::UnicodeWidthStr;
 
-use super::fixture::{method, results, set_score, sweep, with_list, with_row_traces};
+use super::fixture::{method, results, set_score, sweep, with_alarms, with_list, with_row_traces};
 use super::measure::Measure;
 use super::ranking::Ranking;
 use super::*;
-use crate::config::{Percentage, TableConfig, Width};
+use crate::config::{Percentage, PostHoc, TableConfig, Width};
 use crate::plan::{Implementation, PlannedMethod};
 use crate::store::{Absence, MissingRun, Results};
 
