@@ -1,48 +1,44 @@
 //! The report on an experiment.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::slice;
 
 use smile_learn::internal::did_you_mean;
 
-use super::by_dataset::ByDataset;
-use super::document::Document;
 use super::figure::{self, Figure};
-use super::findings::{copies, findings};
+use super::findings::findings;
 use super::overview::{Overview, ranks_and_tests};
 use super::ranking::Ranking;
-use super::render::{Block, BriefProtocol, Captioned, terminal};
+use super::render::{Block, terminal};
 use super::scores::{RunGrid, Scores};
 use super::section::Section;
 use super::subset::{Subset, named_methods};
 use super::trends::Trends;
 use super::words::list;
 use super::{
-    Options, PaperTable, RenderedFigure, captions, cautions, export, listed, protocol,
-    protocol_text, run_tables, tables,
+    Options, PaperTable, RenderedFigure, captions, cautions, listed, protocol_text, tables,
 };
-use crate::metric::{ACCURACY, MetricInfo};
-use crate::store::{ParquetTable, Results, StoreError, distinct};
+use crate::metric::MetricInfo;
+use crate::parallel;
+use crate::store::{ParquetTable, Results};
 use crate::words::{counted, quote};
-use crate::{checksum, parallel};
 
 /// A table with published figures has as many decimals as the SMiLE paper prints, so that any
 /// difference shows.
 const PUBLISHED_DECIMALS: usize = 4;
-const MISSING: &str = "Runs without a result";
-const DATA: &str = "Warnings about the data";
+pub(super) const MISSING: &str = "Runs without a result";
+pub(super) const DATA: &str = "Warnings about the data";
 const PROTOCOL: &str = "Protocol";
 
 pub(crate) struct Report<'a> {
-    grid: RunGrid<'a>,
-    options: &'a Options,
-    whole: Subset,
+    pub(super) grid: RunGrid<'a>,
+    pub(super) options: &'a Options,
+    pub(super) whole: Subset,
     /// The whole grid, in a subset for each of the listed values.
-    by_listed: Vec<Subset>,
-    tables: Vec<Subset>,
+    pub(super) by_listed: Vec<Subset>,
+    pub(super) tables: Vec<Subset>,
     /// A section for each metric, table and listed value, in that order.
-    sections: Vec<Section>,
+    pub(super) sections: Vec<Section>,
 }
 
 impl<'a> Report<'a> {
@@ -82,7 +78,7 @@ impl<'a> Report<'a> {
         Overview { sections: &self.sections, width: self.options.width, remarks }
     }
 
-    fn trends(&self) -> Trends<'_> {
+    pub(super) fn trends(&self) -> Trends<'_> {
         Trends::new(&self.grid, self.options)
     }
 
@@ -115,12 +111,8 @@ impl<'a> Report<'a> {
         if let Some(names) = methods {
             subset.methods = named_methods(names, &self.grid.results.plan.methods)?;
         }
-        let shown = section(
-            &self.grid,
-            &shown_scores(&self.grid, &self.options.metrics[0], self.options),
-            &subset,
-            self.options,
-        );
+        let scores = shown_scores(&self.grid, &self.options.metrics[0], self.options);
+        let shown = section(&self.grid, &scores, &subset, self.options);
         Ok(PaperTable::new(shown, &ranking.scores.methods, self.options.width))
     }
 
@@ -149,7 +141,7 @@ impl<'a> Report<'a> {
     }
 
     /// A figure for each sweep and listed value, with the sweep's name.
-    fn ablations(&self, metric: &str) -> Vec<(&str, Figure)> {
+    pub(super) fn ablations(&self, metric: &str) -> Vec<(&str, Figure)> {
         let scores = self.grid.scores(metric);
         let figures = |subset| figure::ablations(&self.grid, &scores, subset, self.options);
         self.by_listed.iter().flat_map(figures).collect()
@@ -170,7 +162,7 @@ impl<'a> Report<'a> {
     }
 
     /// What every form of the report lists beside its tables, under these headings.
-    fn lists(&self) -> [(&'static str, Vec<String>); 3] {
+    pub(super) fn lists(&self) -> [(&'static str, Vec<String>); 3] {
         let results = self.grid.results;
         [
             (PROTOCOL, captions::in_full(&self.grid, &self.by_listed)),
@@ -182,15 +174,6 @@ impl<'a> Report<'a> {
     /// Names the methods that do no better than a baseline would.
     pub(crate) fn warnings(&self) -> Vec<String> {
         cautions::warnings(&self.grid)
-    }
-
-    /// Writes the ranks, tests, documents and figures into the results folder.
-    pub(crate) fn write(&self, dir: &Path) -> Result<(), StoreError> {
-        let rankings = self.rankings();
-        let [ranks, tests] = ranks_and_tests(&Vec::from_iter(&rankings));
-        ranks.write(&dir.join("ranks.parquet"))?;
-        tests.write(&dir.join("tests.parquet"))?;
-        self.document(&rankings).write(dir, Some(&fingerprint(&self.grid)))
     }
 
     /// A ranking of all the methods for each metric and listed value, in that order.
@@ -207,95 +190,6 @@ impl<'a> Report<'a> {
             })
         });
         by_metric.into_iter().flatten().collect()
-    }
-
-    /// The whole report. The results come first, and how they were obtained follows.
-    pub(super) fn document(&self, rankings: &[Ranking]) -> Document {
-        let (grid, metrics) = (&self.grid, &self.options.metrics);
-        let mut document =
-            Document::new(&grid.results.plan.name, self.introduction(), self.options.width);
-        document.protocol(self.protocol_latex());
-        self.trends().add_to(&mut document);
-        for section in &self.sections {
-            document.section(section, metrics.len() > 1);
-        }
-        let ablations = metrics.iter().flat_map(|metric| self.ablations(metric));
-        document.figures("Sweeps", ablations.map(|(_, figure)| figure).collect());
-        self.add_every_metric(&mut document, rankings);
-        document.figures("Cost", self.cost_figures());
-        ByDataset::new(grid, &self.tables, self.options).add_to(&mut document);
-        document.list("Warnings", self.warnings());
-        for (heading, items) in self.lists() {
-            document.list(heading, items);
-        }
-        self.add_what_was_run(&mut document);
-        document
-    }
-
-    /// The size of the grid, and what a reader must know before the results.
-    fn introduction(&self) -> String {
-        let results = self.grid.results;
-        let mut sentences = vec![scope(results)];
-        sentences.extend(captions::for_figure(&self.grid, &self.by_listed));
-        sentences.extend(protocol::left_out(&self.grid.plain, &self.whole));
-        let failed = results.runs.iter().filter(|run| run.error.is_some()).count();
-        if !results.is_complete() {
-            let runs = counted(failed + results.missing.len(), "run");
-            sentences.push(format!("There is no result of {runs}, as listed under “{MISSING}”."));
-        }
-        if !captions::about_data(&self.grid, &self.whole).is_empty() {
-            sentences.push(format!("Read “{DATA}” before you rely on the scores."));
-        }
-        sentences.join(" ")
-    }
-
-    /// Adds a table of all the metrics for each listed value.
-    fn add_every_metric(&self, document: &mut Document, rankings: &[Ranking]) {
-        let grid = &self.grid;
-        document.heading("Every metric");
-        for (at, subset) in self.by_listed.iter().enumerate() {
-            let own = Vec::from_iter(rankings.iter().skip(at).step_by(self.by_listed.len()));
-            let leading = own.iter().find(|one| one.scores.measure.key == self.options.metrics[0]);
-            let mut table = tables::overview(&own, leading.unwrap_or(&own[0]));
-            table.title = subset.title();
-            table.notes.extend(copies(own[0]));
-            table.notes.extend(cautions::missing_scores(grid, subset, &grid.results.metrics));
-            table.protocol = captions::for_table(grid, slice::from_ref(subset));
-            document.table(&["metrics", &subset.listed], table, export::ranks_csv(&own));
-        }
-    }
-
-    /// Accuracy gets its figure even if the report ranks by other metrics.
-    fn cost_figures(&self) -> Vec<Figure> {
-        let metrics = self.options.metrics.iter().map(String::as_str).chain([ACCURACY]);
-        let scores = metrics.filter(|metric| !self.grid.metric(metric).is_cost());
-        let figures = distinct(scores, |&metric| metric).into_iter().flat_map(|metric| {
-            let cost = |subset| figure::cost(&self.grid, metric, subset, self.options);
-            self.by_listed.iter().filter_map(cost)
-        });
-        figures.collect()
-    }
-
-    fn add_what_was_run(&self, document: &mut Document) {
-        let results = self.grid.results;
-        document.heading("What was run");
-        let protocol = captions::for_table(&self.grid, &self.by_listed);
-        // The cells of the table of the streams show the protocol.
-        let notes_only = BriefProtocol { gist: None, ..protocol.clone() };
-        let datasets = Captioned { protocol: notes_only, ..run_tables::datasets(results) };
-        document.plain_table(&["datasets"], datasets);
-        if let Some(table) = run_tables::tuning(&self.grid) {
-            document.plain_table(&["tuning"], Captioned { protocol, ..table });
-        }
-        let datasets = listed::firsts(&results.plan).into_iter();
-        let datasets = datasets.map(|d| &self.grid.plain.datasets[d]);
-        let generated = datasets.filter(|dataset| dataset.generator.is_some());
-        let sources = generated.map(|dataset| (dataset.name.clone(), dataset.source.clone()));
-        let specs =
-            results.plan.methods.iter().map(|method| (method.name.clone(), method.spec.clone()));
-        document.fold("The specs in full", false, |document| {
-            document.push(Block::Definitions(sources.chain(specs).collect()));
-        });
     }
 }
 
@@ -320,20 +214,8 @@ fn section(grid: &RunGrid<'_>, scores: &Scores, subset: &Subset, options: &Optio
     }
 }
 
-/// A hash of all that a report shows of these results. While it is unchanged, the files of an
-/// earlier report are still valid.
-fn fingerprint(RunGrid { results, origins, .. }: &RunGrid<'_>) -> String {
-    let Results { plan, missing, .. } = results;
-    let runs = results.runs.iter().map(|run| (&run.job_id, &run.dataset, &run.method, &run.scores));
-    let runs: String = runs.map(|run| checksum::of_bytes(format!("{run:?}"))).collect();
-    checksum::of_bytes(format!(
-        "{:?}",
-        (runs, origins, &plan.report.tables, &plan.report.published, &plan.left_out, missing)
-    ))
-}
-
 /// The numbers of methods and datasets, and the program's version, as the end of a sentence.
-fn scope(results: &Results) -> String {
+pub(super) fn scope(results: &Results) -> String {
     let methods = counted(results.plan.methods.len(), "method");
     let mut datasets = counted(listed::firsts(&results.plan).len(), "dataset");
     let values = BTreeSet::from_iter(results.plan.datasets.iter().map(listed::values));

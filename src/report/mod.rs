@@ -6,6 +6,7 @@
 mod by_dataset;
 mod captions;
 mod cautions;
+mod contents;
 mod document;
 mod experiment;
 mod export;
