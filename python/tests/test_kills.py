@@ -44,6 +44,9 @@ COMMON = """
     datasets = [
         { source = "rbf(rows=8000, features=4, classes=3)", change_points = [4000] },
         { source = "sea(rows=8000)", delay = 50, labelled = 0.5 },
+        { source = "sine(rows=3000)", chunk = 70, inject = { kind = "swap_labels", at = [1500] } },
+        { source = "timed.csv", time = "at", ignore = ["known"], delay = "2m", label_budget = 0.3 },
+        { source = "timed.csv", time = "at", label_time = "known", name = "own times" },
     ]
 """
 OWN = """
@@ -56,10 +59,20 @@ OWN = """
 RIVALS = """
     methods = [
         { spec = "nb" },
+        { spec = "active(base=context(base=nb))" },
         { spec = "arf(size=10)", tune = { lambda = [1, 6] } },
         { spec = "smile_ga(chunk_size=300, population=8)" },
     ]
 """
+
+
+def write_timed_stream():
+    """Writes rows that arrive a second apart, each with a label that is up to five minutes late."""
+    chance, lines = random.Random(2), ["at,known,u,v,class"]
+    for row in range(3000):
+        u, v = chance.random(), chance.random()
+        lines.append(f"{row},{row + chance.randrange(300)},{u},{v},{int(u > v)}")
+    write("timed.csv", "\n".join(lines))
 
 
 def steps(folder):
@@ -102,6 +115,7 @@ def tables(folder):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGKILL")
 def test_kills_and_interrupts_at_random_moments_change_no_table():
+    write_timed_stream()
     write("plugin.py", PLUGIN)
     write("own.toml", COMMON + OWN)
     write("rivals.toml", COMMON + RIVALS)
@@ -111,7 +125,7 @@ def test_kills_and_interrupts_at_random_moments_change_no_table():
         finishes(command)
         took[step] = time.monotonic() - began
     expected, chance, kills = tables("plain"), random.Random(1), Counter()
-    assert len(expected["merged/tuning.parquet"]) == 16
+    assert len(expected["merged/tuning.parquet"]) == 40
 
     while kills.total() < KILLS:
         folder = f"killed-{time.monotonic_ns()}"
