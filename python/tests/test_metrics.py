@@ -47,7 +47,8 @@ def test_a_function_scores_every_kind_of_method_and_has_a_curve_and_ranks():
     assert list(results.runs["squares"].isna()) == [False, False, False, True]
     assert len(results.curves) == 12
 
-    assert "vandal, with the rank in brackets. Lower" in sb.load("out").latex()
+    latex = sb.load("out").latex()
+    assert r"\caption{vandal, with the rank" in latex and "Lower is better." in latex
     assert "squares" in smile("report", "out", "--metric", "squares").stdout
     ranks = results.ranks[results.ranks["metric"] == "vandal"].set_index("method")["mean_rank"]
     assert ranks.idxmin() == results.runs.set_index("method")["accuracy"].idxmax()
@@ -110,7 +111,8 @@ def test_rivers_metrics_are_those_of_its_own_loop():
     for name, metric in listed.items():
         assert results.runs[name][0] == pytest.approx(metric.get(), abs=1e-12), name
     assert results.curves["window_MCC"][0] == pytest.approx(first_window)
-    assert "River LogLoss, with the rank in brackets. Lower" in results.latex("LogLoss")
+    latex = results.latex("LogLoss")
+    assert r"\caption{River LogLoss, with the rank" in latex and "Lower is better." in latex
     assert "{Misses, with the rank in brackets. Lower" in results.latex("Misses")
     assert "River MCC" in results.latex("MCC") and "River" not in results.latex("mcc")
 
