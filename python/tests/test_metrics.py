@@ -111,9 +111,9 @@ def test_rivers_metrics_are_those_of_its_own_loop():
     for name, metric in listed.items():
         assert results.runs[name][0] == pytest.approx(metric.get(), abs=1e-12), name
     assert results.curves["window_MCC"][0] == pytest.approx(first_window)
-    latex = results.latex("LogLoss")
-    assert r"\caption{River LogLoss, with the rank" in latex and "Lower is better." in latex
-    assert "{Misses, with the rank in brackets. Lower" in results.latex("Misses")
+    for name, label in [("LogLoss", "River LogLoss"), ("Misses", "Misses")]:
+        latex = results.latex(name)
+        assert f"{{{label}, with the rank" in latex and "Lower is better." in latex
     assert "River MCC" in results.latex("MCC") and "River" not in results.latex("mcc")
 
 

@@ -99,6 +99,7 @@ def test_labels_that_arrive_together_give_the_window_at_the_multiple_in_their_or
     assert fits[:2] == [[3, 5, 4, 3, 2], [3, 0, 13, 12, 11]]
 
 
+@pytest.mark.real
 def test_a_window_may_lack_classes():
     from xgboost import XGBClassifier
 
