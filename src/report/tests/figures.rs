@@ -102,9 +102,10 @@ fn every_kind_of_figure_fits_its_room_and_no_text_overlaps_or_is_cut_off() {
         with_list("delay", &["0", "90s", "2h", "7d"], long_named(13)),
     ];
     let rooms = [(Width::Column, 333.0), (Width::Page, 686.0)];
-    for (results, (width, room)) in grids.iter().flat_map(|grid| rooms.map(|room| (grid, room))) {
+    let cases = rooms.map(|room| [PostHoc::Nemenyi, PostHoc::Wilcoxon].map(|test| (room, test)));
+    let cases = grids.iter().flat_map(|grid| cases.as_flattened().iter().map(move |it| (grid, it)));
+    for (results, &((width, room), post_hoc)) in cases {
         let metrics = ["accuracy", "log_loss"].map(str::to_owned).into();
-        let post_hoc = if width == Width::Page { PostHoc::Nemenyi } else { PostHoc::Wilcoxon };
         let options = Options { metrics, width, post_hoc, ..Options::default() };
         let report = Report::new(results, &options);
         for figure in report.document(&report.rankings()).all_figures() {
