@@ -106,14 +106,17 @@ impl<'a> Report<'a> {
         table: Option<&str>,
         methods: Option<&[String]>,
     ) -> Result<PaperTable, String> {
-        let Section { subset, ranking, .. } = self.overview().section(table)?;
-        let mut subset = subset.clone();
-        if let Some(names) = methods {
-            subset.methods = named_methods(names, &self.grid.results.plan.methods)?;
-        }
-        let scores = shown_scores(&self.grid, &self.options.metrics[0], self.options);
-        let shown = section(&self.grid, &scores, &subset, self.options);
-        Ok(PaperTable::new(shown, &ranking.scores.methods, self.options.width))
+        let usual = Section::named(&self.sections, table)?;
+        let shown = match methods {
+            None => usual.clone(),
+            Some(names) => {
+                let methods = named_methods(names, &self.grid.results.plan.methods)?;
+                let subset = Subset { methods, ..usual.subset.clone() };
+                let scores = shown_scores(&self.grid, &self.options.metrics[0], self.options);
+                section(&self.grid, &scores, &subset, self.options)
+            }
+        };
+        Ok(PaperTable::new(shown, &usual.ranking.scores.methods, self.options.width))
     }
 
     /// The whole protocol, as paragraphs of LaTeX.

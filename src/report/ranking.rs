@@ -15,6 +15,7 @@ const MAX_BAYESIAN_WORK: usize = 3000;
 ///
 /// A "column" is a position in `methods`. `ranks`, `comparison` and `control` refer to methods by
 /// column.
+#[derive(Clone)]
 pub(super) struct Ranking {
     pub scores: Scores,
     /// The ranked datasets and methods, as rising positions in `scores`.

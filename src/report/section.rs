@@ -1,10 +1,15 @@
 //! One table of a report, with its figures and tests.
 
+use smile_learn::internal::did_you_mean;
+
 use super::ranking::Ranking;
 use super::render::BriefProtocol;
 use super::subset::Subset;
+use crate::store::distinct;
+use crate::words::quote;
 
 /// A part of the grid, ranked by one metric.
+#[derive(Clone)]
 pub(super) struct Section {
     /// The datasets and methods, by their positions in the experiment. A method's position decides
     /// its colour.
@@ -15,4 +20,18 @@ pub(super) struct Section {
     pub protocol: BriefProtocol,
     /// What its figure says of the protocol, if anything.
     pub figure_protocol: Option<String>,
+}
+
+impl Section {
+    /// The section of the table with this name, or the first if no name is given.
+    pub(super) fn named<'a>(sections: &'a [Self], table: Option<&str>) -> Result<&'a Self, String> {
+        let is_it = |one: &&Self| table.is_none_or(|name| name == one.subset.title());
+        sections.iter().find(is_it).ok_or_else(|| {
+            let name = table.unwrap_or_default();
+            let titles = Vec::from_iter(sections.iter().map(|one| one.subset.title()));
+            let known = distinct(titles.iter().map(String::as_str), |&title| title);
+            let known = known.into_iter().filter(|title| !title.is_empty());
+            format!("there is no table {}; {}", quote(name), did_you_mean(name, known))
+        })
+    }
 }

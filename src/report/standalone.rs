@@ -56,13 +56,16 @@ impl TableReport {
         methods: Option<&[String]>,
     ) -> Result<PaperTable, String> {
         let scores = &self.scores;
-        let mut subset = self.overview().section(table)?.subset.clone();
-        if let Some(names) = methods {
-            let method = |name: &String| PlannedMethod { name: name.clone(), ..Default::default() };
-            subset.methods =
-                named_methods(names, &Vec::from_iter(scores.methods.iter().map(method)))?;
-        }
-        let shown = section(scores, subset, &self.options);
+        let usual = Section::named(&self.sections, table)?;
+        let planned = |name: &String| PlannedMethod { name: name.clone(), ..Default::default() };
+        let shown = match methods {
+            None => usual.clone(),
+            Some(names) => {
+                let all = Vec::from_iter(scores.methods.iter().map(planned));
+                let methods = named_methods(names, &all)?;
+                section(scores, Subset { methods, ..usual.subset.clone() }, &self.options)
+            }
+        };
         Ok(PaperTable::new(shown, &scores.methods, self.options.width))
     }
 
