@@ -282,12 +282,10 @@ impl Protocol {
     /// What a report says of the protocol: a clause for each key, or `None` where it has no effect.
     pub(crate) fn clauses(&self) -> Vec<Option<String>> {
         let rows = |count: u64| counted(count as usize, "row");
-        let late = |delay: String| Some(format!("Labels arrive with a delay of {delay}"));
-        let delay = match self.delay {
+        let delay = match self.delay_in_words() {
             _ if self.has_label_time => Some("Each label arrives at a time of its own".to_owned()),
-            _ if self.is_timed() => late(Delay::Seconds(self.delay_seconds).to_string()),
-            0 => self.is_immediate().then(|| "Every label arrives at once".to_owned()),
-            delay => late(rows(delay)),
+            Some(delay) => Some(format!("Labels arrive with a delay of {delay}")),
+            None => self.is_immediate().then(|| "Every label arrives at once".to_owned()),
         };
         let chunk =
             format!("Labels are held back until the end of each chunk of {}", rows(self.chunk));
@@ -304,5 +302,13 @@ impl Protocol {
             budget,
             (self.warm_up > 0).then_some(warm_up),
         ]
+    }
+
+    /// The delay as a time or as a number of rows, if there is one.
+    pub(crate) fn delay_in_words(&self) -> Option<String> {
+        if self.is_timed() {
+            return Some(Delay::Seconds(self.delay_seconds).to_string());
+        }
+        (self.delay > 0).then(|| counted(self.delay as usize, "row"))
     }
 }

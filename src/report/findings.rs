@@ -5,7 +5,7 @@ use super::ranking::Ranking;
 use super::scores::Scores;
 use super::words::{list, list_in_full};
 use crate::plan::Implementation;
-use crate::stats::{self, Adjusted, MAX_ALL_PAIRS, Pair, Posterior, RankTests, Untestable};
+use crate::stats::{Adjusted, MAX_ALL_PAIRS, Pair, Posterior, RankTests, Untestable};
 use crate::words::counted;
 
 /// A sentence names the pairs of this many methods. The table of tests has the others.
@@ -189,15 +189,16 @@ fn holm(ranking: &Ranking) -> Option<String> {
 fn wilcoxon(ranking: &Ranking) -> Option<String> {
     let pairs = &ranking.comparison.pairs;
     let datasets = ranking.streams.len();
-    let needed = stats::datasets_to_reject(pairs.len(), ranking.alpha);
     let name = match pairs.len() {
         1 => "Wilcoxon's signed-rank test".to_owned(),
         pairs => format!("Wilcoxon's signed-rank test with Holm's correction for {pairs} pairs"),
     };
-    Some(match &pairs[..] {
-        _ if datasets < needed => format!(
+    if let Some(needed) = ranking.needed_by_wilcoxon() {
+        return Some(format!(
             "With {datasets} datasets, {name} can never reject, whatever the scores. It needs {needed}."
-        ),
+        ));
+    }
+    Some(match &pairs[..] {
         [Pair { wilcoxon: test, .. }] => {
             let verdict =
                 if ranking.separates(Some(*test)) { "separates" } else { "does not separate" };

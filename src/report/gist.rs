@@ -3,7 +3,6 @@
 use super::subset::Subset;
 use crate::plan::{Plan, PlannedDataset};
 use crate::protocol::{Protocol, percent};
-use crate::setting::Delay;
 use crate::words::counted;
 
 /// One way in which a protocol can depart from plain test-then-train.
@@ -50,13 +49,10 @@ fn rows(count: u64) -> String {
 }
 
 fn delay(protocol: &Protocol) -> Option<String> {
-    let delay = match protocol.delay {
-        _ if protocol.has_label_time => return Some("labels at their own times".to_owned()),
-        _ if protocol.is_timed() => Delay::Seconds(protocol.delay_seconds).to_string(),
-        0 => return None,
-        delay => rows(delay),
-    };
-    Some(format!("labels delayed by {delay}"))
+    if protocol.has_label_time {
+        return Some("labels at their own times".to_owned());
+    }
+    Some(format!("labels delayed by {}", protocol.delay_in_words()?))
 }
 
 /// A phrase for each way in which the subset departs from plain test-then-train.

@@ -1,6 +1,5 @@
 //! The whole protocol as paragraphs for a paper, which `protocol.tex` holds.
 
-use super::findings::notes;
 use super::render::latex::{self, Paragraph};
 use super::section::Section;
 use crate::store::distinct;
@@ -11,7 +10,7 @@ pub(super) fn render(evaluation: Vec<String>, data: Vec<String>, sections: &[Sec
     let notes = sections.iter().flat_map(|section| {
         let (title, measure) = (section.subset.title(), &section.ranking.scores.measure);
         let place = if title.is_empty() { title } else { format!(" ({title})") };
-        let notes = [section.cautions.clone(), notes(&section.ranking)].concat();
+        let notes = section.notes();
         let heading = format!("{}{place}:", measure.label);
         (!notes.is_empty()).then(|| [vec![heading], notes].concat())
     });

@@ -100,6 +100,12 @@ impl Ranking {
         stats::datasets_to_reject(1, self.alpha)
     }
 
+    /// How many streams Wilcoxon's test needs to separate any pair, if it has fewer.
+    pub(super) fn needed_by_wilcoxon(&self) -> Option<usize> {
+        let needed = stats::datasets_to_reject(self.comparison.pairs.len(), self.alpha);
+        (self.streams.len() < needed).then_some(needed)
+    }
+
     /// Whether Friedman's test rejects, and whether Iman and Davenport's does. Where the second
     /// test is undefined, the first stands in for it.
     pub(super) fn rejections(&self, tests: &RankTests) -> [bool; 2] {

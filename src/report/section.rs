@@ -2,6 +2,7 @@
 
 use smile_learn::internal::did_you_mean;
 
+use super::findings::notes;
 use super::ranking::Ranking;
 use super::render::BriefProtocol;
 use super::subset::Subset;
@@ -23,6 +24,11 @@ pub(super) struct Section {
 }
 
 impl Section {
+    /// What stands below each of the section's tables.
+    pub(super) fn notes(&self) -> Vec<String> {
+        [self.cautions.clone(), notes(&self.ranking)].concat()
+    }
+
     /// The section of the table with this name, or the first if no name is given.
     pub(super) fn named<'a>(sections: &'a [Self], table: Option<&str>) -> Result<&'a Self, String> {
         let is_it = |one: &&Self| table.is_none_or(|name| name == one.subset.title());

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use super::findings::{implementations, notes};
+use super::findings::implementations;
 use super::layout::{DisplayTable, Entry};
 use super::measure::Measure;
 use super::ranking::Ranking;
@@ -71,7 +71,7 @@ fn scores_table(ranking: &Ranking, parts: CellParts) -> DisplayTable {
 pub(super) fn of_section(section: &Section, caption: String, table: DisplayTable) -> Captioned {
     Captioned {
         title: section.subset.title(),
-        notes: [section.cautions.clone(), notes(&section.ranking)].concat(),
+        notes: section.notes(),
         protocol: section.protocol.clone(),
         ..Captioned::new(caption, table)
     }

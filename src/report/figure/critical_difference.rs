@@ -8,7 +8,7 @@ use super::{Figure, bars, font};
 use crate::config::PostHoc;
 use crate::report::ranking::Ranking;
 use crate::report::section::Section;
-use crate::stats::{self, RankTests};
+use crate::stats::RankTests;
 
 /// How far a method's line runs past the end of the axis, with its mean rank written on it.
 const OVERHANG: f64 = 44.0;
@@ -45,7 +45,7 @@ fn draw(
     match critical {
         Some(critical) => draw_scale_bar(&mut canvas, critical, unit),
         None => {
-            let limit = if datasets_needed(ranking).is_some() { ": too few datasets" } else { "" };
+            let limit = ranking.needed_by_wilcoxon().map_or("", |_| ": too few datasets");
             let test = format!("Wilcoxon-Holm, α = {}{limit}", ranking.alpha);
             canvas.text((right / 2.0, -33.0), &test, Text::MIDDLE.small().coloured(GREY));
         }
@@ -88,12 +88,6 @@ fn draw(
     canvas
 }
 
-/// How many datasets Wilcoxon's test needs to separate any pair, if it has fewer.
-fn datasets_needed(ranking: &Ranking) -> Option<usize> {
-    let needed = stats::datasets_to_reject(ranking.comparison.pairs.len(), ranking.alpha);
-    (ranking.streams.len() < needed).then_some(needed)
-}
-
 fn caption(ranking: &Ranking, groups: &[Vec<usize>]) -> String {
     let (alpha, test, datasets) = (ranking.alpha, ranking.post_hoc_name(), ranking.streams.len());
     let joins = format!("A bar joins methods that {test} does not separate at α = {alpha}");
@@ -101,7 +95,7 @@ fn caption(ranking: &Ranking, groups: &[Vec<usize>]) -> String {
         "{}: mean ranks over {datasets} datasets, the best at the left. ",
         ranking.scores.measure.directed_label(),
     );
-    caption += &match (ranking.post_hoc, datasets_needed(ranking)) {
+    caption += &match (ranking.post_hoc, ranking.needed_by_wilcoxon()) {
         _ if !ranking.allows_differences() => {
             format!("One bar joins all the methods, since no difference is shown at α = {alpha}.")
         }
