@@ -1,12 +1,12 @@
 //! A sweep's scores on all the datasets, in one figure.
 
 use super::axis::Axis;
-use super::canvas::{Canvas, MAX_LABELS, Pen, Point};
+use super::canvas::{Canvas, MAX_LABELS, Pen};
 use super::output::metric_part;
 use super::palette::{GREY, INK, Style, WHITE};
 use super::print_area::PrintArea;
 use super::sweep_grid::{Parameter, Sweep, number};
-use super::{Figure, dots, font, heatmap, legend};
+use super::{Figure, dots, heatmap, legend};
 use crate::report::findings::notes;
 use crate::report::ranking::Ranking;
 use crate::report::scores::{RunGrid, Scores, SeedScores};
@@ -126,20 +126,14 @@ impl<'a> Differences<'a> {
         Some((canvas, note))
     }
 
-    fn score_axis(&self, ends: Point, spacing: f64) -> Axis {
-        Axis::around(self.series.iter().flat_map(|one| one.differences.clone()), ends, spacing)
+    fn all(&self) -> impl Iterator<Item = f64> {
+        self.series.iter().flat_map(|one| &one.differences).copied()
     }
 
     fn as_lines(&self, parameter: &Parameter<'_>, width: f64) -> Canvas {
-        let height = 0.62 * width;
-        let (x_axis, y_axis) = (parameter.axis(width), self.score_axis((height, 0.0), 28.0));
-        let mut canvas = Canvas::default();
-        y_axis.draw_beside(
-            &mut canvas,
-            x_axis.ends,
-            &self.ranking.scores.measure.difference_title(),
-        );
-        x_axis.draw_below(&mut canvas, height, &font::label(parameter.name));
+        let x_axis = parameter.axis(width);
+        let y_title = self.ranking.scores.measure.difference_title();
+        let (mut canvas, y_axis) = dots::frame(self.all(), &x_axis, parameter.name, &y_title);
         let x = |&member: &usize| x_axis.at(number(&self.sweep.setting(member)));
         for (at, series) in self.series.iter().enumerate() {
             let heights = series.differences.iter().map(|&difference| y_axis.at(difference));
@@ -164,7 +158,7 @@ impl<'a> Differences<'a> {
         let rows = dots::Rows::new(settings, area);
         area.fit(340.0, |width| {
             let mut canvas = Canvas::default();
-            let axis = self.score_axis((0.0, width), 35.0);
+            let axis = Axis::around(self.all(), (0.0, width), 35.0);
             rows.draw(&mut canvas, &axis, &self.ranking.scores.measure.difference_title());
             for series in &self.series {
                 for (row, &difference) in series.differences.iter().enumerate() {

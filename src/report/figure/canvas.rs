@@ -12,6 +12,12 @@ pub(super) type Point = (f64, f64);
 pub(super) const LINE_HEIGHT: f64 = 18.0;
 /// The distance between the lines of one wrapped name.
 pub(super) const WRAP_HEIGHT: f64 = 13.5;
+
+/// The height of a row that has room for any of these wrapped labels.
+pub(super) fn row_height(labels: &[Vec<String>]) -> f64 {
+    let lines = labels.iter().map(Vec::len).max().unwrap_or(1);
+    LINE_HEIGHT + WRAP_HEIGHT * (lines - 1) as f64
+}
 /// A figure that labels each method is left out if there are more methods than this.
 pub(super) const MAX_LABELS: usize = 120;
 pub(super) const MARGIN: f64 = 4.0;

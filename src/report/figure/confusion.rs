@@ -34,10 +34,8 @@ pub(in crate::report) fn confusion(
 ) -> Option<Figure> {
     let dataset = &grid.results.plan.datasets[d];
     let classes = &dataset.classes;
-    let mut methods: Vec<usize> = (0..leading.methods.len()).collect();
+    let mut methods = leading.all_best_first(d);
     methods.retain(|&m| grid.runs(d, m).iter().any(|run| run.has_confusion()));
-    let oriented_mean = |m: usize| leading.oriented_mean(d, m).unwrap_or(f64::NEG_INFINITY);
-    methods.sort_by(|&a, &b| oriented_mean(b).total_cmp(&oriented_mean(a)));
     if methods.is_empty() || !(2..=MAX_CLASSES).contains(&classes.len()) {
         return None;
     }

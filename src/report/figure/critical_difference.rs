@@ -1,7 +1,7 @@
 //! The critical-difference diagram (Demšar, JMLR 7, 2006).
 
 use super::axis::{AXIS_LINE, spread};
-use super::canvas::{Canvas, LINE_HEIGHT, Pen, Text, WRAP_HEIGHT};
+use super::canvas::{Canvas, Pen, Text, row_height};
 use super::palette::{GREY, INK, Style};
 use super::print_area::PrintArea;
 use super::{Figure, bars, font};
@@ -64,8 +64,7 @@ fn draw(
     let label =
         |&column: &usize| font::lines(&ranking.scores.label(ranking.methods[column]), name_width);
     let labels: Vec<Vec<String>> = ranking.order.iter().map(label).collect();
-    let pitch =
-        LINE_HEIGHT + WRAP_HEIGHT * (labels.iter().map(Vec::len).max().unwrap_or(1) - 1) as f64;
+    let pitch = row_height(&labels);
     let first_line = bars.bottom().max(FAN_HEIGHT) + 20.0;
     for (place, (&column, &mean)) in ranking.order.iter().zip(&means).enumerate() {
         // The better methods go left, and the outermost line of each side is the highest.

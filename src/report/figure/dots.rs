@@ -1,7 +1,7 @@
 //! Scores as dots with error bars.
 
 use super::axis::{Axis, GRID};
-use super::canvas::{Canvas, LINE_HEIGHT, Pen, Point, Text, WRAP_HEIGHT};
+use super::canvas::{Canvas, Pen, Point, Text, row_height};
 use super::palette::{GREY, Style};
 use super::print_area::PrintArea;
 use super::{Figure, font};
@@ -68,8 +68,7 @@ pub(super) struct Rows {
 impl Rows {
     pub(super) fn new(names: impl Iterator<Item = impl AsRef<str>>, area: PrintArea) -> Self {
         let labels = Vec::from_iter(names.map(|name| font::lines(name.as_ref(), 0.4 * area.width)));
-        let lines = labels.iter().map(Vec::len).max().unwrap_or(1);
-        Self { labels, pitch: LINE_HEIGHT + WRAP_HEIGHT * (lines - 1) as f64 }
+        Self { pitch: row_height(&labels), labels }
     }
 
     pub(super) fn middle(&self, row: usize) -> f64 {
@@ -113,14 +112,26 @@ pub(super) struct Line {
     pub dots: Vec<Option<(f64, Dot)>>,
 }
 
-/// Draws lines of dots over an axis that starts at 0 on the canvas. The first line is on top.
-pub(super) fn lines(lines: &[&Line], x_axis: &Axis, x_title: &str, y_title: &str) -> Canvas {
+/// Draws the two axes of a line plot that shows these scores, and returns the vertical one.
+pub(super) fn frame(
+    scores: impl Iterator<Item = f64>,
+    x_axis: &Axis,
+    x_title: &str,
+    y_title: &str,
+) -> (Canvas, Axis) {
     let height = 0.62 * x_axis.ends.1;
-    let dots = || lines.iter().flat_map(|line| line.dots.iter().flatten());
-    let y_axis = Axis::around(dots().flat_map(|(_, dot)| dot.error_bar()), (height, 0.0), 28.0);
+    let y_axis = Axis::around(scores, (height, 0.0), 28.0);
     let mut canvas = Canvas::default();
     y_axis.draw_beside(&mut canvas, x_axis.ends, y_title);
     x_axis.draw_below(&mut canvas, height, &font::label(x_title));
+    (canvas, y_axis)
+}
+
+/// Draws lines of dots over an axis that starts at 0 on the canvas. The first line is on top.
+pub(super) fn lines(lines: &[&Line], x_axis: &Axis, x_title: &str, y_title: &str) -> Canvas {
+    let dots = || lines.iter().flat_map(|line| line.dots.iter().flatten());
+    let scores = dots().flat_map(|(_, dot)| dot.error_bar());
+    let (mut canvas, y_axis) = frame(scores, x_axis, x_title, y_title);
     // Error bars at one value would hide each other.
     let has_bars = dots().any(|(_, dot)| dot.std_dev > 0.0);
     let count = lines.len() as f64;

@@ -1,6 +1,6 @@
 //! The legend of the methods, below a plot.
 
-use super::canvas::{Canvas, LINE_HEIGHT, Pen, Text, WRAP_HEIGHT};
+use super::canvas::{Canvas, Pen, Text, row_height};
 use super::font::{self, TEXT};
 use super::palette::Style;
 use super::print_area::PrintArea;
@@ -30,8 +30,7 @@ pub(super) fn draw(
     let left = canvas.centred(width(&pitches));
     let mut top = canvas.bottom() + 4.0;
     for (labels, entries) in labels.chunks(columns).zip(entries.chunks(columns)) {
-        let height = LINE_HEIGHT - WRAP_HEIGHT
-            + WRAP_HEIGHT * labels.iter().map(Vec::len).max().unwrap_or(1) as f64;
+        let height = row_height(labels);
         for (at, (label, &(_, style))) in labels.iter().zip(entries).enumerate() {
             let (x, y) = (left + pitches[..at].iter().sum::<f64>(), top + height / 2.0);
             if has_lines {
