@@ -20,7 +20,7 @@ type Shipped = (&'static str, &'static str);
 
 /// The experiments, under the headings of their list.
 const GROUPS: [(&str, &[Shipped]); 3] = [
-    ("The paper", shipped!["paper", "paper-corrected", "ablation",]),
+    ("The paper", shipped!["paper", "paper-corrected", "ablation"]),
     (
         "Starting points for your own experiment",
         shipped![

@@ -15,13 +15,12 @@ pub(super) fn tests(section: &Section) -> Option<Captioned> {
     let ranking = &section.ranking;
     ranking.comparison.pairs.first()?;
     let is_by_pair = ranking.control.is_some() || ranking.methods.len() <= MAX_METHODS_BY_PAIR;
-    let (contents, rows) = if is_by_pair {
+    let (contents, rows, legend) = if is_by_pair {
         let rows = ranking.main_pairs().map(|pair| pair_row(ranking, pair));
-        (pair_contents(ranking), Vec::from_iter(rows))
+        (pair_contents(ranking), Vec::from_iter(rows), pair_legend(ranking))
     } else {
-        (method_contents(ranking), method_rows(ranking))
+        (method_contents(ranking), method_rows(ranking), Vec::new())
     };
-    let legend = if is_by_pair { pair_legend(ranking) } else { Vec::new() };
     let head = Vec::from_iter(rows[0].iter().map(|&(name, _)| name));
     let body = rows.into_iter().map(|row| row.into_iter().map(|(_, entry)| entry).collect());
     let table = DisplayTable { transposed_corner: Some(head[0]), ..DisplayTable::new(&head, body) };

@@ -3,7 +3,7 @@
 use clap::ArgAction;
 
 use super::findings::findings;
-use super::render::{BriefProtocol, latex};
+use super::render::latex;
 use super::section::Section;
 use super::stems::Stems;
 use super::tables::{self, CellParts};
@@ -63,7 +63,7 @@ impl PaperTable {
         table.notes.splice(0..0, self.left_out.clone());
         if let Some(caption) = &choices.caption {
             table.title.clear();
-            table.protocol = BriefProtocol { gist: None, ..table.protocol };
+            table.protocol.gist = None;
             table.legend.clear();
             table.legend.extend(ranking.scores.shared_values().map(|it| format!("With {it}.")));
             // The user's caption may speak of every detail, so none is dropped.
