@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 SMILE = os.environ.get("SMILE", "smile")
 
@@ -34,6 +35,39 @@ def smile(*arguments: object, program: str = SMILE) -> str:
     if done.returncode != 0:
         raise SystemExit(f"{' '.join(command)} failed:\n{done.stderr}")
     return done.stdout
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What one process took."""
+
+    seconds: float
+    peak_bytes: int
+
+
+def usage(
+    *arguments: object,
+    program: str = SMILE,
+    folder: str | None = None,
+    variables: dict[str, str] | None = None,
+    output: IO[bytes] | int = subprocess.DEVNULL,
+) -> Usage:
+    """Runs `smile` to its end, in this folder and with these further variables. Linux only."""
+    command, env = [program, *map(str, arguments)], os.environ | (variables or {})
+    start, quiet = time.perf_counter(), subprocess.DEVNULL
+    process = subprocess.Popen(command, cwd=folder, env=env, stdout=output, stderr=quiet)
+    _, status, used = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    if status != 0:
+        raise SystemExit(f"{' '.join(command)} failed")
+    return Usage(seconds, 1024 * used.ru_maxrss)
+
+
+def experiment(seeds: int, sources: list[str], specs: list[str]) -> str:
+    """Returns the text of an experiment file. Keys that are appended go to its last method."""
+    datasets = "".join(f'[[datasets]]\nsource = "{source}"\n' for source in sources)
+    methods = "".join(f'[[methods]]\nspec = "{spec}"\n' for spec in specs)
+    return f"seeds = {list(range(1, seeds + 1))}\n{datasets}{methods}"
 
 
 def evaluate(data: Path | str, spec: str, *options: object) -> Timing:

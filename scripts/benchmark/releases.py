@@ -4,12 +4,12 @@ import argparse
 import json
 import os
 import statistics
-import subprocess
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import SMILE, print_heading, print_row
+from harness import SMILE, print_heading, print_row, usage
 
 STREAMS = ["insects-gradual.csv", "electricity.csv", "gas.csv", "nomao.arff"]
 MANY_CLASSES = "rbf(rows={}, features=33, classes=24)"
@@ -50,15 +50,12 @@ def all_work() -> list[Work]:
 
 
 def run(program: str, work: Work, variables: dict[str, str]) -> Run:
-    command = [program, "eval", work.source, "-m", work.spec, "--json", *work.flags]
-    start, quiet, env = time.perf_counter(), subprocess.DEVNULL, os.environ | variables
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=quiet, env=env) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if status != 0 or process.stdout is None:
-            raise SystemExit(f"{' '.join(command)} failed")
-        found = json.load(process.stdout) | {"process_seconds": seconds}
-    return Run(found[work.clock], 1024 * usage.ru_maxrss, found["accuracy"])
+    arguments = ["eval", work.source, "-m", work.spec, "--json", *work.flags]
+    with tempfile.TemporaryFile() as output:
+        used = usage(*arguments, program=program, variables=variables, output=output)
+        output.seek(0)
+        found = json.load(output) | {"process_seconds": used.seconds}
+    return Run(found[work.clock], used.peak_bytes, found["accuracy"])
 
 
 def pairs(work: Work, options: argparse.Namespace, **variables: str) -> list[tuple[Run, Run]]:

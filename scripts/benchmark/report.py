@@ -1,22 +1,14 @@
 """Measures `smile report` on a large grid and on long curves. Linux only."""
 
 import argparse
-import os
 import shutil
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-from harness import SMILE, print_heading, print_row, smile
+from harness import SMILE, experiment, print_heading, print_row, smile, usage
 
 RUNS = 3
-
-
-def experiment(window: int, sources: list[str], specs: list[str]) -> str:
-    datasets = "".join(f'[[datasets]]\nsource = "{source}"\n' for source in sources)
-    methods = "".join(f'[[methods]]\nspec = "{spec}"\n' for spec in specs)
-    return f"seeds = {list(range(1, 11))}\nwindow = {window}\n{datasets}{methods}"
+SEEDS = 10
 
 
 def bags(count: int) -> list[str]:
@@ -29,19 +21,14 @@ def large_grid() -> str:
     sources = [f"{name}(rows=2000, noise={at / 100})" for at in range(10) for name in generators]
     trees = [f"rht(grace_period={rows})" for rows in range(50, 650, 50)]
     simple = ["nb", "ht", "perceptron", "sgd", "majority", "no_change"]
-    return experiment(100, sources, simple + bags(12) + trees)
+    return "window = 100\n" + experiment(SEEDS, sources, simple + bags(12) + trees)
 
 
 def report(program: str, results: Path) -> tuple[float, int, int]:
     """Returns the seconds and the peak bytes of a report, and the number of its figure files."""
     shutil.rmtree(results / "figures", ignore_errors=True)
-    start, quiet = time.perf_counter(), subprocess.DEVNULL
-    process = subprocess.Popen([program, "report", results], stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    if status != 0:
-        raise SystemExit(f"{program} report {results} failed")
-    return seconds, usage.ru_maxrss * 1024, len(list((results / "figures").iterdir()))
+    used = usage("report", results, program=program)
+    return used.seconds, used.peak_bytes, len(list((results / "figures").iterdir()))
 
 
 def measure(name: str, text: str, programs: list[str]) -> None:
@@ -67,8 +54,9 @@ def main() -> None:
     print_heading("Grid", *builds)
     measure("40 datasets, 30 methods and 10 seeds", large_grid(), programs)
     for methods in [3, 6]:
-        name = f"{10 * methods} runs of 100,000 rows with `window = 1`"
-        measure(name, experiment(1, ["sea(rows=100000)"], bags(methods)), programs)
+        name = f"{SEEDS * methods} runs of 100,000 rows with `window = 1`"
+        grid = "window = 1\n" + experiment(SEEDS, ["sea(rows=100000)"], bags(methods))
+        measure(name, grid, programs)
 
 
 if __name__ == "__main__":
