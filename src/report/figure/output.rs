@@ -90,5 +90,7 @@ fn encode_png(pixels: &tiny_skia::Pixmap) -> Result<Vec<u8>, png::EncodingError>
     let rgb = Vec::from_iter(rgba.iter().map(|&[red, green, blue, _]| [red, green, blue]));
     writer.write_image_data(rgb.as_flattened())?;
     writer.finish()?;
+    // The buffer has doubled past its content, and a report holds all its files at once.
+    bytes.shrink_to_fit();
     Ok(bytes)
 }
